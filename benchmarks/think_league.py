@@ -1,0 +1,39 @@
+"""A 20-bot league on one core, all counted, against an unsandboxed new V8 context per call."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from benchmarks.tools import predictors, timed_judge, use_one_core
+from sandbox.runtimes import deno_path
+
+BOTS = 20
+
+
+def baseline_rate(bots: list[Path], folder: Path) -> float:
+    script = Path(__file__).parent / "think" / "baseline.js"
+    env = {**os.environ, "DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": str(folder / "deno")}
+    facts = json.loads(subprocess.check_output([deno_path(), "run", "--allow-read", script, *bots], env=env))
+    return facts["calls"] / facts["seconds"]
+
+
+def main() -> None:
+    use_one_core()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        baseline = baseline_rate(predictors(folder, BOTS), folder)
+        print(f"baseline    {baseline:9,.0f} calls/s  {1e6 / baseline:6.1f} us a call")
+        for title, language in (("JavaScript", "js"), ("Python", "py")):
+            bots = predictors(folder, BOTS, language)
+            league, seconds = timed_judge(folder, "league", "duragonball", *bots, "--seed", 1, "--jobs", 1)
+            rate = league["moves"] / seconds
+            print(
+                f"{title:11} {rate:9,.0f} calls/s  {1e6 / rate:6.1f} us a call  {rate / baseline:5.1f} x baseline"
+                f"  ({league['matches']} matches, {league['moves']:,} calls, {seconds:.1f} s)"
+            )
+
+
+if __name__ == "__main__":
+    main()

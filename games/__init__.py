@@ -1,0 +1,28 @@
+"""What is played. A game is a plug-in: an instance of `Game`, named in the `judge.games` entry points."""
+
+from games.game import Game, Style
+from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
+from games.registry import UnknownGame, game_names, load_game
+from games.settings import FROM_JSON_FILE, Megabytes, Seconds, Settings
+
+__all__ = [
+    "FROM_JSON_FILE",
+    "Ask",
+    "Call",
+    "Fault",
+    "Game",
+    "InvalidMove",
+    "Megabytes",
+    "Move",
+    "Outcome",
+    "Prompt",
+    "Referee",
+    "Reply",
+    "Seconds",
+    "Settings",
+    "Style",
+    "Table",
+    "UnknownGame",
+    "game_names",
+    "load_game",
+]

@@ -1,0 +1,22 @@
+"""Duragonball: the duel of the NDC 2019 Nekodong AI challenge."""
+
+from pathlib import Path
+
+from games import Game
+from games.duragonball.referee import DuragonballSettings, referee
+
+GAME = Game(
+    name="duragonball",
+    title="Duragonball",
+    summary="A duel of charge, attack and block. Both choose at once, so guess what your opponent will do.",
+    folder=Path(__file__).parent,
+    rules_version=1,
+    style="function",
+    seats=range(2, 3),
+    settings=DuragonballSettings,
+    referee=referee,
+    score_unit="rounds won",
+    stages=({"format": "league", "advance": 8}, {"format": "knockout"}),
+    series=lambda best_of: {"rounds": best_of, "extra_round": True},
+    trial_settings={"rounds": 3},
+)

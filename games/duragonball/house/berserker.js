@@ -1,0 +1,4 @@
+// Never stops attacking, so nobody can charge in peace.
+function think() {
+  return "attack";
+}

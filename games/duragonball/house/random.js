@@ -1,0 +1,4 @@
+// Picks any action with equal chance.
+function think() {
+  return ["charge", "attack", "block"][Math.floor(Math.random() * 3)];
+}

@@ -1,0 +1,49 @@
+"""A game's declaration, and the files that are expected beside it.
+
+rules.md      the rule page; `$name` stands for the value of a setting
+viewer.js     draws frames (see docs/games.md), with viewer.css beside it
+starters/     one starter bot per language
+house/        bots that ship with the game, named by their stems; `random` is required
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeAlias, TypeVar
+
+from games.referee import Referee, Table
+from games.settings import Settings
+
+Style: TypeAlias = Literal["function", "program"]
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game(Generic[SettingsT]):
+    name: str
+    title: str
+    summary: str
+    folder: Path
+    rules_version: int  # raise it whenever the same moves could give another result
+    style: Style
+    seats: range  # how many may play; contests use the largest number
+    settings: type[SettingsT]
+    referee: Callable[[Table[SettingsT]], Referee]
+    score_unit: str = "points"
+    stages: Sequence[Mapping[str, Any]] = ({"format": "league"},)  # as in a contest file; used if it has none
+    # For a game whose match is itself a series: the settings of a best-of-N that has the game's own
+    # tie-break. Without it, a knockout plays N matches, and then compares the scores' totals.
+    series: Callable[[int], Mapping[str, Any]] | None = None
+    sparring_partner: str = "random"  # the house bot that new uploads are tried against
+    trial_settings: Mapping[str, Any] = field(default_factory=dict)  # to keep that trial short
+    sample_input: str = ""  # the start of a typical game, on which a program may warm up at build time
+
+    def house_bots(self) -> dict[str, Path]:
+        return {path.stem: path for path in _bots_in(self.folder / "house")}
+
+    def starters(self) -> list[Path]:
+        return _bots_in(self.folder / "starters")
+
+
+def _bots_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if not path.name.startswith(("_", ".")))

@@ -1,0 +1,119 @@
+"""How a referee talks to bots without doing any I/O.
+
+A referee is a generator. It yields the questions of one turn, at most one per seat, and is sent the
+answers in the same order: each a move that passed the question's `check`, or a `Fault`. It returns the
+`Outcome`. Given the same table and the same answers it must do the same, since that is how a replay is
+watched and verified.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, Protocol, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+Move: TypeAlias = Any
+"""A JSON value. Replays hold every move and may be public, so keep it small and free of private text."""
+
+SettingsT_co = TypeVar("SettingsT_co", covariant=True)
+
+
+class InvalidMove(Exception):
+    """Raised by `check` or `parse`. Its text tells the bot's owner what was wrong."""
+
+
+class Fault(Struct, frozen=True):
+    """Stands in for a move that a bot failed to make. The rules decide what it costs.
+
+    A `think` bot can be asked again after any fault. A program is gone after any but `invalid_move`.
+    """
+
+    verdict: str
+
+
+class Call(Struct):
+    """Asks a function-style bot for `think(*args, *histories)`, within `limit_s` of CPU time.
+
+    Everything is JSON. Each of `histories` is a list that is only ever appended to, or else replaced by
+    another list; that lets the judge send just what is new.
+    """
+
+    seat: int
+    limit_s: float
+    check: Callable[[Move], None]
+    args: tuple[Any, ...]
+    histories: tuple[list[Any], ...] = ()
+
+
+class Reply(Struct):
+    """What a program's raw answer amounts to."""
+
+    move: Move
+    note: str = ""  # for the owner's eyes only
+    is_move: bool = True  # false for an acknowledgement, or for junk that the rules let pass
+
+
+def one_line(output: bytes, ended: bool) -> int | None:
+    """The usual framing: an answer is a line. The last one needs no line ending."""
+    return output.find(b"\n") + 1 or (len(output) if ended and output else None)
+
+
+class Prompt(Struct, kw_only=True):
+    """Writes `text` to a program-style bot and reads its answer.
+
+    `frame(output, ended)` gives the length of the first whole answer in the unread output, or None while
+    there is none. `parse` turns those bytes into a move; `check` says whether the rules allow that move.
+    """
+
+    seat: int
+    text: bytes
+    parse: Callable[[bytes], Reply]
+    check: Callable[[Move], None]
+    limit_s: float  # CPU time for this answer
+    budget_s: float | None = None  # CPU time for all of this seat's answers in the match
+    frame: Callable[[bytes, bool], int | None] = one_line
+    max_bytes: int = 65_536
+    whole_run: bool = False  # the only prompt: stdin is closed after it, and start-up counts against it
+
+
+Ask: TypeAlias = Call | Prompt
+
+
+class Outcome(Struct, frozen=True):
+    """Scores by seat. Without `ranks` (from 1, equal for a tie), a higher score ranks first."""
+
+    scores: Sequence[float]
+    ranks: Sequence[int] | None = None
+
+
+Referee: TypeAlias = Generator[Sequence[Ask], Sequence[Move | Fault], Outcome]
+
+
+class Table(Protocol[SettingsT_co]):
+    """All that a referee knows of the world. Seats count from 0."""
+
+    @property
+    def settings(self) -> SettingsT_co: ...
+
+    @property
+    def seats(self) -> int: ...
+
+    @property
+    def seed(self) -> int:
+        """The only source of chance. Bots are given other seeds."""
+
+    @property
+    def live(self) -> bool:
+        """False when recorded moves are replayed: no text reaches a bot, so none need be composed."""
+
+    @property
+    def watched(self) -> bool:
+        """Whether frames are wanted. Leagues are played unwatched, so skip making them then."""
+
+    def show(self, frame: Any) -> None:
+        """Adds a frame, any JSON value, for the game's viewer."""
+
+    def tell(self, seat: int, text: bytes) -> None:
+        """Sends a program text that needs no answer. It is delivered with the seat's next prompt."""
+
+    def used_s(self, seat: int) -> float:
+        """The CPU time charged to a seat so far, to the millisecond. Replays record each reading."""

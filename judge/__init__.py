@@ -1,0 +1,1 @@
+"""Contests: matches, formats, the store, the scheduler, workers and the command line."""

@@ -1,0 +1,59 @@
+"""The command line: a thin skin on the library. Each command is imported only when it is needed."""
+
+from importlib import import_module
+from importlib.metadata import entry_points
+from typing import Any
+
+import click
+
+from games import UnknownGame
+from judge.errors import InputError
+from sandbox import SandboxError
+
+_OWN_COMMANDS = {
+    "play": "judge.cli.play:play",
+    "league": "judge.cli.tournaments:league",
+    "knockout": "judge.cli.tournaments:knockout",
+    "doctor": "judge.cli.doctor:doctor",
+    "contest": "judge.cli.admin:contest",
+    "user": "judge.cli.admin:user",
+}
+
+
+def _commands() -> dict[str, str]:
+    return {point.name: point.value for point in entry_points(group="judge.commands")} | _OWN_COMMANDS
+
+
+class _WrongCall(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_commands())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if not (place := _OWN_COMMANDS.get(cmd_name) or _commands().get(cmd_name)):
+            return None
+        module, _, name = place.partition(":")
+        command: click.Command = getattr(import_module(module), name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, UnknownGame) as error:
+            raise _WrongCall(str(error)) from error
+        except SandboxError as error:
+            raise click.ClickException(f"{error}\nThis is no fault of any bot. Try `judge doctor`.") from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="botjudge")
+def main() -> None:
+    """Run bot contests.
+
+    \b
+    Example:
+      judge play duragonball mybot.js house:predictor
+    """

@@ -1,0 +1,107 @@
+"""What the commands that play without a server have in common."""
+
+import json
+import os
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from games import Game, load_game
+from judge.bots import read_argument
+from judge.errors import InputError
+from judge.validation import game_settings
+from judge.work.worker import Setup
+from submissions import Source
+from submissions.languages import LANGUAGES
+
+MAX_BOTS = 5000
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="JUDGE_DATA",
+    default="judge-data",
+    show_default=True,
+    help="The data folder, created on first use. Also JUDGE_DATA.",
+)
+libraries_option = click.option(
+    "--libraries",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True),
+    envvar="JUDGE_LIBRARIES",
+    help="A folder with a subfolder of libraries per language. Also JUDGE_LIBRARIES.",
+)
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The checked arguments of a command that plays."""
+
+    game: Game[Any]
+    settings: dict[str, Any]
+    names: list[str]
+    sources: list[Source]
+    seed: int
+    jobs: int | None
+    setup: Setup
+    as_json: bool
+
+
+def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "judge"
+    try:
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder.") from error
+    data = Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
+    return Setup(str(cache.resolve()), (str(data),), confined, libraries)
+
+
+def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds GAME, BOT... and the common options. The command gets them as one `Lineup`."""
+
+    @click.argument("game")
+    @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+    @click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games.")
+    @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting of the game.")
+    @click.option("--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]")
+    @libraries_option
+    @click.option("--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust.")
+    @json_option
+    @wraps(command)
+    def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
+        chosen = load_game(game)
+        settings = game_settings(chosen, dict(map(_read_change, changes)), Path())
+        if len(bots) > MAX_BOTS:
+            raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
+        names, sources = map(list, zip(*(read_argument(chosen, bot) for bot in bots), strict=True))
+        _check_toolchains(bots, sources)
+        if no_sandbox := options.pop("no_sandbox"):
+            click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
+        setup = local_setup(options.pop("libraries"), confined=not no_sandbox)
+        if (seed := options.pop("seed")) is None:
+            seed = 1 + secrets.randbelow(999_999)
+        command(Lineup(chosen, settings, names, sources, seed, options.pop("jobs"), setup, options.pop("as_json")), **options)
+
+    return with_lineup
+
+
+def _read_change(change: str) -> tuple[str, Any]:
+    key, equals, value = (part.strip() for part in change.partition("="))
+    if not equals:
+        raise InputError(f"--set takes KEY=VALUE, not {change!r}.")
+    try:
+        return key, json.loads(value.lower() if value in ("True", "False") else value)
+    except (ValueError, RecursionError):
+        return key, value
+
+
+def _check_toolchains(bots: Sequence[str], sources: Sequence[Source]) -> None:
+    for bot, source in zip(bots, sources, strict=True):
+        if (language := LANGUAGES.get(source.language)) and not language.version():
+            raise InputError(f"{bot}: this machine has no {language.title}. {language.how_to_install}")

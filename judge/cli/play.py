@@ -1,0 +1,72 @@
+"""judge play"""
+
+from pathlib import Path
+from textwrap import indent
+
+import click
+import msgspec
+
+from judge.cli.options import Lineup, plays_bots
+from judge.cli.output import number, print_json, print_table, printable, write_file
+from judge.errors import InputError
+from judge.matches.arena import Arena
+from judge.matches.replays import unpack
+from judge.matches.values import Match, Result
+from judge.verdicts import VERDICTS
+from judge.work.worker import stay_on_core
+
+
+@click.command()
+@click.option("--replay", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay to this file.")
+@click.option("--log", is_flag=True, help="Show what each bot wrote to its log.")
+@plays_bots
+def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
+    """Play one match, with the bots in seat order.
+
+    A BOT is a source file, a folder, a zip, house:NAME or cmd:COMMAND.
+
+    \b
+    Example:
+      judge play duragonball mybot.js house:predictor --seed 7 --set rounds=3
+    """
+    game = lineup.game
+    if len(lineup.names) not in game.seats:
+        wanted = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
+        raise InputError(f"A match of {game.title} seats {wanted}, not {len(lineup.names)}.")
+    if replay and not replay.absolute().parent.is_dir():
+        raise InputError(f"{replay} cannot be written: there is no such folder.")
+    stay_on_core()
+    with Arena(lineup.setup.workshop()) as arena:
+        programs = tuple(map(arena.workshop.keep, lineup.sources))
+        result = arena.play_one(Match(game.name, game.rules_version, lineup.settings, programs, lineup.seed))
+    if replay:
+        write_file(replay, unpack(result.replay).named(lineup.names).pack())
+    if lineup.as_json:
+        seats = [
+            {"bot": name, "score": number(score), "rank": rank, **msgspec.structs.asdict(report)}
+            for name, score, rank, report in zip(lineup.names, result.scores, result.ranks, result.seats, strict=True)
+        ]
+        print_json(msgspec.to_builtins({"seed": lineup.seed, "moves": result.moves, "seats": seats}))
+    else:
+        _print_result(lineup, result, log)
+
+
+def _print_result(lineup: Lineup, result: Result, log: bool) -> None:
+    seats = list(zip(lineup.names, result.scores, result.ranks, result.seats, strict=True))
+    print_table(
+        ["Seat", "Bot", "Rank", lineup.game.score_unit.capitalize(), "CPU s", "Faults"],
+        [
+            (seat, name, rank, number(score), f"{report.cpu_s:.3f}", len(report.faults))
+            for seat, (name, score, rank, report) in enumerate(seats, 1)
+        ],
+    )
+    click.echo(f"\nSeed {lineup.seed}, {result.moves:,} moves.")
+    for name, _, _, report in seats:
+        # The first fault of each kind says it all.
+        for fault in reversed({fault.verdict: fault for fault in reversed(report.faults)}.values()):
+            verdict = VERDICTS[fault.verdict]
+            detail = indent(f"{fault.detail}\n{verdict.advice}", "  ")
+            click.echo(printable(f"\n{name}, move {fault.move}: {verdict.title} ({fault.verdict})\n{detail}"))
+        notes = "".join(f"[move {move}] {note}\n" for move, note in report.notes.items())
+        if log and (report.log or notes):
+            click.echo(printable(f"\nLog of {name}:\n{indent(report.log + notes, '  ')}"))

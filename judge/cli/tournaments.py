@@ -1,0 +1,109 @@
+"""judge league, judge knockout"""
+
+from collections import Counter
+from typing import Any
+
+import click
+
+from judge.cli.options import Lineup, plays_bots
+from judge.cli.output import number, print_json, print_table, printable, progress_bar
+from judge.errors import InputError
+from judge.formats import Fixture, Format, read_format
+from judge.formats.knockout import Knockout
+from judge.matches.values import BotFault, Result
+from judge.work.tournament import Tournament
+
+
+@click.command()
+@click.option("--legs", type=click.IntRange(1, 1000), help="Matches per pair, swapping seats. [default: 2]")
+@plays_bots
+def league(lineup: Lineup, legs: int | None) -> None:
+    """Play every bot against every other. Ties go to the bot named first.
+
+    \b
+    Example:
+      judge league duragonball bots/*.js house:predictor --seed 1
+    """
+    _need_two(lineup)
+    tournament = run(lineup, read_format("league", {"legs": legs} if legs else {}, lineup.game.seats))
+    report(lineup, tournament, {"matches": len(tournament.results), "moves": tournament.moves})
+
+
+@click.command()
+@click.option("--seeded", is_flag=True, help="Seed the bots in the order given, instead of drawing lots.")
+@click.option("--best-of", type=int, multiple=True, help="Once per round, the final's last. [default: 3, 5]")
+@click.option("--third-place/--no-third-place", default=True, help="Whether to play for third place.")
+@plays_bots
+def knockout(lineup: Lineup, seeded: bool, best_of: tuple[int, ...], third_place: bool) -> None:
+    """Play a knockout. Byes and level ties go to the bots named first.
+
+    \b
+    Example:
+      judge knockout duragonball a.js b.py house:turtle house:predictor
+    """
+    _need_two(lineup)
+    options = {"draw": "seeded" if seeded else "random", "third_place": third_place}
+    format = read_format("knockout", options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
+    assert isinstance(format, Knockout)
+    tournament = run(lineup, format)
+    rounds: dict[int, list[dict[str, Any]]] = {}
+    for tie in format.bracket(tournament.field, tournament.results):
+        assert tie.winner is not None
+        bots = [lineup.names[side] for side in tie.sides if side is not None]
+        score, winner = list(map(number, tie.tally)), lineup.names[tie.winner]
+        rounds.setdefault(tie.round, []).append(
+            {"name": tie.name, "bots": bots, "score": score, "winner": winner, "decided_by": tie.decided_by}
+        )
+    if not lineup.as_json:
+        rows = [
+            (tie["name"], " v ".join(tie["bots"]), "{}-{}".format(*tie["score"]), tie["winner"], tie["decided_by"])
+            for ties in rounds.values()
+            for tie in ties
+        ]
+        headings = ["Tie", "Bots", "Score", "Winner", "Decided by"]
+        print_table(headings, rows, left=headings)
+        click.echo()
+    report(lineup, tournament, {"rounds": list(rounds.values())})
+
+
+def _need_two(lineup: Lineup) -> None:
+    if len(lineup.names) < 2:
+        raise InputError("It takes at least two bots.")
+
+
+def run(lineup: Lineup, format: Format) -> Tournament:
+    """Plays with a progress bar, and then says on stderr which bots had faults."""
+    tournament = Tournament(lineup.game, lineup.settings, lineup.sources, format, lineup.seed)
+    first_faults: dict[int, BotFault] = {}
+    faulty_matches: Counter[int] = Counter()
+    with progress_bar("Matches", format.match_count(tournament.field)) as count_one:
+
+        def on_result(fixture: Fixture, result: Result) -> None:
+            count_one()
+            for player, seat in zip(fixture.players, result.seats, strict=True):
+                if seat.faults and player < len(lineup.names):
+                    first_faults.setdefault(player, seat.faults[0])
+                    faulty_matches[player] += 1
+
+        tournament.play(lineup.setup, lineup.jobs, on_result)
+    for player, fault in sorted(first_faults.items()):
+        summary = f"{lineup.names[player]} had faults in {faulty_matches[player]} of its matches"
+        click.echo(printable(f"{summary}, such as {fault.verdict}: {fault.detail}"), err=True)
+    return tournament
+
+
+def report(lineup: Lineup, tournament: Tournament, facts: dict[str, Any]) -> None:
+    rows = tournament.format.standings(tournament.field, tournament.results)
+    if lineup.as_json:
+        standings = [{"rank": row.rank, "bot": lineup.names[row.player], **row.figures} for row in rows]
+        print_json({"seed": lineup.seed, **facts, "standings": standings})
+        return
+    columns = tournament.format.columns
+    print_table(
+        ["Rank", "Bot", *(column.title for column in columns)],
+        [
+            (row.rank, lineup.names[row.player], *(f"{row.figures[each.key]:.{each.decimals}f}" for each in columns))
+            for row in rows
+        ],
+    )
+    click.echo(f"\nSeed {lineup.seed}, {len(tournament.results):,} matches, {tournament.moves:,} moves.")

@@ -1,0 +1,87 @@
+"""What every format is given, and what it gives back. A *player* is one program of one entrant."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+from msgspec import Struct
+
+
+class Fixture(Struct, frozen=True, gc=False):
+    """A match that a format wants played. Within a stage, equal fixtures are the same match."""
+
+    players: tuple[int, ...]  # in seat order
+    label: str
+
+
+class Score(Struct, frozen=True, gc=False):
+    scores: tuple[float, ...]
+    ranks: tuple[int, ...]
+
+
+Results: TypeAlias = Mapping[Fixture, Score]
+"""It may also hold matches of players who have since left the field. Those count for nothing."""
+
+
+class Field(Struct, frozen=True, kw_only=True):
+    players: tuple[int, ...]  # the earliest submission first
+    entrants: Mapping[int, int]  # by player. Seeds go by entrant, so resubmitting cannot re-roll the dice
+    seeding: tuple[int, ...]  # the same players, the best of the stage before first
+    seed: Callable[..., int]  # from any labels to a seed of this stage
+    seats: int = 2
+    series: Callable[[int], Mapping[str, Any]] | None = None  # see games.Game
+    locked: bool = True  # entries are closed, so this field is final
+    fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
+    walkovers: Mapping[int, int] = {}  # who has left since a draw, and the first round that they forfeit
+
+
+class Column(NamedTuple):
+    key: str
+    title: str
+    decimals: int = 0
+
+
+class Row(Struct, frozen=True):
+    player: int
+    rank: int
+    figures: dict[str, float]  # by column key
+    pending: int = 0  # its matches that have no result yet
+    note: str = ""  # such as the rule that broke a tie
+
+
+class Format(Struct, frozen=True, kw_only=True):
+    """The fields of a subclass are its options in a contest file."""
+
+    name: ClassVar[str]
+    columns: ClassVar[tuple[Column, ...]] = ()
+    runs_while_open: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
+
+    @staticmethod
+    def suits(seats: range) -> bool:
+        return seats[-1] == 2
+
+    @abstractmethod
+    def describe(self, field: Field) -> str:
+        """Its rules and its chain of tie-breaks, in a few sentences for entrants."""
+
+    @abstractmethod
+    def match_count(self, field: Field) -> int:
+        """How many matches it plays in all, or at the most."""
+
+    @abstractmethod
+    def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
+        """Those that can be played now and have no result. It is asked again when all of them have one.
+
+        Neighbours in this order should share players, since their bots can then stay running.
+        """
+
+    @abstractmethod
+    def standings(self, field: Field, results: Results) -> list[Row]:
+        """A row for every player, the best first."""
+
+    def seed_of(self, field: Field, fixture: Fixture) -> int:
+        return field.seed(fixture.label)
+
+    def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
+        """Changes to the game's settings, for this match."""
+        return {}

@@ -1,0 +1,65 @@
+"""Everybody plays everybody."""
+
+from collections.abc import Iterator
+from itertools import combinations, combinations_with_replacement, product
+from typing import Annotated
+
+from msgspec import Meta
+
+from judge.formats.format import Column, Field, Fixture, Format, Results, Row
+
+WIN_POINTS, DRAW_POINTS = 3, 1
+_TILE = 10
+
+
+class League(Format, frozen=True, kw_only=True):
+    legs: Annotated[int, Meta(ge=1, le=1000)] = 2  # matches per pair, with the seats swapped each time
+
+    name = "league"
+    columns = (Column("points", "Points"), Column("wins", "Won"), Column("draws", "Drawn"), Column("losses", "Lost"))
+
+    def describe(self, field: Field) -> str:
+        times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")
+        return (
+            f"Every bot plays every other {times}. A win earns {WIN_POINTS} points and a draw {DRAW_POINTS}."
+            " On equal points, the earlier submission ranks higher."
+        )
+
+    def match_count(self, field: Field) -> int:
+        return self.legs * len(field.players) * (len(field.players) - 1) // 2
+
+    def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
+        # By entrant, so that a resubmission changes neither anyone's seats nor the tiles.
+        players = sorted(field.players, key=field.entrants.__getitem__)
+        tiles = [players[start : start + _TILE] for start in range(0, len(players), _TILE)]
+        legs = [(str(leg + 1), leg % 2) for leg in range(self.legs)]
+        for rows, columns in combinations_with_replacement(tiles, 2):
+            for pair in combinations(rows, 2) if rows is columns else product(rows, columns):
+                for label, swapped in legs:
+                    if (fixture := Fixture(pair[::-1] if swapped else pair, label)) not in results:
+                        yield fixture
+
+    def seed_of(self, field: Field, fixture: Fixture) -> int:
+        # A leg and its return share their luck, such as an opening.
+        pair = sorted(field.entrants[player] for player in fixture.players)
+        return field.seed(*pair, (int(fixture.label) - 1) // 2)
+
+    def standings(self, field: Field, results: Results) -> list[Row]:
+        tallies = {player: [0, 0, 0] for player in field.players}  # wins, draws, losses
+        for fixture, score in results.items():
+            first, second = fixture.players
+            if first in tallies and second in tallies:
+                lead = score.ranks[0] - score.ranks[1]
+                tallies[first][1 + lead] += 1
+                tallies[second][1 - lead] += 1
+        points = {player: WIN_POINTS * wins + DRAW_POINTS * draws for player, (wins, draws, _) in tallies.items()}
+        order = sorted(field.players, key=lambda player: -points[player])
+        matches_each = self.legs * (len(order) - 1)
+        rows = []
+        for index, player in enumerate(order):
+            wins, draws, losses = tallies[player]
+            pending = matches_each - wins - draws - losses
+            is_tied = not pending and index + 1 < len(order) and points[order[index + 1]] == points[player]
+            figures: dict[str, float] = {"points": points[player], "wins": wins, "draws": draws, "losses": losses}
+            rows.append(Row(player, index + 1, figures, pending, "Ahead by earlier submission" if is_tied else ""))
+        return rows

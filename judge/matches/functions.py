@@ -1,0 +1,132 @@
+"""Plays matches between `think` bots, many at once.
+
+A pipe's round trip costs more than a typical call, so the matches move in step, and each bot gets the
+calls of all its matches in one exchange. Matches with a bot that needs the reference host are set aside,
+and then played one by one while the time lasts.
+"""
+
+from collections.abc import Callable, Sequence
+from time import monotonic
+from typing import Any
+
+from games import Call, InvalidMove
+from judge.matches.sitting import Sitting
+from judge.matches.values import Match, Result
+from sandbox import Failure
+from sandbox.think import Conversation, ThinkBot
+
+
+class _Queue:
+    """The calls that wait for one bot."""
+
+    __slots__ = ("bot", "calls", "seats", "slots")
+
+    def __init__(self, bot: ThinkBot) -> None:
+        self.bot = bot
+        self.seats: list[_Seat] = []
+        self.calls: list[Call] = []
+        self.slots = 0
+
+
+class _Seat(Conversation):
+    __slots__ = ("faulted", "moves", "play", "position", "queue")
+
+    def __init__(self, play: "_Play", queue: _Queue, seed: int) -> None:
+        super().__init__(queue.slots, seed)
+        queue.slots += 1
+        self.play = play
+        self.queue = queue
+        self.position = self.moves = self.faulted = 0
+
+
+class _Play:
+    __slots__ = ("answers", "seats", "sitting", "waiting")
+
+    def __init__(self, match: Match, queues: Sequence[_Queue], cut_short_s: float | None) -> None:
+        self.seats = [_Seat(self, queue, match.bot_seed(seat)) for seat, queue in enumerate(queues)]
+        self.sitting = Sitting(match, lambda seat: self.seats[seat].cpu_s, cut_short_s)
+        self.answers: Any = None
+        self.waiting = 0
+        self.next_turn()
+
+    def next_turn(self) -> None:
+        sitting = self.sitting
+        while not self.waiting:
+            calls: Any = sitting.advance(self.answers)
+            if not calls:
+                return
+            self.answers = [None] * len(calls)
+            for position, call in enumerate(calls):
+                seat = self.seats[call.seat]
+                seat.moves += 1
+                if seat.cpu_s > sitting.cpu_cap_s:
+                    seat.faulted += 1
+                    self.answers[position] = sitting.out_of_cpu(call.seat, seat.moves)
+                else:
+                    seat.position = position
+                    seat.queue.seats.append(seat)
+                    seat.queue.calls.append(call)
+                    self.waiting += 1
+
+    def result(self) -> Result:
+        for seat, report in zip(self.seats, self.sitting.reports, strict=True):
+            report.cpu_s, report.wall_s, report.log = seat.cpu_s, seat.wall_s, seat.log.text()
+            report.moves, report.legal_moves = seat.moves, seat.moves - seat.faulted
+            report.slowest_s = max(seat.slowest_s, seat.cpu_s / max(seat.moves, 1))
+            report.denied = sorted(seat.denied)
+        return self.sitting.result([seat.starved_s for seat in self.seats])
+
+
+def play_functions(
+    matches: Sequence[Match],
+    bot_for: Callable[[Match, str], ThinkBot],
+    budget_s: float,
+    cut_short_s: float | None = None,
+) -> list[Result | None]:
+    """None stands for a match that there was no time for. At least one is played."""
+    deadline = monotonic() + budget_s
+    queues: dict[ThinkBot, _Queue] = {}
+    plays = []
+    for match in matches:
+        bots = [bot_for(match, program) for program in match.programs]
+        plays.append(_Play(match, [queues.setdefault(bot, _Queue(bot)) for bot in bots], cut_short_s))
+
+    def serve_fast_bots() -> None:
+        while busy := [queue for queue in queues.values() if queue.calls and queue.bot.fast]:
+            for queue in busy:
+                _serve(queue, 0, len(queue.calls))
+
+    serve_fast_bots()
+    last_took_s = 0.0
+    for play in plays:
+        has_results = any(other.sitting.outcome for other in plays)
+        started = monotonic()
+        if play.sitting.outcome or (has_results and started + last_took_s > deadline):
+            continue
+        while not play.sitting.outcome and not (has_results and monotonic() > deadline):
+            for seat in play.seats:
+                if seat in seat.queue.seats:
+                    _serve(seat.queue, seat.queue.seats.index(seat), 1)
+        last_took_s = monotonic() - started
+    return [play.result() if play.sitting.outcome else None for play in plays]
+
+
+def _serve(queue: _Queue, start: int, count: int) -> None:
+    seats, calls = queue.seats[start : start + count], queue.calls[start : start + count]
+    answers = queue.bot.ask(seats, calls)
+    del queue.seats[start : start + len(answers)], queue.calls[start : start + len(answers)]
+    for seat, call, answer in zip(seats, calls, answers, strict=False):
+        play = seat.play
+        if type(answer) is Failure:
+            seat.faulted += 1
+            answer = play.sitting.failure(call.seat, seat.moves, answer)
+        else:
+            try:
+                call.check(answer)
+            except InvalidMove as error:
+                seat.faulted += 1
+                answer = play.sitting.fault(call.seat, seat.moves, "invalid_move", str(error))
+        play.answers[seat.position] = answer
+        play.waiting -= 1
+        if not play.waiting:
+            play.next_turn()

@@ -1,0 +1,117 @@
+"""Plays a match between programs. They think one at a time, and are stopped in between."""
+
+import math
+from contextlib import ExitStack
+from typing import Any
+
+from games import Fault, InvalidMove, Prompt
+from judge.matches.sitting import Sitting
+from judge.matches.values import Match, Result
+from sandbox import Failure, Log, Policy, Process, Usage
+from submissions import BuildFailure, Workshop
+
+STARTUP_S = 5.0  # on top of the first answer's limit, and not counted against the match's budget
+MAX_IDLE_S = 10.0
+IDLE_GRACE_S = 1.0
+_MAX_NOTES, _MAX_NOTE_CHARS, _MAX_TIMES = 3000, 400, 10_000
+
+
+class _Seat:
+    def __init__(self, sitting: Sitting, index: int, workshop: Workshop, stack: ExitStack) -> None:
+        self._sitting = sitting
+        self._index = index
+        self._workshop = workshop
+        self._stack = stack
+        self._report = sitting.reports[index]
+        self._log = Log()
+        self._process: Process | None = None
+        self._home = ""
+        self._gone: Fault | None = None
+        self.charged_s = 0.0
+
+    @property
+    def usage(self) -> Usage:
+        return self._process.usage if self._process else Usage()
+
+    def answer(self, prompt: Prompt) -> Any:
+        sitting, report = self._sitting, self._report
+        if self._gone:
+            return self._gone
+        report.moves += 1
+        try:
+            if self.charged_s > sitting.cpu_cap_s:
+                self._gone = sitting.out_of_cpu(self._index, report.moves)
+                return self._gone
+            raw = self._exchange(prompt)
+        except BuildFailure as failure:
+            self._gone = sitting.fault(self._index, report.moves, "build_failed", str(failure))
+            return self._gone
+        except Failure as failure:
+            failure.detail = self._without_paths(failure.detail)
+            self._gone = sitting.failure(self._index, report.moves, failure)
+            return self._gone
+        try:
+            reply = prompt.parse(raw)
+            prompt.check(reply.move)
+        except InvalidMove as error:
+            return sitting.fault(self._index, report.moves, "invalid_move", str(error))
+        report.legal_moves += reply.is_move
+        if reply.note and len(report.notes) < _MAX_NOTES:
+            report.notes[report.moves] = reply.note[:_MAX_NOTE_CHARS].encode(errors="replace").decode()
+        return reply.move
+
+    def _exchange(self, prompt: Prompt) -> bytes:
+        allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
+        process = self._process = self._process or self._start()
+        usage, told = process.usage, self._sitting.told
+        budget_s = min(prompt.budget_s or math.inf, self._sitting.settings.match_s or math.inf)
+        limit_s = min(prompt.limit_s, budget_s - self.charged_s) + allowance_s
+        # The budget bounds its sleep too, or a bot could nap through every turn for free.
+        idle_s = min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
+        request, told[self._index] = told[self._index] + prompt.text, b""
+        cpu_before_s, wall_before_s = usage.cpu_s, usage.wall_s
+        try:
+            return process.exchange(request, prompt.frame, limit_s, idle_s, prompt.max_bytes, prompt.whole_run)
+        finally:
+            cpu_s = usage.cpu_s - cpu_before_s
+            charged_s = max(cpu_s - allowance_s, 0.0)
+            self.charged_s += charged_s
+            report = self._report
+            report.slowest_s = max(report.slowest_s, charged_s)
+            if len(report.times_ms) < _MAX_TIMES:
+                report.times_ms.append((int(cpu_s * 1e5) / 100, int((usage.wall_s - wall_before_s) * 1e5) / 100))
+
+    def _start(self) -> Process:
+        match, memory_mb = self._sitting.match, self._sitting.settings.memory_mb
+        source = self._workshop.source(match.programs[self._index])
+        launch = self._workshop.build(source, memory_mb, self._sitting.game.sample_input.encode()).launch
+        launch = launch.with_env(JUDGE_SEED=str(match.bot_seed(self._index)))
+        self._home = f"{launch.home}/" if launch.home else ""
+        policy = Policy(site=self._workshop.site, memory_mb=memory_mb)
+        return self._stack.enter_context(Process(launch, policy, self._log))
+
+    def _without_paths(self, text: str) -> str:
+        return text.replace(f"file://{self._home}", "").replace(self._home, "") if self._home else text
+
+    def finish(self) -> None:
+        report = self._report
+        report.cpu_s, report.wall_s = self.usage.cpu_s, self.usage.wall_s
+        if self._process:
+            if farewell := self._sitting.told[self._index]:
+                self._process.take_leave(farewell)
+            self._process.close()
+            report.denied = self._process.denied
+        report.log = self._without_paths(self._log.text())
+
+
+def play_programs(match: Match, workshop: Workshop, cut_short_s: float | None = None) -> Result:
+    with ExitStack() as stack:
+        seats: list[_Seat] = []
+        sitting = Sitting(match, lambda seat: seats[seat].charged_s, cut_short_s)
+        seats += (_Seat(sitting, index, workshop, stack) for index in range(sitting.seats))
+        prompts: Any = sitting.advance()
+        while prompts:
+            prompts = sitting.advance([seats[prompt.seat].answer(prompt) for prompt in prompts])
+        for seat in seats:
+            seat.finish()
+        return sitting.result([seat.usage.starved_s for seat in seats])

@@ -1,0 +1,135 @@
+"""A replay is a match's value and its moves, as gzipped JSON. All else is rebuilt by the rules."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from games import Fault, InvalidMove, Outcome, UnknownGame, load_game
+from judge.errors import InputError
+from judge.matches.values import Match
+
+FORMAT = 1
+MAX_UNPACKED_MB = 64
+
+
+class Replay(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    match: Match
+    names: tuple[str, ...] = ()
+    moves: list[Any]  # in the order asked; null where there was a fault
+    faults: dict[int, str]  # the verdict, by index into moves
+    clocks_ms: list[int]  # each clock that the referee read
+    scores: tuple[float, ...]
+    ranks: tuple[int, ...]
+
+    def pack(self) -> bytes:
+        return gzip.compress(msgspec.json.encode(self), compresslevel=6, mtime=0)
+
+    def named(self, names: list[str]) -> "Replay":
+        return msgspec.structs.replace(self, names=tuple(names))
+
+
+def gunzip(packed: bytes) -> bytes:
+    inflater = zlib.decompressobj(wbits=31)
+    try:
+        data = inflater.decompress(packed, MAX_UNPACKED_MB << 20)
+    except zlib.error as error:
+        raise InputError(f"This is not a replay, or it is damaged: {error}.") from error
+    if inflater.unconsumed_tail:
+        raise InputError(f"The replay is too large: the limit is {MAX_UNPACKED_MB} MB unpacked.")
+    if not inflater.eof:
+        raise InputError("The replay is cut short.")
+    return data
+
+
+def unpack(packed: bytes) -> Replay:
+    try:
+        replay = msgspec.json.decode(gunzip(packed), type=Replay)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"This is not a replay, or it is damaged: {error}.") from error
+    if replay.format > FORMAT:
+        raise InputError(f"The replay has format {replay.format}, from a newer version of judge.")
+    return replay
+
+
+def ranks_of(outcome: Outcome) -> tuple[int, ...]:
+    if outcome.ranks:
+        return tuple(outcome.ranks)
+    return tuple(1 + sum(other > score for other in outcome.scores) for score in outcome.scores)
+
+
+class View(NamedTuple):
+    frames: list[Any]
+    answered: list[list[int]]  # for each frame, how many answers each seat had given
+    outcome: Outcome
+
+
+class _Screening:
+    """The table of a referee that is fed recorded moves."""
+
+    live = False
+    watched = True
+
+    def __init__(self, replay: Replay, settings: Any) -> None:
+        self.settings = settings
+        self.seats = len(replay.match.programs)
+        self.seed = replay.match.seed
+        self.frames: list[Any] = []
+        self.answered: list[list[int]] = []
+        self.counts = [0] * self.seats
+        self._clocks_ms = iter(replay.clocks_ms)
+
+    def show(self, frame: Any) -> None:
+        self.frames.append(frame)
+        self.answered.append(self.counts.copy())
+
+    def tell(self, seat: int, text: bytes) -> None:
+        """There is no bot to tell."""
+
+    def used_s(self, seat: int) -> float:
+        return _next(self._clocks_ms, "clock readings") / 1000  # type: ignore[no-any-return]
+
+
+def _next(items: Iterator[Any], what: str) -> Any:
+    for item in items:
+        return item
+    raise InputError(f"The replay's {what} end before the game does.")
+
+
+def watch(replay: Replay) -> View:
+    """Plays the recorded moves by the rules. Raises `InputError` where they do not follow them."""
+    match = replay.match
+    try:
+        game = load_game(match.game)
+        table = _Screening(replay, msgspec.convert(match.settings, game.settings))
+    except (UnknownGame, msgspec.ValidationError) as error:
+        raise InputError(f"The replay cannot be shown: {error}") from error
+    if match.rules != game.rules_version:
+        raise InputError(f"The replay follows rules version {match.rules}; this is {game.rules_version}.")
+    if table.seats not in game.seats:
+        raise InputError(f"The replay has {table.seats} seats, which {game.title} cannot have.")
+    referee, recorded = game.referee(table), enumerate(replay.moves)
+    answers: Any = None
+    while True:
+        try:
+            asks = referee.send(answers)
+        except StopIteration as end:
+            if next(recorded, None):
+                raise InputError("The replay has moves after the end of the game.") from None
+            return View(table.frames, table.answered, end.value)
+        answers = []
+        for ask in asks:
+            index, move = _next(recorded, "moves")
+            table.counts[ask.seat] += 1
+            if index in replay.faults:
+                move = Fault(replay.faults[index])
+            else:
+                try:
+                    ask.check(move)
+                except InvalidMove as error:
+                    raise InputError(f"Move {index + 1} of the replay breaks the rules: {error}") from error
+            answers.append(move)

@@ -1,0 +1,102 @@
+"""One match in progress: the referee's table, and the record of what was answered."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from games import Ask, Fault, Outcome, load_game
+from judge.matches.replays import Replay, ranks_of
+from judge.matches.values import BotFault, Match, Result, SeatReport
+from judge.verdicts import CUT_SHORT
+from sandbox import Cause, Failure
+
+MAX_FAULTS_KEPT = 200
+STARVED_SHARE = 0.2
+_STARVED_MIN_S = 0.1
+
+_VERDICTS = {
+    Cause.CPU: "timeout",
+    Cause.IDLE: "idle",
+    Cause.MEMORY: "memory",
+    Cause.OUTPUT: "output_limit",
+    Cause.DIED: "crash",
+    Cause.DENIED: "forbidden",
+    Cause.UNLOADABLE: "build_failed",
+    Cause.UNSENDABLE: "invalid_move",
+}
+
+
+class Sitting:
+    live = True
+    watched = False
+
+    def __init__(self, match: Match, read_clock: Callable[[int], float], cut_short_s: float | None) -> None:
+        self.match = match
+        self.game = load_game(match.game)
+        self.settings = msgspec.convert(match.settings, self.game.settings)
+        self.seats = len(match.programs)
+        self.seed = match.seed
+        self.reports = [SeatReport() for _ in match.programs]
+        self.told = [b""] * self.seats
+        self.outcome: Outcome | None = None
+        self._cut_short_s = cut_short_s
+        self.cpu_cap_s = min(self.settings.match_s or float("inf"), cut_short_s or float("inf"))
+        self._read_clock = read_clock
+        self._moves: list[Any] = []
+        self._clocks_ms: list[int] = []
+        self._referee = self.game.referee(self)
+
+    def show(self, frame: Any) -> None:
+        """Frames are made from the replay, when someone watches."""
+
+    def tell(self, seat: int, text: bytes) -> None:
+        self.told[seat] += text
+
+    def used_s(self, seat: int) -> float:
+        self._clocks_ms.append(int(self._read_clock(seat) * 1000))
+        return self._clocks_ms[-1] / 1000
+
+    def advance(self, answers: Any = None) -> Sequence[Ask]:
+        """Gives the referee one turn's answers, and returns its next questions; none once it is over."""
+        if answers:
+            self._moves += answers
+        try:
+            asks = self._referee.send(answers)
+            while not asks:
+                asks = self._referee.send([])
+        except StopIteration as end:
+            self.outcome = end.value
+            return ()
+        return asks
+
+    def fault(self, seat: int, move: int, verdict: str, detail: str) -> Fault:
+        faults = self.reports[seat].faults
+        if len(faults) < MAX_FAULTS_KEPT:
+            faults.append(BotFault(move, verdict, detail))
+        return Fault(verdict)
+
+    def failure(self, seat: int, move: int, failure: Failure) -> Fault:
+        return self.fault(seat, move, _VERDICTS[failure.cause], failure.detail)
+
+    def out_of_cpu(self, seat: int, move: int) -> Fault:
+        """The answer of a seat that is past `cpu_cap_s`."""
+        if self.cpu_cap_s == self._cut_short_s:
+            return Fault(CUT_SHORT)
+        return self.fault(seat, move, "timeout", f"It used up its {self.cpu_cap_s:g} s for the whole match.")
+
+    def result(self, starved_s: Sequence[float]) -> Result:
+        assert self.outcome
+        moves = self._moves
+        faults = {index: move.verdict for index, move in enumerate(moves) if type(move) is Fault}
+        for index in faults:
+            moves[index] = None
+        scores, ranks = tuple(self.outcome.scores), ranks_of(self.outcome)
+        replay = Replay(
+            match=self.match, moves=moves, faults=faults, clocks_ms=self._clocks_ms, scores=scores, ranks=ranks
+        )
+        starved = any(
+            waited_s > max(_STARVED_MIN_S, STARVED_SHARE * (report.cpu_s + waited_s))
+            for waited_s, report in zip(starved_s, self.reports, strict=True)
+        )
+        return Result(scores, ranks, self.reports, replay.pack(), starved=starved)

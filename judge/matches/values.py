@@ -1,0 +1,66 @@
+"""A match, which is a value, and its result."""
+
+import hashlib
+import hmac
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+SEED_BITS = 52  # exact in JavaScript too, with room to count calls on top
+
+
+class Match(Struct, frozen=True):
+    game: str
+    rules: int
+    settings: dict[str, Any]
+    programs: tuple[str, ...]  # digests, in seat order
+    seed: int
+    epoch: int = 0
+
+    def key(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self, order="sorted")).hexdigest()
+
+    def bot_seed(self, seat: int) -> int:
+        return derive_seed(str(self.seed).encode(), "bot", seat)
+
+
+def derive_seed(secret: bytes, *labels: object) -> int:
+    """A seed that reveals nothing of the secret, nor of the seeds for other labels."""
+    digest = hmac.digest(secret, msgspec.json.encode(labels), "sha256")
+    return int.from_bytes(digest[:8]) >> (64 - SEED_BITS)
+
+
+class BotFault(Struct, frozen=True):
+    move: int  # which of the seat's answers, from 1
+    verdict: str
+    detail: str
+
+
+class SeatReport(Struct, omit_defaults=True):
+    """What only a bot's owner and the organizer may see."""
+
+    cpu_s: float = 0.0
+    wall_s: float = 0.0
+    slowest_s: float = 0.0
+    moves: int = 0
+    legal_moves: int = 0
+    faults: list[BotFault] = []
+    log: str = ""
+    times_ms: list[tuple[float, float]] = []  # CPU and wall time of each answer; programs only
+    notes: dict[int, str] = {}  # by answer, from 1
+    denied: list[str] = []  # what the sandbox refused, in words
+    runtime: str = ""
+
+
+class Result(Struct):
+    scores: tuple[float, ...]
+    ranks: tuple[int, ...]
+    seats: list[SeatReport]
+    replay: bytes
+    worker: str = ""
+    starved: bool = False  # a bot spent too much of its thinking time waiting for a core
+
+    @property
+    def moves(self) -> int:
+        return sum(seat.moves for seat in self.seats)

@@ -1,0 +1,40 @@
+"""The one catalogue of what can go wrong with a bot, with advice for its owner."""
+
+from typing import NamedTuple
+
+
+class Verdict(NamedTuple):
+    title: str
+    advice: str
+
+
+CUT_SHORT = "cut_short"
+
+VERDICTS = {
+    "ok": Verdict("Fine", ""),
+    "timeout": Verdict(
+        "Out of time",
+        "Only CPU time counts, over all threads. Look for a loop that never ends, or search less.",
+    ),
+    "memory": Verdict("Out of memory", "Look for a list that grows without end, or use a smaller table."),
+    "crash": Verdict(
+        "Crashed",
+        "The error says where. Check the first move in particular, when there is no history yet.",
+    ),
+    "invalid_move": Verdict(
+        "Invalid move",
+        "Compare the answer with the rules, letter for letter. In a program, debug text belongs on stderr.",
+    ),
+    "idle": Verdict(
+        "Silent",
+        "It was waiting, not thinking. End each answer with a newline and flush stdout, and do not read"
+        " more input than you were sent.",
+    ),
+    "output_limit": Verdict("Too much output", "Write only your answers to stdout, and keep files small."),
+    "forbidden": Verdict(
+        "Forbidden act",
+        "A bot has no network, no other processes, and no files but its own. Remove that part.",
+    ),
+    "build_failed": Verdict("Did not build", "Mend the first error in the message, and submit again."),
+    CUT_SHORT: Verdict("Cut short", "Trial games are kept short. This is no fault of the bot's."),
+}

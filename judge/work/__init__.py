@@ -1,0 +1,1 @@
+"""Workers and what they are given to do. A worker keeps nothing that cannot be made again."""

@@ -1,0 +1,28 @@
+"""Runs a stranger's code.
+
+Theory of operation. The *supervisor* is the process that imports this package: a worker, or the command
+line. For each program it forks a child, which confines itself and then executes the program, so that no
+memory of the supervisor's is inherited. Nothing here needs any privilege.
+
+    confine.py    what the child does to itself: rlimits, no capabilities, Landlock, seccomp
+    files.py      the Landlock rules: its runtime and own files to read, one scratch folder to write
+    syscalls.py   the seccomp allow-list
+    gate.py       the few system calls that stop and ask the supervisor: threads, signals, forks, sockets
+    meters.py     CPU time, memory and waiting, as the kernel counts them
+    process.py    one exchange over the three pipes, with a patrol of the limits every 10 ms
+    reaper.py     kills what is left if the supervisor dies
+    think/        hosts for `think` functions, built on process.py
+
+Invariants:
+- A program never runs unconfined unless its `Site` says so, which only `--no-sandbox` does.
+- `Failure` is the program's fault and `SandboxError` is ours or the host's. One never stands for the other.
+- Whatever a program writes is bytes, bounded, and untrusted, even when it comes through one of our hosts.
+- Only confine.py, files.py, syscalls.py and gate.py need Linux, and they are imported on first use.
+"""
+
+from sandbox.failures import Cause, Failure, SandboxError
+from sandbox.logs import Log
+from sandbox.policy import Launch, Policy, Site
+from sandbox.process import Process, Usage
+
+__all__ = ["Cause", "Failure", "Launch", "Log", "Policy", "Process", "SandboxError", "Site", "Usage"]

@@ -1,0 +1,56 @@
+"""Who is to blame when a program gives no answer."""
+
+import re
+import signal
+from collections.abc import Collection
+from enum import Enum
+
+
+class Cause(Enum):
+    CPU = "cpu"
+    IDLE = "idle"
+    MEMORY = "memory"
+    OUTPUT = "output"
+    DIED = "died"
+    DENIED = "denied"
+    UNLOADABLE = "unloadable"  # a `think` file that does not compile
+    UNSENDABLE = "unsendable"  # a `think` result that is no JSON value
+
+
+class Failure(Exception):
+    """The program's own fault."""
+
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+
+
+class SandboxError(Exception):
+    """A fault of ours or of the host. It must never count against the program."""
+
+
+_OUT_OF_MEMORY = re.compile(
+    r"MemoryError|bad_alloc|out of memory|Cannot allocate memory|memory allocation of \d+ bytes failed"
+    r"|Array buffer allocation failed",
+    re.IGNORECASE,
+)
+_REFUSED = re.compile(r"Permission ?denied|Operation not permitted|AccessDenied|EACCES|EPERM", re.IGNORECASE)
+
+
+def explain_exit(status: int, last_words: str, denied: Collection[str]) -> Failure:
+    """Why a program ended before it had answered, going by its exit status and the end of its stderr."""
+    if status == -signal.SIGXFSZ:
+        return Failure(Cause.OUTPUT, "It wrote too large a file.")
+    if status < 0:
+        ending = f"It was ended by signal {-status} ({signal.strsignal(-status)})."
+    else:
+        ending = f"It exited with status {status} before answering."
+    quote = f"\n{last_words}" if last_words else ""
+    if complaint := next(filter(_OUT_OF_MEMORY.search, last_words.splitlines()), None):
+        return Failure(Cause.MEMORY, f"It ran out of memory.\n{complaint}")
+    if denied:
+        return Failure(Cause.DENIED, f"It tried to {' and to '.join(sorted(denied))}. {ending}{quote}")
+    if status == -signal.SIGSYS or _REFUSED.search(last_words):
+        return Failure(Cause.DENIED, f"The sandbox refused something that it tried. {ending}{quote}")
+    return Failure(Cause.DIED, ending + quote)

@@ -1,0 +1,110 @@
+"""What a program has used, as the kernel counts it."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+_GONE = (FileNotFoundError, ProcessLookupError)
+_MEMORY_FIELDS = (b"RssAnon:", b"RssShmem:", b"VmPTE:", b"VmSwap:")
+_CPUCLOCK_SCHED = 2
+
+
+class Sample(NamedTuple):
+    memory_bytes: int  # its own pages; the runtime's code is shared, and free
+    waited_ns: int  # runnable but without a core, since the last sample, summed over its threads
+    states: bytes  # a letter per thread: R runs or wants to, D waits for the disk, S sleeps
+    thread: Path | None = None  # the /proc folder of a live thread
+
+
+class Meter(Protocol):
+    cpu_ns: Callable[[], int]
+
+    def sample(self) -> Sample: ...
+
+
+def meter_for(pid: int, has_children: bool) -> Meter:
+    if sys.platform != "linux":
+        return WallMeter()
+    return GroupMeter(pid) if has_children else ProcessMeter(pid)
+
+
+def _read(path: str) -> bytes:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 8192)
+    finally:
+        os.close(descriptor)
+
+
+def _stat_fields(folder: str) -> list[bytes]:
+    """From the state onwards. The name before it is the program's to choose, brackets and all."""
+    return _read(f"{folder}/stat").rpartition(b")")[2].split()
+
+
+def _memory_bytes(folder: str) -> int:
+    rows = _read(f"{folder}/status").split(b"\n")
+    return 1024 * sum(int(row.split()[1]) for row in rows if row.startswith(_MEMORY_FIELDS))
+
+
+class ProcessMeter:
+    """One process with all of its threads, including those that have ended."""
+
+    def __init__(self, pid: int) -> None:
+        self._tasks = f"/proc/{pid}/task"
+        self._waited_ns: dict[str, int] = {}
+        # The id that clock_getcpuclockid(3) returns.
+        self.cpu_ns: Callable[[], int] = partial(time.clock_gettime_ns, (~pid << 3) | _CPUCLOCK_SCHED)
+
+    def sample(self) -> Sample:
+        states, memory, live, waited_ns = b"", 0, None, {}
+        for thread in os.listdir(self._tasks):  # noqa: PTH208
+            folder = f"{self._tasks}/{thread}"
+            with suppress(*_GONE):
+                state = _stat_fields(folder)[0]
+                states += state
+                # A main thread that has exited reports no memory, though the others run on.
+                if not memory and (memory := _memory_bytes(folder)):
+                    live = Path(folder)
+                waited_ns[thread] = int(_read(f"{folder}/schedstat").split()[1])
+        waited = sum(total - self._waited_ns.get(thread, 0) for thread, total in waited_ns.items())
+        self._waited_ns = waited_ns
+        return Sample(memory, waited, states, live)
+
+
+class GroupMeter:
+    """A compiler with its children. Its clock moves at each sample, in the kernel's coarse ticks."""
+
+    def __init__(self, group: int) -> None:
+        self._group = str(group).encode()
+        self._ticks = 0
+        tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
+        self.cpu_ns: Callable[[], int] = lambda: self._ticks * tick_ns
+
+    def sample(self) -> Sample:
+        states, memory, ticks = b"", 0, 0
+        for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+            with suppress(*_GONE, PermissionError):
+                fields = _stat_fields(f"/proc/{pid}")
+                if fields[2] == self._group:
+                    ticks += sum(map(int, fields[11:15]))  # its own time, and its finished children's
+                    member = ProcessMeter(int(pid)).sample()
+                    states += member.states
+                    memory += member.memory_bytes
+        self._ticks = max(self._ticks, ticks)
+        return Sample(memory, 0, states)
+
+
+class WallMeter:
+    """For --no-sandbox away from Linux, where another process's CPU clock cannot be read."""
+
+    def __init__(self) -> None:
+        started_ns = time.monotonic_ns()
+        self.cpu_ns: Callable[[], int] = lambda: time.monotonic_ns() - started_ns
+
+    def sample(self) -> Sample:
+        return Sample(0, 0, b"R")

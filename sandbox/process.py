@@ -1,0 +1,317 @@
+"""One running program, and the exchange of a request for an answer.
+
+Only CPU time is charged, over all threads. Between exchanges the program is stopped; if it is not, what
+it uses meanwhile is charged to its next answer. A sleeper is caught by its *idle* time: the time in which
+it neither ran nor waited for a core or the disk, which no load on the host can add to.
+"""
+
+import os
+import select
+import signal
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic_ns
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+from sandbox import reaper
+from sandbox.failures import Cause, Failure, SandboxError, explain_exit
+from sandbox.logs import Log
+from sandbox.meters import WallMeter, meter_for
+from sandbox.policy import MB, Launch, Policy
+from sandbox.scratch import Scratch
+
+if TYPE_CHECKING:
+    from sandbox.gate import Gate
+
+PATROL_MS = 10
+_PATROL_NS = PATROL_MS * 1_000_000
+_CHUNK = 65_536
+_FAREWELL_S = 0.025
+
+Frame = Callable[[bytes, bool], int | None]
+"""The length of the first whole answer in the output so far, given whether the program has ended."""
+
+
+@dataclass
+class Usage:
+    """Totals over a program's exchanges."""
+
+    cpu_s: float = 0.0
+    wall_s: float = 0.0
+    idle_s: float = 0.0
+    starved_s: float = 0.0  # it wanted to run, and the host had no core for it
+    peak_mb: float = 0.0
+
+
+class Process:
+    def __init__(self, launch: Launch, policy: Policy, log: Log | None = None, stops: bool = True) -> None:
+        self.log = log or Log()
+        self.usage = Usage()
+        self.exit_status: int | None = None
+        self._policy = policy
+        self._stops = stops
+        self._stopped = False
+        self._closed = False
+        self._unsent = bytearray()
+        self._unread = b""
+        self._gate: Gate | None = None
+        try:
+            self._scratch = Scratch(policy, launch.home)
+        except OSError as error:
+            raise SandboxError(f"No scratch folder could be made: {error}") from error
+        try:
+            self._child = self._start(launch)
+        except (OSError, SandboxError) as error:
+            self._scratch.remove()
+            raise SandboxError(f"{launch.command[0]} could not be started: {error}") from error
+        self.pid = self._child.pid
+        reaper.watch(self.pid)
+        self._meter = meter_for(self.pid, policy.children > 0)
+        self._charged_ns = self._sampled_cpu_ns = self._unpatrolled_ns = 0
+        assert self._child.stdin and self._child.stdout and self._child.stderr
+        self._stdin = self._child.stdin
+        self._stdout, self._stderr = self._child.stdout.fileno(), self._child.stderr.fileno()
+        self._poller = select.poll()
+        self._writing = False
+        for descriptor in (self._stdin.fileno(), self._stdout, self._stderr):
+            os.set_blocking(descriptor, False)
+        for descriptor in (self._stdout, self._stderr, *([self._gate.fd] if self._gate else [])):
+            self._poller.register(descriptor, select.POLLIN)
+
+    def _start(self, launch: Launch) -> subprocess.Popen[bytes]:
+        scratch = str(self._scratch.path)
+
+        def spawn(prepare: Callable[[], None] | None) -> subprocess.Popen[bytes]:
+            return subprocess.Popen(
+                launch.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                bufsize=0,
+                cwd=self._policy.workshop or scratch,
+                env={"HOME": scratch, "TMPDIR": scratch, "LANG": "C.UTF-8", **launch.env},
+                process_group=0,
+                preexec_fn=prepare,
+            )
+
+        if not self._policy.site.confined:
+            return spawn(None)
+        try:
+            from sandbox.confine import start_confined
+        except (ImportError, RuntimeError) as error:
+            raise SandboxError(f"The sandbox needs Linux with libseccomp: {error}") from error
+        child, self._gate = start_confined(spawn, launch, self._policy, self._scratch.path)
+        return child
+
+    @property
+    def denied(self) -> list[str]:
+        """What it tried to do and was refused, in words."""
+        return self._gate.denied if self._gate else []
+
+    def exchange(
+        self, request: bytes, frame: Frame, limit_s: float, idle_s: float, max_bytes: int, last: bool = False
+    ) -> bytes:
+        """Sends `request` and returns the next answer. After the `last` request, stdin is closed.
+
+        After a `Failure` or a `SandboxError` the program is gone.
+        """
+        started_ns = monotonic_ns()
+        self._unsent += request
+        self._limit_s, self._idle_limit_s, self._last = limit_s, idle_s, last
+        self._idle_ns = 0
+        self._patrolled_ns = started_ns - self._unpatrolled_ns
+        self._denied_before = self.denied
+        try:
+            self._send()
+            if self._stopped:
+                self._stopped = False
+                self._count_from_now()
+                os.kill(self.pid, signal.SIGCONT)
+            answer = self._await_answer(frame, max_bytes)
+            if self._stops:
+                self.stop()
+            self._check_clock(self._meter.cpu_ns())
+        except BaseException:
+            self._settle(started_ns)
+            self.close()
+            raise
+        self._settle(started_ns)
+        return answer
+
+    def take_leave(self, message: bytes) -> None:
+        """Delivers a last message, and gives the program a moment to log what it likes. Nothing can go wrong."""
+        if not self._closed:
+            with suppress(Failure, SandboxError):
+                self.exchange(message, lambda output, ended: None, _FAREWELL_S, _FAREWELL_S / 5, _CHUNK)
+
+    def stop(self) -> None:
+        """Freezes the program until its next exchange."""
+        self._stopped = True
+        os.kill(self.pid, signal.SIGSTOP)
+
+    def _count_from_now(self) -> None:
+        if isinstance(self._meter, WallMeter):  # that clock ran on while the program was stopped
+            self._charged_ns = self._meter.cpu_ns()
+
+    def _settle(self, started_ns: int) -> None:
+        cpu_ns, now_ns, usage = self._meter.cpu_ns(), monotonic_ns(), self.usage
+        usage.cpu_s += (cpu_ns - self._charged_ns) / 1e9
+        usage.wall_s += (now_ns - started_ns) / 1e9
+        usage.idle_s += self._idle_ns / 1e9
+        self._charged_ns = cpu_ns
+        self._unpatrolled_ns = now_ns - self._patrolled_ns  # so that many short turns add up to a patrol
+
+    def _await_answer(self, frame: Frame, max_bytes: int) -> bytes:
+        length = frame(self._unread, False) if self._unread else None
+        if length is not None:  # it answered ahead of time; its log must not fill up meanwhile
+            self._read_log()
+        while length is None and len(self._unread) <= max_bytes:
+            hung_up = False
+            for descriptor, events in self._poller.poll(PATROL_MS):
+                if descriptor == self._stdout:
+                    if self._read_output():
+                        length = frame(self._unread, False)
+                    else:
+                        hung_up = True
+                elif descriptor == self._stderr:
+                    self._read_log()
+                elif not (self._gate and descriptor == self._gate.fd):
+                    self._send()
+                elif events & select.POLLIN:
+                    self._gate.answer()
+                else:
+                    self._poller.unregister(descriptor)
+                    hung_up = True
+            due = monotonic_ns() - self._patrolled_ns >= _PATROL_NS
+            if due:
+                self._patrol(answered=length is not None)
+            if length is None and (due or hung_up) and self._has_ended(hung_up):
+                length = self._last_answer(frame, max_bytes)
+        if length is None or length > max_bytes:
+            raise Failure(Cause.OUTPUT, f"Its answer grew past the limit of {max_bytes:,} bytes.")
+        answer, self._unread = self._unread[:length], self._unread[length:]
+        return answer
+
+    def _send(self) -> None:
+        """Writes what the pipe will take now. The rest goes as the program reads, on the same clock."""
+        if self._stdin.closed:
+            return
+        descriptor = self._stdin.fileno()
+        try:
+            del self._unsent[: os.write(descriptor, self._unsent)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:  # it may answer all the same
+            self._unsent.clear()
+        if bool(self._unsent) != self._writing:
+            self._writing = not self._writing
+            if self._writing:
+                self._poller.register(descriptor, select.POLLOUT)
+            else:
+                self._poller.unregister(descriptor)
+        if self._last and not self._unsent:
+            self._stdin.close()
+
+    def _read(self, descriptor: int) -> bytes:
+        try:
+            data = os.read(descriptor, _CHUNK)
+        except BlockingIOError:
+            return b""
+        if not data:
+            with suppress(KeyError):
+                self._poller.unregister(descriptor)
+        return data
+
+    def _read_output(self) -> bool:
+        data = self._read(self._stdout)
+        self._unread += data
+        return bool(data)
+
+    def _read_log(self) -> bool:
+        data = self._read(self._stderr)
+        self.log.write(data)
+        return bool(data)
+
+    def _has_ended(self, expected: bool) -> bool:
+        """Leaves it unreaped, so that its clock can be read and its id cannot be reused."""
+        if expected:
+            select.select([], [], [], 0.001)  # its pipes close a moment before it ends
+        if not hasattr(os, "waitid"):
+            self.exit_status = self._child.poll()
+        elif ending := os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            self.exit_status = ending.si_status if ending.si_code == os.CLD_EXITED else -ending.si_status
+        return self.exit_status is not None
+
+    def _last_answer(self, frame: Frame, max_bytes: int) -> int | None:
+        assert self.exit_status is not None
+        self._kill()
+        while len(self._unread) <= max_bytes and self._read_output():
+            pass
+        while self._read_log():
+            pass
+        if self.exit_status == -signal.SIGKILL and not (self._gate and self._gate.killed_itself):
+            raise SandboxError("A program was killed from outside, perhaps for the host's lack of memory.")
+        # What a crash cut short is no answer, and the crash is the more useful thing to report.
+        length = frame(self._unread, self.exit_status == 0 or self._policy.workshop is not None)
+        if length is not None or len(self._unread) > max_bytes:
+            return length
+        self._check_clock(self._meter.cpu_ns())
+        self._check_scratch(None)
+        denied = self.denied[-1:] if self.denied is not self._denied_before else []
+        raise explain_exit(self.exit_status, self.log.last_words(), denied)
+
+    def _patrol(self, answered: bool) -> None:
+        sample, cpu_ns, now_ns = self._meter.sample(), self._meter.cpu_ns(), monotonic_ns()
+        passed_ns, ran_ns = now_ns - self._patrolled_ns, cpu_ns - self._sampled_cpu_ns
+        self._patrolled_ns, self._sampled_cpu_ns = now_ns, cpu_ns
+        usage = self.usage
+        usage.peak_mb = max(usage.peak_mb, sample.memory_bytes / MB)
+        usage.starved_s += max(min(sample.waited_ns, passed_ns - ran_ns), 0) / 1e9
+        if usage.peak_mb > self._policy.memory_mb:
+            raise Failure(Cause.MEMORY, f"It used more than {self._policy.memory_mb} MB of memory.")
+        self._check_clock(cpu_ns)
+        self._check_scratch(sample.thread)
+        if answered or b"D" in sample.states:
+            return
+        # If we were held up ourselves, the program may have been waiting for us, so that time is cut short.
+        self._idle_ns = max(self._idle_ns + min(passed_ns, 3 * _PATROL_NS) - ran_ns - sample.waited_ns, 0)
+        # The kernel books a wait for a core only once it is over, so a runnable program gets more slack.
+        if self._idle_ns > self._idle_limit_s * 1e9 * (10 if b"R" in sample.states else 1):
+            partial = self._unread[-200:].decode(errors="replace")
+            so_far = f" All it had written was {partial!r}." if partial else ""
+            raise Failure(Cause.IDLE, f"It sat idle for {self._idle_ns / 1e9:.1f} s without answering.{so_far}")
+
+    def _check_clock(self, cpu_ns: int) -> None:
+        if cpu_ns - self._charged_ns > self._limit_s * 1e9:
+            raise Failure(Cause.CPU, f"It used more than the {self._limit_s:.3g} s of CPU time that it had.")
+
+    def _check_scratch(self, thread: Path | None) -> None:
+        if self._scratch.overfull(thread):
+            limits = f"{self._policy.scratch_mb} MB and {self._policy.scratch_files:,} files"
+            raise Failure(Cause.OUTPUT, f"Its scratch folder outgrew the limit of {limits}.")
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._kill()
+        reaper.forget(self.pid)
+        with self._child:  # closes the pipes and reaps it
+            self._read_log()
+        if self._gate:
+            os.close(self._gate.fd)
+        self._scratch.remove()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self.close()

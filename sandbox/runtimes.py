@@ -1,0 +1,72 @@
+"""The two interpreters that are installed with us, as programs to launch."""
+
+import hashlib
+import sys
+import sysconfig
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from sandbox.failures import SandboxError
+from sandbox.policy import Launch, Site
+
+
+def package_folder(name: str) -> Path:
+    """Where an installed package is, without importing it."""
+    spec = find_spec(name)
+    if not spec or not spec.origin:
+        raise SandboxError(f"The package {name} is not installed.")
+    return Path(spec.origin).parent
+
+
+def python(site: Site, arguments: Sequence[str], packages: Sequence[Path], libraries: Sequence[Path] = ()) -> Launch:
+    """This Python with its standard library, `packages` and what is in the `libraries` folders.
+
+    It sees nothing else that is installed, and neither its working folder nor its script's is on its path.
+    """
+    executable = Path(sys.executable).resolve()  # out of any virtual environment
+    standard = Path(sysconfig.get_path("stdlib"))
+    links = _folder_of_links(site, {package.name: package for package in packages})
+    # Wheels keep the shared libraries that they bundle in a sibling folder.
+    bundled = [package.with_name(f"{package.name}.libs") for package in packages]
+    import_path = (links, *libraries)
+    return Launch(
+        command=(str(executable), "-S", "-s", "-P", "-B", "-X", "utf8", *arguments),
+        env={"PYTHONPATH": ":".join(map(str, import_path)), "PYTHONHASHSEED": "0"},
+        readable=(executable, Path(sys.base_prefix, "lib"), standard, *import_path, *packages, *bundled),
+        listable=(standard,),
+    )
+
+
+def _folder_of_links(site: Site, targets: Mapping[str, Path]) -> Path:
+    folder = site.root / "links" / hashlib.sha256(repr(targets).encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, target in targets.items():
+        with suppress(FileExistsError):
+            (folder / name).symlink_to(target)
+    return folder
+
+
+@cache
+def deno_path() -> Path:
+    import deno
+
+    try:
+        return Path(deno.find_deno_bin()).resolve()
+    except FileNotFoundError as error:
+        raise SandboxError(f"The deno package has no program: {error}") from error
+
+
+def javascript(arguments: Sequence[str], memory_mb: int, readable: Sequence[Path] = ()) -> Launch:
+    # One thread, so that no helper is charged to the bot's clock. The heap limit is below the memory
+    # limit, so that V8 collects its garbage before the patrol would count it.
+    v8_flags = f"--single-threaded,--max-old-space-size={memory_mb * 3 // 4},--max-semi-space-size=4"
+    offline = ("--no-config", "--no-lock", "--no-remote", "--no-prompt", "--no-code-cache", "--quiet")
+    return Launch(
+        command=(str(deno_path()), "run", *offline, f"--v8-flags={v8_flags}", *arguments),
+        # A cache folder that cannot be made keeps Deno from writing databases at every start.
+        env={"DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": "/dev/null/none", "NO_COLOR": "1"},
+        readable=(deno_path(), *readable),
+    )

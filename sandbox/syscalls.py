@@ -1,0 +1,120 @@
+"""The seccomp allow-list. Anything not named here fails with ENOSYS, which makes runtimes fall back."""
+
+import errno
+import fcntl
+import mmap
+import os
+import resource
+import socket
+import termios
+from functools import cache
+
+import pyseccomp as seccomp
+from pyseccomp import EQ, MASKED_EQ, NE, Arg
+
+OPEN_FILES = 256
+HANDOVER_FD = 1000
+"""The only descriptor that sendmsg works on. It is above OPEN_FILES, so a program can never have it."""
+
+_ALLOWED = """
+    read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close close_range
+    dup dup2 dup3 pipe pipe2 flock ftruncate fadvise64 sendto recvfrom getsockname getsockopt shutdown
+    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    getdents getdents64 getcwd chdir fchdir umask creat mkdir mkdirat rmdir unlink unlinkat
+    rename renameat renameat2
+    brk munmap mremap mprotect madvise mincore msync membarrier pkey_alloc pkey_free pkey_mprotect
+    poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+    eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime
+    futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity sched_getparam
+    sched_getscheduler sched_get_priority_max sched_get_priority_min getcpu getpriority
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack
+    restart_syscall pause alarm setitimer getitimer
+    nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
+    getpid gettid getppid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups
+    getrlimit getrandom uname sysinfo execve wait4 waitid exit exit_group
+"""
+# Refused with the error that programs expect, instead of ENOSYS. Landlock sees none of the first row.
+_REFUSED = """
+    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat truncate
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+    link linkat symlink symlinkat mknod mknodat setsid setpgid setpriority sched_setaffinity
+    sched_setscheduler memfd_create shmget
+"""
+# These report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
+_SKIPPED = "fsync fdatasync"
+GATED = ("clone", "fork", "vfork", "kill", "tkill", "tgkill", "ptrace", "process_vm_readv", "process_vm_writev")
+
+_MAP_GROWSDOWN, _MAP_HUGETLB = 0x100, 0x40000
+_O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
+_PR_SET_NAME, _PR_GET_NAME = 15, 16
+_SOCKET_TYPE = 0xF
+
+
+def name_of(number: int) -> str:
+    return str(seccomp.resolve_syscall(seccomp.system_arch(), number).decode())
+
+
+def number_of(name: str) -> int:
+    return int(seccomp.resolve_syscall(seccomp.system_arch(), name))
+
+
+@cache
+def compiled_filter() -> bytes:
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
+    rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
+
+    def add(action: int, name: str, *conditions: Arg) -> None:
+        if number_of(name) >= 0:  # not every architecture has every call
+            rules.add_rule(action, name, *conditions)
+
+    def allow(name: str, *conditions: Arg) -> None:
+        add(seccomp.ALLOW, name, *conditions)
+
+    for name in _ALLOWED.split():
+        allow(name)
+    for name in _REFUSED.split():
+        add(seccomp.ERRNO(errno.EPERM), name)
+    for name in _SKIPPED.split():
+        add(seccomp.ERRNO(0), name)
+    add(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")  # it could fill a disk between two patrols
+    for name in GATED:
+        add(seccomp.NOTIFY, name)
+
+    # The C library tries a Unix socket whenever it looks up a user, so that one is not worth reporting.
+    add(seccomp.ERRNO(errno.EACCES), "socket", Arg(0, EQ, socket.AF_UNIX))
+    add(seccomp.NOTIFY, "socket", Arg(0, NE, socket.AF_UNIX))
+    for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET):  # a datagram pair could address other sockets
+        allow("socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, _SOCKET_TYPE, kind))
+    allow("sendmsg", Arg(0, EQ, HANDOVER_FD))
+
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Nameless files would escape the scratch count, and a read-only open can still truncate.
+        allow(name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT | os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            allow(name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT | os.O_ACCMODE, mode))
+
+    # Shared anonymous pages can leave the process's count and still hold memory.
+    uncounted = _MAP_GROWSDOWN | _MAP_HUGETLB
+    allow("mmap", Arg(3, MASKED_EQ, uncounted | mmap.MAP_SHARED, 0))
+    allow("mmap", Arg(3, MASKED_EQ, uncounted | mmap.MAP_ANONYMOUS, 0))
+    shared_anonymous = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+    add(seccomp.ERRNO(errno.ENOMEM), "mmap", Arg(3, MASKED_EQ, shared_anonymous, shared_anonymous))
+
+    # Left out: F_SETOWN and F_SETSIG send signals, F_SETLEASE blocks others, F_SETPIPE_SZ takes memory.
+    for command in "DUPFD DUPFD_CLOEXEC GETFD SETFD GETFL SETFL GETLK SETLK SETLKW".split():
+        allow("fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))
+    for request in "TCGETS TIOCGWINSZ FIONREAD FIONBIO FIOCLEX FIONCLEX".split():
+        allow("ioctl", Arg(1, EQ, getattr(termios, request)))
+    for option in (_PR_SET_NAME, _PR_GET_NAME):
+        allow("prctl", Arg(0, EQ, option))
+
+    # Its own limits only. RLIMIT_CPU is left out: it ends in a SIGKILL, which would look like the host's.
+    allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
+    for limit in "STACK NOFILE CORE AS DATA".split():
+        allow("prlimit64", Arg(0, EQ, 0), Arg(1, EQ, getattr(resource, f"RLIMIT_{limit}")))
+        allow("setrlimit", Arg(0, EQ, getattr(resource, f"RLIMIT_{limit}")))
+
+    with open(os.memfd_create("filter"), "w+b") as file:  # noqa: PTH123
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()

@@ -1,0 +1,70 @@
+// The reference host: the file is run as an ordinary script, in a new V8 context for every call.
+// Only strings and numbers are handed in, since any object of ours would lead back to this realm.
+import vm from "node:vm";
+import { asScript, FIND_THINK, install } from "./runtime.js";
+import { lineOfSyntaxError } from "./syntax.js";
+import { serve } from "./wire.js";
+
+const FILE = "bot.js";
+// Deno hands Error.prepareStackTrace objects that all contexts share, so that hook is taken away.
+const prelude = new vm.Script(`
+  Object.defineProperty(Error, "prepareStackTrace", { get() {}, set() {}, configurable: false });
+  Object.defineProperty(globalThis, "Error", { writable: false, configurable: false });
+  globalThis.module = { exports: (globalThis.exports = {}) };
+  (${install})(globalThis)`);
+const finder = new vm.Script(FIND_THINK);
+let script;
+
+function compile(source) {
+  try {
+    script = new vm.Script(source, { filename: FILE });
+    return undefined;
+  } catch (error) {
+    return ["unloadable", String(error), lineOfSyntaxError(error)];
+  }
+}
+
+function explain(error) {
+  let kind = "threw";
+  try {
+    const line = Number(/\bbot\.js:(\d+)/.exec(error?.stack)?.[1]) || null;
+    const text = String(error).slice(0, 1000).toWellFormed();
+    if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(text)) kind = "memory";
+    if (/^ReferenceError: (require|process|Deno|fetch|XMLHttpRequest) is not defined/.test(text)) {
+      return ["denied", `${text}. A think function has no modules, files or network.`, line];
+    }
+    return [kind, error?.stack ? text : `It threw ${text}.`, line];
+  } catch {
+    return [kind, "It threw something that cannot be shown.", null];
+  }
+}
+
+function whyUnsendable(answer) {
+  if (answer === undefined) return "think returned undefined. Does every path through it end in a return?";
+  if (typeof answer.then === "function") return "think returned a promise. It must not be async.";
+  return `think returned a ${typeof answer} that is too large or has no JSON form.`;
+}
+
+function call(seed, args, histories) {
+  // Without DONT_CONTEXTIFY, every use of a global goes through an interceptor and takes microseconds.
+  const context = vm.createContext(vm.constants.DONT_CONTEXTIFY);
+  const runtime = prelude.runInContext(context);
+  runtime.begin(seed);
+  let json, problem;
+  try {
+    script.runInContext(context, { displayErrors: false });
+    const think = finder.runInContext(context);
+    if (typeof think === "function") {
+      const answer = runtime.call(think, JSON.stringify([...args, ...histories]));
+      json = runtime.encode(answer);
+      if (json === undefined) problem = ["unsendable", whyUnsendable(answer), null];
+    } else {
+      problem = ["unloadable", "The file defines no function called think.", null];
+    }
+  } catch (error) {
+    problem = explain(error);
+  }
+  return { json, log: String(runtime.log()), problem };
+}
+
+serve((source) => compile(asScript(source, (text) => !compile(text))), call);

@@ -1,0 +1,67 @@
+"""Our RestrictedPython policy. The stock one refuses much ordinary code and guards every step of the rest.
+
+Here only two things are guarded: reading an attribute that might lead out, and writing any attribute.
+"""
+
+import ast
+from types import CodeType
+from typing import Any, NoReturn
+
+from RestrictedPython import RestrictingNodeTransformer
+
+from .guards import RESERVED_NAMES, needs_guard
+
+FILE = "bot.py"
+
+_LEFT_AS_WRITTEN = """
+    Module FunctionDef Lambda ClassDef Assign AugAssign AnnAssign For With Call Subscript comprehension
+    Nonlocal Import ImportFrom TryStar Match match_case MatchValue MatchSingleton MatchSequence
+    MatchMapping MatchStar MatchAs MatchOr TypeAlias TypeVar TypeVarTuple ParamSpec
+"""
+
+
+class Policy(RestrictingNodeTransformer):  # type: ignore[misc]
+    def error(self, node: ast.AST, info: str) -> NoReturn:
+        raise SyntaxError(info, (FILE, getattr(node, "lineno", None), None, None))
+
+    def not_allowed(self, node: ast.AST) -> NoReturn:
+        self.error(node, f"a think bot cannot use {type(node).__name__} statements")
+
+    def visit(self, node: ast.AST) -> Any:
+        for field in ("id", "name", "arg", "asname", "rest"):
+            if (name := getattr(node, field, None)) in RESERVED_NAMES:
+                self.error(node, f"a think bot cannot use the name {name}")
+        return super().visit(node)
+
+    def check_name(self, node: ast.AST, name: str | None, allow_magic_methods: bool = False) -> None:
+        """Leading underscores are fine, and `visit` has looked for reserved names."""
+
+    def visit_Name(self, node: ast.Name) -> ast.Name:
+        return node
+
+    def visit_MatchClass(self, node: ast.MatchClass) -> Any:
+        if any(map(needs_guard, node.kwd_attrs)):
+            self.error(node, "a think bot cannot match on private attributes")
+        return self.node_contents_visit(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.Attribute:
+        # A guard hands the object back, so the access itself stays Python's own, name mangling and all.
+        self.node_contents_visit(node)
+        if needs_guard(node.attr):
+            node.value = _guarded("_read_", node.value, ast.Constant(node.attr))
+        if not isinstance(node.ctx, ast.Load):
+            node.value = _guarded("_write_", node.value)
+        return node
+
+
+for _name in _LEFT_AS_WRITTEN.split():
+    setattr(Policy, f"visit_{_name}", RestrictingNodeTransformer.node_contents_visit)
+
+
+def _guarded(guard: str, target: ast.expr, *more: ast.expr) -> ast.expr:
+    return ast.copy_location(ast.Call(ast.Name(guard, ast.Load()), [target, *more], []), target)
+
+
+def compile_bot(source: str) -> CodeType:
+    tree: ast.Module = Policy().visit(ast.parse(source, FILE))
+    return compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)

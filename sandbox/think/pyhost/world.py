@@ -1,0 +1,166 @@
+"""All that a bot finds around it: builtins, modules and its log, each as new for every call."""
+
+import builtins
+import copy
+import importlib
+import random
+import sys
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any, NoReturn
+
+from .guards import BOT_MODULE, Denied, Guards, Namespace, needs_guard
+
+MAX_LOG = 4000
+RECURSION_LIMIT = 5000
+MODULES = """
+    __future__ abc array base64 binascii bisect cmath collections collections.abc contextlib copy
+    dataclasses datetime decimal enum fractions functools graphlib hashlib heapq itertools json math
+    numbers operator pprint random re statistics string struct sys textwrap time types typing zlib
+""".split()
+# They hold state, evaluate text, or reach attributes past the guards.
+_WITHHELD = {
+    "contextlib": "chdir redirect_stdout redirect_stderr",
+    "copy": "dispatch_table",
+    "decimal": "BasicContext DefaultContext ExtendedContext",
+    "pprint": "pp PrettyPrinter",
+    "string": "Formatter",
+    "time": "clock_settime clock_settime_ns tzset",
+    "types": "CodeType FunctionType LambdaType",
+    "typing": "ForwardRef get_overloads get_type_hints",
+}
+_NO_IO = "open input eval exec compile breakpoint"
+
+
+def _refusal(name: str) -> Callable[..., NoReturn]:
+    def refuse(*args: object, **options: object) -> NoReturn:
+        raise Denied(f"A think bot cannot use {name}().")
+
+    return refuse
+
+
+def _exit(status: object = None) -> NoReturn:
+    raise SystemExit(status)
+
+
+class World:
+    def __init__(self) -> None:
+        self.globals: dict[str, Any] = {}
+        self._guards = guards = Guards()
+        self._templates: dict[str, tuple[dict[str, Any], list[str]]] = {}
+        self._modules: dict[str, ModuleType] = {}
+        self._log = ""
+        self._seed = 0
+        self._builtins = {name: value for name, value in vars(builtins).items() if not name.startswith("_")}
+        self._builtins |= {name: _refusal(name) for name in _NO_IO.split()}
+        self._builtins |= {
+            "__build_class__": builtins.__build_class__,
+            "__import__": self._import,
+            "_read_": guards.read,
+            "_write_": guards.write,
+            "print": lambda *values, sep=" ", end="\n", file=None, flush=False: self._print(values, sep, end),
+            "exit": _exit,
+            "quit": _exit,
+            "getattr": lambda thing, name, *default: getattr(guards.checked(thing, name), name, *default),
+            "setattr": lambda thing, name, value: setattr(guards.write(guards.checked(thing, name)), name, value),
+            "delattr": lambda thing, name: delattr(guards.write(guards.checked(thing, name)), name),
+            "globals": lambda: Namespace(self.globals),
+            "locals": lambda: Namespace(sys._getframe(1).f_locals),
+            "vars": lambda *of: Namespace(
+                guards.read(of[0], "__dict__").__dict__ if of else sys._getframe(1).f_locals
+            ),
+        }
+        sys.setrecursionlimit(RECURSION_LIMIT)
+
+    def begin(self, seed: int) -> None:
+        self._seed = seed
+        sys.modules[BOT_MODULE] = module = ModuleType(BOT_MODULE)  # dataclasses look it up
+        self.globals = vars(module)
+        self.globals["__builtins__"] = self._builtins
+
+    def end(self) -> str:
+        """Forgets the call, and returns its log."""
+        self.globals.clear()
+        self._modules.clear()
+        self._guards.undo_writes()
+        log, self._log = self._log, ""
+        return log
+
+    def _print(self, values: Sequence[object], sep: str | None, end: str | None) -> None:
+        if len(self._log) < MAX_LOG:
+            self._log += (" " if sep is None else sep).join(map(str, values)) + ("\n" if end is None else end)
+            if len(self._log) >= MAX_LOG:
+                self._log = self._log[:MAX_LOG] + " [the rest of this call's log is left out]\n"
+
+    def _import(self, name: str, _globals: object, _locals: object, names: object, level: int) -> object:
+        if names == []:  # only C code passes a list, and it takes the module from sys.modules
+            importlib.import_module(name)
+            return None
+        if level or name not in MODULES:
+            raise Denied(f"A think bot cannot import {name}. It can import: {', '.join(MODULES[1:])}.")
+        return self._module(name if names else name.partition(".")[0])
+
+    def _module(self, name: str) -> ModuleType:
+        if module := self._modules.get(name):
+            return module
+        if name not in self._templates:
+            public = self._public_names(name)
+            mutable = [key for key, value in public.items() if type(value) in (list, dict, set)]
+            self._templates[name] = public, mutable
+        public, mutable = self._templates[name]
+        module = self._modules[name] = ModuleType(name)
+        vars(module).update(public)
+        for key in mutable:
+            vars(module)[key] = copy.deepcopy(public[key])
+        if name == "collections":
+            vars(module)["abc"] = self._module("collections.abc")
+        elif name == "random":
+            random.seed(self._seed)
+        elif name == "statistics":
+            self._module("random")
+        elif name == "decimal":
+            public["setcontext"](public["Context"]())
+        return module
+
+    def _public_names(self, name: str) -> dict[str, Any]:
+        if name == "sys":
+            methods = {"write": lambda _, text: self._print([text], "", ""), "flush": lambda _: None}
+            stream = type("Log", (), methods)()
+            facts = {key: getattr(sys, key) for key in ("maxsize", "version", "version_info", "float_info")}
+            limits = {"getrecursionlimit": sys.getrecursionlimit, "setrecursionlimit": lambda limit: None}
+            return {**facts, **limits, "stdout": stream, "stderr": stream, "exit": _exit}
+        real = importlib.import_module(name)
+        withheld = _WITHHELD.get(name, "").split()
+        public = {
+            key: value
+            for key, value in vars(real).items()
+            if not key.startswith("_") and key not in withheld and not isinstance(value, ModuleType)
+        }
+        if name == "random":
+            public |= {"Random": _SeededRandom, "SystemRandom": _SeededRandom, "seed": _reseed}
+        elif name == "operator":
+            public |= {key: _public_only(public[key]) for key in ("attrgetter", "methodcaller")}
+        elif name == "pprint":
+            public["pprint"] = lambda value, **how: self._print([real.pformat(value, **how)], "", "\n")
+        return public
+
+
+class _SeededRandom(random.Random):
+    """Draws from the call's seed where Python would ask the system."""
+
+    def seed(self, a: Any = None, version: int = 2) -> None:
+        super().seed(random.getrandbits(64) if a is None else a, version)
+
+
+def _reseed(a: Any = None, version: int = 2) -> None:
+    random.seed(random.getrandbits(64) if a is None else a, version)
+
+
+def _public_only(make_getter: Callable[..., object]) -> Callable[..., object]:
+    def checked(*args: Any, **options: Any) -> object:
+        for part in (part for arg in args if isinstance(arg, str) for part in arg.split(".")):
+            if needs_guard(part) and (part.endswith("__") or not part.startswith("_")):
+                raise Denied(f"A think bot cannot use the attribute {part} of that object.")
+        return make_getter(*args, **options)
+
+    return checked

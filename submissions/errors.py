@@ -1,0 +1,6 @@
+class Refusal(ValueError):
+    """These bytes cannot be a bot. The text names the cause, for the person who sent them."""
+
+
+class BuildFailure(Exception):
+    """The source does not build. The text is the compiler's, for the bot's owner."""

@@ -1,0 +1,51 @@
+"""Usage: -m pylaunch check|warm-up|run|run-cached FOLDER ENTRY"""
+
+import builtins
+import os
+import runpy
+import sys
+from pathlib import Path
+from types import TracebackType
+
+
+def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """The usual traceback, from the first line that is the bot's own."""
+    while trace and not trace.tb_frame.f_code.co_filename.startswith(str(folder)):
+        trace = trace.tb_next
+    sys.__excepthook__(kind, error.with_traceback(trace), trace)
+
+
+def check() -> None:
+    import compileall
+
+    compile(entry.read_bytes(), entry, "exec")
+    compileall.compile_dir(folder, quiet=2)  # a broken file that is never imported does no harm
+
+
+def run() -> None:
+    top = entry.parent
+    while top != folder and (top / "__init__.py").exists():
+        top = top.parent
+    sys.path[:0] = map(str, dict.fromkeys([top, entry.parent, folder]))
+    sys.argv[:] = [str(entry)]
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)  # they come from the site module, which is off
+    if top == entry.parent:
+        runpy.run_path(str(entry), run_name="__main__")
+    else:
+        module = ".".join(entry.relative_to(top).with_suffix("").parts)
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+
+
+mode, folder = sys.argv[1], Path(sys.argv[2])
+entry = folder / sys.argv[3]
+sys.excepthook = report
+if mode == "warm-up":
+    os.environ["JUDGE_WARM_UP"] = "1"
+if mode in ("warm-up", "run-cached"):
+    from .jit_cache import keep_compiled_code
+
+    keep_compiled_code(folder, writable=mode == "warm-up")
+if mode == "check":
+    check()
+else:
+    run()

@@ -1,0 +1,64 @@
+"""Python, with numpy and numba."""
+
+import platform
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+
+from sandbox import Launch, runtimes
+from submissions.languages.language import Language, Project, Step
+
+_PACKAGES = ("numpy", "numba", "llvmlite")
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([^\n#]{1,300})", re.M)
+# Helper threads would be charged to the bot, and would share its one core anyway.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
+
+
+def _imported(files: Mapping[str, bytes]) -> set[str]:
+    scripts = [name for name in files if name.endswith(".py")]
+    imports = b" ".join(line for name in scripts for line in _IMPORT.findall(files[name]))
+    modules = {"__init__", "setup", *re.findall(r"\w+", imports.decode())}
+    return {name for name in scripts if PurePosixPath(name).stem in modules}
+
+
+def _launch(project: Project, mode: str) -> Launch:
+    packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, _PACKAGES)]
+    arguments = ["-u", "-m", "pylaunch", mode, str(project.folder), project.entry]
+    launch = runtimes.python(project.site, arguments, packages, project.library_paths)
+    return launch.with_env(**_ONE_THREAD)
+
+
+def _uses_numba(project: Project) -> bool:
+    return any(b"numba" in line for name in project.named(".py") for line in _IMPORT.findall(project.files[name]))
+
+
+def _recipes(project: Project) -> list[list[Step]]:
+    steps = [Step(_launch(project, "check"))]
+    if _uses_numba(project):
+        steps.append(Step(_launch(project, "warm-up"), warm_up_input=project.sample_input))
+    return [steps]
+
+
+def _run(project: Project, memory_mb: int) -> Launch:
+    return replace(_launch(project, "run-cached" if _uses_numba(project) else "run"), home=project.folder)
+
+
+PYTHON = Language(
+    name="python",
+    title="Python",
+    suffixes=(".py",),
+    flags="python -u; what numba compiles during the build's warm-up is kept",
+    how_to_install="It comes with the judge.",
+    echo="import sys\nfor line in sys.stdin:\n    print(line, end='')",
+    telltale=r"\A#!.*python|^def \w+\(|^import \w+(, \w+)*$|^from [\w.]+ import ",
+    main_pattern=re.compile(rb"__main__|\binput\(|\bstdin\b"),
+    version=lambda: f"Python {platform.python_version()}",
+    recipes=_recipes,
+    run=_run,
+    lone_file_name=lambda text: "main.py",
+    is_script=True,
+    used_by_others=_imported,
+    bundled_libraries=lambda: [f"{name} {version(name)}" for name in _PACKAGES[:2]],
+)

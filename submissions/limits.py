@@ -1,0 +1,14 @@
+"""The published limits on an upload and on its build."""
+
+MB = 1 << 20
+
+PACKED_MB = 20
+UNPACKED_MB = 100
+FILES = 2000
+FOLDER_DEPTH = 20
+NAME_BYTES = 200
+THINK_SOURCE_MB = 2
+
+BUILD_CPU_S = 120
+BUILD_MEMORY_MB = 2048
+BUILD_DISK_MB = 512
