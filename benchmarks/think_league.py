@@ -30,7 +30,8 @@ def main() -> None:
             league, seconds = timed_judge(folder, "league", "duragonball", *bots, "--seed", 1, "--jobs", 1)
             rate = league["moves"] / seconds
             print(
-                f"{title:11} {rate:9,.0f} calls/s  {1e6 / rate:6.1f} us a call  {rate / baseline:5.1f} x baseline"
+                f"{title:11} {rate:9,.0f} calls/s  {1e6 / rate:6.1f} us a call"
+                f"  {rate / baseline:5.1f} x baseline"
                 f"  ({league['matches']} matches, {league['moves']:,} calls, {seconds:.1f} s)"
             )
 

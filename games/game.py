@@ -37,6 +37,9 @@ class Game(Generic[SettingsT]):
     sparring_partner: str = "random"  # the house bot that new uploads are tried against
     trial_settings: Mapping[str, Any] = field(default_factory=dict)  # to keep that trial short
     sample_input: str = ""  # the start of a typical game, on which a program may warm up at build time
+    # Given the JSON of a replay that another program wrote: its `names`, `scores`, `settings` and `frames`
+    # for our viewer, or None if it is not this game's.
+    foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
 
     def house_bots(self) -> dict[str, Path]:
         return {path.stem: path for path in _bots_in(self.folder / "house")}

@@ -143,7 +143,7 @@ class Process:
         return answer
 
     def take_leave(self, message: bytes) -> None:
-        """Delivers a last message, and gives the program a moment to log what it likes. Nothing can go wrong."""
+        """Delivers a last message, and allows a moment for the log. Whatever happens then is no fault."""
         if not self._closed:
             with suppress(Failure, SandboxError):
                 self.exchange(message, lambda output, ended: None, _FAREWELL_S, _FAREWELL_S / 5, _CHUNK)
@@ -283,7 +283,9 @@ class Process:
         if self._idle_ns > self._idle_limit_s * 1e9 * (10 if b"R" in sample.states else 1):
             partial = self._unread[-200:].decode(errors="replace")
             so_far = f" All it had written was {partial!r}." if partial else ""
-            raise Failure(Cause.IDLE, f"It sat idle for {self._idle_ns / 1e9:.1f} s without answering.{so_far}")
+            raise Failure(
+                Cause.IDLE, f"It sat idle for {self._idle_ns / 1e9:.1f} s without answering.{so_far}"
+            )
 
     def _check_clock(self, cpu_ns: int) -> None:
         if cpu_ns - self._charged_ns > self._limit_s * 1e9:

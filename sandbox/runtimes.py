@@ -21,7 +21,9 @@ def package_folder(name: str) -> Path:
     return Path(spec.origin).parent
 
 
-def python(site: Site, arguments: Sequence[str], packages: Sequence[Path], libraries: Sequence[Path] = ()) -> Launch:
+def python(
+    site: Site, arguments: Sequence[str], packages: Sequence[Path], libraries: Sequence[Path] = ()
+) -> Launch:
     """This Python with its standard library, `packages` and what is in the `libraries` folders.
 
     It sees nothing else that is installed, and neither its working folder nor its script's is on its path.

@@ -42,7 +42,17 @@ _REFUSED = """
 """
 # These report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
 _SKIPPED = "fsync fdatasync"
-GATED = ("clone", "fork", "vfork", "kill", "tkill", "tgkill", "ptrace", "process_vm_readv", "process_vm_writev")
+GATED = (
+    "clone",
+    "fork",
+    "vfork",
+    "kill",
+    "tkill",
+    "tgkill",
+    "ptrace",
+    "process_vm_readv",
+    "process_vm_writev",
+)
 
 _MAP_GROWSDOWN, _MAP_HUGETLB = 0x100, 0x40000
 _O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
@@ -101,16 +111,16 @@ def compiled_filter() -> bytes:
     add(seccomp.ERRNO(errno.ENOMEM), "mmap", Arg(3, MASKED_EQ, shared_anonymous, shared_anonymous))
 
     # Left out: F_SETOWN and F_SETSIG send signals, F_SETLEASE blocks others, F_SETPIPE_SZ takes memory.
-    for command in "DUPFD DUPFD_CLOEXEC GETFD SETFD GETFL SETFL GETLK SETLK SETLKW".split():
+    for command in ["DUPFD", "DUPFD_CLOEXEC", "GETFD", "SETFD", "GETFL", "SETFL", "GETLK", "SETLK", "SETLKW"]:
         allow("fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))
-    for request in "TCGETS TIOCGWINSZ FIONREAD FIONBIO FIOCLEX FIONCLEX".split():
+    for request in ["TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"]:
         allow("ioctl", Arg(1, EQ, getattr(termios, request)))
     for option in (_PR_SET_NAME, _PR_GET_NAME):
         allow("prctl", Arg(0, EQ, option))
 
     # Its own limits only. RLIMIT_CPU is left out: it ends in a SIGKILL, which would look like the host's.
     allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
-    for limit in "STACK NOFILE CORE AS DATA".split():
+    for limit in ["STACK", "NOFILE", "CORE", "AS", "DATA"]:
         allow("prlimit64", Arg(0, EQ, 0), Arg(1, EQ, getattr(resource, f"RLIMIT_{limit}")))
         allow("setrlimit", Arg(0, EQ, getattr(resource, f"RLIMIT_{limit}")))
 

@@ -1,11 +1,20 @@
 """From uploaded bytes to a runnable program.
 
-    read_upload -> Source      decodes, unpacks and finds the entry point; runs nothing
-    Workshop.build -> Program  compiles in the sandbox, once per content
+read_upload -> Source      decodes, unpacks and finds the entry point; runs nothing
+Workshop.build -> Program  compiles in the sandbox, once per content
 """
 
 from submissions.builds import Program, Workshop
 from submissions.errors import BuildFailure, Refusal
 from submissions.sources import Source, read_command, read_path, read_upload
 
-__all__ = ["BuildFailure", "Program", "Refusal", "Source", "Workshop", "read_command", "read_path", "read_upload"]
+__all__ = [
+    "BuildFailure",
+    "Program",
+    "Refusal",
+    "Source",
+    "Workshop",
+    "read_command",
+    "read_path",
+    "read_upload",
+]

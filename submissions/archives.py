@@ -16,7 +16,17 @@ from submissions.errors import Refusal
 
 Files: TypeAlias = dict[str, bytes]
 
-_LITTER = {"__MACOSX", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".idea", ".vscode", ".venv"}
+_LITTER = {
+    "__MACOSX",
+    "__pycache__",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+    ".git",
+    ".idea",
+    ".vscode",
+    ".venv",
+}
 _OTHER_ARCHIVES = {b"Rar!\x1a": "RAR", b"7z\xbc\xaf": "7z", b"\x1f\x8b": "gzip", b"\xfd7zXZ": "xz"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _DIRECTORY_ENTRY = b"PK\x01\x02"
@@ -142,7 +152,10 @@ def _safe_name(name: str) -> str:
         raise Refusal(f"The file name {shown} is empty or has control characters.")
     if len(parts) > limits.FOLDER_DEPTH + 1:
         raise Refusal(f"{shown} is nested too deeply: the limit is {limits.FOLDER_DEPTH} folders.")
-    if max(len(part.encode()) for part in parts) > limits.NAME_BYTES or len(name.encode()) > 5 * limits.NAME_BYTES:
+    if (
+        max(len(part.encode()) for part in parts) > limits.NAME_BYTES
+        or len(name.encode()) > 5 * limits.NAME_BYTES
+    ):
         raise Refusal(f"The name {shown} is too long: the limit is {limits.NAME_BYTES} bytes.")
     return "/".join(parts)
 

@@ -68,7 +68,9 @@ class Workshop:
             raise SandboxError(f"This host has no {language.title}. {language.how_to_install}")
         libraries = self.libraries_of(language)
         ingredients = (source.digest(), version, language.flags, sample_input, _fingerprint(libraries))
-        folder = self.site.root.resolve() / "builds" / hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
+        folder = (
+            self.site.root.resolve() / "builds" / hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
+        )
         project = Project(self.site, folder / "files", source.entry, source.files, libraries, sample_input)
         folder.mkdir(parents=True, exist_ok=True)
         built, failed = folder / "built", folder / "failed"
@@ -127,7 +129,9 @@ def _run_step(step: Step, project: Project, log: Log) -> bool:
     )
     if step.warm_up_input is None:
         with Process(step.launch, policy, log, stops=False) as process:
-            log.write(process.exchange(b"", _to_the_end, limits.BUILD_CPU_S, _COMPILER_IDLE_S, limits.MB, True))
+            log.write(
+                process.exchange(b"", _to_the_end, limits.BUILD_CPU_S, _COMPILER_IDLE_S, limits.MB, True)
+            )
             return process.exit_status == 0
     # A warm-up is the bot itself. Its input stays open, since many spin once it closes, and it is
     # over when the bot waits for more. However it ends, what it compiled by then is kept.

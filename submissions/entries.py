@@ -42,5 +42,7 @@ def find_entry(files: Mapping[str, bytes], allowed: Collection[str], think: bool
         candidates = list(filter(clue, candidates)) or candidates
     if len(candidates) > 1:
         names = ", ".join(sorted(candidates)[:8])
-        raise Refusal(f"It is ambiguous which file to start from: {names}. Name that one main, or remove the rest.")
+        raise Refusal(
+            f"It is ambiguous which file to start from: {names}. Name that one main, or remove the rest."
+        )
     return languages[candidates[0]], candidates[0]

@@ -77,7 +77,9 @@ def read_command(command_line: str) -> Source:
     if not found:
         raise Refusal(f"There is no program called {program!r}.")
     # It will run in a scratch folder, from where a relative path would lead nowhere.
-    words = [str(Path(word).absolute()) if len(word) < 250 and Path(word).is_file() else word for word in arguments]
+    words = [
+        str(Path(word).absolute()) if len(word) < 250 and Path(word).is_file() else word for word in arguments
+    ]
     return Source(COMMAND, shlex.join([str(Path(found).absolute()), *words]), {})
 
 
@@ -92,11 +94,15 @@ def _tidy_name(name: str) -> str:
 
 def _guess_language(name: str, content: str, allowed: Collection[str]) -> Language:
     if PurePosixPath(name).suffix.lower() in ("", ".txt"):
-        fitting = [LANGUAGES[key] for key in allowed if re.search(LANGUAGES[key].telltale, content[:100_000], re.M)]
+        fitting = [
+            LANGUAGES[key] for key in allowed if re.search(LANGUAGES[key].telltale, content[:100_000], re.M)
+        ]
         if len(fitting) == 1:
             return fitting[0]
     suffixes = ", ".join(LANGUAGES[key].suffixes[0] for key in allowed)
-    raise Refusal(f"The name {name[:100]!r} does not tell the language. It should end in one of: {suffixes}, .zip.")
+    raise Refusal(
+        f"The name {name[:100]!r} does not tell the language. It should end in one of: {suffixes}, .zip."
+    )
 
 
 def _single_file(language: Language, content: str, allowed: Collection[str], think: bool) -> Source:
@@ -104,7 +110,9 @@ def _single_file(language: Language, content: str, allowed: Collection[str], thi
     name = language.lone_file_name(content)
     data = _encoded(name, content)
     if think and len(data) > limits.THINK_SOURCE_MB * limits.MB:
-        raise Refusal(f"The file is too large: the limit for a think function is {limits.THINK_SOURCE_MB} MB.")
+        raise Refusal(
+            f"The file is too large: the limit for a think function is {limits.THINK_SOURCE_MB} MB."
+        )
     return Source(language.name, name, {name: data})
 
 

@@ -31,7 +31,10 @@ def _encoding_of(data: bytes) -> str:
             return encoding
     # Source code is mostly ASCII, so in UTF-16 about every other byte is zero.
     head = data[:4000]
-    for zeros, others, encoding in ((head[1::2], head[::2], "utf-16-le"), (head[::2], head[1::2], "utf-16-be")):
+    for zeros, others, encoding in (
+        (head[1::2], head[::2], "utf-16-le"),
+        (head[::2], head[1::2], "utf-16-be"),
+    ):
         if zeros.count(0) > len(zeros) / 3 and others.count(0) < len(others) / 10:
             return encoding
     if _fits(data, "utf-8"):

@@ -14,9 +14,6 @@ _OWN_COMMANDS = {
     "play": "judge.cli.play:play",
     "league": "judge.cli.tournaments:league",
     "knockout": "judge.cli.tournaments:knockout",
-    "doctor": "judge.cli.doctor:doctor",
-    "contest": "judge.cli.admin:contest",
-    "user": "judge.cli.admin:user",
 }
 
 
@@ -45,7 +42,9 @@ class _Commands(click.Group):
         except (InputError, UnknownGame) as error:
             raise _WrongCall(str(error)) from error
         except SandboxError as error:
-            raise click.ClickException(f"{error}\nThis is no fault of any bot. Try `judge doctor`.") from error
+            raise click.ClickException(
+                f"{error}\nThis is no fault of any bot. Try `judge doctor`."
+            ) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -57,7 +57,9 @@ def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
     try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder.") from error
+        raise InputError(
+            f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder."
+        ) from error
     data = Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
     return Setup(str(cache.resolve()), (str(data),), confined, libraries)
 
@@ -67,8 +69,12 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.argument("game")
     @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-    @click.option("--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games.")
-    @click.option("--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting of the game.")
+    @click.option(
+        "--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games."
+    )
+    @click.option(
+        "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting of the game."
+    )
     @click.option("--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]")
     @libraries_option
     @click.option("--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust.")
@@ -86,7 +92,12 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
         setup = local_setup(options.pop("libraries"), confined=not no_sandbox)
         if (seed := options.pop("seed")) is None:
             seed = 1 + secrets.randbelow(999_999)
-        command(Lineup(chosen, settings, names, sources, seed, options.pop("jobs"), setup, options.pop("as_json")), **options)
+        command(
+            Lineup(
+                chosen, settings, names, sources, seed, options.pop("jobs"), setup, options.pop("as_json")
+            ),
+            **options,
+        )
 
     return with_lineup
 

@@ -26,7 +26,9 @@ def number(value: float) -> int | float:
     return int(value) if value == int(value) else value
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("Bot",)) -> None:
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("Bot",)
+) -> None:
     """Columns are aligned right, except for those whose headings are in `left`."""
     from rich import box
     from rich.console import Console
@@ -35,7 +37,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]], left:
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for heading in headings:
-        table.add_column(Text(printable(heading)), justify="left" if heading in left else "right", overflow="fold")
+        table.add_column(
+            Text(printable(heading)), justify="left" if heading in left else "right", overflow="fold"
+        )
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
     console = Console()
@@ -55,7 +59,12 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[], None]]:
     from rich import progress
     from rich.console import Console
 
-    columns = (title, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(elapsed_when_finished=True))
+    columns = (
+        title,
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
     with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as bar:
         task = bar.add_task(title, total=total)
         yield lambda: bar.advance(task)

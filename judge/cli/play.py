@@ -17,8 +17,10 @@ from judge.work.worker import stay_on_core
 
 
 @click.command()
-@click.option("--replay", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay to this file.")
-@click.option("--log", is_flag=True, help="Show what each bot wrote to its log.")
+@click.option(
+    "--replay", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay to this file."
+)
+@click.option("--log", is_flag=True, help="Show the bots' logs, and put them in the replay.")
 @plays_bots
 def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
     """Play one match, with the bots in seat order.
@@ -40,11 +42,14 @@ def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
         programs = tuple(map(arena.workshop.keep, lineup.sources))
         result = arena.play_one(Match(game.name, game.rules_version, lineup.settings, programs, lineup.seed))
     if replay:
-        write_file(replay, unpack(result.replay).named(lineup.names).pack())
+        reports = dict(enumerate(result.seats)) if log else {}
+        write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).pack())
     if lineup.as_json:
         seats = [
             {"bot": name, "score": number(score), "rank": rank, **msgspec.structs.asdict(report)}
-            for name, score, rank, report in zip(lineup.names, result.scores, result.ranks, result.seats, strict=True)
+            for name, score, rank, report in zip(
+                lineup.names, result.scores, result.ranks, result.seats, strict=True
+            )
         ]
         print_json(msgspec.to_builtins({"seed": lineup.seed, "moves": result.moves, "seats": seats}))
     else:

@@ -56,7 +56,13 @@ def knockout(lineup: Lineup, seeded: bool, best_of: tuple[int, ...], third_place
         )
     if not lineup.as_json:
         rows = [
-            (tie["name"], " v ".join(tie["bots"]), "{}-{}".format(*tie["score"]), tie["winner"], tie["decided_by"])
+            (
+                tie["name"],
+                " v ".join(tie["bots"]),
+                "{}-{}".format(*tie["score"]),
+                tie["winner"],
+                tie["decided_by"],
+            )
             for ties in rounds.values()
             for tie in ties
         ]
@@ -102,7 +108,11 @@ def report(lineup: Lineup, tournament: Tournament, facts: dict[str, Any]) -> Non
     print_table(
         ["Rank", "Bot", *(column.title for column in columns)],
         [
-            (row.rank, lineup.names[row.player], *(f"{row.figures[each.key]:.{each.decimals}f}" for each in columns))
+            (
+                row.rank,
+                lineup.names[row.player],
+                *(f"{row.figures[each.key]:.{each.decimals}f}" for each in columns),
+            )
             for row in rows
         ],
     )

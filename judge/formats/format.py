@@ -82,6 +82,10 @@ class Format(Struct, frozen=True, kw_only=True):
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
 
+    def is_secret(self, fixture: Fixture) -> bool:
+        """Whether even its players may not see the match, since its seed is used again for others."""
+        return False
+
     def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
         """Changes to the game's settings, for this match."""
         return {}

@@ -80,7 +80,9 @@ class Knockout(Format, frozen=True, kw_only=True):
             for index, sides in enumerate(zip(alive[::2], alive[1::2], strict=True)):
                 name = title if to_go == 1 else f"{title} {index + 1}"
                 is_bye = number == 0 and sides[1] is None
-                ties.append(Tie(name=name, round=number, best_of=self._length(to_go), sides=sides, is_bye=is_bye))
+                ties.append(
+                    Tie(name=name, round=number, best_of=self._length(to_go), sides=sides, is_bye=is_bye)
+                )
                 _decide(ties[-1], field, results)
             alive = [tie.winner for tie in ties[-(len(alive) // 2) :]]
         return ties
@@ -122,13 +124,13 @@ def _decide(tie: Tie, field: Field, results: Results) -> None:
 
     wins, totals = [0, 0], [0.0, 0.0]
     for game in range(1 if field.series else tie.best_of):
-        seats = slice(None, None, -1 if game % 2 else 1)
-        fixture = Fixture((first, second)[seats], f"{tie.name}/{tie.best_of}/{game}")
+        step = -1 if game % 2 else 1  # they swap seats
+        fixture = Fixture((first, second)[::step], f"{tie.name}/{tie.best_of}/{game}")
         if fixture not in results:
             tie.due = fixture
             return
         tie.played.append(fixture)
-        scores, ranks = results[fixture].scores[seats], results[fixture].ranks[seats]
+        scores, ranks = results[fixture].scores[::step], results[fixture].ranks[::step]
         for side in (0, 1):
             wins[side] += ranks[side] < ranks[1 - side]
             totals[side] += scores[side]

@@ -16,7 +16,12 @@ class League(Format, frozen=True, kw_only=True):
     legs: Annotated[int, Meta(ge=1, le=1000)] = 2  # matches per pair, with the seats swapped each time
 
     name = "league"
-    columns = (Column("points", "Points"), Column("wins", "Won"), Column("draws", "Drawn"), Column("losses", "Lost"))
+    columns = (
+        Column("points", "Points"),
+        Column("wins", "Won"),
+        Column("draws", "Drawn"),
+        Column("losses", "Lost"),
+    )
 
     def describe(self, field: Field) -> str:
         times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")
@@ -52,7 +57,9 @@ class League(Format, frozen=True, kw_only=True):
                 lead = score.ranks[0] - score.ranks[1]
                 tallies[first][1 + lead] += 1
                 tallies[second][1 - lead] += 1
-        points = {player: WIN_POINTS * wins + DRAW_POINTS * draws for player, (wins, draws, _) in tallies.items()}
+        points = {
+            player: WIN_POINTS * wins + DRAW_POINTS * draws for player, (wins, draws, _) in tallies.items()
+        }
         order = sorted(field.players, key=lambda player: -points[player])
         matches_each = self.legs * (len(order) - 1)
         rows = []
@@ -60,6 +67,13 @@ class League(Format, frozen=True, kw_only=True):
             wins, draws, losses = tallies[player]
             pending = matches_each - wins - draws - losses
             is_tied = not pending and index + 1 < len(order) and points[order[index + 1]] == points[player]
-            figures: dict[str, float] = {"points": points[player], "wins": wins, "draws": draws, "losses": losses}
-            rows.append(Row(player, index + 1, figures, pending, "Ahead by earlier submission" if is_tied else ""))
+            figures: dict[str, float] = {
+                "points": points[player],
+                "wins": wins,
+                "draws": draws,
+                "losses": losses,
+            }
+            rows.append(
+                Row(player, index + 1, figures, pending, "Ahead by earlier submission" if is_tied else "")
+            )
         return rows

@@ -41,7 +41,9 @@ class Arena:
         else:
             deadline = monotonic() + budget_s
             results = [
-                play_programs(match, self.workshop, cut_short_s) if not index or monotonic() < deadline else None
+                play_programs(match, self.workshop, cut_short_s)
+                if not index or monotonic() < deadline
+                else None
                 for index, match in enumerate(matches)
             ]
         for match, result in zip(matches, results, strict=True):
@@ -51,13 +53,19 @@ class Arena:
                     report.runtime = self._runtime(program)
         return results
 
-    def play_one(self, match: Match, reference_only: Collection[str] = (), cut_short_s: float | None = None) -> Result:
+    def play_one(
+        self, match: Match, reference_only: Collection[str] = (), cut_short_s: float | None = None
+    ) -> Result:
         (result,) = self.play([match], reference_only=reference_only, cut_short_s=cut_short_s)
         assert result
         return result
 
     def _play_functions(
-        self, matches: Sequence[Match], budget_s: float, reference_only: Collection[str], cut_short_s: float | None
+        self,
+        matches: Sequence[Match],
+        budget_s: float,
+        reference_only: Collection[str],
+        cut_short_s: float | None,
     ) -> list[Result | None]:
         in_use: set[ThinkBot] = set()
 
@@ -65,7 +73,9 @@ class Arena:
             _, memory_mb, fast = key = program, match.settings["memory_mb"], program not in reference_only
             if key not in self._bots:
                 source = self.workshop.source(program)
-                self._bots[key] = ThinkBot(source.language, source.entry_text(), self.workshop.site, memory_mb, fast)
+                self._bots[key] = ThinkBot(
+                    source.language, source.entry_text(), self.workshop.site, memory_mb, fast
+                )
             self._bots.move_to_end(key)
             in_use.add(self._bots[key])
             return self._bots[key]

@@ -67,11 +67,15 @@ class _Seat:
         budget_s = min(prompt.budget_s or math.inf, self._sitting.settings.match_s or math.inf)
         limit_s = min(prompt.limit_s, budget_s - self.charged_s) + allowance_s
         # The budget bounds its sleep too, or a bot could nap through every turn for free.
-        idle_s = min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
+        idle_s = (
+            min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
+        )
         request, told[self._index] = told[self._index] + prompt.text, b""
         cpu_before_s, wall_before_s = usage.cpu_s, usage.wall_s
         try:
-            return process.exchange(request, prompt.frame, limit_s, idle_s, prompt.max_bytes, prompt.whole_run)
+            return process.exchange(
+                request, prompt.frame, limit_s, idle_s, prompt.max_bytes, prompt.whole_run
+            )
         finally:
             cpu_s = usage.cpu_s - cpu_before_s
             charged_s = max(cpu_s - allowance_s, 0.0)
@@ -79,7 +83,9 @@ class _Seat:
             report = self._report
             report.slowest_s = max(report.slowest_s, charged_s)
             if len(report.times_ms) < _MAX_TIMES:
-                report.times_ms.append((int(cpu_s * 1e5) / 100, int((usage.wall_s - wall_before_s) * 1e5) / 100))
+                report.times_ms.append(
+                    (int(cpu_s * 1e5) / 100, int((usage.wall_s - wall_before_s) * 1e5) / 100)
+                )
 
     def _start(self) -> Process:
         match, memory_mb = self._sitting.match, self._sitting.settings.memory_mb

@@ -2,7 +2,7 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from games import Fault, InvalidMove, Outcome, UnknownGame, load_game
 from judge.errors import InputError
-from judge.matches.values import Match
+from judge.matches.values import Match, SeatReport
 
 FORMAT = 1
 MAX_UNPACKED_MB = 64
@@ -25,12 +25,13 @@ class Replay(Struct, frozen=True, kw_only=True):
     clocks_ms: list[int]  # each clock that the referee read
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
+    reports: dict[int, SeatReport] = {}  # by seat; only in a copy that was made for those seats' owner
 
     def pack(self) -> bytes:
         return gzip.compress(msgspec.json.encode(self), compresslevel=6, mtime=0)
 
-    def named(self, names: list[str]) -> "Replay":
-        return msgspec.structs.replace(self, names=tuple(names))
+    def copy_for(self, names: Sequence[str], reports: dict[int, SeatReport]) -> "Replay":
+        return msgspec.structs.replace(self, names=tuple(names), reports=reports)
 
 
 def gunzip(packed: bytes) -> bytes:

@@ -93,7 +93,12 @@ class Sitting:
             moves[index] = None
         scores, ranks = tuple(self.outcome.scores), ranks_of(self.outcome)
         replay = Replay(
-            match=self.match, moves=moves, faults=faults, clocks_ms=self._clocks_ms, scores=scores, ranks=ranks
+            match=self.match,
+            moves=moves,
+            faults=faults,
+            clocks_ms=self._clocks_ms,
+            scores=scores,
+            ranks=ranks,
         )
         starved = any(
             waited_s > max(_STARVED_MIN_S, STARVED_SHARE * (report.cpu_s + waited_s))

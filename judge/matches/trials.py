@@ -63,13 +63,15 @@ def _summarize(report: SeatReport, was_cut_short: bool) -> str:
     if not report.legal_moves:
         if first:
             return _explain(first.verdict, first.detail)
-        return _explain("invalid_move", f"It never made a legal move. {next(iter(report.notes.values()), '')}")
+        return _explain(
+            "invalid_move", f"It never made a legal move. {next(iter(report.notes.values()), '')}"
+        )
     if first:
         count = "once" if len(report.faults) == 1 else f"{len(report.faults)} times"
         warning = f"Warning: it failed {count} in its trial game, first at move {first.move}."
         return f"{warning}\n{_explain(first.verdict, first.detail)}"
     if was_cut_short:
-        return f"It played without a fault until its trial game was stopped, after {TRIAL_CPU_S:g} s of thinking."
+        return f"It had no fault when its trial game was stopped, after {TRIAL_CPU_S:g} s of thinking."
     return "It played its trial game without a fault."
 
 

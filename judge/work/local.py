@@ -68,7 +68,9 @@ class LocalExecutor(Generic[TicketT]):
         cores = usable_cores()
         self.jobs = jobs or len(cores)
         # With cores to spare, the kernel knows best which are free.
-        places = [cores[index % len(cores)] if self.jobs >= len(cores) else None for index in range(self.jobs)]
+        places = [
+            cores[index % len(cores)] if self.jobs >= len(cores) else None for index in range(self.jobs)
+        ]
         self._regular = [_Worker[TicketT](setup, core) for core in places]
         self._all = [*self._regular, *([_Worker[TicketT](setup, None)] if express else [])]
 

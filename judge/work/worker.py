@@ -1,5 +1,6 @@
-"""A local worker: `python -m judge.work.worker SETUP [CORE]`. It reads tasks and writes outcomes, a line each."""
+"""A local worker: `python -m judge.work.worker SETUP [CORE]`. Tasks in, outcomes out, a line each."""
 
+import gc
 import os
 import select
 import signal
@@ -50,6 +51,8 @@ def main() -> None:
     setup = msgspec.json.decode(sys.argv[1], type=Setup)
     core = int(sys.argv[2]) if len(sys.argv) > 2 else None
     cores = usable_cores()
+    gc.freeze()
+    gc.set_threshold(50_000)  # referees make many short-lived objects, and few cycles
     with Arena(setup.workshop()) as arena:
         while True:
             if not select.select([tasks], [], [], IDLE_S)[0]:

@@ -13,7 +13,7 @@ from sandbox.policy import Launch, Policy, Site
 from sandbox.process import Process
 
 LANGUAGES = ("javascript", "python")
-CALLS_PER_EXCHANGE = 32
+CALLS_PER_EXCHANGE = 48
 
 _LOAD_S = 10.0
 _FAST_EXCHANGE_S = 0.25
@@ -46,7 +46,18 @@ def host_launch(language: str, site: Site, memory_mb: int, fast: bool) -> Launch
 class Conversation:
     """One bot's side of one match."""
 
-    __slots__ = ("cpu_s", "denied", "lengths", "log", "seed", "sent", "slot", "slowest_s", "starved_s", "wall_s")
+    __slots__ = (
+        "cpu_s",
+        "denied",
+        "lengths",
+        "log",
+        "seed",
+        "sent",
+        "slot",
+        "slowest_s",
+        "starved_s",
+        "wall_s",
+    )
 
     def __init__(self, slot: int, seed: int) -> None:
         self.slot = slot  # no two open conversations of one bot may share it

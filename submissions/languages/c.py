@@ -19,7 +19,9 @@ from submissions.languages.language import (
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inl", ".ipp")
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
-_MAIN = re.compile(rb"^[ \t]*(?:(?:int|int32_t|signed|void|auto)[ \t]+)?main\s*\(|\b(?:int|signed)\s+main\s*\(", re.M)
+_MAIN = re.compile(
+    rb"^[ \t]*(?:(?:int|int32_t|signed|void|auto)[ \t]+)?main\s*\(|\b(?:int|signed)\s+main\s*\(", re.M
+)
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]{1,300})', re.M)
 _NLOHMANN = Path("/usr/include/nlohmann")
 
@@ -29,7 +31,9 @@ def _included(files: Mapping[str, bytes]) -> set[str]:
     return {name for name in files if PurePosixPath(name).name.encode() in mentioned}
 
 
-def _recipes(program: str, suffixes: tuple[str, ...], standards: list[str], project: Project) -> list[list[Step]]:
+def _recipes(
+    program: str, suffixes: tuple[str, ...], standards: list[str], project: Project
+) -> list[list[Step]]:
     included = _included(project.files)
     others = [
         name
@@ -45,8 +49,22 @@ def _recipes(program: str, suffixes: tuple[str, ...], standards: list[str], proj
     includes += [f"-idirafter{folder}" for folder in (*project.library_paths, _NLOHMANN)]
     archives = [file for folder in project.library_paths for file in sorted(folder.glob("*.a"))]
     gcc = locate(program)
-    command = [gcc, "-O2", "-pipe", "-pthread", *includes, "-o", BINARY, *units, *archives, "-lm"]
-    readable = [*(gcc.parents[1] / part for part in ("bin", "include", "lib", "libexec")), *project.library_paths]
+    command: list[str | Path] = [
+        gcc,
+        "-O2",
+        "-pipe",
+        "-pthread",
+        *includes,
+        "-o",
+        BINARY,
+        *units,
+        *archives,
+        "-lm",
+    ]
+    readable = [
+        *(gcc.parents[1] / part for part in ("bin", "include", "lib", "libexec")),
+        *project.library_paths,
+    ]
     return [[compiler([*command, f"-std={standard}"], readable)] for standard in standards]
 
 
@@ -62,7 +80,8 @@ C = Language(
     suffixes=(".c",),
     flags="gcc -O2 -std=gnu17 -pthread -lm",
     how_to_install="Install Debian's gcc.",
-    echo="#include <stdio.h>\nint main(void) { char s[99]; while (fgets(s, 99, stdin)) fputs(s, stdout), fflush(0); }",
+    echo="#include <stdio.h>\n"
+    "int main(void) { char s[99]; while (fgets(s, 99, stdin)) fputs(s, stdout), fflush(0); }",
     telltale=r"\A(?![\s\S]*(?:std::|namespace))[\s\S]*#include\s*<\w+\.h>",
     main_pattern=_MAIN,
     version=lambda: ask("gcc", "--version"),
@@ -78,7 +97,8 @@ CPP = Language(
     suffixes=_CPP_SUFFIXES,
     flags="g++ -O2 -std=gnu++17 -pthread; if that fails, gnu++20 and then gnu++14",
     how_to_install="Install Debian's g++.",
-    echo="#include <iostream>\nint main() { for (std::string s; getline(std::cin, s);) std::cout << s << std::endl; }",
+    echo="#include <iostream>\n"
+    "int main() { for (std::string s; getline(std::cin, s);) std::cout << s << std::endl; }",
     telltale=r"#include\s*<(?:\w+|bits/stdc\+\+\.h)>",
     main_pattern=_MAIN,
     version=lambda: ask("g++", "--version"),

@@ -8,11 +8,17 @@ from submissions.languages.language import BINARY, Language, Project, Step, ask,
 
 def _recipes(project: Project) -> list[list[Step]]:
     root = Path(ask("go", "env", "GOROOT") or "/usr/lib/go")
-    env = {"GOROOT": str(root), "CGO_ENABLED": "0", "GOPROXY": "off", "GOTOOLCHAIN": "local", "GO111MODULE": "auto"}
+    env = {
+        "GOROOT": str(root),
+        "CGO_ENABLED": "0",
+        "GOPROXY": "off",
+        "GOTOOLCHAIN": "local",
+        "GO111MODULE": "auto",
+    }
     if project.libraries:
         env["GOPATH"] = str(project.libraries)
     package = f"./{PurePosixPath(project.entry).parent}"
-    command = [root / "bin/go", "build", "-buildvcs=false", "-o", BINARY, package]
+    command: list[str | Path] = [root / "bin/go", "build", "-buildvcs=false", "-o", BINARY, package]
     # Debian's GOROOT is made of links into /usr/share.
     return [[compiler(command, [root, *root.iterdir(), *root.glob("pkg/*"), *project.library_paths], **env)]]
 

@@ -8,11 +8,19 @@ from submissions.languages.language import Language, Project, Step, ask, is_asid
 
 _CLASSES = ".classes"
 # One collector thread and the fewest compiler threads, since every thread is on the bot's clock.
-_TUNING = ("-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-Xss64m")
+_TUNING = ("-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-Xss64m", "-Xrs")
 # Left alone, the JVM prints its warnings on stdout, where they would be read as moves.
-_QUIET = ("-Xlog:disable", "-XX:+DisplayVMOutputToStderr", "-XX:-UseContainerSupport", "-Dfile.encoding=UTF-8")
+_QUIET = (
+    "-Xlog:disable",
+    "-XX:+DisplayVMOutputToStderr",
+    "-XX:-UseContainerSupport",
+    "-XX:+DisableAttachMechanism",
+    "-Dfile.encoding=UTF-8",
+)
 _DEBIAN_JARS = (Path("/usr/share/java/gson.jar"), Path("/usr/share/java/com.android.json.jar"))
-_PUBLIC_TYPE = re.compile(r"^public\s+(?:(?:final|abstract|strictfp)\s+)*(?:class|enum|record|interface)\s+(\w{1,60})", re.M)
+_PUBLIC_TYPE = re.compile(
+    r"^public\s+(?:(?:final|abstract|strictfp)\s+)*(?:class|enum|record|interface)\s+(\w{1,60})", re.M
+)
 _MAIN_IN_CLASS_FILE = (b"\x01\x00\x04main", b"([Ljava/lang/String;)V")
 
 
@@ -20,7 +28,9 @@ def _host_jars() -> list[Path]:
     return [jar.resolve() for jar in _DEBIAN_JARS if jar.exists()]
 
 
-def _launch(tool: str, project: Project, options: list[str], arguments: list[str], home: Path | None) -> Launch:
+def _launch(
+    tool: str, project: Project, options: list[str], arguments: list[str], home: Path | None
+) -> Launch:
     jdk = locate("javac").parents[1]
     jars = [project.folder / name for name in project.named(".jar")]
     jars += [jar for folder in project.library_paths for jar in sorted(folder.glob("*.jar"))] + _host_jars()
@@ -68,7 +78,8 @@ JAVA = Language(
     suffixes=(".java",),
     flags=f"java {' '.join(_TUNING)}, with a heap of the memory limit less 64 MB",
     how_to_install="Install Debian's default-jdk-headless.",
-    echo="public class Echo { public static void main(String[] a) throws Exception { System.in.transferTo(System.out); } }",
+    echo="public class Echo { public static void main(String[] a) throws Exception {"
+    " System.in.transferTo(System.out); } }",
     telltale=r"\bstatic\s+void\s+main\b",
     main_pattern=re.compile(rb"\bvoid\s+main\s*\("),
     version=lambda: ask("javac", "-version"),

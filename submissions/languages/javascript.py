@@ -31,7 +31,9 @@ def _launch(project: Project, launcher: str | None, memory_mb: int) -> Launch:
 
 
 def _is_module(project: Project) -> bool:
-    return project.entry.endswith(".mjs") or bool(_MODULE_SYNTAX.search(project.files[project.entry].decode()))
+    return project.entry.endswith(".mjs") or bool(
+        _MODULE_SYNTAX.search(project.files[project.entry].decode())
+    )
 
 
 def _recipes(project: Project) -> list[list[Step]]:
@@ -49,7 +51,8 @@ JAVASCRIPT = Language(
     suffixes=_SUFFIXES,
     flags="V8 on one thread, with Node's built-in modules; CommonJS or ES modules",
     how_to_install="It comes with the judge.",
-    echo='require("readline").createInterface({ input: process.stdin }).on("line", (line) => console.log(line));',
+    echo='require("readline").createInterface({ input: process.stdin })'
+    '.on("line", (line) => console.log(line));',
     telltale=r"\A#!.*(node|deno)|^function \w+\(|^(const|let|var) \w+ =|\brequire\(",
     main_pattern=re.compile(rb"\bstdin\b|\breadline\b|\bread(?:File)?Sync\(0"),
     version=lambda: f"Deno {version('deno')}",

@@ -11,7 +11,9 @@ from pathlib import Path
 from sandbox import Launch, Site
 
 BINARY = ".bot"  # a name that no project has a file or a folder of
-_ASIDE = re.compile(r"(^|/)(tests?|examples?|node_modules|vendor|third_party|target|CMakeFiles)/|(^|/)test_|_test\.")
+_ASIDE = re.compile(
+    r"(^|/)(tests?|examples?|node_modules|vendor|third_party|target|CMakeFiles)/|(^|/)test_|_test\."
+)
 
 
 @dataclass(frozen=True)
@@ -92,4 +94,6 @@ def compiler(command: Sequence[str | Path], readable: Sequence[Path], **env: str
 
 
 def run_binary(project: Project, memory_mb: int) -> Launch:
-    return Launch(command=(str(project.folder / BINARY),), home=project.folder, readable=project.library_paths)
+    return Launch(
+        command=(str(project.folder / BINARY),), home=project.folder, readable=project.library_paths
+    )

@@ -31,7 +31,9 @@ def _launch(project: Project, mode: str) -> Launch:
 
 
 def _uses_numba(project: Project) -> bool:
-    return any(b"numba" in line for name in project.named(".py") for line in _IMPORT.findall(project.files[name]))
+    return any(
+        b"numba" in line for name in project.named(".py") for line in _IMPORT.findall(project.files[name])
+    )
 
 
 def _recipes(project: Project) -> list[list[Step]]:

@@ -14,7 +14,15 @@ def _recipes(project: Project) -> list[list[Step]]:
         crates.append(f"-L{folder}")
         for file in sorted(folder.glob("lib*.rlib")):
             crates.append(f"--extern={file.stem.removeprefix('lib').partition('-')[0]}={file}")
-    command = [sysroot / "bin/rustc", "--edition=2021", "-O", "--crate-name=bot", *crates, "-o", BINARY]
+    command: list[str | Path] = [
+        sysroot / "bin/rustc",
+        "--edition=2021",
+        "-O",
+        "--crate-name=bot",
+        *crates,
+        "-o",
+        BINARY,
+    ]
     readable = [sysroot / "bin", sysroot / "lib", *project.library_paths]
     return [[compiler([*command, f"./{project.entry}"], readable)]]
 

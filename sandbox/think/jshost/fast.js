@@ -1,7 +1,7 @@
 // The fast host: one frozen realm, in which the file is run again for each call as a function body.
 // It either gives the answer that a new context would, or passes the call on to the reference host.
 import { assignedNames, compiles, DOUBT, fastBody } from "./analysis.js";
-import { seal, STANDARD_NAMES } from "./realm.js";
+import { isIntact, seal, STANDARD_NAMES } from "./realm.js";
 import { asScript, FIND_THINK, install } from "./runtime.js";
 import { serve } from "./wire.js";
 
@@ -25,36 +25,57 @@ function load(source) {
 
 function copy(value) {
   if (typeof value !== "object" || value === null) return value;
-  if (!isArray(value)) {
-    const object = { ...value };
-    for (const key of keys(object)) object[key] = copy(object[key]);
-    return object;
-  }
-  const array = value.slice();
+  if (isArray(value)) return copyArray(value);
+  const object = { ...value };
+  for (const key of keys(object)) object[key] = copy(object[key]);
+  return object;
+}
+
+function copyArray(original) {
+  const array = original.slice();
   for (let index = 0; index < array.length; index++) {
     const item = array[index];
-    if (typeof item !== "object" || item === null) continue;
-    // Histories are mostly pairs, which V8 allocates much faster from a literal.
-    const isPair = isArray(item) && item.length === 2 && typeof item[0] !== "object" && typeof item[1] !== "object";
-    array[index] = isPair ? [item[0], item[1]] : copy(item);
+    if (item instanceof Pair) array[index] = [item.first, item.second];
+    else if (typeof item === "object") array[index] = copy(item);
   }
   return array;
 }
 
+// Histories are mostly pairs of a few strings. Kept once each, they stay in the processor's cache, and V8
+// makes their copies from a literal, which is the cheapest way it has.
+class Pair {
+  constructor(first, second) {
+    this.first = first;
+    this.second = second;
+  }
+}
+const pairs = [];
+const MAX_PAIRS = 32;
+
+function compact(item) {
+  if (!isArray(item)) return item;
+  const first = item[0], second = item[1];
+  if (item.length !== 2 || typeof first !== "string" || typeof second !== "string") return item.map(compact);
+  for (const pair of pairs) if (pair.first === first && pair.second === second) return pair;
+  return pairs.length < MAX_PAIRS ? pairs[pairs.push(new Pair(first, second)) - 1] : item;
+}
+
 function call(seed, args, histories) {
-  for (const history of histories) args.push(copy(history));
+  for (const history of histories) args.push(copyArray(history));
   doubted = false;
   forgetGlobals();
   runtime.begin(seed);
+  let json;
   try {
     const module = { exports: {} };
     const think = runFile(module, module.exports, doubt);
-    const json = runtime.encode(think(...args));
-    if (!doubted && json !== undefined) return { json, log: runtime.log(), problem: undefined };
+    json = runtime.encode(think(...args));
   } catch {
     // The reference host will say what went wrong, if anything does there.
   }
-  return { json: undefined, log: "", problem: PASS };
+  if (!isIntact()) return undefined;
+  if (doubted || json === undefined) return { json: undefined, log: "", problem: PASS };
+  return { json, log: runtime.log(), problem: undefined };
 }
 
-serve(load, call);
+serve(load, call, compact);

@@ -47,8 +47,35 @@ function deepFreeze(roots) {
       reachable.push(value, get, set);
     }
     for (const item of reachable) if (Object(item) === item) seen.add(item);
-    freeze(object);
+    if (object === Array.prototype || object === Object.prototype) lock(object);
+    else freeze(object);
   }
+}
+
+// With these two prototypes frozen, V8 takes twenty times as long to append to an array. So each property
+// is made read-only by itself, except the three that V8's fast paths watch, which `isIntact` checks instead.
+const WATCHED = ["constructor", Symbol.iterator, "length"];
+
+function lock(prototype) {
+  for (const key of ownKeys(prototype)) {
+    if (prototype === Array.prototype && WATCHED.includes(key)) continue;
+    const isData = "value" in getOwnPropertyDescriptor(prototype, key);
+    defineProperty(prototype, key, isData ? { writable: false, configurable: false } : { configurable: false });
+  }
+  Object.preventExtensions(prototype);
+  for (const _ in Object.create(prototype)); // makes V8 give the prototype its fast layout back
+}
+
+const watchedValues = WATCHED.map((key) => Array.prototype[key]);
+
+/** False once a bot has changed what could not be locked. Nothing in this realm can be trusted after that. */
+export function isIntact() {
+  for (let index = 0; index < WATCHED.length; index++) {
+    const now = getOwnPropertyDescriptor(Array.prototype, WATCHED[index]);
+    const isAsBefore = now?.writable && !now.enumerable && now.configurable === (WATCHED[index] !== "length");
+    if (!isAsBefore || now.value !== watchedValues[index]) return false;
+  }
+  return true;
 }
 
 /** Returns a function that forgets the globals that a call made by assigning to one of `assignable`. */

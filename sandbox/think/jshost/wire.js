@@ -29,9 +29,10 @@ function send(line) {
 
 /**
  * `load(source)` returns a problem, or nothing. `call(seed, args, histories)` returns
- * { json, log, problem }, where a problem is [kind, message, line].
+ * { json, log, problem }, where a problem is [kind, message, line], or nothing if the host is spoiled.
+ * `compact(item)` gives the form in which an item of a history is kept.
  */
-export function serve(load, call) {
+export function serve(load, call, compact = (item) => item) {
   send("ready");
   const unloadable = load(receive());
   send(JSON.stringify([[null], unloadable ? [[0, "", ...unloadable]] : []]));
@@ -40,8 +41,10 @@ export function serve(load, call) {
     let values = "";
     const notes = [];
     for (let index = 0; index < calls.length; index++) {
-      const [slot, seed, args, news] = calls[index];
-      const { json, log, problem } = call(seed, args, extend((slots[slot] ??= []), news));
+      const { 0: slot, 1: seed, 2: args, 3: news } = calls[index];
+      const answer = call(seed, args, extend((slots[slot] ??= []), news, compact));
+      if (!answer) return send("spoiled");
+      const { json, log, problem } = answer;
       values += (index ? "," : "") + (json ?? "null");
       if (log || problem) notes.push([index, log.toWellFormed(), ...(problem ?? [null, "", null])]);
     }
@@ -49,11 +52,11 @@ export function serve(load, call) {
   }
 }
 
-function extend(histories, news) {
-  histories.length = news.length / 2;
-  for (let index = 0; index < histories.length; index++) {
+function extend(histories, news, compact) {
+  if (histories.length > news.length / 2) histories.length = news.length / 2;
+  for (let index = 0; index < news.length / 2; index++) {
     if (news[2 * index] === 0) histories[index] = [];
-    for (const item of news[2 * index + 1]) histories[index].push(item);
+    for (const item of news[2 * index + 1]) histories[index].push(compact(item));
   }
   return histories;
 }

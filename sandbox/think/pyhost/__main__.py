@@ -38,7 +38,9 @@ def _interned(value: Any) -> Any:
 
 
 def _explain(error: BaseException) -> Problem:
-    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE]
+    lines = [
+        line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE
+    ]
     line = lines[-1] if lines else None
     try:
         text = str(error)[:1000]

@@ -1,6 +1,6 @@
 """Keeps a bot away from the interpreter's insides, and undoes what it writes to shared objects."""
 
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -92,10 +92,10 @@ class Namespace(MutableMapping[str, Any]):
             return name
 
         # In closures, since a bot can read the private attributes of an instance.
-        self._get = lambda name: names[allowed(name)]
-        self._set = lambda name, value: names.update({allowed(name): value})
-        self._pop = lambda name: names.pop(allowed(name))
-        self._keys = lambda: [name for name in names if name not in RESERVED_NAMES]
+        self._get: Callable[[str], Any] = lambda name: names[allowed(name)]
+        self._set: Callable[[str, Any], None] = lambda name, value: names.update({allowed(name): value})
+        self._pop: Callable[[str], Any] = lambda name: names.pop(allowed(name))
+        self._keys: Callable[[], list[str]] = lambda: [name for name in names if name not in RESERVED_NAMES]
 
     def __getitem__(self, name: str) -> Any:
         return self._get(name)

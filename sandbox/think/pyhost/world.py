@@ -62,7 +62,9 @@ class World:
             "exit": _exit,
             "quit": _exit,
             "getattr": lambda thing, name, *default: getattr(guards.checked(thing, name), name, *default),
-            "setattr": lambda thing, name, value: setattr(guards.write(guards.checked(thing, name)), name, value),
+            "setattr": lambda thing, name, value: setattr(
+                guards.write(guards.checked(thing, name)), name, value
+            ),
             "delattr": lambda thing, name: delattr(guards.write(guards.checked(thing, name)), name),
             "globals": lambda: Namespace(self.globals),
             "locals": lambda: Namespace(sys._getframe(1).f_locals),

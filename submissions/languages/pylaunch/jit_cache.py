@@ -44,8 +44,8 @@ def keep_compiled_code(folder: Path, writable: bool) -> None:
             self.enable_caching()
 
     caching.CacheImpl._locator_classes = [Locator]
-    dispatcher.FunctionCache = Cache
-    dispatcher.Dispatcher.__init__ = init
+    vars(dispatcher)["FunctionCache"] = Cache
+    dispatcher.Dispatcher.__init__ = init  # type: ignore[method-assign]
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -56,7 +56,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 def _constants(function: Any, folder: Path, seen: set[int]) -> Iterator[Any]:
-    """The values that a function reads from outside, through other compiled functions and the bot's modules."""
+    """What a function reads from outside, also through other compiled functions and the bot's modules."""
     names = sorted(set(_names(function.__code__)))
     values = [function.__globals__[name] for name in names if name in function.__globals__]
     values += [cell.cell_contents for cell in function.__closure__ or ()]

@@ -1,0 +1,76 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from judge.matches.arena import Arena
+from sandbox import Site
+from submissions import Workshop
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("seeded")
+
+REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "games"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder(tmp_path_factory):
+    """One for the whole run, so that each bot is built once, and never the user's own."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
+    os.environ["XDG_CACHE_HOME"] = str(folder)
+    return folder / "judge"
+
+
+@pytest.fixture(scope="session")
+def workshop(cache_folder):
+    return Workshop(Site(cache_folder))
+
+
+@pytest.fixture
+def arena(workshop):
+    with Arena(workshop) as arena:
+        yield arena
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    if not REFERENCE_DATA.is_dir():
+        pytest.skip("the original engines' data, in ../shared/games, is not beside this clone")
+    return REFERENCE_DATA
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "Chromium is missing; `make test` installs it"
+    offline = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-quic",
+        "--disable-sync",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=offline)
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens pages, each with cookies of its own. A script error or a blocked resource fails the test."""
+    contexts, errors = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert errors == []

@@ -1,0 +1,22 @@
+#!/bin/sh
+# Installs the Debian packages that the tests need and this machine lacks.
+set -eu
+
+missing=
+need() { command -v "$1" >/dev/null 2>&1 || [ -e "$1" ] || missing="$missing $2"; }
+
+need chromium chromium
+need gcc gcc
+need g++ g++
+need javac default-jdk-headless
+need rustc rustc
+need go golang-go
+need git git
+
+[ -n "$missing" ] || exit 0
+echo "The tests need these Debian packages, which will be installed now:$missing"
+sudo=
+[ "$(id -u)" = 0 ] || sudo=sudo
+$sudo apt-get update -qq
+# shellcheck disable=SC2086
+$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

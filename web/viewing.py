@@ -1,0 +1,78 @@
+"""What the replay player is given, on the site or in a file of its own."""
+
+import base64
+import html
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from games import Game, game_names, load_game
+from judge.errors import InputError
+from judge.matches import replays
+from judge.matches.replays import Replay
+
+STATIC = Path(__file__).parent / "static"
+
+
+def player_data(replay: Replay) -> dict[str, Any]:
+    view = replays.watch(replay)
+    seats = range(len(replay.match.programs))
+    return {
+        "game": replay.match.game,
+        "names": replay.names or [f"Seat {seat + 1}" for seat in seats],
+        "settings": replay.match.settings,
+        "scores": replay.scores,
+        "ranks": replay.ranks,
+        "frames": view.frames,
+        "answered": view.answered if replay.reports else [],
+        "reports": {
+            seat: {"notes": report.notes, "times_ms": report.times_ms, "faults": report.faults}
+            for seat, report in replay.reports.items()
+        },
+    }
+
+
+def viewer_file(game: Game[Any], suffix: str) -> Path:
+    """A game with no viewer of its own gets the plain one."""
+    own = game.folder / f"viewer{suffix}"
+    return own if own.exists() else STATIC / f"plain-viewer{suffix}"
+
+
+def read_any_replay(packed: bytes) -> dict[str, Any]:
+    """The player's data for one of our replays, or for one from a game's original engine."""
+    try:
+        return player_data(replays.unpack(packed))
+    except InputError as error:
+        try:
+            document = msgspec.json.decode(replays.gunzip(packed))
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise error from None
+        for game in map(load_game, game_names()):
+            if game.foreign_replay and (data := game.foreign_replay(document)):
+                return {"game": game.name, **data}
+        raise
+
+
+def standalone_page(data: dict[str, Any]) -> str:
+    game = load_game(data["game"])
+    sheets = (STATIC / "base.css", STATIC / "player.css", viewer_file(game, ".css"))
+    viewer = base64.b64encode(viewer_file(game, ".js").read_bytes()).decode()
+    title = html.escape(f"{game.title}: {' v '.join(data['names'])}")
+    # No "<" may stand in a script element's text, or a bot's name could end the element.
+    payload = msgspec.json.encode(data).decode().replace("<", "\\u003c")
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{"".join(sheet.read_text(encoding="utf-8") for sheet in sheets)}</style>
+<main class="page">
+<h1>{title}</h1>
+<div data-player data-viewer="data:text/javascript;base64,{viewer}">
+<script type="application/json">{payload}</script>
+</div>
+</main>
+<script type="module">{(STATIC / "player.js").read_text(encoding="utf-8")}</script>
+</html>
+"""
