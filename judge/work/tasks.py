@@ -1,7 +1,8 @@
 """Typed tasks in, typed outcomes out, both as JSON. Every executor runs `perform`."""
 
 import traceback
-from typing import TypeAlias
+from importlib.metadata import entry_points
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -25,6 +26,13 @@ class Check(Struct, tag=True):
     match: Match
 
 
+class Compute(Struct, tag=True):
+    """A lab's task: a function named in the `judge.labs` entry points, from JSON to JSON."""
+
+    function: str
+    argument: Any
+
+
 class Played(Struct, tag=True):
     results: list[Result | None]  # None for a match that is handed back for lack of time
 
@@ -33,14 +41,18 @@ class Checked(Struct, tag=True):
     trial: Trial
 
 
+class Computed(Struct, tag=True):
+    value: Any
+
+
 class HostFault(Struct, tag=True):
     """We or the machine failed. The task is to be tried again, at no cost to any bot."""
 
     reason: str
 
 
-Task: TypeAlias = Play | Check
-Outcome: TypeAlias = Played | Checked | HostFault
+Task: TypeAlias = Play | Check | Compute
+Outcome: TypeAlias = Played | Checked | Computed | HostFault
 
 decode_task = msgspec.json.Decoder(Task).decode
 decode_outcome = msgspec.json.Decoder(Outcome).decode
@@ -50,6 +62,8 @@ def perform(task: Task, arena: Arena) -> Outcome:
     try:
         if isinstance(task, Check):
             return Checked(run_trial(arena, task.match))
+        if isinstance(task, Compute):
+            return Computed(entry_points(group="judge.labs")[task.function].load()(task.argument))
         return Played(_play(task, arena))
     except (SandboxError, OSError) as error:
         return HostFault(str(error))

@@ -1,0 +1,1 @@
+"""SQLite is the only truth, and all SQL lives in this package."""
