@@ -3,7 +3,7 @@
 from games.game import Game, Style
 from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
 from games.registry import UnknownGame, game_names, load_game
-from games.settings import FROM_JSON_FILE, Megabytes, Seconds, Settings
+from games.settings import FROM_JSON_FILE, Memory, Seconds, Settings, about
 
 __all__ = [
     "FROM_JSON_FILE",
@@ -12,7 +12,7 @@ __all__ = [
     "Fault",
     "Game",
     "InvalidMove",
-    "Megabytes",
+    "Memory",
     "Move",
     "Outcome",
     "Prompt",
@@ -23,6 +23,7 @@ __all__ = [
     "Style",
     "Table",
     "UnknownGame",
+    "about",
     "game_names",
     "load_game",
 ]

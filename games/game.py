@@ -35,11 +35,25 @@ class Game(Generic[SettingsT]):
     # tie-break. Without it, a knockout plays N matches, and then compares the scores' totals.
     series: Callable[[int], Mapping[str, Any]] | None = None
     sparring_partner: str = "random"  # the house bot that new uploads are tried against
-    trial_settings: Mapping[str, Any] = field(default_factory=dict)  # to keep that trial short
+    trial_settings: Mapping[str, float] = field(default_factory=dict)  # ceilings, to keep that trial short
+    # The usual and the most seconds that one seat takes in a match, for the organizer's estimates.
+    seat_seconds: Callable[[SettingsT], tuple[float, float]] | None = None
+    # Whether the finals show pauses after this frame. Without it, a match is shown in one go.
+    ends_chapter: Callable[[Any], bool] | None = None
+    demo: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # keys of a contest file, for one that plays quickly
     sample_input: str = ""  # the start of a typical game, on which a program may warm up at build time
     # Given the JSON of a replay that another program wrote: its `names`, `scores`, `settings` and `frames`
     # for our viewer, or None if it is not this game's.
     foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
+
+    def for_trial(self, settings: Mapping[str, Any]) -> dict[str, Any]:
+        """A contest's settings, lowered to `trial_settings`."""
+        return {
+            key: min(value, self.trial_settings[key]) if key in self.trial_settings else value
+            for key, value in settings.items()
+        }
 
     def house_bots(self) -> dict[str, Path]:
         return {path.stem: path for path in _bots_in(self.folder / "house")}

@@ -1,5 +1,6 @@
 """Which bots a game takes, from an upload or from the command line."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -8,18 +9,63 @@ import submissions
 from games import Game
 from judge.errors import InputError
 from judge.validation import unknown
-from sandbox import think
-from submissions import Refusal, Source
-from submissions.languages import LANGUAGES
+from sandbox import Policy, think
+from submissions import Refusal, Source, limits
+from submissions.languages import LANGUAGES, language_of
+
+UPLOAD_MB = limits.PACKED_MB
 
 
 def languages_of(game: Game[Any]) -> tuple[str, ...]:
     return think.LANGUAGES if game.style == "function" else tuple(LANGUAGES)
 
 
-def read_upload(game: Game[Any], name: str, data: bytes, languages: Collection[str]) -> Source:
+def language_titles(game: Game[Any]) -> dict[str, str]:
+    return {name: LANGUAGES[name].title for name in languages_of(game)}
+
+
+def starters_of(game: Game[Any], languages: Collection[str]) -> dict[str, Path]:
+    """By language."""
+    found = {language.name: path for path in game.starters() if (language := language_of(path.name))}
+    return {name: found[name] for name in languages if name in found}
+
+
+def published_limits(game: Game[Any]) -> list[str]:
+    upload = (
+        f"An upload may have {limits.PACKED_MB} MB. A zip may unpack to {limits.UNPACKED_MB} MB,"
+        f" in {limits.FILES:,} files and {limits.FOLDER_DEPTH} levels of folders."
+    )
+    if game.style == "function":
+        return [
+            f"The bot is one file of at most {limits.THINK_SOURCE_MB} MB, which may come in a zip.",
+            upload,
+        ]
+    return [
+        upload,
+        f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
+        f"A bot may run {Policy.threads} threads, all on its clock, and keep {Policy.scratch_mb} MB of files"
+        " in its working folder. It has no network and cannot start other programs.",
+    ]
+
+
+def name_for_pasted(text: str, chosen: str, languages: Collection[str]) -> str:
+    """A file name in the chosen language, unless the text is plainly in another."""
+    fitting = [name for name in languages if re.search(LANGUAGES[name].telltale, text[:100_000], re.M)]
+    name = (
+        fitting[0] if len(fitting) == 1 and (chosen not in languages or not _may_be(text, chosen)) else chosen
+    )
+    return f"bot{LANGUAGES[name].suffixes[0]}" if name in LANGUAGES else "bot"
+
+
+def _may_be(text: str, language: str) -> bool:
+    return language in ("c", "cpp") and "#include" in text  # the two cannot be told apart for sure
+
+
+def read_upload(game: Game[Any], name: str, data: bytes, languages: Collection[str] | None = None) -> Source:
     try:
-        return submissions.read_upload(name, data, languages, think=game.style == "function")
+        return submissions.read_upload(
+            name, data, languages or languages_of(game), think=game.style == "function"
+        )
     except Refusal as refusal:
         raise InputError(str(refusal)) from refusal
 

@@ -1,2 +1,10 @@
 class InputError(ValueError):
     """Something that a person typed or sent cannot be used. The text tells them why."""
+
+
+class NotAllowed(InputError):
+    """It is well formed, but not from this person, or not at this time."""
+
+
+class TooMany(NotAllowed):
+    """A limit was reached, which will lift with time."""

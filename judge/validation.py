@@ -29,10 +29,13 @@ _PLAIN_WORDS = {
 }
 
 
+def nearest(given: object, valid: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(str(given)[:100].lower(), list(valid), n=1)), None)
+
+
 def unknown(what: str, given: object, valid: Iterable[str]) -> InputError:
     names = sorted(valid)
-    nearest = difflib.get_close_matches(str(given)[:100].lower(), names, n=1)
-    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    hint = f" Did you mean {guess!r}?" if (guess := nearest(given, names)) else ""
     return InputError(f"There is no {what} {str(given)[:100]!r}.{hint} Choose from: {', '.join(names)}.")
 
 
@@ -42,7 +45,7 @@ def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> Struct
     for key, value in values.items():
         if key not in fields:
             raise unknown(what, key, fields)
-        choices = fields[key].type
+        choices = getattr(fields[key].type, "type", fields[key].type)  # from under its description
         if isinstance(choices, inspect.LiteralType) and value not in choices.values:
             raise unknown(f"{key} called", value, map(str, choices.values))
     for name, field in fields.items():
@@ -67,6 +70,17 @@ def _fields(kind: type[msgspec.Struct]) -> tuple[inspect.Field, ...]:
     return info.fields
 
 
+def describe_fields(kind: type[msgspec.Struct]) -> dict[str, str]:
+    """Each field's description, from its `msgspec.Meta`, for forms and reference pages."""
+
+    def description(type: inspect.Type) -> str:
+        parts = type.types if isinstance(type, inspect.UnionType) else [type]
+        metadata = [each.extra_json_schema or {} for each in parts if isinstance(each, inspect.Metadata)]
+        return "".join(each.get("description", "") for each in metadata)
+
+    return {field.name: description(field.type) for field in _fields(kind)}
+
+
 def game_settings(game: Game[Any], values: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:
     """All of a game's settings, checked, as JSON. Files are read only where a `folder` is given."""
     values = dict(values)
@@ -82,6 +96,14 @@ def game_settings(game: Game[Any], values: Mapping[str, Any], folder: Path | Non
     return dict(msgspec.json.decode(msgspec.json.encode(settings)))
 
 
+def read_value(typed: str) -> Any:
+    """A setting as someone typed it: a number, true or false, a list, or else the text itself."""
+    try:
+        return msgspec.json.decode(typed.lower() if typed in ("True", "False") else typed)
+    except (ValueError, RecursionError):
+        return typed
+
+
 def read_text(path: Path) -> str:
     """A small text file, however it was saved."""
     try:
@@ -89,6 +111,10 @@ def read_text(path: Path) -> str:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    return decode_text(data, str(path))
+
+
+def decode_text(data: bytes, name: str = "The file") -> str:
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is too large: the limit is {MAX_FILE_BYTES >> 20} MB.")
+        raise InputError(f"{name} is too large: the limit is {MAX_FILE_BYTES >> 20} MB.")
     return text.decode(data)

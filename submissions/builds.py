@@ -59,7 +59,9 @@ class Workshop:
         folder = self.libraries and self.libraries.resolve() / language.name
         return folder if folder and folder.is_dir() else None
 
-    def build(self, source: Source, memory_mb: int, sample_input: bytes = b"") -> Program:
+    def build(
+        self, source: Source, memory_mb: int, sample_input: bytes = b"", retry_failed: bool = False
+    ) -> Program:
         """A program that will run within `memory_mb`. Raises `BuildFailure` if the source is at fault."""
         if source.language == COMMAND:
             return Program(_installed_program(source.entry))
@@ -76,6 +78,8 @@ class Workshop:
         built, failed = folder / "built", folder / "failed"
         with (folder / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
+            if retry_failed:
+                failed.unlink(missing_ok=True)
             if not built.exists() and not failed.exists():
                 succeeded, log = _build(language, project)
                 (folder / "log").write_text(log.replace(f"{project.folder}/", ""), encoding="utf-8")

@@ -1,13 +1,112 @@
 """The commands that belong to the site. They import it only when they run, so that `--help` stays quick."""
 
+import shlex
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
+from judge.cli.options import data_option
 from judge.cli.output import write_file
 from judge.errors import InputError
 
 MAX_REPLAY_MB = 20
+
+
+def _server_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option(
+            "--port",
+            type=click.IntRange(0, 65535),
+            default=8000,
+            show_default=True,
+            help="0 for any free one.",
+        ),
+        click.option(
+            "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in."
+        ),
+        click.option(
+            "--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]"
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@data_option
+@_server_options
+@click.option("--url", envvar="JUDGE_URL", help="The public address, for links in mail. Also JUDGE_URL.")
+@click.option("--trusted-proxy", metavar="ADDRESS", help="The reverse proxy whose X-Forwarded headers count.")
+@click.option(
+    "--smtp", envvar="JUDGE_SMTP", metavar="URL", help="smtp://USER:PASSWORD@HOST:PORT. Also JUDGE_SMTP."
+)
+@click.option(
+    "--mail-from",
+    envvar="JUDGE_MAIL_FROM",
+    default="",
+    metavar="ADDRESS",
+    help="The sender. Also JUDGE_MAIL_FROM.",
+)
+def serve(data: Path, smtp: str | None, mail_from: str, **options: Any) -> None:
+    """Run the site, the scheduler and the workers.
+
+    \b
+    Example:
+      judge serve --host 0.0.0.0 --port 8000
+    """
+    from judge.mail import Mailer
+    from judge.store import Database, users
+    from web import server
+
+    if options["url"] and not options["url"].startswith(("http://", "https://")):
+        raise InputError("--url must start with http:// or https://.")
+    mailer, db = Mailer.from_url(smtp, mail_from) if smtp else None, Database(data)
+
+    def greet(url: str) -> None:
+        click.echo(f"Serving {db.folder} at {url}")
+        if not users.has_organizer(db):
+            where = "" if data == Path("judge-data") else f" --data {shlex.quote(str(data))}"
+            click.echo(
+                f"There is no organizer yet. Add one: judge user add EMAIL --name NAME --organizer{where}"
+            )
+
+    server.serve(db, server.Options(mailer=mailer, **options), greet)
+
+
+@click.command()
+@click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="JUDGE_DATA",
+    default="judge-demo",
+    show_default=True,
+    help="The demo's data folder. Delete it to start afresh. Also JUDGE_DATA.",
+)
+@_server_options
+def demo(data: Path, **options: Any) -> None:
+    """Serve contests that are already under way, with house bots for entrants.
+
+    \b
+    Example:
+      judge demo
+    """
+    from judge.store import Database
+    from web import server
+    from web.demo import prepare
+
+    db = Database(data)
+
+    def greet(url: str) -> None:
+        sign_ins = prepare(db)
+        click.echo(f"\nThe demo is at {url}\n")
+        for role, email, password in sign_ins:
+            click.echo(f"  {role + ':':11}{email:23} password {password}")
+        click.echo("\nIts matches are played now, so the boards fill up as you watch. Ctrl-C stops it.")
+
+    server.serve(db, server.Options(**options), greet)
 
 
 @click.command()

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from games import Game
 from games.duragonball.referee import DuragonballSettings, referee
+from games.duragonball.rules import TURNS_PER_ROUND
 
 GAME = Game(
     name="duragonball",
@@ -19,4 +20,9 @@ GAME = Game(
     stages=({"format": "league", "advance": 8}, {"format": "knockout"}),
     series=lambda best_of: {"rounds": best_of, "extra_round": True},
     trial_settings={"rounds": 3},
+    seat_seconds=lambda settings: (
+        0.003 * settings.rounds,
+        settings.rounds * TURNS_PER_ROUND * settings.think_s,
+    ),
+    ends_chapter=lambda frame: frame["kind"] == "result",
 )

@@ -5,16 +5,16 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from msgspec import Meta
 
-from games import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Seconds, Settings, Table
+from games import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Seconds, Settings, Table, about
 from games.duragonball.rules import ACTIONS, START_HP, TURNS_PER_ROUND, after_turn, leader
 
 History: TypeAlias = list[tuple[str, str]]
 
 
 class DuragonballSettings(Settings, frozen=True, kw_only=True):
-    rounds: Annotated[int, Meta(ge=1, le=101)] = 11
-    think_s: Seconds = 1.0
-    extra_round: bool = False  # whether a drawn match gets one more round, won by the first lead in hp
+    rounds: Annotated[int, Meta(ge=1, le=101), about("A match is the best of this many")] = 11
+    think_s: Annotated[Seconds, about("CPU seconds for one call")] = 1.0
+    extra_round: Annotated[bool, about("Whether a drawn match gets the knockout's extra round")] = False
 
 
 class Round(NamedTuple):

@@ -80,7 +80,7 @@ export function mount(root, replay, { element }) {
       if (state.kind === "start") return state.extra ? "The extra round: the first lead in hp wins." : `Round ${state.round} begins.`;
       if (state.kind === "turn") return `${names[0]} ${state.actions[0]}s, ${names[1]} ${state.actions[1]}s.`;
       if (state.kind === "fault") return state.verdicts.flatMap((verdict, seat) => (verdict ? `${names[seat]} ${FAULTS[verdict] ?? "failed"}.` : [])).join(" ");
-      if (index < states.length - 1) return state.winner === null ? "The round is a draw." : `${names[state.winner]} wins round ${state.round}.`;
+      if (index < states.length - 1 || replay.partial) return state.winner === null ? "The round is a draw." : `${names[state.winner]} wins round ${state.round}.`;
       const [first, second] = wins(state);
       return first === second ? "The match is a draw." : `${names[first > second ? 0 : 1]} wins the match.`;
     },

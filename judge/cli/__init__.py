@@ -11,6 +11,9 @@ from judge.errors import InputError
 from sandbox import SandboxError
 
 _OWN_COMMANDS = {
+    "contest": "judge.cli.contests:contest",
+    "user": "judge.cli.users:user",
+    "doctor": "judge.cli.doctor:doctor",
     "play": "judge.cli.play:play",
     "league": "judge.cli.tournaments:league",
     "knockout": "judge.cli.tournaments:knockout",

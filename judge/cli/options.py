@@ -1,6 +1,5 @@
 """What the commands that play without a server have in common."""
 
-import json
 import os
 import secrets
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ import click
 from games import Game, load_game
 from judge.bots import read_argument
 from judge.errors import InputError
-from judge.validation import game_settings
+from judge.validation import game_settings, read_value
 from judge.work.worker import Setup
 from submissions import Source
 from submissions.languages import LANGUAGES
@@ -106,10 +105,7 @@ def _read_change(change: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in change.partition("="))
     if not equals:
         raise InputError(f"--set takes KEY=VALUE, not {change!r}.")
-    try:
-        return key, json.loads(value.lower() if value in ("True", "False") else value)
-    except (ValueError, RecursionError):
-        return key, value
+    return key, read_value(value)
 
 
 def _check_toolchains(bots: Sequence[str], sources: Sequence[Source]) -> None:

@@ -1,8 +1,8 @@
 """What every format is given, and what it gives back. A *player* is one program of one entrant."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Set
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -14,13 +14,18 @@ class Fixture(Struct, frozen=True, gc=False):
     label: str
 
 
-class Score(Struct, frozen=True, gc=False):
+class Score(Struct, frozen=True, gc=False, array_like=True):
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
 
 
 Results: TypeAlias = Mapping[Fixture, Score]
 """It may also hold matches of players who have since left the field. Those count for nothing."""
+
+
+Exposure: TypeAlias = Literal["ranked", "own", "secret"]
+"""Who sees a match before the contest is over: whoever sees its board; only its player, at once; or nobody,
+since its seed is used again for others."""
 
 
 class Field(Struct, frozen=True, kw_only=True):
@@ -82,9 +87,19 @@ class Format(Struct, frozen=True, kw_only=True):
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
 
-    def is_secret(self, fixture: Fixture) -> bool:
-        """Whether even its players may not see the match, since its seed is used again for others."""
-        return False
+    def exposure(self, fixture: Fixture) -> Exposure:
+        return "ranked"
+
+    def counted(self, field: Field, results: Results, among: Set[int]) -> Iterator[tuple[Fixture, Score]]:
+        """The results behind the standings in which at least two of `among` met."""
+        present = {*field.players, *field.fillers}
+        for fixture, score in results.items():
+            if present.issuperset(fixture.players) and sum(map(among.__contains__, fixture.players)) > 1:
+                yield fixture, score
+
+    def details(self, field: Field, results: Results) -> Any:
+        """What is to be kept with a board besides its rows, as a JSON value."""
+        return None
 
     def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
         """Changes to the game's settings, for this match."""

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from games import about
 from judge.formats.format import Field, Fixture, Format, Results, Row
 
 Length = Annotated[int, Meta(ge=1, le=99)]
@@ -31,10 +32,13 @@ class Tie(Struct, kw_only=True):
 
 
 class Knockout(Format, frozen=True, kw_only=True):
-    draw: Literal["random", "seeded"] = "random"
-    # The last is for the final, the one before it for the semi-finals; the first serves all earlier rounds.
-    best_of: Annotated[tuple[Length, ...], Meta(min_length=1, max_length=12)] = (3, 5)
-    third_place: bool = True
+    draw: Annotated[Literal["random", "seeded"], about('"random" or "seeded"')] = "random"
+    best_of: Annotated[
+        tuple[Length, ...],
+        Meta(min_length=1, max_length=12),
+        about("a length per round, the final's last; the first serves all earlier rounds"),
+    ] = (3, 5)
+    third_place: Annotated[bool, about("whether the losing semi-finalists play")] = True
 
     name = "knockout"
     runs_while_open = False
@@ -64,6 +68,9 @@ class Knockout(Format, frozen=True, kw_only=True):
 
     def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
         return field.series(int(fixture.label.split("/")[1])) if field.series else {}
+
+    def details(self, field: Field, results: Results) -> list[Tie]:
+        return self.bracket(field, results)
 
     def bracket(self, field: Field, results: Results) -> list[Tie]:
         """All the ties, in the order in which they are presented: the final comes last."""

@@ -1,19 +1,20 @@
 """Everybody plays everybody."""
 
-from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement, product
+from collections.abc import Iterator, Set
+from itertools import combinations, combinations_with_replacement, permutations, product
 from typing import Annotated
 
 from msgspec import Meta
 
-from judge.formats.format import Column, Field, Fixture, Format, Results, Row
+from games import about
+from judge.formats.format import Column, Field, Fixture, Format, Results, Row, Score
 
 WIN_POINTS, DRAW_POINTS = 3, 1
 _TILE = 10
 
 
 class League(Format, frozen=True, kw_only=True):
-    legs: Annotated[int, Meta(ge=1, le=1000)] = 2  # matches per pair, with the seats swapped each time
+    legs: Annotated[int, Meta(ge=1, le=1000), about("matches per pair, swapping seats")] = 2
 
     name = "league"
     columns = (
@@ -37,12 +38,19 @@ class League(Format, frozen=True, kw_only=True):
         # By entrant, so that a resubmission changes neither anyone's seats nor the tiles.
         players = sorted(field.players, key=field.entrants.__getitem__)
         tiles = [players[start : start + _TILE] for start in range(0, len(players), _TILE)]
-        legs = [(str(leg + 1), leg % 2) for leg in range(self.legs)]
+        legs = [(label, leg % 2) for leg, label in enumerate(self._labels())]
         for rows, columns in combinations_with_replacement(tiles, 2):
             for pair in combinations(rows, 2) if rows is columns else product(rows, columns):
                 for label, swapped in legs:
                     if (fixture := Fixture(pair[::-1] if swapped else pair, label)) not in results:
                         yield fixture
+
+    def _labels(self) -> list[str]:
+        return [str(leg + 1) for leg in range(self.legs)]
+
+    def counted(self, field: Field, results: Results, among: Set[int]) -> Iterator[tuple[Fixture, Score]]:
+        fixtures = (Fixture(pair, label) for pair in permutations(among, 2) for label in self._labels())
+        return ((fixture, results[fixture]) for fixture in fixtures if fixture in results)
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         # A leg and its return share their luck, such as an opening.
@@ -51,9 +59,10 @@ class League(Format, frozen=True, kw_only=True):
 
     def standings(self, field: Field, results: Results) -> list[Row]:
         tallies = {player: [0, 0, 0] for player in field.players}  # wins, draws, losses
+        labels = set(self._labels())
         for fixture, score in results.items():
             first, second = fixture.players
-            if first in tallies and second in tallies:
+            if first in tallies and second in tallies and fixture.label in labels:
                 lead = score.ranks[0] - score.ranks[1]
                 tallies[first][1 + lead] += 1
                 tallies[second][1 - lead] += 1

@@ -9,7 +9,7 @@ from games import Ask, Fault, Outcome, load_game
 from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
 from judge.verdicts import CUT_SHORT
-from sandbox import Cause, Failure
+from sandbox import Cause, Failure, SandboxError
 
 MAX_FAULTS_KEPT = 200
 STARVED_SHARE = 0.2
@@ -34,6 +34,9 @@ class Sitting:
     def __init__(self, match: Match, read_clock: Callable[[int], float], cut_short_s: float | None) -> None:
         self.match = match
         self.game = load_game(match.game)
+        if match.rules != self.game.rules_version:
+            versions = f"version {match.rules} of the rules, and this worker has {self.game.rules_version}"
+            raise SandboxError(f"The match needs {versions}. After an upgrade, rejudge the contest.")
         self.settings = msgspec.convert(match.settings, self.game.settings)
         self.seats = len(match.programs)
         self.seed = match.seed

@@ -52,6 +52,18 @@ class SeatReport(Struct, omit_defaults=True):
     denied: list[str] = []  # what the sandbox refused, in words
     runtime: str = ""
 
+    @property
+    def verdict(self) -> str:
+        return self.faults[0].verdict if self.faults else "ok"
+
+    @property
+    def forbidden_acts(self) -> list[str]:
+        """For the organizer's flags: what the kernel refused, or else what the `think` host did."""
+        refusals = [
+            fault.detail.partition("\n")[0][:200] for fault in self.faults if fault.verdict == "forbidden"
+        ]
+        return [f"It tried to {act}." for act in self.denied] or refusals[:1]
+
 
 class Result(Struct):
     scores: tuple[float, ...]

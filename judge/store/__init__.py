@@ -1,1 +1,5 @@
-"""SQLite is the only truth, and all SQL lives in this package."""
+"""The only truth: one SQLite file in the data folder. All SQL is in this package, a module per subject."""
+
+from judge.store.database import Database
+
+__all__ = ["Database"]

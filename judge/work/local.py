@@ -3,6 +3,7 @@
 import select
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from types import TracebackType
 from typing import Generic, Self, TypeVar
@@ -12,6 +13,7 @@ import msgspec
 from judge.work.tasks import HostFault, Outcome, Task, decode_outcome
 from judge.work.worker import Setup, usable_cores
 from sandbox import reaper
+from submissions import Source
 
 TicketT = TypeVar("TicketT")
 
@@ -66,6 +68,7 @@ class LocalExecutor(Generic[TicketT]):
 
     def __init__(self, setup: Setup, jobs: int | None = None, express: bool = False) -> None:
         cores = usable_cores()
+        self._workshop = setup.workshop()
         self.jobs = jobs or len(cores)
         # With cores to spare, the kernel knows best which are free.
         places = [
@@ -76,6 +79,10 @@ class LocalExecutor(Generic[TicketT]):
 
     def _idle(self, urgent: bool) -> list[_Worker[TicketT]]:
         return [worker for worker in (self._all if urgent else self._regular) if not worker.tickets]
+
+    def supply(self, program: str, read: Callable[[str], Source]) -> None:
+        if not self._workshop.has(program):
+            self._workshop.keep(read(program))
 
     def has_room(self, urgent: bool = False) -> bool:
         return bool(self._idle(urgent))

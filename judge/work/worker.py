@@ -24,6 +24,12 @@ class Setup(msgspec.Struct, frozen=True):
     confined: bool = True
     libraries: str | None = None
 
+    @staticmethod
+    def for_data(folder: Path) -> "Setup":
+        """A server's: its cache is in its data folder, all of which is hidden from bots."""
+        (folder / "cache").mkdir(exist_ok=True)
+        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"))
+
     def workshop(self) -> Workshop:
         site = Site(Path(self.root), tuple(map(Path, self.secrets)), self.confined)
         return Workshop(site, Path(self.libraries) if self.libraries else None)

@@ -1,14 +1,16 @@
 """JavaScript as written for Node, run by Deno."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 
 from sandbox import Launch, runtimes
 from submissions import limits
-from submissions.languages.language import Language, Project, Step
+from submissions.languages.language import Language, Project, Step, file_names
 
 _SUFFIXES = (".js", ".mjs", ".cjs")
 _LAUNCHERS = Path(__file__).with_name("jslaunch")
@@ -45,6 +47,15 @@ def _run(project: Project, memory_mb: int) -> Launch:
     return replace(_launch(project, launcher, memory_mb), home=project.folder)
 
 
+def _packages_in(folder: Path) -> list[str]:
+    def described(name: str) -> str:
+        with suppress(OSError, ValueError, KeyError):
+            return f"{name} {json.loads((folder / name / 'package.json').read_bytes())['version']}"
+        return name
+
+    return list(map(described, file_names(folder)))
+
+
 JAVASCRIPT = Language(
     name="javascript",
     title="JavaScript",
@@ -61,4 +72,5 @@ JAVASCRIPT = Language(
     lone_file_name=lambda text: "main.js",
     is_script=True,
     used_by_others=_imported,
+    list_libraries=_packages_in,
 )

@@ -42,6 +42,10 @@ class Step:
     warm_up_input: bytes | None = None
 
 
+def file_names(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.iterdir() if not path.name.startswith((".", "_")))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Language:
     name: str
@@ -59,6 +63,7 @@ class Language:
     is_script: bool = False  # any file can be run, with or without a main
     used_by_others: Callable[[Mapping[str, bytes]], Collection[str]] = lambda files: ()
     bundled_libraries: Callable[[], list[str]] = list
+    list_libraries: Callable[[Path], list[str]] = file_names  # in the organizer's folder, with versions
 
 
 def is_aside(name: str) -> bool:

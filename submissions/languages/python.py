@@ -4,11 +4,11 @@ import platform
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path, PurePosixPath
 
 from sandbox import Launch, runtimes
-from submissions.languages.language import Language, Project, Step
+from submissions.languages.language import Language, Project, Step, file_names
 
 _PACKAGES = ("numpy", "numba", "llvmlite")
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([^\n#]{1,300})", re.M)
@@ -47,6 +47,13 @@ def _run(project: Project, memory_mb: int) -> Launch:
     return replace(_launch(project, "run-cached" if _uses_numba(project) else "run"), home=project.folder)
 
 
+def _installed_in(folder: Path) -> list[str]:
+    """What `pip install --target` put there, or else the files."""
+    return sorted(f"{each.name} {each.version}" for each in distributions(path=[str(folder)])) or file_names(
+        folder
+    )
+
+
 PYTHON = Language(
     name="python",
     title="Python",
@@ -63,4 +70,5 @@ PYTHON = Language(
     is_script=True,
     used_by_others=_imported,
     bundled_libraries=lambda: [f"{name} {version(name)}" for name in _PACKAGES[:2]],
+    list_libraries=_installed_in,
 )

@@ -1,0 +1,13 @@
+"""A contest from its file to its podium.
+
+config.py      the contest file
+contest.py     a contest as it stands: its stages, and when each takes entries
+editing.py     creating and changing one, and rejudging
+entries.py     joining, uploading, and the verdict on an upload
+roster.py      who is in, with which version, at any instant
+targets.py     which boards are due, and the field of each: what the scheduler works towards
+finals.py      advancing, revealing, withdrawing and disqualifying
+show.py        the finals, cut into steps
+steering.py    the organizer's controls of that show, and its rehearsal
+visibility.py  the one rule of who may see what
+"""

@@ -1,0 +1,197 @@
+"""The contest file. The organizer's form goes through the same reader."""
+
+import math
+import re
+import tomllib
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+import msgspec
+import tomli_w
+from msgspec import Meta, Struct
+
+from games import Game, game_names, load_game
+from judge.bots import languages_of
+from judge.contests import times
+from judge.errors import InputError
+from judge.formats import FORMATS, Format, read_format
+from judge.validation import convert, game_settings, unknown
+
+MAX_STAGES = 10
+_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
+_SHARE = re.compile(r"(\d{1,3}(?:\.\d{1,3})?) ?%")
+_LANGUAGE_ALIASES = {"js": "javascript", "node": "javascript", "py": "python", "c++": "cpp"}
+
+
+class StageConfig(Struct, frozen=True, kw_only=True):
+    format: str
+    advance: int | str | None = None  # how many go on, or a share such as "25%"; everyone, if left out
+    opens: datetime | None = None
+    closes: datetime | None = None
+    open_days: Annotated[int, Meta(ge=1, le=365)] | None = None  # in place of `closes`
+    automatic: bool = False  # it starts without waiting for the organizer
+    options: dict[str, Any] = {}  # the format's own
+
+    @property
+    def takes_entries(self) -> bool:
+        """Whether a later stage lets those who reach it submit again."""
+        return bool(self.opens or self.closes or self.open_days)
+
+    def advancing(self, count: int) -> int:
+        if isinstance(self.advance, str):
+            return math.ceil(round(count * float(self.advance.rstrip("% ")) / 100, 9))
+        return min(self.advance or count, count)
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    slug: str
+    game: str
+    title: Annotated[str, Meta(max_length=200)] = ""
+    timezone: str = "UTC"
+    opens: datetime | None = None
+    closes: datetime | None = None
+    publish: Literal["daily", "live"] = "daily"
+    publish_hour: Annotated[int, Meta(ge=0, le=23)] = 9
+    languages: tuple[str, ...] | None = None
+    replays: Literal["own", "public"] = "own"
+    invite_code: Annotated[str, Meta(max_length=200)] = ""
+    submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None
+    about: Annotated[str, Meta(max_length=100_000)] = ""  # Markdown, for prizes and the venue
+    settings: dict[str, Any] = {}
+    stages: tuple[StageConfig, ...] = ()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def read_toml(text: str, folder: Path | None = None) -> Config:
+    try:
+        return read_config(tomllib.loads(text), folder)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from error
+
+
+def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config:
+    """Settings may name files only where a `folder` is given."""
+    zone = times.read_zone(values.get("timezone", "UTC"))
+    plain = {key: value for key, value in values.items() if key != "stages"}
+    config = convert(_with_instants(plain, zone), Config, "key")
+    if not _SLUG.fullmatch(config.slug):
+        raise InputError(
+            f"The slug {config.slug!r:.100} will not do in an address. Use up to 60 small letters, digits,"
+            " hyphens and underscores, starting with a letter or a digit."
+        )
+    if config.game not in game_names():
+        raise unknown("game", config.game, game_names())
+    game = load_game(config.game)
+    config = msgspec.structs.replace(
+        config,
+        title=" ".join(config.title.split()) or config.slug,
+        invite_code=config.invite_code.strip(),
+        languages=_read_languages(config.languages, game),
+        settings=game_settings(game, config.settings, folder),
+        stages=_read_stages(values.get("stages") or list(game.stages), game, zone),
+    )
+    _check_order(config)
+    return config
+
+
+def _with_instants(values: Mapping[str, Any], zone: ZoneInfo) -> dict[str, Any]:
+    return {
+        key: times.read_instant(key, value, zone) if key in ("opens", "closes") else value
+        for key, value in values.items()
+    }
+
+
+def _read_languages(given: tuple[str, ...] | None, game: Game[Any]) -> tuple[str, ...] | None:
+    if given is None:
+        return None
+    if not given:
+        raise InputError("The key 'languages' must name at least one language. Leave it out to allow all.")
+    names = [_LANGUAGE_ALIASES.get(name.lower(), name.lower()) for name in given]
+    for name in names:
+        if name not in languages_of(game):
+            raise unknown(f"{game.name} language", name, languages_of(game))
+    return tuple(dict.fromkeys(names))
+
+
+def _read_stages(given: object, game: Game[Any], zone: ZoneInfo) -> tuple[StageConfig, ...]:
+    if not isinstance(given, list) or not all(isinstance(stage, Mapping) for stage in given):
+        raise InputError("The key 'stages' must be a list of tables, each under a line [[stages]].")
+    if len(given) > MAX_STAGES:
+        raise InputError(f"There are too many stages: the limit is {MAX_STAGES}.")
+    stages = []
+    for number, values in enumerate(given, 1):
+        try:
+            stages.append(_read_stage(values, game, zone))
+        except InputError as error:
+            raise InputError(f"Stage {number}: {error}") from error
+    if stages[0].takes_entries:
+        raise InputError("Stage 1 follows the contest's own 'opens' and 'closes'. Set those instead.")
+    return tuple(stages)
+
+
+def _read_stage(values: Mapping[str, Any], game: Game[Any], zone: ZoneInfo) -> StageConfig:
+    own_keys = set(StageConfig.__struct_fields__) - {"options"}
+    named = FORMATS.get(str(values.get("format")))
+    valid = own_keys.union(*(kind.__struct_fields__ for kind in ([named] if named else FORMATS.values())))
+    for key in values.keys() - valid:
+        raise unknown("key", key, valid)
+    own = {key: value for key, value in values.items() if key in own_keys}
+    options = {key: value for key, value in values.items() if key not in own_keys}
+    stage = convert(_with_instants(own, zone), StageConfig, "key")
+    format = read_format(stage.format, options, game.seats)
+    if isinstance(stage.advance, str):
+        share = _SHARE.fullmatch(stage.advance)
+        is_valid = share is not None and 0 < float(share[1]) <= 100
+    else:
+        is_valid = stage.advance is None or 1 <= stage.advance <= 1_000_000
+    if not is_valid:
+        raise InputError(
+            f"The key 'advance' must be a number or a share such as \"25%\", not {stage.advance!r:.50}."
+        )
+    if stage.closes and stage.open_days:
+        raise InputError("Give either 'closes' or 'open_days', not both.")
+    # With the defaults written out, so that a later version's defaults cannot change a running contest.
+    return msgspec.structs.replace(stage, options=msgspec.json.decode(msgspec.json.encode(format)))
+
+
+def _check_order(config: Config) -> None:
+    latest: tuple[str, datetime] | None = None
+    windows: list[Config | StageConfig] = [config, *config.stages[1:]]
+    for number, window in enumerate(windows, 1):
+        for key, instant in (("opens", window.opens), ("closes", window.closes)):
+            if instant:
+                name = f"{key!r} of stage {number}" if number > 1 else repr(key)
+                if latest and (instant < latest[1] or (instant == latest[1] and key == "closes")):
+                    raise InputError(f"The key {name} must come after {latest[0]}.")
+                latest = name, instant
+
+
+def format_of(stage: StageConfig) -> Format:
+    return msgspec.convert(stage.options, FORMATS[stage.format])
+
+
+def to_values(config: Config) -> dict[str, Any]:
+    """What `read_config` would read as this very config."""
+
+    def written(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            key: times.as_written(key, value, config.zone) if isinstance(value, datetime) else value
+            for key, value in values.items()
+            if value is not None and value != ""
+        }
+
+    stages = []
+    for stage in config.stages:
+        own = msgspec.structs.asdict(stage) | {"options": None, "automatic": stage.automatic or None}
+        stages.append(written(own | stage.options))
+    return written(msgspec.structs.asdict(config) | {"settings": written(config.settings), "stages": stages})
+
+
+def to_toml(config: Config) -> str:
+    return tomli_w.dumps(to_values(config), multiline_strings=True)

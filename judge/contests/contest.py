@@ -1,0 +1,118 @@
+"""A contest as it stands: its stages, and when each takes entries."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import msgspec
+
+from games import Game, game_names, load_game
+from judge.contests import times
+from judge.contests.config import Config, format_of
+from judge.formats import Format
+from judge.store import Database, contests
+from judge.store.contests import ContestRecord, Stage
+
+Phase: TypeAlias = Literal["upcoming", "open", "closed", "over"]
+
+
+class Window(NamedTuple):
+    opens: float
+    closes: float | None  # None until the organizer sets a deadline
+
+
+@dataclass(frozen=True)
+class Contest:
+    record: ContestRecord
+    config: Config
+    stages: list[Stage]  # those that have begun; the first begins with the contest
+
+    @property
+    def id(self) -> int:
+        return self.record.id
+
+    @property
+    def slug(self) -> str:
+        return self.record.slug
+
+    @property
+    def game(self) -> Game[Any]:
+        return load_game(self.config.game)
+
+    @cached_property
+    def formats(self) -> list[Format]:
+        return list(map(format_of, self.config.stages))
+
+    @property
+    def stage(self) -> Stage:
+        """The latest one to have begun."""
+        return self.stages[-1]
+
+    @property
+    def in_last_stage(self) -> bool:
+        return len(self.stages) == len(self.config.stages)
+
+    @property
+    def is_over(self) -> bool:
+        return self.in_last_stage and self.stage.revealed_at is not None
+
+    def stage_title(self, number: int) -> str:
+        names = [format.name for format in self.formats]
+        title = names[number].capitalize()
+        return (
+            f"{title} {names[: number + 1].count(names[number])}" if names.count(names[number]) > 1 else title
+        )
+
+    def window(self, number: int) -> Window | None:
+        """When a stage that has begun takes entries. None for one whose bots are frozen."""
+        stage, started_at = self.config.stages[number], self.stages[number].started_at
+        if number and not stage.takes_entries:
+            return None
+        dates = stage if number else self.config
+        opens = max(stage.opens.timestamp() if stage.opens else 0, started_at) if number else self.opens
+        if stage.open_days:
+            return Window(opens, times.days_later(opens, stage.open_days, self.config.zone))
+        return Window(opens, dates.closes.timestamp() if dates.closes else None)
+
+    @property
+    def opens(self) -> float:
+        return self.config.opens.timestamp() if self.config.opens else self.record.created_at
+
+    @property
+    def entry_window(self) -> Window:
+        """The latest one, whose deadline decides the versions that play the current stage."""
+        return next(filter(None, map(self.window, reversed(range(len(self.stages))))))
+
+    def phase(self, now: float) -> Phase:
+        opens, closes = self.entry_window
+        if self.is_over:
+            return "over"
+        if closes is not None and now >= closes:
+            return "closed"
+        return "open" if now >= opens else "upcoming"
+
+
+def _load(db: Database, record: ContestRecord | None) -> Contest | None:
+    """A contest whose game is no longer installed lies dormant, and nothing of it is lost."""
+    if not record or record.config["game"] not in game_names():
+        return None
+    return Contest(record, msgspec.convert(record.config, Config), contests.stages(db, record.id))
+
+
+def find(db: Database, slug: str) -> Contest | None:
+    return _load(db, contests.by_slug(db, slug))
+
+
+def find_by_id(db: Database, id: int) -> Contest | None:
+    return _load(db, contests.by_id(db, id))
+
+
+def reloaded(db: Database, contest: Contest) -> Contest:
+    """For use inside a transaction, where a decision must rest on the latest state."""
+    latest = find_by_id(db, contest.id)
+    assert latest
+    return latest
+
+
+def listed(db: Database) -> list[Contest]:
+    return list(filter(None, (_load(db, record) for record in contests.listed(db))))

@@ -1,0 +1,202 @@
+"""Joining a contest, uploading a bot, and the verdict on an upload."""
+
+import hmac
+from itertools import count
+
+from judge import bots
+from judge.contests import languages, times
+from judge.contests.contest import Contest, reloaded
+from judge.contests.roster import Entry, roster_at
+from judge.errors import InputError, NotAllowed, TooMany
+from judge.matches.trials import Trial
+from judge.matches.values import Match, derive_seed
+from judge.names import MAX_NAME, clean_line, name_key
+from judge.store import Database, contests, entrants, uploads
+from judge.store.entrants import Entrant, Event, Kind
+from judge.store.uploads import Submission
+from judge.store.users import User
+from judge.validation import unknown
+
+MAX_WAITING = 50
+PRACTICE_PER_HOUR = 60
+
+
+def join(db: Database, contest: Contest, user: User, name: str = "", invite_code: str = "") -> Entrant:
+    """Without a name, the bot takes its owner's."""
+    with db.transaction():
+        if entrant := entrants.of_user(db, contest.id, user.id):
+            return entrant
+        wanted, given = (name_key(code).encode() for code in (contest.config.invite_code, invite_code[:1000]))
+        if wanted and not user.is_organizer and not hmac.compare_digest(wanted, given):
+            problem = "That is not the invite code" if given else "This contest needs an invite code"
+            raise NotAllowed(f"{problem}. Ask the organizer for it.")
+        name = name if name.strip() else free_name(db, contest.id, user.name)
+        return add_entrant(db, contest.id, user.id, "test" if user.is_organizer else "ranked", name)
+
+
+def free_name(db: Database, contest_id: int, wish: str) -> str:
+    names = (f"{wish[: MAX_NAME - 6]} {number}" if number > 1 else wish[:MAX_NAME] for number in count(1))
+    return next(name for name in names if not entrants.by_name_key(db, contest_id, name_key(name)))
+
+
+def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: Kind, name: str) -> Entrant:
+    name = _unused_name(db, contest_id, name, None)
+    return Entrant(
+        entrants.add(db, contest_id, user_id, kind, name, name_key(name)),
+        contest_id,
+        user_id,
+        kind,
+        name,
+        False,
+    )
+
+
+def rename(db: Database, entrant: Entrant, name: str, by_organizer: bool = False) -> None:
+    if entrant.name_is_locked and not by_organizer:
+        raise NotAllowed("The organizer has named this bot. Ask them if you want another name.")
+    with db.transaction():
+        name = _unused_name(db, entrant.contest_id, name, entrant)
+        entrants.rename(db, entrant.id, name, name_key(name), by_organizer)
+        contests.touch(db, entrant.contest_id)
+
+
+def _unused_name(db: Database, contest_id: int, name: str, owner: Entrant | None) -> str:
+    name = clean_line(name, "bot's name")
+    holder = entrants.by_name_key(db, contest_id, name_key(name))
+    if holder and not (owner and holder.id == owner.id):
+        raise InputError(f"Another bot in this contest is called {name}. Choose a different name.")
+    return name
+
+
+def entry_of(db: Database, entrant: Entrant) -> Entry:
+    return roster_at(entrants.events(db, entrant.contest_id, entrant.id)).get(entrant.id, Entry())
+
+
+def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: float) -> str | None:
+    """Why an upload would not be entered now, if it would not."""
+    (opens, closes), zone, qualified = contest.entry_window, contest.config.zone, contest.stage.qualified
+    if entrant and entrant.kind == "test":
+        return None
+    if entrant and (entry := entry_of(db, entrant)).is_disqualified:
+        return f"Your bot has been disqualified: {entry.reason}"
+    if closes is not None and now >= closes:
+        return f"Entries closed on {times.in_words(closes, zone)}."
+    if now < opens:
+        return f"Entries open on {times.in_words(opens, zone)}."
+    if qualified is not None and not (entrant and entrant.id in qualified):
+        return "Only those who qualified for this stage may enter it."
+    return None
+
+
+def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> int | None:
+    """How many more submissions the contest's daily limit allows. Rejected ones do not count."""
+    limit, zone = contest.config.submissions_per_day, contest.config.zone
+    if limit is None or entrant.kind == "test":
+        return None
+    today = times.local_day(now, zone)
+    used = sum(
+        not each.is_practice
+        and each.status != "rejected"
+        and times.local_day(each.received_at, zone) == today
+        for each in uploads.of_entrant(db, entrant.id)
+    )
+    return max(limit - used, 0)
+
+
+def submit(
+    db: Database,
+    contest: Contest,
+    entrant: Entrant,
+    file_name: str,
+    data: bytes,
+    received_at: float,
+    practice_against: str | None = None,
+) -> Submission:
+    """Once this returns, the upload is on the disk. One for practice only plays a house bot."""
+    game, is_practice = contest.game, practice_against is not None
+    opponent = practice_against or game.sparring_partner
+    if opponent not in game.house_bots():
+        raise unknown("house bot", opponent, game.house_bots())
+    check_admission(db, contest, entrant, received_at, is_practice)
+    if not (allowed := languages.allowed(db, contest)):
+        raise NotAllowed("This server has none of the contest's languages. Please tell the organizer.")
+    source = bots.read_upload(game, file_name, data, allowed)
+    with db.transaction():
+        check_admission(db, reloaded(db, contest), entrant, received_at, is_practice)
+        if not is_practice:
+            contests.touch(db, contest.id)
+        return uploads.add(
+            db,
+            entrant_id=entrant.id,
+            player=entrants.player_for(db, entrant.id, uploads.keep_source(db, source)),
+            received_at=received_at,
+            file_name=_plain_file_name(file_name) or source.entry,
+            original=uploads.keep_blob(db, data),
+            is_practice=is_practice,
+            opponent=opponent,
+        )
+
+
+def _plain_file_name(name: str) -> str:
+    return "".join(filter(str.isprintable, name.replace("\\", "/").rpartition("/")[2][-200:])).strip()
+
+
+def may_practise(db: Database, contest: Contest, entrant: Entrant | None, now: float) -> bool:
+    """From the opening on, and also once entries have locked."""
+    return now >= contest.opens and not (entrant and entry_of(db, entrant).is_disqualified)
+
+
+def check_admission(
+    db: Database, contest: Contest, entrant: Entrant | None, now: float, is_practice: bool
+) -> None:
+    is_free = is_practice and may_practise(db, contest, entrant, now)
+    if not is_free and (reason := why_closed(db, contest, entrant, now)):
+        raise NotAllowed(reason)
+    if not entrant:
+        return
+    earlier = uploads.of_entrant(db, entrant.id)
+    if sum(each.is_waiting for each in earlier) >= MAX_WAITING:
+        raise TooMany(f"You have {MAX_WAITING} uploads waiting to be checked. Let those finish first.")
+    if is_practice:
+        if sum(each.is_practice and each.received_at > now - 3600 for each in earlier) >= PRACTICE_PER_HOUR:
+            raise TooMany(f"The limit is {PRACTICE_PER_HOUR} practice games an hour. Please wait a while.")
+    elif left_today(db, contest, entrant, now) == 0:
+        raise TooMany(
+            f"You have used today's {contest.config.submissions_per_day} submission(s). The count starts"
+            f" again at midnight, {contest.config.timezone} time. Practice games are still open."
+        )
+
+
+def trial_match(db: Database, contest: Contest, submission: Submission) -> Match:
+    game, secret = contest.game, contest.record.secret
+    with db.transaction():
+        opponent = uploads.keep_source(db, bots.house_bot(game, submission.opponent))
+    programs = (submission.program, *[opponent] * (game.seats[-1] - 1))
+    if submission.is_practice:
+        settings, seed = contest.config.settings, derive_seed(secret, "practice", submission.id)
+    else:
+        settings = game.for_trial(contest.config.settings)
+        seed = derive_seed(secret, "trial", submission.entrant_id)
+    return Match(game.name, game.rules_version, settings, programs, seed)
+
+
+def conclude(db: Database, submission: Submission, trial: Trial) -> None:
+    """Records the verdict. A good entry becomes active as of its time of receipt."""
+    is_entry = not submission.is_practice
+    with db.transaction():
+        entrant, message = entrants.by_id(db, submission.entrant_id), trial.message
+        if entrant and is_entry and not trial.accepted and entry_of(db, entrant).is_active:
+            message += "\nThis upload was not entered: your last good version stays in play."
+        if not uploads.conclude(db, submission.id, trial, message):
+            return
+        if trial.reference_only:
+            uploads.keep_off_fast_path(db, submission.program)
+        if trial.result:
+            entrants.add_forbidden_acts(db, submission.player, trial.result.seats[0].forbidden_acts)
+        if is_entry and trial.accepted:
+            at = submission.received_at
+            entrants.add_event(
+                db, Event(submission.entrant_id, at, "activate", submission.id, submission.player, "")
+            )
+        if is_entry:
+            contests.touch(db, submission.contest_id)

@@ -1,0 +1,107 @@
+"""Advancing from one stage to the next, revealing results, and leaving a contest."""
+
+from judge.contests import show
+from judge.contests.contest import Contest, reloaded
+from judge.contests.roster import roster_at
+from judge.contests.targets import Plan
+from judge.errors import InputError
+from judge.formats.knockout import Knockout
+from judge.names import clean_line
+from judge.store import Database, boards, contests, entrants, notices
+from judge.store.boards import Board
+from judge.store.entrants import Entrant, Event, EventKind
+
+MAX_REASON = 1000
+
+
+def _final_board(db: Database, contest: Contest) -> Board:
+    plan = Plan(db, contest)
+    if not plan.final:
+        waiting_for = "its matches are still being played" if plan.is_locked else "entries have not locked"
+        raise InputError(f"{contest.stage_title(contest.stage.number)} is not finished: {waiting_for}.")
+    return plan.final
+
+
+def advancing(db: Database, contest: Contest, final: Board) -> list[int]:
+    """The entrants who go on from the current stage, the best first. Those who withdrew make room."""
+    lines, roster = boards.content(db, final).lines, roster_at(entrants.events(db, contest.id))
+    places = contest.config.stages[final.stage].advancing(len(lines))
+    return [line.entrant for line in lines if roster[line.entrant].is_active][:places]
+
+
+def start_next_stage(db: Database, contest: Contest, actor: str) -> None:
+    """For a knockout, this is the draw."""
+    with db.transaction():
+        number, contest = contest.stage.number, reloaded(db, contest)
+        if contest.in_last_stage or contest.stage.number != number:
+            raise InputError("There is no further stage to start.")
+        if contest.stage.rejudge_epoch:
+            raise InputError("A rejudge is under way. Apply or discard it first.")
+        qualified = advancing(db, contest, _final_board(db, contest))
+        contests.add_stage(db, contest.id, number + 1, contest.stage.epoch, qualified)
+        text = f"Started the stage {contest.stage_title(number + 1)}, with {len(qualified)} entrants."
+        notices.audit(db, actor, contest.slug, text)
+
+
+def starts_by_itself_at(contest: Contest) -> float | None:
+    """The earliest time for the next stage, unless it waits for the organizer."""
+    if contest.in_last_stage or contest.stage.rejudge_epoch:
+        return None
+    following = contest.config.stages[contest.stage.number + 1]
+    if following.opens:
+        return following.opens.timestamp()
+    return 0.0 if following.automatic or following.takes_entries else None
+
+
+def reveal(db: Database, contest: Contest, number: int, actor: str) -> None:
+    """Publishes a stage's final standings and matches, and those of the stages before it."""
+    with db.transaction():
+        contest = reloaded(db, contest)
+        if not 0 <= number <= contest.stage.number:
+            raise InputError("That stage has not begun.")
+        if number == contest.stage.number:
+            _final_board(db, contest)
+        for stage in contest.stages[: number + 1]:
+            if stage.revealed_at is None:
+                contests.change_stage(db, contest.id, stage, revealed_at=db.now())
+                notices.audit(
+                    db, actor, contest.slug, f"Revealed the stage {contest.stage_title(stage.number)}."
+                )
+
+
+def tell_finalists(db: Database, contest: Contest, actor: str) -> list[int]:
+    """Lets those who go on see so, but not their ranks. Returns the entrants who had not been told before."""
+    with db.transaction():
+        contest = reloaded(db, contest)
+        stage = contest.stage
+        if stage.qualified is not None and contest.in_last_stage:
+            finalists = stage.qualified
+            stage = contest.stages[-2]
+        else:
+            finalists = advancing(db, contest, _final_board(db, contest))
+        news = sorted(set(finalists) - set(stage.told))
+        contests.change_stage(db, contest.id, stage, told=sorted(finalists))
+        notices.audit(db, actor, contest.slug, f"Told {len(news)} finalists.")
+    return news
+
+
+def change_standing(
+    db: Database, contest: Contest, entrant: Entrant, kind: EventKind, reason: str, actor: str
+) -> None:
+    """Withdraws, disqualifies or reinstates. After a draw, leaving forfeits every tie not yet shown."""
+    reason = "" if kind == "withdraw" and not reason.strip() else clean_line(reason, "reason", MAX_REASON)
+    with db.transaction():
+        contest = reloaded(db, contest)
+        stage, plan = contest.stage, Plan(db, contest)
+        walkovers = dict(stage.walkovers)
+        is_drawn = plan.is_locked and isinstance(plan.current.format, Knockout)
+        if is_drawn and entrant.id in plan.current.field.entrants.values():
+            next_round = show.next_round_of(db, contest, entrant)
+            if kind != "reinstate":
+                walkovers.setdefault(entrant.id, next_round)
+            elif walkovers.get(entrant.id) == next_round:  # a walkover that the hall has seen stands
+                del walkovers[entrant.id]
+        entrants.add_event(db, Event(entrant.id, db.now(), kind, None, None, reason))
+        contests.change_stage(db, contest.id, stage, walkovers=walkovers)
+        verb = {"withdraw": "Withdrew", "disqualify": "Disqualified", "reinstate": "Reinstated"}[kind]
+        notices.audit(db, actor, contest.slug, f"{verb} {entrant.name}. {reason}".strip())

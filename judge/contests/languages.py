@@ -1,0 +1,20 @@
+"""The languages that a contest takes: those that its game, its file and the workers all allow."""
+
+from judge.bots import languages_of
+from judge.contests.contest import Contest
+from judge.doctor import LanguageReport
+from judge.store import Database, facts
+from submissions.languages import LANGUAGES
+
+
+def record_working(db: Database, reports: list[LanguageReport]) -> None:
+    facts.put(db, "languages", [each for each in reports if each.ok])
+
+
+def allowed(db: Database, contest: Contest) -> dict[str, LanguageReport]:
+    """Until a worker has reported, every language is taken on trust, and its uploads wait."""
+    working = facts.get(db, "languages", list[LanguageReport]) or [
+        LanguageReport(each.name, each.title, True, None, each.flags, [], "") for each in LANGUAGES.values()
+    ]
+    wanted = contest.config.languages or languages_of(contest.game)
+    return {each.name: each for each in working if each.name in wanted}

@@ -1,0 +1,86 @@
+"""What the organizer looks through and takes away: everyone's standing, flags, and contact lists."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from judge.bots import read_upload
+from judge.contests.contest import Contest
+from judge.contests.roster import Entry, roster_at
+from judge.contests.standings import overall
+from judge.store import Database, boards, entrants, users
+from judge.store.boards import Board
+from judge.store.entrants import Entrant
+from judge.store.users import User
+
+
+class Dossier(NamedTuple):
+    entrant: Entrant
+    user: User | None
+    entry: Entry
+    flags: list[str]
+
+
+def dossiers(db: Database, contest: Contest) -> list[Dossier]:
+    roster, people = (
+        roster_at(entrants.events(db, contest.id)),
+        {user.id: user for user in users.everyone(db)},
+    )
+    flags = _flags(db, contest)
+    return [
+        Dossier(each, people.get(each.user_id or 0), roster.get(each.id, Entry()), flags[each.id])
+        for each in entrants.of_contest(db, contest.id)
+        if each.kind != "house"
+    ]
+
+
+def _flags(db: Database, contest: Contest) -> dict[int, list[str]]:
+    flags, names = defaultdict(list), entrants.names(db, contest.id)
+    for entrant, act in entrants.forbidden_acts(db, contest.id):
+        flags[entrant].append(f"Forbidden act: {act}")
+    senders = defaultdict(list)
+    for entrant, program in entrants.programs_sent(db, contest.id):
+        senders[program].append(entrant)
+    for starter in contest.game.starters():  # everybody begins with these
+        source = read_upload(contest.game, starter.name, starter.read_bytes())
+        senders.pop(source.digest(), None)
+    for group in (group for group in senders.values() if len(group) > 1):
+        for entrant in group:
+            others = [names[other] for other in group[:6] if other != entrant]
+            flags[entrant].append(
+                f"Sent the same program as {', '.join(others)}{' and more' * (len(group) > 6)}."
+            )
+    return flags
+
+
+def deciding_boards(db: Database, contest: Contest) -> list[Board]:
+    """For each stage that has begun, its final board or else its latest, hidden or not."""
+    latest = {board.stage: board for board in boards.of_contest(db, contest.id) if board.kind != "preview"}
+    return list(latest.values())
+
+
+def ranking(
+    db: Database, contest: Contest, top: int | None = None, contacts: bool = False
+) -> list[dict[str, Any]]:
+    """Over all stages, with each entrant's figures from the last stage in which they have any."""
+    found = {each.entrant.id: each for each in dossiers(db, contest)}
+    deciding = deciding_boards(db, contest)
+    figures = {
+        line.entrant: line.figures
+        for board in deciding
+        for line in boards.content(db, board).lines
+        if line.figures
+    }
+    places = [each for each in overall(db, deciding) if not found[each[1].entrant].entry.is_disqualified]
+    rows = []
+    for rank, (board, line) in enumerate(places[:top], 1):
+        entrant, user, entry, _ = found[line.entrant]
+        row = {
+            "rank": rank,
+            "name": entrant.name,
+            "stage": contest.stage_title(board.stage),
+            "final": board.kind == "final",
+        }
+        if contacts and user:
+            row |= {"person": user.name, "email": user.email, "email_confirmed": user.is_confirmed}
+        rows.append(row | {"withdrawn": entry.is_withdrawn} | figures.get(line.entrant, {}))
+    return rows

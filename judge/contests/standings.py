@@ -1,0 +1,56 @@
+"""From results to the content of a board."""
+
+from judge.contests.targets import Target
+from judge.formats import Results
+from judge.store import Database, boards
+from judge.store.boards import Board, Content, Line
+
+VERSUS_SIZE = 24
+
+
+def work_out(target: Target, results: Results) -> Content:
+    format, field = target.format, target.field
+    rows = format.standings(field, results)
+    gone = [row.rank for row in rows if row.player in target.unranked]
+    lines = [
+        Line(
+            field.entrants[row.player],
+            row.player,
+            row.rank - sum(rank < row.rank for rank in gone),
+            row.figures,
+            row.pending,
+            row.note,
+        )
+        for row in rows
+        if row.player not in target.unranked
+    ]
+    has_meetings = field.seats > 1 and format.runs_while_open
+    versus = (
+        _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results) if has_meetings else []
+    )
+    return Content(list(format.columns), lines, list(field.fillers), versus, format.details(field, results))
+
+
+def _head_to_head(target: Target, top: list[int], results: Results) -> list[list[tuple[int, int, int]]]:
+    places = {player: place for place, player in enumerate(top)}
+    tallies = [[[0, 0, 0] for _ in top] for _ in top]
+    for fixture, score in target.format.counted(target.field, results, places.keys()):
+        seated = [
+            (places[player], rank)
+            for player, rank in zip(fixture.players, score.ranks, strict=True)
+            if player in places
+        ]
+        for place, rank in seated:
+            for other, other_rank in seated:
+                if other != place:
+                    tallies[place][other][1 + (rank > other_rank) - (rank < other_rank)] += 1
+    return [[(wins, draws, losses) for wins, draws, losses in row] for row in tallies]
+
+
+def overall(db: Database, finals: list[Board]) -> list[tuple[Board, Line]]:
+    """Everyone's place, from the final boards of successive stages: those who got further come first."""
+    places: dict[int, tuple[Board, Line]] = {}
+    for board in reversed(finals):
+        for line in boards.content(db, board).lines:
+            places.setdefault(line.entrant, (board, line))
+    return list(places.values())

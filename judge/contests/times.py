@@ -1,0 +1,77 @@
+"""Instants in a contest's own time zone."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
+
+from judge.errors import InputError
+from judge.validation import nearest
+
+_YEARS = range(2000, 2200)
+
+
+@cache
+def zone_names() -> list[str]:
+    return sorted(available_timezones() - {"localtime", "Factory"})
+
+
+def read_zone(name: object) -> ZoneInfo:
+    if name not in zone_names():
+        by_city = {each.rpartition("/")[2].lower(): each for each in zone_names()}
+        city = str(name).rpartition("/")[2].replace(" ", "_")
+        hint = by_city.get(nearest(city, by_city) or "")
+        advice = f"Did you mean {hint!r}?" if hint else "Use a name such as 'Asia/Seoul' or 'UTC'."
+        raise InputError(f"There is no timezone {name!r:.100}. {advice}")
+    return ZoneInfo(str(name))
+
+
+def read_instant(key: str, value: object, zone: ZoneInfo) -> datetime:
+    """A bare date opens at its start and closes at its end. An hour that comes twice is read generously."""
+    is_end = key == "closes"
+    if isinstance(value, str):
+        with suppress(ValueError):
+            text = value.strip()
+            value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+    if not isinstance(value, date) or value.year not in _YEARS:
+        raise InputError(
+            f"The key {key!r} must be a date such as 2027-04-21, or a time such as 2027-04-21T18:00:00,"
+            f" between the years {_YEARS[0]} and {_YEARS[-1]}, not {str(value)[:100]!r}."
+        )
+    if not isinstance(value, datetime):
+        return datetime.combine(value + timedelta(days=is_end), time(), zone).astimezone(UTC)
+    if value.tzinfo:
+        return value.astimezone(UTC)
+    instant = value.replace(tzinfo=zone, fold=is_end).astimezone(UTC)
+    if instant.astimezone(zone).replace(tzinfo=None) != value:
+        raise InputError(f"The key {key!r} is {value}, a time that the clocks skip in {zone.key}.")
+    return instant
+
+
+def as_written(key: str, instant: datetime, zone: ZoneInfo) -> datetime:
+    """The local time, with its offset only where it would otherwise be read as another instant."""
+    local = instant.astimezone(zone)
+    plain = local.replace(tzinfo=None, fold=0)
+    return plain if read_instant(key, plain, zone) == instant else local
+
+
+def days_later(instant: float, days: int, zone: ZoneInfo) -> float:
+    """The same time on the clock, whatever daylight saving does in between."""
+    return (datetime.fromtimestamp(instant, zone) + timedelta(days=days)).timestamp()
+
+
+def local_day(instant: float, zone: ZoneInfo) -> date:
+    return datetime.fromtimestamp(instant, zone).date()
+
+
+def daily(first: date, hour: int, zone: ZoneInfo) -> Iterator[tuple[date, float]]:
+    """Each day from `first` on, with the instant of its `hour`. One that is skipped comes an hour later."""
+    while True:
+        yield first, datetime.combine(first, time(hour), zone).timestamp()
+        first += timedelta(days=1)
+
+
+def in_words(instant: float, zone: ZoneInfo, seconds: bool = False) -> str:
+    local = datetime.fromtimestamp(instant, zone)
+    return f"{local:%a} {local.day} {local:%b %Y, %H:%M}{f':{local:%S}' if seconds else ''} {local:%Z}"

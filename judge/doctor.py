@@ -1,0 +1,75 @@
+"""Finds out what this machine can judge, by trying it."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from games.referee import one_line
+from sandbox import Failure, Policy, Process, SandboxError
+from sandbox.probes import Protection, landlock_version, try_protections
+from submissions import BuildFailure, Workshop, read_upload
+from submissions.languages import LANGUAGES, Language
+
+_GREETING = b"hello\n"
+_MEMORY_MB = 256
+
+
+class LanguageReport(Struct, frozen=True):
+    name: str
+    title: str
+    ok: bool
+    version: str | None
+    flags: str
+    libraries: list[str]
+    detail: str  # if it does not work, why, and what to do
+
+
+class Checkup(Struct, frozen=True):
+    landlock: int
+    protections: list[Protection]
+    languages: list[LanguageReport]
+
+    @property
+    def ok(self) -> bool:
+        """Every protection is essential. No language is."""
+        return all(each.ok for each in self.protections)
+
+
+def examine(workshop: Workshop) -> Checkup:
+    protections = list(try_protections(workshop.site))
+    is_safe = all(each.ok for each in protections)
+    return Checkup(landlock_version(), protections, list(_try_languages(workshop, is_safe)))
+
+
+def require_essentials(workshop: Workshop) -> Checkup:
+    checkup = examine(workshop)
+    for each in checkup.protections:
+        if not each.ok:
+            raise SandboxError(
+                f"Refusing to judge, since this does not hold for a bot here: {each.claim}. {each.detail}"
+            )
+    return checkup
+
+
+def _try_languages(workshop: Workshop, is_safe: bool) -> Iterator[LanguageReport]:
+    for language in LANGUAGES.values():
+        if not (version := language.version()):
+            problem = f"Not installed. {language.how_to_install}"
+        else:
+            problem = _try_echo(workshop, language) if is_safe else "Not tried, for lack of a sandbox."
+        own = workshop.libraries_of(language)
+        libraries = language.bundled_libraries() + (language.list_libraries(own) if own else [])
+        yield LanguageReport(
+            language.name, language.title, not problem, version, language.flags, libraries, problem
+        )
+
+
+def _try_echo(workshop: Workshop, language: Language) -> str:
+    source = read_upload(f"echo{language.suffixes[0]}", language.echo.encode(), LANGUAGES, think=False)
+    try:
+        launch = workshop.build(source, _MEMORY_MB, retry_failed=True).launch
+        with Process(launch, Policy(site=workshop.site, memory_mb=_MEMORY_MB)) as process:
+            answer = process.exchange(_GREETING, one_line, 10, 10, 1000)
+    except (BuildFailure, Failure, SandboxError) as error:
+        return f"It is installed, but its self-test fails in the sandbox. {language.how_to_install}\n{error}"
+    return "" if answer == _GREETING else f"Its self-test answered {answer!r:.100}."

@@ -1,0 +1,91 @@
+"""Sends what is in the outbox. A letter waits there until the mail server has taken it."""
+
+import logging
+import smtplib
+import ssl
+import threading
+from dataclasses import dataclass, field
+from email.message import EmailMessage
+from email.utils import formatdate, make_msgid, parseaddr
+from urllib.parse import unquote, urlsplit
+
+from judge.errors import InputError
+from judge.store import Database, notices
+from judge.store.notices import Letter
+
+MAX_ATTEMPTS = 12
+_TIMEOUT_S, _FIRST_RETRY_S, _POLL_S = 20, 30, 1.0
+_PORTS = {"smtp": 587, "smtps": 465}
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Mailer:
+    host: str
+    port: int
+    uses_tls: bool  # from the first byte; otherwise STARTTLS is used where the server offers it
+    user: str
+    password: str = field(repr=False)
+    sender: str
+
+    @classmethod
+    def from_url(cls, url: str, sender: str) -> "Mailer":
+        try:
+            parts = urlsplit(url)
+            host, port = parts.hostname or "", parts.port or _PORTS[parts.scheme]
+            if not host or parts.scheme not in _PORTS:
+                raise ValueError(url)
+        except (ValueError, KeyError):
+            raise InputError("--smtp takes smtp://USER:PASSWORD@HOST:PORT, or smtps://...") from None
+        if "@" not in parseaddr(sender)[1] or not sender.isprintable():
+            raise InputError("With --smtp, give the sender's address in --mail-from.")
+        return cls(
+            host,
+            port,
+            parts.scheme == "smtps",
+            unquote(parts.username or ""),
+            unquote(parts.password or ""),
+            sender,
+        )
+
+    def run(self, db: Database, stop: threading.Event) -> None:
+        while not stop.wait(_POLL_S):
+            try:
+                self.send_due(db)
+            except Exception:
+                log.exception("The outbox could not be read")
+
+    def send_due(self, db: Database) -> None:
+        for letter in notices.outbox(db):
+            if letter.due_at <= db.now() and letter.attempts < MAX_ATTEMPTS:
+                try:
+                    self._send(letter)
+                except (OSError, ValueError) as error:
+                    notices.postpone(
+                        db, letter, db.now() + _FIRST_RETRY_S * 2**letter.attempts, str(error)[:500]
+                    )
+                else:
+                    notices.discard(db, letter)
+
+    def _send(self, letter: Letter) -> None:
+        message = EmailMessage()
+        message["From"], message["To"], message["Subject"] = self.sender, letter.recipient, letter.subject
+        message["Date"] = formatdate()
+        message["Message-ID"] = make_msgid(domain=parseaddr(self.sender)[1].rpartition("@")[2])
+        message.set_content(letter.body, cte="quoted-printable")
+        context = ssl.create_default_context()
+        server = (
+            smtplib.SMTP_SSL(self.host, self.port, timeout=_TIMEOUT_S, context=context)
+            if self.uses_tls
+            else smtplib.SMTP(self.host, self.port, timeout=_TIMEOUT_S)
+        )
+        with server:
+            server.ehlo()
+            # A password never travels in the clear: with one, a server that lacks STARTTLS is an error.
+            is_local = self.host in ("localhost", "127.0.0.1", "::1")
+            if not self.uses_tls and not is_local and (self.user or server.has_extn("starttls")):
+                server.starttls(context=context)
+            if self.user:
+                server.login(self.user, self.password)
+            server.send_message(message)

@@ -1,0 +1,19 @@
+"""Gets played whatever the database says is missing.
+
+Invariants:
+- It keeps nothing that cannot be derived again. Killed at any moment, it loses only the work in flight.
+- A match's key has one result: a second one is dropped by the store.
+- A board that decides anything, or is dated, is stored only when every match behind it has a result.
+- A fault of ours or of the host is retried, and shown to the organizer. It never becomes a bot's loss.
+- Only as much work is handed out as the workers can start, so priorities take effect at once.
+
+scheduler.py   the loop: plan, hand out, take in, publish
+pursuit.py     one board that is due, and the matches that it lacks
+ledger.py      a pool's results in memory
+setbacks.py    retries after host faults
+status.py      what the organizer's desk is told
+"""
+
+from judge.scheduler.scheduler import Scheduler
+
+__all__ = ["Scheduler"]

@@ -1,0 +1,49 @@
+"""One pool's results in memory, for the players who still matter."""
+
+from collections.abc import Set
+
+from judge.formats import Fixture, Score
+from judge.matches.values import Result
+from judge.store import Database, results
+from judge.store.results import Pool
+from judge.work.backlog import Costs
+
+
+class Ledger:
+    def __init__(self, pool: Pool, style: str) -> None:
+        self.pool = pool
+        self.results: dict[Fixture, Score] = {}
+        self.costs = Costs(style)
+        self.changes = 0
+        self.mean_s = 0.0  # of a recent match
+        self._timed = 0
+        self._players: set[int] = set()
+        self._scores: dict[Score, Score] = {}
+
+    def cover(self, db: Database, players: Set[int]) -> None:
+        """Reads the whole pool the first time, and after that only what newcomers played."""
+        newcomers = players - self._players
+        if len(self._players) > 1.25 * len(players) + 10:
+            self._players &= players
+            for fixture in [each for each in self.results if not self._players.issuperset(each.players)]:
+                del self.results[fixture]
+        sources: list[int | None] = [None] if len(newcomers) > len(self._players) else list(newcomers)
+        self._players |= newcomers
+        for player in sources:
+            for fixture, score in results.scores(db, self.pool, player):
+                if self._players.issuperset(fixture.players):
+                    self.results[fixture] = score
+
+    def learn(self, fixture: Fixture, result: Result) -> None:
+        self.costs.learn(fixture.players, result)
+        took_s = sum(seat.wall_s for seat in result.seats)
+        self._timed += 1
+        self.mean_s += (took_s - self.mean_s) / min(self._timed, 1000)
+
+    def add(self, fixture: Fixture, score: Score) -> None:
+        if self._players.issuperset(fixture.players):
+            # Most scores of a duel repeat, and a million results then share a few objects.
+            self.results[fixture] = (
+                self._scores.setdefault(score, score) if len(self._scores) < 1000 else score
+            )
+            self.changes += 1

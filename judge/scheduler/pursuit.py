@@ -1,0 +1,122 @@
+"""One board that is due, and the matches that it still lacks."""
+
+from collections.abc import Callable, Set
+from itertools import chain
+from time import monotonic
+
+from judge.contests import standings
+from judge.contests.contest import Contest
+from judge.contests.targets import Target
+from judge.formats import Fixture
+from judge.scheduler.ledger import Ledger
+from judge.scheduler.status import Progress
+from judge.store import Database, boards, contests, results
+from judge.work.backlog import Backlog
+
+PARTIAL_AFTER_S = 5.0  # a live board that takes longer than this is shown as it stands
+_REVIEW_EVERY_S = 2.0
+_PRIORITIES = {"final": 0, "daily": 1, "live": 1, "preview": 2}
+
+
+class Pursuit:
+    def __init__(self, contest: Contest, target: Target, ledger: Ledger, shown_at: float) -> None:
+        self.contest, self.target, self.ledger = contest, target, ledger
+        self.priority = _PRIORITIES[target.kind]
+        self.is_complete = False
+        self.shown_at = shown_at
+        self.total = target.format.match_count(target.field)
+        self.remaining: int | None = None
+        self._backlog: Backlog | None = None
+        self._awaited: set[Fixture] = set()  # handed out, by this pursuit or another, or parked
+        self._reviewed_changes = -1
+        self._review_at = monotonic() + 1
+
+    def has_all(self) -> bool:
+        if not self.is_complete and not self._awaited and not self._backlog:
+            self._ask_format()
+        return self.is_complete
+
+    def _ask_format(self) -> None:
+        lacking = self.target.format.fixtures(self.target.field, self.ledger.results)
+        first = next(lacking, None)
+        self.is_complete = first is None
+        self._backlog = Backlog(chain([first], lacking), self.ledger.costs) if first else None
+        self._awaited.clear()
+
+    def take(self, unavailable: Set[Fixture], is_suspect: Callable[[Fixture], bool]) -> list[Fixture]:
+        """The next batch. It is empty if all that is lacking is `unavailable`, or if nothing is lacking."""
+        if batch := self._from_backlog(unavailable, is_suspect):
+            return batch
+        if dropped := self._awaited - unavailable:  # they failed, or there was no time for them
+            self._awaited -= dropped
+            self._backlog = Backlog(sorted(dropped, key=lambda each: sorted(each.players)), self.ledger.costs)
+        elif self.has_all():
+            return []
+        return self._from_backlog(unavailable, is_suspect)
+
+    def _from_backlog(
+        self, unavailable: Set[Fixture], is_suspect: Callable[[Fixture], bool]
+    ) -> list[Fixture]:
+        while self._backlog and (batch := self._backlog.take()):
+            lacking = [fixture for fixture in batch if fixture not in self.ledger.results]
+            self._awaited.update(lacking)
+            batch = [fixture for fixture in lacking if fixture not in unavailable]
+            if len(batch) > 1 and any(map(is_suspect, batch)):
+                self._backlog.retry_alone(batch)
+            elif batch:
+                return batch
+        self._backlog = None
+        return []
+
+    def played(self, fixture: Fixture) -> None:
+        self._awaited.discard(fixture)
+
+    def progress(self, jobs: int) -> Progress:
+        each_s = self.ledger.mean_s
+        seconds_left = self.remaining * each_s / max(jobs, 1) if self.remaining and each_s else None
+        return Progress(
+            self.contest.id, self.target.kind, self.target.day, self.total, self.remaining, seconds_left
+        )
+
+    def review(self, db: Database) -> None:
+        """Counts what is left, and shows a live board as it stands. It takes a tenth of the time at most."""
+        started = monotonic()
+        if started < self._review_at or self._reviewed_changes == self.ledger.changes:
+            return
+        content = standings.work_out(self.target, self.ledger.results)
+        seats = min(self.target.field.seats, len(content.lines)) or 1
+        self.remaining = min(-(-sum(line.pending for line in content.lines) // seats), self.total)
+        if self.target.kind != "live":
+            self._reviewed_changes = self.ledger.changes
+        elif started >= self.shown_at + PARTIAL_AFTER_S:
+            self._store(db, content)
+            self._reviewed_changes, self.shown_at = self.ledger.changes, started
+        self._review_at = monotonic() + max(_REVIEW_EVERY_S, 10 * (monotonic() - started))
+
+    def publish(self, db: Database) -> None:
+        content = standings.work_out(self.target, self.ledger.results)
+        with db.transaction():
+            # A dated board never changes, so it must not miss a ruling or an upload of a moment ago.
+            if contests.revisions(db).get(self.contest.id) != self.contest.record.revision:
+                return
+            self._store(db, content)
+            if self.target.kind == "daily":
+                results.publish(
+                    db, self.target.pool, {*self.target.field.players, *self.target.field.fillers}
+                )
+            contests.touch(db, self.contest.id)
+
+    def _store(self, db: Database, content: boards.Content) -> None:
+        target = self.target
+        boards.put(
+            db,
+            self.contest.id,
+            content,
+            stage=target.pool.stage,
+            epoch=target.pool.epoch,
+            kind=target.kind,
+            day=target.day,
+            cutoff=target.cutoff,
+            basis=target.basis,
+            is_complete=self.is_complete,
+        )

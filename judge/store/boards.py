@@ -1,0 +1,66 @@
+"""Standings as they were worked out at one time. A row never changes: a newer board takes a new id."""
+
+from typing import Any, Literal, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from judge.formats import Column
+from judge.store.database import Database
+from judge.store.results import Pool
+
+Kind: TypeAlias = Literal["daily", "live", "final", "preview"]
+
+
+class Board(Struct, frozen=True):
+    id: int
+    stage: int
+    kind: Kind
+    day: str  # of a daily board, as 2027-04-13
+    cutoff: float | None  # it has the bots that were submitted before this
+    made_at: float
+    epoch: int
+    basis: str  # a digest of what it was worked out from, which tells when it is out of date
+    is_complete: bool
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.epoch, self.stage, self.kind == "final")
+
+
+class Line(Struct, frozen=True):
+    entrant: int
+    player: int
+    rank: int
+    figures: dict[str, int | float]
+    pending: int
+    note: str
+
+
+class Content(Struct, frozen=True):
+    columns: list[Column]
+    lines: list[Line]
+    fillers: list[int]
+    versus: list[list[tuple[int, int, int]]]  # among the first lines: wins, draws and losses
+    details: Any  # the format's own, such as a bracket
+
+
+def of_contest(db: Database, contest_id: int) -> list[Board]:
+    """From the earliest to the latest."""
+    sql = f"""
+        SELECT {", ".join(Board.__struct_fields__)} FROM boards WHERE contest_id = ?
+        ORDER BY stage, kind = 'final', kind = 'live', day"""
+    return db.all(Board, sql, contest_id)
+
+
+def content(db: Database, board: Board) -> Content:
+    """If the board has been replaced a moment ago, that of its successor."""
+    sql = """
+        SELECT content FROM boards JOIN epochs USING (contest_id)
+        WHERE epochs.id = ? AND stage = ? AND kind = ? AND day = ?"""
+    return msgspec.json.decode(db.value(sql, board.epoch, board.stage, board.kind, board.day), type=Content)
+
+
+def put(db: Database, contest_id: int, content: Content, **values: object) -> None:
+    packed = msgspec.json.encode(content)
+    db.insert("boards", "REPLACE", contest_id=contest_id, content=packed, made_at=db.now(), **values)

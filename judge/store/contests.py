@@ -1,0 +1,111 @@
+"""Contests, the stages that they have begun, and their judging epochs."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from judge.store.database import Database
+
+
+class ContestRecord(Struct, frozen=True):
+    id: int
+    slug: str
+    config: dict[str, Any]
+    secret: bytes
+    revision: int  # raised by every change that the scheduler or a cache must notice
+    rehearses: int | None  # the contest whose show this one tries out
+    cue: dict[str, Any] | None  # where the show stands
+    created_at: float
+
+
+class Stage(Struct, frozen=True):
+    id: int
+    number: int  # from 0
+    epoch: int
+    rejudge_epoch: int | None
+    started_at: float
+    qualified: list[int] | None  # entrants, the best first; None in the first stage, which takes anyone
+    walkovers: dict[int, int]  # by entrant: the first round that they forfeit
+    told: list[int]  # the entrants who have been told that they go on from here
+    revealed_at: float | None
+
+
+class Epoch(Struct, frozen=True):
+    """The conditions under which a set of results is played. A rejudge makes a new one."""
+
+    id: int
+    rules: int
+    settings: dict[str, Any]
+
+
+def by_slug(db: Database, slug: str) -> ContestRecord | None:
+    return db.one(ContestRecord, "SELECT * FROM contests WHERE slug = ?", slug)
+
+
+def by_id(db: Database, id: int) -> ContestRecord | None:
+    return db.one(ContestRecord, "SELECT * FROM contests WHERE id = ?", id)
+
+
+def listed(db: Database) -> list[ContestRecord]:
+    return db.all(ContestRecord, "SELECT * FROM contests WHERE rehearses IS NULL ORDER BY id")
+
+
+def revisions(db: Database) -> dict[int, int]:
+    return dict(db.rows("SELECT id, revision FROM contests"))
+
+
+def revision_of(db: Database, slug: str) -> tuple[int, int] | None:
+    """With the contest's id, since a slug can be used again."""
+    return next(iter(db.rows("SELECT id, revision FROM contests WHERE slug = ?", slug).fetchall()), None)
+
+
+def add(db: Database, slug: str, config: Struct, secret: bytes, rehearses: int | None) -> int:
+    return db.insert(
+        "contests", slug=slug, config=config, secret=secret, rehearses=rehearses, created_at=db.now()
+    )
+
+
+def change(db: Database, id: int, **values: object) -> None:
+    with db.transaction():
+        db.update("contests", id, **values)
+        touch(db, id)
+
+
+def touch(db: Database, id: int) -> None:
+    db.write("UPDATE contests SET revision = revision + 1 WHERE id = ?", id)
+
+
+def delete(db: Database, id: int) -> None:
+    db.write("DELETE FROM contests WHERE id = ?", id)
+
+
+def stages(db: Database, contest_id: int) -> list[Stage]:
+    return db.all(Stage, "SELECT * FROM stages WHERE contest_id = ? ORDER BY number", contest_id)
+
+
+def add_stage(db: Database, contest_id: int, number: int, epoch: int, qualified: list[int] | None) -> None:
+    with db.transaction():
+        db.insert(
+            "stages",
+            contest_id=contest_id,
+            number=number,
+            epoch=epoch,
+            qualified=qualified,
+            started_at=db.now(),
+        )
+        touch(db, contest_id)
+
+
+def change_stage(db: Database, contest_id: int, stage: Stage, **values: object) -> None:
+    with db.transaction():
+        db.update("stages", stage.id, **values)
+        touch(db, contest_id)
+
+
+def add_epoch(db: Database, contest_id: int, rules: int, settings: dict[str, Any]) -> int:
+    return db.insert("epochs", contest_id=contest_id, rules=rules, settings=settings)
+
+
+def epoch(db: Database, id: int) -> Epoch:
+    (found,) = db.all(Epoch, "SELECT * FROM epochs WHERE id = ?", id)
+    return found

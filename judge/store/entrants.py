@@ -1,0 +1,131 @@
+"""Entrants, their players, and the roster's history. A player is one program of one entrant."""
+
+from collections.abc import Collection
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from judge.store.database import Database
+
+Kind: TypeAlias = Literal["ranked", "test", "house"]
+EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate"]
+
+
+class Entrant(Struct, frozen=True):
+    id: int
+    contest_id: int
+    user_id: int | None
+    kind: Kind  # an organizer's entry is a test; house bots fill empty seats
+    name: str
+    name_is_locked: bool
+
+
+class Player(Struct, frozen=True):
+    id: int
+    entrant_id: int
+    program: str
+    language: str
+    reference_only: bool
+
+
+class Event(Struct, frozen=True):
+    entrant_id: int
+    at: float
+    kind: EventKind
+    submission: int | None
+    player: int | None
+    reason: str
+
+
+def by_id(db: Database, id: int) -> Entrant | None:
+    return db.one(Entrant, "SELECT * FROM entrants WHERE id = ?", id)
+
+
+def of_user(db: Database, contest_id: int, user_id: int) -> Entrant | None:
+    return db.one(Entrant, "SELECT * FROM entrants WHERE contest_id = ? AND user_id = ?", contest_id, user_id)
+
+
+def by_name_key(db: Database, contest_id: int, name_key: str) -> Entrant | None:
+    sql = "SELECT * FROM entrants WHERE contest_id = ? AND name_key = ?"
+    return db.one(Entrant, sql, contest_id, name_key)
+
+
+def of_contest(db: Database, contest_id: int) -> list[Entrant]:
+    return db.all(Entrant, "SELECT * FROM entrants WHERE contest_id = ? ORDER BY id", contest_id)
+
+
+def names(db: Database, contest_id: int) -> dict[int, str]:
+    return dict(db.rows("SELECT id, name FROM entrants WHERE contest_id = ?", contest_id))
+
+
+def add(db: Database, contest_id: int, user_id: int | None, kind: Kind, name: str, name_key: str) -> int:
+    return db.insert(
+        "entrants", contest_id=contest_id, user_id=user_id, kind=kind, name=name, name_key=name_key
+    )
+
+
+def rename(db: Database, id: int, name: str, name_key: str, locked: bool) -> None:
+    db.update("entrants", id, name=name, name_key=name_key, name_is_locked=locked)
+
+
+def player_for(db: Database, entrant_id: int, program: str) -> int:
+    db.insert("players", "IGNORE", entrant_id=entrant_id, program=program)
+    return int(db.value("SELECT id FROM players WHERE entrant_id = ? AND program = ?", entrant_id, program))
+
+
+def players(db: Database, ids: Collection[int]) -> dict[int, Player]:
+    sql = """
+        SELECT id, entrant_id, program, language, reference_only
+        FROM players JOIN programs ON digest = program WHERE id IN (SELECT value FROM json_each(?))"""
+    return {player.id: player for player in db.all(Player, sql, list(ids))}
+
+
+def house_players(db: Database, contest_id: int) -> dict[int, int]:
+    """Their entrants, by player."""
+    sql = """
+        SELECT players.id, entrant_id FROM players JOIN entrants ON entrants.id = entrant_id
+        WHERE contest_id = ? AND kind = 'house' ORDER BY players.id"""
+    return dict(db.rows(sql, contest_id))
+
+
+def add_event(db: Database, event: Event) -> None:
+    db.insert("roster_events", **{name: getattr(event, name) for name in event.__struct_fields__})
+
+
+def events(db: Database, contest_id: int, entrant_id: int | None = None) -> list[Event]:
+    """Those of ranked entrants, by time of receipt, whenever their trials finished."""
+    sql = f"""
+        SELECT entrant_id, at, event.kind, submission, player, reason
+        FROM roster_events AS event JOIN entrants ON entrants.id = entrant_id
+        WHERE {"entrants.id" if entrant_id else "contest_id"} = ? AND entrants.kind = 'ranked'
+        ORDER BY at, submission IS NULL, submission, event.id"""
+    return [Event(*row) for row in db.rows(sql, entrant_id or contest_id)]
+
+
+def first_event_at(db: Database, contest_id: int) -> float | None:
+    sql = """
+        SELECT min(at) FROM roster_events JOIN entrants ON entrants.id = entrant_id
+        WHERE contest_id = ? AND entrants.kind = 'ranked'"""
+    first: float | None = db.value(sql, contest_id)
+    return first
+
+
+def add_forbidden_acts(db: Database, player: int, acts: Collection[str]) -> None:
+    for act in acts:
+        db.insert("forbidden_acts", "IGNORE", player=player, act=act)
+
+
+def forbidden_acts(db: Database, contest_id: int) -> list[tuple[int, str]]:
+    """Entrant and act."""
+    sql = """
+        SELECT DISTINCT entrant_id, act FROM forbidden_acts
+        JOIN players ON players.id = player JOIN entrants ON entrants.id = entrant_id WHERE contest_id = ?"""
+    return db.rows(sql, contest_id).fetchall()
+
+
+def programs_sent(db: Database, contest_id: int) -> list[tuple[int, str]]:
+    """Entrant and program."""
+    sql = """
+        SELECT entrant_id, program FROM players JOIN entrants ON entrants.id = entrant_id
+        WHERE contest_id = ? AND kind = 'ranked'"""
+    return db.rows(sql, contest_id).fetchall()

@@ -1,0 +1,139 @@
+"""Results: narrow rows for standings, with each match's replay and logs kept apart."""
+
+import zlib
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from judge.formats import Fixture, Score
+from judge.matches.values import Result, SeatReport
+from judge.store.database import Database
+
+
+class Pool(NamedTuple):
+    """Results that count together. A stage has one while entries are open, and a fresh one once they lock."""
+
+    epoch: int
+    stage: int
+    locked: bool
+
+
+class MatchRecord(Struct, frozen=True):
+    id: int
+    key: int  # its public name, which tells nothing of how many others there are
+    epoch: int
+    stage: int
+    locked: bool
+    label: str
+    players: tuple[int, ...]
+    score: Score
+    is_starved: bool
+    is_published: bool  # it is part of a daily board
+    verdict: str = ""  # of the player that it was looked up by
+
+    @property
+    def pool(self) -> Pool:
+        return Pool(self.epoch, self.stage, self.locked)
+
+    @property
+    def fixture(self) -> Fixture:
+        return Fixture(self.players, self.label)
+
+
+class Recording(NamedTuple):
+    played_at: float
+    worker: str
+    replay: bytes
+    reports: list[SeatReport]
+
+
+_IN_POOL = "epoch = ? AND stage = ? AND locked = ?"
+# As text, since most scores repeat and can then share one object.
+_NARROW = "SELECT label, players || '', score || '' FROM results"
+_decode_players = msgspec.json.Decoder(tuple[int, ...]).decode
+_decode_score = lru_cache(maxsize=4096)(msgspec.json.Decoder(Score).decode)
+
+
+def add(db: Database, key: int, pool: Pool, fixture: Fixture, result: Result) -> bool:
+    """A key has one result: False if it had one already, and this one was dropped."""
+    id = db.insert(
+        "results",
+        "IGNORE",
+        key=key,
+        **pool._asdict(),
+        label=fixture.label,
+        players=fixture.players,
+        score=Score(result.scores, result.ranks),
+        wall_s=sum(seat.wall_s for seat in result.seats),
+        is_starved=result.starved,
+    )
+    if id:
+        for player, seat in zip(fixture.players, result.seats, strict=True):
+            db.insert("seats", player=player, result_id=id, verdict=seat.verdict)
+        reports = zlib.compress(msgspec.msgpack.encode(result.seats), 3)
+        db.insert(
+            "recordings",
+            result_id=id,
+            played_at=db.now(),
+            worker=result.worker,
+            replay=result.replay,
+            reports=reports,
+        )
+    return bool(id)
+
+
+def scores(db: Database, pool: Pool, player: int | None = None) -> Iterator[tuple[Fixture, Score]]:
+    """Streams a pool, or only one player's part of it."""
+    if player is None:
+        rows = db.rows(f"{_NARROW} WHERE {_IN_POOL}", *pool)
+    else:
+        sql = f"{_NARROW} JOIN seats ON result_id = id WHERE player = ? AND +{_IN_POOL}"
+        rows = db.rows(sql, player, *pool)
+    labels: dict[str, str] = {}
+    for label, players, score in rows:
+        yield Fixture(_decode_players(players), labels.setdefault(label, label)), _decode_score(score)
+
+
+def by_key(db: Database, key: int) -> MatchRecord | None:
+    return db.one(MatchRecord, "SELECT * FROM results WHERE key = ?", key)
+
+
+def of_player(db: Database, player: int) -> list[MatchRecord]:
+    sql = "SELECT results.*, verdict FROM seats JOIN results ON id = result_id WHERE player = ?"
+    return db.all(MatchRecord, sql, player)
+
+
+def recording(db: Database, match: MatchRecord) -> Recording:
+    sql = "SELECT played_at, worker, replay, reports FROM recordings WHERE result_id = ?"
+    ((played_at, worker, replay, reports),) = db.rows(sql, match.id)
+    seats = msgspec.msgpack.decode(zlib.decompress(reports), type=list[SeatReport])
+    return Recording(played_at, worker, replay, seats)
+
+
+def publish(db: Database, pool: Pool, players: Collection[int]) -> None:
+    """Marks the matches among these players."""
+    sql = f"""
+        UPDATE results SET is_published = 1 WHERE {_IN_POOL} AND NOT is_published AND NOT EXISTS (
+            SELECT 1 FROM seats WHERE result_id = results.id
+            AND +player NOT IN (SELECT value FROM json_each(?)))"""
+    db.write(sql, *pool, list(players))
+
+
+def any_in(db: Database, epoch: int, stage: int) -> bool:
+    return bool(db.value("SELECT 1 FROM results WHERE epoch = ? AND stage = ? LIMIT 1", epoch, stage))
+
+
+def recent_mean_s(db: Database, epoch: int) -> float | None:
+    sql = (
+        "SELECT avg(wall_s) FROM (SELECT wall_s FROM results WHERE epoch = ? LIMIT 2000) HAVING count() >= 10"
+    )
+    mean_s: float | None = db.value(sql, epoch)
+    return mean_s
+
+
+def starved(db: Database, pool: Pool) -> list[MatchRecord]:
+    sql = f"SELECT * FROM results INDEXED BY results_starved WHERE is_starved AND {_IN_POOL} LIMIT 200"
+    return db.all(MatchRecord, sql, *pool)

@@ -1,0 +1,115 @@
+"""Submissions, with the bytes that were sent and the programs that they were read as."""
+
+import hashlib
+import zlib
+from typing import Literal, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from judge.matches.trials import Trial
+from judge.store.database import Database
+from submissions import Source
+
+Status: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
+
+_SELECT = """
+    SELECT submissions.id, contest_id, submissions.entrant_id, player, program, language, received_at,
+        file_name, original, is_practice, opponent, status, has_warning, message
+    FROM submissions JOIN entrants ON entrants.id = submissions.entrant_id
+    JOIN players ON players.id = player JOIN programs ON digest = program"""
+_WAITING = "status IN ('queued', 'checking')"
+
+
+class Submission(Struct, frozen=True):
+    id: int
+    contest_id: int
+    entrant_id: int
+    player: int
+    program: str
+    language: str
+    received_at: float
+    file_name: str
+    original: str  # the digest of the bytes as they were sent
+    is_practice: bool  # it gets its trial game, and is never entered
+    opponent: str  # the house bot of that game
+    status: Status
+    has_warning: bool
+    message: str
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.status in ("queued", "checking")
+
+
+def keep_blob(db: Database, data: bytes) -> str:
+    digest = hashlib.sha256(data).hexdigest()
+    db.insert("blobs", "IGNORE", digest=digest, data=data)
+    return digest
+
+
+def blob(db: Database, digest: str) -> bytes:
+    return bytes(db.value("SELECT data FROM blobs WHERE digest = ?", digest))
+
+
+def keep_source(db: Database, source: Source) -> str:
+    digest = keep_blob(db, source.pack())
+    db.insert("programs", "IGNORE", digest=digest, language=source.language)
+    return digest
+
+
+def source(db: Database, program: str) -> Source:
+    return Source.unpack(blob(db, program))
+
+
+def keep_off_fast_path(db: Database, program: str) -> None:
+    db.write("UPDATE programs SET reference_only = 1 WHERE digest = ?", program)
+
+
+def add(db: Database, **values: object) -> Submission:
+    (added,) = db.all(Submission, f"{_SELECT} WHERE submissions.id = ?", db.insert("submissions", **values))
+    return added
+
+
+def by_id(db: Database, id: int) -> Submission | None:
+    return db.one(Submission, f"{_SELECT} WHERE submissions.id = ?", id)
+
+
+def of_entrant(db: Database, entrant_id: int) -> list[Submission]:
+    sql = f"{_SELECT} WHERE submissions.entrant_id = ? ORDER BY received_at, submissions.id"
+    return db.all(Submission, sql, entrant_id)
+
+
+def waiting(db: Database) -> list[Submission]:
+    """In the order in which they are checked: entries before practice, and entrants in turn."""
+    sql = f"""{_SELECT} WHERE {_WAITING} ORDER BY is_practice,
+        row_number() OVER (PARTITION BY submissions.entrant_id, is_practice ORDER BY submissions.id),
+        submissions.id"""
+    return db.all(Submission, sql)
+
+
+def earliest_unchecked(db: Database, contest_id: int) -> float | None:
+    sql = f"""
+        SELECT min(received_at) FROM submissions JOIN entrants ON entrants.id = entrant_id
+        WHERE {_WAITING} AND contest_id = ? AND kind = 'ranked' AND NOT is_practice"""
+    earliest: float | None = db.value(sql, contest_id)
+    return earliest
+
+
+def set_status(db: Database, id: int, status: Status) -> None:
+    db.write(f"UPDATE submissions SET status = ? WHERE id = ? AND {_WAITING}", status, id)
+
+
+def conclude(db: Database, id: int, trial: Trial, message: str) -> bool:
+    """False if it has a verdict already."""
+    status = "accepted" if trial.accepted else "rejected"
+    packed = zlib.compress(msgspec.msgpack.encode(trial))
+    sql = f"""
+        UPDATE submissions SET status = ?, has_warning = ?, message = ?, trial = ?
+        WHERE id = ? AND {_WAITING}"""
+    return db.write(sql, status, trial.warning, message, packed, id).rowcount == 1
+
+
+def trial(db: Database, id: int) -> Trial | None:
+    packed = db.value("SELECT trial FROM submissions WHERE id = ?", id)
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=Trial) if packed else None

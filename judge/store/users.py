@@ -1,0 +1,53 @@
+"""Accounts."""
+
+from msgspec import Struct
+
+from judge.store.database import Database
+
+
+class User(Struct, frozen=True):
+    id: int
+    email: str
+    name: str
+    is_organizer: bool
+    is_confirmed: bool
+    password_hash: str
+    token_hash: str | None
+    session_stamp: str  # a new one signs the account out everywhere, and voids its reset links
+    created_at: float
+
+
+def by_id(db: Database, id: int) -> User | None:
+    return db.one(User, "SELECT * FROM users WHERE id = ?", id)
+
+
+def by_email(db: Database, email: str) -> User | None:
+    return db.one(User, "SELECT * FROM users WHERE email = ?", email)
+
+
+def by_token_hash(db: Database, token_hash: str) -> User | None:
+    return db.one(User, "SELECT * FROM users WHERE token_hash = ?", token_hash)
+
+
+def everyone(db: Database) -> list[User]:
+    return db.all(User, "SELECT * FROM users ORDER BY is_organizer DESC, id")
+
+
+def has_organizer(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM users WHERE is_organizer LIMIT 1"))
+
+
+def add(db: Database, email: str, name: str, is_organizer: bool, password_hash: str, stamp: str) -> int:
+    return db.insert(
+        "users",
+        email=email,
+        name=name,
+        is_organizer=is_organizer,
+        password_hash=password_hash,
+        session_stamp=stamp,
+        created_at=db.now(),
+    )
+
+
+def change(db: Database, id: int, **values: object) -> None:
+    db.update("users", id, **values)

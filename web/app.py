@@ -1,0 +1,83 @@
+"""Puts the site together, and turns errors into pages or JSON."""
+
+import logging
+from urllib.parse import urlsplit
+
+from flask import Flask, flash, jsonify, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
+from werkzeug.exceptions import HTTPException
+
+from judge.bots import UPLOAD_MB
+from judge.errors import InputError, NotAllowed, TooMany
+from judge.store.database import StoreError
+from web import api, formatting, security
+from web.context import Site
+from web.desk import editor, overview, people
+from web.pages import accounts, boards, contests, entry, matches, show
+
+_EXPLANATIONS = {
+    401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
+    413: f"That is too large: the limit is {UPLOAD_MB} MB for a bot, and {security.FORM_MB} MB for all else.",
+    429: "That was too many attempts in a short time. Please wait a minute and try again.",
+    500: "Something went wrong on the server. It is in the server's log, so please tell the organizer.",
+}
+
+log = logging.getLogger(__name__)
+
+
+def create_app(site: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["judge"] = site
+    app.url_map.strict_slashes = False
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    security.protect(app, site)
+    formatting.install(app)
+    for module in (accounts, api, boards, contests, editor, entry, matches, overview, people, show):
+        app.register_blueprint(module.routes)
+    security.csrf.exempt(api.routes)  # it changes nothing without a token
+    app.register_error_handler(HTTPException, _on_http_error)
+    app.register_error_handler(InputError, _on_input_error)
+    app.register_error_handler(StoreError, _on_store_error)
+    return app
+
+
+def _wants_json() -> bool:
+    return request.path.startswith("/api/") or request.accept_mimetypes.best == "application/json"
+
+
+def _answer(status: int, message: str) -> ResponseReturnValue:
+    if _wants_json():
+        return jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return render_template("error.html", status=status, message=message), status
+
+
+def _on_http_error(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or 500
+    if status == 401 and not _wants_json():
+        return redirect(
+            url_for(
+                "accounts.sign_in", next=request.full_path.rstrip("?") if request.method == "GET" else None
+            )
+        )
+    if isinstance(error, CSRFError):
+        return _answer(
+            400, "This form has expired, or cookies are off. Go back, copy what you typed, and reload."
+        )
+    return _answer(status, _EXPLANATIONS.get(status) or error.description or error.name)
+
+
+def _on_input_error(error: InputError) -> ResponseReturnValue:
+    """Forms with much to type catch these themselves, to show it all again. This serves the buttons."""
+    came_from = urlsplit(request.referrer or "")
+    if request.method == "POST" and came_from.netloc == request.host and not _wants_json():
+        flash(str(error), "bad")
+        return redirect(came_from.geturl())
+    return _answer(
+        429 if isinstance(error, TooMany) else 403 if isinstance(error, NotAllowed) else 400, str(error)
+    )
+
+
+def _on_store_error(error: StoreError) -> ResponseReturnValue:
+    log.error("%s", error)
+    return _answer(503, f"{error} Nothing was saved, so please try again, and tell the organizer.")

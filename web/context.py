@@ -1,0 +1,79 @@
+"""What every view needs: the site, the visitor, and the contest in the address."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+
+from flask import abort, current_app, g, request
+from flask_login import current_user
+
+from judge import accounts
+from judge.contests.contest import Contest, find
+from judge.store import Database, entrants
+from judge.store.entrants import Entrant
+from judge.store.users import User
+
+ARRIVED = "judge.arrived"
+"""In the WSGI environment: when the request's last byte came, by `time.monotonic`."""
+
+ID = "int(max=9223372036854775807)"  # SQLite's largest
+
+
+@dataclass(frozen=True)
+class Site:
+    db: Database
+    url: str = ""  # as the public reaches it. Links in mail never go by a request's own Host header
+    has_mail: bool = False
+    is_healthy: Callable[[], bool] = lambda: True
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["judge"]
+    return found
+
+
+def db() -> Database:
+    return site().db
+
+
+def received_at() -> float:
+    """Time spent waiting for a free thread does not make an upload late."""
+    return db().now() - (monotonic() - request.environ[ARRIVED] if ARRIVED in request.environ else 0.0)
+
+
+def visitor() -> User | None:
+    """The API also knows a visitor by their token."""
+    if "visitor" not in g:
+        if request.blueprint == "api" and "Authorization" in request.headers:
+            scheme, _, token = request.headers["Authorization"].partition(" ")
+            g.visitor = accounts.by_token(db(), token.strip()) if scheme.lower() == "bearer" else None
+        else:
+            g.visitor = current_user.user if current_user.is_authenticated else None
+    user: User | None = g.visitor
+    return user
+
+
+def signed_in() -> User:
+    return visitor() or abort(401)
+
+
+def organizer() -> User:
+    user = signed_in()
+    return user if user.is_organizer else abort(403, "Only an organizer may do this.")
+
+
+def contest_at(slug: str) -> Contest:
+    """It also becomes the contest whose heading and time zone the page has."""
+    contest = find(db(), slug) or abort(404, "There is no such contest.")
+    g.contest = contest
+    return contest
+
+
+def own_entrant(contest: Contest) -> Entrant | None:
+    user = visitor()
+    return entrants.of_user(db(), contest.id, user.id) if user else None
+
+
+def entrant_in(contest: Contest, id: int) -> Entrant:
+    entrant = entrants.by_id(db(), id)
+    return entrant if entrant and entrant.contest_id == contest.id else abort(404, "There is no such bot.")

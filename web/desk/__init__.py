@@ -1,0 +1,16 @@
+"""The organizer's pages."""
+
+from flask import Blueprint
+
+from web.context import organizer
+
+
+def desk_routes(name: str) -> Blueprint:
+    """Every route of it is for organizers alone."""
+
+    def admit() -> None:
+        organizer()
+
+    routes = Blueprint(name, __name__)
+    routes.before_request(admit)
+    return routes

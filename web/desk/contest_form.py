@@ -1,0 +1,91 @@
+"""Between the contest form's fields and the values of a contest file, whose reader checks them."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from werkzeug.datastructures import MultiDict
+
+from judge.contests.config import MAX_STAGES, Config, to_values
+from judge.errors import InputError
+from judge.validation import read_value
+
+_TEXT_KEYS = (
+    "slug",
+    "game",
+    "title",
+    "timezone",
+    "opens",
+    "closes",
+    "publish",
+    "replays",
+    "invite_code",
+    "about",
+)
+_NUMBER_KEYS = ("publish_hour", "submissions_per_day")
+_STAGE_KEYS = ("format", "advance", "opens", "closes", "open_days", "automatic")
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None).isoformat(timespec="seconds" if value.second else "minutes")
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def to_fields(config: Config) -> MultiDict[str, str]:
+    values = to_values(config)
+    fields = MultiDict({key: _typed(values[key]) for key in (*_TEXT_KEYS, *_NUMBER_KEYS) if key in values})
+    fields.setlist("languages", config.languages or ())
+    for key, value in values["settings"].items():
+        fields[f"settings.{key}"] = _typed(value)
+    for number, stage in enumerate(values["stages"]):
+        for key in stage.keys() & _STAGE_KEYS:
+            fields[f"stages.{number}.{key}"] = _typed(stage[key])
+        options = {key: value for key, value in stage.items() if key not in _STAGE_KEYS}
+        fields[f"stages.{number}.options"] = "\n".join(
+            f"{key} = {json.dumps(value)}" for key, value in options.items()
+        )
+    return fields
+
+
+def from_fields(form: MultiDict[str, str], before: Config | None) -> dict[str, Any]:
+    """A time whose field was not touched stays the very instant that it was, to the microsecond."""
+    filled = {key: text.replace("\r\n", "\n").strip() for key, text in form.items() if text.strip()}
+    is_same_zone = before and before.timezone == filled.get("timezone")
+    old_fields, old = (to_fields(before), to_values(before)) if before and is_same_zone else (MultiDict(), {})
+
+    def keep_instants(values: dict[str, Any], prefix: str, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        untouched = [
+            key
+            for key in ("opens", "closes")
+            if key in values and values[key] == old_fields.get(prefix + key)
+        ]
+        return values | {key: earlier[key] for key in untouched}
+
+    values = keep_instants({key: filled[key] for key in _TEXT_KEYS if key in filled}, "", old)
+    values |= {key: read_value(filled[key]) for key in _NUMBER_KEYS if key in filled}
+    if form.getlist("languages"):
+        values["languages"] = form.getlist("languages")
+    values["settings"] = {
+        key.partition(".")[2]: read_value(text) for key, text in filled.items() if key.startswith("settings.")
+    }
+    values["stages"] = []
+    for number in range(MAX_STAGES):
+        prefix = f"stages.{number}."
+        if f"{prefix}format" in filled:
+            stage = {key: read_value(filled[prefix + key]) for key in _STAGE_KEYS if prefix + key in filled}
+            earlier: Mapping[str, Any] = next(iter(old.get("stages", [])[number:]), {})
+            options = _read_options(filled.get(f"{prefix}options", ""), number)
+            values["stages"].append(options | keep_instants(stage, prefix, earlier))
+    return values
+
+
+def _read_options(text: str, number: int) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f'Stage {number + 1}: write one option to a line, as legs = 2 or draw = "seeded". {error}.'
+        ) from error

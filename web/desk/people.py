@@ -1,0 +1,89 @@
+"""Entrants and accounts, as the organizer deals with them."""
+
+from flask import abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from judge import accounts
+from judge.contests import entries, finals, reports
+from judge.errors import InputError
+from judge.store import notices, users
+from judge.store.entrants import EventKind
+from judge.store.users import User
+from web.context import ID, contest_at, db, entrant_in, organizer
+from web.desk import desk_routes
+from web.formatting import Page
+from web.pages.entry import versions_of
+
+routes = desk_routes("people")
+
+
+@routes.get("/contests/<slug>/desk/entrants")
+def entrants(slug: str) -> ResponseReturnValue:
+    flagged_first = sorted(reports.dossiers(db(), contest_at(slug)), key=lambda each: not each.flags)
+    page = Page(
+        flagged_first, lambda each: f"{each.entrant.name} {each.user and (each.user.name, each.user.email)}"
+    )
+    return render_template("desk/entrants.html", page=page)
+
+
+@routes.get(f"/contests/<slug>/desk/entrants/<{ID}:id>")
+def entrant(slug: str, id: int) -> ResponseReturnValue:
+    found = [each for each in reports.dossiers(db(), contest_at(slug)) if each.entrant.id == id]
+    if not found:
+        abort(404, "There is no such bot.")
+    return render_template(
+        "desk/entrant.html", **found[0]._asdict(), page=Page(versions_of(found[0].entrant))
+    )
+
+
+@routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(disqualify, reinstate, withdraw):ruling>")
+def rule(slug: str, id: int, ruling: EventKind) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    finals.change_standing(
+        db(), contest, entrant_in(contest, id), ruling, request.form.get("reason", ""), organizer().email
+    )
+    flash("The ruling is recorded.", "good")
+    return redirect(url_for(".entrant", slug=slug, id=id))
+
+
+@routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/name")
+def rename(slug: str, id: int) -> ResponseReturnValue:
+    before = entrant_in(contest_at(slug), id)
+    with db().transaction():
+        entries.rename(db(), before, request.form.get("name", ""), by_organizer=True)
+        notices.audit(db(), organizer().email, slug, f"Renamed {before.name} to {request.form['name']}.")
+    flash("The bot is renamed on every page, and its owner cannot change the name back.", "good")
+    return redirect(url_for(".entrant", slug=slug, id=id))
+
+
+@routes.get("/desk/accounts")
+def all_accounts() -> ResponseReturnValue:
+    return render_template(
+        "desk/accounts.html", page=Page(users.everyone(db()), lambda each: f"{each.name} {each.email}")
+    )
+
+
+def _other_user(id: int) -> User:
+    user = users.by_id(db(), id) or abort(404, "There is no such account.")
+    if user.id == organizer().id:
+        raise InputError("This is your own account. Change your password on your account page.")
+    return user
+
+
+@routes.post(f"/desk/accounts/<{ID}:id>/password")
+def reset_password(id: int) -> ResponseReturnValue:
+    user, password = _other_user(id), accounts.random_password()
+    accounts.set_password(db(), user, password)
+    notices.audit(db(), organizer().email, "", f"Reset the password of {user.email}.")
+    return render_template("desk/password.html", user=user, password=password), {"Cache-Control": "no-store"}
+
+
+@routes.post(f"/desk/accounts/<{ID}:id>/<any(promote, demote):change>")
+def change_role(id: int, change: str) -> ResponseReturnValue:
+    user = _other_user(id)
+    text = f"{user.email} is {'now' if change == 'promote' else 'no longer'} an organizer."
+    with db().transaction():
+        users.change(db(), id, is_organizer=change == "promote")
+        notices.audit(db(), organizer().email, "", text)
+    flash(text, "good")
+    return redirect(url_for(".all_accounts"))

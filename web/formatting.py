@@ -1,0 +1,94 @@
+"""What templates use to show times, numbers, Markdown and long lists."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
+
+from flask import Flask, g, request
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from judge.contests import times
+from judge.names import name_key
+from judge.verdicts import VERDICTS
+from web.context import db, site, visitor
+
+ItemT = TypeVar("ItemT")
+
+PAGE_SIZE = 100
+_markdown = MarkdownIt("js-default", {"html": False}).disable(
+    "image"
+)  # the site loads nothing from elsewhere
+
+
+class Page(Generic[ItemT]):
+    """The part of a list that the address asks for, by `page` and by the search `q`."""
+
+    def __init__(self, items: Sequence[ItemT], text_of: Callable[[ItemT], str] | None = None) -> None:
+        self.query = request.args.get("q", "").strip()[:100] if text_of else ""
+        self.offers_search = bool(text_of and (self.query or len(items) > PAGE_SIZE // 4))
+        if text_of and self.query:
+            items = [item for item in items if name_key(self.query) in name_key(text_of(item))]
+        self.total = len(items)
+        self.count = max(-(-self.total // PAGE_SIZE), 1)
+        self.number = min(max(request.args.get("page", 1, int), 1), self.count)
+        self.items = items[(self.number - 1) * PAGE_SIZE : self.number * PAGE_SIZE]
+
+    def link(self, number: int) -> str:
+        return f"?{urlencode({**request.args, 'page': number})}"
+
+
+def when(instant: float, seconds: bool = False, both_zones: bool = False) -> Markup:
+    """In the contest's zone. With `both_zones`, the browser adds the visitor's own time if it differs."""
+    zone = g.contest.config.zone if "contest" in g else ZoneInfo("UTC")
+    exact = datetime.fromtimestamp(instant, UTC).astimezone(zone).isoformat(timespec="seconds")
+    tag = Markup(
+        '<time datetime="{}" data-local>{}</time>' if both_zones else '<time datetime="{}">{}</time>'
+    )
+    return tag.format(exact, times.in_words(instant, zone, seconds))
+
+
+def day(iso_date: str) -> str:
+    value = date.fromisoformat(iso_date)
+    return f"{value:%a} {value.day} {value:%b}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
+    return f"{seconds:.0f} seconds" if seconds >= 1.5 else "a second"
+
+
+def figure(value: float, decimals: int | None = None) -> str:
+    return f"{value:,.{(0 if value == int(value) else 2) if decimals is None else decimals}f}"
+
+
+def plural(count: int, word: str, many: str = "") -> str:
+    return f"{count:,} {word if count == 1 else many or word + 's'}"
+
+
+@lru_cache(maxsize=256)
+def markdown(text: str) -> Markup:
+    page = re.sub(r' style="text-align:(\w+)">', r' class="\1">', _markdown.render(text))  # no inline styles
+    return Markup(
+        page.replace("<table>", '<div class="scroll" tabindex="0"><table>').replace(
+            "</table>", "</table></div>"
+        )
+    )
+
+
+def _for_every_page() -> dict[str, Any]:
+    return {"visitor": visitor(), "contest": g.get("contest"), "now": db().now(), "has_mail": site().has_mail}
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals["VERDICTS"] = VERDICTS
+    app.context_processor(_for_every_page)
+    for function in (when, day, duration, figure, plural, markdown, zip):
+        app.add_template_filter(function)

@@ -1,0 +1,175 @@
+"""An entrant's own pages: the upload form, their versions, and each version's trial and matches."""
+
+import io
+from collections import Counter
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from judge import bots
+from judge.contests import entries, finals, languages
+from judge.contests.contest import Contest
+from judge.errors import InputError, NotAllowed
+from judge.matches import replays
+from judge.store import results, uploads
+from judge.store.entrants import Entrant
+from judge.store.uploads import Submission
+from web.context import ID, contest_at, db, own_entrant, received_at, signed_in
+from web.formatting import Page
+from web.meetings import visible_meetings
+from web.pages.matches import replay_response
+from web.published import Published
+from web.uploading import own_submission, place_in_queue, take_upload, upload_limit
+
+routes = Blueprint("entry", __name__)
+
+_SHOWN_BYTES = 200_000
+
+
+def versions_of(entrant: Entrant) -> list[tuple[int | None, Submission]]:
+    """The newest first, each with its number. Practice has none."""
+    numbered, count = [], 0
+    for each in uploads.of_entrant(db(), entrant.id):
+        count += not each.is_practice
+        numbered.append((None if each.is_practice else count, each))
+    return numbered[::-1]
+
+
+def _form_page(contest: Contest, error: InputError | None = None) -> str:
+    entrant, allowed, now = own_entrant(contest), languages.allowed(db(), contest), db().now()
+    starters = bots.starters_of(contest.game, allowed)
+    versions = versions_of(entrant) if entrant else []
+    language = next(iter(starters or allowed), "")
+    text = starters[language].read_text(encoding="utf-8") if starters else ""
+    if versions:  # they most likely want to go on from their last attempt
+        source = uploads.source(db(), versions[0][1].program)
+        is_editable = len(source.files) == 1 and len(source.files[source.entry]) < _SHOWN_BYTES
+        language, text = source.language, source.entry_text() if is_editable else ""
+    is_organizer = signed_in().is_organizer
+    return render_template(
+        "contest/submit.html",
+        entrant=entrant,
+        entry=entrant and entries.entry_of(db(), entrant),
+        standing=next(
+            (row for row in Published(contest).leaders(1 << 30) if entrant and row["id"] == entrant.id), None
+        ),
+        is_finalist=bool(
+            entrant and any(entrant.id in stage.told for stage in contest.stages[-2:]) and not contest.is_over
+        ),
+        why_closed=None if is_organizer else entries.why_closed(db(), contest, entrant, now),
+        may_practise=is_organizer or entries.may_practise(db(), contest, entrant, now),
+        left_today=entrant and entries.left_today(db(), contest, entrant, now),
+        languages=allowed,
+        starters=starters,
+        language=request.form.get("language", language),
+        source=request.form.get("source", text),
+        upload_mb=bots.UPLOAD_MB,
+        page=Page(versions),
+        error=error,
+    )
+
+
+@routes.route("/contests/<slug>/submit", methods=["GET", "POST"])
+@upload_limit
+def submit(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    signed_in()
+    if request.method == "GET":
+        return _form_page(contest)
+    try:
+        return redirect(url_for(".version", id=take_upload(contest).id))
+    except InputError as error:
+        return _form_page(contest, error), 403 if isinstance(error, NotAllowed) else 400
+
+
+def _own_entrant(slug: str) -> tuple[Contest, Entrant]:
+    contest = contest_at(slug)
+    signed_in()
+    return contest, own_entrant(contest) or abort(404, "You have no bot in this contest.")
+
+
+@routes.post("/contests/<slug>/name")
+def rename(slug: str) -> ResponseReturnValue:
+    entries.rename(db(), _own_entrant(slug)[1], request.form.get("name", ""))
+    flash("Your bot is renamed.", "good")
+    return redirect(url_for(".submit", slug=slug))
+
+
+@routes.post("/contests/<slug>/withdraw")
+def withdraw(slug: str) -> ResponseReturnValue:
+    contest, entrant = _own_entrant(slug)
+    if contest.is_over or not entries.entry_of(db(), entrant).is_active:
+        raise NotAllowed("Your bot is not in play, so there is nothing to withdraw.")
+    finals.change_standing(db(), contest, entrant, "withdraw", "", signed_in().email)
+    flash("Your bot is withdrawn.", "good")
+    return redirect(url_for(".submit", slug=slug))
+
+
+def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
+    """Names and sizes, with the text of as many as fit on a page; the entry file comes first."""
+    source, room, shown = uploads.source(db(), submission.program), _SHOWN_BYTES, []
+    for name, data in sorted(source.files.items(), key=lambda file: file[0] != source.entry):
+        fits = len(data) <= room and b"\0" not in data
+        room -= len(data) * fits
+        shown.append((name, len(data), data.decode(errors="replace") if fits else None))
+    return shown
+
+
+@routes.get(f"/submissions/<{ID}:id>")
+def version(id: int) -> ResponseReturnValue:
+    contest, entrant, submission = own_submission(id)
+    has_played = submission.status == "accepted" and not submission.is_practice
+    meetings = (
+        visible_meetings(contest, submission.player, results.of_player(db(), submission.player))
+        if has_played
+        else []
+    )
+    return render_template(
+        "contest/version.html",
+        entrant=entrant,
+        submission=submission,
+        number=next(number for number, each in versions_of(entrant) if each.id == id),
+        entry=entries.entry_of(db(), entrant),
+        is_own=entrant.user_id == signed_in().id,
+        is_open=not entries.why_closed(db(), contest, entrant, db().now()),
+        place=place_in_queue(submission),
+        trial=uploads.trial(db(), id),
+        files=_source_files(submission),
+        page=Page(meetings, lambda each: each.against),
+        outcomes=Counter(each.outcome for each in meetings if each.outcome),
+        faults=Counter(each.match.verdict for each in meetings if each.match.verdict != "ok"),
+    )
+
+
+def trial_replay(entrant: Entrant, submission: Submission) -> replays.Replay:
+    trial = uploads.trial(db(), submission.id)
+    if not trial or not trial.result:
+        abort(404, "This submission has no trial game.")
+    names = [entrant.name, *[f"house:{submission.opponent}"] * (len(trial.result.seats) - 1)]
+    return replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
+
+
+@routes.get(f"/submissions/<{ID}:id>/replay.<any(json, gz):suffix>")
+def replay(id: int, suffix: str) -> ResponseReturnValue:
+    return replay_response(trial_replay(*own_submission(id)[1:]), suffix, f"trial-{id}")
+
+
+@routes.get(f"/submissions/<{ID}:id>/original")
+def original(id: int) -> ResponseReturnValue:
+    submission = own_submission(id)[2]
+    data = io.BytesIO(uploads.blob(db(), submission.original))
+    return send_file(data, "application/octet-stream", as_attachment=True, download_name=submission.file_name)
+
+
+@routes.post(f"/submissions/<{ID}:id>/again")
+@upload_limit
+def again(id: int) -> ResponseReturnValue:
+    """Submits the same file anew: as an entry, or with `against` as practice."""
+    contest, entrant, earlier = own_submission(id)
+    if entrant.user_id != signed_in().id:
+        raise NotAllowed("Only its owner may submit this again.")
+    data = uploads.blob(db(), earlier.original)
+    submission = entries.submit(
+        db(), contest, entrant, earlier.file_name, data, received_at(), request.form.get("against")
+    )
+    return redirect(url_for(".version", id=submission.id))

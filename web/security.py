@@ -1,0 +1,84 @@
+"""Sessions, protection from forged requests, rate limits, and the headers of every answer."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from flask import Flask, Response, request, session
+from flask_limiter import Limiter
+from flask_limiter.util import get_remote_address
+from flask_login import LoginManager, UserMixin, login_user
+from flask_wtf.csrf import CSRFProtect
+
+from judge.bots import UPLOAD_MB
+from judge.store import facts, users
+from judge.store.users import User
+from web.context import Site, db, visitor
+
+FORM_MB = 2
+_UPLOAD_VIEWS = ("entry.submit", "api.submit")
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+    " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+csrf = CSRFProtect()
+# Tight limits go by account. Those that go by address leave room for a whole hall behind one.
+limiter = Limiter(get_remote_address, storage_uri="memory://")
+
+
+@dataclass(frozen=True)
+class _Login(UserMixin):  # type: ignore[misc]
+    user: User
+
+    def get_id(self) -> str:
+        return f"{self.user.id}:{self.user.session_stamp}"
+
+
+def begin_session(user: User) -> None:
+    session.clear()
+    session.permanent = True
+    latest = users.by_id(db(), user.id)
+    assert latest
+    login_user(_Login(latest))
+
+
+def by_account() -> str:
+    user = visitor()
+    return f"account {user.id}" if user else get_remote_address()
+
+
+def _load_login(name: str) -> _Login | None:
+    user = users.by_id(db(), int(name.partition(":")[0]))
+    return _Login(user) if user and _Login(user).get_id() == name else None
+
+
+def _limit_body() -> None:
+    megabytes = UPLOAD_MB + FORM_MB if request.endpoint in _UPLOAD_VIEWS else FORM_MB
+    request.max_content_length = request.max_form_memory_size = megabytes << 20
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers.setdefault("Cache-Control", "private, no-cache")
+    return response
+
+
+def protect(app: Flask, site: Site) -> None:
+    app.config.update(
+        SECRET_KEY=facts.site_secret(site.db),
+        SESSION_COOKIE_NAME="judge",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=site.url.startswith("https:"),
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=60),
+        WTF_CSRF_TIME_LIMIT=None,  # a bot may sit in the form for hours
+    )
+    app.before_request(_limit_body)  # ahead of the check for forgery, which reads the form
+    app.after_request(_add_headers)
+    logins = LoginManager(app)
+    logins.session_protection = None  # it goes by address, and phones change theirs
+    logins.user_loader(_load_login)
+    csrf.init_app(app)
+    limiter.init_app(app)

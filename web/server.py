@@ -1,0 +1,105 @@
+"""Serves the site with waitress, beside the scheduler."""
+
+import logging
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+from typing import Any
+
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.server import create_server
+from waitress.task import WSGITask
+
+from judge import service
+from judge.errors import InputError
+from judge.mail import Mailer
+from judge.store import Database
+from web.app import create_app
+from web.context import ARRIVED, Site
+
+_THREADS = 8
+_CONNECTIONS = 2000
+_MAX_BODY_MB = 128  # far past our own limit, so that most people get that one's clearer refusal
+
+
+@dataclass(frozen=True)
+class Options:
+    host: str
+    port: int
+    url: str | None = None
+    trusted_proxy: str | None = None
+    jobs: int | None = None
+    mailer: Mailer | None = None
+
+
+class _Parser(HTTPRequestParser):
+    arrived = 0.0
+
+    def received(self, data: bytes) -> int:
+        self.arrived = monotonic()
+        return super().received(data)
+
+
+class _Task(WSGITask):
+    def get_environment(self) -> Any:
+        environment = super().get_environment()
+        environment[ARRIVED] = self.request.arrived  # type: ignore[attr-defined]
+        return environment
+
+
+class _Channel(HTTPChannel):
+    parser_class, task_class = _Parser, _Task
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=_CONNECTIONS)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from error
+
+
+def _allow_many_files() -> None:
+    import resource
+
+    ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(ceiling, 4 * _CONNECTIONS), ceiling))
+
+
+def serve(db: Database, options: Options, on_ready: Callable[[str], None]) -> None:
+    """Until Ctrl-C or SIGTERM. `on_ready` is given the address."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is nothing to warn of
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    _allow_many_files()
+    with (
+        service.sole_server(db),
+        _listen(options.host, options.port) as listener,
+        service.judging(db, options.jobs, options.mailer) as is_healthy,
+    ):
+        host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
+        url = options.url or f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        proxy: dict[str, Any] = {
+            "trusted_proxy": options.trusted_proxy,
+            "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+        }
+        server: Any = create_server(
+            create_app(Site(db, url.rstrip("/"), options.mailer is not None, is_healthy)),
+            sockets=[listener],
+            threads=_THREADS,
+            connection_limit=_CONNECTIONS,
+            backlog=_CONNECTIONS,
+            asyncore_use_poll=True,
+            max_request_body_size=_MAX_BODY_MB << 20,
+            ident="judge",
+            **(proxy if options.trusted_proxy else {}),
+        )
+        server.channel_class = _Channel
+        on_ready(url)
+        server.run()

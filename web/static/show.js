@@ -1,0 +1,91 @@
+// Follows the organizer's cue. All state is on the server, so a reload or a restart loses nothing.
+import { element, mountViewer, run } from "./player.js";
+import { SCENES } from "./scenes.js";
+
+const POLL_MS = 1000;
+const screen = document.getElementById("screen");
+const remote = document.getElementById("remote");
+const viewer = await import(screen.dataset.viewer);
+let tag = "", shown = "", speed = 1, stop, latest = 0;
+
+/** Plays the newest chapter of a match, from as far in as the rest of the hall has got. */
+function play(scene, view, elapsedMs) {
+  const tie = view.bracket[view.tie];
+  const score = view.game > 1 ? ` · game ${view.game}, at ${view.wins.join("–")}` : "";
+  const stage = element("div", "show-stage"), caption = element("p", "show-caption");
+  scene.append(element("h1", "", `${tie.name} · best of ${tie.best_of}${score}`), stage, caption);
+  const mounted = mountViewer(stage, viewer, view.replay);
+  const draw = (index, tweenMs) => {
+    mounted.view.show(index, tweenMs);
+    caption.textContent = mounted.view.caption?.(index) ?? "";
+  };
+  let index = view.start;
+  while (index < mounted.last && (elapsedMs -= mounted.lasts(index) / speed) > 0) index++;
+  draw(index, 0);
+  fit(scene, stage);
+  draw(index, 0);
+  stop = run(mounted, index, () => speed, draw, () => {});
+}
+
+/** Viewers size themselves by width, so one that is too tall is made narrower. */
+function fit(scene, stage) {
+  for (let tries = 0; tries < 4 && scene.scrollHeight > scene.clientHeight && stage.offsetWidth > 400; tries++) {
+    const room = stage.offsetHeight - (scene.scrollHeight - scene.clientHeight);
+    stage.style.width = `${Math.max(400, Math.floor((0.98 * stage.offsetWidth * room) / stage.offsetHeight))}px`;
+  }
+}
+
+function present({ speed: newSpeed, ...view }, serverTime) {
+  speed = newSpeed;
+  if (remote) remote.elements.speed.value = speed;
+  if (shown === (shown = JSON.stringify(view))) return; // only the speed has changed
+  stop?.();
+  const scene = element("div", `scene is-${view.kind}`);
+  screen.ariaLive = view.kind === "play" ? "off" : "polite";
+  screen.replaceChildren(scene);
+  if (view.kind === "play") play(scene, view, Math.max(0, 1000 * (serverTime - view.at) - 2 * POLL_MS));
+  else scene.append(...SCENES[view.kind](view, screen.dataset));
+}
+
+async function follow() {
+  const turn = ++latest;
+  let answer, view;
+  try {
+    answer = await fetch(screen.dataset.view, { headers: { "If-None-Match": tag }, cache: "no-store", signal: AbortSignal.timeout(10_000) });
+    if (answer.status === 200) view = await answer.json();
+  } catch {
+    answer = undefined;
+  }
+  document.getElementById("connection").textContent = answer?.status < 400 ? "" : "Reconnecting…";
+  if (!view || turn !== latest) return;
+  tag = answer.headers.get("ETag");
+  present(view, Number(answer.headers.get("Judge-Time")));
+}
+
+async function send(name, value) {
+  const body = new FormData(remote);
+  body.set(name, value);
+  const answer = await fetch(location.pathname, { method: "POST", body, headers: { Accept: "application/json" } })
+    .then((response) => response.json())
+    .catch(() => ({ error: "The server cannot be reached." }));
+  document.getElementById("problem").textContent = answer.error ?? "";
+  await follow();
+}
+
+if (remote) {
+  remote.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (event.submitter.value !== "restart" || confirm("Go back to the title?")) send("move", event.submitter.value);
+  });
+  remote.elements.speed.addEventListener("change", (event) => send("speed", event.target.value));
+  document.addEventListener("keydown", (event) => { // a presenter's clicker sends these
+    const move = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" }[event.key];
+    if (move && !event.repeat && !event.target.closest("select")) send("move", move);
+  });
+}
+document.getElementById("full-screen")?.addEventListener("click", () => document.documentElement.requestFullscreen?.());
+addEventListener("resize", () => (tag = shown = ""));
+for (;;) {
+  await follow();
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}

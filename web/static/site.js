@@ -1,0 +1,72 @@
+// Small comforts. Every page but the replay player and the show works without them.
+
+/** Counts from the server's figure, so that a wrong clock here cannot mislead anyone about a deadline. */
+function startCountdown(node) {
+  const end = Date.now() + 1000 * node.dataset.left;
+  const tick = () => {
+    const left = Math.max(0, Math.ceil((end - Date.now()) / 1000));
+    const days = Math.floor(left / 86400);
+    const clock = [(left / 3600) % 24, (left / 60) % 60, left % 60].map((part) => String(Math.floor(part)).padStart(2, "0"));
+    node.textContent = `${days ? `${days} ${days === 1 ? "day" : "days"}, ` : ""}${clock.join(":")}`;
+    if (left && node.isConnected) setTimeout(tick, 250);
+    else if (!left && !document.querySelector("textarea")) setTimeout(() => location.reload(), 1000);
+  };
+  tick();
+}
+
+function addOwnTime(node) {
+  const instant = new Date(node.dateTime);
+  const [, sign, hours, minutes] = node.dateTime.match(/([+-])(\d\d):(\d\d)$/);
+  if (Number(`${sign}1`) * (60 * hours + Number(minutes)) === -instant.getTimezoneOffset()) return;
+  const style = { weekday: "short", day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" };
+  node.append(` (${instant.toLocaleString("en-GB", style)} your time)`);
+}
+
+function enliven(root) {
+  root.querySelectorAll("[data-left]").forEach(startCountdown);
+  root.querySelectorAll("time[data-local]").forEach(addOwnTime);
+}
+
+/** Keeps a part of the page up to date, except while the visitor is typing in it. */
+async function keepFresh(part) {
+  let shown;
+  while (part.dataset.refresh) {
+    await new Promise((resolve) => setTimeout(resolve, 1000 * part.dataset.refresh));
+    const isInUse = () => part.contains(document.activeElement) && document.activeElement.matches("input, select, textarea, :focus-visible");
+    if (document.hidden || isInUse()) continue;
+    const text = await fetch(location.href).then((answer) => answer.text(), () => "");
+    const fresh = new DOMParser().parseFromString(text, "text/html").getElementById(part.id);
+    if (!fresh || fresh.outerHTML === shown || isInUse()) continue;
+    if ("reloadWhenDone" in part.dataset && !fresh.dataset.refresh) return location.reload();
+    shown = fresh.outerHTML;
+    part.replaceWith(fresh);
+    enliven((part = fresh));
+  }
+}
+
+function helpWithUpload(form) {
+  const { language, source, file } = form.elements;
+  const starterOf = (option) => (option.dataset.starter ? fetch(option.dataset.starter).then((answer) => answer.text()) : "");
+  language.addEventListener("change", async () => {
+    const starters = await Promise.all([...language.options].map(starterOf));
+    // Only a starter is ever replaced, never someone's own work.
+    if (!source.value.trim() || starters.some((text) => text.trim() === source.value.trim())) source.value = starters[language.selectedIndex];
+  });
+  file.addEventListener("change", () => {
+    const limit = Number(file.dataset.limitMb);
+    file.setCustomValidity(file.files[0]?.size > limit * 2 ** 20 ? `The file is too large: the limit is ${limit} MB.` : "");
+    file.reportValidity();
+  });
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+for (const input of document.querySelectorAll("[data-own-zone]")) {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
+}
+enliven(document);
+document.querySelectorAll("[data-refresh]").forEach(keepFresh);
+document.querySelectorAll("[data-upload]").forEach(helpWithUpload);

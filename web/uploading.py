@@ -1,0 +1,62 @@
+"""Takes an upload from the form or the API, and finds one again for its owner."""
+
+from flask import abort, g, request
+
+from judge import bots
+from judge.contests import entries, languages, visibility
+from judge.contests.contest import Contest, find_by_id
+from judge.errors import InputError
+from judge.store import entrants, uploads
+from judge.store.entrants import Entrant
+from judge.store.uploads import Submission
+from web.context import db, own_entrant, received_at, signed_in
+from web.security import by_account, limiter
+
+upload_limit = limiter.shared_limit(
+    "120 per minute", "uploads", key_func=by_account, exempt_when=lambda: request.method != "POST"
+)
+
+
+def take_upload(contest: Contest) -> Submission:
+    """From the fields `file` or `source`, `language`, `name`, `invite_code`, `practice` and `against`."""
+    now, user, form = received_at(), signed_in(), request.form
+    is_practice = form.get("practice", "").lower() not in ("", "0", "false")
+    entrant = own_entrant(contest)
+    if not user.is_organizer:
+        entries.check_admission(db(), contest, entrant, now, is_practice)
+    file = request.files.get("file")
+    if file is not None and (file.filename or "source" not in form):
+        file_name, data = file.filename or "", file.read()
+    elif form.get("source", "").strip():
+        file_name = bots.name_for_pasted(
+            form["source"], form.get("language", ""), languages.allowed(db(), contest)
+        )
+        data = form["source"].encode()
+    else:
+        raise InputError(
+            "There is no bot in this request. Paste its source, or send a file in the field `file`."
+        )
+    entrant = entrant or entries.join(db(), contest, user, form.get("name", ""), form.get("invite_code", ""))
+    if form.get("name", "").strip() and form["name"] != entrant.name and not entrant.name_is_locked:
+        entries.rename(db(), entrant, form["name"])
+    return entries.submit(
+        db(), contest, entrant, file_name, data, now, form.get("against", "") if is_practice else None
+    )
+
+
+def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
+    """Somebody else's is answered exactly as one that does not exist."""
+    user, submission = signed_in(), uploads.by_id(db(), id)
+    entrant = submission and entrants.by_id(db(), submission.entrant_id)
+    contest = submission and find_by_id(db(), submission.contest_id)
+    if not submission or not entrant or not contest or not visibility.sees_private(user, entrant):
+        abort(404, "You have no such submission.")
+    g.contest = contest
+    return contest, entrant, submission
+
+
+def place_in_queue(submission: Submission) -> int | None:
+    if submission.status != "queued":
+        return None
+    queue = [each.id for each in uploads.waiting(db()) if each.status == "queued"]
+    return queue.index(submission.id) + 1 if submission.id in queue else None
