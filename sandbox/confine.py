@@ -17,6 +17,7 @@ from sandbox.gate import Gate
 from sandbox.policy import MB, Launch, Policy
 
 STACK_MB = 16
+_RUNTIME_RESERVE_MB = 1024  # V8 sets aside half of this for code, however small the bot
 
 _PR_SET_PDEATHSIG = 1
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -99,7 +100,7 @@ def _load_filter(program: bytes) -> int:
 def _set_limits(policy: Policy) -> None:
     # The patrol holds a program to the memory that it really uses. RLIMIT_DATA counts what is merely
     # reserved, thread stacks included, so it is only a backstop for the time between two patrols.
-    reserved = (2 * policy.memory_mb + policy.threads * STACK_MB) * MB
+    reserved = (_RUNTIME_RESERVE_MB + 2 * policy.memory_mb + policy.threads * STACK_MB) * MB
     _limit(resource.RLIMIT_DATA, reserved)
     _limit(resource.RLIMIT_FSIZE, (policy.scratch_mb + 1) * MB)
     _limit(resource.RLIMIT_CORE, 0)

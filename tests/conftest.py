@@ -6,8 +6,12 @@ import pytest
 from hypothesis import settings
 
 from judge.matches.arena import Arena
+from judge.work.local import LocalExecutor
+from judge.work.worker import Setup
 from sandbox import Site
 from submissions import Workshop
+from tests.server import Server
+from tests.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -21,6 +25,7 @@ def cache_folder(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     os.environ["XDG_CACHE_HOME"] = str(folder)
+    (folder / "judge").mkdir(parents=True, exist_ok=True)
     return folder / "judge"
 
 
@@ -33,6 +38,33 @@ def workshop(cache_folder):
 def arena(workshop):
     with Arena(workshop) as arena:
         yield arena
+
+
+@pytest.fixture(scope="module")
+def warm_arena(workshop):
+    """For many short matches against the same rival."""
+    with Arena(workshop) as arena:
+        yield arena
+
+
+@pytest.fixture(scope="session")
+def executor(cache_folder):
+    with LocalExecutor(Setup(str(cache_folder)), jobs=2, express=True) as executor:
+        yield executor
+
+
+@pytest.fixture
+def world(tmp_path, executor):
+    yield World(tmp_path / "data", executor)
+    while executor.in_flight:
+        executor.collect(None)
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A real `judge serve`, on a data folder of its own."""
+    with Server(tmp_path / "data") as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

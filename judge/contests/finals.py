@@ -1,13 +1,13 @@
 """Advancing from one stage to the next, revealing results, and leaving a contest."""
 
-from judge.contests import show
+from judge.contests import show, standings
 from judge.contests.contest import Contest, reloaded
 from judge.contests.roster import roster_at
 from judge.contests.targets import Plan
 from judge.errors import InputError
 from judge.formats.knockout import Knockout
 from judge.names import clean_line
-from judge.store import Database, boards, contests, entrants, notices
+from judge.store import Database, boards, contests, entrants, notices, results
 from judge.store.boards import Board
 from judge.store.entrants import Entrant, Event, EventKind
 
@@ -19,6 +19,8 @@ def _final_board(db: Database, contest: Contest) -> Board:
     if not plan.final:
         waiting_for = "its matches are still being played" if plan.is_locked else "entries have not locked"
         raise InputError(f"{contest.stage_title(contest.stage.number)} is not finished: {waiting_for}.")
+    if any(target.kind in ("daily", "live") for target in plan.due):
+        raise InputError("An earlier leaderboard is still being played. It must be published first.")
     return plan.final
 
 
@@ -105,3 +107,14 @@ def change_standing(
         contests.change_stage(db, contest.id, stage, walkovers=walkovers)
         verb = {"withdraw": "Withdrew", "disqualify": "Disqualified", "reinstate": "Reinstated"}[kind]
         notices.audit(db, actor, contest.slug, f"{verb} {entrant.name}. {reason}".strip())
+        if kind != "withdraw":
+            for number in range(stage.number):
+                _restate(db, Contest(contest.record, contest.config, contest.stages[: number + 1]))
+
+
+def _restate(db: Database, contest: Contest) -> None:
+    """Works out a past stage's standings again, if that takes no new match. Who went on from it stands."""
+    target = Plan(db, contest).current
+    played = dict(results.scores(db, target.pool))
+    if target.format.runs_while_open and not next(target.format.fixtures(target.field, played), None):
+        standings.store(db, contest, target, standings.work_out(target, played), is_complete=True)

@@ -1,5 +1,6 @@
 """From results to the content of a board."""
 
+from judge.contests.contest import Contest
 from judge.contests.targets import Target
 from judge.formats import Results
 from judge.store import Database, boards
@@ -29,6 +30,21 @@ def work_out(target: Target, results: Results) -> Content:
         _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results) if has_meetings else []
     )
     return Content(list(format.columns), lines, list(field.fillers), versus, format.details(field, results))
+
+
+def store(db: Database, contest: Contest, target: Target, content: Content, is_complete: bool) -> None:
+    boards.put(
+        db,
+        contest.id,
+        content,
+        stage=target.pool.stage,
+        epoch=target.pool.epoch,
+        kind=target.kind,
+        day=target.day,
+        cutoff=target.cutoff,
+        basis=target.basis,
+        is_complete=is_complete,
+    )
 
 
 def _head_to_head(target: Target, top: list[int], results: Results) -> list[list[tuple[int, int, int]]]:

@@ -37,8 +37,15 @@ class Target:
     @cached_property
     def basis(self) -> str:
         field = self.field
-        facts = self.pool, self.format, field.players, field.seeding, field.walkovers, self.unranked
-        return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()[:32]
+        facts = (
+            self.pool,
+            self.format,
+            field.players,
+            field.seeding,
+            sorted(field.walkovers.items()),
+            self.unranked,
+        )
+        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
 
     def is_met_by(self, board: Board) -> bool:
         return (board.kind, board.day, board.basis) == (self.kind, self.day, self.basis) and board.is_complete

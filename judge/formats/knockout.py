@@ -49,7 +49,7 @@ class Knockout(Format, frozen=True, kw_only=True):
         lengths = f"Ties are best of {earlier}, and the final best of" if earlier else "Ties are best of"
         level = "the game's own tie-break" if field.series else "the total score"
         return (
-            f"A knockout, {draw}, with any byes going to the top seeds. {lengths} {self.best_of[-1]}."
+            f"The bracket is {draw}, with any byes going to the top seeds. {lengths} {self.best_of[-1]}."
             f" A level tie is decided by {level}, and then by the earlier submission."
             f"{' The losing semi-finalists play for third place.' if self.third_place else ''}"
             " Those who go out in the same round are ranked by their seeding."

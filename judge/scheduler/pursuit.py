@@ -10,7 +10,7 @@ from judge.contests.targets import Target
 from judge.formats import Fixture
 from judge.scheduler.ledger import Ledger
 from judge.scheduler.status import Progress
-from judge.store import Database, boards, contests, results
+from judge.store import Database, contests, results
 from judge.work.backlog import Backlog
 
 PARTIAL_AFTER_S = 5.0  # a live board that takes longer than this is shown as it stands
@@ -89,7 +89,7 @@ class Pursuit:
         if self.target.kind != "live":
             self._reviewed_changes = self.ledger.changes
         elif started >= self.shown_at + PARTIAL_AFTER_S:
-            self._store(db, content)
+            standings.store(db, self.contest, self.target, content, self.is_complete)
             self._reviewed_changes, self.shown_at = self.ledger.changes, started
         self._review_at = monotonic() + max(_REVIEW_EVERY_S, 10 * (monotonic() - started))
 
@@ -99,24 +99,9 @@ class Pursuit:
             # A dated board never changes, so it must not miss a ruling or an upload of a moment ago.
             if contests.revisions(db).get(self.contest.id) != self.contest.record.revision:
                 return
-            self._store(db, content)
+            standings.store(db, self.contest, self.target, content, self.is_complete)
             if self.target.kind == "daily":
                 results.publish(
                     db, self.target.pool, {*self.target.field.players, *self.target.field.fillers}
                 )
             contests.touch(db, self.contest.id)
-
-    def _store(self, db: Database, content: boards.Content) -> None:
-        target = self.target
-        boards.put(
-            db,
-            self.contest.id,
-            content,
-            stage=target.pool.stage,
-            epoch=target.pool.epoch,
-            kind=target.kind,
-            day=target.day,
-            cutoff=target.cutoff,
-            basis=target.basis,
-            is_complete=self.is_complete,
-        )

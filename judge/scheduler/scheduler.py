@@ -129,7 +129,7 @@ class Scheduler:
                 )
             pursuit.contest, pursuit.target = contest, target
             agenda.pursuits.append(pursuit)
-        if plan.final and (starts_at := finals.starts_by_itself_at(contest)) is not None:
+        if plan.final and not plan.due and (starts_at := finals.starts_by_itself_at(contest)) is not None:
             if self._db.now() >= starts_at:
                 finals.start_next_stage(self._db, contest, "the schedule")
             else:

@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from games import game_names, load_game
 from judge.contests import editing, entries, estimates, finals, reports, steering
 from judge.contests.contest import Contest, listed
+from judge.contests.roster import roster_at
 from judge.contests.targets import Plan
 from judge.errors import InputError
 from judge.matches.trials import Trial
@@ -48,10 +49,9 @@ def contest_desk(slug: str) -> ResponseReturnValue:
     contest, state = contest_at(slug), status.read(db())
     plan, names = Plan(db(), contest), entrants.names(db(), contest.id)
     entered = len(plan.current.field.players)
-    expected = min(
-        max(request.args.get("entrants", max(entered, 100) if not plan.is_locked else entered, int), 2),
-        _MAX_ESTIMATED,
-    )
+    everyone = sum(entry.is_active for entry in roster_at(entrants.events(db(), contest.id)).values())
+    expected = request.args.get("entrants", everyone if plan.is_locked else max(everyone, 100), int)
+    expected = min(max(expected, 2), _MAX_ESTIMATED)
     return render_template(
         "desk/contest.html",
         plan=plan,

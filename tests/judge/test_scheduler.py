@@ -1,0 +1,71 @@
+"""The scheduler against faults of the host."""
+
+import os
+import signal
+
+from judge.scheduler.scheduler import Batch
+from judge.store import notices
+from tests.world import always, charges_to
+
+BOTS = {f"bot{mp}": charges_to(mp) for mp in range(4)}
+
+
+def run_until_a_batch_is_out(world):
+    while not any(isinstance(ticket, Batch) for ticket in world.executor.in_flight):
+        world.scheduler.step(0)
+
+
+def undisturbed(world):
+    world.add_contest(slug="calm", publish="live")
+    world.enter("calm", **BOTS)
+    world.settle()
+    return [(row["name"], row["points"]) for row in world.standings("calm")]
+
+
+def test_a_killed_worker_costs_no_bot_anything(world):
+    expected = undisturbed(world)
+    world.add_contest(publish="live")
+    world.enter(**BOTS)
+    run_until_a_batch_is_out(world)
+    for worker in world.executor._all:
+        if worker.tickets:
+            os.kill(worker._process.pid, signal.SIGKILL)
+    world.settle()
+    assert [(row["name"], row["points"]) for row in world.standings()] == expected
+    assert world.count_results() == 24
+    assert "A worker died" in world.organizer.text("/contests/cup/desk")
+
+
+def test_a_restart_plays_only_what_is_missing(world):
+    expected = undisturbed(world)
+    world.add_contest(publish="live")
+    world.enter(**BOTS)
+    run_until_a_batch_is_out(world)
+    world.restart()
+    world.settle()
+    assert [(row["name"], row["points"]) for row in world.standings()] == expected
+    assert world.count_results() == 24
+
+
+def test_work_that_keeps_failing_is_parked_until_the_organizer_retries(world):
+    contest = world.add_contest(publish="live")
+    world.db.write("UPDATE epochs SET rules = 99")
+    world.enter(a=always("attack"), b=always("charge"))
+    world.settle()
+    assert world.count_results() == 0
+    assert "version 99 of the rules" in notices.faults(world.db, contest.id)[0].reason
+    assert "2 tasks kept failing" in world.organizer.text("/contests/cup/desk")
+    world.db.write("UPDATE epochs SET rules = 1")
+    world.organizer.do("/contests/cup/desk/retry")
+    world.settle()
+    assert world.names() == ["a", "b"]
+
+
+def test_a_contest_whose_game_is_gone_lies_dormant(world):
+    world.add_contest(slug="other", publish="live")
+    world.enter("other", a=always("attack"))
+    world.db.write("UPDATE contests SET config = json_set(config, '$.game', 'gone')")
+    world.add_contest(publish="live")
+    world.enter(a=always("attack"))
+    world.settle()
+    assert (world.names(), world.stranger.get("/contests/other").status_code) == (["a"], 404)

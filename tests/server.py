@@ -1,0 +1,94 @@
+"""A real server in a process of its own, on loopback."""
+
+import json
+import re
+import signal
+import subprocess
+import time
+import urllib.error
+import urllib.request
+
+from tests.support import JUDGE, judge, judge_json
+
+
+def wait_for(check, timeout_s=120):
+    deadline = time.monotonic() + timeout_s
+    while not (found := check()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.05)
+    return found
+
+
+class Server:
+    def __init__(self, data, *arguments, command="serve"):
+        self.data, self.port = data, 0
+        self._arguments = [command, "--data", data, *arguments]
+        self._log = data.with_name(f"{data.name}.log")
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def start(self):
+        with self._log.open("w") as log:
+            command = [*JUDGE, *map(str, self._arguments), "--port", str(self.port)]
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+
+        def address():
+            assert self.process.poll() is None, self.output
+            return re.search(r"at (http://127.0.0.1:(\d+))", self.output)
+
+        self.url, self.port = wait_for(address).groups()
+        assert self.request("/healthz")[0] == 200
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        return self.process.wait(60)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def add_contest(self, text):
+        path = self.data.with_name("contest.toml")
+        path.write_text(text)
+        judge("contest", "add", path, "--data", self.data)
+
+    def add_user(self, name, *options):
+        return judge_json("user", "add", f"{name}@example.org", "--name", name, "--data", self.data, *options)
+
+    def request(self, path, token=None, body=None, **headers):
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            response = opener.open(urllib.request.Request(self.url + path, body, headers), timeout=60)
+        except urllib.error.HTTPError as error:
+            response = error
+        with response:
+            data = response.read()
+        return response.status, json.loads(data) if "json" in response.headers["Content-Type"] else data
+
+    def upload(self, slug, token, name, data):
+        head = f'--edge\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
+        body = head.encode() + data + b"\r\n--edge--\r\n"
+        kind = {"Content-Type": "multipart/form-data; boundary=edge"}
+        return self.request(f"/api/v1/contests/{slug}/submissions", token, body, **kind)
+
+    def standings(self, slug):
+        return self.request(f"/api/v1/contests/{slug}/standings")[1]
+
+    def complete_standings(self, slug, count):
+        def complete():
+            answer = self.standings(slug)
+            return answer["complete"] and len(answer["standings"]) == count and answer["standings"]
+
+        return wait_for(complete)
+
+    def sign_in(self, page, email, password):
+        page.goto(f"{self.url}/signin")
+        page.get_by_label("E-mail address").fill(email)
+        page.get_by_label("Password").fill(password)
+        page.get_by_role("button", name="Sign in").click()

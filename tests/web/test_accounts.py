@@ -1,0 +1,167 @@
+import email
+import email.policy
+import re
+import socket
+
+import pytest
+from aiosmtpd.controller import Controller
+
+from judge.mail import Mailer
+from judge.store import notices, users
+from tests.world import PASSWORD, Visitor, always, text_of
+
+
+def sign_up(world, **changes):
+    visitor = Visitor(world)
+    fields = {"name": "Zoë 李", "email": "zoe@example.org", "password": PASSWORD} | changes
+    return visitor, visitor.post("/signup", **fields)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"email": "zoe"}, "not an e-mail address"),
+        ({"email": "zoe@example.org\nBcc: x@example.org"}, "not an e-mail address"),
+        ({"email": "PERSON0@example.org"}, "already an account"),
+        ({"password": "short"}, "8 to 1,000 characters"),
+        ({"name": "\u200b\u3164 "}, "name is empty"),
+        ({"name": "x" * 101}, "limit is 100"),
+    ],
+)
+def test_a_bad_sign_up_says_why_and_keeps_what_was_typed(world, changes, words):
+    response = sign_up(world, **changes)[1]
+    assert (response.status_code, words in text_of(response)) == (400, True)
+    assert 'value="Zoë 李"' in response.text or 'value="zoe@example.org"' in response.text
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [
+        ("/contests/cup", "/contests/cup"),
+        ("//example.org", "/"),
+        ("/\\example.org", "/"),
+        ("https://example.org", "/"),
+    ],
+)
+def test_signing_in_leads_on_only_within_the_site(world, wanted, reached):
+    sign_up(world)
+    assert (
+        Visitor(world).post(f"/signin?next={wanted}", email="ZOE@example.org ", password=PASSWORD).location
+        == reached
+    )
+
+
+def test_guessing_is_stopped_but_a_classroom_is_not(world):
+    guesses = [
+        world.stranger.post("/signin", email="zoe@example.org", password="guess").status_code
+        for _ in range(12)
+    ]
+    assert guesses == [400] * 10 + [429] * 2
+    for number in range(40):
+        pupil, response = sign_up(world, email=f"pupil{number}@example.org")
+        assert response.status_code == 302
+        assert pupil.post("/signin", email=f"pupil{number}@example.org", password="a slip").status_code == 400
+
+
+def test_a_new_password_signs_out_other_browsers(world):
+    phone, laptop = sign_up(world)[0], Visitor(world)
+    laptop.do("/signin", email="zoe@example.org", password=PASSWORD)
+    assert laptop.post("/account/password", current="wrong", password="a new password").status_code == 400
+    laptop.do("/account/password", current=PASSWORD, password="a new password")
+    assert [each.get("/account").status_code for each in (laptop, phone)] == [200, 302]
+
+
+def test_a_new_token_replaces_the_old(world):
+    world.add_contest()
+    author = world.person("author")
+    token = re.search(r'id="token">([^<]+)', author.do("/account/token").text)[1]
+    assert author.upload(always("attack")).status_code == 401
+    author.token = token
+    assert author.upload(always("attack")).status_code == 201
+
+
+class Inbox:
+    def __init__(self, world):
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        self.world, self.letters = world, []
+        self.controller = Controller(self, hostname="127.0.0.1", port=port)
+        self.mailer = Mailer.from_url(f"smtp://127.0.0.1:{port}", "The Cup <cup@example.org>")
+
+    async def handle_DATA(self, server, session, envelope):
+        self.letters.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+    def fetch(self):
+        self.letters.clear()
+        self.mailer.send_due(self.world.db)
+        return self.letters
+
+    def link(self):
+        (letter,) = self.fetch()
+        return re.search(r"https://cup\.example\.org(/\S+)", letter.get_content())[1]
+
+
+@pytest.fixture
+def inbox(world):
+    world.restart(has_mail=True, url="https://cup.example.org")
+    world.app.config["SESSION_COOKIE_SECURE"] = False
+    inbox = Inbox(world)
+    inbox.controller.start()
+    yield inbox
+    inbox.controller.stop()
+
+
+def test_an_address_is_confirmed_by_mail(world, inbox):
+    visitor = sign_up(world)[0]
+    assert "Not confirmed" in visitor.text("/account")
+    assert Visitor(world).get(inbox.link()).status_code == 302
+    assert users.by_email(world.db, "zoe@example.org").is_confirmed
+
+
+def test_a_reset_link_works_once_and_not_for_long(world, inbox):
+    world.stranger.do("/forgot", email="nobody@example.org")
+    assert inbox.fetch() == []
+    world.stranger.do("/forgot", email=world.organizer.user.email)
+    link = inbox.link()
+    world.now += 3 * 3600
+    assert world.stranger.get(link).status_code == 410
+    world.now -= 2 * 3600
+    world.stranger.do(link, password="a new password")
+    assert world.stranger.get("/desk").status_code == 200
+    assert Visitor(world).post(link, password="another password").status_code == 410
+
+
+def test_finalists_are_mailed_once_without_their_ranks(world, inbox):
+    world.add_contest(title="봄 대회", stages=[{"format": "league", "advance": 2}, {"format": "knockout"}])
+    world.enter(c=always("charge"), b=always("block"), a=always("attack"))
+    world.close()
+    world.organizer.do("/contests/cup/desk/tell")
+    letters = inbox.fetch()
+    assert [letter["To"] for letter in letters] == [world.person(name).user.email for name in "ba"]
+    assert letters[0]["Subject"] == "봄 대회: you are through"
+    assert not re.search(r"\d", letters[0].get_content())
+    world.person("a").do("/contests/cup/withdraw")
+    world.organizer.do("/contests/cup/desk/tell")
+    assert [letter["To"] for letter in inbox.fetch()] == [world.person("c").user.email]
+
+
+def test_a_letter_waits_while_the_mail_server_is_down(world):
+    inbox = Inbox(world)
+    notices.post(world.db, "zoe@example.org", "Hello", "Hello")
+    assert inbox.fetch() == []
+    assert "has failed 1 time" in world.organizer.text("/desk")
+    inbox.controller.start()
+    world.now += 60
+    assert len(inbox.fetch()) == 1
+    inbox.controller.stop()
+    assert notices.outbox(world.db) == []
+
+
+def test_without_mail_the_organizer_resets_a_password(world):
+    user = world.person("forgetful").user
+    assert "Ask the organizer" in world.stranger.text("/forgot")
+    password = re.search(
+        r'id="password">([^<]+)', world.organizer.do(f"/desk/accounts/{user.id}/password").text
+    )[1]
+    assert Visitor(world).post("/signin", email=user.email, password=password).status_code == 302

@@ -1,0 +1,121 @@
+"""A real server, with real workers, in a real browser."""
+
+import re
+import signal
+
+from playwright.sync_api import expect
+
+from tests.server import Server, wait_for
+from tests.support import judge
+from tests.world import always, house
+
+expect.set_options(timeout=60_000)
+LIVE = 'slug = "cup"\ngame = "duragonball"\ntitle = "The Cup"\npublish = "live"\n'
+
+
+def test_an_entrant_signs_up_submits_and_watches_a_replay(server, new_page):
+    server.add_contest(f'{LIVE}timezone = "Asia/Seoul"\ncloses = 2099-01-01T18:00:00')
+    assert server.upload("cup", server.add_user("rival")["token"], *house("charger"))[0] == 201
+    page = new_page(timezone_id="America/New_York", viewport={"width": 390, "height": 800})
+    page.goto(server.url)
+    page.get_by_role("link", name="The Cup").click()
+    expect(page.locator("dd", has_text="18:00 KST")).to_contain_text("04:00 your time")
+    expect(page.locator("[data-left]")).to_have_text(re.compile(r"days, \d\d:\d\d:\d\d"))
+    page.get_by_role("link", name="Enter a bot").click()
+    page.get_by_role("link", name="Make an account").click()
+    page.get_by_label("Your name").fill("김하늘")
+    page.get_by_label("E-mail address").fill("sky@example.org")
+    page.get_by_label("Password").fill("long enough")
+    page.get_by_role("button", name="Sign up").click()
+
+    page.get_by_label("Name your bot").fill("<하늘>")
+    page.get_by_label("Language").select_option("python")
+    source = page.get_by_label("Source code")
+    expect(source).to_have_value(re.compile("def think"))
+    starter = source.input_value()
+    source.fill(starter.replace("if mp + 1", "if pm + 1"))
+    page.get_by_role("button", name="Submit").click()
+    expect(page.locator("#verdict")).to_contain_text("Line 8: NameError")
+    page.get_by_role("link", name="Mend it").click()
+    expect(source).to_have_value(re.compile(r"if pm \+ 1"))
+    source.fill(starter)
+    page.get_by_role("button", name="Submit").click()
+    expect(page.locator("#verdict")).to_contain_text("In play")
+
+    server.complete_standings("cup", 2)
+    page.get_by_role("link", name="See the leaderboard").click()
+    page.get_by_role("link", name="<하늘>").click()
+    page.get_by_role("link", name="Watch").first.click()
+    clock = page.locator(".duel-clock")
+    page.get_by_role("button", name="Step forward").click()
+    expect(clock).to_contain_text("turn 1 of")
+    page.get_by_role("button", name="Play").click()
+    expect(clock).not_to_contain_text("turn 1 of")
+    page.get_by_role("button", name="Pause").click()
+    page.get_by_label("Position").press("End")
+    expect(page.locator(".player-caption")).to_contain_text("the match")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, new_page):
+    account = server.add_user("boss", "--organizer")
+    desk, hall = new_page(), new_page(viewport={"width": 1280, "height": 720})
+    desk.on("dialog", lambda dialog: dialog.accept())
+    server.sign_in(desk, account["email"], account["password"])
+    desk.get_by_role("link", name="Create one at the desk").click()
+    desk.get_by_role("link", name="Duragonball").click()
+    desk.get_by_label("Slug").fill("cup")
+    desk.get_by_role("button", name="Create the contest").click()
+    for action in ("charge", "attack"):
+        server.upload("cup", server.add_user(action)["token"], "bot.js", always(action).encode())
+    desk.get_by_role("button", name="Close entries now").click()
+    desk.get_by_role("button", name="Make the draw").click()
+    desk.get_by_role("link", name="Present the finals").click()
+
+    hall.goto(f"{server.url}/contests/cup/show")
+    screen = hall.locator("#screen")
+    for words in ("The draw", "Best of 5", "Round 1"):
+        expect(screen).not_to_contain_text(words)
+        desk.get_by_role("button", name="Next").click()
+        expect(screen).to_contain_text(words)
+    desk.get_by_label("Speed").select_option("16")
+    expect(screen).to_contain_text("attack wins round 1.")
+    assert hall.locator(".scene").evaluate("scene => scene.scrollHeight <= scene.clientHeight")
+
+    server.stop(signal.SIGKILL)
+    expect(hall.locator("#connection")).to_contain_text("Reconnecting")
+    server.start()
+    hall.reload()
+    expect(screen).to_contain_text("attack wins round 1.")
+    desk.get_by_role("button", name="Skip").click()
+    expect(screen).to_contain_text("attack wins 3–0")
+    assert server.standings("cup")["standings"] == []
+    desk.keyboard.press("ArrowRight")
+    expect(hall.locator(".step-1")).to_contain_text("attack")
+    assert [row["name"] for row in server.standings("cup")["standings"]] == ["attack", "charge"]
+
+
+def test_an_acknowledged_upload_survives_a_kill_and_a_second_server_is_refused(server):
+    server.add_contest(LIVE)
+    assert "already running" in judge("serve", "--data", server.data, "--port", 0, status=2).stderr
+    token = server.add_user("author")["token"]
+    status, answer = server.upload("cup", token, *house("predictor"))
+    server.stop(signal.SIGKILL)
+    server.start()
+    assert status == 201
+    wait_for(lambda: server.request(f"/api/v1/submissions/{answer['id']}", token)[1]["status"] == "accepted")
+    assert server.upload("cup", token, "big.js", bytes(30 << 20))[0] == 413
+    assert server.stop() == 0
+    assert "Traceback" not in server.output
+
+
+def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
+    with Server(tmp_path / "demo", command="demo") as demo:
+        page = new_page()
+        demo.sign_in(
+            page, *wait_for(lambda: re.search(r"Organizer: +(\S+) +password (\S+)", demo.output)).groups()
+        )
+        page.goto(f"{demo.url}/contests/cup/desk")
+        expect(page.get_by_role("link", name="Present the finals")).to_be_visible(timeout=240_000)
+        assert len(demo.standings("cup")["boards"]) >= 5
+        assert demo.complete_standings("duragonball", 9)[0]["points"] > 0

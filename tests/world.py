@@ -1,0 +1,167 @@
+"""A whole server in this process, with a clock that the test sets. Bots run in the real sandbox."""
+
+import io
+import re
+from datetime import datetime
+from html import unescape
+from zoneinfo import ZoneInfo
+
+from games import load_game
+from judge import accounts
+from judge.contests import editing
+from judge.contests.config import read_config
+from judge.contests.contest import find
+from judge.scheduler import Scheduler
+from judge.store import Database, entrants
+from web.app import create_app
+from web.context import Site
+
+PASSWORD = "correct horse"
+
+
+def always(action, remark=""):
+    return f'function think() {{ return "{action}"; }} // {remark}\n'
+
+
+def charges_to(mp, remark=""):
+    return f'function think(hp, mp) {{ return mp >= {mp} ? "attack" : "charge"; }} // {remark}\n'
+
+
+def house(name, game="duragonball"):
+    path = load_game(game).house_bots()[name]
+    return path.name, path.read_bytes()
+
+
+def text_of(response):
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+class Visitor:
+    """One person's browser, and their API token."""
+
+    def __init__(self, world, user=None):
+        self.world, self.user = world, user
+        self.token = user and accounts.new_token(world.db, user)
+        self._client = None
+
+    @property
+    def client(self):
+        if not self._client:
+            self._client = self.world.app.test_client()
+            if self.user:
+                accounts.set_password(self.world.db, self.user, PASSWORD)
+                assert self.post("/signin", email=self.user.email, password=PASSWORD).status_code == 302
+        return self._client
+
+    def get(self, path, **options):
+        return self.client.get(path, **options)
+
+    def text(self, path):
+        response = self.get(path)
+        assert response.status_code == 200, (path, response.status_code)
+        return text_of(response)
+
+    def csrf_token(self):
+        return re.search(r'name="csrf_token" value="([^"]+)"', self.get("/signin").text)[1]
+
+    def post(self, path, **fields):
+        return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields})
+
+    def do(self, path, **fields):
+        response = self.post(path, **fields)
+        assert response.status_code in (200, 302), text_of(response)
+        return response
+
+    def api(self, path, **options):
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return self.world.app.test_client().open(f"/api/v1{path}", headers=headers, **options)
+
+    def upload(self, bot, slug="cup", **fields):
+        """A bot is JavaScript text, or a file's name and bytes."""
+        name, data = ("bot.js", bot.encode()) if isinstance(bot, str) else bot
+        form = {"file": (io.BytesIO(data), name), **fields}
+        return self.api(f"/contests/{slug}/submissions", method="POST", data=form)
+
+    def submit(self, bot, slug="cup", **fields):
+        response = self.upload(bot, slug, **fields)
+        assert response.status_code == 201, response.json
+        self.world.now += 1
+        return response.json["id"]
+
+    def submission(self, id):
+        return self.api(f"/submissions/{id}").json
+
+    def entrant(self, slug="cup"):
+        return entrants.of_user(self.world.db, self.world.contest(slug).id, self.user.id)
+
+
+class World:
+    def __init__(self, folder, executor, **site):
+        self.folder, self.executor, self._site = folder, executor, site
+        self.people = {}
+        self.set_time("2027-04-13 10:00")
+        self.restart()
+        self.stranger = Visitor(self)
+        self.organizer = self.person("organizer", is_organizer=True)
+
+    def restart(self, **site):
+        """Forgets all that is not in the database. Browsers keep their cookies."""
+        while self.executor.in_flight:
+            self.executor.collect(None)
+        self._site |= site
+        self.db = Database(self.folder, lambda: self.now)
+        self.scheduler = Scheduler(self.db, self.executor)
+        self.app = create_app(Site(self.db, **self._site))
+        for person in self.people.values():
+            if person._client:
+                person._client.application = self.app
+
+    def set_time(self, local, zone="UTC"):
+        self.now = datetime.fromisoformat(local).replace(tzinfo=ZoneInfo(zone)).timestamp()
+
+    def settle(self, at=None, zone="UTC"):
+        if at:
+            self.set_time(at, zone)
+        self.scheduler.settle()
+
+    def person(self, name, is_organizer=False):
+        if name not in self.people:
+            email = f"person{len(self.people)}@example.org"
+            self.people[name] = Visitor(self, accounts.add(self.db, email, name, None, is_organizer))
+        return self.people[name]
+
+    def add_contest(self, **values):
+        return editing.create(
+            self.db, read_config({"slug": "cup", "game": "duragonball", **values}), "a test"
+        )
+
+    def contest(self, slug="cup"):
+        return find(self.db, slug)
+
+    def enter(self, slug="cup", **bots):
+        return {name: self.person(name).submit(bot, slug) for name, bot in bots.items()}
+
+    def close(self, slug="cup"):
+        self.now += 1
+        self.organizer.do(f"/contests/{slug}/desk/close")
+        self.now += 10
+        self.settle()
+
+    def standings(self, slug="cup", board=""):
+        return self.stranger.api(f"/contests/{slug}/standings?board={board}").json["standings"]
+
+    def names(self, slug="cup", board=""):
+        return [row["name"] for row in self.standings(slug, board)]
+
+    def hidden_standings(self, slug="cup"):
+        return self.organizer.get(f"/contests/{slug}/desk/standings.json").json["standings"]
+
+    def show(self, slug="cup"):
+        return self.stranger.api(f"/contests/{slug}/show").json
+
+    def step(self, move="next", slug="cup"):
+        self.organizer.do(f"/contests/{slug}/show/remote", move=move)
+        return self.show(slug)
+
+    def count_results(self):
+        return self.db.value("SELECT count() FROM results")
