@@ -30,6 +30,9 @@ class Game(Generic[SettingsT]):
     settings: type[SettingsT]
     referee: Callable[[Table[SettingsT]], Referee]
     score_unit: str = "points"
+    # In a game for one, a score below zero marks an invalid answer, and the seed picks the case.
+    lower_is_better: bool = False
+    case_parameters: Callable[[int], Mapping[str, float]] | None = None  # by seed, for a breakdown of scores
     stages: Sequence[Mapping[str, Any]] = ({"format": "league"},)  # as in a contest file; used if it has none
     # For a game whose match is itself a series: the settings of a best-of-N that has the game's own
     # tie-break. Without it, a knockout plays N matches, and then compares the scores' totals.

@@ -50,6 +50,7 @@ class Reply(Struct):
     move: Move
     note: str = ""  # for the owner's eyes only
     is_move: bool = True  # false for an acknowledgement, or for junk that the rules let pass
+    complaint: str = ""  # about such junk; the owner sees it as a fault, and the game goes on
 
 
 def one_line(output: bytes, ended: bool) -> int | None:

@@ -12,6 +12,9 @@ need javac default-jdk-headless
 need rustc rustc
 need go golang-go
 need git git
+need /usr/include/nlohmann/json.hpp nlohmann-json3-dev
+need /usr/share/java/gson.jar libgoogle-gson-java
+need /usr/share/java/com.android.json.jar libandroid-json-java
 
 [ -n "$missing" ] || exit 0
 echo "The tests need these Debian packages, which will be installed now:$missing"

@@ -94,4 +94,6 @@ def _create(
 def _enter(db: Database, contest: Contest, name: str, path: Path, after_s: float) -> None:
     user = _account(db, f"{name.replace(' ', '-')}@example.org", f"The bot {name}")
     entrant = entries.join(db, contest, user, name)
-    entries.submit(db, contest, entrant, path.name, path.read_bytes(), contest.opens + 60 + after_s)
+    entries.submit(
+        db, contest, entrant, entries.Upload(path.name, path.read_bytes(), contest.opens + 60 + after_s)
+    )

@@ -39,9 +39,8 @@ def take_upload(contest: Contest) -> Submission:
     entrant = entrant or entries.join(db(), contest, user, form.get("name", ""), form.get("invite_code", ""))
     if form.get("name", "").strip() and form["name"] != entrant.name and not entrant.name_is_locked:
         entries.rename(db(), entrant, form["name"])
-    return entries.submit(
-        db(), contest, entrant, file_name, data, now, form.get("against", "") if is_practice else None
-    )
+    upload = entries.Upload(file_name, data, now, is_practice, form.get("against", ""))
+    return entries.submit(db(), contest, entrant, upload)
 
 
 def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:

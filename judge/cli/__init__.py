@@ -16,6 +16,7 @@ _OWN_COMMANDS = {
     "doctor": "judge.cli.doctor:doctor",
     "play": "judge.cli.play:play",
     "league": "judge.cli.tournaments:league",
+    "marathon": "judge.cli.marathon:marathon",
     "knockout": "judge.cli.tournaments:knockout",
 }
 

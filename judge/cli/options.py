@@ -29,6 +29,9 @@ data_option = click.option(
     show_default=True,
     help="The data folder, created on first use. Also JUDGE_DATA.",
 )
+set_option = click.option(
+    "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting of the game."
+)
 libraries_option = click.option(
     "--libraries",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),
@@ -71,9 +74,7 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games."
     )
-    @click.option(
-        "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting of the game."
-    )
+    @set_option
     @click.option("--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]")
     @libraries_option
     @click.option("--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust.")
@@ -81,7 +82,7 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
         chosen = load_game(game)
-        settings = game_settings(chosen, dict(map(_read_change, changes)), Path())
+        settings = read_settings(chosen, changes)
         if len(bots) > MAX_BOTS:
             raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
         names, sources = map(list, zip(*(read_argument(chosen, bot) for bot in bots), strict=True))
@@ -91,6 +92,8 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
         setup = local_setup(options.pop("libraries"), confined=not no_sandbox)
         if (seed := options.pop("seed")) is None:
             seed = 1 + secrets.randbelow(999_999)
+        if seed == 0 and chosen.seats[-1] == 1:
+            raise InputError("Seed 0 names no case. Use any other.")
         command(
             Lineup(
                 chosen, settings, names, sources, seed, options.pop("jobs"), setup, options.pop("as_json")
@@ -99,6 +102,10 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
         )
 
     return with_lineup
+
+
+def read_settings(game: Game[Any], changes: Sequence[str]) -> dict[str, Any]:
+    return game_settings(game, dict(map(_read_change, changes)), Path())
 
 
 def _read_change(change: str) -> tuple[str, Any]:

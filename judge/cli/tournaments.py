@@ -1,6 +1,7 @@
 """judge league, judge knockout"""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -15,17 +16,27 @@ from judge.work.tournament import Tournament
 
 
 @click.command()
-@click.option("--legs", type=click.IntRange(1, 1000), help="Matches per pair, swapping seats. [default: 2]")
+@click.option(
+    "--legs",
+    type=click.IntRange(1, 1000),
+    default=2,
+    show_default=True,
+    help="Matches per pair, or games per bot in each seat.",
+)
 @plays_bots
-def league(lineup: Lineup, legs: int | None) -> None:
+def league(lineup: Lineup, legs: int) -> None:
     """Play every bot against every other. Ties go to the bot named first.
+
+    A game of more than two seats is played at tables, and its points are a rating.
 
     \b
     Example:
       judge league duragonball bots/*.js house:predictor --seed 1
     """
     _need_two(lineup)
-    tournament = run(lineup, read_format("league", {"legs": legs} if legs else {}, lineup.game.seats))
+    seats = lineup.game.seats
+    name, options = ("tables", {"games": legs * seats[-1]}) if seats[-1] > 2 else ("league", {"legs": legs})
+    tournament = run(lineup, read_format(name, options, seats))
     report(lineup, tournament, {"matches": len(tournament.results), "moves": tournament.moves})
 
 
@@ -77,7 +88,7 @@ def _need_two(lineup: Lineup) -> None:
         raise InputError("It takes at least two bots.")
 
 
-def run(lineup: Lineup, format: Format) -> Tournament:
+def run(lineup: Lineup, format: Format, note: Callable[[Fixture, Result], None] | None = None) -> Tournament:
     """Plays with a progress bar, and then says on stderr which bots had faults."""
     tournament = Tournament(lineup.game, lineup.settings, lineup.sources, format, lineup.seed)
     first_faults: dict[int, BotFault] = {}
@@ -86,6 +97,8 @@ def run(lineup: Lineup, format: Format) -> Tournament:
 
         def on_result(fixture: Fixture, result: Result) -> None:
             count_one()
+            if note:
+                note(fixture, result)
             for player, seat in zip(fixture.players, result.seats, strict=True):
                 if seat.faults and player < len(lineup.names):
                     first_faults.setdefault(player, seat.faults[0])

@@ -18,6 +18,8 @@ from judge.bots import languages_of
 from judge.contests import times
 from judge.errors import InputError
 from judge.formats import FORMATS, Format, read_format
+from judge.formats.marathon import Marathon
+from judge.matches.answers import takes_answer_files
 from judge.validation import convert, game_settings, unknown
 
 MAX_STAGES = 10
@@ -132,6 +134,8 @@ def _read_stages(given: object, game: Game[Any], zone: ZoneInfo) -> tuple[StageC
             raise InputError(f"Stage {number}: {error}") from error
     if stages[0].takes_entries:
         raise InputError("Stage 1 follows the contest's own 'opens' and 'closes'. Set those instead.")
+    if len({bool(stage.options.get("output_only")) for stage in stages}) > 1:
+        raise InputError("Either every stage is output-only, or none is.")
     return tuple(stages)
 
 
@@ -154,6 +158,8 @@ def _read_stage(values: Mapping[str, Any], game: Game[Any], zone: ZoneInfo) -> S
         raise InputError(
             f"The key 'advance' must be a number or a share such as \"25%\", not {stage.advance!r:.50}."
         )
+    if isinstance(format, Marathon) and format.output_only and not takes_answer_files(game):
+        raise InputError(f"{game.title} asks a program more than once, so it cannot be output-only.")
     if stage.closes and stage.open_days:
         raise InputError("Give either 'closes' or 'open_days', not both.")
     # With the defaults written out, so that a later version's defaults cannot change a running contest.

@@ -2,9 +2,10 @@
 
 import hmac
 from itertools import count
+from typing import NamedTuple
 
 from judge import bots
-from judge.contests import languages, times
+from judge.contests import answer_files, languages, times
 from judge.contests.contest import Contest, reloaded
 from judge.contests.roster import Entry, roster_at
 from judge.errors import InputError, NotAllowed, TooMany
@@ -16,9 +17,18 @@ from judge.store.entrants import Entrant, Event, Kind
 from judge.store.uploads import Submission
 from judge.store.users import User
 from judge.validation import unknown
+from submissions import Source
 
 MAX_WAITING = 50
 PRACTICE_PER_HOUR = 60
+
+
+class Upload(NamedTuple):
+    file_name: str
+    data: bytes
+    received_at: float
+    is_practice: bool = False  # it only plays a house bot, and is not entered
+    opponent: str = ""
 
 
 def join(db: Database, contest: Contest, user: User, name: str = "", invite_code: str = "") -> Entrant:
@@ -103,37 +113,53 @@ def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> 
     return max(limit - used, 0)
 
 
-def submit(
-    db: Database,
-    contest: Contest,
-    entrant: Entrant,
-    file_name: str,
-    data: bytes,
-    received_at: float,
-    practice_against: str | None = None,
-) -> Submission:
-    """Once this returns, the upload is on the disk. One for practice only plays a house bot."""
-    game, is_practice = contest.game, practice_against is not None
-    opponent = practice_against or game.sparring_partner
-    if opponent not in game.house_bots():
-        raise unknown("house bot", opponent, game.house_bots())
-    check_admission(db, contest, entrant, received_at, is_practice)
+def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
+    """Once this returns, the upload is on the disk."""
+    if upload.opponent and upload.opponent not in contest.game.house_bots():
+        raise unknown("house bot", upload.opponent, contest.game.house_bots())
+    check_admission(db, contest, entrant, upload.received_at, upload.is_practice)
+    if answer_files.case_count(contest):
+        return _submit_answers(db, contest, entrant, upload)
     if not (allowed := languages.allowed(db, contest)):
         raise NotAllowed("This server has none of the contest's languages. Please tell the organizer.")
-    source = bots.read_upload(game, file_name, data, allowed)
+    return _store(
+        db, contest, entrant, upload, bots.read_upload(contest.game, upload.file_name, upload.data, allowed)
+    )
+
+
+def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
+    """Answers need no worker, so they get their verdict at once."""
+    graded = answer_files.grade(contest, _plain_file_name(upload.file_name), upload.data)
     with db.transaction():
-        check_admission(db, reloaded(db, contest), entrant, received_at, is_practice)
-        if not is_practice:
+        good = [
+            each
+            for each in uploads.of_entrant(db, entrant.id)
+            if each.status == "accepted" and not each.is_practice
+        ]
+        source, trial = answer_files.merge(
+            contest, uploads.source(db, good[-1].program) if good else None, *graded
+        )
+        # This one holds all the earlier answers, so it must come after them.
+        upload = upload._replace(received_at=max([upload.received_at, *(each.received_at for each in good)]))
+        submission = _store(db, contest, entrant, upload, source)
+        conclude(db, submission, trial)
+    return submission
+
+
+def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, source: Source) -> Submission:
+    with db.transaction():
+        check_admission(db, reloaded(db, contest), entrant, upload.received_at, upload.is_practice)
+        if not upload.is_practice:
             contests.touch(db, contest.id)
         return uploads.add(
             db,
             entrant_id=entrant.id,
             player=entrants.player_for(db, entrant.id, uploads.keep_source(db, source)),
-            received_at=received_at,
-            file_name=_plain_file_name(file_name) or source.entry,
-            original=uploads.keep_blob(db, data),
-            is_practice=is_practice,
-            opponent=opponent,
+            received_at=upload.received_at,
+            file_name=_plain_file_name(upload.file_name) or source.entry,
+            original=uploads.keep_blob(db, upload.data),
+            is_practice=upload.is_practice,
+            opponent=(upload.is_practice and upload.opponent) or contest.game.sparring_partner,
         )
 
 

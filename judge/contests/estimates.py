@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from judge.contests.contest import Contest
-from judge.formats import Field
+from judge.formats import Field, traits_of
 from judge.store import Database, results
 
 
@@ -24,8 +24,7 @@ def sample_field(contest: Contest, size: int) -> Field:
         entrants=dict(enumerate(players)),
         seeding=players,
         seed=lambda *labels: 0,
-        seats=contest.game.seats[-1],
-        series=contest.game.series,
+        **traits_of(contest.game),
     )
 
 

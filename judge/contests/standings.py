@@ -1,10 +1,11 @@
 """From results to the content of a board."""
 
 from judge.contests.contest import Contest
-from judge.contests.targets import Target
+from judge.contests.targets import Target, field_of
 from judge.formats import Results
-from judge.store import Database, boards
+from judge.store import Database, boards, entrants
 from judge.store.boards import Board, Content, Line
+from judge.store.entrants import Entrant
 
 VERSUS_SIZE = 24
 
@@ -70,3 +71,18 @@ def overall(db: Database, finals: list[Board]) -> list[tuple[Board, Line]]:
         for line in boards.content(db, board).lines:
             places.setdefault(line.entrant, (board, line))
     return list(places.values())
+
+
+def place_in_line(db: Database, contest: Contest, entrant: Entrant) -> int | None:
+    """In a marathon, whose programs are run one after another: from 1, or None once theirs has been run."""
+    if contest.game.seats[-1] > 1 or contest.phase(db.now()) != "open":
+        return None
+    live = [
+        each
+        for each in boards.of_contest(db, contest.id)
+        if (each.kind, each.stage) == ("live", contest.stage.number)
+    ]
+    done = {line.player for board in live for line in boards.content(db, board).lines if not line.pending}
+    field = field_of(db, contest, entrants.events(db, contest.id), None, locked=False)
+    waiting = [field.entrants[player] for player in field.players if player not in done]
+    return waiting.index(entrant.id) + 1 if entrant.id in waiting else None

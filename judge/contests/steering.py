@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from itertools import cycle, islice
 
+import msgspec
 from msgspec.structs import replace
 
 from judge.bots import house_bot
@@ -84,7 +85,9 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
         closes=datetime.fromtimestamp(closes, UTC),
         publish="daily",
         settings=game.for_trial(config.settings),
-        stages=(StageConfig(format=last.format, options=last.options),),
+        stages=(
+            StageConfig(format=last.format, options=msgspec.to_builtins(contest.formats[-1].shortened())),
+        ),
     )
     with db.transaction():
         if earlier := find(db, config.slug):

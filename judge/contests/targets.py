@@ -13,7 +13,7 @@ import msgspec
 from judge.contests import times
 from judge.contests.contest import Contest
 from judge.contests.roster import roster_at
-from judge.formats import Field, Fixture, Format
+from judge.formats import Field, Fixture, Format, traits_of
 from judge.matches.values import derive_seed
 from judge.store import Database, boards, entrants, uploads
 from judge.store.boards import Board, Kind
@@ -73,8 +73,7 @@ def field_of(
         entrants={player: entrant for entrant, player in players.items()} | house,
         seeding=tuple(players[entrant] for entrant in stage.qualified or players if entrant in players),
         seed=partial(derive_seed, contest.record.secret, stage.number, "locked" if locked else "open"),
-        seats=contest.game.seats[-1],
-        series=contest.game.series,
+        **traits_of(contest.game),
         locked=locked,
         fillers=tuple(house),
         walkovers={

@@ -2,9 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Set
-from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 from msgspec import Struct
+
+from games import Game
 
 
 class Fixture(Struct, frozen=True, gc=False):
@@ -34,10 +36,18 @@ class Field(Struct, frozen=True, kw_only=True):
     seeding: tuple[int, ...]  # the same players, the best of the stage before first
     seed: Callable[..., int]  # from any labels to a seed of this stage
     seats: int = 2
-    series: Callable[[int], Mapping[str, Any]] | None = None  # see games.Game
+    series: Callable[[int], Mapping[str, Any]] | None = None  # these three as in games.Game
+    lower_is_better: bool = False
+    case_parameters: Callable[[int], Mapping[str, float]] | None = None
     locked: bool = True  # entries are closed, so this field is final
     fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
     walkovers: Mapping[int, int] = {}  # who has left since a draw, and the first round that they forfeit
+
+
+def traits_of(game: Game[Any]) -> dict[str, Any]:
+    """The parts of a `Field` that come from the game."""
+    names = ("series", "lower_is_better", "case_parameters")
+    return {"seats": game.seats[-1], **{name: getattr(game, name) for name in names}}
 
 
 class Column(NamedTuple):
@@ -86,6 +96,10 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
+
+    def shortened(self) -> Self:
+        """The same with few matches, for a rehearsal."""
+        return self
 
     def exposure(self, fixture: Fixture) -> Exposure:
         return "ranked"

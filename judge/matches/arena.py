@@ -93,8 +93,8 @@ class Arena:
 
     def _runtime(self, program: str) -> str:
         if program not in self._runtimes:
-            language = LANGUAGES.get(self.workshop.source(program).language)
-            self._runtimes[program] = (language and language.version()) or "an installed program"
+            name = self.workshop.source(program).language
+            self._runtimes[program] = (name in LANGUAGES and LANGUAGES[name].version()) or name
         return self._runtimes[program]
 
     def close(self) -> None:

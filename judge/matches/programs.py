@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from games import Fault, InvalidMove, Prompt
+from judge.matches.answers import ANSWERS, answer_file
 from judge.matches.sitting import Sitting
 from judge.matches.values import Match, Result
 from sandbox import Failure, Log, Policy, Process, Usage
@@ -21,6 +22,7 @@ class _Seat:
         self._sitting = sitting
         self._index = index
         self._workshop = workshop
+        self._source = workshop.source(sitting.match.programs[index])
         self._stack = stack
         self._report = sitting.reports[index]
         self._log = Log()
@@ -50,19 +52,27 @@ class _Seat:
             failure.detail = self._without_paths(failure.detail)
             self._gone = sitting.failure(self._index, report.moves, failure)
             return self._gone
+        if prompt.whole_run:
+            output = Log()
+            output.write(raw)
+            report.output = output.text()
         try:
             reply = prompt.parse(raw)
             prompt.check(reply.move)
         except InvalidMove as error:
             return sitting.fault(self._index, report.moves, "invalid_move", str(error))
         report.legal_moves += reply.is_move
+        if reply.complaint:
+            sitting.fault(self._index, report.moves, "invalid_move", reply.complaint)
         if reply.note and len(report.notes) < _MAX_NOTES:
             report.notes[report.moves] = reply.note[:_MAX_NOTE_CHARS].encode(errors="replace").decode()
         return reply.move
 
     def _exchange(self, prompt: Prompt) -> bytes:
+        if self._source.language == ANSWERS:
+            return answer_file(self._source, self._sitting.seed)
         allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
-        process = self._process = self._process or self._start()
+        process = self._process = self._process or self._start(prompt)
         usage, told = process.usage, self._sitting.told
         budget_s = min(prompt.budget_s or math.inf, self._sitting.settings.match_s or math.inf)
         limit_s = min(prompt.limit_s, budget_s - self.charged_s) + allowance_s
@@ -87,11 +97,14 @@ class _Seat:
                     (int(cpu_s * 1e5) / 100, int((usage.wall_s - wall_before_s) * 1e5) / 100)
                 )
 
-    def _start(self) -> Process:
+    def _start(self, prompt: Prompt) -> Process:
         match, memory_mb = self._sitting.match, self._sitting.settings.memory_mb
-        source = self._workshop.source(match.programs[self._index])
-        launch = self._workshop.build(source, memory_mb, self._sitting.game.sample_input.encode()).launch
-        launch = launch.with_env(JUDGE_SEED=str(match.bot_seed(self._index)))
+        launch = self._workshop.build(
+            self._source, memory_mb, self._sitting.game.sample_input.encode()
+        ).launch
+        launch = launch.with_env(
+            JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
+        )
         self._home = f"{launch.home}/" if launch.home else ""
         policy = Policy(site=self._workshop.site, memory_mb=memory_mb)
         return self._stack.enter_context(Process(launch, policy, self._log))
@@ -103,7 +116,7 @@ class _Seat:
         report = self._report
         report.cpu_s, report.wall_s = self.usage.cpu_s, self.usage.wall_s
         if self._process:
-            if farewell := self._sitting.told[self._index]:
+            if (farewell := self._sitting.told[self._index]) or report.output:
                 self._process.take_leave(farewell)
             self._process.close()
             report.denied = self._process.denied

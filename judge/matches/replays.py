@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from games import Fault, InvalidMove, Outcome, UnknownGame, load_game
+from games import Ask, Fault, InvalidMove, Outcome, UnknownGame, load_game
 from judge.errors import InputError
 from judge.matches.values import Match, SeatReport
 
@@ -63,36 +63,77 @@ def ranks_of(outcome: Outcome) -> tuple[int, ...]:
     return tuple(1 + sum(other > score for other in outcome.scores) for score in outcome.scores)
 
 
-class View(NamedTuple):
-    frames: list[Any]
-    answered: list[list[int]]  # for each frame, how many answers each seat had given
-    outcome: Outcome
+class Question(NamedTuple):
+    """What one seat was asked, and what the replay has as its answer."""
+
+    ask: Ask
+    told: bytes  # to a program, since its last prompt
+    answer: Any
 
 
-class _Screening:
+class Screening:
     """The table of a referee that is fed recorded moves."""
 
-    live = False
-    watched = True
-
-    def __init__(self, replay: Replay, settings: Any) -> None:
-        self.settings = settings
-        self.seats = len(replay.match.programs)
-        self.seed = replay.match.seed
+    def __init__(self, replay: Replay, live: bool = False, watched: bool = False) -> None:
+        match = replay.match
+        try:
+            self.game = load_game(match.game)
+            self.settings = msgspec.convert(match.settings, self.game.settings)
+        except (UnknownGame, msgspec.ValidationError) as error:
+            raise InputError(f"The replay cannot be shown: {error}") from error
+        self.live, self.watched = live, watched
+        self.seats, self.seed = len(match.programs), match.seed
+        if match.rules != self.game.rules_version:
+            raise InputError(
+                f"The replay follows rules version {match.rules}; this is {self.game.rules_version}."
+            )
+        if self.seats not in self.game.seats:
+            raise InputError(f"The replay has {self.seats} seats, which {self.game.title} cannot have.")
         self.frames: list[Any] = []
-        self.answered: list[list[int]] = []
-        self.counts = [0] * self.seats
+        self.answered: list[list[int]] = []  # for each frame, how many answers each seat had given
+        self.outcome = Outcome(())
+        self._replay = replay
+        self._counts = [0] * self.seats
+        self._told = [b""] * self.seats
         self._clocks_ms = iter(replay.clocks_ms)
 
     def show(self, frame: Any) -> None:
         self.frames.append(frame)
-        self.answered.append(self.counts.copy())
+        self.answered.append(self._counts.copy())
 
     def tell(self, seat: int, text: bytes) -> None:
-        """There is no bot to tell."""
+        self._told[seat] += text
 
     def used_s(self, seat: int) -> float:
         return _next(self._clocks_ms, "clock readings") / 1000  # type: ignore[no-any-return]
+
+    def questions(self) -> Iterator[Question]:
+        """Plays the recorded moves by the rules. Raises `InputError` where they do not follow them."""
+        referee, recorded = self.game.referee(self), enumerate(self._replay.moves)
+        answers: Any = None
+        while True:
+            try:
+                asks = referee.send(answers)
+            except StopIteration as end:
+                if next(recorded, None):
+                    raise InputError("The replay has moves after the end of the game.") from None
+                self.outcome = end.value
+                return
+            answers = []
+            for ask in asks:
+                answers.append(self._checked(ask, *_next(recorded, "moves")))
+                self._counts[ask.seat] += 1
+                told, self._told[ask.seat] = self._told[ask.seat], b""
+                yield Question(ask, told, answers[-1])
+
+    def _checked(self, ask: Ask, index: int, move: Any) -> Any:
+        if index in self._replay.faults:
+            return Fault(self._replay.faults[index])
+        try:
+            ask.check(move)
+        except InvalidMove as error:
+            raise InputError(f"Move {index + 1} of the replay breaks the rules: {error}") from error
+        return move
 
 
 def _next(items: Iterator[Any], what: str) -> Any:
@@ -101,36 +142,8 @@ def _next(items: Iterator[Any], what: str) -> Any:
     raise InputError(f"The replay's {what} end before the game does.")
 
 
-def watch(replay: Replay) -> View:
-    """Plays the recorded moves by the rules. Raises `InputError` where they do not follow them."""
-    match = replay.match
-    try:
-        game = load_game(match.game)
-        table = _Screening(replay, msgspec.convert(match.settings, game.settings))
-    except (UnknownGame, msgspec.ValidationError) as error:
-        raise InputError(f"The replay cannot be shown: {error}") from error
-    if match.rules != game.rules_version:
-        raise InputError(f"The replay follows rules version {match.rules}; this is {game.rules_version}.")
-    if table.seats not in game.seats:
-        raise InputError(f"The replay has {table.seats} seats, which {game.title} cannot have.")
-    referee, recorded = game.referee(table), enumerate(replay.moves)
-    answers: Any = None
-    while True:
-        try:
-            asks = referee.send(answers)
-        except StopIteration as end:
-            if next(recorded, None):
-                raise InputError("The replay has moves after the end of the game.") from None
-            return View(table.frames, table.answered, end.value)
-        answers = []
-        for ask in asks:
-            index, move = _next(recorded, "moves")
-            table.counts[ask.seat] += 1
-            if index in replay.faults:
-                move = Fault(replay.faults[index])
-            else:
-                try:
-                    ask.check(move)
-                except InvalidMove as error:
-                    raise InputError(f"Move {index + 1} of the replay breaks the rules: {error}") from error
-            answers.append(move)
+def watch(replay: Replay, with_frames: bool = True) -> Screening:
+    screening = Screening(replay, watched=with_frames)
+    for _ in screening.questions():
+        pass
+    return screening

@@ -47,6 +47,7 @@ class SeatReport(Struct, omit_defaults=True):
     legal_moves: int = 0
     faults: list[BotFault] = []
     log: str = ""
+    output: str = ""  # of a program that is run once for a whole case
     times_ms: list[tuple[float, float]] = []  # CPU and wall time of each answer; programs only
     notes: dict[int, str] = {}  # by answer, from 1
     denied: list[str] = []  # what the sandbox refused, in words

@@ -7,7 +7,7 @@ from typing import Any
 
 from games import Game
 from judge.bots import house_bot
-from judge.formats import Field, Fixture, Format, Score
+from judge.formats import Field, Fixture, Format, Score, traits_of
 from judge.matches.values import Match, Result, derive_seed
 from judge.work.backlog import Backlog, Costs
 from judge.work.local import LocalExecutor
@@ -38,8 +38,7 @@ class Tournament:
             entrants={player: player for player in range(len(self._sources))},
             seeding=players,
             seed=partial(derive_seed, str(seed).encode(), format.name),
-            seats=game.seats[-1],
-            series=game.series,
+            **traits_of(game),
             fillers=tuple(range(len(sources), len(self._sources))),
         )
 

@@ -28,6 +28,13 @@ def _host_jars() -> list[Path]:
     return [jar.resolve() for jar in _DEBIAN_JARS if jar.exists()]
 
 
+def _jar_titles() -> list[str]:
+    return [
+        jar.stem.replace("com.android.json-android-", "org.json of Android ").replace("gson-", "Gson ")
+        for jar in _host_jars()
+    ]
+
+
 def _launch(
     tool: str, project: Project, options: list[str], arguments: list[str], home: Path | None
 ) -> Launch:
@@ -86,5 +93,5 @@ JAVA = Language(
     recipes=_recipes,
     run=_run,
     lone_file_name=_lone_file_name,
-    bundled_libraries=lambda: [jar.stem for jar in _host_jars()],
+    bundled_libraries=_jar_titles,
 )

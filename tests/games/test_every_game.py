@@ -87,6 +87,7 @@ def test_a_replay_can_be_watched_from_one_file(arena, game, tmp_path, new_page):
     judge("view", tmp_path / "match.replay")
     page = new_page(viewport={"width": 375, "height": 700})
     page.goto((tmp_path / "match.html").as_uri())
+    page.get_by_label("Position").press("Home")
     first = page.locator(".player-stage").screenshot()
     page.get_by_label("Position").press("End")
     assert page.locator(".player-stage").screenshot() != first

@@ -1,5 +1,6 @@
 """The list of contests, a contest's front page and rules, and the files of its game."""
 
+import io
 from string import Template
 from typing import Any
 
@@ -8,11 +9,13 @@ from flask.typing import ResponseReturnValue
 
 from games import Game, game_names, load_game
 from judge import bots
-from judge.contests import languages
+from judge.contests import answer_files, languages
 from judge.contests.contest import Contest, listed
 from judge.contests.estimates import sample_field
+from judge.formats.marathon import Marathon
+from judge.matches.answers import takes_answer_files
 from judge.store import notices, users
-from web.context import contest_at, db, own_entrant, site
+from web.context import contest_at, db, organizer, own_entrant, site
 from web.published import Published
 from web.viewing import viewer_file
 
@@ -52,13 +55,16 @@ def front(slug: str) -> ResponseReturnValue:
     )
 
 
+def _in_words(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+
+
 @routes.get("/contests/<slug>/rules")
 def rules(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    values = {
-        key: f"{value:,g}" if isinstance(value, float) else value
-        for key, value in contest.config.settings.items()
-    }
+    values = {key: _in_words(value) for key, value in contest.config.settings.items()}
     allowed = languages.allowed(db(), contest)
     return render_template(
         "contest/rules.html",
@@ -66,8 +72,22 @@ def rules(slug: str) -> ResponseReturnValue:
         stages=stage_descriptions(contest),
         languages=allowed.values(),
         starters=bots.starters_of(contest.game, allowed),
+        has_cases=takes_answer_files(contest.game),
         limits=bots.published_limits(contest.game),
     )
+
+
+@routes.get("/contests/<slug>/cases.zip")
+def cases(slug: str) -> ResponseReturnValue:
+    """A marathon's examples, which in an output-only one are all its cases."""
+    contest = contest_at(slug)
+    format = contest.formats[contest.stage.number]
+    if not isinstance(format, Marathon) or not takes_answer_files(contest.game):
+        abort(404, "This contest has no cases to download.")
+    if db().now() < contest.opens:
+        organizer()
+    packed = io.BytesIO(answer_files.cases_as_zip(contest, format.examples))
+    return send_file(packed, as_attachment=True, download_name=f"{slug}-cases.zip")
 
 
 def _game_at(name: str) -> Game[Any]:

@@ -7,8 +7,9 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, s
 from flask.typing import ResponseReturnValue
 
 from judge import bots
-from judge.contests import entries, finals, languages
+from judge.contests import answer_files, entries, finals, languages
 from judge.contests.contest import Contest
+from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
 from judge.matches import replays
 from judge.store import results, uploads
@@ -43,7 +44,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
     text = starters[language].read_text(encoding="utf-8") if starters else ""
     if versions:  # they most likely want to go on from their last attempt
         source = uploads.source(db(), versions[0][1].program)
-        is_editable = len(source.files) == 1 and len(source.files[source.entry]) < _SHOWN_BYTES
+        is_editable = list(source.files) == [source.entry] and len(source.files[source.entry]) < _SHOWN_BYTES
         language, text = source.language, source.entry_text() if is_editable else ""
     is_organizer = signed_in().is_organizer
     return render_template(
@@ -64,6 +65,8 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         language=request.form.get("language", language),
         source=request.form.get("source", text),
         upload_mb=bots.UPLOAD_MB,
+        answer_cases=answer_files.case_count(contest),
+        place_in_line=entrant and place_in_line(db(), contest, entrant),
         page=Page(versions),
         error=error,
     )
@@ -133,6 +136,7 @@ def version(id: int) -> ResponseReturnValue:
         is_own=entrant.user_id == signed_in().id,
         is_open=not entries.why_closed(db(), contest, entrant, db().now()),
         place=place_in_queue(submission),
+        place_in_line=place_in_line(db(), contest, entrant),
         trial=uploads.trial(db(), id),
         files=_source_files(submission),
         page=Page(meetings, lambda each: each.against),
@@ -168,8 +172,7 @@ def again(id: int) -> ResponseReturnValue:
     contest, entrant, earlier = own_submission(id)
     if entrant.user_id != signed_in().id:
         raise NotAllowed("Only its owner may submit this again.")
-    data = uploads.blob(db(), earlier.original)
-    submission = entries.submit(
-        db(), contest, entrant, earlier.file_name, data, received_at(), request.form.get("against")
-    )
+    data, against = uploads.blob(db(), earlier.original), request.form.get("against")
+    upload = entries.Upload(earlier.file_name, data, received_at(), against is not None, against or "")
+    submission = entries.submit(db(), contest, entrant, upload)
     return redirect(url_for(".version", id=submission.id))

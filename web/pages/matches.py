@@ -1,15 +1,17 @@
 """A match's page, and its replay for the player or for download."""
 
+import gzip
 from typing import NamedTuple
 
 import msgspec
-from flask import Blueprint, Response, abort, render_template
+from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from judge.contests import visibility
 from judge.contests.contest import Contest
 from judge.contests.visibility import Access
 from judge.matches import replays
+from judge.matches.answers import case_text, takes_answer_files
 from judge.store import entrants, results
 from judge.store.results import MatchRecord, Recording
 from web.context import ID, contest_at, db, visitor
@@ -46,16 +48,30 @@ def watched(contest: Contest, key: int) -> Watched:
     )
 
 
+def case_of(contest: Contest, replay: replays.Replay) -> str | None:
+    """The input, where a match is a single case."""
+    if not takes_answer_files(contest.game):
+        return None
+    return case_text(contest.game, replay.match.settings, replay.match.seed).decode(errors="replace")
+
+
 def replay_response(replay: replays.Replay, suffix: str, name: str) -> Response:
     if suffix == "json":
-        return Response(msgspec.json.encode(player_data(replay)), mimetype="application/json")
+        body = msgspec.json.encode(player_data(replay))
+        if not request.accept_encodings["gzip"]:
+            return Response(body, mimetype="application/json")
+        return Response(
+            gzip.compress(body, 3, mtime=0), mimetype="application/json", headers={"Content-Encoding": "gzip"}
+        )
     headers = {"Content-Disposition": f"attachment; filename={name}.replay"}
     return Response(replay.pack(), mimetype="application/octet-stream", headers=headers)
 
 
 @routes.get(f"/contests/<slug>/matches/<{ID}:key>")
 def page(slug: str, key: int) -> ResponseReturnValue:
-    return render_template("contest/match.html", **watched(contest_at(slug), key)._asdict())
+    contest = contest_at(slug)
+    seen = watched(contest, key)
+    return render_template("contest/match.html", **seen._asdict(), case=case_of(contest, seen.replay))
 
 
 @routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<any(json, gz):suffix>")

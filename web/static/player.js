@@ -119,7 +119,7 @@ function start(root, viewer, replay) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => show(at));
   addEventListener("resize", () => show(at));
   pause();
-  show(0);
+  show(viewer.opensAtEnd ? last : 0);
 }
 
 export async function fetchJson(url) {

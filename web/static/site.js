@@ -47,7 +47,7 @@ async function keepFresh(part) {
 function helpWithUpload(form) {
   const { language, source, file } = form.elements;
   const starterOf = (option) => (option.dataset.starter ? fetch(option.dataset.starter).then((answer) => answer.text()) : "");
-  language.addEventListener("change", async () => {
+  language?.addEventListener("change", async () => {
     const starters = await Promise.all([...language.options].map(starterOf));
     // Only a starter is ever replaced, never someone's own work.
     if (!source.value.trim() || starters.some((text) => text.trim() === source.value.trim())) source.value = starters[language.selectedIndex];

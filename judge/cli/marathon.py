@@ -1,0 +1,175 @@
+"""judge marathon"""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from judge.cli.options import Lineup, plays_bots
+from judge.cli.output import number, print_json, print_table
+from judge.cli.tournaments import run
+from judge.errors import InputError
+from judge.formats import Fixture, read_format
+from judge.formats.marathon import MAX_CASES, OnSeeds
+from judge.matches.values import Result
+from judge.spreadsheets import to_csv
+from judge.validation import read_text
+
+_SEEDS = re.compile(r"(-?\d{1,19})(?:(?:-|\.\.)(-?\d{1,19}))?")
+_CASES_IN_TABLE = 30
+
+
+def read_seeds(text: str) -> tuple[int, ...]:
+    seeds: dict[int, None] = {}
+    for part in text.replace(" ", "").split(","):
+        found = _SEEDS.fullmatch(part)
+        first, last = (int(found[1]), int(found[2] or found[1])) if found else (1, 0)
+        if not -(2**63) <= first <= last < 2**63:
+            raise InputError(
+                f"--seeds takes 64-bit numbers and rising ranges, such as 1-10,25, not {part!r:.50}."
+            )
+        if len(seeds) + last - first >= MAX_CASES:
+            raise InputError(f"There are too many seeds: the limit is {MAX_CASES:,}.")
+        seeds |= dict.fromkeys(range(first, last + 1))
+    if 0 in seeds:
+        raise InputError("Seed 0 names no case. Start from 1.")
+    return tuple(seeds)
+
+
+def _read_bests(path: Path | None) -> dict[int, float]:
+    if path and not path.absolute().parent.is_dir():
+        raise InputError(f"{path} cannot be written: there is no such folder.")
+    try:
+        return (
+            msgspec.json.decode(read_text(path).strip() or "{}", type=dict[int, float])
+            if path and path.exists()
+            else {}
+        )
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f'{path} must hold scores by seed, such as {{"1": 1179}}: {error}.') from error
+
+
+def _keep_bests(path: Path, found: dict[int, float], lower_is_better: bool) -> None:
+    """Read again, since another run may have raised some meanwhile, and replaced in one step."""
+    bests, better = _read_bests(path), min if lower_is_better else max
+    bests |= {
+        seed: better(score, bests[seed] if bests.get(seed, -1) >= 0 else score)
+        for seed, score in found.items()
+    }
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        unfinished.write_text(
+            json.dumps({seed: number(bests[seed]) for seed in sorted(bests)}, indent=0) + "\n"
+        )
+        unfinished.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+@click.command()
+@click.option("--seeds", default="1-10", show_default=True, help="Numbers and ranges, such as 1-100,205.")
+@click.option(
+    "--best",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A JSON file of best-known scores, read and kept up to date.",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print a row of CSV for each bot and seed.")
+@plays_bots
+def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool) -> None:
+    """Run programs on many cases of a one-player game, and compare each with the best.
+
+    \b
+    Example:
+      judge marathon snake new.cpp old.cpp house:spiral --seeds 1-100 --best best.json
+    """
+    read_format("marathon", {}, lineup.game.seats)
+    format = OnSeeds(seeds=read_seeds(seeds), known=_read_bests(best))
+    reports: dict[Fixture, dict[str, Any]] = {}
+
+    def note(fixture: Fixture, result: Result) -> None:
+        seat = result.seats[0]
+        detail = seat.faults[0].detail if seat.faults else ""
+        reports[fixture] = {"verdict": seat.verdict, "cpu_s": round(seat.cpu_s, 3), "detail": detail}
+
+    tournament = run(lineup, format, note)
+    field, results = tournament.field, tournament.results
+    labels, shares = (
+        dict(zip(format.seeds, format.ranked_cases(field), strict=True)),
+        format.shares(field, results),
+    )
+    if best:
+        bests = format.bests(field, results)
+        _keep_bests(
+            best,
+            {seed: bests[label] for seed, label in labels.items() if label in bests},
+            field.lower_is_better,
+        )
+    cases = [
+        {
+            "seed": seed,
+            "bot": name,
+            "score": number(results[Fixture((player,), label)].scores[0]),
+            "relative": round(100 * max(shares[player][at] or 0, 0), 3),
+            **(field.case_parameters(seed) if field.case_parameters else {}),
+            **reports[Fixture((player,), label)],
+        }
+        for at, (seed, label) in enumerate(labels.items())
+        for player, name in enumerate(lineup.names)
+    ]
+    rows = format.standings(field, results)
+    standings = [{"rank": row.rank, "bot": lineup.names[row.player], **row.figures} for row in rows]
+    breakdown = [
+        part
+        | {
+            "scores": [
+                {"bot": lineup.names[row.player], "scores": part["scores"][str(row.player)]} for row in rows
+            ]
+        }
+        for part in format.details(field, results)
+    ]
+    if lineup.as_json:
+        print_json({"standings": standings, "cases": cases, "breakdown": breakdown})
+    elif as_csv:
+        click.echo(to_csv(list(cases[0]), [list(case.values()) for case in cases]), nl=False)
+    else:
+        _print_tables(lineup.names, cases, standings, breakdown)
+
+
+def _print_tables(
+    names: list[str],
+    cases: list[dict[str, Any]],
+    standings: list[dict[str, Any]],
+    breakdown: list[dict[str, Any]],
+) -> None:
+    by_seed = [cases[start : start + len(names)] for start in range(0, len(cases), len(names))]
+    if len(by_seed) <= _CASES_IN_TABLE:
+        cells = [
+            [
+                own[0]["seed"],
+                *(
+                    f"{each['score']:,} ({each['relative']:.1f})" if each["score"] >= 0 else each["verdict"]
+                    for each in own
+                ),
+            ]
+            for own in by_seed
+        ]
+        print_table(["Seed", *names], cells, left=())
+        click.echo()
+    for part in breakdown:
+        headings = [
+            f"{part['parameter']} {group} ({count})"
+            for group, count in zip(part["groups"], part["cases"], strict=True)
+        ]
+        print_table(
+            ["Bot", *headings],
+            [[each["bot"], *(f"{score:.1f}" for score in each["scores"])] for each in part["scores"]],
+        )
+        click.echo()
+    rows = [
+        [row["rank"], row["bot"], f"{row['score']:.3f}", row["bests"], row["invalid"]] for row in standings
+    ]
+    print_table(["Rank", "Bot", "Score", "Bests", "Invalid"], rows)

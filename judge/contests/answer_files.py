@@ -1,0 +1,96 @@
+"""Uploads to an output-only marathon. Each is merged with the entrant's best answers so far."""
+
+import io
+import re
+import zipfile
+from pathlib import PurePosixPath
+
+from games import InvalidMove
+from judge.contests.contest import Contest
+from judge.errors import InputError
+from judge.formats.marathon import Marathon
+from judge.matches.answers import ANSWERS, case_text, score_answer
+from judge.matches.trials import Trial
+from submissions import Refusal, Source, archives, limits
+
+_MAX_REMARKS = 200
+
+
+def case_count(contest: Contest) -> int:
+    """0 unless the current stage is output-only."""
+    format = contest.formats[contest.stage.number]
+    return format.examples if isinstance(format, Marathon) and format.output_only else 0
+
+
+def cases_as_zip(contest: Contest, count: int) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for seed in range(1, count + 1):
+            text = case_text(contest.game, contest.config.settings, seed)
+            archive.writestr(zipfile.ZipInfo(f"{seed:04}.in"), text, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _files_in(name: str, data: bytes) -> dict[str, bytes]:
+    try:
+        if len(data) > limits.PACKED_MB * limits.MB:
+            raise Refusal(f"The file is too large: the limit is {limits.PACKED_MB} MB.")
+        return archives.read_zip(data) if archives.is_zip(name, data) else {name: data}
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from refusal
+
+
+def grade(contest: Contest, name: str, data: bytes) -> tuple[dict[int, tuple[float, bytes]], list[str]]:
+    """The best valid answer and its score for each case in the upload, and what was wrong with the rest."""
+    count, files = case_count(contest), _files_in(name, data)
+    answers: dict[int, tuple[float, bytes]] = {}
+    problems, named = [], 0
+    for path, answer in files.items():
+        numbers = re.findall(r"[0-9]+", PurePosixPath(path).stem[-100:])
+        if path.endswith(".in") and len(files) > 1:  # the cases themselves, zipped along
+            continue
+        if not numbers or not 1 <= (seed := int(numbers[-1])) <= count:
+            problems.append(
+                f"{path[-100:]}: its name must end in the number of its case, from 1 to {count}, as in 1.out."
+            )
+            continue
+        named += 1
+        try:
+            score = score_answer(contest.game, contest.config.settings, seed, answer)
+        except InvalidMove as error:
+            problems.append(f"{path[-100:]}: {error}")
+        else:
+            if seed not in answers or _is_better(contest, score, answers[seed][0]):
+                answers[seed] = score, answer
+    if not named:
+        raise InputError(problems[0] if problems else "There are only cases in it, and no answers.")
+    return answers, problems
+
+
+def _is_better(contest: Contest, score: float, other: float) -> bool:
+    return score < other if contest.game.lower_is_better else score > other
+
+
+def merge(
+    contest: Contest, earlier: Source | None, answers: dict[int, tuple[float, bytes]], problems: list[str]
+) -> tuple[Source, Trial]:
+    """The source's `entry` lists its scores, so that earlier answers need not be scored again."""
+    is_kept = earlier and earlier.language == ANSWERS
+    files = dict(earlier.files) if earlier and is_kept else {}
+    scores = dict(zip(files, map(float, earlier.entry.split()), strict=True)) if earlier and is_kept else {}
+    remarks = []
+    for seed, (score, answer) in sorted(answers.items()):
+        before = scores.get(str(seed))
+        if before is None or _is_better(contest, score, before):
+            files[str(seed)], scores[str(seed)] = answer, score
+            remarks.append(f"Case {seed}: {score:,.10g}, your best so far.")
+        else:
+            remarks.append(f"Case {seed}: {score:,.10g}. Your earlier {before:,.10g} stands.")
+    if sum(map(len, files.values())) > limits.UNPACKED_MB * limits.MB:
+        raise InputError(f"Your answers together are too large: the limit is {limits.UNPACKED_MB} MB.")
+    names = sorted(files, key=int)
+    source = Source(
+        ANSWERS, " ".join(repr(float(scores[name])) for name in names), {name: files[name] for name in names}
+    )
+    message = "\n".join([*problems[:_MAX_REMARKS], *remarks])
+    return source, Trial(accepted=bool(answers), warning=bool(answers and problems), message=message)

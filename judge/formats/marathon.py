@@ -1,0 +1,178 @@
+"""Everyone solves the same cases alone, and is measured against the best on each."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from games import about
+from judge.formats.format import Column, Exposure, Field, Fixture, Format, Results, Row
+
+MAX_CASES = 10_000
+_EXAMPLE = "Example"
+_MAX_GROUPS = 7
+
+Cases = Annotated[int, Meta(ge=1, le=MAX_CASES)]
+
+
+class Marathon(Format, frozen=True, kw_only=True):
+    examples: Annotated[int, Meta(ge=0, le=1000), about("open cases, which are seeds 1 and up")] = 10
+    provisional: Annotated[Cases, about("hidden cases behind the leaderboard")] = 100
+    system: Annotated[Cases, about("other hidden cases, which decide after the deadline")] = 500
+    output_only: Annotated[bool, about("entrants upload answers to the examples, and no program")] = False
+
+    name = "marathon"
+    columns = (Column("score", "Score", 3), Column("bests", "Bests"), Column("invalid", "Invalid"))
+
+    def __post_init__(self) -> None:
+        if self.output_only and not self.examples:
+            raise ValueError(
+                "An output-only marathon needs at least one of 'examples', since those are its cases."
+            )
+
+    @staticmethod
+    def suits(seats: range) -> bool:
+        return seats[-1] == 1
+
+    def describe(self, field: Field) -> str:
+        if self.output_only:
+            cases = f"Download the {self.examples} cases and upload answers. Your best on each case counts."
+        else:
+            cases = (
+                f"You see all of your program's runs on {self.examples} examples. The leaderboard comes from"
+                f" {self.provisional} hidden cases, and the result from {self.system} other hidden ones,"
+                " after the deadline."
+            )
+        ratio = "the best score over yours" if field.lower_is_better else "your score over the best"
+        return (
+            f"{cases} The standing is 100 times the mean of {ratio}, among everyone's latest"
+            " submissions; an invalid answer earns 0."
+            " On equal standings, the earlier submission ranks higher."
+        )
+
+    def shortened(self) -> Self:
+        return replace(self, system=min(self.system, 2), output_only=False)
+
+    def ranked_cases(self, field: Field) -> list[str]:
+        if self.output_only:
+            return _labels(_EXAMPLE, self.examples)
+        return _labels("System", self.system) if field.locked else _labels("Provisional", self.provisional)
+
+    def _cases(self, field: Field) -> list[str]:
+        shown = [] if field.locked or self.output_only else _labels(_EXAMPLE, self.examples)
+        return shown + self.ranked_cases(field)
+
+    def match_count(self, field: Field) -> int:
+        return len(field.players) * len(self._cases(field))
+
+    def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
+        cases = self._cases(field)
+        wanted = (Fixture((player,), label) for player in field.players for label in cases)
+        return (fixture for fixture in wanted if fixture not in results)
+
+    def seed_of(self, field: Field, fixture: Fixture) -> int:
+        kind, _, number = fixture.label.partition(" ")
+        return int(number) if kind == _EXAMPLE else field.seed(fixture.label)
+
+    def exposure(self, fixture: Fixture) -> Exposure:
+        return "own" if fixture.label.startswith(_EXAMPLE) else "secret"
+
+    def bests(self, field: Field, results: Results, known: Mapping[str, float] = {}) -> dict[str, float]:
+        """By case, for those with a valid answer."""
+        bests = {}
+        for label in self.ranked_cases(field):
+            found = (results.get(Fixture((player,), label)) for player in field.players)
+            scores = [known.get(label, -1), *(each.scores[0] for each in found if each)]
+            if valid := [score for score in scores if score >= 0]:
+                bests[label] = min(valid) if field.lower_is_better else max(valid)
+        return bests
+
+    def shares(self, field: Field, results: Results) -> dict[int, list[float | None]]:
+        """Each player's share of the best, by case: None without a result, and -1 for an invalid one."""
+        bests, cases = self.bests(field, results), self.ranked_cases(field)
+
+        def share(player: int, label: str) -> float | None:
+            if not (result := results.get(Fixture((player,), label))):
+                return None
+            if (score := result.scores[0]) < 0:
+                return -1
+            return 1 if score == bests[label] else min(score, bests[label]) / max(score, bests[label])
+
+        return {player: [share(player, label) for label in cases] for player in field.players}
+
+    def standings(self, field: Field, results: Results) -> list[Row]:
+        shares = self.shares(field, results)
+        scores = {player: _standing(own) for player, own in shares.items()}
+        order = sorted(field.players, key=lambda player: -scores[player])
+        rows = []
+        for rank, player in enumerate(order, 1):
+            own = shares[player]
+            figures = {"score": scores[player], "bests": own.count(1), "invalid": own.count(-1)}
+            is_tied = None not in own and rank < len(order) and scores[order[rank]] == scores[player]
+            rows.append(
+                Row(player, rank, figures, own.count(None), "Ahead by earlier submission" if is_tied else "")
+            )
+        return rows
+
+    def details(self, field: Field, results: Results) -> list[dict[str, Any]]:
+        """The standing within groups of cases, for each of the game's case parameters."""
+        if not field.case_parameters:
+            return []
+        cases = [
+            field.case_parameters(self.seed_of(field, Fixture((), label)))
+            for label in self.ranked_cases(field)
+        ]
+        shares, breakdown = self.shares(field, results), []
+        for name in cases[0]:
+            groups = _groups([case[name] for case in cases])
+            scores = {
+                str(player): [round(_standing([own[case] for case in group]), 3) for group in groups.values()]
+                for player, own in shares.items()
+            }
+            breakdown.append(
+                {
+                    "parameter": name,
+                    "groups": list(groups),
+                    "cases": list(map(len, groups.values())),
+                    "scores": scores,
+                }
+            )
+        return breakdown
+
+
+class OnSeeds(Marathon, frozen=True, kw_only=True):
+    """The local tester's marathon: open cases of one's own choosing, and best scores from earlier runs."""
+
+    seeds: tuple[int, ...]
+    known: dict[int, float]
+
+    def ranked_cases(self, field: Field) -> list[str]:
+        return [f"{_EXAMPLE} {seed}" for seed in self.seeds]
+
+    def bests(self, field: Field, results: Results, known: Mapping[str, float] = {}) -> dict[str, float]:
+        return super().bests(
+            field, results, {f"{_EXAMPLE} {seed}": score for seed, score in self.known.items()}
+        )
+
+
+def _labels(kind: str, count: int) -> list[str]:
+    return [f"{kind} {number}" for number in range(1, count + 1)]
+
+
+def _standing(shares: Sequence[float | None]) -> float:
+    return 100 * math.fsum(max(share or 0, 0) for share in shares) / len(shares)
+
+
+def _groups(values: Sequence[float]) -> dict[str, list[int]]:
+    """The cases with each value, or with each range of values if there are many."""
+    distinct = sorted(set(values))
+    size = -(-len(distinct) // _MAX_GROUPS)
+    ranges = [distinct[start : start + size] for start in range(0, len(distinct), size)]
+    return {
+        f"{each[0]:g}–{each[-1]:g}" if len(each) > 1 else f"{each[0]:g}": [
+            case for case, value in enumerate(values) if each[0] <= value <= each[-1]
+        ]
+        for each in ranges
+    }

@@ -1,0 +1,50 @@
+"""One-player cases answered by files instead of by a program. Nothing of the entrant's is run."""
+
+from typing import Any
+
+import msgspec
+
+from games import Game, InvalidMove, Prompt
+from judge.matches.sitting import Sitting
+from judge.matches.values import Match
+from sandbox import Cause, Failure
+from submissions import Source
+
+ANSWERS = "answer files"
+"""In place of a language. Such a source has a file per case, named by its seed."""
+
+
+def answer_file(source: Source, seed: int) -> bytes:
+    if str(seed) not in source.files:
+        raise Failure(Cause.UNSENDABLE, "No valid answer has been uploaded for this case.")
+    return source.files[str(seed)]
+
+
+def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[Sitting, Prompt]:
+    sitting = Sitting(Match(game.name, game.rules_version, settings, ("",), seed), lambda seat: 0.0, None)
+    (prompt,) = sitting.advance()
+    assert isinstance(prompt, Prompt)
+    return sitting, prompt
+
+
+def takes_answer_files(game: Game[Any]) -> bool:
+    """Only where a whole case is one question."""
+    defaults = msgspec.to_builtins(game.settings())
+    return game.style == "program" and game.seats[-1] == 1 and _begin(game, defaults, 1)[1].whole_run
+
+
+def case_text(game: Game[Any], settings: dict[str, Any], seed: int) -> bytes:
+    sitting, prompt = _begin(game, settings, seed)
+    return sitting.told[0] + prompt.text
+
+
+def score_answer(game: Game[Any], settings: dict[str, Any], seed: int, answer: bytes) -> float:
+    """Raises `InvalidMove`, with the reason."""
+    sitting, prompt = _begin(game, settings, seed)
+    if len(answer) > prompt.max_bytes:
+        raise InvalidMove(f"It is too long: the limit is {prompt.max_bytes:,} bytes.")
+    move = prompt.parse(answer).move
+    prompt.check(move)
+    sitting.advance([move])
+    assert sitting.outcome
+    return sitting.outcome.scores[0]
