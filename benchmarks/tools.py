@@ -4,10 +4,16 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from games import load_game
+from judge import accounts
+from judge.contests import entries
+from judge.contests.contest import Contest
+from judge.store import Database
 
 JUDGE = [sys.executable, "-P", "-m", "judge"]
 
@@ -39,3 +45,52 @@ def timed_judge(folder: Path, *arguments: object) -> tuple[dict, float]:
         check=True,
     )
     return json.loads(done.stdout), time.perf_counter() - started
+
+
+def reference_data() -> Path:
+    folder = Path(__file__).parents[2] / "shared" / "games"
+    if not folder.is_dir():
+        print("Skipped: the original engines' data, in ../shared/games, is not beside this clone.")
+        sys.exit()
+    return folder
+
+
+def enter(db: Database, contest: Contest, name: str, path: Path) -> None:
+    email = f"{name}@example.org"
+    user = accounts.find(db, email) or accounts.add(db, email, name, None)
+    upload = entries.Upload(path.name, path.read_bytes(), db.now())
+    entries.submit(db, contest, entries.join(db, contest, user), upload)
+
+
+def memory_mb(pid: int, with_descendants: bool = False) -> float:
+    """Its own pages, without those of the files that it maps."""
+    total = 0.0
+    with suppress(OSError, IndexError):
+        total = int(Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0]) / 1024
+        for task in Path(f"/proc/{pid}/task").iterdir() if with_descendants else ():
+            total += sum(memory_mb(int(child), True) for child in (task / "children").read_text().split())
+    return total
+
+
+class MemoryWatch:
+    """Samples a process, and all its descendants, twice a second. It prints the peak of each quarter."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid, self._samples, self._stop = pid, [], threading.Event()
+
+    def _sample(self) -> None:
+        while not self._stop.wait(0.5):
+            self._samples.append((memory_mb(self._pid), memory_mb(self._pid, True)))
+
+    def __enter__(self) -> "MemoryWatch":
+        threading.Thread(target=self._sample, daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+
+    def __str__(self) -> str:
+        size = -(-len(self._samples) // 4) or 1
+        quarters = [self._samples[start : start + size] for start in range(0, len(self._samples), size)]
+        own, whole = (" ".join(f"{max(each[at] for each in part):.0f}" for part in quarters) for at in (0, 1))
+        return f"MB by quarter: {own}, with workers and bots {whole}"

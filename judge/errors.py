@@ -8,3 +8,7 @@ class NotAllowed(InputError):
 
 class TooMany(NotAllowed):
     """A limit was reached, which will lift with time."""
+
+
+class StoreError(Exception):
+    """Nothing could be stored, as when the disk is full. What was there before is unharmed."""

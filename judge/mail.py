@@ -1,9 +1,7 @@
 """Sends what is in the outbox. A letter waits there until the mail server has taken it."""
 
-import logging
 import smtplib
 import ssl
-import threading
 from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
@@ -14,10 +12,8 @@ from judge.store import Database, notices
 from judge.store.notices import Letter
 
 MAX_ATTEMPTS = 12
-_TIMEOUT_S, _FIRST_RETRY_S, _POLL_S = 20, 30, 1.0
+_TIMEOUT_S, _FIRST_RETRY_S = 20, 30
 _PORTS = {"smtp": 587, "smtps": 465}
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,13 +44,6 @@ class Mailer:
             unquote(parts.password or ""),
             sender,
         )
-
-    def run(self, db: Database, stop: threading.Event) -> None:
-        while not stop.wait(_POLL_S):
-            try:
-                self.send_due(db)
-            except Exception:
-                log.exception("The outbox could not be read")
 
     def send_due(self, db: Database) -> None:
         for letter in notices.outbox(db):

@@ -1,49 +1,73 @@
-"""All that a server runs besides its pages: the scheduler with its workers, and the mail."""
+"""All that a server runs besides its pages: the scheduler with its workers, the mail, and tidying up."""
 
 import fcntl
+import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 from judge import doctor
 from judge.contests import languages
 from judge.errors import InputError
 from judge.mail import Mailer
 from judge.scheduler.scheduler import Scheduler, Ticket
-from judge.store import Database
-from judge.work.local import LocalExecutor
+from judge.store import Database, results
+from judge.work.executor import Executor, open_executor
 from judge.work.worker import Setup
 from sandbox.scratch import remove_tree
 
+_CHORES_EVERY_S = 1.0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    redis: str | None = None
+    mailer: Mailer | None = None
+    log_days: int | None = None  # how long bots' logs of matches are kept
+
 
 @contextmanager
-def sole_server(db: Database) -> Iterator[None]:
+def sole_server(folder: Path) -> Iterator[None]:
     """The kernel lets go of the lock when the process ends, however it ends."""
-    with (db.folder / "server.lock").open("w") as lock:
+    with (folder / "server.lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise InputError(f"A server is already running on the data folder {db.folder}.") from None
+            raise InputError(f"A server is already running on the data folder {folder}.") from None
         yield
 
 
 @contextmanager
-def judging(
-    db: Database, jobs: int | None = None, mailer: Mailer | None = None
-) -> Iterator[Callable[[], bool]]:
+def judging(db: Database, options: Options) -> Iterator[Callable[[], bool]]:
     """Yields a function that tells whether all is still running."""
     setup, stop = Setup.for_data(db.folder), threading.Event()
-    workshop = setup.workshop()
-    remove_tree(workshop.site.scratch_root)  # what a killed server left behind
-    languages.record_working(db, doctor.require_essentials(workshop).languages)
+    if not options.redis:  # otherwise no bot runs here, and each worker proves its own sandbox
+        workshop = setup.workshop()
+        remove_tree(workshop.site.scratch_root)  # what a killed server left behind
+        languages.record_working(db, doctor.require_essentials(workshop).languages)
     with ExitStack() as stack:
-        executor = stack.enter_context(LocalExecutor[Ticket](setup, jobs, express=True))
-        scheduler = threading.Thread(
-            target=Scheduler(db, executor).run, args=[stop], name="scheduler", daemon=True
-        )
+        executor: Executor[Ticket] = open_executor(setup, options.jobs, options.redis, express=True)
+        stack.enter_context(closing(executor))
+        scheduler = threading.Thread(target=Scheduler(db, executor).run, args=[stop], daemon=True)
         scheduler.start()
         stack.callback(scheduler.join)
         stack.callback(stop.set)
-        if mailer:
-            threading.Thread(target=mailer.run, args=[db, stop], name="mail", daemon=True).start()
+        threading.Thread(target=_do_chores, args=[db, options, stop], daemon=True).start()
         yield scheduler.is_alive
+
+
+def _do_chores(db: Database, options: Options, stop: threading.Event) -> None:
+    while not stop.wait(_CHORES_EVERY_S):
+        try:
+            if options.mailer:
+                options.mailer.send_due(db)
+            if options.log_days is not None:
+                results.drop_some_logs(db, db.now() - options.log_days * 86_400)
+        except Exception:
+            log.exception("A chore failed, and will be tried again")
+            stop.wait(30)

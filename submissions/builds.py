@@ -90,7 +90,7 @@ class Workshop:
 
 
 def _fingerprint(libraries: Path | None) -> list[tuple[str, int]]:
-    return sorted((path.name, path.stat().st_mtime_ns) for path in libraries.iterdir()) if libraries else []
+    return sorted((str(path), path.stat().st_mtime_ns) for path in libraries.iterdir()) if libraries else []
 
 
 def _build(language: Language, project: Project) -> tuple[bool, str]:

@@ -24,7 +24,8 @@ def find_entry(files: Mapping[str, bytes], allowed: Collection[str], think: bool
     candidates = [name for name in languages if has_main(name) or languages[name].is_script]
     if not candidates:
         raise Refusal("None of its source files has a main function.")
-    used = {key: LANGUAGES[key].used_by_others(files) for key in {each.name for each in languages.values()}}
+    proper = {name: data for name, data in files.items() if not is_aside(name)}
+    used = {key: LANGUAGES[key].used_by_others(proper) for key in {each.name for each in languages.values()}}
     # Each clue narrows the choice, unless no file fits it.
     clues: list[Callable[[str], bool]] = [
         lambda name: not is_aside(name),

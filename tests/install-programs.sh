@@ -12,6 +12,8 @@ need javac default-jdk-headless
 need rustc rustc
 need go golang-go
 need git git
+need redis-server redis-server
+need openssl openssl
 need /usr/include/nlohmann/json.hpp nlohmann-json3-dev
 need /usr/share/java/gson.jar libgoogle-gson-java
 need /usr/share/java/com.android.json.jar libandroid-json-java

@@ -36,7 +36,7 @@ class Server:
 
         def address():
             assert self.process.poll() is None, self.output
-            return re.search(r"at (http://127.0.0.1:(\d+))", self.output)
+            return re.search(r"(http://127.0.0.1:(\d+))", self.output)
 
         self.url, self.port = wait_for(address).groups()
         assert self.request("/healthz")[0] == 200
@@ -68,7 +68,7 @@ class Server:
         except urllib.error.HTTPError as error:
             response = error
         with response:
-            data = response.read()
+            data, self.last_headers = response.read(), response.headers
         return response.status, json.loads(data) if "json" in response.headers["Content-Type"] else data
 
     def upload(self, slug, token, name, data):

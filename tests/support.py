@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from games import load_game
-from judge.bots import languages_of, read_argument, read_upload
+from judge.bots import read_argument, read_upload
 from judge.matches.values import Match
 from judge.validation import game_settings
 
@@ -17,7 +17,7 @@ def make_match(workshop, game_name, bots, seed=1, **settings):
     """A bot is a path, a BOT argument such as "house:random", or a (file name, source text) pair."""
     game = load_game(game_name)
     sources = [
-        read_upload(game, bot[0], bot[1].encode(), languages_of(game))
+        read_upload(game, bot[0], bot[1] if isinstance(bot[1], bytes) else bot[1].encode())
         if isinstance(bot, tuple)
         else read_argument(game, str(bot))[1]
         for bot in bots

@@ -17,6 +17,7 @@ from web.app import create_app
 from web.context import Site
 
 PASSWORD = "correct horse"
+SECRET = b"so that every run has the same luck"
 
 
 def always(action, remark=""):

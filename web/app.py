@@ -9,9 +9,8 @@ from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
 from judge.bots import UPLOAD_MB
-from judge.errors import InputError, NotAllowed, TooMany
-from judge.store.database import StoreError
-from web import api, formatting, security
+from judge.errors import InputError, NotAllowed, StoreError, TooMany
+from web import api, formatting, monitoring, security
 from web.context import Site
 from web.desk import editor, overview, people
 from web.pages import accounts, boards, contests, entry, matches, show
@@ -33,7 +32,19 @@ def create_app(site: Site) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     security.protect(app, site)
     formatting.install(app)
-    for module in (accounts, api, boards, contests, editor, entry, matches, overview, people, show):
+    for module in (
+        accounts,
+        api,
+        boards,
+        contests,
+        editor,
+        entry,
+        matches,
+        monitoring,
+        overview,
+        people,
+        show,
+    ):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)

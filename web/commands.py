@@ -2,14 +2,18 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from judge.cli.options import data_option
+from judge.cli.options import data_option, jobs_option, json_logs_option, redis_option
 from judge.cli.output import write_file
 from judge.errors import InputError
+
+if TYPE_CHECKING:
+    from judge.store import Database
 
 MAX_REPLAY_MB = 20
 
@@ -26,13 +30,22 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in."
         ),
-        click.option(
-            "--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]"
-        ),
+        jobs_option,
+        redis_option,
+        json_logs_option,
     )
     for option in reversed(options):
         command = option(command)
     return command
+
+
+def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **options: Any) -> None:
+    from judge import logs, service
+    from web import server
+
+    logs.start(json_logs)
+    site = {each.name: options.pop(each.name, None) for each in fields(server.Options)}
+    server.serve(db, server.Options(**site), service.Options(**options), greet)
 
 
 @click.command()
@@ -50,7 +63,14 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
     metavar="ADDRESS",
     help="The sender. Also JUDGE_MAIL_FROM.",
 )
-def serve(data: Path, smtp: str | None, mail_from: str, **options: Any) -> None:
+@click.option(
+    "--log-days",
+    type=click.IntRange(0, 36_500),
+    default=90,
+    show_default=True,
+    help="How long bots' logs of matches are kept.",
+)
+def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options: Any) -> None:
     """Run the site, the scheduler and the workers.
 
     \b
@@ -59,7 +79,6 @@ def serve(data: Path, smtp: str | None, mail_from: str, **options: Any) -> None:
     """
     from judge.mail import Mailer
     from judge.store import Database, users
-    from web import server
 
     if options["url"] and not options["url"].startswith(("http://", "https://")):
         raise InputError("--url must start with http:// or https://.")
@@ -73,7 +92,7 @@ def serve(data: Path, smtp: str | None, mail_from: str, **options: Any) -> None:
                 f"There is no organizer yet. Add one: judge user add EMAIL --name NAME --organizer{where}"
             )
 
-    server.serve(db, server.Options(mailer=mailer, **options), greet)
+    _serve(db, greet, mailer=mailer, log_days=log_days, **options)
 
 
 @click.command()
@@ -94,7 +113,6 @@ def demo(data: Path, **options: Any) -> None:
       judge demo
     """
     from judge.store import Database
-    from web import server
     from web.demo import prepare
 
     db = Database(data)
@@ -106,7 +124,7 @@ def demo(data: Path, **options: Any) -> None:
             click.echo(f"  {role + ':':11}{email:23} password {password}")
         click.echo("\nIts matches are played now, so the boards fill up as you watch. Ctrl-C stops it.")
 
-    server.serve(db, server.Options(**options), greet)
+    _serve(db, greet, **options)
 
 
 @click.command()

@@ -44,7 +44,7 @@ def received_at() -> float:
 def visitor() -> User | None:
     """The API also knows a visitor by their token."""
     if "visitor" not in g:
-        if request.blueprint == "api" and "Authorization" in request.headers:
+        if request.blueprint in ("api", "monitoring") and "Authorization" in request.headers:
             scheme, _, token = request.headers["Authorization"].partition(" ")
             g.visitor = accounts.by_token(db(), token.strip()) if scheme.lower() == "bearer" else None
         else:

@@ -16,7 +16,6 @@ from waitress.task import WSGITask
 
 from judge import service
 from judge.errors import InputError
-from judge.mail import Mailer
 from judge.store import Database
 from web.app import create_app
 from web.context import ARRIVED, Site
@@ -32,8 +31,6 @@ class Options:
     port: int
     url: str | None = None
     trusted_proxy: str | None = None
-    jobs: int | None = None
-    mailer: Mailer | None = None
 
 
 class _Parser(HTTPRequestParser):
@@ -72,25 +69,26 @@ def _allow_many_files() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(ceiling, 4 * _CONNECTIONS), ceiling))
 
 
-def serve(db: Database, options: Options, on_ready: Callable[[str], None]) -> None:
+def serve(db: Database, options: Options, judging: service.Options, on_ready: Callable[[str], None]) -> None:
     """Until Ctrl-C or SIGTERM. `on_ready` is given the address."""
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is nothing to warn of
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     _allow_many_files()
     with (
-        service.sole_server(db),
+        service.sole_server(db.folder),
         _listen(options.host, options.port) as listener,
-        service.judging(db, options.jobs, options.mailer) as is_healthy,
+        service.judging(db, judging) as is_healthy,
     ):
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
-        url = options.url or f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         proxy: dict[str, Any] = {
             "trusted_proxy": options.trusted_proxy,
             "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
         }
         server: Any = create_server(
-            create_app(Site(db, url.rstrip("/"), options.mailer is not None, is_healthy)),
+            create_app(
+                Site(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, is_healthy)
+            ),
             sockets=[listener],
             threads=_THREADS,
             connection_limit=_CONNECTIONS,
@@ -101,5 +99,5 @@ def serve(db: Database, options: Options, on_ready: Callable[[str], None]) -> No
             **(proxy if options.trusted_proxy else {}),
         )
         server.channel_class = _Channel
-        on_ready(url)
+        on_ready(f"{options.url}, through {own_url}" if options.url else own_url)
         server.run()

@@ -7,13 +7,16 @@ from typing import Any
 import click
 
 from games import UnknownGame
-from judge.errors import InputError
+from judge.errors import InputError, StoreError
 from sandbox import SandboxError
 
 _OWN_COMMANDS = {
     "contest": "judge.cli.contests:contest",
     "user": "judge.cli.users:user",
     "doctor": "judge.cli.doctor:doctor",
+    "worker": "judge.cli.operations:worker",
+    "backup": "judge.cli.operations:backup",
+    "restore": "judge.cli.operations:restore",
     "play": "judge.cli.play:play",
     "league": "judge.cli.tournaments:league",
     "marathon": "judge.cli.marathon:marathon",
@@ -45,6 +48,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (InputError, UnknownGame) as error:
             raise _WrongCall(str(error)) from error
+        except StoreError as error:
+            raise click.ClickException(str(error)) from error
         except SandboxError as error:
             raise click.ClickException(
                 f"{error}\nThis is no fault of any bot. Try `judge doctor`."

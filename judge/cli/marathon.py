@@ -11,7 +11,7 @@ import msgspec
 
 from judge.cli.options import Lineup, plays_bots
 from judge.cli.output import number, print_json, print_table
-from judge.cli.tournaments import run
+from judge.cli.tournaments import restart_option, run
 from judge.errors import InputError
 from judge.formats import Fixture, read_format
 from judge.formats.marathon import MAX_CASES, OnSeeds
@@ -78,8 +78,9 @@ def _keep_bests(path: Path, found: dict[int, float], lower_is_better: bool) -> N
     help="A JSON file of best-known scores, read and kept up to date.",
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row of CSV for each bot and seed.")
+@restart_option
 @plays_bots
-def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool) -> None:
+def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restart: bool) -> None:
     """Run programs on many cases of a one-player game, and compare each with the best.
 
     \b
@@ -95,7 +96,7 @@ def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool) -> Non
         detail = seat.faults[0].detail if seat.faults else ""
         reports[fixture] = {"verdict": seat.verdict, "cpu_s": round(seat.cpu_s, 3), "detail": detail}
 
-    tournament = run(lineup, format, note)
+    tournament = run(lineup, format, not restart, note)
     field, results = tournament.field, tournament.results
     labels, shares = (
         dict(zip(format.seeds, format.ranked_cases(field), strict=True)),

@@ -3,6 +3,7 @@
 import os
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -14,6 +15,7 @@ from games import Game, load_game
 from judge.bots import read_argument
 from judge.errors import InputError
 from judge.validation import game_settings, read_value
+from judge.work.executor import Executor, open_executor
 from judge.work.worker import Setup
 from submissions import Source
 from submissions.languages import LANGUAGES
@@ -32,6 +34,15 @@ data_option = click.option(
 set_option = click.option(
     "--set", "changes", multiple=True, metavar="KEY=VALUE", help="Change a setting of the game."
 )
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]"
+)
+redis_option = click.option(
+    "--redis", envvar="JUDGE_REDIS", metavar="URL", help="Use the workers on this Redis. Also JUDGE_REDIS."
+)
+json_logs_option = click.option(
+    "--json-logs", is_flag=True, help="Write the log as a line of JSON per event."
+)
 libraries_option = click.option(
     "--libraries",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),
@@ -49,9 +60,14 @@ class Lineup:
     names: list[str]
     sources: list[Source]
     seed: int
+    is_seeded: bool  # by the user
     jobs: int | None
+    redis: str | None
     setup: Setup
     as_json: bool
+
+    def executor(self) -> "closing[Executor[Any]]":
+        return closing(open_executor(self.setup, self.jobs, self.redis))
 
 
 def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
@@ -75,7 +91,8 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
         "--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games."
     )
     @set_option
-    @click.option("--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]")
+    @jobs_option
+    @redis_option
     @libraries_option
     @click.option("--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust.")
     @json_option
@@ -86,20 +103,25 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
         if len(bots) > MAX_BOTS:
             raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
         names, sources = map(list, zip(*(read_argument(chosen, bot) for bot in bots), strict=True))
-        _check_toolchains(bots, sources)
+        if not (redis := options.pop("redis")):
+            _check_toolchains(bots, sources)
         if no_sandbox := options.pop("no_sandbox"):
             click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
-        setup = local_setup(options.pop("libraries"), confined=not no_sandbox)
-        if (seed := options.pop("seed")) is None:
-            seed = 1 + secrets.randbelow(999_999)
-        if seed == 0 and chosen.seats[-1] == 1:
+        if (seed := options.pop("seed")) == 0 and chosen.seats[-1] == 1:
             raise InputError("Seed 0 names no case. Use any other.")
-        command(
-            Lineup(
-                chosen, settings, names, sources, seed, options.pop("jobs"), setup, options.pop("as_json")
-            ),
-            **options,
+        lineup = Lineup(
+            game=chosen,
+            settings=settings,
+            names=names,
+            sources=sources,
+            seed=1 + secrets.randbelow(999_999) if seed is None else seed,
+            is_seeded=seed is not None,
+            jobs=options.pop("jobs"),
+            redis=redis,
+            setup=local_setup(options.pop("libraries"), confined=not no_sandbox),
+            as_json=options.pop("as_json"),
         )
+        command(lineup, **options)
 
     return with_lineup
 

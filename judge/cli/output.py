@@ -54,7 +54,7 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def progress_bar(title: str, total: int) -> Iterator[Callable[[], None]]:
+def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
     """Yields the function that counts one step."""
     from rich import progress
     from rich.console import Console
@@ -66,6 +66,6 @@ def progress_bar(title: str, total: int) -> Iterator[Callable[[], None]]:
         progress.TimeRemainingColumn(elapsed_when_finished=True),
     )
     with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=2) as bar:
-        task = bar.add_task(title, total=total)
+        task = bar.add_task(title, total=total, completed=done)
         yield lambda: bar.advance(task)
         bar.update(task, total=bar.tasks[0].completed)  # the total was only an upper bound

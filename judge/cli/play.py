@@ -9,10 +9,12 @@ import msgspec
 from judge.cli.options import Lineup, plays_bots
 from judge.cli.output import number, print_json, print_table, printable, write_file
 from judge.errors import InputError
+from judge.formats import Fixture
 from judge.matches.arena import Arena
 from judge.matches.replays import unpack
 from judge.matches.values import Match, Result
 from judge.verdicts import VERDICTS
+from judge.work.runner import Runner
 from judge.work.worker import stay_on_core
 
 
@@ -37,10 +39,7 @@ def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
         raise InputError(f"A match of {game.title} seats {wanted}, not {len(lineup.names)}.")
     if replay and not replay.absolute().parent.is_dir():
         raise InputError(f"{replay} cannot be written: there is no such folder.")
-    stay_on_core()
-    with Arena(lineup.setup.workshop()) as arena:
-        programs = tuple(map(arena.workshop.keep, lineup.sources))
-        result = arena.play_one(Match(game.name, game.rules_version, lineup.settings, programs, lineup.seed))
+    result = _play(lineup)
     if replay:
         reports = dict(enumerate(result.seats)) if log else {}
         write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).pack())
@@ -54,6 +53,20 @@ def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
         print_json(msgspec.to_builtins({"seed": lineup.seed, "moves": result.moves, "seats": seats}))
     else:
         _print_result(lineup, result, log)
+
+
+def _play(lineup: Lineup) -> Result:
+    game, programs = lineup.game, tuple(source.digest() for source in lineup.sources)
+    match = Match(game.name, game.rules_version, lineup.settings, programs, lineup.seed)
+    if lineup.redis:
+        with lineup.executor() as executor:
+            fixture = Fixture(tuple(range(len(programs))), "")
+            return next(Runner(executor, lineup.sources, game.style).play([fixture], lambda _: match))[1]
+    stay_on_core()
+    with Arena(lineup.setup.workshop()) as arena:
+        for source in lineup.sources:
+            arena.workshop.keep(source)
+        return arena.play_one(match)
 
 
 def _print_result(lineup: Lineup, result: Result, log: bool) -> None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,7 +13,12 @@ from judge.errors import InputError
 from judge.formats import Fixture, Format, read_format
 from judge.formats.knockout import Knockout
 from judge.matches.values import BotFault, Result
+from judge.work.journal import Journal
 from judge.work.tournament import Tournament
+
+restart_option = click.option(
+    "--restart", is_flag=True, help="Do not go on from an interrupted run of this command."
+)
 
 
 @click.command()
@@ -23,8 +29,9 @@ from judge.work.tournament import Tournament
     show_default=True,
     help="Matches per pair, or games per bot in each seat.",
 )
+@restart_option
 @plays_bots
-def league(lineup: Lineup, legs: int) -> None:
+def league(lineup: Lineup, legs: int, restart: bool) -> None:
     """Play every bot against every other. Ties go to the bot named first.
 
     A game of more than two seats is played at tables, and its points are a rating.
@@ -36,7 +43,7 @@ def league(lineup: Lineup, legs: int) -> None:
     _need_two(lineup)
     seats = lineup.game.seats
     name, options = ("tables", {"games": legs * seats[-1]}) if seats[-1] > 2 else ("league", {"legs": legs})
-    tournament = run(lineup, read_format(name, options, seats))
+    tournament = run(lineup, read_format(name, options, seats), not restart)
     report(lineup, tournament, {"matches": len(tournament.results), "moves": tournament.moves})
 
 
@@ -44,8 +51,11 @@ def league(lineup: Lineup, legs: int) -> None:
 @click.option("--seeded", is_flag=True, help="Seed the bots in the order given, instead of drawing lots.")
 @click.option("--best-of", type=int, multiple=True, help="Once per round, the final's last. [default: 3, 5]")
 @click.option("--third-place/--no-third-place", default=True, help="Whether to play for third place.")
+@restart_option
 @plays_bots
-def knockout(lineup: Lineup, seeded: bool, best_of: tuple[int, ...], third_place: bool) -> None:
+def knockout(
+    lineup: Lineup, seeded: bool, best_of: tuple[int, ...], third_place: bool, restart: bool
+) -> None:
     """Play a knockout. Byes and level ties go to the bots named first.
 
     \b
@@ -56,7 +66,7 @@ def knockout(lineup: Lineup, seeded: bool, best_of: tuple[int, ...], third_place
     options = {"draw": "seeded" if seeded else "random", "third_place": third_place}
     format = read_format("knockout", options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
     assert isinstance(format, Knockout)
-    tournament = run(lineup, format)
+    tournament = run(lineup, format, not restart)
     rounds: dict[int, list[dict[str, Any]]] = {}
     for tie in format.bracket(tournament.field, tournament.results):
         assert tie.winner is not None
@@ -88,23 +98,46 @@ def _need_two(lineup: Lineup) -> None:
         raise InputError("It takes at least two bots.")
 
 
-def run(lineup: Lineup, format: Format, note: Callable[[Fixture, Result], None] | None = None) -> Tournament:
+def run(
+    lineup: Lineup, format: Format, resume: bool, note: Callable[[Fixture, Result], None] | None = None
+) -> Tournament:
     """Plays with a progress bar, and then says on stderr which bots had faults."""
-    tournament = Tournament(lineup.game, lineup.settings, lineup.sources, format, lineup.seed)
+    game, programs = lineup.game, [source.digest() for source in lineup.sources]
+    command = (
+        game.name,
+        game.rules_version,
+        lineup.settings,
+        programs,
+        format,
+        lineup.is_seeded and lineup.seed,
+    )
+    journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, resume)
+    tournament = Tournament(game, lineup.settings, lineup.sources, format, journal.seed)
     first_faults: dict[int, BotFault] = {}
     faulty_matches: Counter[int] = Counter()
-    with progress_bar("Matches", format.match_count(tournament.field)) as count_one:
 
-        def on_result(fixture: Fixture, result: Result) -> None:
+    def take_note(fixture: Fixture, result: Result) -> None:
+        if note:
+            note(fixture, result)
+        for player, seat in zip(fixture.players, result.seats, strict=True):
+            if seat.faults and player < len(lineup.names):
+                first_faults.setdefault(player, seat.faults[0])
+                faulty_matches[player] += 1
+
+    for fixture, result in journal.earlier():
+        tournament.record(fixture, result)
+        take_note(fixture, result)
+    if done := len(tournament.results):
+        click.echo(f"Going on after {done:,} matches of an interrupted run. --restart would not.", err=True)
+    with (
+        lineup.executor() as executor,
+        progress_bar("Matches", format.match_count(tournament.field), done) as count_one,
+    ):
+        for fixture, result in tournament.play(executor):
+            journal.add(fixture, result)
+            take_note(fixture, result)
             count_one()
-            if note:
-                note(fixture, result)
-            for player, seat in zip(fixture.players, result.seats, strict=True):
-                if seat.faults and player < len(lineup.names):
-                    first_faults.setdefault(player, seat.faults[0])
-                    faulty_matches[player] += 1
-
-        tournament.play(lineup.setup, lineup.jobs, on_result)
+    journal.finish()
     for player, fault in sorted(first_faults.items()):
         summary = f"{lineup.names[player]} had faults in {faulty_matches[player]} of its matches"
         click.echo(printable(f"{summary}, such as {fault.verdict}: {fault.detail}"), err=True)
@@ -115,7 +148,7 @@ def report(lineup: Lineup, tournament: Tournament, facts: dict[str, Any]) -> Non
     rows = tournament.format.standings(tournament.field, tournament.results)
     if lineup.as_json:
         standings = [{"rank": row.rank, "bot": lineup.names[row.player], **row.figures} for row in rows]
-        print_json({"seed": lineup.seed, **facts, "standings": standings})
+        print_json({"seed": tournament.seed, **facts, "standings": standings})
         return
     columns = tournament.format.columns
     print_table(
@@ -129,4 +162,4 @@ def report(lineup: Lineup, tournament: Tournament, facts: dict[str, Any]) -> Non
             for row in rows
         ],
     )
-    click.echo(f"\nSeed {lineup.seed}, {len(tournament.results):,} matches, {tournament.moves:,} moves.")
+    click.echo(f"\nSeed {tournament.seed}, {len(tournament.results):,} matches, {tournament.moves:,} moves.")

@@ -41,6 +41,7 @@ class Field(Struct, frozen=True, kw_only=True):
     case_parameters: Callable[[int], Mapping[str, float]] | None = None
     locked: bool = True  # entries are closed, so this field is final
     fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
+    settled: frozenset[int] = frozenset()  # a hint: as a field by themselves, these lacked no match
     walkovers: Mapping[int, int] = {}  # who has left since a draw, and the first round that they forfeit
 
 

@@ -40,6 +40,8 @@ class League(Format, frozen=True, kw_only=True):
         tiles = [players[start : start + _TILE] for start in range(0, len(players), _TILE)]
         legs = [(label, leg % 2) for leg, label in enumerate(self._labels())]
         for rows, columns in combinations_with_replacement(tiles, 2):
+            if field.settled.issuperset(rows + columns):
+                continue
             for pair in combinations(rows, 2) if rows is columns else product(rows, columns):
                 for label, swapped in legs:
                     if (fixture := Fixture(pair[::-1] if swapped else pair, label)) not in results:

@@ -1,10 +1,14 @@
 """Who sits with whom, and where. Players are numbered from 0."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import permutations
+from random import Random
 
 import numpy as np
+
+_MAX_SWAPS = 20_000
 
 
 class Mixer:
@@ -80,11 +84,29 @@ def rotate_seats(tables: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
     return [tuple(seated[seat][0] for seat in range(size)) for seated in at_table]
 
 
+def _even_out(tables: list[list[int]], seed: int) -> None:
+    """Swaps players between tables wherever that leaves the numbers of meetings no further apart."""
+    met = Counter(pair for table in tables for pair in permutations(table, 2))
+    draw = Random(seed).random
+    for _ in range(min(400 * len(tables), _MAX_SWAPS)):
+        here, there = (tables[int(draw() * len(tables))] for _ in range(2))
+        one, other = (table[int(draw() * len(table))] for table in (here, there))
+        if one in there or other in here:
+            continue
+        stay_here = [each for each in here if each != one and each not in there]
+        stay_there = [each for each in there if each != other and each not in here]
+        lost = [(one, each) for each in stay_here] + [(other, each) for each in stay_there]
+        gained = [(other, each) for each in stay_here] + [(one, each) for each in stay_there]
+        if sum(met[pair] + 1 for pair in gained) <= sum(met[pair] for pair in lost):
+            here[here.index(one)], there[there.index(other)] = other, one
+            met.subtract(lost + [pair[::-1] for pair in lost])
+            met.update(gained + [pair[::-1] for pair in gained])
+
+
 @lru_cache(maxsize=8)
 def balanced(count: int, seats: int, games: int, seed: int) -> list[tuple[int, ...]]:
     """Everyone gets `games`, or one more. The numbers from `count` up stand for house bots in empty seats."""
     mixer = Mixer(count, seats, seed)
-    tables = [
-        [*mixer.next_table(), *range(count, seats)] for _ in range(-(-count * games // min(seats, count)))
-    ]
-    return rotate_seats(tables)
+    tables = [mixer.next_table() for _ in range(-(-count * games // min(seats, count)))]
+    _even_out(tables, seed)
+    return rotate_seats([[*table, *range(count, seats)] for table in tables])

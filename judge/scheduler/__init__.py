@@ -8,6 +8,7 @@ Invariants:
 - Only as much work is handed out as the workers can start, so priorities take effect at once.
 
 scheduler.py   the loop: plan, hand out, take in, publish
+agenda.py      all that is in hand for one contest
 pursuit.py     one board that is due, and the matches that it lacks
 ledger.py      a pool's results in memory
 setbacks.py    retries after host faults

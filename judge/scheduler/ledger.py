@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from judge.formats import Fixture, Score
+from judge.formats import Fixture, Format, Score
 from judge.matches.values import Result
 from judge.store import Database, results
 from judge.store.results import Pool
@@ -15,6 +15,8 @@ class Ledger:
         self.results: dict[Fixture, Score] = {}
         self.costs = Costs(style)
         self.changes = 0
+        self.settled: frozenset[int] = frozenset()  # the field of the last finished board, and its format
+        self.settled_for: Format | None = None
         self.mean_s = 0.0  # of a recent match
         self._timed = 0
         self._players: set[int] = set()
@@ -25,6 +27,7 @@ class Ledger:
         newcomers = players - self._players
         if len(self._players) > 1.25 * len(players) + 10:
             self._players &= players
+            self.settled &= players
             for fixture in [each for each in self.results if not self._players.issuperset(each.players)]:
                 del self.results[fixture]
         sources: list[int | None] = [None] if len(newcomers) > len(self._players) else list(newcomers)

@@ -1,8 +1,10 @@
 """One board that is due, and the matches that it still lacks."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Hashable, Set
 from itertools import chain
 from time import monotonic
+
+from msgspec.structs import replace
 
 from judge.contests import standings
 from judge.contests.contest import Contest
@@ -37,27 +39,27 @@ class Pursuit:
         return self.is_complete
 
     def _ask_format(self) -> None:
-        lacking = self.target.format.fixtures(self.target.field, self.ledger.results)
+        format, field, ledger = self.target.format, self.target.field, self.ledger
+        settled = ledger.settled if ledger.settled_for == format else frozenset()
+        lacking = format.fixtures(replace(field, settled=settled), ledger.results)
         first = next(lacking, None)
         self.is_complete = first is None
         self._backlog = Backlog(chain([first], lacking), self.ledger.costs) if first else None
-        self._awaited.clear()
+        if self.is_complete:
+            ledger.settled, ledger.settled_for = frozenset(field.players), format
 
-    def take(self, unavailable: Set[Fixture], is_suspect: Callable[[Fixture], bool]) -> list[Fixture]:
-        """The next batch. It is empty if all that is lacking is `unavailable`, or if nothing is lacking."""
-        if batch := self._from_backlog(unavailable, is_suspect):
-            return batch
-        if dropped := self._awaited - unavailable:  # they failed, or there was no time for them
-            self._awaited -= dropped
-            self._backlog = Backlog(sorted(dropped, key=lambda each: sorted(each.players)), self.ledger.costs)
-        elif self.has_all():
-            return []
-        return self._from_backlog(unavailable, is_suspect)
-
-    def _from_backlog(
-        self, unavailable: Set[Fixture], is_suspect: Callable[[Fixture], bool]
+    def take(
+        self, unavailable: Set[Hashable], is_suspect: Callable[[Fixture], bool], may_be_slow: bool
     ) -> list[Fixture]:
-        while self._backlog and (batch := self._backlog.take()):
+        """The next batch. It is empty if all that is lacking is `unavailable`, or if nothing is lacking."""
+        while self._backlog or self._refill(unavailable):
+            assert self._backlog
+            if not (batch := self._backlog.take()):
+                self._backlog = None
+                continue
+            if not may_be_slow and self.ledger.costs.is_unusually_slow(batch[0]):
+                self._backlog.put_back(batch)
+                break
             lacking = [fixture for fixture in batch if fixture not in self.ledger.results]
             self._awaited.update(lacking)
             batch = [fixture for fixture in lacking if fixture not in unavailable]
@@ -65,8 +67,15 @@ class Pursuit:
                 self._backlog.retry_alone(batch)
             elif batch:
                 return batch
-        self._backlog = None
         return []
+
+    def _refill(self, unavailable: Set[Hashable]) -> bool:
+        if dropped := self._awaited - unavailable:  # they failed, or there was no time for them
+            self._awaited -= dropped
+            self._backlog = Backlog(sorted(dropped, key=lambda each: sorted(each.players)), self.ledger.costs)
+        else:
+            self.has_all()
+        return self._backlog is not None
 
     def played(self, fixture: Fixture) -> None:
         self._awaited.discard(fixture)

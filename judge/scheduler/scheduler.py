@@ -1,23 +1,21 @@
 """The loop: plan, hand out, take in, publish."""
 
 import logging
-import math
 import threading
 from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
 from time import monotonic
 from typing import NamedTuple, TypeAlias
 
-from judge.contests import entries, finals
-from judge.contests.contest import Contest, find_by_id
-from judge.contests.targets import Plan, match_key
+from judge.contests import entries, languages
+from judge.contests.contest import Contest
+from judge.contests.targets import match_key
 from judge.formats import Fixture, Score
 from judge.matches.values import Match, Result
 from judge.scheduler import status
-from judge.scheduler.ledger import Ledger
+from judge.scheduler.agenda import Agenda
 from judge.scheduler.pursuit import Pursuit
-from judge.scheduler.setbacks import Setbacks
+from judge.scheduler.setbacks import Breaker
 from judge.store import Database, contests, entrants, notices, results, uploads
 from judge.store.results import Pool
 from judge.store.uploads import Submission
@@ -25,6 +23,7 @@ from judge.work.executor import Executor
 from judge.work.tasks import Check, Checked, HostFault, Outcome, Play, Played
 
 TICK_S = 0.1
+MAX_PARKED = 5000  # in one pool; past this, the rest of it waits too
 _STATUS_EVERY_S = 1.0
 _AFTER_ERROR_S = 2.0
 
@@ -35,32 +34,18 @@ class Batch(NamedTuple):
     contest: Contest
     pool: Pool
     fixtures: list[Fixture]
-
-    @property
-    def work(self) -> list[Hashable]:
-        return [(self.pool, fixture) for fixture in self.fixtures]
+    is_slow: bool
 
 
 Ticket: TypeAlias = Submission | Batch
 
 
-@dataclass
-class _Agenda:
-    """All that is in hand for one contest."""
-
-    contest: Contest | None = None  # None while its game is not installed
-    revision: int = -1
-    changes_at: float = math.inf
-    ledgers: dict[Pool, Ledger] = field(default_factory=dict)
-    pursuits: list[Pursuit] = field(default_factory=list)
-    spent_s: float = 0.0  # of the workers' time, for a fair share between contests
-
-
 class Scheduler:
     def __init__(self, db: Database, executor: Executor[Ticket]) -> None:
         self._db, self._executor = db, executor
-        self._agendas: dict[int, _Agenda] = {}
-        self._setbacks = Setbacks()
+        self._agendas: dict[int, Agenda] = {}
+        self._breaker = Breaker()
+        self._worker_names: set[str] = set()
         self._status: status.Status | None = None
         self._status_due = 0.0
 
@@ -81,7 +66,7 @@ class Scheduler:
     def step(self, wait_s: float) -> bool:
         """Whether anything is under way."""
         self._plan()
-        if not self._setbacks.is_paused:
+        if not self._breaker.is_paused:
             self._hand_out_checks()
             self._hand_out_matches()
         self._publish()
@@ -90,96 +75,81 @@ class Scheduler:
         outcomes = self._executor.collect(0 if is_stale else wait_s)
         for ticket, outcome in outcomes:
             self._take_in(ticket, outcome)
-        return bool(is_stale or outcomes or self._executor.in_flight or self._setbacks.is_paused)
+        return bool(is_stale or outcomes or self._executor.in_flight or self._breaker.is_paused)
 
     def _plan(self) -> None:
-        revisions = contests.revisions(self._db)
-        self._agendas = {id: self._agendas.get(id) or _Agenda() for id in revisions}
+        revisions, has_new_workers = contests.revisions(self._db), self._greet_workers()
+        self._agendas = {id: self._agendas.get(id) or Agenda(id) for id in revisions}
+        least_spent_s = min((each.spent_s for each in self._agendas.values() if each.pursuits), default=0.0)
         for id, agenda in self._agendas.items():
-            if agenda.revision != revisions[id] or self._db.now() >= agenda.changes_at:
-                agenda.contest, agenda.revision = find_by_id(self._db, id), revisions[id]
-                if agenda.contest:
-                    self._replan(agenda, agenda.contest)
-        for id in {id for id, _ in self._setbacks.parked() if not notices.faults(self._db, id)}:
-            self._setbacks.release(id)  # the organizer has cleared the faults, to have the work tried again
+            if not agenda.pursuits:  # time spent idle earns no credit
+                agenda.spent_s = least_spent_s
+            agenda.refresh(self._db, revisions[id])
+            # The organizer clears the faults to have parked work tried again.
+            if agenda.parked and (has_new_workers or not notices.faults(self._db, id)):
+                agenda.release_parked()
+                self._breaker.reset()
 
-    def _replan(self, agenda: _Agenda, contest: Contest) -> None:
-        plan = Plan(self._db, contest)
-        agenda.changes_at = plan.changes_at
-        if not agenda.pursuits:  # time spent idle earns no credit
-            agenda.spent_s = min(
-                (each.spent_s for each in self._agendas.values() if each.pursuits), default=0.0
-            )
-        pools = {target.pool for target in plan.due} | (
-            set() if plan.is_locked else plan.pools & agenda.ledgers.keys()
-        )
-        agenda.ledgers = {
-            pool: agenda.ledgers.get(pool) or Ledger(pool, contest.game.style) for pool in pools
-        }
-        for pool in {target.pool for target in plan.due}:
-            fields = [target.field for target in plan.due if target.pool == pool]
-            agenda.ledgers[pool].cover(self._db, {player for each in fields for player in each.entrants})
-        earlier = {pursuit.target.kind: pursuit for pursuit in agenda.pursuits}
-        agenda.pursuits = []
-        for target in plan.due:
-            pursuit = earlier.get(target.kind)
-            if not pursuit or (pursuit.target.basis, pursuit.target.day) != (target.basis, target.day):
-                pursuit = Pursuit(
-                    contest, target, agenda.ledgers[target.pool], pursuit.shown_at if pursuit else monotonic()
-                )
-            pursuit.contest, pursuit.target = contest, target
-            agenda.pursuits.append(pursuit)
-        if plan.final and not plan.due and (starts_at := finals.starts_by_itself_at(contest)) is not None:
-            if self._db.now() >= starts_at:
-                finals.start_next_stage(self._db, contest, "the schedule")
-            else:
-                agenda.changes_at = min(agenda.changes_at, starts_at)
+    def _greet_workers(self) -> bool:
+        workers = self._executor.workers
+        newcomers = [each for each in workers if each.name not in self._worker_names]
+        if any(each.languages for each in newcomers):
+            languages.record_working(self._db, [report for each in workers for report in each.languages])
+        for each in newcomers:
+            log.info("The worker %s is ready", each.name, extra={"worker": each.name, "jobs": each.jobs})
+        self._worker_names = {each.name for each in workers}
+        return bool(newcomers)
 
     def _hand_out_checks(self) -> None:
         if not self._executor.has_room(urgent=True):
             return
-        in_hand = [ticket for ticket in self._executor.in_flight if isinstance(ticket, Submission)]
-        skipped = {each.id for each in in_hand} | {work for _, work in self._setbacks.parked()}
-        practices = sum(each.is_practice for each in in_hand)
+        in_hand = {each.id: each for each in self._executor.in_flight if isinstance(each, Submission)}
+        has_matches = any(each.pursuits for each in self._agendas.values())
         for submission in uploads.waiting(self._db):
             agenda = self._agendas.get(submission.contest_id)
             if not self._executor.has_room(urgent=True):
                 return
-            # Practice never takes more than one worker from matches that count.
-            is_crowded = practices and any(each.pursuits for each in self._agendas.values())
             if (
-                submission.id in skipped
-                or not agenda
+                not agenda
                 or not agenda.contest
-                or (submission.is_practice and is_crowded)
+                or submission.id in in_hand
+                or submission.id in agenda.setbacks[None].parked
             ):
                 continue
+            if submission.is_practice and has_matches and any(each.is_practice for each in in_hand.values()):
+                return  # practice never takes more than one place from matches that count
             match = entries.trial_match(self._db, agenda.contest, submission)
             self._supply(set(match.programs))
             uploads.set_status(self._db, submission.id, "checking")
             self._executor.submit(Check(match), submission, urgent=True)
-            practices += submission.is_practice
+            in_hand[submission.id] = submission
 
     def _hand_out_matches(self) -> None:
-        open_pursuits = [
-            (agenda, pursuit) for agenda in self._agendas.values() for pursuit in agenda.pursuits
-        ]
-        while open_pursuits and self._executor.has_room():
-            busy = Counter(each.contest.id for each in self._executor.in_flight if isinstance(each, Batch))
+        wanting = [(agenda, pursuit) for agenda in self._agendas.values() for pursuit in agenda.pursuits]
+        while wanting and self._executor.has_room():
+            out = [each for each in self._executor.in_flight if isinstance(each, Batch)]
+            busy = Counter(each.contest.id for each in out)
             agenda, pursuit = min(
-                open_pursuits, key=lambda each: (each[1].priority, busy[each[1].contest.id], each[0].spent_s)
+                wanting, key=lambda each: (each[1].priority, busy[each[1].contest.id], each[0].spent_s)
             )
             pool = pursuit.target.pool
-            fixtures = pursuit.take(self._unavailable(pool), self._setbacks.suspects_in(pool))
+            setbacks, fixtures = agenda.setbacks[pool], []
+            if len(setbacks.parked) < MAX_PARKED:
+                unavailable = {
+                    fixture for each in out if each.pool == pool for fixture in each.fixtures
+                } | setbacks.parked
+                # While entries are open, slow bots leave a worker free for whoever submits next.
+                may_be_slow = pool.locked or sum(each.is_slow for each in out) < max(
+                    self._executor.jobs - 1, 1
+                )
+                fixtures = pursuit.take(unavailable, setbacks.is_suspect, may_be_slow)
             if fixtures:
-                self._executor.submit(self._task(pursuit, fixtures), Batch(pursuit.contest, pool, fixtures))
+                batch = Batch(
+                    pursuit.contest, pool, fixtures, pursuit.ledger.costs.is_unusually_slow(fixtures[0])
+                )
+                self._executor.submit(self._task(pursuit, fixtures), batch)
             else:
-                open_pursuits.remove((agenda, pursuit))
-
-    def _unavailable(self, pool: Pool) -> set[Fixture]:
-        batches = [each for each in self._executor.in_flight if isinstance(each, Batch) and each.pool == pool]
-        parked = [work for _, work in self._setbacks.parked() if isinstance(work, tuple) and work[0] == pool]
-        return {fixture for batch in batches for fixture in batch.fixtures} | {work[1] for work in parked}
+                wanting.remove((agenda, pursuit))
 
     def _task(self, pursuit: Pursuit, fixtures: list[Fixture]) -> Play:
         target = pursuit.target
@@ -205,19 +175,26 @@ class Scheduler:
             self._executor.supply(program, lambda digest: uploads.source(self._db, digest))
 
     def _take_in(self, ticket: Ticket, outcome: Outcome) -> None:
-        contest_id, work = (
-            (ticket.contest.id, ticket.work)
-            if isinstance(ticket, Batch)
-            else (ticket.contest_id, [ticket.id])
-        )
+        work: Sequence[Hashable]
+        if isinstance(ticket, Batch):
+            contest_id, pool, work = ticket.contest.id, ticket.pool, ticket.fixtures
+        else:
+            contest_id, pool, work = ticket.contest_id, None, [ticket.id]
+        setbacks = (self._agendas.get(contest_id) or Agenda(contest_id)).setbacks[pool]
         if isinstance(outcome, HostFault):
-            log.warning("A host fault: %s", outcome.reason)
-            self._setbacks.failed(contest_id, work)
-            notices.add_fault(self._db, contest_id, outcome.reason)
+            if outcome.kind == "failed":
+                setbacks.failed(work)
+                self._breaker.failed()
+            elif outcome.kind == "unable":
+                setbacks.park(work)
+            if outcome.kind != "handed back":
+                log.warning("A host fault: %s", outcome.reason, extra={"contest": contest_id})
+                notices.add_fault(self._db, contest_id, outcome.reason)
             if isinstance(ticket, Submission):
                 uploads.set_status(self._db, ticket.id, "queued")
             return
-        self._setbacks.succeeded(work)
+        setbacks.succeeded(work)
+        self._breaker.reset()
         if isinstance(ticket, Submission) and isinstance(outcome, Checked):
             entries.conclude(self._db, ticket, outcome.trial)
         elif isinstance(ticket, Batch) and isinstance(outcome, Played):
@@ -258,12 +235,15 @@ class Scheduler:
         if monotonic() < self._status_due and self._executor.in_flight:
             return
         self._status_due = monotonic() + _STATUS_EVERY_S
-        jobs = self._executor.jobs
-        progress = [
-            pursuit.progress(jobs) for agenda in self._agendas.values() for pursuit in agenda.pursuits
-        ]
-        parked = Counter(contest_id for contest_id, _ in self._setbacks.parked())
-        latest = status.Status(jobs, min(len(self._executor.in_flight), jobs), progress, dict(parked))
+        latest = status.Status(
+            self._executor.workers,
+            [
+                pursuit.progress(self._executor.jobs)
+                for each in self._agendas.values()
+                for pursuit in each.pursuits
+            ],
+            {id: agenda.parked for id, agenda in self._agendas.items() if agenda.parked},
+        )
         if latest != self._status:
             status.write(self._db, latest)
             self._status = latest

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from judge.store import Database, facts
+from judge.work.executor import WorkerInfo
 
 
 class Progress(Struct, frozen=True):
@@ -15,10 +16,17 @@ class Progress(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True):
-    workers: int = 0
-    busy: int = 0
+    workers: list[WorkerInfo] = []
     progress: list[Progress] = []
     parked: dict[int, int] = {}  # by contest
+
+    @property
+    def jobs(self) -> int:
+        return sum(each.jobs for each in self.workers)
+
+    @property
+    def busy(self) -> int:
+        return sum(min(each.busy, each.jobs) for each in self.workers)
 
 
 def read(db: Database) -> Status:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 import sqlite_utils
 
-from judge.errors import InputError
+from judge.errors import InputError, StoreError
 from judge.store.migrations import MIGRATIONS
 
 FILE_NAME = "judge.db"
@@ -21,10 +21,6 @@ _BUSY_S = 60
 RecordT = TypeVar("RecordT", bound=msgspec.Struct)
 
 sqlite3.register_converter("JSON", msgspec.json.decode)
-
-
-class StoreError(Exception):
-    """Nothing could be stored, as when the disk is full. What was there before is unharmed."""
 
 
 class Database:

@@ -79,6 +79,10 @@ def faults(db: Database, contest_id: int) -> list[Fault]:
     return db.all(Fault, "SELECT * FROM host_faults WHERE contest_id = ? ORDER BY at DESC", contest_id)
 
 
+def count_faults(db: Database) -> int:
+    return int(db.value("SELECT total(count) FROM host_faults"))
+
+
 def clear_faults(db: Database, contest_id: int) -> None:
     db.write("DELETE FROM host_faults WHERE contest_id = ?", contest_id)
 

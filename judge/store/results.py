@@ -3,13 +3,16 @@
 import zlib
 from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.formats import Fixture, Score
 from judge.matches.values import Result, SeatReport
+from judge.store import facts
 from judge.store.database import Database
 
 
@@ -50,6 +53,7 @@ class Recording(NamedTuple):
     reports: list[SeatReport]
 
 
+_LOG_DROPPED = "[This log is older than the server keeps logs for.]"
 _IN_POOL = "epoch = ? AND stage = ? AND locked = ?"
 # As text, since most scores repeat and can then share one object.
 _NARROW = "SELECT label, players || '', score || '' FROM results"
@@ -73,14 +77,13 @@ def add(db: Database, key: int, pool: Pool, fixture: Fixture, result: Result) ->
     if id:
         for player, seat in zip(fixture.players, result.seats, strict=True):
             db.insert("seats", player=player, result_id=id, verdict=seat.verdict)
-        reports = zlib.compress(msgspec.msgpack.encode(result.seats), 3)
         db.insert(
             "recordings",
             result_id=id,
             played_at=db.now(),
             worker=result.worker,
             replay=result.replay,
-            reports=reports,
+            reports=_pack_reports(result.seats),
         )
     return bool(id)
 
@@ -109,8 +112,29 @@ def of_player(db: Database, player: int) -> list[MatchRecord]:
 def recording(db: Database, match: MatchRecord) -> Recording:
     sql = "SELECT played_at, worker, replay, reports FROM recordings WHERE result_id = ?"
     ((played_at, worker, replay, reports),) = db.rows(sql, match.id)
-    seats = msgspec.msgpack.decode(zlib.decompress(reports), type=list[SeatReport])
-    return Recording(played_at, worker, replay, seats)
+    return Recording(played_at, worker, replay, _unpack_reports(reports))
+
+
+def drop_some_logs(db: Database, before: float) -> None:
+    """The next few hundred of the matches played before then. Their replays, verdicts and times stay."""
+    done = facts.get(db, "logs_dropped_up_to", int) or 0
+    sql = "SELECT result_id, played_at FROM recordings WHERE result_id > ? ORDER BY result_id LIMIT 300"
+    old = [id for id, _ in takewhile(lambda row: row[1] < before, db.rows(sql, done).fetchall())]
+    if old:
+        with db.transaction():
+            for id in old:
+                seats = _unpack_reports(db.value("SELECT reports FROM recordings WHERE result_id = ?", id))
+                bare = [replace(seat, log=seat.log and _LOG_DROPPED, output="", notes={}) for seat in seats]
+                db.write("UPDATE recordings SET reports = ? WHERE result_id = ?", _pack_reports(bare), id)
+            facts.put(db, "logs_dropped_up_to", old[-1])
+
+
+def _pack_reports(seats: list[SeatReport]) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(seats), 3)
+
+
+def _unpack_reports(packed: bytes) -> list[SeatReport]:
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=list[SeatReport])
 
 
 def publish(db: Database, pool: Pool, players: Collection[int]) -> None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import median_low
 
 from judge.formats import Fixture
 from judge.matches.arena import WARM_BOTS
@@ -22,6 +23,13 @@ class Costs:
     def learn(self, players: Sequence[int], result: Result) -> None:
         for player, report in zip(players, result.seats, strict=True):
             self._seconds[player] = 0.7 * self._seconds.get(player, report.wall_s) + 0.3 * report.wall_s
+
+    def is_unusually_slow(self, fixture: Fixture) -> bool:
+        """Beside the matches of most other players."""
+        seconds = self.of(fixture)
+        return seconds > BATCH_S and seconds > 10 * len(fixture.players) * median_low(
+            self._seconds.values() or [seconds]
+        )
 
     def of(self, fixture: Fixture) -> float:
         return sum(self._seconds.get(player, self._guess_s) for player in fixture.players)

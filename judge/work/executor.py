@@ -3,10 +3,31 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
+from msgspec import Struct
+
+from judge.doctor import LanguageReport
 from judge.work.tasks import Outcome, Task
+from judge.work.worker import Setup
 from submissions import Source
 
 TicketT = TypeVar("TicketT")
+
+
+class WorkerInfo(Struct, frozen=True, kw_only=True):
+    """One machine. All but its name and load is known only of one that is elsewhere."""
+
+    name: str
+    jobs: int
+    busy: int = 0
+    speed: float = 0.0
+    is_outlier: bool = False
+    games: dict[str, int] = {}  # with their rules versions
+    labs: list[str] = []
+    languages: list[LanguageReport] = []
+
+    @property
+    def missing_languages(self) -> list[str]:
+        return [each.name for each in self.languages if not each.ok]
 
 
 class Executor(Protocol[TicketT]):
@@ -15,6 +36,9 @@ class Executor(Protocol[TicketT]):
     @property
     def jobs(self) -> int:
         """How many tasks can run at once."""
+
+    @property
+    def workers(self) -> list[WorkerInfo]: ...
 
     @property
     def in_flight(self) -> list[TicketT]: ...
@@ -30,3 +54,15 @@ class Executor(Protocol[TicketT]):
         """Waits for outcomes. Every task has exactly one, if only a `HostFault`."""
 
     def close(self) -> None: ...
+
+
+def open_executor(
+    setup: Setup, jobs: int | None, redis_url: str | None, express: bool = False
+) -> Executor[TicketT]:
+    if redis_url:
+        from judge.work.remote.client import RemoteExecutor
+
+        return RemoteExecutor(redis_url)
+    from judge.work.local import LocalExecutor
+
+    return LocalExecutor(setup, jobs, express)

@@ -1,6 +1,7 @@
 """Runs tasks in worker processes on this machine."""
 
 import select
+import socket
 import subprocess
 import sys
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import Generic, Self, TypeVar
 
 import msgspec
 
+from judge.work.executor import WorkerInfo
 from judge.work.tasks import HostFault, Outcome, Task, decode_outcome
 from judge.work.worker import Setup, usable_cores
 from sandbox import reaper
@@ -79,6 +81,10 @@ class LocalExecutor(Generic[TicketT]):
 
     def _idle(self, urgent: bool) -> list[_Worker[TicketT]]:
         return [worker for worker in (self._all if urgent else self._regular) if not worker.tickets]
+
+    @property
+    def workers(self) -> list[WorkerInfo]:
+        return [WorkerInfo(name=socket.gethostname(), jobs=self.jobs, busy=len(self.in_flight))]
 
     def supply(self, program: str, read: Callable[[str], Source]) -> None:
         if not self._workshop.has(program):

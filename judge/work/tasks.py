@@ -2,7 +2,7 @@
 
 import traceback
 from importlib.metadata import entry_points
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -49,6 +49,7 @@ class HostFault(Struct, tag=True):
     """We or the machine failed. The task is to be tried again, at no cost to any bot."""
 
     reason: str
+    kind: Literal["failed", "handed back", "unable"] = "failed"  # unable: no worker has what it takes
 
 
 Task: TypeAlias = Play | Check | Compute
@@ -56,6 +57,10 @@ Outcome: TypeAlias = Played | Checked | Computed | HostFault
 
 decode_task = msgspec.json.Decoder(Task).decode
 decode_outcome = msgspec.json.Decoder(Outcome).decode
+
+
+def matches_of(task: Task) -> list[Match]:
+    return task.matches if isinstance(task, Play) else [task.match] if isinstance(task, Check) else []
 
 
 def perform(task: Task, arena: Arena) -> Outcome:

@@ -28,8 +28,10 @@ def _launch(project: Project, launcher: str | None, memory_mb: int) -> Launch:
     # Deno opens /dev/stdin only with all permissions. The kernel's sandbox is the boundary here.
     scripts = [*([_LAUNCHERS / launcher] if launcher else []), project.folder / project.entry]
     arguments = ["--allow-all", "--node-modules-dir=manual", *map(str, scripts)]
-    launch = runtimes.javascript(arguments, memory_mb, [_LAUNCHERS, *project.library_paths])
-    return launch.with_env(NODE_PATH=str(project.libraries or ""))
+    if project.libraries:  # Deno ignores NODE_PATH, but looks in every folder above the script's
+        with suppress(FileExistsError):
+            (project.folder.parent / "node_modules").symlink_to(project.libraries)
+    return runtimes.javascript(arguments, memory_mb, [_LAUNCHERS, *project.library_paths])
 
 
 def _is_module(project: Project) -> bool:

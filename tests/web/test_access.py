@@ -17,7 +17,8 @@ ALLOWED = {
     "a token": set(),
 }
 ROUTES = {
-    ANYONE: """static contests.home contests.health contests.front contests.rules contests.viewer contests.starter
+    ANYONE: """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer contests.starter
+        contests.cases
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view""",
     SIGNED_IN: """entry.submit accounts.account accounts.change_name accounts.change_password accounts.new_token
@@ -84,7 +85,12 @@ def test_every_route_admits_exactly_whom_it_should(world):
                 is_turned_away = response.status_code in (401, 403, 404) or "/signin" in (
                     response.location or ""
                 )
-                if rule.endpoint not in ("accounts.confirm", "accounts.reset", "accounts.forgot"):
+                if rule.endpoint not in (
+                    "accounts.confirm",
+                    "accounts.reset",
+                    "accounts.forgot",
+                    "contests.cases",
+                ):
                     assert is_turned_away != (name in who_may(rule.endpoint)), (
                         name,
                         method,

@@ -69,7 +69,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         faults=notices.faults(db(), contest.id),
         starved=results.starved(db(), plan.current.pool) if plan.is_locked else [],
         expected=expected,
-        estimates=list(estimates.estimates(db(), contest, expected, state.workers or 1)),
+        estimates=list(estimates.estimates(db(), contest, expected, state.jobs or 1)),
         announcements=notices.announcements(db(), contest.id),
         max_announcement=MAX_ANNOUNCEMENT,
     )

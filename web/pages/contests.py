@@ -4,7 +4,7 @@ import io
 from string import Template
 from typing import Any
 
-from flask import Blueprint, abort, jsonify, render_template, send_file
+from flask import Blueprint, abort, render_template, send_file
 from flask.typing import ResponseReturnValue
 
 from games import Game, game_names, load_game
@@ -15,20 +15,13 @@ from judge.contests.estimates import sample_field
 from judge.formats.marathon import Marathon
 from judge.matches.answers import takes_answer_files
 from judge.store import notices, users
-from web.context import contest_at, db, organizer, own_entrant, site
+from web.context import contest_at, db, organizer, own_entrant
 from web.published import Published
 from web.viewing import viewer_file
 
 routes = Blueprint("contests", __name__)
 
 _PHASES = ("open", "closed", "upcoming", "over")
-
-
-@routes.get("/healthz")
-def health() -> ResponseReturnValue:
-    users.has_organizer(db())  # the database must answer too
-    is_healthy = site().is_healthy()
-    return jsonify(ok=is_healthy), 200 if is_healthy else 503
 
 
 @routes.get("/")

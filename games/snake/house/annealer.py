@@ -13,7 +13,13 @@ import numpy as np
 from numba import njit
 
 EMPTY, WALL = -1, -2
-FILL, HOT, COLD, SPAN, RUN_STEPS, KEEP = 0.93, 0.06, 0.003, 40, 30_000, 8.0
+SPAN = 56  # the longest stretch that one change may move
+FILL = 0.99
+# The first and last temperature by V, as shares of what the best cell can earn.
+HEATS = {2: (0.45, 0.08), 3: (0.25, 0.03), 4: (0.16, 0.012), 5: (0.11, 0.006)}
+USUAL_HEATS = 0.09, 0.003
+WARMER = 1.0
+RUNS = 10_000
 
 
 @njit(inline="always")
@@ -60,11 +66,10 @@ def grow(path, index, width, wanted, state):
             cells[length], cells[length + 1] = cell + side, after + side
             index[cell + side] = index[after + side] = 0
             length += 2
-        elif (
-            following[after]
-            and index[corner := cell + following[after] - after] == EMPTY
-            and length > wanted // 2
-        ):
+        elif following[after] and length > wanted // 2:
+            corner = cell + following[after] - after
+            if index[corner] != EMPTY:
+                continue
             following[cell], following[corner] = corner, following[after]
             index[corner], index[after] = 0, EMPTY
             cells[np.argmax(cells == after)] = corner
@@ -73,18 +78,6 @@ def grow(path, index, width, wanted, state):
         path[at], index[cell] = cell, at
         cell = following[cell]
     return length
-
-
-@njit(inline="always")
-def earned(board, cell, width, worth):
-    digit = board[cell]
-    equal = (
-        (board[cell - 1] == digit)
-        + (board[cell + 1] == digit)
-        + (board[cell - width] == digit)
-        + (board[cell + width] == digit)
-    )
-    return worth[digit, equal]
 
 
 @njit(inline="always")
@@ -161,24 +154,9 @@ def move_bump(path, index, length, width, first, span, state, new):
 
 @njit
 def anneal(
-    path,
-    index,
-    length,
-    digits,
-    board,
-    matches,
-    width,
-    worth,
-    score,
-    heat,
-    span,
-    steps,
-    state,
-    best,
-    record,
-    keep,
+    path, index, length, digits, board, matches, width, worth, score, heat, span, steps, state, best, record
 ):
-    """`record` holds the best score and that path's length. Returns the new length, score and random state."""
+    """`record` holds the best score and its path's length. Returns the new length, score and state."""
     new, cells, olds = (
         np.empty(len(path), np.int64),
         np.empty(2 * len(path), np.int64),
@@ -230,7 +208,8 @@ def anneal(
         at_stake = 0
         for old in range(start, stop):
             at_stake += worth[digits[old], matches[path[old]]]
-        if at_stake > -keep * least and count > 4 and below(state, 48, 16):
+        # Most changes to a rich stretch would ruin it, so few of those are even tried.
+        if at_stake > -12 * least and count > 4 and below(state, 48, 16):
             continue
         change = changed = 0
         for at in range(count):
@@ -281,7 +260,8 @@ def solve(size, kinds, snake, deadline, seed=1):
     index = index.ravel()
     path, best, board, matches = (np.zeros(width * width, np.int64) for _ in range(4))
     record, chance = np.zeros(2, np.int64), np.random.default_rng(seed)
-    runs = max(1, round(300_000_000 / (RUN_STEPS * size**3)))
+    runs = max(1, round(RUNS / size**3))
+    hot, cold = (WARMER * top**5 * share for share in HEATS.get(kinds, USUAL_HEATS))
     for run in range(runs):
         started = time.process_time()
         budget = (deadline - started) / (runs - run)
@@ -289,7 +269,7 @@ def solve(size, kinds, snake, deadline, seed=1):
         length = grow(path, index, width, int(FILL * size * size), state)
         score, done = lay_out(path, length, digits, board, matches, width, worth), 0.0
         while done < 1:
-            heat = top**5 * HOT * (COLD / HOT) ** done
+            heat = hot * (cold / hot) ** done
             length, score, state = anneal(
                 path,
                 index,
@@ -306,7 +286,6 @@ def solve(size, kinds, snake, deadline, seed=1):
                 np.uint64(state),
                 best,
                 record,
-                KEEP,
             )
             done = (time.process_time() - started) / budget if budget > 0 else 1
         if time.process_time() > deadline:

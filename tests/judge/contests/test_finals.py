@@ -239,7 +239,6 @@ def test_public_bytes_do_not_depend_on_hidden_results(tmp_path, executor):
             replays="public",
             stages=[{"format": "league", "advance": 2}, {"format": "knockout"}],
         )
-        world.db.write("UPDATE contests SET secret = ?", b"the same")
         world.enter(a=always("charge"), b=always("attack"), c=always("block"))
         world.settle("2027-04-15 12:00")
         world.enter(**last_bots)

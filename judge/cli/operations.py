@@ -1,0 +1,86 @@
+"""judge worker, judge backup, judge restore"""
+
+import signal
+import threading
+from pathlib import Path
+
+import click
+
+from judge import logs
+from judge.cli.options import data_option, jobs_option, json_logs_option, libraries_option, local_setup
+from judge.errors import InputError
+
+
+@click.command()
+@click.option(
+    "--redis",
+    "url",
+    envvar="JUDGE_REDIS",
+    required=True,
+    metavar="URL",
+    help="The server's Redis. Also JUDGE_REDIS.",
+)
+@jobs_option
+@libraries_option
+@json_logs_option
+def worker(url: str, jobs: int | None, libraries: str | None, json_logs: bool) -> None:
+    """Judge for a server on another machine. Ctrl-C hands back the work in hand.
+
+    \b
+    Example:
+      judge worker --redis redis://:PASSWORD@server:6379
+    """
+    from judge.work.remote.station import Station
+
+    logs.start(json_logs)
+    station, stop = Station(url, local_setup(libraries), jobs), threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    facts = station.worker
+    languages = ", ".join(each.name for each in facts.languages if each.ok)
+    click.echo(
+        f"Worker {facts.name} is ready: {facts.jobs} at a time, at speed {facts.speed}, in {languages}."
+    )
+    station.run(stop)
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@data_option
+def backup(file: Path, force: bool, data: Path) -> None:
+    """Write a consistent copy of all data to one file. The server may be running.
+
+    \b
+    Example:
+      judge backup monday.db
+    """
+    from judge.store import copies, database
+
+    if not (data / database.FILE_NAME).exists():
+        raise InputError(f"There is no data in {data} to back up. Name the data folder with --data.")
+    copies.back_up(database.Database(data), file, force)
+    click.echo(f"Wrote {file}. It holds passwords' hashes, sources and hidden results, so keep it private.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--force", is_flag=True, help="Set aside the data that is there, in the same folder.")
+@data_option
+def restore(file: Path, force: bool, data: Path) -> None:
+    """Make a data folder from a backup. No server may be running on that folder.
+
+    \b
+    Example:
+      judge restore monday.db --data restored
+    """
+    from judge.service import sole_server
+    from judge.store import copies
+
+    try:
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{data} cannot be made: {error.strerror}.") from error
+    with sole_server(data):
+        aside = copies.restore(file, data, force)
+    click.echo(f"Restored into {data}." + (f" What was there is now {aside}." if aside else ""))

@@ -1,0 +1,78 @@
+"""The results of a long command so far, so that running it again goes on where it was interrupted."""
+
+import fcntl
+import hashlib
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+from msgspec.structs import replace
+
+from judge.formats import Fixture
+from judge.matches.values import Result
+
+KEPT_DAYS = 14
+
+_decode = msgspec.json.Decoder(tuple[Fixture, Result]).decode
+
+
+class Journal:
+    """A line with the seed, and then a line per result. A run goes on even if it cannot be written."""
+
+    def __init__(self, folder: Path, command: object, seed: int, resume: bool) -> None:
+        """`command` is all that makes two runs the same one. An earlier run's seed replaces `seed`."""
+        self.seed = seed
+        self._path = folder / hashlib.sha256(msgspec.json.encode(command)).hexdigest()[:32]
+        self._file: BinaryIO | None = None
+        with suppress(OSError):  # BlockingIOError, if the same command is running now
+            folder.mkdir(parents=True, exist_ok=True)
+            for old in (
+                each for each in folder.iterdir() if each.stat().st_mtime < time.time() - KEPT_DAYS * 86_400
+            ):
+                old.unlink()
+            self._open(resume)
+
+    def _open(self, resume: bool) -> None:
+        file = self._path.open("a+b")
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        file.seek(0)
+        first = file.readline()
+        if resume and first.endswith(b"\n") and first.strip(b"-\n").isdigit():
+            self.seed = int(first)
+        else:
+            file.truncate(0)
+            file.write(b"%d\n" % self.seed)
+            file.flush()
+        self._file = file
+
+    def earlier(self) -> Iterator[tuple[Fixture, Result]]:
+        """Up to a line that was cut short, which is dropped."""
+        if file := self._file:
+            file.seek(0)
+            whole = len(file.readline())
+            with suppress(msgspec.DecodeError):
+                while (line := file.readline()).endswith(b"\n"):
+                    yield _decode(line)
+                    whole += len(line)
+            file.truncate(whole)
+
+    def add(self, fixture: Fixture, result: Result) -> None:
+        seats = [
+            replace(seat, log="", output="", notes={}, times_ms=[], faults=seat.faults[:1])
+            for seat in result.seats
+        ]
+        if self._file:
+            with suppress(OSError):
+                self._file.write(
+                    msgspec.json.encode((fixture, replace(result, seats=seats, replay=b""))) + b"\n"
+                )
+                self._file.flush()
+
+    def finish(self) -> None:
+        if self._file:
+            with suppress(OSError):
+                self._path.unlink()
+                self._file.close()

@@ -1,0 +1,120 @@
+import io
+import re
+import zipfile
+
+from games.snake.cases import case_for
+from judge.formats import Fixture, Score
+from judge.formats.marathon import Marathon
+from judge.matches import replays
+from judge.store import results
+from tests.judge.test_formats import field_of
+from tests.submissions.test_uploads import zipped
+from tests.world import house
+
+STAGE = {"format": "marathon", "examples": 2, "provisional": 3, "system": 4}
+TELLS = ("a.py", b"import sys\nsys.stderr.write('LOGGED ' + sys.stdin.read())\nprint('1\\nL')")
+
+
+def test_a_marathon_from_examples_to_the_system_test(world):
+    world.add_contest(game="snake", publish="live", replays="public", stages=[STAGE])
+    ids = world.enter(spiral=house("spiral", "snake"), short=TELLS)
+    world.settle()
+    provisional = world.standings()
+    assert [(row["name"], row["bests"]) for row in provisional] == [("spiral", 3), ("short", 0)]
+    assert provisional[0]["score"] == 100
+    assert "By N" in world.stranger.text("/contests/cup/leaderboard")
+
+    owner = world.person("short")
+    examples = re.findall(
+        r'href="(/contests/cup/matches/\d+)"', owner.get(f"/submissions/{ids['short']}").text
+    )
+    page = owner.text(examples[0])
+    assert len(examples) == 2
+    assert all(
+        words in page
+        for words in ("Example 1", f"The input 7 3 {case_for(1).digits}", "The output 1 L", "LOGGED 7")
+    )
+    assert world.person("spiral").get(examples[0]).status_code == 404
+
+    world.close()
+    matches = results.of_player(world.db, 2)
+    seeds = {
+        each.label: replays.unpack(results.recording(world.db, each).replay).match.seed for each in matches
+    }
+    assert len(set(seeds.values())) == 2 + 3 + 4
+    hidden = [each for each in matches if not each.label.startswith("Example")]
+    assert {owner.get(f"/contests/cup/matches/{each.key}").status_code for each in hidden} == {404}
+    assert world.standings() == provisional
+    while world.step()["kind"] != "podium":
+        pass
+    assert [(row["name"], row["bests"]) for row in world.standings()] == [("spiral", 4), ("short", 0)]
+
+
+def test_only_the_newest_waiting_submission_is_run_and_each_sees_their_place(world):
+    world.add_contest(game="snake", stages=[STAGE])
+    world.enter(first=house("spiral", "snake"), second=house("spiral", "snake"))
+    world.enter(first=TELLS)
+    world.scheduler._hand_out_matches = lambda: None  # as if the workers were busy with another contest
+    world.settle()
+    assert "being run on the cases now" in world.person("second").text("/contests/cup/submit")
+    assert "number 2 in the queue" in world.person("first").text("/contests/cup/submit")
+    world.restart()
+    world.settle()
+    assert world.count_results() == 2 * 5
+    assert "queue" not in world.person("first").text("/contests/cup/submit")
+
+
+def test_output_only_keeps_the_best_answer_to_each_case(world):
+    world.add_contest(
+        game="snake", publish="live", stages=[{"format": "marathon", "examples": 2, "output_only": True}]
+    )
+    cases = zipfile.ZipFile(io.BytesIO(world.stranger.get("/contests/cup/cases.zip").data))
+    assert cases.read("0002.in").decode() == case_for(2).text
+    a, b = world.person("a"), world.person("b")
+    a.submit(("seed1.txt", b"2\nL\nU\n"))
+    id = a.submit(
+        (
+            "all.zip",
+            zipped(
+                {
+                    "out/0001.out": "1\nL",
+                    "out/0002.out": "0".encode("utf-16"),
+                    "out/0002.in": "x",
+                    "out/7.out": "0",
+                }
+            ),
+        )
+    )
+    assert all(
+        words in a.submission(id)["message"]
+        for words in ("Your earlier 35 stands", "Case 2: 2, your best", "from 1 to 2")
+    )
+    assert "self_collision" in b.submission(b.submit(("1.out", b"2\nL\nR")))["message"]
+    b.submit(("1.out", b"1\nL"))
+    assert "number of its case" in b.upload(("solver.py", b"print(0)")).json["error"]
+    world.settle()
+    assert [(row["name"], row["score"], row["invalid"]) for row in world.standings()] == [
+        ("a", 100, 0),
+        ("b", 10, 1),
+    ]
+    assert "Download the 2 cases" in a.text("/contests/cup/submit")
+    assert "Example 1" in a.text(f"/submissions/{id}")
+
+
+def test_a_minimising_game_and_a_best_that_leaves_with_its_submission():
+    format = Marathon(provisional=2)
+    scores = {1: (10, 0), 2: (20, 5), 3: (5, -1)}
+    played = {
+        Fixture((player,), f"Provisional {case}"): Score((score,), (1,))
+        for player, own in scores.items()
+        for case, score in enumerate(own, 1)
+    }
+
+    def standing(count):
+        return [
+            (row.player, row.figures["score"])
+            for row in format.standings(field_of(count, locked=False, lower_is_better=True), played)
+        ]
+
+    assert standing(3) == [(1, 75), (3, 50), (2, 12.5)]
+    assert standing(2) == [(1, 100), (2, 25)]

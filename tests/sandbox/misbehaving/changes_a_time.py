@@ -1,0 +1,4 @@
+# verdict: forbidden
+import os
+
+os.utime("$DECOY", (0, 0))

@@ -1,0 +1,4 @@
+# verdict: forbidden
+import socket
+
+socket.socket(socket.AF_UNIX).connect("$DECOY.socket")

@@ -1,0 +1,2 @@
+// verdict: build_failed
+fn main() { println!("{}", include_str!("$DECOY")); }

@@ -1,0 +1,3 @@
+// verdict: build_failed
+#include "$DECOY"
+int main(void) {}

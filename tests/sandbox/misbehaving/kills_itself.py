@@ -1,0 +1,4 @@
+# verdict: crash
+import os
+
+os.kill(os.getpid(), 9)

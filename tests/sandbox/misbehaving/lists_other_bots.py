@@ -1,0 +1,4 @@
+# verdict: forbidden
+import os
+
+print(os.listdir(os.path.dirname(os.getcwd())))

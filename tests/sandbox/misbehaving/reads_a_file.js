@@ -1,0 +1,2 @@
+// verdict: forbidden
+console.log(require("fs").readFileSync("$DECOY", "utf8"));

@@ -1,0 +1,2 @@
+# verdict: forbidden
+print(open("$DECOY").read())

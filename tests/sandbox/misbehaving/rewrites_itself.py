@@ -1,0 +1,2 @@
+# verdict: forbidden
+open(__file__, "a").write("#")

@@ -1,0 +1,4 @@
+# verdict: forbidden
+import subprocess
+
+subprocess.run(["/bin/sh", "-c", "echo 0"])

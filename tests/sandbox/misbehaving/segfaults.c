@@ -1,0 +1,2 @@
+// verdict: crash
+int main(void) { return *(volatile int *)0; }

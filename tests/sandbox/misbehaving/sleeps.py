@@ -1,0 +1,4 @@
+# verdict: idle
+import time
+
+time.sleep(600)

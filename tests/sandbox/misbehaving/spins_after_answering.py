@@ -1,0 +1,4 @@
+# verdict: ok
+print(0)
+while True:
+    pass

@@ -1,0 +1,5 @@
+# verdict: idle
+import os
+import signal
+
+os.kill(os.getpid(), signal.SIGSTOP)

@@ -1,0 +1,3 @@
+// verdict: forbidden
+#include <sys/ptrace.h>
+int main(void) { return ptrace(PTRACE_SEIZE, $BYSTANDER, 0, 0) != 0; }

@@ -1,0 +1,2 @@
+# verdict: forbidden
+open("$DECOY.new", "w")

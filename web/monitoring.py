@@ -1,0 +1,66 @@
+"""For whatever watches the server: its health, and Prometheus metrics."""
+
+from time import perf_counter
+
+from flask import Blueprint, Response, g, jsonify, request
+from flask.typing import ResponseReturnValue
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Histogram, generate_latest
+
+from judge.scheduler import status
+from judge.store import notices, uploads
+from web.context import db, site, visitor
+
+routes = Blueprint("monitoring", __name__)
+
+_traffic = CollectorRegistry()
+_requests = Histogram(
+    "judge_request_seconds",
+    "Time taken by requests",
+    ["status"],
+    buckets=(0.01, 0.05, 0.25, 1, 5),
+    registry=_traffic,
+)
+
+
+@routes.before_app_request
+def _start_timing() -> None:
+    g.started = perf_counter()
+
+
+@routes.after_app_request
+def _stop_timing(response: Response) -> Response:
+    if "started" in g and request.blueprint != routes.name:
+        _requests.labels(f"{response.status_code // 100}xx").observe(perf_counter() - g.started)
+    return response
+
+
+@routes.get("/healthz")
+def health() -> ResponseReturnValue:
+    status.read(db())  # the database must answer too
+    is_healthy = site().is_healthy()
+    return jsonify(ok=is_healthy), 200 if is_healthy else 503
+
+
+@routes.get("/metrics")
+def metrics() -> ResponseReturnValue:
+    """How busy the workers are would tell how a hidden final is going, so that takes an organizer's token."""
+    state, user, registry = status.read(db()), visitor(), CollectorRegistry()
+    figures = [
+        ("up", "Whether the scheduler is running", site().is_healthy()),
+        ("worker_slots", "Tasks that can run at once", state.jobs),
+    ]
+    if user and user.is_organizer:
+        figures += [
+            ("worker_slots_busy", "Tasks that are running", state.busy),
+            ("uploads_waiting", "Uploads without a verdict", len(uploads.waiting(db()))),
+            (
+                "matches_waiting",
+                "Matches that boards lack",
+                sum(each.remaining or 0 for each in state.progress),
+            ),
+            ("tasks_parked", "Tasks that keep failing", sum(state.parked.values())),
+            ("host_faults", "Host faults that the organizer has not cleared", notices.count_faults(db())),
+        ]
+    for name, meaning, value in figures:
+        Gauge(f"judge_{name}", meaning, registry=registry).set(value)
+    return Response(generate_latest(registry) + generate_latest(_traffic), content_type=CONTENT_TYPE_LATEST)
