@@ -12,6 +12,7 @@ need javac default-jdk-headless
 need rustc rustc
 need go golang-go
 need git git
+need /usr/games/gtp-rhino grhino
 need redis-server redis-server
 need openssl openssl
 need /usr/include/nlohmann/json.hpp nlohmann-json3-dev

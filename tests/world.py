@@ -132,9 +132,10 @@ class World:
         return self.people[name]
 
     def add_contest(self, **values):
-        return editing.create(
-            self.db, read_config({"slug": "cup", "game": "duragonball", **values}), "a test"
-        )
+        config = read_config({"slug": "cup", "game": "duragonball", **values})
+        editing.create(self.db, config, "a test")
+        self.db.write("UPDATE contests SET secret = ?", SECRET)
+        return self.contest(config.slug)
 
     def contest(self, slug="cup"):
         return find(self.db, slug)

@@ -13,6 +13,7 @@ from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from web import api, formatting, monitoring, security
 from web.context import Site
 from web.desk import editor, overview, people
+from web.labs import monopoly, reversi
 from web.pages import accounts, boards, contests, entry, matches, show
 
 _EXPLANATIONS = {
@@ -32,19 +33,8 @@ def create_app(site: Site) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     security.protect(app, site)
     formatting.install(app)
-    for module in (
-        accounts,
-        api,
-        boards,
-        contests,
-        editor,
-        entry,
-        matches,
-        monitoring,
-        overview,
-        people,
-        show,
-    ):
+    pages = (accounts, boards, contests, entry, matches, show)
+    for module in (*pages, editor, overview, people, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)

@@ -20,6 +20,7 @@ _OWN_COMMANDS = {
     "play": "judge.cli.play:play",
     "league": "judge.cli.tournaments:league",
     "marathon": "judge.cli.marathon:marathon",
+    "fairness": "judge.cli.fairness:fairness",
     "knockout": "judge.cli.tournaments:knockout",
 }
 

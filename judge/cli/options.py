@@ -82,11 +82,15 @@ def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
     return Setup(str(cache.resolve()), (str(data),), confined, libraries)
 
 
-def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
+def plays_house_or_given_bots(command: Callable[..., None]) -> Callable[..., None]:
+    return plays_bots(command, required=False)
+
+
+def plays_bots(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
     """Adds GAME, BOT... and the common options. The command gets them as one `Lineup`."""
 
     @click.argument("game")
-    @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+    @click.argument("bots", nargs=-1, required=required, metavar="BOT..." if required else "[BOT]...")
     @click.option(
         "--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games."
     )
@@ -100,6 +104,7 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
         chosen = load_game(game)
         settings = read_settings(chosen, changes)
+        bots = bots or tuple(f"house:{name}" for name in chosen.house_bots())
         if len(bots) > MAX_BOTS:
             raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
         names, sources = map(list, zip(*(read_argument(chosen, bot) for bot in bots), strict=True))
@@ -127,7 +132,11 @@ def plays_bots(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def read_settings(game: Game[Any], changes: Sequence[str]) -> dict[str, Any]:
-    return game_settings(game, dict(map(_read_change, changes)), Path())
+    return game_settings(game, read_changes(changes), Path())
+
+
+def read_changes(changes: Sequence[str]) -> dict[str, Any]:
+    return dict(map(_read_change, changes))
 
 
 def _read_change(change: str) -> tuple[str, Any]:

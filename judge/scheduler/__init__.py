@@ -12,6 +12,7 @@ agenda.py      all that is in hand for one contest
 pursuit.py     one board that is due, and the matches that it lacks
 ledger.py      a pool's results in memory
 setbacks.py    retries after host faults
+lab_work.py    the labs' tasks, on workers that no match needs
 status.py      what the organizer's desk is told
 """
 

@@ -14,6 +14,7 @@ from judge.formats import Fixture, Score
 from judge.matches.values import Match, Result
 from judge.scheduler import status
 from judge.scheduler.agenda import Agenda
+from judge.scheduler.lab_work import LabTicket, LabWork
 from judge.scheduler.pursuit import Pursuit
 from judge.scheduler.setbacks import Breaker
 from judge.store import Database, contests, entrants, notices, results, uploads
@@ -37,14 +38,14 @@ class Batch(NamedTuple):
     is_slow: bool
 
 
-Ticket: TypeAlias = Submission | Batch
+Ticket: TypeAlias = Submission | Batch | LabTicket
 
 
 class Scheduler:
     def __init__(self, db: Database, executor: Executor[Ticket]) -> None:
         self._db, self._executor = db, executor
         self._agendas: dict[int, Agenda] = {}
-        self._breaker = Breaker()
+        self._breaker, self._labs = Breaker(), LabWork(db, executor)
         self._worker_names: set[str] = set()
         self._status: status.Status | None = None
         self._status_due = 0.0
@@ -68,13 +69,18 @@ class Scheduler:
         self._plan()
         if not self._breaker.is_paused:
             self._hand_out_checks()
+            self._labs.hand_out(eager=True)
             self._hand_out_matches()
+            self._labs.hand_out(eager=False)
         self._publish()
         self._report()
         is_stale = contests.revisions(self._db) != {id: each.revision for id, each in self._agendas.items()}
         outcomes = self._executor.collect(0 if is_stale else wait_s)
         for ticket, outcome in outcomes:
-            self._take_in(ticket, outcome)
+            if isinstance(ticket, LabTicket):
+                self._labs.take_in(ticket, outcome)
+            else:
+                self._take_in(ticket, outcome)
         return bool(is_stale or outcomes or self._executor.in_flight or self._breaker.is_paused)
 
     def _plan(self) -> None:
@@ -174,7 +180,7 @@ class Scheduler:
         for program in programs:
             self._executor.supply(program, lambda digest: uploads.source(self._db, digest))
 
-    def _take_in(self, ticket: Ticket, outcome: Outcome) -> None:
+    def _take_in(self, ticket: Submission | Batch, outcome: Outcome) -> None:
         work: Sequence[Hashable]
         if isinstance(ticket, Batch):
             contest_id, pool, work = ticket.contest.id, ticket.pool, ticket.fixtures

@@ -194,3 +194,53 @@ def m001_contests(db: Database) -> None:
         )
         """,
     )
+
+
+@MIGRATIONS()
+def m002_labs(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE lab_jobs (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            function TEXT NOT NULL,
+            argument JSON TEXT NOT NULL,
+            is_eager INTEGER NOT NULL,
+            created_at REAL NOT NULL,
+            value JSON TEXT,
+            error TEXT,
+            UNIQUE (function, argument)
+        );
+        CREATE INDEX lab_jobs_waiting ON lab_jobs (id) WHERE value IS NULL AND error IS NULL;
+        CREATE TABLE monopoly_games (
+            job_id INTEGER NOT NULL REFERENCES lab_jobs ON DELETE CASCADE,
+            number INTEGER NOT NULL,
+            rounds INTEGER NOT NULL,
+            winner INTEGER,
+            players JSON TEXT NOT NULL,
+            lands JSON TEXT NOT NULL,
+            PRIMARY KEY (job_id, number)
+        );
+        CREATE TABLE reversi_solves (
+            id INTEGER PRIMARY KEY,
+            size TEXT NOT NULL,
+            board TEXT NOT NULL,
+            side TEXT NOT NULL,
+            leaf_empties INTEGER NOT NULL,
+            state TEXT NOT NULL DEFAULT 'stopped',
+            nodes INTEGER NOT NULL DEFAULT 0,
+            value INTEGER,
+            line JSON TEXT,
+            error TEXT,
+            UNIQUE (size, board, side)
+        );
+        CREATE TABLE reversi_nodes (
+            solve_id INTEGER NOT NULL REFERENCES reversi_solves ON DELETE CASCADE,
+            board TEXT NOT NULL,
+            lower INTEGER NOT NULL,
+            upper INTEGER NOT NULL,
+            children JSON TEXT,
+            PRIMARY KEY (solve_id, board)
+        )
+        """,
+    )

@@ -5,6 +5,7 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from games import load_game
 from judge.formats import Score
 from judge.formats.tables import Tables
 from tests.judge.test_formats import field_of, order, play_out
@@ -101,17 +102,20 @@ def test_a_paperio_contest_goes_through_its_three_stages(world):
     )
     idle = ("idle.py", b'input()\nwhile input(): print(\'{"command": "left"}\')')
     world.enter(
-        idle=idle, also_idle=idle, planner=house("planner", "paperio"), nibbler=house("nibbler", "paperio")
+        idle=idle,
+        also_idle=idle,
+        squares=("a.py", (load_game("paperio").folder / "starters" / "starter.py").read_bytes()),
+        nibbler=house("nibbler", "paperio"),
     )
     world.settle()
-    assert set(world.names()[:2]) == {"planner", "nibbler"}
+    assert set(world.names()[:2]) == {"squares", "nibbler"}
     assert "Head to head" in world.stranger.text("/contests/cup/leaderboard")
     assert "House bot" in world.stranger.text(f"/contests/cup/bots/{world.person('idle').entrant().id}")
     world.settle("2027-04-14 01:00")
-    world.enter(planner=idle)
+    world.enter(squares=idle)
     world.settle("2027-04-22 00:00")
     world.organizer.do("/contests/cup/desk/stages/2/start")
     world.settle()
     while world.step()["kind"] != "podium":
         pass
-    assert world.names() == ["nibbler", "planner"]
+    assert world.names() == ["nibbler", "squares"]

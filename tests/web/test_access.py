@@ -3,6 +3,8 @@
 import gzip
 import re
 
+from games.monopoly.board import DEFAULT
+from judge.labs.monopoly.config import to_text
 from judge.store import notices
 from tests.world import always
 
@@ -18,7 +20,7 @@ ALLOWED = {
 }
 ROUTES = {
     ANYONE: """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer contests.starter
-        contests.cases
+        contests.cases reversi_lab.status reversi_lab.status_json reversi_lab.explore reversi_lab.position_json reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view""",
     SIGNED_IN: """entry.submit accounts.account accounts.change_name accounts.change_password accounts.new_token
@@ -27,9 +29,9 @@ ROUTES = {
     "an entrant": "entry.rename entry.withdraw",
     "only the owner": "entry.again",
     "a token": "api.submit",
-    ORGANIZER: "show.remote",
+    ORGANIZER: "show.remote reversi_lab.start reversi_lab.stop",
 }
-DESKS = ("desk.", "editor.", "people.")
+DESKS = ("desk.", "editor.", "people.", "monopoly_lab.")
 
 
 def who_may(endpoint):
@@ -48,6 +50,10 @@ def test_every_route_admits_exactly_whom_it_should(world):
     world.settle()
     key = world.db.value("SELECT key FROM results")
     world.enter(rival=always("charge"))
+    world.settle()
+    world.organizer.do("/labs/monopoly", kind="simulate", games="10", config=to_text(DEFAULT))
+    world.organizer.do("/labs/reversi/solves", size="4")
+    world.organizer.do("/labs/reversi/solves/1/stop")
     world.settle()
     notices.announce(world.db, contest.id, "Hello")
     visitors = {"stranger": world.stranger} | {
@@ -76,7 +82,7 @@ def test_every_route_admits_exactly_whom_it_should(world):
             "people.change_role": {"id": 3},
         }
         given = values | special.get(rule.endpoint, {})
-        path = re.sub(r"<any\((\w+)[^>]*>", r"\1", rule.rule)
+        path = re.sub(r"<any\('?([\w.]+)[^>]*>", r"\1", rule.rule)
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda found, given=given: str(given[found[1]]), path)
         for method in sorted(rule.methods & {"GET", "POST"}):
             for name, visitor in visitors.items():
@@ -109,7 +115,7 @@ def test_no_form_works_without_its_token(world):
     for rule in world.app.url_map.iter_rules():
         if "POST" in rule.methods and not rule.endpoint.startswith("api."):
             path = re.sub(
-                r"<[^>]*>", "1", re.sub(r"<any\((\w+)[^>]*>", r"\1", rule.rule).replace("<slug>", "cup")
+                r"<[^>]*>", "1", re.sub(r"<any\('?([\w.]+)[^>]*>", r"\1", rule.rule).replace("<slug>", "cup")
             )
             response = world.organizer.client.post(path)
             assert (response.status_code, "form has expired" in response.text) == (400, True), path

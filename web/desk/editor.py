@@ -47,7 +47,10 @@ def create() -> ResponseReturnValue:
     game = load_game(name)
     if request.method == "GET":
         blank = msgspec.structs.replace(read_config({"slug": "new", "game": name}), slug="", title="")
-        return _form_page(game, to_fields(blank))
+        fields = to_fields(blank)
+        for key, value in request.args.items():  # a lab may suggest settings
+            fields[key] = value
+        return _form_page(game, fields)
     try:
         contest = editing.create(db(), read_config(from_fields(request.form, None)), organizer().email)
     except InputError as error:

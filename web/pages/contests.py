@@ -49,6 +49,8 @@ def front(slug: str) -> ResponseReturnValue:
 
 
 def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value))
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:,.10g}" if isinstance(value, int | float) else str(value)

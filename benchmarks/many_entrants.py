@@ -1,0 +1,110 @@
+"""The scheduler with 100 to 1,000 entrants. Results are made up, so that only the server's own work is timed."""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.tools import memory_mb
+from games import load_game
+from judge.bots import house_bot
+from judge.contests import editing, entries
+from judge.contests.config import read_config
+from judge.contests.contest import Contest
+from judge.matches.arena import Arena
+from judge.matches.values import Match, Result
+from judge.scheduler import Scheduler
+from judge.scheduler.pursuit import Pursuit
+from judge.store import Database, contests, entrants, uploads
+from judge.store.entrants import Event
+from judge.work.tasks import Played
+from judge.work.worker import Setup
+from submissions import Source
+
+
+class InstantExecutor:
+    """Answers every match at once with one real result."""
+
+    jobs, workers = 2, ()
+
+    def __init__(self, result: Result) -> None:
+        self.in_flight, self._outcomes, self._result = [], [], result
+        self.first_task_at, self.matches = None, 0
+
+    def supply(self, program, read) -> None:
+        pass
+
+    def has_room(self, urgent: bool = False) -> bool:
+        return len(self.in_flight) < self.jobs
+
+    def submit(self, task, ticket, urgent: bool = False) -> None:
+        self.first_task_at = self.first_task_at or time.perf_counter()
+        self.matches += len(task.matches)
+        self.in_flight.append(ticket)
+        self._outcomes.append(Played([self._result] * len(task.matches)))
+
+    def collect(self, timeout_s: float) -> list:
+        done = list(zip(self.in_flight, self._outcomes, strict=True))
+        self.in_flight, self._outcomes = [], []
+        return done
+
+
+def activate(db: Database, contest: Contest, entrant_id: int, text: str) -> None:
+    program = uploads.keep_source(db, Source("javascript", "main.js", {"main.js": text.encode()}))
+    player = entrants.player_for(db, entrant_id, program)
+    entrants.add_event(db, Event(entrant_id, db.now(), "activate", None, player, ""))
+    contests.touch(db, contest.id)
+
+
+def measure(folder: Path, count: int) -> None:
+    db, game = Database(folder / str(count)), load_game("duragonball")
+    contest = editing.create(db, read_config({"slug": "big", "game": game.name, "publish": "live"}), "")
+    with Arena(Setup.for_data(db.folder).workshop()) as arena:
+        programs = (arena.workshop.keep(house_bot(game, "predictor")),) * 2
+        result = arena.play_one(Match(game.name, game.rules_version, contest.config.settings, programs, 1))
+    with db.transaction():
+        for number in range(count):
+            activate(
+                db, contest, entries.add_entrant(db, contest.id, None, "ranked", str(number)).id, str(number)
+            )
+        # In bulk, since storing a million one at a time is not what is measured.
+        db.write(
+            """INSERT INTO results (key, epoch, stage, locked, label, players, score, wall_s, is_starved)
+            SELECT a.id * 10000 + b.id, 1, 0, 0, 1 + (a.id > b.id), json_array(a.id, b.id),
+                iif((a.id * 7 + b.id) % 3, '[[6,2],[1,2]]', '[[3,6],[2,1]]'), 0.03, 0
+            FROM players AS a, players AS b WHERE a.id != b.id"""
+        )
+        db.write(
+            "INSERT INTO seats SELECT value, results.id, 'ok' FROM results, json_each(players) ORDER BY 1, 2"
+        )
+
+    publish, standings_s = Pursuit.publish, []
+
+    def timed_publish(pursuit: Pursuit, db: Database) -> None:
+        started = time.perf_counter()
+        publish(pursuit, db)
+        standings_s.append(time.perf_counter() - started)
+
+    Pursuit.publish = timed_publish
+    executor, started = InstantExecutor(result), time.perf_counter()
+    scheduler = Scheduler(db, executor)
+    scheduler.settle()
+    start_s, started = time.perf_counter() - started, time.perf_counter()
+    activate(db, contest, count // 2, "a new version")
+    scheduler.settle()
+    whole_s = time.perf_counter() - started - standings_s[-1]
+    Pursuit.publish = publish
+    assert executor.matches == 2 * (count - 1)
+    print(
+        f"{count:5} entrants: start {start_s:.2f} s, standings {standings_s[-1]:.2f} s,",
+        f"first batch of a resubmission {executor.first_task_at - started:.2f} s,",
+        f"all {executor.matches:,} scheduled and stored {whole_s:.2f} s",
+        f"({1000 * whole_s / executor.matches:.2f} ms each), {memory_mb(os.getpid()):.0f} MB",
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        for count in map(int, sys.argv[1:] or (100, 300, 1000)):
+            measure(Path(name), count)

@@ -1,0 +1,22 @@
+# From the top of the repository:  docker build -f docker/Dockerfile -t judge:0.1.0 .
+ARG BASE=debian:bookworm-slim
+FROM ${BASE}
+
+# Leave this empty for a small image with JavaScript and Python alone.
+ARG TOOLCHAINS="gcc g++ default-jdk-headless rustc golang-go nlohmann-json3-dev libgoogle-gson-java libandroid-json-java"
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends python3 python3-venv libseccomp2 ca-certificates ${TOOLCHAINS} \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY . /src
+RUN python3 -m venv /opt/judge \
+    && /opt/judge/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
+    && useradd --uid 10001 --create-home judge \
+    && install -d -o judge -m 700 /data
+
+USER 10001
+ENV PATH=/opt/judge/bin:/usr/bin:/bin HOME=/home/judge JUDGE_DATA=/data
+WORKDIR /home/judge
+EXPOSE 8000
+ENTRYPOINT ["judge"]
+CMD ["serve", "--host", "0.0.0.0"]

@@ -1,0 +1,27 @@
+"""Fifteen-land Monopoly. The fast simulator and the balancer are imported only when they are used."""
+
+from pathlib import Path
+
+from games import Game
+from games.monopoly.referee import MonopolySettings, referee
+
+GAME = Game(
+    name="monopoly",
+    title="Monopoly",
+    summary="Four players, fifteen lands and no salary. Buy, upgrade, sell, and outlast the others.",
+    folder=Path(__file__).parent,
+    rules_version=1,
+    style="function",
+    seats=range(4, 5),
+    settings=MonopolySettings,
+    referee=referee,
+    score_unit="games won",
+    stages=({"format": "tables", "advance": 8}, {"format": "tables", "games": 48}),
+    sparring_partner="eager",
+    trial_settings={"deals": 1},
+    seat_seconds=lambda settings: (
+        0.02 * settings.deals,
+        2 * 4 * settings.deals * settings.max_rounds * settings.think_s,
+    ),
+    demo={"settings": {"deals": 2}, "stages": [{"format": "tables", "open_games": 8, "games": 12}]},
+)

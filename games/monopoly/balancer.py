@@ -1,0 +1,227 @@
+"""Looks for the smallest change that makes a board fair.
+
+It works on the logarithms of the changes, whose absolute values sum to the distance. Each step simulates the
+board and a cloud of boards around it, fits a linear model of every seat's and land's rate, and moves to the
+best point of that model within a radius that shrinks. The cloud smooths over the jumps that whole numbers
+cause. There are several valleys, so it scouts from a few starts first.
+
+Effort is counted in games, so a seed gives the same answer on any machine.
+"""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from games.monopoly import parameters
+from games.monopoly.board import LANDS, SEATS, Board
+from games.monopoly.simulator import Totals, simulate
+from games.monopoly.summary import FAIR, Spreads, Summary, summarize
+
+_CASH_FACTORS = (1, 1.7, 2.5)  # of the starts
+_SCOUTING_RADII, _RADII, _FINISHING_STEPS = (0.5, 0.4, 0.3, 0.2), (0.2, 0.15, 0.1, 0.1), 10
+STEPS = 1 + len(_CASH_FACTORS) * len(_SCOUTING_RADII) + len(_RADII) + _FINISHING_STEPS
+_CLOUD, _CLOUD_GAMES, _CENTRE_GAMES = 100, 2000, 40_000
+_FINISHING_GAMES, _CONFIRMING_GAMES = 300_000, 1_000_000
+_USUAL_ROUNDS = 120  # longer games get fewer of them, so that the search always ends in about the same time
+_PARTS = (slice(0, SEATS), slice(SEATS, SEATS + LANDS), slice(SEATS + LANDS, None))
+_MAX_CHANGE = 4.0
+
+
+class Step(Struct, frozen=True):
+    changes: dict[str, float]  # from the step before
+    distance: float
+    spreads: Spreads
+
+
+class Balance(Struct, frozen=True):
+    balanced: bool
+    spreads: Spreads  # on fresh games
+    limits: Spreads
+    distance: float
+    board: Board
+    before: Summary
+    after: Summary
+    steps: list[Step]
+
+
+def _rates(totals: Totals) -> Any:
+    return np.concatenate([totals.wins[:SEATS], totals.lands[0], totals.lands[1]]) / totals.wins.sum()
+
+
+class _Search:
+    def __init__(
+        self,
+        board: Board,
+        limits: Spreads,
+        locked: Collection[str],
+        seed: int,
+        jobs: int | None,
+        effort: float,
+    ) -> None:
+        values = parameters.values_of(board)
+        self.board, self.limits = board, np.array(msgspec.structs.astuple(limits))
+        self.names = [name for name in parameters.BALANCED if name not in locked and values[name]]
+        self.start = np.array([values[name] for name in self.names], float)
+        self.grain = np.array([0.001 if name in parameters.RATES else 1 for name in self.names])
+        self._ceiling = np.array([100 if name in parameters.RATES else 10**6 for name in self.names])
+        self._chance, self._jobs, self._effort = np.random.default_rng(seed % 2**63), jobs, effort
+        self._rounds = float(board.rules.max_rounds)
+        self._counted = np.ones(SEATS + 2 * LANDS, bool)
+        self._counted[:SEATS] = [not player.status for player in board.players]
+        self.measure([self.start], _CLOUD_GAMES)
+
+    def games(self, usual: int) -> int:
+        return max(int(usual * self._effort * min(_USUAL_ROUNDS / self._rounds, 1)), 20)
+
+    def rounded(self, logs: Any) -> Any:
+        values = np.round(np.round(self.start * np.exp(logs) / self.grain) * self.grain, 3)
+        return np.where(np.abs(logs) < 1e-9, self.start, np.clip(values, self.grain, self._ceiling))
+
+    def logs(self, values: Any) -> Any:
+        return np.log(values / self.start)
+
+    def board_at(self, values: Any) -> Board:
+        typed = (
+            float(value) if name in parameters.RATES else int(value)
+            for name, value in zip(self.names, values, strict=True)
+        )
+        return parameters.changed(self.board, dict(zip(self.names, typed, strict=True)))
+
+    def measure(self, points: list[Any], usual_games: int) -> list[Totals]:
+        """Always on dice that have not been used before."""
+        seed = int(self._chance.integers(2**62))
+        found = simulate(list(map(self.board_at, points)), self.games(usual_games), seed, self._jobs)
+        self._rounds = max(float(np.mean([each.rounds[0] / each.wins.sum() for each in found])), 1)
+        return found
+
+    def richer(self, factor: float) -> Any:
+        """More cash, and prices drawn towards their median by as much."""
+        is_money, is_price = (np.isin(self.names, names) for names in (parameters.MONEY, parameters.PRICES))
+        median = np.median([land.price for land in self.board.lands])
+        return self.rounded(
+            np.log(factor) * is_money + np.log(median / self.start) * is_price * (1 - factor**-0.7)
+        )
+
+    def slopes(self, values: Any, width: float, care: int = 1) -> Any:
+        nudges = self._chance.normal(0, width, (_CLOUD // 2, len(values)))
+        cloud = [self.rounded(self.logs(values) + nudge) for nudge in (*nudges, *-nudges)]
+        inputs = np.column_stack([np.array(list(map(self.logs, cloud))), np.ones(_CLOUD)])
+        outputs = np.array(list(map(_rates, self.measure(cloud, care * _CLOUD_GAMES))))
+        return np.linalg.lstsq(inputs, outputs, rcond=None)[0][:-1]
+
+    def margins(self, games: int, errors: float) -> Any:
+        """The limits, less so many standard errors of a spread that is measured on that many games."""
+        return np.maximum(
+            self.limits - errors * np.sqrt(np.array([0.5, self.limits[1], 0.4]) / games), self.limits / 2
+        )
+
+    def excess(self, rates: Any, limits: Any) -> Any:
+        """How far each row of rates is from fair: by how many limits its pairs differ too much."""
+        total = 0
+        for part, limit in zip(_PARTS, limits, strict=True):
+            own = rates[..., part][..., self._counted[part]]
+            gaps = np.maximum(own[..., :, None] - own[..., None, :] - limit, 0) / limit
+            total = total + np.sqrt((gaps**2).sum(axis=(-1, -2)))
+        return total
+
+    def best_near(
+        self, values: Any, rates: Any, slopes: Any, radius: float, limits: Any, weight: float
+    ) -> Any:
+        """By the model. A small evolution strategy, since the cost has corners and the numbers are whole."""
+        centre = self.logs(values)
+        low, high = np.maximum(centre - radius, -_MAX_CHANGE), np.minimum(centre + radius, _MAX_CHANGE)
+        best = values
+        for generation in range(200):
+            is_moved = self._chance.random((100, len(values))) < 3 / len(values)
+            sizes = radius * 10 ** self._chance.uniform(-1.5, 0, (100, 1))
+            logs = self.logs(best) + is_moved * sizes * self._chance.normal(size=is_moved.shape)
+            logs[is_moved & (self._chance.random(is_moved.shape) < 0.1)] = 0
+            logs[0] = self.logs(best)
+            points = self.rounded(np.clip(logs, low, high))
+            logs = self.logs(points)
+            # The weight rises slowly, so that the search can slide along the edge of what is fair.
+            pressure = weight * min(0.2 + generation / 150, 1)
+            best = points[
+                np.argmin(
+                    np.abs(logs).sum(axis=1)
+                    + pressure * self.excess(rates + (logs - centre) @ slopes, limits)
+                )
+            ]
+        return best
+
+
+def balance(
+    board: Board,
+    limits: Spreads = FAIR,
+    locked: Collection[str] = (),
+    seed: int = 1,
+    jobs: int | None = None,
+    effort: float = 1.0,
+    on_step: Callable[[Step], None] = lambda step: None,
+) -> Balance:
+    search = _Search(board, limits, locked, seed, jobs, effort)
+    steps: list[Step] = []
+    tried: list[tuple[float, float, Any]] = []  # how unfair, how far, and the values
+
+    def visit(values: Any, games: int) -> Any:
+        (totals,) = search.measure([values], games)
+        earlier = tried[-1][2] if tried else values
+        changes = {
+            name: float(new)
+            for name, old, new in zip(search.names, earlier, values, strict=True)
+            if new != old
+        }
+        distance = float(np.abs(search.logs(values)).sum())
+        tried.append(
+            (float(search.excess(_rates(totals), search.margins(search.games(games), 1.5))), distance, values)
+        )
+        steps.append(Step(changes, distance, summarize(board, totals).spreads))
+        on_step(steps[-1])
+        return totals
+
+    values = search.start
+    totals = visit(values, _FINISHING_GAMES)
+    before = summarize(board, totals)
+    if tried[0][0] and search.names:
+        aim, scouted = search.margins(search.games(_FINISHING_GAMES), 2.5), []
+        for factor in _CASH_FACTORS:
+            values = search.richer(factor)
+            (totals,) = search.measure([values], _CENTRE_GAMES)
+            for radius in _SCOUTING_RADII:
+                values = search.best_near(
+                    values, _rates(totals), search.slopes(values, radius / 3), radius, aim, 3
+                )
+                totals = visit(values, _CENTRE_GAMES)
+            scouted.append(
+                (tried[-1][1] + 0.3 * float(search.excess(_rates(totals), search.limits)), values, totals)
+            )
+        _, values, totals = min(scouted, key=lambda each: each[0])
+        slopes = None
+        for radius in _RADII:
+            fresh = search.slopes(values, 0.06, care=3)
+            slopes = fresh if slopes is None else (slopes + fresh) / 2
+            values = search.best_near(values, _rates(totals), slopes, radius, aim, 3)
+            totals = visit(values, 3 * _CENTRE_GAMES)
+        for step in range(_FINISHING_STEPS):
+            values = search.best_near(
+                values, _rates(totals), slopes, 0.06 if step < 5 else 0.04, aim, 4 + step
+            )
+            totals = visit(values, _FINISHING_GAMES)
+
+    # The luckiest of many tries looks fairer than it is, so only fresh games can confirm one.
+    confirmed = []
+    for _, distance, values in sorted(tried, key=lambda each: each[:2])[:3]:
+        (totals,) = search.measure([values], _CONFIRMING_GAMES)
+        excess = float(search.excess(_rates(totals), search.margins(search.games(_CONFIRMING_GAMES), 1)))
+        confirmed.append((excess, distance, values, summarize(board, totals)))
+        if not excess:
+            break
+    _, distance, values, after = min(confirmed, key=lambda each: each[:2])
+    is_fair = (
+        all(np.array(msgspec.structs.astuple(after.spreads)) <= search.limits)
+        and 2 * after.unfinished < after.games
+    )
+    return Balance(is_fair, after.spreads, limits, distance, search.board_at(values), before, after, steps)

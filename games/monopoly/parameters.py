@@ -1,0 +1,52 @@
+"""A board's numbers by name: toll, upgrade, money1 to money4, price1 to price15."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import msgspec
+
+from games.monopoly.board import LANDS, SEATS, Board, Rules
+
+RATES = ["toll", "upgrade"]
+MONEY = [f"money{seat}" for seat in range(1, SEATS + 1)]
+PRICES = [f"price{land}" for land in range(1, LANDS + 1)]
+STARTS = [f"start{seat}" for seat in range(1, SEATS + 1)]
+BALANCED = [*RATES, *MONEY, *PRICES]
+GROUPS = {"rates": RATES, "money": MONEY, "prices": PRICES}
+ALL = [*BALANCED, *STARTS, *Rules.__struct_fields__]
+
+
+def _place(plain: dict[str, Any], name: str) -> tuple[dict[str, Any], str]:
+    for names, part, key in (
+        (MONEY, "players", "money"),
+        (STARTS, "players", "location"),
+        (PRICES, "lands", "price"),
+    ):
+        if name in names:
+            return plain[part][names.index(name)], key
+    return plain["rates" if name in RATES else "rules"], name
+
+
+def values_of(board: Board) -> dict[str, Any]:
+    plain = msgspec.to_builtins(board)
+    return {name: (place := _place(plain, name))[0][place[1]] for name in ALL}
+
+
+def choices_of(name: str) -> tuple[str, ...]:
+    return get_args(Rules.__annotations__[name])
+
+
+def changed(board: Board, changes: Mapping[str, Any]) -> Board:
+    """A group's name sets all of its members. Raises `msgspec.ValidationError`."""
+    plain = msgspec.to_builtins(board)
+    for name, value in changes.items():
+        for member in GROUPS.get(name, [name]):
+            holder, key = _place(plain, member)
+            holder[key] = value
+    return msgspec.convert(plain, Board)
+
+
+def distance(before: Board, after: Board) -> float:
+    old, new = values_of(before), values_of(after)
+    return math.fsum(abs(math.log(new[name] / old[name])) for name in BALANCED if new[name] != old[name])

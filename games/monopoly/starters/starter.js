@@ -1,0 +1,8 @@
+// question is "buy", "upgrade" or "sell". Return true or false; to "sell", true or the number of a land of yours.
+function think(question, land, state) {
+  if (question === "sell") {
+    return true; // the cheapest
+  }
+  const left = state.cash[state.me] - state.amount;
+  return question === "buy" || left >= 20;
+}

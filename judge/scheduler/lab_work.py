@@ -1,0 +1,50 @@
+"""Hands the labs' tasks to workers that no match needs."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import msgspec
+
+from judge.labs.lab import Jobs, Lab
+from judge.labs.reversi.solves import RunningSolves
+from judge.scheduler.setbacks import MAX_ATTEMPTS
+from judge.store import Database
+from judge.work.executor import Executor
+from judge.work.tasks import Compute, Computed, HostFault, Outcome
+
+
+class LabTicket(NamedTuple):
+    lab: Lab
+    task: Compute
+
+
+class LabWork:
+    def __init__(self, db: Database, executor: Executor[Any]) -> None:
+        self._labs: list[Lab] = [Jobs(db, is_eager=True), Jobs(db, is_eager=False), RunningSolves(db)]
+        self._executor = executor
+        self._attempts: Counter[bytes] = Counter()
+
+    def hand_out(self, eager: bool) -> None:
+        for lab in (each for each in self._labs if each.is_eager == eager and self._executor.has_room()):
+            out = [
+                each.task
+                for each in self._executor.in_flight
+                if isinstance(each, LabTicket) and each.lab is lab
+            ]
+            for task in lab.wanted():
+                if not self._executor.has_room() or (eager and out):
+                    break
+                if task not in out:
+                    self._executor.submit(task, LabTicket(lab, task))
+                    out.append(task)
+
+    def take_in(self, ticket: LabTicket, outcome: Outcome) -> None:
+        key = msgspec.json.encode(ticket.task)
+        if isinstance(outcome, Computed):
+            self._attempts.pop(key, None)
+            ticket.lab.take_in(ticket.task, outcome.value)
+        elif isinstance(outcome, HostFault) and outcome.kind != "handed back":
+            self._attempts[key] += 1
+            if self._attempts[key] >= MAX_ATTEMPTS:
+                del self._attempts[key]
+                ticket.lab.give_up(ticket.task, outcome.reason)

@@ -1,0 +1,137 @@
+"""The Monopoly lab: the organizer simulates, sweeps and balances a board, and starts a contest on it."""
+
+import json
+import secrets
+from typing import Any
+
+import msgspec
+from flask import Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from games.monopoly import parameters
+from games.monopoly.board import DEFAULT
+from games.monopoly.referee import settings_for
+from games.monopoly.summary import FAIR
+from judge.errors import InputError
+from judge.labs.monopoly import runs
+from judge.labs.monopoly.config import ConfigFile, to_text
+from judge.labs.monopoly.report import sections
+from judge.labs.monopoly.runs import Request
+from judge.store import lab_jobs
+from judge.store.lab_jobs import Job
+from judge.validation import convert, decode_text, read_value
+from web.context import ID, db
+from web.desk import desk_routes
+
+routes = desk_routes("monopoly_lab")
+
+MAX_GAMES = 20_000_000  # in all, since a run holds a worker until it ends
+
+
+def _job(id: int) -> tuple[Job, Request]:
+    job = lab_jobs.by_id(db(), id)
+    if not job or job.function != runs.FUNCTION:
+        abort(404, "There is no such run.")
+    return job, msgspec.convert(job.argument, Request)
+
+
+def _config_after(job: Job, asked: Request) -> str:
+    return runs.balanced_config(asked, job.value) if asked.kind == "balance" and job.value else asked.config
+
+
+def _read_form(config: str) -> Request:
+    form, board = request.form, ConfigFile(config).board
+    values: dict[str, Any] = {
+        "kind": form.get("kind", ""),
+        "config": config,
+        "seed": secrets.randbelow(10**6),
+    }
+    if values["kind"] == "balance":
+        limits = {name: read_value(form.get(name, "")) for name in FAIR.__struct_fields__}
+        if not all(type(each) in (int, float) and 0.0001 <= each <= 3 for each in limits.values()):
+            raise InputError("Each limit must be a number from 0.0001 to 3.")
+        values |= {"limits": limits, "locked": runs.read_locks([form.get("locked", "")])}
+    else:
+        values["games"] = read_value(form.get("games", ""))
+    if values["kind"] == "sweep":
+        name, typed = form.get("parameter", ""), form.get("values", "").strip()
+        values |= {
+            "parameter": name,
+            "values": runs.read_values(typed) if typed else runs.usual_values(board, name),
+        }
+    asked = convert(values, Request, "field")
+    if asked.games * max(len(asked.swept_boards()), 1) > MAX_GAMES:
+        raise InputError(f"That is too many games for the site: the limit is {MAX_GAMES:,} in all.")
+    return asked
+
+
+@routes.route("/labs/monopoly", methods=["GET", "POST"])
+def home() -> ResponseReturnValue:
+    earlier, error = request.args.get("from", type=int), None
+    config = _config_after(*_job(earlier)) if earlier and earlier < 2**63 else to_text(DEFAULT)
+    if request.method == "POST":
+        try:
+            file = request.files.get("file")
+            config = decode_text(file.read() if file else request.form.get("config", "").encode())
+            job = lab_jobs.ask(db(), runs.FUNCTION, msgspec.to_builtins(_read_form(config)))
+            return redirect(url_for(".run", id=job.id))
+        except InputError as problem:
+            error = problem
+    page = render_template(
+        "labs/monopoly.html",
+        config=config,
+        error=error,
+        limits=FAIR,
+        parameters=[*parameters.GROUPS, *parameters.ALL],
+        jobs=lab_jobs.of_function(db(), runs.FUNCTION),
+    )
+    return page, 400 if error else 200
+
+
+@routes.get(f"/labs/monopoly/runs/<{ID}:id>")
+def run(id: int) -> ResponseReturnValue:
+    job, asked = _job(id)
+    settings = settings_for(ConfigFile(_config_after(job, asked)).board)
+    fields: dict[str, Any] = {
+        f"settings.{key}": json.dumps(value, ensure_ascii=False) for key, value in settings.items()
+    }
+    return render_template(
+        "labs/monopoly_run.html",
+        job=job,
+        asked=asked,
+        sections=sections(asked, job.value) if job.value else [],
+        new_contest=url_for("editor.create", game="monopoly", **fields),
+    )
+
+
+@routes.get(f"/labs/monopoly/runs/<{ID}:id>/charts/<int:number>.svg")
+def chart(id: int, number: int) -> ResponseReturnValue:
+    from judge.labs.monopoly.charts import to_svg
+
+    job, asked = _job(id)
+    charts = (
+        [chart for section in sections(asked, job.value) for chart in section.charts] if job.value else []
+    )
+    if number >= len(charts):
+        abort(404, "There is no such chart.")
+    policy = "default-src 'none'; style-src 'unsafe-inline'; sandbox"  # matplotlib styles its shapes inline
+    return Response(
+        to_svg(charts[number]), mimetype="image/svg+xml", headers={"Content-Security-Policy": policy}
+    )
+
+
+@routes.get(f"/labs/monopoly/runs/<{ID}:id>/<any('config.ini', 'report.html'):name>")
+def download(id: int, name: str) -> ResponseReturnValue:
+    from judge.labs.monopoly.charts import to_html
+
+    job, asked = _job(id)
+    text = (
+        to_html(sections(asked, job.value) if job.value else [])
+        if name == "report.html"
+        else _config_after(job, asked)
+    )
+    return Response(
+        text,
+        mimetype="application/octet-stream",
+        headers={"Content-Disposition": f"attachment; filename={name}"},
+    )

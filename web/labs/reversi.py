@@ -1,0 +1,147 @@
+"""The Reversi solver's pages: its status, an explorer, and a game against it. All state is in the address."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+from flask import Blueprint, abort, jsonify, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from games.reversi.census import census
+from games.reversi.notation import BadPosition, read_line, read_position
+from games.reversi.rules import Position, name_of, squares_in
+from judge.errors import InputError
+from judge.labs.reversi import solves
+from judge.labs.reversi.analysis import Analysis, analyse
+from judge.store import notices, reversi
+from web.context import ID, db, organizer
+from web.security import limiter
+
+routes = Blueprint("reversi_lab", __name__)
+searching = limiter.shared_limit("3000 per minute", "reversi")
+
+
+class Game(NamedTuple):
+    start: Position
+    line: list[tuple[str, Position]]
+
+    def before(self, count: int) -> Position:
+        return self.line[count - 1][1] if count else self.start.settled()
+
+    @property
+    def position(self) -> Position:
+        return self.before(len(self.line))
+
+    @property
+    def legal(self) -> list[str]:
+        return list(map(name_of, squares_in(self.position.legal())))
+
+    def link(self, count: int | None = None, then: str = "", **more: Any) -> str:
+        """To the position after so many moves, and then one more."""
+        kept: dict[str, Any] = {
+            key: request.args[key] for key in ("size", "board", "side", "colour") if request.args.get(key)
+        }
+        moves = "".join(name for name, _ in self.line[:count]) + then
+        return url_for(more.pop("endpoint", request.endpoint), **kept | more, moves=moves or None)
+
+
+def _game() -> Game:
+    given = request.values
+    try:
+        board = given.get("board") or None
+        start = read_position(given.get("size") or (None if board else "6"), board, given.get("side") or "X")
+        return Game(start, read_line(start, given.get("moves", "")))
+    except BadPosition as error:
+        raise InputError(str(error)) from error
+
+
+def _analysis(position: Position) -> Analysis | None:
+    return analyse(db(), position) if position.legal() else None
+
+
+def _solves() -> list[dict[str, Any]]:
+    trees = [(each, solves.tree_of(db(), each)) for each in reversi.solves(db())[:10]]
+    return [
+        msgspec.structs.asdict(each)
+        | {"error": bool(each.error), "bounds": tree.bounds, "depths": tree.counts()}
+        for each, tree in trees
+    ]
+
+
+@routes.get("/labs/reversi")
+def status() -> ResponseReturnValue:
+    return render_template("labs/reversi.html", solves=_solves(), census=census())
+
+
+@routes.get("/api/v1/labs/reversi")
+def status_json() -> ResponseReturnValue:
+    return jsonify(solves=_solves(), census=msgspec.to_builtins(census()))
+
+
+@routes.post("/labs/reversi/solves")
+def start() -> ResponseReturnValue:
+    user, position = organizer(), _game().position
+    solve = solves.begin(db(), position, min(solves.LEAF_EMPTIES, max(position.empty.bit_count() - 4, 0)))
+    if solve.state != "done":
+        reversi.change(db(), solve.id, state="running", error=None)
+        notices.audit(db(), user.email, "", f"Started a solve of {solve.size}.")
+    return redirect(url_for(".status"))
+
+
+@routes.post(f"/labs/reversi/solves/<{ID}:id>/stop")
+def stop(id: int) -> ResponseReturnValue:
+    organizer()
+    if (reversi.by_id(db(), id) or abort(404, "There is no such solve.")).state == "running":
+        reversi.change(db(), id, state="stopped")
+    return redirect(url_for(".status"))
+
+
+@routes.get("/labs/reversi/explore")
+@searching
+def explore() -> ResponseReturnValue:
+    game = _game()
+    return render_template(
+        "labs/reversi_board.html", game=game, analysis=_analysis(game.position), colour=None
+    )
+
+
+@routes.get("/api/v1/labs/reversi/position")
+@searching
+def position_json() -> ResponseReturnValue:
+    """202 while a worker has yet to answer."""
+    game = _game()
+    position, analysis = game.position, _analysis(game.position)
+    facts = {
+        "size": str(position.shape),
+        "board": position.cells(),
+        "side": "X" if position.is_black else "O",
+        "legal": game.legal,
+    }
+    found = msgspec.to_builtins(analysis) or {
+        "value": None if game.legal else position.final_value(),
+        "moves": [],
+    }
+    return jsonify(facts | found), 202 if game.legal and not analysis else 200
+
+
+@routes.get("/labs/reversi/play")
+@searching
+def play() -> ResponseReturnValue:
+    game, colour = _game(), request.args.get("colour", "black")
+    if colour not in ("black", "white"):
+        raise InputError("The colour is black or white.")
+    is_solvers = [game.before(count).is_black != (colour == "black") for count in range(len(game.line) + 1)]
+    if is_solvers[-1] and (analysis := _analysis(game.position)):
+        return redirect(game.link(then=analysis.moves[0].move))
+    last = max((count for count in range(len(game.line)) if is_solvers[count]), default=None)
+    reasons = None if last is None else _analysis(game.before(last))
+    return render_template(
+        "labs/reversi_board.html",
+        game=game,
+        analysis=None,
+        colour=colour,
+        is_thinking=is_solvers[-1] and bool(game.legal),
+        reasons=reasons
+        if reasons and last is not None and reasons.moves[0].move == game.line[last][0]
+        else None,
+        take_back=max((count for count in range(len(game.line)) if not is_solvers[count]), default=None),
+    )
