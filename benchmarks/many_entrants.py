@@ -1,4 +1,4 @@
-"""The scheduler with 100 to 1,000 entrants. Results are made up, so that only the server's own work is timed."""
+"""The scheduler with 100 to 1,000 entrants. Results are made up, so only the server's work is timed."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""The simulator against the plain rules on one core, its memory, and balancing the original's unfair board."""
+"""The simulator against the plain rules on one core, its memory, and balancing an unfair board."""
 
 import os
 import tempfile
@@ -33,9 +33,7 @@ def main() -> None:
         started = time.process_time()
         simulate([DEFAULT], games, 1, jobs=1)
         rate = games / (time.process_time() - started)
-        print(
-            f"{games:<13,} {rate:9,.0f} games per CPU-s, {rate / plain:.0f} x; {memory_mb(os.getpid()):.0f} MB"
-        )
+        print(f"{games:<13,} {rate:9,.0f} a CPU-s, {rate / plain:.0f} x; {memory_mb(os.getpid()):.0f} MB")
     config = reference_data() / "monopoly" / "unbalanced.ini"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -48,9 +46,7 @@ def main() -> None:
                 folder, "monopoly", "simulate", folder / "fair.ini", "--games", 2_000_000, *common, 99
             )
             spreads = ", ".join(f"{each:.4f}" for each in check["spreads"].values())
-            print(
-                f"balance       {took:.0f} s, distance {found['distance']:.2f}; on 2,000,000 other games {spreads}"
-            )
+            print(f"balance       {took:.0f} s, distance {found['distance']:.2f}; on other games {spreads}")
 
 
 if __name__ == "__main__":

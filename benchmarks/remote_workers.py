@@ -36,9 +36,8 @@ def main() -> None:
             worker.stdout.readline()
         remote, remote_s = timed_judge(folder, *league, "--redis", url)
     assert remote == local
-    print(
-        f"{local['matches']:,} matches: local {local_s:.1f} s, over Redis {remote_s:.1f} s, {local_s / remote_s:.0%}"
-    )
+    print(f"{local['matches']:,} matches: local {local_s:.1f} s, over Redis {remote_s:.1f} s")
+    print(f"throughput over Redis: {local_s / remote_s:.0%}")
 
 
 if __name__ == "__main__":

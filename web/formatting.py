@@ -87,7 +87,7 @@ def _for_every_page() -> dict[str, Any]:
 
 
 def install(app: Flask) -> None:
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["VERDICTS"] = VERDICTS
     app.context_processor(_for_every_page)
     for function in (when, day, duration, figure, plural, markdown, zip):

@@ -57,5 +57,9 @@ def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
 def place_in_queue(submission: Submission) -> int | None:
     if submission.status != "queued":
         return None
-    queue = [each.id for each in uploads.waiting(db()) if each.status == "queued"]
+    queue = [
+        each.id
+        for each in uploads.waiting(db())
+        if (each.contest_id, each.status) == (submission.contest_id, "queued")
+    ]
     return queue.index(submission.id) + 1 if submission.id in queue else None

@@ -22,6 +22,7 @@ class Agenda:
         self.pursuits: list[Pursuit] = []
         self.setbacks: dict[Pool | None, Setbacks] = defaultdict(Setbacks)  # under None, those of uploads
         self.spent_s = 0.0  # of the workers' time, for a fair share between contests
+        self.checked_at = 0.0  # when one of its uploads last had its turn
         self._contest_id = contest_id
         self._changes_at = math.inf
 

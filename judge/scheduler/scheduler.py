@@ -111,24 +111,25 @@ class Scheduler:
             return
         in_hand = {each.id: each for each in self._executor.in_flight if isinstance(each, Submission)}
         has_matches = any(each.pursuits for each in self._agendas.values())
-        for submission in uploads.waiting(self._db):
-            agenda = self._agendas.get(submission.contest_id)
-            if not self._executor.has_room(urgent=True):
-                return
-            if (
-                not agenda
-                or not agenda.contest
-                or submission.id in in_hand
-                or submission.id in agenda.setbacks[None].parked
-            ):
-                continue
+        waiting = [
+            (agenda, agenda.contest, each)
+            for each in uploads.waiting(self._db)
+            if (agenda := self._agendas.get(each.contest_id)) and agenda.contest
+            if each.id not in in_hand and each.id not in agenda.setbacks[None].parked
+        ]
+        while waiting and self._executor.has_room(urgent=True):
+            chosen = min(
+                waiting, key=lambda each: (each[2].is_practice, each[0].checked_at)
+            )  # contests take turns
+            waiting.remove(chosen)
+            agenda, contest, submission = chosen
             if submission.is_practice and has_matches and any(each.is_practice for each in in_hand.values()):
                 return  # practice never takes more than one place from matches that count
-            match = entries.trial_match(self._db, agenda.contest, submission)
+            match = entries.trial_match(self._db, contest, submission)
             self._supply(set(match.programs))
             uploads.set_status(self._db, submission.id, "checking")
             self._executor.submit(Check(match), submission, urgent=True)
-            in_hand[submission.id] = submission
+            in_hand[submission.id], agenda.checked_at = submission, monotonic()
 
     def _hand_out_matches(self) -> None:
         wanting = [(agenda, pursuit) for agenda in self._agendas.values() for pursuit in agenda.pursuits]

@@ -14,12 +14,10 @@ from numba import njit
 
 EMPTY, WALL = -1, -2
 SPAN = 56  # the longest stretch that one change may move
-FILL = 0.99
+FILLS = 0.99, 0.88  # of the board at first, in turn; small boards gain by some room
 # The first and last temperature by V, as shares of what the best cell can earn.
 HEATS = {2: (0.45, 0.08), 3: (0.25, 0.03), 4: (0.16, 0.012), 5: (0.11, 0.006)}
 USUAL_HEATS = 0.09, 0.003
-WARMER = 1.0
-RUNS = 10_000
 
 
 @njit(inline="always")
@@ -260,13 +258,13 @@ def solve(size, kinds, snake, deadline, seed=1):
     index = index.ravel()
     path, best, board, matches = (np.zeros(width * width, np.int64) for _ in range(4))
     record, chance = np.zeros(2, np.int64), np.random.default_rng(seed)
-    runs = max(1, round(RUNS / size**3))
-    hot, cold = (WARMER * top**5 * share for share in HEATS.get(kinds, USUAL_HEATS))
+    runs = max(1, round(12_000 / size**3))  # a small board freezes soon, so it is begun many times
+    hot, cold = ((1 + 9 / size) * top**5 * share for share in HEATS.get(kinds, USUAL_HEATS))
     for run in range(runs):
         started = time.process_time()
         budget = (deadline - started) / (runs - run)
         state = np.uint64(chance.integers(1, 2**63))
-        length = grow(path, index, width, int(FILL * size * size), state)
+        length = grow(path, index, width, int(FILLS[run % 2] * size * size), state)
         score, done = lay_out(path, length, digits, board, matches, width, worth), 0.0
         while done < 1:
             heat = hot * (cold / hot) ** done

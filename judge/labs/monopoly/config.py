@@ -63,7 +63,7 @@ class ConfigFile:
                 entries[key] = number, _REMARK.split(f" {entry['rest']}")[0].strip()
             elif line.strip() and not line.lstrip().startswith(("#", ";")):
                 raise InputError(
-                    f"Line {number + 1} is neither a [section] nor a key = value in one: {line.strip()!r:.80}."
+                    f"Line {number + 1} is no [section], nor a key = value in one: {line.strip()!r:.80}."
                 )
 
     def _part(self, title: str, kind: type[PartT], **known: Any) -> PartT:
