@@ -1,13 +1,11 @@
-"""A 100-bot league on all cores: from the command line, and then on a server, with one resubmission."""
+"""A 100-bot league on all cores, as a server plays it, and then one resubmission."""
 
-import json
 import os
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.tools import JUDGE, MemoryWatch, enter, predictors
+from benchmarks.tools import MemoryWatch, enter, predictors
 from judge.contests import editing
 from judge.contests.config import read_config
 from judge.scheduler import Scheduler
@@ -16,18 +14,6 @@ from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 
 BOTS = 100
-
-
-def from_the_command_line(folder: Path, bots: list[Path]) -> None:
-    started, env = time.perf_counter(), {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
-    command = [*JUDGE, "league", "duragonball", *bots, "--seed", "1", "--json"]
-    with (
-        subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as process,
-        MemoryWatch(process.pid) as memory,
-    ):
-        league = json.load(process.stdout)
-    took = time.perf_counter() - started
-    print(f"judge league  {league['matches']:,} matches, {league['moves']:,} calls, {took:.0f} s; {memory}")
 
 
 def on_a_server(folder: Path, bots: list[Path], revised: Path) -> None:
@@ -49,7 +35,6 @@ def on_a_server(folder: Path, bots: list[Path], revised: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         *bots, revised = predictors(Path(name), BOTS + 1)
-        from_the_command_line(Path(name), bots)
         on_a_server(Path(name), bots, revised)
 
 

@@ -15,7 +15,7 @@ from submissions import Workshop, read_upload
 from submissions.languages import LANGUAGES
 
 LINE = b"hello\n"
-STARTS, ROUNDS, EXCHANGES = 21, 9, 2000
+STARTS, ROUNDS, EXCHANGES = 41, 9, 2000
 
 
 class Bare:

@@ -10,6 +10,8 @@ Rights that a kernel's Landlock does not know are covered by syscalls.py on ever
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import landlockpy
@@ -66,19 +68,24 @@ def make_ruleset(launch: Launch, policy: Policy, scratch: Path) -> Ruleset:
         scoped=scope_for_abi(abi) & (Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET),
     )
 
-    def allow(path: Path, access: AccessFS) -> None:
-        ruleset.allow_path(path, access if path.is_dir() else access & _FOR_FILES)
-
-    secrets = [path.resolve() for path in (*policy.site.secrets, policy.site.root)]
     wanted = (*_SYSTEM, *launch.readable, *filter(None, [launch.home]))
-    for root in {path.resolve() for path in wanted if path.exists()}:
-        for part in _around(root, secrets):
-            allow(part, _READ)
+    for path, is_folder in _readable_parts(wanted, (*policy.site.secrets, policy.site.root)):
+        with suppress(FileNotFoundError):
+            ruleset.allow_path(path, _READ if is_folder else _READ & _FOR_FILES)
     for folder in launch.listable:
-        allow(folder, AccessFS.READ_DIR)
-    for path in filter(None, (scratch, policy.workshop, Path("/dev/null"))):
-        allow(path, _WRITE)
+        ruleset.allow_path(folder, AccessFS.READ_DIR)
+    for folder in filter(None, (scratch, policy.workshop)):
+        ruleset.allow_path(folder, _WRITE)
+    ruleset.allow_path("/dev/null", _WRITE & _FOR_FILES)
     return ruleset
+
+
+@lru_cache(maxsize=256)
+def _readable_parts(wanted: tuple[Path, ...], secrets: tuple[Path, ...]) -> list[tuple[str, bool]]:
+    """Remembered, since resolving these takes a quarter of a start."""
+    hidden = [path.resolve() for path in secrets]
+    roots = {path.resolve() for path in wanted if path.exists()}
+    return [(str(part), part.is_dir()) for root in roots for part in _around(root, hidden)]
 
 
 def _around(root: Path, secrets: Sequence[Path]) -> Iterator[Path]:

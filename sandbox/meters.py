@@ -1,6 +1,7 @@
 """What a program has used, as the kernel counts it."""
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 _GONE = (FileNotFoundError, ProcessLookupError)
-_MEMORY_FIELDS = (b"RssAnon:", b"RssShmem:", b"VmPTE:", b"VmSwap:")
+_MEMORY_FIELDS = re.compile(rb"\n(?:RssAnon|RssShmem|VmPTE|VmSwap):\s*(\d+)")
 _CPUCLOCK_SCHED = 2
 
 
@@ -24,7 +25,8 @@ class Sample(NamedTuple):
 class Meter(Protocol):
     cpu_ns: Callable[[], int]
 
-    def sample(self) -> Sample: ...
+    def sample(self, is_busy: bool = False) -> Sample:
+        """Of a program that is known to be running flat out, only the memory need be read."""
 
 
 def meter_for(pid: int, has_children: bool) -> Meter:
@@ -47,8 +49,7 @@ def _stat_fields(folder: str) -> list[bytes]:
 
 
 def _memory_bytes(folder: str) -> int:
-    rows = _read(f"{folder}/status").split(b"\n")
-    return 1024 * sum(int(row.split()[1]) for row in rows if row.startswith(_MEMORY_FIELDS))
+    return 1024 * sum(map(int, _MEMORY_FIELDS.findall(_read(f"{folder}/status"))))
 
 
 class ProcessMeter:
@@ -56,11 +57,16 @@ class ProcessMeter:
 
     def __init__(self, pid: int) -> None:
         self._tasks = f"/proc/{pid}/task"
+        self._main = f"{self._tasks}/{pid}"
+        self._main_path = Path(self._main)
         self._waited_ns: dict[str, int] = {}
         # The id that clock_getcpuclockid(3) returns.
         self.cpu_ns: Callable[[], int] = partial(time.clock_gettime_ns, (~pid << 3) | _CPUCLOCK_SCHED)
 
-    def sample(self) -> Sample:
+    def sample(self, is_busy: bool = False) -> Sample:
+        with suppress(*_GONE):
+            if is_busy and (memory := _memory_bytes(self._main)):
+                return Sample(memory, 0, b"R", self._main_path)
         states, memory, live, waited_ns = b"", 0, None, {}
         for thread in os.listdir(self._tasks):  # noqa: PTH208
             folder = f"{self._tasks}/{thread}"
@@ -85,7 +91,7 @@ class GroupMeter:
         tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
         self.cpu_ns: Callable[[], int] = lambda: self._ticks * tick_ns
 
-    def sample(self) -> Sample:
+    def sample(self, is_busy: bool = False) -> Sample:
         states, memory, ticks = b"", 0, 0
         for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
             with suppress(*_GONE, PermissionError):
@@ -106,5 +112,5 @@ class WallMeter:
         started_ns = time.monotonic_ns()
         self.cpu_ns: Callable[[], int] = lambda: time.monotonic_ns() - started_ns
 
-    def sample(self) -> Sample:
+    def sample(self, is_busy: bool = False) -> Sample:
         return Sample(0, 0, b"R")

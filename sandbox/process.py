@@ -265,7 +265,8 @@ class Process:
         raise explain_exit(self.exit_status, self.log.last_words(), denied)
 
     def _patrol(self, answered: bool) -> None:
-        sample, cpu_ns, now_ns = self._meter.sample(), self._meter.cpu_ns(), monotonic_ns()
+        is_busy = self._meter.cpu_ns() - self._sampled_cpu_ns > 0.9 * (monotonic_ns() - self._patrolled_ns)
+        sample, cpu_ns, now_ns = self._meter.sample(is_busy), self._meter.cpu_ns(), monotonic_ns()
         passed_ns, ran_ns = now_ns - self._patrolled_ns, cpu_ns - self._sampled_cpu_ns
         self._patrolled_ns, self._sampled_cpu_ns = now_ns, cpu_ns
         usage = self.usage

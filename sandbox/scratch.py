@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -72,6 +73,14 @@ class Scratch:
 
     def remove(self) -> None:
         remove_tree(self.path)
+
+
+def remove_abandoned(root: Path) -> None:
+    """What killed supervisors left behind. Others may share the folder, and no program lives for a day."""
+    for folder in root.glob("*"):
+        with suppress(OSError):
+            if folder.stat().st_ctime < time.time() - 86_400:
+                remove_tree(folder)
 
 
 def remove_tree(folder: Path) -> None:

@@ -6,6 +6,8 @@ from datetime import datetime
 from html import unescape
 from zoneinfo import ZoneInfo
 
+from jinja2 import MemcachedBytecodeCache
+
 from games import load_game
 from judge import accounts
 from judge.contests import editing
@@ -18,6 +20,16 @@ from web.context import Site
 
 PASSWORD = "correct horse"
 SECRET = b"so that every run has the same luck"
+
+
+class _Compiled(dict):
+    """Shared by all worlds, which would each take half a second to compile the templates."""
+
+    def set(self, key, value):
+        self[key] = value
+
+
+_TEMPLATES = MemcachedBytecodeCache(_Compiled())
 
 
 def always(action, remark=""):
@@ -113,6 +125,7 @@ class World:
         self.db = Database(self.folder, lambda: self.now)
         self.scheduler = Scheduler(self.db, self.executor)
         self.app = create_app(Site(self.db, **self._site))
+        self.app.jinja_env.bytecode_cache = _TEMPLATES
         for person in self.people.values():
             if person._client:
                 person._client.application = self.app

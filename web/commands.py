@@ -78,7 +78,7 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
       judge serve --host 0.0.0.0 --port 8000
     """
     from judge.mail import Mailer
-    from judge.store import Database, users
+    from judge.store import Database, facts, users
 
     if options["url"] and not options["url"].startswith(("http://", "https://")):
         raise InputError("--url must start with http:// or https://.")
@@ -86,6 +86,8 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
 
     def greet(url: str) -> None:
         click.echo(f"Serving {db.folder} at {url}")
+        if facts.get(db, "is_demo", bool):
+            click.echo("This folder holds the demo. For a real contest, name a new one with --data.")
         if not users.has_organizer(db):
             where = "" if data == Path("judge-data") else f" --data {shlex.quote(str(data))}"
             click.echo(
@@ -96,17 +98,12 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
 
 
 @click.command()
-@click.option(
-    "--data",
-    type=click.Path(file_okay=False, path_type=Path),
-    envvar="JUDGE_DATA",
-    default="judge-demo",
-    show_default=True,
-    help="The demo's data folder. Delete it to start afresh. Also JUDGE_DATA.",
-)
+@data_option
 @_server_options
 def demo(data: Path, **options: Any) -> None:
     """Serve contests that are already under way, with house bots for entrants.
+
+    It refuses a data folder that has real contests. Delete its folder to start afresh.
 
     \b
     Example:

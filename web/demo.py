@@ -11,7 +11,7 @@ from judge.contests import editing, entries
 from judge.contests.config import read_config
 from judge.contests.contest import Contest
 from judge.errors import InputError
-from judge.store import Database, contests, facts, notices, users
+from judge.store import Database, contests, facts, notices
 from judge.store.users import User
 
 _DAY_S = 86_400
@@ -25,9 +25,9 @@ def prepare(db: Database) -> list[tuple[str, str, str]]:
     """Returns each sign-in's role, address and a new password."""
     with db.transaction():
         if not facts.get(db, "is_demo", bool):
-            if users.everyone(db) or contests.revisions(db):
+            if contests.revisions(db):
                 raise InputError(
-                    f"{db.folder} holds real data. Give the demo a folder of its own, with --data."
+                    f"{db.folder} holds real contests. Give the demo a folder of its own, with --data."
                 )
             _fill(db)
             facts.put(db, "is_demo", True)

@@ -17,6 +17,8 @@ from judge.errors import InputError
 from judge.validation import game_settings, read_value
 from judge.work.executor import Executor, open_executor
 from judge.work.worker import Setup
+from sandbox import Site
+from sandbox.scratch import remove_abandoned
 from submissions import Source
 from submissions.languages import LANGUAGES
 
@@ -78,6 +80,7 @@ def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
         raise InputError(
             f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder."
         ) from error
+    remove_abandoned(Site(cache).scratch_root)
     data = Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
     return Setup(str(cache.resolve()), (str(data),), confined, libraries)
 

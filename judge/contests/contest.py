@@ -53,6 +53,10 @@ class Contest:
         return len(self.stages) == len(self.config.stages)
 
     @property
+    def show_has_begun(self) -> bool:
+        return bool(self.record.cue and self.record.cue["at"])
+
+    @property
     def is_over(self) -> bool:
         return self.in_last_stage and self.stage.revealed_at is not None
 

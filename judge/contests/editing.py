@@ -81,12 +81,12 @@ def _check_change(db: Database, contest: Contest, config: Config) -> None:
     old, number = contest.config, contest.stage.number
     if (config.slug, config.game) != (old.slug, old.game):
         raise InputError("The slug and the game cannot be changed. Create another contest instead.")
-    if len(config.stages) <= number or (contest.record.cue and len(config.stages) != len(old.stages)):
+    if len(config.stages) <= number or (contest.show_has_begun and len(config.stages) != len(old.stages)):
         raise InputError("Stages cannot be removed once they have begun, nor added once the show has.")
     after = Contest(contest.record, config, contest.stages)
     for stage in contest.stages:
         index, title = stage.number, f"Stage {stage.number + 1}"
-        is_settled = index < number or stage.revealed_at is not None or bool(contest.record.cue)
+        is_settled = index < number or stage.revealed_at is not None or contest.show_has_begun
         if is_settled and (after.formats[index], after.window(index)) != (
             contest.formats[index],
             contest.window(index),

@@ -32,9 +32,12 @@ def ask(
 ) -> Job:
     """One that has failed is asked again. With a `value`, it has been answered elsewhere."""
     with db.transaction():
-        db.write(
-            "DELETE FROM lab_jobs WHERE function = ? AND argument = ? AND error NOT NULL", function, argument
-        )
+        if value is None:
+            db.write(
+                "DELETE FROM lab_jobs WHERE function = ? AND argument = ? AND error NOT NULL",
+                function,
+                argument,
+            )
         id = db.insert(
             "lab_jobs", "IGNORE", function=function, argument=argument, is_eager=is_eager, created_at=db.now()
         )

@@ -51,7 +51,7 @@ class Executor(Protocol[TicketT]):
     def submit(self, task: Task, ticket: TicketT, urgent: bool = False) -> None: ...
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, Outcome]]:
-        """Waits for outcomes. Every task has exactly one, if only a `HostFault`."""
+        """Waits a while for outcomes. Every task has exactly one, if only a `HostFault`."""
 
     def close(self) -> None: ...
 

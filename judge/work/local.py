@@ -1,11 +1,14 @@
 """Runs tasks in worker processes on this machine."""
 
+import os
 import select
+import signal
 import socket
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from types import TracebackType
 from typing import Generic, Self, TypeVar
 
@@ -19,6 +22,8 @@ from submissions import Source
 
 TicketT = TypeVar("TicketT")
 
+FROZEN_S = 15.0  # a worker that has been stopped for this long is killed, and its task tried again
+
 
 class _Worker(Generic[TicketT]):
     """Its process is started for its first task, and again after it dies."""
@@ -29,6 +34,7 @@ class _Worker(Generic[TicketT]):
         self._command += [] if core is None else [str(core)]
         self._process: subprocess.Popen[bytes] | None = None
         self.tickets: list[TicketT] = []  # one while it is busy
+        self._awake_at = 0.0
 
     def fileno(self) -> int:
         assert self._process and self._process.stdout
@@ -42,10 +48,21 @@ class _Worker(Generic[TicketT]):
             )
             reaper.watch(self._process.pid)
         assert self._process.stdin
+        self._process.send_signal(signal.SIGCONT)  # or a long task would fill its pipe, and block us
+        self._awake_at = monotonic()
         self.tickets.append(ticket)
         with suppress(BrokenPipeError):  # `take` will find it dead
             self._process.stdin.write(msgspec.json.encode(task) + b"\n")
             self._process.stdin.flush()
+
+    def kill_if_frozen(self) -> None:
+        assert self._process
+        options = os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT
+        state = hasattr(os, "waitid") and os.waitid(os.P_PID, self._process.pid, options)
+        if not state or state.si_code != os.CLD_STOPPED:
+            self._awake_at = monotonic()
+        elif monotonic() > self._awake_at + FROZEN_S:
+            self._process.kill()
 
     def take(self) -> tuple[TicketT, Outcome]:
         assert self._process and self._process.stdout
@@ -61,6 +78,7 @@ class _Worker(Generic[TicketT]):
             self._process = None
             reaper.forget(process.pid)
             process.terminate()
+            process.send_signal(signal.SIGCONT)
             with suppress(BrokenPipeError), process:
                 pass
 
@@ -101,9 +119,11 @@ class LocalExecutor(Generic[TicketT]):
         self._idle(urgent)[0].give(task, ticket)
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, Outcome]]:
-        """Waits for outcomes, and returns them with the tickets that they were submitted under."""
         busy = [worker for worker in self._all if worker.tickets]
-        return [worker.take() for worker in select.select(busy, [], [], timeout_s)[0]]
+        for worker in busy:
+            worker.kill_if_frozen()
+        ready = select.select(busy, [], [], 1.0 if timeout_s is None else timeout_s)[0]
+        return [worker.take() for worker in ready]
 
     def close(self) -> None:
         for worker in self._all:

@@ -131,6 +131,8 @@ def test_commands_give_the_same_over_redis_with_tls_and_bots_never_see_its_addre
     cluster.start_worker()
     league = ["league", "duragonball", "house:random", "house:gambler", "house:predictor", "--seed", 3]
     assert judge_json(*league, "--redis", cluster.url) == judge_json(*league)
+    solve = ["reversi", "solve", "--size", 4, "--task-empties", 10, "--data", tmp_path / "data"]
+    assert judge_json(*solve, "--redis", cluster.url)["value"] == -10
     (tmp_path / "nosy.py").write_text(
         "import os, sys\nprint(os.environ, sys.argv, file=sys.stderr)\nprint(0)"
     )

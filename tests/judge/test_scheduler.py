@@ -3,10 +3,13 @@
 import os
 import signal
 
+import pytest
+
 from judge.formats.league import League
 from judge.matches.values import Result, SeatReport
 from judge.scheduler.scheduler import Batch
 from judge.store import notices
+from judge.work import local
 from judge.work.backlog import Backlog, Costs
 from tests.judge.test_formats import field_of
 from tests.world import always, charges_to
@@ -26,14 +29,16 @@ def undisturbed(world):
     return [(row["name"], row["points"]) for row in world.standings("calm")]
 
 
-def test_a_killed_worker_costs_no_bot_anything(world):
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_killed_or_frozen_worker_costs_no_bot_anything(world, monkeypatch, number):
+    monkeypatch.setattr(local, "FROZEN_S", 0.5)
     expected = undisturbed(world)
     world.add_contest(publish="live")
     world.enter(**BOTS)
     run_until_a_batch_is_out(world)
     for worker in world.executor._all:
         if worker.tickets:
-            os.kill(worker._process.pid, signal.SIGKILL)
+            os.kill(worker._process.pid, number)
     world.settle()
     assert [(row["name"], row["points"]) for row in world.standings()] == expected
     assert world.count_results() == 24

@@ -62,6 +62,7 @@ def test_a_deadline_can_be_extended_until_the_stage_is_decided(world):
     world.add_contest(closes="2027-04-13")
     world.enter(a=always("attack"), b=always("charge"))
     world.settle("2027-04-14 01:00")
+    world.organizer.do("/contests/cup/show/remote", speed="2")
     save(world, closes="2027-04-14T12:00")
     world.enter(c=always("block"))
     world.settle("2027-04-14 13:00")

@@ -68,7 +68,7 @@ def _read_form(config: str) -> Request:
 @routes.route("/labs/monopoly", methods=["GET", "POST"])
 def home() -> ResponseReturnValue:
     earlier, error = request.args.get("from", type=int), None
-    config = _config_after(*_job(earlier)) if earlier and earlier < 2**63 else to_text(DEFAULT)
+    config = _config_after(*_job(earlier)) if earlier and 0 < earlier < 2**63 else to_text(DEFAULT)
     if request.method == "POST":
         try:
             file = request.files.get("file")

@@ -120,7 +120,9 @@ def simulate(run: _Run, games: int, every_game: bool) -> None:
     )
     if every_game:
         db = Database(run.data)
-        job = lab_jobs.ask(db, runs.FUNCTION, msgspec.to_builtins(request))
+        with db.transaction():  # as failed until it ends, so that no server takes it up
+            job = lab_jobs.ask(db, runs.FUNCTION, msgspec.to_builtins(request))
+            lab_jobs.finish(db, job.function, job.argument, None, "It has not finished on the command line.")
     with progress_bar(f"Chunks of {simulator.CHUNK:,} games", -(-games // simulator.CHUNK)) as count_one:
         for _, chunk, rows in simulator.play_chunks([request.board], games, run.seed, run.jobs, every_game):
             if every_game:

@@ -161,7 +161,6 @@ class RemoteExecutor(Generic[TicketT]):
                 self._finish(id, HostFault(f"Work was lost with the worker {lease.station}, or with Redis."))
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, Outcome]]:
-        """It may come back empty before its time."""
         wait_s = _LOOK_EVERY_S if timeout_s is None else min(timeout_s, _LOOK_EVERY_S)
         try:
             if monotonic() >= self._look_at:
