@@ -76,7 +76,8 @@ def measure(folder: Path, count: int) -> None:
             FROM players AS a, players AS b WHERE a.id != b.id"""
         )
         db.write(
-            "INSERT INTO seats SELECT value, results.id, 'ok' FROM results, json_each(players) ORDER BY 1, 2"
+            "INSERT INTO seats SELECT value, results.id, 'ok', 0, 0, 0"
+            " FROM results, json_each(players) ORDER BY 1, 2"
         )
 
     publish, standings_s = Pursuit.publish, []

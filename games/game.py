@@ -26,14 +26,16 @@ class Game(Generic[SettingsT]):
     folder: Path
     rules_version: int  # raise it whenever the same moves could give another result
     style: Style
-    seats: range  # how many may play; contests use the largest number
+    seats: range  # how many may play: 1 allows marathons, 2 leagues and knockouts, and more allow tables
     settings: type[SettingsT]
     referee: Callable[[Table[SettingsT]], Referee]
+    usual_seats: int = 0  # wherever no format says otherwise; left out, the most that may play
     score_unit: str = "points"
-    # In a game for one, a score below zero marks an invalid answer, and the seed picks the case.
+    # When one plays alone, a score below zero marks an invalid answer, and the seed picks the case.
     lower_is_better: bool = False
     case_parameters: Callable[[int], Mapping[str, float]] | None = None  # by seed, for a breakdown of scores
-    stages: Sequence[Mapping[str, Any]] = ({"format": "league"},)  # as in a contest file; used if it has none
+    # For a contest file that has none. Left out, one stage of the format for `usual_seats`.
+    stages: Sequence[Mapping[str, Any]] = ()
     # For a game whose match is itself a series: the settings of a best-of-N that has the game's own
     # tie-break. Without it, a knockout plays N matches, and then compares the scores' totals.
     series: Callable[[int], Mapping[str, Any]] | None = None
@@ -43,13 +45,15 @@ class Game(Generic[SettingsT]):
     seat_seconds: Callable[[SettingsT], tuple[float, float]] | None = None
     # Whether the finals show pauses after this frame. Without it, a match is shown in one go.
     ends_chapter: Callable[[Any], bool] | None = None
-    demo: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # keys of a contest file, for one that plays quickly
+    # Keys of a contest file, for one that plays quickly.
+    demo: Mapping[str, Any] = field(default_factory=dict)
     sample_input: str = ""  # the start of a typical game, on which a program may warm up at build time
     # Given the JSON of a replay that another program wrote: its `names`, `scores`, `settings` and `frames`
     # for our viewer, or None if it is not this game's.
     foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "usual_seats", self.usual_seats or self.seats[-1])
 
     def for_trial(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """A contest's settings, lowered to `trial_settings`."""

@@ -6,10 +6,13 @@ answers in the same order: each a move that passed the question's `check`, or a 
 watched and verified.
 """
 
+import math
 from collections.abc import Callable, Generator, Sequence
+from numbers import Integral
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 Move: TypeAlias = Any
 """A JSON value. Replays hold every move and may be public, so keep it small and free of private text."""
@@ -84,6 +87,14 @@ class Outcome(Struct, frozen=True):
 
     scores: Sequence[float]
     ranks: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        """Any kind of number will do, such as numpy's or a bool."""
+        if not all(map(math.isfinite, self.scores)):
+            raise ValueError(f"Scores must be finite, and these are {self.scores}.")
+        plain = [int(each) if isinstance(each, Integral) else float(each) for each in self.scores]
+        force_setattr(self, "scores", plain)
+        force_setattr(self, "ranks", None if self.ranks is None else list(map(int, self.ranks)))
 
 
 Referee: TypeAlias = Generator[Sequence[Ask], Sequence[Move | Fault], Outcome]

@@ -1,5 +1,7 @@
 """Finds the installed games. Each is imported only when it is asked for."""
 
+import traceback
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
 from typing import Any
@@ -20,11 +22,24 @@ def game_names() -> list[str]:
     return sorted(_installed().names)
 
 
+def working_games() -> list[Game[Any]]:
+    """One broken plug-in must not take the others down with it."""
+    games = []
+    for name in game_names():
+        with suppress(UnknownGame):
+            games.append(load_game(name))
+    return games
+
+
 @cache
 def load_game(name: str) -> Game[Any]:
     if name not in _installed().names:
         raise UnknownGame(f"There is no game called {name!r}. Installed games: {', '.join(game_names())}.")
-    game = _installed()[name].load()
+    try:
+        game = _installed()[name].load()
+    except Exception as error:  # a plug-in's own, so its author needs to see where
+        where = "".join(traceback.format_exception(error, limit=-1)[1:]).rstrip()
+        raise UnknownGame(f"The game {name!r} is installed, but cannot be loaded:\n{where}") from error
     if not isinstance(game, Game):
         raise UnknownGame(f"The entry point of the game {name!r} does not name a games.Game.")
     return game

@@ -14,10 +14,25 @@ from submissions import Refusal, Source, limits
 from submissions.languages import LANGUAGES, language_of
 
 UPLOAD_MB = limits.PACKED_MB
+_ALIASES = {
+    "js": "javascript",
+    "node": "javascript",
+    "py": "python",
+    "c++": "cpp",
+    "rs": "rust",
+    "golang": "go",
+}
 
 
 def languages_of(game: Game[Any]) -> tuple[str, ...]:
     return think.LANGUAGES if game.style == "function" else tuple(LANGUAGES)
+
+
+def language_named(given: str, game: Game[Any]) -> str:
+    name = _ALIASES.get(given.lower(), given.lower())
+    if name not in languages_of(game):
+        raise unknown(f"{game.name} language", name, languages_of(game))
+    return name
 
 
 def language_titles(game: Game[Any]) -> dict[str, str]:

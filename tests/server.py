@@ -20,8 +20,8 @@ def wait_for(check, timeout_s=120):
 
 
 class Server:
-    def __init__(self, data, *arguments, command="serve"):
-        self.data, self.port = data, 0
+    def __init__(self, data, *arguments, command="serve", program=JUDGE):
+        self.data, self.port, self._program = data, 0, program
         self._arguments = [command, "--data", data, *arguments]
         self._log = data.with_name(f"{data.name}.log")
 
@@ -31,7 +31,7 @@ class Server:
 
     def start(self):
         with self._log.open("w") as log:
-            command = [*JUDGE, *map(str, self._arguments), "--port", str(self.port)]
+            command = [*self._program, *map(str, self._arguments), "--port", str(self.port)]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
 
         def address():
@@ -55,7 +55,7 @@ class Server:
     def add_contest(self, text):
         path = self.data.with_name("contest.toml")
         path.write_text(text)
-        judge("contest", "add", path, "--data", self.data)
+        judge("contest", "add", path, "--data", self.data, program=self._program)
 
     def add_user(self, name, *options):
         return judge_json("user", "add", f"{name}@example.org", "--name", name, "--data", self.data, *options)

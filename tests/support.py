@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from games import load_game
@@ -23,7 +24,7 @@ def make_match(workshop, game_name, bots, seed=1, **settings):
         for bot in bots
     ]
     programs = tuple(map(workshop.keep, sources))
-    return Match(game.name, game.rules_version, game_settings(game, settings, Path()), programs, seed)
+    return Match.of(game, game_settings(game, settings, Path()), programs, seed)
 
 
 def play(arena, game_name, *bots, seed=1, **settings):
@@ -34,9 +35,9 @@ def verdicts(result, seat=0):
     return [fault.verdict for fault in result.seats[seat].faults]
 
 
-def judge(*arguments, status=0, **options):
+def judge(*arguments, status=0, program=JUDGE, **options):
     done = subprocess.run(
-        [*JUDGE, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
+        [*program, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
     )
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr or status == 0
@@ -45,3 +46,23 @@ def judge(*arguments, status=0, **options):
 
 def judge_json(*arguments, **options):
     return json.loads(judge(*arguments, "--json", **options).stdout)
+
+
+def install(folder, *requirements):
+    """A new environment. It borrows the dependencies of this one, but not its judge's code."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
+    packages = next(folder.glob("lib/*/site-packages"))
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        folder / "bin" / "python",
+        "install",
+        "--quiet",
+        "--no-deps",
+    ]
+    subprocess.run([*pip, *requirements], check=True)
+    (packages / "borrowed.pth").write_text(str(sysconfig.get_path("purelib")))
+    (folder / "bin" / "deno").symlink_to(Path(sys.executable).with_name("deno"))
+    return folder / "bin"

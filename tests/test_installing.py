@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import install
+
 CHECKOUT = Path(__file__).parents[1]
 
 
@@ -25,26 +27,6 @@ def sources(tmp_path):
     for command in ("init -q", "add .", "-c user.name=test -c user.email=test@example.org commit -qm test"):
         subprocess.run(["git", *command.split()], cwd=folder, check=True)
     return folder
-
-
-def install(folder, *requirements):
-    """A new environment. It borrows the dependencies of this one, but not its judge."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    packages = next(folder.glob("lib/*/site-packages"))
-    pip = [
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        folder / "bin" / "python",
-        "install",
-        "--quiet",
-        "--no-deps",
-    ]
-    subprocess.run([*pip, *requirements], check=True)
-    (packages / "borrowed.pth").write_text(str(Path(pytest.__file__).parents[1]))
-    (folder / "bin" / "deno").symlink_to(Path(sys.executable).with_name("deno"))
-    return folder / "bin"
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])

@@ -19,7 +19,7 @@ from web.app import create_app
 from web.context import Site
 
 PASSWORD = "correct horse"
-SECRET = b"so that every run has the same luck"
+SECRET = b"so that every run has equal luck"
 
 
 class _Compiled(dict):
@@ -180,3 +180,12 @@ class World:
 
     def count_results(self):
         return self.db.value("SELECT count() FROM results")
+
+    def finish(self, slug="cup"):
+        """From open entries to everything revealed."""
+        self.close(slug)
+        while not (contest := self.contest(slug)).in_last_stage:
+            self.organizer.do(f"/contests/{slug}/desk/stages/{contest.stage.number + 1}/start")
+            self.settle()
+        self.organizer.do(f"/contests/{slug}/desk/stages/{contest.stage.number}/reveal")
+        assert self.contest(slug).is_over

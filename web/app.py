@@ -12,9 +12,9 @@ from judge.bots import UPLOAD_MB
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from web import api, formatting, monitoring, security
 from web.context import Site
-from web.desk import editor, overview, people
+from web.desk import editor, exports, overview, people
 from web.labs import monopoly, reversi
-from web.pages import accounts, boards, contests, entry, matches, show
+from web.pages import accounts, boards, contests, entry, matches, show, workbench
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
@@ -33,8 +33,8 @@ def create_app(site: Site) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     security.protect(app, site)
     formatting.install(app)
-    pages = (accounts, boards, contests, entry, matches, show)
-    for module in (*pages, editor, overview, people, monopoly, reversi, api, monitoring):
+    pages = (accounts, boards, contests, entry, matches, show, workbench)
+    for module in (*pages, editor, exports, overview, people, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)

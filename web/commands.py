@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from judge.cli.options import data_option, jobs_option, json_logs_option, redis_option
-from judge.cli.output import write_file
+from judge.cli.output import progress_bar, replacing, write_file
 from judge.errors import InputError
+from judge.matches.replays import read_packed
 
 if TYPE_CHECKING:
     from judge.store import Database
-
-MAX_REPLAY_MB = 20
 
 
 def _server_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -138,10 +137,40 @@ def view(replay: Path, out: Path | None) -> None:
     """
     from web.viewing import read_any_replay, standalone_page
 
-    if replay.stat().st_size > MAX_REPLAY_MB << 20:
-        raise InputError(f"{replay} is too large: the limit is {MAX_REPLAY_MB} MB.")
     out = out or replay.with_suffix(".html")
     if out.resolve() == replay.resolve():
         raise InputError("That would overwrite the replay. Name another file with --out.")
-    write_file(out, standalone_page(read_any_replay(replay.read_bytes())).encode())
+    write_file(out, standalone_page(read_any_replay(read_packed(replay))).encode())
     click.echo(out)
+
+
+@click.command()
+@click.argument("slug")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--sources", is_flag=True, help="Include the bots' sources.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@data_option
+def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path) -> None:
+    """Write a finished contest's archive to FILE, or to SLUG.zip. The server may be running.
+
+    Anyone can check it with `judge verify`. Unpacked, it is a static site. It has no e-mail address or log.
+
+    \b
+    Example:
+      judge export spring spring.zip --sources
+    """
+    from judge.archive.collecting import collect
+    from judge.contests.contest import find, listed
+    from judge.store import Database
+    from judge.validation import unknown
+    from web.archive import write_archive
+
+    db, file = Database.existing(data), file or Path(f"{slug}.zip")
+    if not (contest := find(db, slug)):
+        raise unknown("contest", slug, [each.slug for each in listed(db)])
+    manifest = collect(db, contest, sources)
+    if file.exists() and not force:
+        raise InputError(f"{file} is there already. Name another file, or replace it with --force.")
+    with replacing(file) as unfinished, progress_bar("Matches", manifest.match_count) as count_one:
+        write_archive(db, contest, manifest, unfinished, count_one)
+    click.echo(f"Wrote {file}. Check it with `judge verify`, or unpack it and open index.html.")

@@ -74,6 +74,11 @@ def own_entrant(contest: Contest) -> Entrant | None:
     return entrants.of_user(db(), contest.id, user.id) if user else None
 
 
+def entered_in(contest: Contest) -> Entrant:
+    signed_in()
+    return own_entrant(contest) or abort(404, "You have no bot in this contest.")
+
+
 def entrant_in(contest: Contest, id: int) -> Entrant:
     entrant = entrants.by_id(db(), id)
     return entrant if entrant and entrant.contest_id == contest.id else abort(404, "There is no such bot.")

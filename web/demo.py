@@ -5,7 +5,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from games import Game, game_names, load_game
+from games import Game
+from games.registry import working_games
 from judge import accounts
 from judge.contests import editing, entries
 from judge.contests.config import read_config
@@ -47,7 +48,7 @@ def _account(db: Database, email: str, name: str, is_organizer: bool = False) ->
 
 
 def _fill(db: Database) -> None:
-    games = sorted(map(load_game, game_names()), key=lambda game: game.style != "function")
+    games = sorted(working_games(), key=lambda game: game.style != "function")
     for game in games:
         contest = _create(db, game, game.name, f"{game.title} Open", -1, 8, publish="live", replays="public")
         for turn, (name, path) in enumerate(_shipped_bots(game).items()):

@@ -1,9 +1,10 @@
 """What templates use to show times, numbers, Markdown and long lists."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from string import Template
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
@@ -12,6 +13,7 @@ from flask import Flask, g, request
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from games import Game
 from judge.contests import times
 from judge.names import name_key
 from judge.verdicts import VERDICTS
@@ -68,6 +70,16 @@ def figure(value: float, decimals: int | None = None) -> str:
     return f"{value:,.{(0 if value == int(value) else 2) if decimals is None else decimals}f}"
 
 
+def cpu_time(seconds: float) -> str:
+    return (
+        f"{seconds:,.3g} s"
+        if 1 <= seconds < 1000
+        else f"{seconds:,.0f} s"
+        if seconds >= 1
+        else f"{1000 * seconds:.3g} ms"
+    )
+
+
 def plural(count: int, word: str, many: str = "") -> str:
     return f"{count:,} {word if count == 1 else many or word + 's'}"
 
@@ -82,6 +94,20 @@ def markdown(text: str) -> Markup:
     )
 
 
+def rule_page(game: Game[Any], settings: Mapping[str, Any]) -> str:
+    """As Markdown."""
+    values = {key: _in_words(value) for key, value in settings.items()}
+    return Template((game.folder / "rules.md").read_text(encoding="utf-8")).safe_substitute(values)
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value))
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+
+
 def _for_every_page() -> dict[str, Any]:
     return {"visitor": visitor(), "contest": g.get("contest"), "now": db().now(), "has_mail": site().has_mail}
 
@@ -90,5 +116,5 @@ def install(app: Flask) -> None:
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["VERDICTS"] = VERDICTS
     app.context_processor(_for_every_page)
-    for function in (when, day, duration, figure, plural, markdown, zip):
+    for function in (when, day, duration, cpu_time, figure, plural, markdown, zip):
         app.add_template_filter(function)

@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from flask import abort
+
 from judge.contests.contest import Contest
-from judge.contests.visibility import Access, match_access
-from judge.store import entrants
-from judge.store.results import MatchRecord
+from judge.contests.visibility import Access, match_access, sees_private
+from judge.matches import replays
+from judge.store import entrants, results
+from judge.store.results import MatchRecord, Recording
 from web.context import db, own_entrant, visitor
 
 
 class Meeting(NamedTuple):
     match: MatchRecord
     seat: int
-    against: str  # the opponents, or else the match's own title
+    opponents: list[str]
     can_watch: bool
+
+    @property
+    def against(self) -> str:
+        return ", ".join(self.opponents) or self.match.label
 
     @property
     def outcome(self) -> str:
@@ -39,8 +46,8 @@ def visible_meetings(contest: Contest, player: int, matches: Sequence[MatchRecor
         seated = [players[each].entrant_id for each in match.players]
         if access := match_access(contest, visitor(), match, bool(own and own.id in seated)):
             seat = match.players.index(player)
-            against = ", ".join(names[each] for each in seated[:seat] + seated[seat + 1 :])
-            meetings.append(Meeting(match, seat, against or match.label, access is Access.REPLAY))
+            opponents = [names[each] for each in seated[:seat] + seated[seat + 1 :]]
+            meetings.append(Meeting(match, seat, opponents, access is Access.REPLAY))
 
     def order(meeting: Meeting) -> tuple[object, ...]:
         match = meeting.match
@@ -48,3 +55,27 @@ def visible_meetings(contest: Contest, player: int, matches: Sequence[MatchRecor
         return -match.stage, not match.locked, by_name, len(match.label), match.label, match.key
 
     return sorted(meetings, key=order)
+
+
+class Watched(NamedTuple):
+    match: MatchRecord
+    recording: Recording
+    replay: replays.Replay  # with the reports that this visitor may read
+
+
+def watched(contest: Contest, key: int) -> Watched:
+    """A match that is hidden is answered exactly as one that does not exist."""
+    user, match = visitor(), results.by_key(db(), key)
+    players = entrants.players(db(), match.players if match else ())
+    seated = [entrants.by_id(db(), players[each].entrant_id) for each in match.players] if match else []
+    owners = [each for each in seated if each and each.contest_id == contest.id]
+    plays_in_it = any(user and each.user_id == user.id for each in owners)
+    if not match or not owners or not (access := match_access(contest, user, match, plays_in_it)):
+        abort(404, "There is no such match, or it has not been published.")
+    if access is not Access.REPLAY:
+        abort(403, "Until the finals, a match can be watched only by those who played in it.")
+    recording = results.recording(db(), match)
+    reports = {seat: recording.reports[seat] for seat, each in enumerate(owners) if sees_private(user, each)}
+    return Watched(
+        match, recording, replays.unpack(recording.replay).copy_for([each.name for each in owners], reports)
+    )

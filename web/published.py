@@ -1,18 +1,20 @@
 """A contest's boards as the public sees them. Even an organizer's public pages show no more."""
 
+from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import abort
 
 from judge.contests import visibility
 from judge.contests.contest import Contest
 from judge.contests.targets import next_daily
-from judge.store import boards, entrants
-from judge.store.boards import Board, Content
+from judge.store import boards, entrants, results
+from judge.store.boards import Board, Content, Line
 from web.context import db
 from web.formatting import day
+from web.meetings import Meeting, visible_meetings
 
 LATE_AFTER_S = 300
 
@@ -30,6 +32,31 @@ def board_title(contest: Contest, board: Board) -> str:
     return (
         kind if is_plain else f"{contest.stage_title(board.stage)}: {kind.lower() if not board.day else kind}"
     )
+
+
+def rows_of(content: Content, names: Mapping[int, str], with_intervals: bool) -> list[dict[str, Any]]:
+    return [
+        {
+            "rank": line.rank,
+            "name": names[line.entrant],
+            **line.figures,
+            "id": line.entrant,
+            "pending": line.pending,
+            "note": line.note,
+            **({"interval": (each.best, each.worst)} if with_intervals and (each := line.certainty) else {}),
+        }
+        for line in content.lines
+    ]
+
+
+class Part(NamedTuple):
+    """One bot's part in a board."""
+
+    board: Board
+    appearances: list[Board]
+    content: Content
+    line: Line
+    meetings: list[Meeting]
 
 
 class Published:
@@ -58,17 +85,27 @@ class Published:
         return self._contents[board.id]
 
     def rows(self, board: Board | None) -> list[dict[str, Any]]:
-        return [
-            {
-                "rank": line.rank,
-                "name": self.names[line.entrant],
-                **line.figures,
-                "id": line.entrant,
-                "pending": line.pending,
-                "note": line.note,
-            }
-            for line in (self.content(board).lines if board else [])
+        return rows_of(self.content(board), self.names, self.shows_intervals) if board else []
+
+    @property
+    def shows_intervals(self) -> bool:
+        return self.contest.config.intervals == "public"
+
+    def part_of(self, entrant: int, board_called: str | None) -> Part:
+        """Without a board's name, in the latest that has the bot."""
+        appearances = [board for board in self.boards if entrant in self.ranks(board)]
+        board = self.chosen(board_called) if board_called else next(reversed(appearances), None)
+        if not board or board not in appearances:
+            abort(404, "There is no such bot.")  # the same answer for one that is not published yet
+        content = self.content(board)
+        line = next(each for each in content.lines if each.entrant == entrant)
+        present = {each.player for each in content.lines}.union(content.roll.fillers)
+        matches = [
+            match
+            for match in results.of_player(db(), line.player)
+            if match.pool == board.pool and present.issuperset(match.players)
         ]
+        return Part(board, appearances, content, line, visible_meetings(self.contest, line.player, matches))
 
     def leaders(self, count: int) -> list[dict[str, Any]]:
         return self.rows(self.chosen(None))[:count]

@@ -1,11 +1,15 @@
 """Takes an upload from the form or the API, and finds one again for its owner."""
 
-from flask import abort, g, request
+import io
+from itertools import count
+
+from flask import Response, abort, g, request, send_file
 
 from judge import bots
 from judge.contests import entries, languages, visibility
 from judge.contests.contest import Contest, find_by_id
-from judge.errors import InputError
+from judge.errors import InputError, NotAllowed
+from judge.matches import replays
 from judge.store import entrants, uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
@@ -43,6 +47,16 @@ def take_upload(contest: Contest) -> Submission:
     return entries.submit(db(), contest, entrant, upload)
 
 
+def submit_again(id: int) -> Submission:
+    """The same file anew: as an entry, or with the field `against` as practice."""
+    contest, entrant, earlier = own_submission(id)
+    if entrant.user_id != signed_in().id:
+        raise NotAllowed("Only its owner may submit this again.")
+    data, against = uploads.blob(db(), earlier.original), request.form.get("against")
+    upload = entries.Upload(earlier.file_name, data, received_at(), against is not None, against or "")
+    return entries.submit(db(), contest, entrant, upload)
+
+
 def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
     """Somebody else's is answered exactly as one that does not exist."""
     user, submission = signed_in(), uploads.by_id(db(), id)
@@ -63,3 +77,35 @@ def place_in_queue(submission: Submission) -> int | None:
         if (each.contest_id, each.status) == (submission.contest_id, "queued")
     ]
     return queue.index(submission.id) + 1 if submission.id in queue else None
+
+
+def versions_of(entrant: Entrant) -> list[tuple[int | None, Submission]]:
+    """The newest first, each with its number. Practice has none."""
+    numbers = count(1)
+    return [
+        (None if each.is_practice else next(numbers), each) for each in uploads.of_entrant(db(), entrant.id)
+    ][::-1]
+
+
+def version_titles(entrant: Entrant) -> dict[int, str]:
+    """By submission."""
+    practice = count(1)
+    return {
+        each.id: f"version {number}" if number else f"practice {next(practice)}"
+        for number, each in reversed(versions_of(entrant))
+    }
+
+
+def trial_replay(id: int) -> replays.Replay:
+    _, entrant, submission = own_submission(id)
+    trial = uploads.trial(db(), id)
+    if not trial or not trial.result:
+        abort(404, "This submission has no trial game.")
+    names = [entrant.name, *[f"house:{submission.opponent}"] * (len(trial.result.seats) - 1)]
+    return replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
+
+
+def original_response(id: int) -> Response:
+    submission = own_submission(id)[2]
+    data = io.BytesIO(uploads.blob(db(), submission.original))
+    return send_file(data, "application/octet-stream", as_attachment=True, download_name=submission.file_name)

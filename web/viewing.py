@@ -1,13 +1,16 @@
 """What the replay player is given, on the site or in a file of its own."""
 
 import base64
+import gzip
 import html
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from flask import Response, request
 
-from games import Game, game_names, load_game
+from games import Game, load_game
+from games.registry import working_games
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.replays import Replay
@@ -33,6 +36,18 @@ def player_data(replay: Replay) -> dict[str, Any]:
     }
 
 
+def replay_response(replay: replays.Replay, suffix: str, name: str) -> Response:
+    if suffix == "json":
+        body = msgspec.json.encode(player_data(replay))
+        if not request.accept_encodings["gzip"]:
+            return Response(body, mimetype="application/json")
+        return Response(
+            gzip.compress(body, 3, mtime=0), mimetype="application/json", headers={"Content-Encoding": "gzip"}
+        )
+    headers = {"Content-Disposition": f"attachment; filename={name}.replay"}
+    return Response(replay.pack(), mimetype="application/octet-stream", headers=headers)
+
+
 def viewer_file(game: Game[Any], suffix: str) -> Path:
     """A game with no viewer of its own gets the plain one."""
     own = game.folder / f"viewer{suffix}"
@@ -48,16 +63,24 @@ def read_any_replay(packed: bytes) -> dict[str, Any]:
             document = msgspec.json.decode(replays.gunzip(packed))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             raise error from None
-        for game in map(load_game, game_names()):
+        for game in working_games():
             if game.foreign_replay and (data := game.foreign_replay(document)):
                 return {"game": game.name, **data}
         raise
 
 
+def as_base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def module_url(script: Path) -> str:
+    return f"data:text/javascript;base64,{as_base64(script.read_bytes())}"
+
+
 def standalone_page(data: dict[str, Any]) -> str:
     game = load_game(data["game"])
     sheets = (STATIC / "base.css", STATIC / "player.css", viewer_file(game, ".css"))
-    viewer = base64.b64encode(viewer_file(game, ".js").read_bytes()).decode()
+    viewer = module_url(viewer_file(game, ".js"))
     title = html.escape(f"{game.title}: {' v '.join(data['names'])}")
     # No "<" may stand in a script element's text, or a bot's name could end the element.
     payload = msgspec.json.encode(data).decode().replace("<", "\\u003c")
@@ -69,7 +92,7 @@ def standalone_page(data: dict[str, Any]) -> str:
 <style>{"".join(sheet.read_text(encoding="utf-8") for sheet in sheets)}</style>
 <main class="page">
 <h1>{title}</h1>
-<div data-player data-viewer="data:text/javascript;base64,{viewer}">
+<div data-player data-viewer="{viewer}">
 <script type="application/json">{payload}</script>
 </div>
 </main>

@@ -17,7 +17,6 @@ GAME = Game(
     settings=SnakeSettings,
     referee=referee,
     case_parameters=parameters_of,
-    stages=({"format": "marathon"},),
     seat_seconds=lambda settings: (0.9 * settings.case_s, settings.case_s),
     demo={
         "settings": {"case_s": 3},

@@ -22,6 +22,13 @@ _OWN_COMMANDS = {
     "marathon": "judge.cli.marathon:marathon",
     "fairness": "judge.cli.fairness:fairness",
     "knockout": "judge.cli.tournaments:knockout",
+    "compare": "judge.cli.compare:compare",
+    "reproduce": "judge.cli.replays:reproduce",
+    "verify": "judge.cli.replays:verify",
+    "submit": "judge.cli.submit:submit",
+    "new": "judge.cli.starting:new",
+    "new-game": "judge.cli.starting:new_game",
+    "check-game": "judge.cli.starting:check_game",
 }
 
 

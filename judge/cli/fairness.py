@@ -31,7 +31,7 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
     Example:
       judge fairness monopoly --set rotate=false --rounds 20
     """
-    game, seats, secret = lineup.game, lineup.game.seats[-1], str(lineup.seed).encode()
+    game, seats, secret = lineup.game, lineup.game.usual_seats, str(lineup.seed).encode()
     if seats < 2:
         raise InputError(f"{game.title} has one seat, so none can be favoured.")
     rounds = rounds or (100 if game.style == "function" else 10)
@@ -49,9 +49,7 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
 
         def match_of(fixture: Fixture) -> Match:
             programs = tuple(runner.programs[player] for player in fixture.players)
-            return Match(
-                game.name, game.rules_version, lineup.settings, programs, derive_seed(secret, fixture.label)
-            )
+            return Match.of(game, lineup.settings, programs, derive_seed(secret, fixture.label))
 
         for fixture, result in runner.play(fixtures, match_of):
             count_one()

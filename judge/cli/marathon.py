@@ -1,7 +1,6 @@
 """judge marathon"""
 
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import click
 import msgspec
 
 from judge.cli.options import Lineup, plays_bots
-from judge.cli.output import number, print_json, print_table
+from judge.cli.output import number, print_json, print_table, replacing
 from judge.cli.tournaments import restart_option, run
 from judge.errors import InputError
 from judge.formats import Fixture, read_format
@@ -60,14 +59,10 @@ def _keep_bests(path: Path, found: dict[int, float], lower_is_better: bool) -> N
         seed: better(score, bests[seed] if bests.get(seed, -1) >= 0 else score)
         for seed, score in found.items()
     }
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        unfinished.write_text(
-            json.dumps({seed: number(bests[seed]) for seed in sorted(bests)}, indent=0) + "\n"
+    with replacing(path) as file:
+        file.write(
+            json.dumps({seed: number(bests[seed]) for seed in sorted(bests)}, indent=0).encode() + b"\n"
         )
-        unfinished.replace(path)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
 
 
 @click.command()

@@ -55,11 +55,9 @@ def backup(file: Path, force: bool, data: Path) -> None:
     Example:
       judge backup monday.db
     """
-    from judge.store import copies, database
+    from judge.store import Database, copies
 
-    if not (data / database.FILE_NAME).exists():
-        raise InputError(f"There is no data in {data} to back up. Name the data folder with --data.")
-    copies.back_up(database.Database(data), file, force)
+    copies.back_up(Database.existing(data), file, force)
     click.echo(f"Wrote {file}. It holds passwords' hashes, sources and hidden results, so keep it private.")
 
 

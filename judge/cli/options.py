@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
@@ -23,6 +23,8 @@ from submissions import Source
 from submissions.languages import LANGUAGES
 
 MAX_BOTS = 5000
+
+Command: TypeAlias = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 data_option = click.option(
@@ -41,6 +43,9 @@ jobs_option = click.option(
 )
 redis_option = click.option(
     "--redis", envvar="JUDGE_REDIS", metavar="URL", help="Use the workers on this Redis. Also JUDGE_REDIS."
+)
+no_sandbox_option = click.option(
+    "--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust."
 )
 json_logs_option = click.option(
     "--json-logs", is_flag=True, help="Write the log as a line of JSON per event."
@@ -73,6 +78,8 @@ class Lineup:
 
 
 def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
+    if not confined:
+        click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "judge"
     try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -85,15 +92,23 @@ def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
     return Setup(str(cache.resolve()), (str(data),), confined, libraries)
 
 
-def plays_house_or_given_bots(command: Callable[..., None]) -> Callable[..., None]:
-    return plays_bots(command, required=False)
+def plays_bots(command: Command) -> Command:
+    return _plays(command, click.argument("bots", nargs=-1, required=True, metavar="BOT..."))
 
 
-def plays_bots(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
-    """Adds GAME, BOT... and the common options. The command gets them as one `Lineup`."""
+def plays_house_or_given_bots(command: Command) -> Command:
+    return _plays(command, click.argument("bots", nargs=-1, metavar="[BOT]..."))
+
+
+def plays_two_bots(command: Command) -> Command:
+    return _plays(command, click.argument("bots", nargs=2, metavar="NEW OLD"))
+
+
+def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Command:
+    """Adds GAME, the bots and the common options. The command gets them as one `Lineup`."""
 
     @click.argument("game")
-    @click.argument("bots", nargs=-1, required=required, metavar="BOT..." if required else "[BOT]...")
+    @bots_argument
     @click.option(
         "--seed", type=click.IntRange(-(2**63), 2**63 - 1), help="The same seed plays the same games."
     )
@@ -101,21 +116,15 @@ def plays_bots(command: Callable[..., None], required: bool = True) -> Callable[
     @jobs_option
     @redis_option
     @libraries_option
-    @click.option("--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust.")
+    @no_sandbox_option
     @json_option
     @wraps(command)
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
         chosen = load_game(game)
         settings = read_settings(chosen, changes)
         bots = bots or tuple(f"house:{name}" for name in chosen.house_bots())
-        if len(bots) > MAX_BOTS:
-            raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
-        names, sources = map(list, zip(*(read_argument(chosen, bot) for bot in bots), strict=True))
-        if not (redis := options.pop("redis")):
-            _check_toolchains(bots, sources)
-        if no_sandbox := options.pop("no_sandbox"):
-            click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
-        if (seed := options.pop("seed")) == 0 and chosen.seats[-1] == 1:
+        names, sources = read_bots(chosen, bots, redis := options.pop("redis"))
+        if (seed := options.pop("seed")) == 0 and chosen.usual_seats == 1:
             raise InputError("Seed 0 names no case. Use any other.")
         lineup = Lineup(
             game=chosen,
@@ -126,7 +135,7 @@ def plays_bots(command: Callable[..., None], required: bool = True) -> Callable[
             is_seeded=seed is not None,
             jobs=options.pop("jobs"),
             redis=redis,
-            setup=local_setup(options.pop("libraries"), confined=not no_sandbox),
+            setup=local_setup(options.pop("libraries"), confined=not options.pop("no_sandbox")),
             as_json=options.pop("as_json"),
         )
         command(lineup, **options)
@@ -149,7 +158,14 @@ def _read_change(change: str) -> tuple[str, Any]:
     return key, read_value(value)
 
 
-def _check_toolchains(bots: Sequence[str], sources: Sequence[Source]) -> None:
-    for bot, source in zip(bots, sources, strict=True):
-        if (language := LANGUAGES.get(source.language)) and not language.version():
+def read_bots(
+    game: Game[Any], bots: Sequence[str], redis: str | None = None
+) -> tuple[list[str], list[Source]]:
+    """Their names and sources. This machine must have their languages, unless they go to other workers."""
+    if len(bots) > MAX_BOTS:
+        raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
+    read = [read_argument(game, bot) for bot in bots]
+    for bot, (_, source) in zip(bots, read, strict=True):
+        if not redis and (language := LANGUAGES.get(source.language)) and not language.version():
             raise InputError(f"{bot}: this machine has no {language.title}. {language.how_to_install}")
+    return [name for name, _ in read], [source for _, source in read]

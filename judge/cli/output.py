@@ -1,14 +1,21 @@
 """Tables go to stdout and progress to stderr. Bots' text is never taken for markup or escape codes."""
 
 import json
+import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from textwrap import indent
+from typing import IO
 
 import click
 
 from judge.errors import InputError
+from judge.formats import Fixture
+from judge.matches.values import BotFault, Result
+from judge.verdicts import VERDICTS
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -54,6 +61,21 @@ def write_file(path: Path, data: bytes) -> None:
 
 
 @contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` in one step, and only if it is finished."""
+    unfinished = path.with_name(f".{path.name[:200]}.{os.getpid()}")
+    try:
+        with unfinished.open("wb") as file:
+            yield file
+        unfinished.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            unfinished.unlink()
+
+
+@contextmanager
 def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[], None]]:
     """Yields the function that counts one step."""
     from rich import progress
@@ -69,3 +91,29 @@ def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[],
         task = bar.add_task(title, total=total, completed=done)
         yield lambda: bar.advance(task)
         bar.update(task, total=bar.tasks[0].completed)  # the total was only an upper bound
+
+
+def explain_fault(name: str, fault: BotFault) -> str:
+    verdict = VERDICTS[fault.verdict]
+    detail = indent(f"{fault.detail}\n{verdict.advice}", "  ")
+    return printable(f"{name}, move {fault.move}: {verdict.title} ({fault.verdict})\n{detail}")
+
+
+class FaultTally:
+    """Says on stderr which of the named bots had faults, since a table of results would hide that."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._firsts: dict[int, BotFault] = {}
+        self._matches: Counter[int] = Counter()
+
+    def note(self, fixture: Fixture, result: Result) -> None:
+        for player, seat in zip(fixture.players, result.seats, strict=True):
+            if seat.faults and player < len(self._names):
+                self._firsts.setdefault(player, seat.faults[0])
+                self._matches[player] += 1
+
+    def tell(self) -> None:
+        for player, fault in sorted(self._firsts.items()):
+            summary = f"{self._names[player]} had faults in {self._matches[player]} of its matches"
+            click.echo(printable(f"{summary}, such as {fault.verdict}: {fault.detail}"), err=True)

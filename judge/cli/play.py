@@ -7,13 +7,12 @@ import click
 import msgspec
 
 from judge.cli.options import Lineup, plays_bots
-from judge.cli.output import number, print_json, print_table, printable, write_file
+from judge.cli.output import explain_fault, number, print_json, print_table, printable, write_file
 from judge.errors import InputError
 from judge.formats import Fixture
 from judge.matches.arena import Arena
 from judge.matches.replays import unpack
 from judge.matches.values import Match, Result
-from judge.verdicts import VERDICTS
 from judge.work.runner import Runner
 from judge.work.worker import stay_on_core
 
@@ -57,7 +56,7 @@ def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
 
 def _play(lineup: Lineup) -> Result:
     game, programs = lineup.game, tuple(source.digest() for source in lineup.sources)
-    match = Match(game.name, game.rules_version, lineup.settings, programs, lineup.seed)
+    match = Match.of(game, lineup.settings, programs, lineup.seed)
     if lineup.redis:
         with lineup.executor() as executor:
             fixture = Fixture(tuple(range(len(programs))), "")
@@ -82,9 +81,7 @@ def _print_result(lineup: Lineup, result: Result, log: bool) -> None:
     for name, _, _, report in seats:
         # The first fault of each kind says it all.
         for fault in reversed({fault.verdict: fault for fault in reversed(report.faults)}.values()):
-            verdict = VERDICTS[fault.verdict]
-            detail = indent(f"{fault.detail}\n{verdict.advice}", "  ")
-            click.echo(printable(f"\n{name}, move {fault.move}: {verdict.title} ({fault.verdict})\n{detail}"))
+            click.echo(f"\n{explain_fault(name, fault)}")
         notes = "".join(f"[move {move}] {note}\n" for move, note in report.notes.items())
         if log and (report.log or notes):
             click.echo(printable(f"\nLog of {name}:\n{indent(report.log + notes, '  ')}"))

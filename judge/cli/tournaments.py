@@ -1,6 +1,5 @@
 """judge league, judge knockout"""
 
-from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,11 +7,11 @@ from typing import Any
 import click
 
 from judge.cli.options import Lineup, plays_bots
-from judge.cli.output import number, print_json, print_table, printable, progress_bar
+from judge.cli.output import FaultTally, number, print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import Fixture, Format, read_format
 from judge.formats.knockout import Knockout
-from judge.matches.values import BotFault, Result
+from judge.matches.values import Result
 from judge.work.journal import Journal
 from judge.work.tournament import Tournament
 
@@ -29,9 +28,10 @@ restart_option = click.option(
     show_default=True,
     help="Matches per pair, or games per bot in each seat.",
 )
+@click.option("--tables", is_flag=True, help="Play at full tables, in a game that is usually a duel.")
 @restart_option
 @plays_bots
-def league(lineup: Lineup, legs: int, restart: bool) -> None:
+def league(lineup: Lineup, legs: int, tables: bool, restart: bool) -> None:
     """Play every bot against every other. Ties go to the bot named first.
 
     A game of more than two seats is played at tables, and its points are a rating.
@@ -42,7 +42,9 @@ def league(lineup: Lineup, legs: int, restart: bool) -> None:
     """
     _need_two(lineup)
     seats = lineup.game.seats
-    name, options = ("tables", {"games": legs * seats[-1]}) if seats[-1] > 2 else ("league", {"legs": legs})
+    if at_tables := tables or lineup.game.usual_seats > 2:
+        legs *= seats[-1]
+    name, options = ("tables", {"games": legs}) if at_tables else ("league", {"legs": legs})
     tournament = run(lineup, read_format(name, options, seats), not restart)
     report(lineup, tournament, {"matches": len(tournament.results), "moves": tournament.moves})
 
@@ -113,16 +115,12 @@ def run(
     )
     journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, resume)
     tournament = Tournament(game, lineup.settings, lineup.sources, format, journal.seed)
-    first_faults: dict[int, BotFault] = {}
-    faulty_matches: Counter[int] = Counter()
+    faults = FaultTally(lineup.names)
 
     def take_note(fixture: Fixture, result: Result) -> None:
         if note:
             note(fixture, result)
-        for player, seat in zip(fixture.players, result.seats, strict=True):
-            if seat.faults and player < len(lineup.names):
-                first_faults.setdefault(player, seat.faults[0])
-                faulty_matches[player] += 1
+        faults.note(fixture, result)
 
     for fixture, result in journal.earlier():
         tournament.record(fixture, result)
@@ -138,9 +136,7 @@ def run(
             take_note(fixture, result)
             count_one()
     journal.finish()
-    for player, fault in sorted(first_faults.items()):
-        summary = f"{lineup.names[player]} had faults in {faulty_matches[player]} of its matches"
-        click.echo(printable(f"{summary}, such as {fault.verdict}: {fault.detail}"), err=True)
+    faults.tell()
     return tournament
 
 

@@ -6,6 +6,9 @@ editing.py     creating and changing one, and rejudging
 entries.py     joining, uploading, and the verdict on an upload
 roster.py      who is in, with which version, at any instant
 targets.py     which boards are due, and the field of each: what the scheduler works towards
+standings.py   from results to a board
+boundaries.py  whether the places that matter are within noise
+comparing.py   an entrant's comparison of two versions
 finals.py      advancing, revealing, withdrawing and disqualifying
 show.py        the finals, cut into steps
 steering.py    the organizer's controls of that show, and its rehearsal

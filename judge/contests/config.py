@@ -14,10 +14,10 @@ import tomli_w
 from msgspec import Meta, Struct
 
 from games import Game, game_names, load_game
-from judge.bots import languages_of
+from judge.bots import language_named
 from judge.contests import times
 from judge.errors import InputError
-from judge.formats import FORMATS, Format, read_format
+from judge.formats import FORMATS, Format, read_format, usual_format
 from judge.formats.marathon import Marathon
 from judge.matches.answers import takes_answer_files
 from judge.validation import convert, game_settings, unknown
@@ -25,7 +25,6 @@ from judge.validation import convert, game_settings, unknown
 MAX_STAGES = 10
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 _SHARE = re.compile(r"(\d{1,3}(?:\.\d{1,3})?) ?%")
-_LANGUAGE_ALIASES = {"js": "javascript", "node": "javascript", "py": "python", "c++": "cpp"}
 
 
 class StageConfig(Struct, frozen=True, kw_only=True):
@@ -59,6 +58,9 @@ class Config(Struct, frozen=True, kw_only=True):
     publish_hour: Annotated[int, Meta(ge=0, le=23)] = 9
     languages: tuple[str, ...] | None = None
     replays: Literal["own", "public"] = "own"
+    # The last place of each prize. The desk says whether those boundaries are within noise.
+    prizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=100_000)], ...], Meta(max_length=100)] = (1, 2, 3)
+    intervals: Literal["private", "public"] = "private"  # who sees how sure each rank is
     invite_code: Annotated[str, Meta(max_length=200)] = ""
     submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     about: Annotated[str, Meta(max_length=100_000)] = ""  # Markdown, for prizes and the venue
@@ -90,13 +92,14 @@ def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config
     if config.game not in game_names():
         raise unknown("game", config.game, game_names())
     game = load_game(config.game)
+    usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
     config = msgspec.structs.replace(
         config,
         title=" ".join(config.title.split()) or config.slug,
         invite_code=config.invite_code.strip(),
         languages=_read_languages(config.languages, game),
         settings=game_settings(game, config.settings, folder),
-        stages=_read_stages(values.get("stages") or list(game.stages), game, zone),
+        stages=_read_stages(values.get("stages") or usual_stages, game, zone),
     )
     _check_order(config)
     return config
@@ -114,11 +117,7 @@ def _read_languages(given: tuple[str, ...] | None, game: Game[Any]) -> tuple[str
         return None
     if not given:
         raise InputError("The key 'languages' must name at least one language. Leave it out to allow all.")
-    names = [_LANGUAGE_ALIASES.get(name.lower(), name.lower()) for name in given]
-    for name in names:
-        if name not in languages_of(game):
-            raise unknown(f"{game.name} language", name, languages_of(game))
-    return tuple(dict.fromkeys(names))
+    return tuple(dict.fromkeys(language_named(name, game) for name in given))
 
 
 def _read_stages(given: object, game: Game[Any], zone: ZoneInfo) -> tuple[StageConfig, ...]:

@@ -49,6 +49,11 @@ class Contest:
         return self.stages[-1]
 
     @property
+    def seats(self) -> int:
+        """At a match of the current stage."""
+        return self.formats[self.stage.number].seats_among(self.game.seats)
+
+    @property
     def in_last_stage(self) -> bool:
         return len(self.stages) == len(self.config.stages)
 
@@ -59,6 +64,10 @@ class Contest:
     @property
     def is_over(self) -> bool:
         return self.in_last_stage and self.stage.revealed_at is not None
+
+    def as_of_stage(self, number: int) -> "Contest":
+        """As if no later stage had begun."""
+        return Contest(self.record, self.config, self.stages[: number + 1])
 
     def stage_title(self, number: int) -> str:
         names = [format.name for format in self.formats]

@@ -81,8 +81,9 @@ def _check_change(db: Database, contest: Contest, config: Config) -> None:
     old, number = contest.config, contest.stage.number
     if (config.slug, config.game) != (old.slug, old.game):
         raise InputError("The slug and the game cannot be changed. Create another contest instead.")
-    if len(config.stages) <= number or (contest.show_has_begun and len(config.stages) != len(old.stages)):
-        raise InputError("Stages cannot be removed once they have begun, nor added once the show has.")
+    is_fixed = contest.show_has_begun or contest.is_over  # by then, the secret behind all seeds is out
+    if len(config.stages) <= number or (is_fixed and len(config.stages) != len(old.stages)):
+        raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
     after = Contest(contest.record, config, contest.stages)
     for stage in contest.stages:
         index, title = stage.number, f"Stage {stage.number + 1}"

@@ -197,13 +197,13 @@ def trial_match(db: Database, contest: Contest, submission: Submission) -> Match
     game, secret = contest.game, contest.record.secret
     with db.transaction():
         opponent = uploads.keep_source(db, bots.house_bot(game, submission.opponent))
-    programs = (submission.program, *[opponent] * (game.seats[-1] - 1))
+    programs = (submission.program, *[opponent] * (contest.seats - 1))
     if submission.is_practice:
         settings, seed = contest.config.settings, derive_seed(secret, "practice", submission.id)
     else:
         settings = game.for_trial(contest.config.settings)
         seed = derive_seed(secret, "trial", submission.entrant_id)
-    return Match(game.name, game.rules_version, settings, programs, seed)
+    return Match.of(game, settings, programs, seed)
 
 
 def conclude(db: Database, submission: Submission, trial: Trial) -> None:

@@ -1,4 +1,4 @@
-"""How long each stage will take."""
+"""What each stage will be like before it has a field: its rules in words, and how long it will take."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from judge.contests.contest import Contest
-from judge.formats import Field, traits_of
+from judge.formats import Field, Format, Roll
 from judge.store import Database, results
 
 
@@ -17,26 +17,27 @@ class Estimate(NamedTuple):
     worst_s: float | None  # if every bot used all of its time
 
 
-def sample_field(contest: Contest, size: int) -> Field:
-    players = tuple(range(size))
-    return Field(
-        players=players,
-        entrants=dict(enumerate(players)),
-        seeding=players,
-        seed=lambda *labels: 0,
-        **traits_of(contest.game),
-    )
+def sample_field(contest: Contest, format: Format, size: int) -> Field:
+    return format.field(contest.game, Roll.of_size(size), lambda *labels: 0)
+
+
+def stage_descriptions(contest: Contest) -> list[str]:
+    return [format.describe(sample_field(contest, format, 0)) for format in contest.formats]
 
 
 def estimates(db: Database, contest: Contest, entrants: int, workers: int) -> Iterator[Estimate]:
     """For each stage's deciding matches. Those while entries are open are played as uploads arrive."""
-    game, seats = contest.game, contest.game.seats[-1]
+    game = contest.game
     settings = msgspec.convert(contest.config.settings, game.settings)
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
     most_s = min(filter(None, (most_s, settings.match_s)), default=None)
-    match_s = results.recent_mean_s(db, contest.stage.epoch) or (usual_s and usual_s * seats)
+    measured_s = results.recent_mean_s(db, contest.stage.epoch)
+    usual_s = measured_s / contest.seats if measured_s else usual_s
     for stage, format in zip(contest.config.stages, contest.formats, strict=True):
-        matches = format.match_count(sample_field(contest, entrants))
-        each = matches / max(min(workers, matches), 1)
-        yield Estimate(entrants, matches, match_s and each * match_s, most_s and each * most_s * seats)
+        field = sample_field(contest, format, entrants)
+        matches = format.match_count(field)
+        seats_in_turn = field.seats * matches / max(min(workers, matches), 1)
+        yield Estimate(
+            entrants, matches, usual_s and seats_in_turn * usual_s, most_s and seats_in_turn * most_s
+        )
         entrants = stage.advancing(entrants)

@@ -39,7 +39,9 @@ def start_next_stage(db: Database, contest: Contest, actor: str) -> None:
             raise InputError("There is no further stage to start.")
         if contest.stage.rejudge_epoch:
             raise InputError("A rejudge is under way. Apply or discard it first.")
-        qualified = advancing(db, contest, _final_board(db, contest))
+        final = _final_board(db, contest)
+        qualified = advancing(db, contest, final)
+        boards.keep_advancement(db, contest.id, final)
         contests.add_stage(db, contest.id, number + 1, contest.stage.epoch, qualified)
         text = f"Started the stage {contest.stage_title(number + 1)}, with {len(qualified)} entrants."
         notices.audit(db, actor, contest.slug, text)
@@ -87,6 +89,10 @@ def tell_finalists(db: Database, contest: Contest, actor: str) -> list[int]:
     return news
 
 
+def was_told(contest: Contest, entrant: Entrant) -> bool:
+    return not contest.is_over and any(entrant.id in stage.told for stage in contest.stages[-2:])
+
+
 def change_standing(
     db: Database, contest: Contest, entrant: Entrant, kind: EventKind, reason: str, actor: str
 ) -> None:
@@ -109,7 +115,7 @@ def change_standing(
         notices.audit(db, actor, contest.slug, f"{verb} {entrant.name}. {reason}".strip())
         if kind != "withdraw":
             for number in range(stage.number):
-                _restate(db, Contest(contest.record, contest.config, contest.stages[: number + 1]))
+                _restate(db, contest.as_of_stage(number))
 
 
 def _restate(db: Database, contest: Contest) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from judge.store.entrants import Event
 
@@ -18,6 +19,12 @@ class Entry:
     @property
     def is_active(self) -> bool:
         return self.player is not None and not self.is_withdrawn and not self.is_disqualified
+
+    @property
+    def state(self) -> Literal["in play", "no good version", "withdrawn", "disqualified"]:
+        if self.is_disqualified or self.is_withdrawn:
+            return "disqualified" if self.is_disqualified else "withdrawn"
+        return "in play" if self.is_active else "no good version"
 
 
 def roster_at(events: Iterable[Event], cutoff: float | None = None) -> dict[int, Entry]:

@@ -1,8 +1,10 @@
 """From results to the content of a board."""
 
+from collections.abc import Sequence
+
 from judge.contests.contest import Contest
 from judge.contests.targets import Target, field_of
-from judge.formats import Results
+from judge.formats import Certainty, Results
 from judge.store import Database, boards, entrants
 from judge.store.boards import Board, Content, Line
 from judge.store.entrants import Entrant
@@ -12,25 +14,21 @@ VERSUS_SIZE = 24
 
 def work_out(target: Target, results: Results) -> Content:
     format, field = target.format, target.field
-    rows = format.standings(field, results)
-    gone = [row.rank for row in rows if row.player in target.unranked]
+    rows = format.ranked(field, results)
+    certainties: Sequence[Certainty | None] = [None] * len(rows)
+    is_finished = len(rows) > 1 and not any(row.pending for row in rows)
+    if noise := format.noise(field, results) if is_finished else None:
+        certainties = noise.certainties([field.players.index(row.player) for row in rows])
     lines = [
-        Line(
-            field.entrants[row.player],
-            row.player,
-            row.rank - sum(rank < row.rank for rank in gone),
-            row.figures,
-            row.pending,
-            row.note,
-        )
-        for row in rows
-        if row.player not in target.unranked
+        Line(field.entrants[row.player], row.player, row.rank, row.figures, row.pending, row.note, certainty)
+        for row, certainty in zip(rows, certainties, strict=True)
     ]
     has_meetings = field.seats > 1 and format.runs_while_open
     versus = (
         _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results) if has_meetings else []
     )
-    return Content(list(format.columns), lines, list(field.fillers), versus, format.details(field, results))
+    details = format.details(field, results)
+    return Content(list(format.columns), lines, field.roll, versus, details, noise.effort if noise else 0)
 
 
 def store(db: Database, contest: Contest, target: Target, content: Content, is_complete: bool) -> None:
@@ -75,7 +73,7 @@ def overall(db: Database, finals: list[Board]) -> list[tuple[Board, Line]]:
 
 def place_in_line(db: Database, contest: Contest, entrant: Entrant) -> int | None:
     """In a marathon, whose programs are run one after another: from 1, or None once theirs has been run."""
-    if contest.game.seats[-1] > 1 or contest.phase(db.now()) != "open":
+    if contest.seats > 1 or contest.phase(db.now()) != "open":
         return None
     live = [
         each

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property, partial
@@ -13,7 +14,7 @@ import msgspec
 from judge.contests import times
 from judge.contests.contest import Contest
 from judge.contests.roster import roster_at
-from judge.formats import Field, Fixture, Format, traits_of
+from judge.formats import Field, Fixture, Format, Roll
 from judge.matches.values import derive_seed
 from judge.store import Database, boards, entrants, uploads
 from judge.store.boards import Board, Kind
@@ -32,20 +33,11 @@ class Target:
     field: Field
     cutoff: float | None = None
     day: str = ""
-    unranked: tuple[int, ...] = ()  # players who were disqualified after a draw
 
     @cached_property
     def basis(self) -> str:
-        field = self.field
-        facts = (
-            self.pool,
-            self.format,
-            field.players,
-            field.seeding,
-            sorted(field.walkovers.items()),
-            self.unranked,
-        )
-        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()[:32]
+        facts = msgspec.json.encode((self.pool, self.format, self.field.roll))
+        return hashlib.sha256(facts).hexdigest()[:32]
 
     def is_met_by(self, board: Board) -> bool:
         return (board.kind, board.day, board.basis) == (self.kind, self.day, self.basis) and board.is_complete
@@ -68,18 +60,24 @@ def field_of(
         if entry.player and entrant in qualified and (entry.is_active or entrant in stage.walkovers)
     }
     house = entrants.house_players(db, contest.id)
-    return Field(
+    walkovers = {
+        players[entrant]: round for entrant, round in sorted(stage.walkovers.items()) if entrant in players
+    }
+    entrant_of = {player: entrant for entrant, player in players.items()}
+    roll = Roll(
         players=tuple(players.values()),
-        entrants={player: entrant for entrant, player in players.items()} | house,
+        entrants=entrant_of | house,
         seeding=tuple(players[entrant] for entrant in stage.qualified or players if entrant in players),
-        seed=partial(derive_seed, contest.record.secret, stage.number, "locked" if locked else "open"),
-        **traits_of(contest.game),
-        locked=locked,
         fillers=tuple(house),
-        walkovers={
-            players[entrant]: round for entrant, round in stage.walkovers.items() if entrant in players
-        },
+        walkovers=walkovers,
+        unranked=tuple(player for player in walkovers if roster[entrant_of[player]].is_disqualified),
     )
+    seed = stage_seeds(contest.record.secret, stage.number, locked)
+    return contest.formats[stage.number].field(contest.game, roll, seed, locked)
+
+
+def stage_seeds(secret: bytes, stage: int, locked: bool) -> Callable[..., int]:
+    return partial(derive_seed, secret, stage, "locked" if locked else "open")
 
 
 def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tuple[date, float] | None:
@@ -150,10 +148,4 @@ class Plan:
         contest, number = self._contest, self._contest.stage.number
         locked = self.is_locked and kind in ("final", "preview")
         field = field_of(self._db, contest, self._events, cutoff, locked)
-        roster = roster_at(self._events) if field.walkovers else {}
-        unranked = tuple(
-            player for player in field.walkovers if roster[field.entrants[player]].is_disqualified
-        )
-        return Target(
-            kind, Pool(epoch, number, locked), contest.formats[number], field, cutoff, day, unranked
-        )
+        return Target(kind, Pool(epoch, number, locked), contest.formats[number], field, cutoff, day)

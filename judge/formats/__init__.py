@@ -4,34 +4,46 @@ from collections.abc import Mapping
 from typing import Any
 
 from judge.errors import InputError
-from judge.formats.format import Column, Field, Fixture, Format, Results, Row, Score, traits_of
+from judge.formats.format import Column, Field, Fixture, Format, Results, Roll, Row, Score
 from judge.formats.knockout import Knockout
 from judge.formats.league import League
 from judge.formats.marathon import Marathon
+from judge.formats.noise import Certainty
 from judge.formats.tables import Tables
 from judge.validation import convert, unknown
 
 __all__ = [
     "FORMATS",
+    "Certainty",
     "Column",
     "Field",
     "Fixture",
     "Format",
     "Results",
+    "Roll",
     "Row",
     "Score",
+    "formats_for",
     "read_format",
-    "traits_of",
+    "usual_format",
 ]
 
 FORMATS: dict[str, type[Format]] = {kind.name: kind for kind in (League, Knockout, Tables, Marathon)}
 
 
-def read_format(name: object, options: Mapping[str, Any], seats: range) -> Format:
+def formats_for(seats: range) -> dict[str, type[Format]]:
     """`seats` is how many may play one match of the game."""
+    return {name: kind for name, kind in FORMATS.items() if kind.seats_among(seats) in seats}
+
+
+def usual_format(seats: int) -> str:
+    return next(iter(formats_for(range(seats, seats + 1))))
+
+
+def read_format(name: object, options: Mapping[str, Any], seats: range) -> Format:
     if not isinstance(name, str) or name not in FORMATS:
         raise unknown("format", name, FORMATS)
-    if not FORMATS[name].suits(seats):
-        fitting = ", ".join(other for other, kind in FORMATS.items() if kind.suits(seats))
+    if name not in formats_for(seats):
+        fitting = ", ".join(formats_for(seats))
         raise InputError(f"This game cannot be played in the format {name}. Formats that suit it: {fitting}.")
     return convert(options, FORMATS[name], f"{name} option")

@@ -7,14 +7,16 @@ from typing import Annotated
 from msgspec import Meta
 
 from games import about
-from judge.formats.format import Column, Field, Fixture, Format, Results, Row, Score
+from judge.formats.format import Column, Effort, Field, Fixture, Format, Results, Row, Score
+from judge.formats.noise import Noise, of_duels
 
 WIN_POINTS, DRAW_POINTS = 3, 1
+MAX_LEGS = 1000
 _TILE = 10
 
 
 class League(Format, frozen=True, kw_only=True):
-    legs: Annotated[int, Meta(ge=1, le=1000), about("matches per pair, swapping seats")] = 2
+    legs: Annotated[int, Meta(ge=1, le=MAX_LEGS), about("matches per pair, swapping seats")] = 2
 
     name = "league"
     columns = (
@@ -23,6 +25,7 @@ class League(Format, frozen=True, kw_only=True):
         Column("draws", "Drawn"),
         Column("losses", "Lost"),
     )
+    effort = Effort("legs", "leg", MAX_LEGS)
 
     def describe(self, field: Field) -> str:
         times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")
@@ -88,3 +91,14 @@ class League(Format, frozen=True, kw_only=True):
                 Row(player, index + 1, figures, pending, "Ahead by earlier submission" if is_tied else "")
             )
         return rows
+
+    def noise(self, field: Field, results: Results) -> Noise:
+        places, labels = {player: place for place, player in enumerate(field.players)}, set(self._labels())
+        size = len(places)
+        wins = [0] * size**2  # by winner and loser
+        for fixture, score in results.items():
+            (first, second), (first_rank, second_rank) = fixture.players, score.ranks
+            if first_rank != second_rank and first in places and second in places and fixture.label in labels:
+                winner, loser = (first, second) if first_rank < second_rank else (second, first)
+                wins[places[winner] * size + places[loser]] += 1
+        return of_duels(wins, size, self.legs, WIN_POINTS, DRAW_POINTS)

@@ -8,7 +8,8 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from games import about
-from judge.formats.format import Column, Exposure, Field, Fixture, Format, Results, Row
+from judge.formats.format import Column, Effort, Exposure, Field, Fixture, Format, Results, Row
+from judge.formats.noise import Noise, of_cases
 
 MAX_CASES = 10_000
 _EXAMPLE = "Example"
@@ -25,6 +26,7 @@ class Marathon(Format, frozen=True, kw_only=True):
 
     name = "marathon"
     columns = (Column("score", "Score", 3), Column("bests", "Bests"), Column("invalid", "Invalid"))
+    effort = Effort("system", "case", MAX_CASES)
 
     def __post_init__(self) -> None:
         if self.output_only and not self.examples:
@@ -33,8 +35,8 @@ class Marathon(Format, frozen=True, kw_only=True):
             )
 
     @staticmethod
-    def suits(seats: range) -> bool:
-        return seats[-1] == 1
+    def seats_among(possible: range) -> int:
+        return 1
 
     def describe(self, field: Field) -> str:
         if self.output_only:
@@ -115,6 +117,11 @@ class Marathon(Format, frozen=True, kw_only=True):
                 Row(player, rank, figures, own.count(None), "Ahead by earlier submission" if is_tied else "")
             )
         return rows
+
+    def noise(self, field: Field, results: Results) -> Noise | None:
+        if self.output_only:  # those very cases are the contest, and not a sample of others
+            return None
+        return of_cases([[max(each or 0, 0) for each in own] for own in self.shares(field, results).values()])
 
     def details(self, field: Field, results: Results) -> list[dict[str, Any]]:
         """The standing within groups of cases, for each of the game's case parameters."""

@@ -18,10 +18,8 @@ _PRIOR_SD = 2.0
 _UNIT = 10**6  # weights are summed as whole numbers, so that their order cannot change a digit
 
 
-def fit(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> list[tuple[float, float]]:
-    """From each game's players and ranks, every player's rating and the half-width of its 95% interval."""
-    if not count:
-        return []
+def strengths(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> tuple[np.ndarray, np.ndarray]:
+    """From each game's players and ranks: the players' strengths in logits, and their covariance."""
     ahead = np.zeros((count, count), np.int64)
     for game in games:
         half = round(1.5 * _UNIT / (len(game) + 1))
@@ -38,7 +36,14 @@ def fit(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> list[tuple[fl
         strength += step / max(np.abs(step).max() / 2, 1)
         if np.abs(step).max() < 1e-7:
             break
-    covariance = np.linalg.inv(curvature)
+    return strength, np.linalg.inv(curvature)
+
+
+def fit(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> list[tuple[float, float]]:
+    """Every player's rating, and the half-width of its 95% interval."""
+    if not count:
+        return []
+    strength, covariance = strengths(count, games)
     # Only differences can be known, so the interval is that of the distance from the field's mean.
     variances = covariance.diagonal() - 2 * covariance.mean(axis=1) + covariance.mean()
     margins = 1.96 * np.sqrt(np.maximum(variances, 0)) * _POINTS_PER_LOGIT

@@ -1,6 +1,6 @@
 """Games of more than two seats, ranked by a rating. numpy is imported only once a table is needed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from itertools import count
 from typing import Annotated, Self
@@ -9,9 +9,12 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from games import about
-from judge.formats.format import Column, Field, Fixture, Format, Results, Row, Score
+from judge.formats.format import Column, Effort, Field, Fixture, Format, Results, Row, Score
+from judge.formats.noise import Noise
 
-Games = Annotated[int, Meta(ge=1, le=10_000)]
+MAX_GAMES = 10_000
+
+Games = Annotated[int, Meta(ge=1, le=MAX_GAMES)]
 
 
 class Tables(Format, frozen=True, kw_only=True):
@@ -25,10 +28,11 @@ class Tables(Format, frozen=True, kw_only=True):
         Column("games", "Games"),
         Column("wins", "Won"),
     )
+    effort = Effort("games", "game", MAX_GAMES)
 
     @staticmethod
-    def suits(seats: range) -> bool:
-        return seats[-1] > 2
+    def seats_among(possible: range) -> int:
+        return max(possible[-1], 3)
 
     def describe(self, field: Field) -> str:
         return (
@@ -99,25 +103,33 @@ class Tables(Format, frozen=True, kw_only=True):
     def counted(self, field: Field, results: Results, among: Set[int]) -> Iterator[tuple[Fixture, Score]]:
         return ((fixture, results[fixture]) for fixture in self._played(field, results))
 
+    def _orders(self, field: Field, results: Results, players: list[int]) -> list[list[tuple[int, int]]]:
+        """Each game's ranks, with players numbered by their place in `players`."""
+        numbers = {player: number for number, player in enumerate(players)}
+        seatings = (
+            zip(each.players, results[each].ranks, strict=True) for each in self._played(field, results)
+        )
+        return [[(numbers[player], rank) for player, rank in each if player in numbers] for each in seatings]
+
+    def noise(self, field: Field, results: Results) -> Noise:
+        from judge.formats.ratings import strengths
+
+        orders = self._orders(field, results, list(field.players))
+        games_each = sum(map(len, orders)) // len(field.players)
+        return Noise(*strengths(len(field.players), orders), max(games_each, 1))
+
     def standings(self, field: Field, results: Results) -> list[Row]:
         from judge.formats.ratings import fit
 
-        numbers = {player: number for number, player in enumerate(_by_entrant(field))}
-        tallies = {player: Counter[str]() for player in field.players}
-        games = []
+        players = _by_entrant(field)
+        ratings = dict(zip(players, fit(len(players), self._orders(field, results, players)), strict=True))
+        tallies = defaultdict[int, Counter[str]](Counter)
         for fixture in self._played(field, results):
             ranks = results[fixture].ranks
-            seated = [
-                (player, rank)
-                for player, rank in zip(fixture.players, ranks, strict=True)
-                if player in numbers
-            ]
-            games.append([(numbers[player], rank) for player, rank in seated])
-            for player, rank in seated:
+            for player, rank in zip(fixture.players, ranks, strict=True):
                 tallies[player].update(
                     ["games", "losses" if rank > 1 else "draws" if ranks.count(1) > 1 else "wins"]
                 )
-        ratings = dict(zip(numbers, fit(len(numbers), games), strict=True))
         scheduled = (
             Counter(player for fixture in self._schedule(field) for player in fixture.players)
             if field.locked

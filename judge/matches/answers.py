@@ -21,7 +21,7 @@ def answer_file(source: Source, seed: int) -> bytes:
 
 
 def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[Sitting, Prompt]:
-    sitting = Sitting(Match(game.name, game.rules_version, settings, ("",), seed), lambda seat: 0.0, None)
+    sitting = Sitting(Match.of(game, settings, ("",), seed), lambda seat: 0.0, None)
     (prompt,) = sitting.advance()
     assert isinstance(prompt, Prompt)
     return sitting, prompt
@@ -30,7 +30,7 @@ def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[Sittin
 def takes_answer_files(game: Game[Any]) -> bool:
     """Only where a whole case is one question."""
     defaults = msgspec.to_builtins(game.settings())
-    return game.style == "program" and game.seats[-1] == 1 and _begin(game, defaults, 1)[1].whole_run
+    return game.style == "program" and 1 in game.seats and _begin(game, defaults, 1)[1].whole_run
 
 
 def case_text(game: Game[Any], settings: dict[str, Any], seed: int) -> bytes:

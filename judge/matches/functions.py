@@ -9,10 +9,9 @@ from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import Any
 
-from games import Call, InvalidMove
+from games import Call, Fault
 from judge.matches.sitting import Sitting
 from judge.matches.values import Match, Result
-from sandbox import Failure
 from sandbox.think import Conversation, ThinkBot
 
 
@@ -117,16 +116,8 @@ def _serve(queue: _Queue, start: int, count: int) -> None:
     del queue.seats[start : start + len(answers)], queue.calls[start : start + len(answers)]
     for seat, call, answer in zip(seats, calls, answers, strict=False):
         play = seat.play
-        if type(answer) is Failure:
-            seat.faulted += 1
-            answer = play.sitting.failure(call.seat, seat.moves, answer)
-        else:
-            try:
-                call.check(answer)
-            except InvalidMove as error:
-                seat.faulted += 1
-                answer = play.sitting.fault(call.seat, seat.moves, "invalid_move", str(error))
-        play.answers[seat.position] = answer
+        play.answers[seat.position] = answer = play.sitting.judged(call, seat.moves, answer)
+        seat.faulted += type(answer) is Fault
         play.waiting -= 1
         if not play.waiting:
             play.next_turn()

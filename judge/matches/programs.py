@@ -17,7 +17,7 @@ IDLE_GRACE_S = 1.0
 _MAX_NOTES, _MAX_NOTE_CHARS, _MAX_TIMES = 3000, 400, 10_000
 
 
-class _Seat:
+class ProgramSeat:
     def __init__(self, sitting: Sitting, index: int, workshop: Workshop, stack: ExitStack) -> None:
         self._sitting = sitting
         self._index = index
@@ -125,9 +125,9 @@ class _Seat:
 
 def play_programs(match: Match, workshop: Workshop, cut_short_s: float | None = None) -> Result:
     with ExitStack() as stack:
-        seats: list[_Seat] = []
+        seats: list[ProgramSeat] = []
         sitting = Sitting(match, lambda seat: seats[seat].charged_s, cut_short_s)
-        seats += (_Seat(sitting, index, workshop, stack) for index in range(sitting.seats))
+        seats += (ProgramSeat(sitting, index, workshop, stack) for index in range(sitting.seats))
         prompts: Any = sitting.advance()
         while prompts:
             prompts = sitting.advance([seats[prompt.seat].answer(prompt) for prompt in prompts])

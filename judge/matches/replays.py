@@ -1,8 +1,10 @@
 """A replay is a match's value and its moves, as gzipped JSON. All else is rebuilt by the rules."""
 
 import gzip
+import hashlib
 import zlib
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,9 +13,10 @@ from msgspec import Struct
 from games import Ask, Fault, InvalidMove, Outcome, UnknownGame, load_game
 from judge.errors import InputError
 from judge.matches.values import Match, SeatReport
+from judge.verdicts import VERDICTS
 
 FORMAT = 1
-MAX_UNPACKED_MB = 64
+MAX_PACKED_MB, MAX_UNPACKED_MB = 20, 64
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -25,16 +28,37 @@ class Replay(Struct, frozen=True, kw_only=True):
     clocks_ms: list[int]  # each clock that the referee read
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
+    checksum: str = ""  # of all the above but the names. A contest's digest is made of these
     reports: dict[int, SeatReport] = {}  # by seat; only in a copy that was made for those seats' owner
 
     def pack(self) -> bytes:
         return gzip.compress(msgspec.json.encode(self), compresslevel=6, mtime=0)
 
+    def true_checksum(self) -> str:
+        facts = self.match, self.moves, self.faults, self.clocks_ms, list(map(float, self.scores)), self.ranks
+        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
+
+    def sealed(self) -> "Replay":
+        return msgspec.structs.replace(self, checksum=self.true_checksum())
+
     def copy_for(self, names: Sequence[str], reports: dict[int, SeatReport]) -> "Replay":
         return msgspec.structs.replace(self, names=tuple(names), reports=reports)
 
 
+def read_packed(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            packed = file.read((MAX_PACKED_MB << 20) + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    if len(packed) > MAX_PACKED_MB << 20:
+        raise InputError(f"{path} is too large: the limit for a replay is {MAX_PACKED_MB} MB.")
+    return packed
+
+
 def gunzip(packed: bytes) -> bytes:
+    if packed.lstrip()[:1] == b"{":  # some browsers unpack what they download
+        return packed
     inflater = zlib.decompressobj(wbits=31)
     try:
         data = inflater.decompress(packed, MAX_UNPACKED_MB << 20)
@@ -80,7 +104,7 @@ class Screening:
             self.game = load_game(match.game)
             self.settings = msgspec.convert(match.settings, self.game.settings)
         except (UnknownGame, msgspec.ValidationError) as error:
-            raise InputError(f"The replay cannot be shown: {error}") from error
+            raise InputError(f"The replay cannot be played here: {error}") from error
         self.live, self.watched = live, watched
         self.seats, self.seed = len(match.programs), match.seed
         if match.rules != self.game.rules_version:
@@ -89,6 +113,8 @@ class Screening:
             )
         if self.seats not in self.game.seats:
             raise InputError(f"The replay has {self.seats} seats, which {self.game.title} cannot have.")
+        if not set(replay.faults.values()) <= VERDICTS.keys() or len(replay.names) not in (0, self.seats):
+            raise InputError("The replay is damaged: its faults or its names do not fit its match.")
         self.frames: list[Any] = []
         self.answered: list[list[int]] = []  # for each frame, how many answers each seat had given
         self.outcome = Outcome(())
@@ -142,8 +168,37 @@ def _next(items: Iterator[Any], what: str) -> Any:
     raise InputError(f"The replay's {what} end before the game does.")
 
 
-def watch(replay: Replay, with_frames: bool = True) -> Screening:
-    screening = Screening(replay, watched=with_frames)
+def watch(replay: Replay) -> Screening:
+    """A game that shows no frames of its own is shown as its moves."""
+    screening = Screening(replay, watched=True)
     for _ in screening.questions():
         pass
+    if not screening.frames:
+        screening = Screening(replay)
+        for ask, _, answer in screening.questions():
+            move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()
+            screening.show(f"Seat {ask.seat + 1}: {move}")
+        screening.show(f"Scores: {_listed(screening.outcome.scores)}")
     return screening
+
+
+def first_flaw(replay: Replay) -> str | None:
+    """What does not follow from the rules, if anything. `InputError` means that there is no telling."""
+    screening = Screening(replay)
+    try:
+        for _ in screening.questions():
+            pass
+    except InputError as error:
+        return str(error)
+    scores, ranks = tuple(screening.outcome.scores), ranks_of(screening.outcome)
+    if scores != replay.scores:
+        return f"Its moves give the scores {_listed(scores)}, but it has {_listed(replay.scores)}."
+    if ranks != replay.ranks:
+        return f"Its moves give the ranks {_listed(ranks)}, but it has {_listed(replay.ranks)}."
+    if replay.checksum != replay.true_checksum():
+        return "It does not fit its checksum: a move, the seed or a setting was changed after the match."
+    return None
+
+
+def _listed(numbers: Sequence[float]) -> str:
+    return ", ".join(f"{each:.10g}" for each in numbers[:20]) or "none"

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from games import Ask, Fault, Outcome, load_game
+from games import Ask, Call, Fault, InvalidMove, Outcome, load_game
 from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
 from judge.verdicts import CUT_SHORT
@@ -82,6 +82,16 @@ class Sitting:
     def failure(self, seat: int, move: int, failure: Failure) -> Fault:
         return self.fault(seat, move, _VERDICTS[failure.cause], failure.detail)
 
+    def judged(self, call: Call, move: int, answer: Any) -> Any:
+        """What the referee gets for a `think` function's answer: the move, or a `Fault`."""
+        if type(answer) is Failure:
+            return self.failure(call.seat, move, answer)
+        try:
+            call.check(answer)
+        except InvalidMove as error:
+            return self.fault(call.seat, move, "invalid_move", str(error))
+        return answer
+
     def out_of_cpu(self, seat: int, move: int) -> Fault:
         """The answer of a seat that is past `cpu_cap_s`."""
         if self.cpu_cap_s == self._cut_short_s:
@@ -102,9 +112,9 @@ class Sitting:
             clocks_ms=self._clocks_ms,
             scores=scores,
             ranks=ranks,
-        )
+        ).sealed()
         starved = any(
             waited_s > max(_STARVED_MIN_S, STARVED_SHARE * (report.cpu_s + waited_s))
             for waited_s, report in zip(starved_s, self.reports, strict=True)
         )
-        return Result(scores, ranks, self.reports, replay.pack(), starved=starved)
+        return Result(scores, ranks, self.reports, replay.pack(), replay.checksum, starved=starved)

@@ -1,11 +1,13 @@
 """A match, which is a value, and its result."""
 
-import hashlib
 import hmac
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+
+from games import Game
 
 SEED_BITS = 52  # exact in JavaScript too, with room to count calls on top
 
@@ -18,8 +20,9 @@ class Match(Struct, frozen=True):
     seed: int
     epoch: int = 0
 
-    def key(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self, order="sorted")).hexdigest()
+    @staticmethod
+    def of(game: Game[Any], settings: dict[str, Any], programs: Iterable[str] = (), seed: int = 0) -> "Match":
+        return Match(game.name, game.rules_version, settings, tuple(programs), seed)
 
     def bot_seed(self, seat: int) -> int:
         return derive_seed(str(self.seed).encode(), "bot", seat)
@@ -71,6 +74,7 @@ class Result(Struct):
     ranks: tuple[int, ...]
     seats: list[SeatReport]
     replay: bytes
+    checksum: str  # the replay's
     worker: str = ""
     starved: bool = False  # a bot spent too much of its thinking time waiting for a core
 

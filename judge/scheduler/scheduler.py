@@ -14,6 +14,7 @@ from judge.formats import Fixture, Score
 from judge.matches.values import Match, Result
 from judge.scheduler import status
 from judge.scheduler.agenda import Agenda
+from judge.scheduler.comparison_work import ComparisonTicket, ComparisonWork
 from judge.scheduler.lab_work import LabTicket, LabWork
 from judge.scheduler.pursuit import Pursuit
 from judge.scheduler.setbacks import Breaker
@@ -38,7 +39,7 @@ class Batch(NamedTuple):
     is_slow: bool
 
 
-Ticket: TypeAlias = Submission | Batch | LabTicket
+Ticket: TypeAlias = Submission | Batch | ComparisonTicket | LabTicket
 
 
 class Scheduler:
@@ -46,6 +47,7 @@ class Scheduler:
         self._db, self._executor = db, executor
         self._agendas: dict[int, Agenda] = {}
         self._breaker, self._labs = Breaker(), LabWork(db, executor)
+        self._comparisons = ComparisonWork(db, executor)
         self._worker_names: set[str] = set()
         self._status: status.Status | None = None
         self._status_due = 0.0
@@ -71,6 +73,7 @@ class Scheduler:
             self._hand_out_checks()
             self._labs.hand_out(eager=True)
             self._hand_out_matches()
+            self._comparisons.hand_out()
             self._labs.hand_out(eager=False)
         self._publish()
         self._report()
@@ -79,6 +82,8 @@ class Scheduler:
         for ticket, outcome in outcomes:
             if isinstance(ticket, LabTicket):
                 self._labs.take_in(ticket, outcome)
+            elif isinstance(ticket, ComparisonTicket):
+                self._comparisons.take_in(ticket, outcome)
             else:
                 self._take_in(ticket, outcome)
         return bool(is_stale or outcomes or self._executor.in_flight or self._breaker.is_paused)
@@ -163,17 +168,9 @@ class Scheduler:
         epoch = contests.epoch(self._db, target.pool.epoch)
         players = entrants.players(self._db, {player for fixture in fixtures for player in fixture.players})
         self._supply({player.program for player in players.values()})
-        matches = [
-            Match(
-                pursuit.contest.config.game,
-                epoch.rules,
-                {**epoch.settings, **target.format.settings_of(target.field, fixture)},
-                tuple(players[player].program for player in fixture.players),
-                target.format.seed_of(target.field, fixture),
-                epoch.id,
-            )
-            for fixture in fixtures
-        ]
+        blank = Match(pursuit.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id)
+        programs = {id: player.program for id, player in players.items()}
+        matches = [target.format.match(target.field, fixture, blank, programs) for fixture in fixtures]
         reference_only = [player.program for player in players.values() if player.reference_only]
         return Play(matches, reference_only, deciding=target.pool.locked)
 

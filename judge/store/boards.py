@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from judge.formats import Column
+from judge.formats import Certainty, Column, Roll
 from judge.store.database import Database
 from judge.store.results import Pool
 
@@ -35,14 +35,16 @@ class Line(Struct, frozen=True):
     figures: dict[str, int | float]
     pending: int
     note: str
+    certainty: Certainty | None = None  # on a finished board, of a format that can tell
 
 
 class Content(Struct, frozen=True):
     columns: list[Column]
     lines: list[Line]
-    fillers: list[int]
+    roll: Roll
     versus: list[list[tuple[int, int, int]]]  # among the first lines: wins, draws and losses
     details: Any  # the format's own, such as a bracket
+    effort: int = 0  # how many legs, games or cases are behind the lines' certainty
 
 
 def of_contest(db: Database, contest_id: int) -> list[Board]:
@@ -64,3 +66,16 @@ def content(db: Database, board: Board) -> Content:
 def put(db: Database, contest_id: int, content: Content, **values: object) -> None:
     packed = msgspec.json.encode(content)
     db.insert("boards", "REPLACE", contest_id=contest_id, content=packed, made_at=db.now(), **values)
+
+
+def keep_advancement(db: Database, contest_id: int, board: Board) -> None:
+    """The standings by which the next stage was filled. A later ruling may replace the board itself."""
+    packed = msgspec.json.encode(content(db, board))
+    db.insert("advancements", contest_id=contest_id, stage=board.stage, content=packed)
+
+
+def advancement(db: Database, contest_id: int, stage: int) -> Content | None:
+    packed = db.value(
+        "SELECT content FROM advancements WHERE contest_id = ? AND stage = ?", contest_id, stage
+    )
+    return msgspec.json.decode(packed, type=Content) if packed else None

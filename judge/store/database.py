@@ -38,6 +38,13 @@ class Database:
         except (OSError, sqlite3.DatabaseError) as error:
             raise InputError(f"The data folder {folder} cannot be opened: {error}.") from error
 
+    @staticmethod
+    def existing(folder: Path) -> "Database":
+        """For a command that would have nothing to do in a new folder."""
+        if not (folder / FILE_NAME).exists():
+            raise InputError(f"There is no data in {folder}. Name the data folder with --data.")
+        return Database(folder)
+
     def _migrate(self) -> None:
         self.connection.execute("PRAGMA journal_mode = WAL")
         tables = sqlite_utils.Database(self.connection, execute_plugins=False)

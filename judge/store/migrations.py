@@ -132,6 +132,9 @@ def m001_contests(db: Database) -> None:
             player INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
             result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
             verdict TEXT NOT NULL,
+            moves INTEGER NOT NULL,
+            cpu_s REAL NOT NULL,
+            slowest_s REAL NOT NULL,
             PRIMARY KEY (player, result_id)
         ) WITHOUT ROWID;
         CREATE INDEX seats_by_result ON seats (result_id);
@@ -139,6 +142,7 @@ def m001_contests(db: Database) -> None:
             result_id INTEGER PRIMARY KEY REFERENCES results ON DELETE CASCADE,
             played_at REAL NOT NULL,
             worker TEXT NOT NULL,
+            checksum BLOB NOT NULL,
             replay BLOB NOT NULL,
             reports BLOB NOT NULL
         );
@@ -162,6 +166,29 @@ def m001_contests(db: Database) -> None:
             content BLOB NOT NULL,
             UNIQUE (contest_id, stage, kind, day)
         );
+        CREATE TABLE advancements (
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            stage INTEGER NOT NULL,
+            content BLOB NOT NULL,
+            PRIMARY KEY (contest_id, stage)
+        );
+        CREATE TABLE comparisons (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            entrant_id INTEGER NOT NULL REFERENCES entrants ON DELETE CASCADE,
+            new INTEGER NOT NULL REFERENCES submissions ON DELETE CASCADE,
+            old INTEGER NOT NULL REFERENCES submissions ON DELETE CASCADE,
+            against JSON TEXT NOT NULL,
+            seats INTEGER NOT NULL,
+            epoch INTEGER NOT NULL REFERENCES epochs ON DELETE CASCADE,
+            asked_at REAL NOT NULL,
+            is_running INTEGER NOT NULL DEFAULT 1,
+            spent_s REAL NOT NULL DEFAULT 0,
+            finding JSON TEXT,
+            error TEXT NOT NULL DEFAULT '',
+            games JSON TEXT NOT NULL DEFAULT '{}'
+        );
+        CREATE INDEX comparisons_by_entrant ON comparisons (entrant_id);
+        CREATE INDEX comparisons_running ON comparisons (spent_s) WHERE is_running;
 
         CREATE TABLE announcements (
             id INTEGER PRIMARY KEY AUTOINCREMENT,

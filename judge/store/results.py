@@ -35,7 +35,11 @@ class MatchRecord(Struct, frozen=True):
     score: Score
     is_starved: bool
     is_published: bool  # it is part of a daily board
-    verdict: str = ""  # of the player that it was looked up by
+    # These four are of the player that it was looked up by.
+    verdict: str = ""
+    moves: int = 0
+    cpu_s: float = 0.0
+    slowest_s: float = 0.0
 
     @property
     def pool(self) -> Pool:
@@ -76,12 +80,14 @@ def add(db: Database, key: int, pool: Pool, fixture: Fixture, result: Result) ->
     )
     if id:
         for player, seat in zip(fixture.players, result.seats, strict=True):
-            db.insert("seats", player=player, result_id=id, verdict=seat.verdict)
+            times = {"moves": seat.moves, "cpu_s": seat.cpu_s, "slowest_s": seat.slowest_s}
+            db.insert("seats", player=player, result_id=id, verdict=seat.verdict, **times)
         db.insert(
             "recordings",
             result_id=id,
             played_at=db.now(),
             worker=result.worker,
+            checksum=bytes.fromhex(result.checksum),
             replay=result.replay,
             reports=_pack_reports(result.seats),
         )
@@ -105,8 +111,19 @@ def by_key(db: Database, key: int) -> MatchRecord | None:
 
 
 def of_player(db: Database, player: int) -> list[MatchRecord]:
-    sql = "SELECT results.*, verdict FROM seats JOIN results ON id = result_id WHERE player = ?"
+    sql = """
+        SELECT results.*, verdict, moves, cpu_s, slowest_s
+        FROM seats JOIN results ON id = result_id WHERE player = ?"""
     return db.all(MatchRecord, sql, player)
+
+
+def of_pool(db: Database, pool: Pool) -> list[MatchRecord]:
+    return db.all(MatchRecord, f"SELECT * FROM results WHERE {_IN_POOL} ORDER BY key", *pool)
+
+
+def checksums(db: Database, pool: Pool) -> list[str]:
+    sql = f"SELECT lower(hex(checksum)) FROM results JOIN recordings ON result_id = id WHERE {_IN_POOL}"
+    return [checksum for (checksum,) in db.rows(sql, *pool)]
 
 
 def recording(db: Database, match: MatchRecord) -> Recording:

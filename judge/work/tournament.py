@@ -6,7 +6,7 @@ from typing import Any
 
 from games import Game
 from judge.bots import house_bot
-from judge.formats import Field, Fixture, Format, Score, traits_of
+from judge.formats import Fixture, Format, Roll, Score
 from judge.matches.values import Match, Result, derive_seed
 from judge.work.executor import Executor
 from judge.work.runner import Runner
@@ -23,16 +23,13 @@ class Tournament:
         self.results: dict[Fixture, Score] = {}
         self.moves = 0
         self._settings = settings
-        empty_seats = max(game.seats[-1] - len(sources), 0) if game.seats[-1] > 2 else 0
+        seats = format.seats_among(game.seats)
+        empty_seats = max(seats - len(sources), 0) if seats > 2 else 0
         self._sources = [*sources, *[house_bot(game, game.sparring_partner)] * empty_seats]
-        players = tuple(range(len(sources)))
-        self.field = Field(
-            players=players,
-            entrants={player: player for player in range(len(self._sources))},
-            seeding=players,
-            seed=partial(derive_seed, str(seed).encode(), format.name),
-            fillers=tuple(range(len(sources), len(self._sources))),
-            **traits_of(game),
+        self.field = format.field(
+            game,
+            Roll.of_size(len(sources), empty_seats),
+            partial(derive_seed, str(seed).encode(), format.name),
         )
 
     def record(self, fixture: Fixture, result: Result) -> None:
@@ -42,16 +39,8 @@ class Tournament:
     def play(self, executor: Executor[list[Fixture]]) -> Iterator[tuple[Fixture, Result]]:
         """Whatever has no result yet, to the format's end."""
         runner = Runner(executor, self._sources, self.game.style)
-
-        def match_of(fixture: Fixture) -> Match:
-            return Match(
-                self.game.name,
-                self.game.rules_version,
-                {**self._settings, **self.format.settings_of(self.field, fixture)},
-                tuple(runner.programs[player] for player in fixture.players),
-                self.format.seed_of(self.field, fixture),
-            )
-
+        blank = Match.of(self.game, self._settings)
+        match_of = partial(self.format.match, self.field, blank=blank, programs=runner.programs)
         while next(self.format.fixtures(self.field, self.results), None):
             for fixture, result in runner.play(self.format.fixtures(self.field, self.results), match_of):
                 self.record(fixture, result)

@@ -1,87 +1,84 @@
-"""What the rest of the judge expects of any game."""
+"""The conformance kit, and the commands that are the same for every game."""
 
-import contextlib
-from string import Template
-
-import msgspec
 import pytest
 
 from games import game_names, load_game
-from judge.errors import InputError
+from judge.bots import languages_of, starters_of
 from judge.matches import replays
-from judge.validation import game_settings
-from tests.support import judge, play
+from judge.plugins import conformance
+from tests.support import judge, judge_json, play
 
 GAMES = [load_game(name) for name in game_names()]
 every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
-every_shipped_bot = pytest.mark.parametrize(
-    ("game", "bot"),
-    [
-        pytest.param(game, path, id=f"{game.name}-{path.name}")
-        for game in GAMES
-        for path in (*game.starters(), *game.house_bots().values())
-    ],
-)
 
 
 def short_match(arena, game, bot="house:random", seed=5):
-    rivals = ["house:random"] * (game.seats[-1] - 1)
-    return play(arena, game.name, bot, *rivals, seed=seed, **game.trial_settings)
+    rivals = ["house:random"] * (game.usual_seats - 1)
+    return play(arena, game.name, *rivals, bot, seed=seed, **game.trial_settings)
 
 
-@every_shipped_bot
-def test_a_shipped_bot_plays_without_a_fault(arena, game, bot):
-    report = short_match(arena, game, bot).seats[0]
-    assert report.faults == []
-    assert report.legal_moves > 0
+def short_settings(game):
+    return [word for key, value in game.trial_settings.items() for word in ("--set", f"{key}={value}")]
 
 
 @every_game
-def test_the_seed_decides_the_match(arena, game):
-    moves = [replays.unpack(short_match(arena, game, seed=seed).replay).moves for seed in (5, 5, 6)]
-    assert moves[0] == moves[1] != moves[2]
+def test_it_passes_the_conformance_kit(arena, game):
+    assert [problem for _, problem in conformance.run(game, arena)] == [None] * len(conformance.CHECKS)
 
 
 @every_game
-def test_a_replay_gives_the_same_outcome_and_frames(arena, game):
+def test_another_seed_plays_another_match(arena, game):
+    first, second = (replays.unpack(short_match(arena, game, seed=seed).replay).moves for seed in (5, 6))
+    assert first != second
+
+
+@every_game
+def test_new_writes_a_starter_that_plays_at_once(game, tmp_path):
+    assert tuple(starters_of(game, languages_of(game))) == languages_of(game)  # the kit plays them all
+    written = judge_json("new", game.name, "--language", "JS", cwd=tmp_path)
+    seat = judge_json(*written["play"].split()[1:], *short_settings(game), cwd=tmp_path)["seats"][0]
+    assert (seat["bot"], seat["faults"]) == ("bot", [])
+    assert seat["legal_moves"] > 0
+
+
+@every_game
+def test_a_replay_is_reproduced_and_verified(arena, game, tmp_path):
+    """house:random draws on its seed at every move, so it agrees only if it is given that very seed."""
+    path, seat = tmp_path / "match.replay", game.usual_seats
     result = short_match(arena, game)
-    view = replays.watch(replays.unpack(result.replay))
-    assert (tuple(view.outcome.scores), replays.ranks_of(view.outcome)) == (result.scores, result.ranks)
-    assert msgspec.json.decode(msgspec.json.encode(view.frames))
+    path.write_bytes(result.replay)
+    same = judge_json("reproduce", path, "house:random", "--seat", seat)
+    assert (same["first_difference"], same["moves"]) == (None, result.seats[-1].moves)
+    other = judge_json("reproduce", path, starters_of(game, ["python"])["python"], "--seat", seat)
+    difference = other["first_difference"]
+    assert difference["recorded"] != difference["now"]
+    assert 1 <= difference["move"] == other["moves"] <= same["moves"]
+    assert judge_json("verify", path)["ok"]
 
 
-@every_game
-@pytest.mark.parametrize("junk", [None, 7.5, "?", [[]], {"a": 1}, [1, "x"], True])
-def test_a_forged_move_never_crashes_the_referee(arena, game, junk):
-    replay = replays.unpack(short_match(arena, game).replay)
-    for index in {0, len(replay.moves) // 2, len(replay.moves) - 1}:
-        forged = msgspec.structs.replace(
-            replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]]
-        )
-        with contextlib.suppress(InputError):
-            assert len(replays.watch(forged).outcome.scores) == len(replay.scores)
-
-
-@every_game
-def test_a_bot_that_fails_at_once_is_a_result(arena, game):
-    result = short_match(arena, game, ("bot.py", "raise SystemExit(3)"))
-    assert result.seats[0].faults[0].verdict == "crash"
-    assert result.seats[0].legal_moves == 0
-    assert all(report.faults == [] for report in result.seats[1:])
-    assert replays.watch(replays.unpack(result.replay)).frames
-
-
-@every_game
-def test_the_rule_page_names_only_real_settings(game):
-    page = Template((game.folder / "rules.md").read_text())
-    assert page.is_valid()
-    assert set(page.get_identifiers()) <= set(game_settings(game, {}))
+@pytest.mark.parametrize(
+    ("name", "better", "options"),
+    [
+        ("duragonball", "predictor", ["--against", "house:turtle", "--against", "house:charger"]),
+        ("monopoly", "eager", []),
+        ("paperio", "nibbler", []),
+        ("reversi", "search", ["--set", "size=6", "--set", "game_s=1"]),
+        ("snake", "annealer", ["--set", "case_s=1"]),
+    ],
+)
+def test_compare_finds_the_better_bot(name, better, options):
+    worse = "house:miser" if name == "monopoly" else "house:random"
+    options += short_settings(load_game(name))
+    found = judge_json("compare", name, worse, f"house:{better}", "--seed", 1, *options)
+    assert (found["verdict"], found["deterministic"]) == ("worse", False)
+    assert found["low"] < found["effect"] < found["high"] <= 0
+    assert found["games"] < 200
 
 
 @every_game
 def test_a_replay_can_be_watched_from_one_file(arena, game, tmp_path, new_page):
     result = short_match(arena, game)
-    names = ["</script><b>이름</b>"] * game.seats[-1]
+    names = ["</script><b>이름</b>"] * game.usual_seats
     replay = replays.unpack(result.replay).copy_for(names, dict(enumerate(result.seats)))
     (tmp_path / "match.replay").write_bytes(replay.pack())
     judge("view", tmp_path / "match.replay")

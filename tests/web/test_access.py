@@ -20,18 +20,21 @@ ALLOWED = {
 }
 ROUTES = {
     ANYONE: """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer contests.starter
-        contests.cases reversi_lab.status reversi_lab.status_json reversi_lab.explore reversi_lab.position_json reversi_lab.play
+        contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
-        accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view""",
+        accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view
+        api.rules api.details api.bot api.openapi""",
     SIGNED_IN: """entry.submit accounts.account accounts.change_name accounts.change_password accounts.new_token
         accounts.resend_confirmation""",
-    OWNER: "entry.version entry.replay entry.original matches.page matches.replay api.submission",
-    "an entrant": "entry.rename entry.withdraw",
+    OWNER: """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
+        workbench.stop api.submission api.trial api.replay_of_trial api.original api.matches api.report api.comparison
+        api.match api.match_replay""",
+    "an entrant": "entry.rename entry.withdraw workbench.compare api.entry",
     "only the owner": "entry.again",
-    "a token": "api.submit",
-    ORGANIZER: "show.remote reversi_lab.start reversi_lab.stop",
+    "a token": "api.submit api.again api.compare",
+    ORGANIZER: "show.remote api.desk reversi_lab.start reversi_lab.stop",
 }
-DESKS = ("desk.", "editor.", "people.", "monopoly_lab.")
+DESKS = ("desk.", "editor.", "exports.", "people.", "monopoly_lab.")
 
 
 def who_may(endpoint):
@@ -50,7 +53,9 @@ def test_every_route_admits_exactly_whom_it_should(world):
     world.settle()
     key = world.db.value("SELECT key FROM results")
     world.enter(rival=always("charge"))
+    practice = world.person("owner").submit(always("block"), practice="1")
     world.settle()
+    world.person("owner").do("/contests/cup/comparisons", new=practice, old=id)
     world.organizer.do("/labs/monopoly", kind="simulate", games="10", config=to_text(DEFAULT))
     world.organizer.do("/labs/reversi/solves", size="4")
     world.organizer.do("/labs/reversi/solves/1/stop")

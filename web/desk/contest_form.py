@@ -21,6 +21,7 @@ _TEXT_KEYS = (
     "closes",
     "publish",
     "replays",
+    "intervals",
     "invite_code",
     "about",
 )
@@ -37,6 +38,7 @@ def _typed(value: Any) -> str:
 def to_fields(config: Config) -> MultiDict[str, str]:
     values = to_values(config)
     fields = MultiDict({key: _typed(values[key]) for key in (*_TEXT_KEYS, *_NUMBER_KEYS) if key in values})
+    fields["prizes"] = ", ".join(map(str, config.prizes))
     fields.setlist("languages", config.languages or ())
     for key, value in values["settings"].items():
         fields[f"settings.{key}"] = _typed(value)
@@ -66,6 +68,8 @@ def from_fields(form: MultiDict[str, str], before: Config | None) -> dict[str, A
 
     values = keep_instants({key: filled[key] for key in _TEXT_KEYS if key in filled}, "", old)
     values |= {key: read_value(filled[key]) for key in _NUMBER_KEYS if key in filled}
+    if "prizes" in form:
+        values["prizes"] = list(map(read_value, form["prizes"].replace(",", " ").split()))
     if form.getlist("languages"):
         values["languages"] = form.getlist("languages")
     values["settings"] = {

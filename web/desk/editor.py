@@ -12,7 +12,7 @@ from judge import bots
 from judge.contests import editing, times
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
 from judge.errors import InputError
-from judge.formats import FORMATS
+from judge.formats import formats_for
 from judge.validation import decode_text, describe_fields, unknown
 from web.context import contest_at, db, organizer
 from web.desk import desk_routes
@@ -33,7 +33,7 @@ def _form_page(
         zones=times.zone_names(),
         languages=bots.language_titles(game),
         settings=describe_fields(game.settings),
-        formats={name: describe_fields(kind) for name, kind in FORMATS.items() if kind.suits(game.seats)},
+        formats={name: describe_fields(kind) for name, kind in formats_for(game.seats).items()},
         stage_count=min(max(used, default=0) + 2, MAX_STAGES),
     )
     return page, 400 if error else 200

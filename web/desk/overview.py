@@ -1,17 +1,16 @@
-"""A contest's desk: where it stands, what to do next, and what can be taken away."""
+"""A contest's desk: where it stands, and what to do next."""
 
-from flask import Response, abort, flash, jsonify, redirect, render_template, request, url_for
+from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from games import game_names, load_game
-from judge.contests import editing, entries, estimates, finals, reports, steering
+from games.registry import working_games
+from judge.contests import boundaries, editing, entries, estimates, finals, reports, steering
 from judge.contests.contest import Contest, listed
 from judge.contests.roster import roster_at
 from judge.contests.targets import Plan
 from judge.errors import InputError
 from judge.matches.trials import Trial
 from judge.scheduler import status
-from judge.spreadsheets import to_csv
 from judge.store import boards, contests, entrants, notices, results, uploads, users
 from web.context import ID, contest_at, db, organizer, site
 from web.desk import desk_routes
@@ -19,6 +18,8 @@ from web.formatting import Page, plural
 from web.published import board_name
 
 routes = desk_routes("desk")
+routes.add_app_template_global(boundaries.boundaries)
+routes.add_app_template_global(boundaries.declared_effort)
 
 MAX_ANNOUNCEMENT = 10_000
 _MAX_ESTIMATED = 5000
@@ -29,7 +30,7 @@ def home() -> ResponseReturnValue:
     return render_template(
         "desk/home.html",
         contests=listed(db()),
-        games=list(map(load_game, game_names())),
+        games=working_games(),
         status=status.read(db()),
         letters=notices.outbox(db()),
     )
@@ -52,6 +53,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
     everyone = sum(entry.is_active for entry in roster_at(entrants.events(db(), contest.id)).values())
     expected = request.args.get("entrants", everyone if plan.is_locked else max(everyone, 100), int)
     expected = min(max(expected, 2), _MAX_ESTIMATED)
+    deciding = {board.stage: board for board in reports.deciding_boards(db(), contest)}
     return render_template(
         "desk/contest.html",
         plan=plan,
@@ -62,7 +64,10 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         if plan.final and not contest.in_last_stage
         else [],
         starts_at=finals.starts_by_itself_at(contest),
-        deciding={board.stage: board for board in reports.deciding_boards(db(), contest)},
+        deciding=deciding,
+        content=boards.content(db(), deciding[contest.stage.number])
+        if contest.stage.number in deciding
+        else None,
         status=state,
         progress=[each for each in state.progress if each.contest_id == contest.id],
         waiting=[each for each in uploads.waiting(db()) if each.contest_id == contest.id],
@@ -122,6 +127,13 @@ def reveal(slug: str, number: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     finals.reveal(db(), contest, number, organizer().email)
     return _back(contest, "The standings are public now.")
+
+
+@routes.post("/contests/<slug>/desk/effort")
+def declare_effort(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    boundaries.declare_effort(db(), contest, request.form.get("amount", 0, int), organizer().email)
+    return _back(contest, "It is declared, and announced on the contest's page.")
 
 
 @routes.post("/contests/<slug>/desk/tell")
@@ -200,23 +212,3 @@ def retract(slug: str, id: int) -> ResponseReturnValue:
         notices.retract(db(), contest.id, id)
         notices.audit(db(), organizer().email, slug, "Deleted an announcement.")
     return _back(contest, "The announcement is deleted.")
-
-
-@routes.get("/contests/<slug>/desk/<any(standings, contacts):what>.<any(csv, json):suffix>")
-def export(slug: str, what: str, suffix: str) -> ResponseReturnValue:
-    contest, top = contest_at(slug), request.args.get("top", type=int)
-    if request.args.get("top") and (top is None or top < 1):
-        raise InputError("The number of places must be a whole number, at least 1.")
-    rows = reports.ranking(db(), contest, top, contacts=what == "contacts")
-    if what == "contacts":
-        notices.audit(db(), organizer().email, slug, f"Exported {plural(len(rows), 'contact')}.")
-    headers = {"Content-Disposition": f"attachment; filename={slug}-{what}.{suffix}"}
-    if suffix == "json":
-        return jsonify({what: rows}), headers
-    keys = list(dict.fromkeys(["rank", "name", *(key for row in rows for key in row)]))
-    # The byte-order mark is what tells Excel that this is UTF-8.
-    return Response(
-        "\ufeff" + to_csv(keys, [list(map(row.get, keys)) for row in rows]),
-        mimetype="text/csv",
-        headers=headers,
-    )

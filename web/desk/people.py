@@ -12,7 +12,7 @@ from judge.store.users import User
 from web.context import ID, contest_at, db, entrant_in, organizer
 from web.desk import desk_routes
 from web.formatting import Page
-from web.pages.entry import versions_of
+from web.uploading import versions_of
 
 routes = desk_routes("people")
 

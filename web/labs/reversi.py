@@ -13,11 +13,19 @@ from judge.errors import InputError
 from judge.labs.reversi import solves
 from judge.labs.reversi.analysis import Analysis, analyse
 from judge.store import notices, reversi
+from web.api.routing import endpoint
 from web.context import ID, db, organizer
 from web.security import limiter
 
 routes = Blueprint("reversi_lab", __name__)
 searching = limiter.shared_limit("3000 per minute", "reversi")
+
+_POSITION = {
+    "size": "4, 6 or 8.",
+    "board": "The cells row by row, as X, O and -. Left out, the start.",
+    "side": "X or O, to move.",
+    "moves": "Played from there, as c2b4.",
+}
 
 
 class Game(NamedTuple):
@@ -72,9 +80,10 @@ def status() -> ResponseReturnValue:
     return render_template("labs/reversi.html", solves=_solves(), census=census())
 
 
-@routes.get("/api/v1/labs/reversi")
-def status_json() -> ResponseReturnValue:
-    return jsonify(solves=_solves(), census=msgspec.to_builtins(census()))
+@endpoint("GET", "/labs/reversi")
+def reversi_status() -> dict[str, Any]:
+    """The solver's latest solves, and the census of 4x4."""
+    return {"solves": _solves(), "census": census()}
 
 
 @routes.post("/labs/reversi/solves")
@@ -104,10 +113,10 @@ def explore() -> ResponseReturnValue:
     )
 
 
-@routes.get("/api/v1/labs/reversi/position")
+@endpoint("GET", "/labs/reversi/position", fields=_POSITION, answer=dict[str, Any])
 @searching
-def position_json() -> ResponseReturnValue:
-    """202 while a worker has yet to answer."""
+def reversi_position() -> ResponseReturnValue:
+    """The value of each move. The status is 202 until a worker has answered."""
     game = _game()
     position, analysis = game.position, _analysis(game.position)
     facts = {

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from judge.store import results
 from judge.store.boards import Board
 from web import charts
-from web.context import ID, contest_at, db, entrant_in, own_entrant
+from web.context import ID, contest_at, entrant_in, own_entrant
 from web.formatting import Page, day
-from web.meetings import visible_meetings
 from web.published import Published, board_name, board_title
 
 routes = Blueprint("boards", __name__)
@@ -54,29 +52,11 @@ def leaderboard(slug: str) -> ResponseReturnValue:
 def bot(slug: str, id: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     published = Published(contest)
-    appearances = [board for board in published.boards if id in published.ranks(board)]
-    board = (
-        published.chosen(request.args["board"])
-        if "board" in request.args
-        else next(reversed(appearances), None)
-    )
-    if not board or board not in appearances:
-        abort(404, "There is no such bot.")  # the same answer for one that is not published yet
-    content = published.content(board)
-    line = next(each for each in content.lines if each.entrant == id)
-    present = {each.player for each in content.lines}.union(content.fillers)
-    matches = [
-        match
-        for match in results.of_player(db(), line.player)
-        if match.pool == board.pool and present.issuperset(match.players)
-    ]
+    part = published.part_of(id, request.args.get("board"))
     return render_template(
         "contest/bot.html",
+        **part._asdict(),
         entrant=entrant_in(contest, id),
-        board=board,
-        appearances=appearances,
-        content=content,
-        line=line,
-        page=Page(visible_meetings(contest, line.player, matches), lambda each: each.against),
-        chart=_history(published, board, [id]),
+        page=Page(part.meetings, lambda each: each.against),
+        chart=_history(published, part.board, [id]),
     )

@@ -1,7 +1,6 @@
 """The list of contests, a contest's front page and rules, and the files of its game."""
 
 import io
-from string import Template
 from typing import Any
 
 from flask import Blueprint, abort, render_template, send_file
@@ -9,13 +8,15 @@ from flask.typing import ResponseReturnValue
 
 from games import Game, game_names, load_game
 from judge import bots
+from judge.archive.collecting import proof
 from judge.contests import answer_files, languages
-from judge.contests.contest import Contest, listed
-from judge.contests.estimates import sample_field
+from judge.contests.contest import listed
+from judge.contests.estimates import stage_descriptions
 from judge.formats.marathon import Marathon
 from judge.matches.answers import takes_answer_files
 from judge.store import notices, users
 from web.context import contest_at, db, organizer, own_entrant
+from web.formatting import rule_page
 from web.published import Published
 from web.viewing import viewer_file
 
@@ -31,11 +32,6 @@ def home() -> ResponseReturnValue:
     return render_template("home.html", cards=cards, has_organizer=users.has_organizer(db()))
 
 
-def stage_descriptions(contest: Contest) -> list[str]:
-    field = sample_field(contest, 0)
-    return [format.describe(field) for format in contest.formats]
-
-
 @routes.get("/contests/<slug>")
 def front(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
@@ -45,25 +41,17 @@ def front(slug: str) -> ResponseReturnValue:
         stages=stage_descriptions(contest),
         leaders=Published(contest).leaders(5),
         entrant=own_entrant(contest),
+        proof=proof(db(), contest),
     )
-
-
-def _in_words(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_in_words, value))
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
 
 
 @routes.get("/contests/<slug>/rules")
 def rules(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    values = {key: _in_words(value) for key, value in contest.config.settings.items()}
     allowed = languages.allowed(db(), contest)
     return render_template(
         "contest/rules.html",
-        text=Template((contest.game.folder / "rules.md").read_text(encoding="utf-8")).safe_substitute(values),
+        text=rule_page(contest.game, contest.config.settings),
         stages=stage_descriptions(contest),
         languages=allowed.values(),
         starters=bots.starters_of(contest.game, allowed),

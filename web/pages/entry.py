@@ -1,39 +1,38 @@
 """An entrant's own pages: the upload form, their versions, and each version's trial and matches."""
 
-import io
 from collections import Counter
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from judge import bots
-from judge.contests import answer_files, entries, finals, languages
+from judge.contests import answer_files, comparing, entries, finals, languages
 from judge.contests.contest import Contest
 from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
-from judge.matches import replays
-from judge.store import results, uploads
-from judge.store.entrants import Entrant
+from judge.store import comparisons, uploads
 from judge.store.uploads import Submission
-from web.context import ID, contest_at, db, own_entrant, received_at, signed_in
+from web.context import ID, contest_at, db, entered_in, own_entrant, signed_in
 from web.formatting import Page
-from web.meetings import visible_meetings
-from web.pages.matches import replay_response
+from web.pages.workbench import describe
 from web.published import Published
-from web.uploading import own_submission, place_in_queue, take_upload, upload_limit
+from web.uploading import (
+    original_response,
+    own_submission,
+    place_in_queue,
+    submit_again,
+    take_upload,
+    trial_replay,
+    upload_limit,
+    version_titles,
+    versions_of,
+)
+from web.version_report import meetings_of
+from web.viewing import replay_response
 
 routes = Blueprint("entry", __name__)
 
 _SHOWN_BYTES = 200_000
-
-
-def versions_of(entrant: Entrant) -> list[tuple[int | None, Submission]]:
-    """The newest first, each with its number. Practice has none."""
-    numbered, count = [], 0
-    for each in uploads.of_entrant(db(), entrant.id):
-        count += not each.is_practice
-        numbered.append((None if each.is_practice else count, each))
-    return numbered[::-1]
 
 
 def _form_page(contest: Contest, error: InputError | None = None) -> str:
@@ -46,7 +45,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         source = uploads.source(db(), versions[0][1].program)
         is_editable = list(source.files) == [source.entry] and len(source.files[source.entry]) < _SHOWN_BYTES
         language, text = source.language, source.entry_text() if is_editable else ""
-    is_organizer = signed_in().is_organizer
+    is_organizer, titles = signed_in().is_organizer, version_titles(entrant) if entrant else {}
     return render_template(
         "contest/submit.html",
         entrant=entrant,
@@ -54,9 +53,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         standing=next(
             (row for row in Published(contest).leaders(1 << 30) if entrant and row["id"] == entrant.id), None
         ),
-        is_finalist=bool(
-            entrant and any(entrant.id in stage.told for stage in contest.stages[-2:]) and not contest.is_over
-        ),
+        is_finalist=entrant and finals.was_told(contest, entrant),
         why_closed=None if is_organizer else entries.why_closed(db(), contest, entrant, now),
         may_practise=is_organizer or entries.may_practise(db(), contest, entrant, now),
         left_today=entrant and entries.left_today(db(), contest, entrant, now),
@@ -68,6 +65,13 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         answer_cases=answer_files.case_count(contest),
         place_in_line=entrant and place_in_line(db(), contest, entrant),
         page=Page(versions),
+        comparable=[(each.id, titles[each.id]) for _, each in versions if each.status == "accepted"]
+        if entrant and comparing.is_offered(db(), contest, entrant)
+        else [],
+        comparisons=[describe(each, titles) for each in comparisons.of_entrant(db(), entrant.id)[:10]]
+        if entrant
+        else [],
+        site_url=request.url_root.rstrip("/"),
         error=error,
     )
 
@@ -85,22 +89,16 @@ def submit(slug: str) -> ResponseReturnValue:
         return _form_page(contest, error), 403 if isinstance(error, NotAllowed) else 400
 
 
-def _own_entrant(slug: str) -> tuple[Contest, Entrant]:
-    contest = contest_at(slug)
-    signed_in()
-    return contest, own_entrant(contest) or abort(404, "You have no bot in this contest.")
-
-
 @routes.post("/contests/<slug>/name")
 def rename(slug: str) -> ResponseReturnValue:
-    entries.rename(db(), _own_entrant(slug)[1], request.form.get("name", ""))
+    entries.rename(db(), entered_in(contest_at(slug)), request.form.get("name", ""))
     flash("Your bot is renamed.", "good")
     return redirect(url_for(".submit", slug=slug))
 
 
 @routes.post("/contests/<slug>/withdraw")
 def withdraw(slug: str) -> ResponseReturnValue:
-    contest, entrant = _own_entrant(slug)
+    entrant = entered_in(contest := contest_at(slug))
     if contest.is_over or not entries.entry_of(db(), entrant).is_active:
         raise NotAllowed("Your bot is not in play, so there is nothing to withdraw.")
     finals.change_standing(db(), contest, entrant, "withdraw", "", signed_in().email)
@@ -121,12 +119,7 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
 @routes.get(f"/submissions/<{ID}:id>")
 def version(id: int) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
-    has_played = submission.status == "accepted" and not submission.is_practice
-    meetings = (
-        visible_meetings(contest, submission.player, results.of_player(db(), submission.player))
-        if has_played
-        else []
-    )
+    meetings = meetings_of(contest, submission)
     return render_template(
         "contest/version.html",
         entrant=entrant,
@@ -145,34 +138,17 @@ def version(id: int) -> ResponseReturnValue:
     )
 
 
-def trial_replay(entrant: Entrant, submission: Submission) -> replays.Replay:
-    trial = uploads.trial(db(), submission.id)
-    if not trial or not trial.result:
-        abort(404, "This submission has no trial game.")
-    names = [entrant.name, *[f"house:{submission.opponent}"] * (len(trial.result.seats) - 1)]
-    return replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
-
-
 @routes.get(f"/submissions/<{ID}:id>/replay.<any(json, gz):suffix>")
 def replay(id: int, suffix: str) -> ResponseReturnValue:
-    return replay_response(trial_replay(*own_submission(id)[1:]), suffix, f"trial-{id}")
+    return replay_response(trial_replay(id), suffix, f"trial-{id}")
 
 
 @routes.get(f"/submissions/<{ID}:id>/original")
 def original(id: int) -> ResponseReturnValue:
-    submission = own_submission(id)[2]
-    data = io.BytesIO(uploads.blob(db(), submission.original))
-    return send_file(data, "application/octet-stream", as_attachment=True, download_name=submission.file_name)
+    return original_response(id)
 
 
 @routes.post(f"/submissions/<{ID}:id>/again")
 @upload_limit
 def again(id: int) -> ResponseReturnValue:
-    """Submits the same file anew: as an entry, or with `against` as practice."""
-    contest, entrant, earlier = own_submission(id)
-    if entrant.user_id != signed_in().id:
-        raise NotAllowed("Only its owner may submit this again.")
-    data, against = uploads.blob(db(), earlier.original), request.form.get("against")
-    upload = entries.Upload(earlier.file_name, data, received_at(), against is not None, against or "")
-    submission = entries.submit(db(), contest, entrant, upload)
-    return redirect(url_for(".version", id=submission.id))
+    return redirect(url_for(".version", id=submit_again(id).id))

@@ -122,10 +122,11 @@ function start(root, viewer, replay) {
   show(viewer.opensAtEnd ? last : 0);
 }
 
-export async function fetchJson(url) {
+async function fetchJson(url) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  return response.json();
+  if (response.headers.get("Content-Type") !== "application/gzip") return response.json();
+  return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).json(); // in an archive
 }
 
 for (const root of document.querySelectorAll("[data-player]")) {

@@ -18,7 +18,7 @@ from rq import Queue
 from rq.exceptions import DeserializationError
 from rq.serializers import JSONSerializer
 
-from games import game_names, load_game
+from games.registry import working_games
 from judge import doctor
 from judge.work.executor import WorkerInfo
 from judge.work.local import LocalExecutor
@@ -59,7 +59,7 @@ class Station:
             name=f"{re.sub(r'[^A-Za-z0-9-]', '-', socket.gethostname())}-{secrets.token_hex(2)}",
             jobs=self._executor.jobs,
             speed=measure_speed(),
-            games={name: load_game(name).rules_version for name in game_names()},
+            games={game.name: game.rules_version for game in working_games()},
             labs=sorted(entry_points(group="judge.labs").names),
             languages=languages,
         )

@@ -1,0 +1,243 @@
+"""Whether all in an archive follows from its secret, its roster and its moves. No bot is run."""
+
+import hashlib
+import math
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from games import load_game
+from judge.archive.manifest import Played, Stage, Standings, digest_of, hash_of_secret, source_file
+from judge.archive.packing import Reader
+from judge.contests.config import StageConfig
+from judge.contests.targets import stage_seeds
+from judge.errors import InputError
+from judge.formats import Field, Fixture, Roll, Score, read_format
+from judge.matches import replays
+from judge.matches.values import Match
+from submissions import Source
+
+PROVED = (
+    "Every match follows the rules, on the seed that the secret gives it. The fields follow from the roster,"
+    " and the draw, the standings and who went on follow from the matches."
+)
+_BOTS_NOT_RUN = (
+    "that the bots made these moves, or had these time-outs and crashes. `judge reproduce` tests that, given"
+    " a bot's source"
+)
+UNPROVED_BY_A_REPLAY = [
+    _BOTS_NOT_RUN,
+    "that it is the match that was played, unless its checksum is the one on the match's page",
+]
+_MAX_PLAYERS = 5000
+_FIGURES_DIFFER_BY = 0.011  # ratings are rounded, after arithmetic that varies a little between machines
+
+
+def unproved(has_secret_hash: bool, has_digest: bool) -> list[str]:
+    return [
+        _BOTS_NOT_RUN,
+        "that the roster has every upload at its true time, or that a disqualification was just",
+        "that the organizer kept the secret from entrants, or chose the settings before seeing any result",
+        *["that the secret was fixed at the start, unless you give --secret-hash as it was shown then"]
+        * (not has_secret_hash),
+        *["that these are the replays that were published, unless you give --digest from the contest's page"]
+        * (not has_digest),
+    ]
+
+
+class Flaw(Exception):
+    pass
+
+
+def first_flaw(
+    archive: Reader, secret_hash: str | None, digest: str | None, count_one: Callable[[], None] = lambda: None
+) -> str | None:
+    """`InputError` means that there is no telling, as with a damaged file or a game that is not installed."""
+    manifest = archive.manifest
+    try:
+        if hash_of_secret(bytes.fromhex(manifest.secret)) != manifest.secret_hash:
+            raise Flaw("The secret does not have the hash that was published.")
+        if secret_hash and secret_hash.strip().lower() != manifest.secret_hash:
+            raise Flaw("The secret does not have the hash that you gave.")
+        if not {player.entrant for player in manifest.players.values()} <= manifest.names.keys():
+            raise Flaw("One of its programs belongs to no entrant.")
+        checksums = [
+            each
+            for number in range(len(manifest.stages))
+            for each in _StageCheck(archive, number).run(count_one)
+        ]
+        if digest_of(checksums) != manifest.digest:
+            raise Flaw(
+                "The replays do not have the digest that was published: one was changed, added or left out."
+            )
+        if digest and digest.strip().lower() != manifest.digest:
+            raise Flaw("The replays do not have the digest that you gave.")
+        _check_files(archive)
+    except Flaw as flaw:
+        return str(flaw)
+    return None
+
+
+def _check_files(archive: Reader) -> None:
+    manifest = archive.manifest
+    for name, expected in manifest.files.items():
+        if (data := archive.read(name)) is None or hashlib.sha256(data).hexdigest() != expected:
+            raise Flaw(f"The file {name[:200]} {'is missing' if data is None else 'was changed'}.")
+    for id, player in manifest.players.items():
+        if player.entry is not None:
+            source = Source(player.language, player.entry, archive.files_in(source_file(id)))
+            if source.digest() != player.program:
+                raise Flaw(
+                    f"{source_file(id)} is not the program that {manifest.names[player.entrant]} played."
+                )
+
+
+class _StageCheck:
+    def __init__(self, archive: Reader, number: int) -> None:
+        self._archive, self._manifest, self._number = archive, archive.manifest, number
+        self._stage: Stage = archive.manifest.stages[number]
+        self._game = load_game(self._manifest.game)
+        self._format = read_format(self._stage.format, self._stage.options, self._game.seats)
+        self._programs = {id: player.program for id, player in self._manifest.players.items()}
+        self._results: dict[Fixture, Score] = {}
+
+    def _flaw(self, text: str) -> Flaw:
+        return Flaw(f"Stage {self._number + 1}, {self._stage.format}: {text}")
+
+    def _name(self, player: int) -> str:
+        known = self._manifest.players.get(player)
+        return self._manifest.names[known.entrant] if known else f"an unknown player, {player}"
+
+    def _title(self, fixture: Fixture | Played) -> str:
+        return f"The match {' v '.join(map(self._name, fixture.players[:20]))} ({fixture.label[:100]})"
+
+    def _field(self, roll: Roll) -> Field:
+        seed = stage_seeds(bytes.fromhex(self._manifest.secret), self._number, locked=True)
+        return self._format.field(self._game, roll, seed)
+
+    def run(self, count_one: Callable[[], None]) -> list[str]:
+        """Returns the checksums of its replays."""
+        stage = self._stage
+        both = [each for each in (stage.advanced_by, stage.standings) if each]
+        for standings in both:
+            self._check_roll(standings.roll)
+        # A match of someone who has since been disqualified no longer counts, but must still be sound.
+        entrants = {id: player.entrant for id, player in self._manifest.players.items()}
+        everyone, checksums = self._field(replace(stage.standings.roll, entrants=entrants)), []
+        for match in stage.matches:
+            checksums.append(self._check_match(everyone, match))
+            count_one()
+        for standings in both:
+            self._check_standings(standings)
+        if self._number + 1 < len(self._manifest.stages):
+            self._check_advancement(both[0], self._manifest.stages[self._number + 1])
+        return checksums
+
+    def _left_by(self, at: float, *kinds: str) -> set[int]:
+        return {each.entrant_id for each in self._manifest.roster if each.kind in kinds and each.at <= at}
+
+    def _check_roll(self, roll: Roll) -> None:
+        """Everyone plays their last version from before the deadline, unless they left or were put out."""
+        manifest, stage = self._manifest, self._stage
+        if len(roll.players) > _MAX_PLAYERS:
+            raise InputError(f"The archive has too many entrants: the limit is {_MAX_PLAYERS:,}.")
+        latest: dict[int, int | None] = {}
+        for event in sorted(manifest.roster, key=lambda each: each.at):
+            if event.kind == "activate" and event.at < stage.deadline:
+                latest.pop(event.entrant_id, None)
+                latest[event.entrant_id] = event.player
+        known = {id: manifest.players[id].entrant for id in roll.entrants if id in manifest.players}
+        if known != roll.entrants or not known.keys() >= {*roll.players, *roll.fillers}:
+            raise self._flaw("Its field has a program under the wrong entrant.")
+        present, admitted = (
+            {known[id] for id in roll.players},
+            set(latest if stage.qualified is None else stage.qualified),
+        )
+        for entrant in sorted((latest.keys() & admitted) - present):
+            if entrant not in self._left_by(math.inf, "disqualify") | self._left_by(
+                stage.deadline, "withdraw"
+            ):
+                raise self._flaw(
+                    f"{manifest.names.get(entrant, entrant)} had a bot in time, but is not in it."
+                )
+        if roll.players != tuple(
+            player for entrant, player in latest.items() if entrant in present & admitted
+        ):
+            raise self._flaw(
+                "Its field is not everyone's last version before the deadline, in order of receipt."
+            )
+        if roll.seeding != tuple(latest[each] for each in stage.qualified or latest if each in present):
+            raise self._flaw("Its seeding is not the order in which they qualified.")
+        for players, kinds in (
+            (roll.walkovers, ("withdraw", "disqualify")),
+            (roll.unranked, ("disqualify",)),
+        ):
+            for player in players:
+                if known.get(player) not in self._left_by(math.inf, *kinds):
+                    raise self._flaw(f"{self._name(player)} forfeits, but never left the contest.")
+        seats = self._format.seats_among(self._game.seats)
+        if seats > 2 and len(roll.fillers) != seats - 1:
+            raise self._flaw("It has the wrong number of house bots for empty seats.")
+
+    def _check_match(self, field: Field, match: Played) -> str:
+        title, fixture = self._title(match), Fixture(match.players, match.label)
+        if (packed := self._archive.read(match.file, replays.MAX_PACKED_MB)) is None:
+            raise self._flaw(f"{title} is missing: there is no {match.file}.")
+        if fixture in self._results or len(match.players) != field.seats:
+            raise self._flaw(f"{title} is listed twice, or has the wrong number of seats.")
+        blank = Match(self._manifest.game, self._stage.rules, self._stage.settings, (), 0)
+        try:
+            expected = self._format.match(field, fixture, blank, self._programs)
+        except (KeyError, ValueError, IndexError):
+            raise self._flaw(f"{title} is none that this format plays among these entrants.") from None
+        try:
+            replay = replays.unpack(packed)
+            for what in ("game", "rules", "programs", "seed", "settings"):
+                if (found := getattr(replay.match, what)) != (wanted := getattr(expected, what)):
+                    raise self._flaw(
+                        f"{title} has the {what} {found!s:.300}, but should have {wanted!s:.300}."
+                    )
+            if flaw := replays.first_flaw(replay):
+                raise self._flaw(f"{title} does not follow. {flaw}")
+        except InputError as error:
+            raise InputError(f"{match.file}: {error}") from error
+        self._results[fixture] = Score(replay.scores, replay.ranks)
+        return replay.checksum
+
+    def _check_standings(self, standings: Standings) -> None:
+        format, field = self._format, self._field(standings.roll)
+        # Before any schedule is drawn up, which for a forged archive could take for ever.
+        if format.runs_while_open and (due := format.match_count(field)) > 2 * len(self._results) + 10_000:
+            raise self._flaw(f"It should have {due:,} matches, but has {len(self._results):,}.")
+        if missing := next(format.fixtures(field, self._results), None):
+            raise self._flaw(f"{self._title(missing)} is missing.")
+        for row, published in zip_longest(format.ranked(field, self._results), standings.rows):
+            if not row or not published:
+                raise self._flaw("Its standings do not have one line for each bot.")
+            if (row.rank, row.player) != (published.rank, published.player):
+                given = f"{self._name(published.player)} as {published.rank}"
+                raise self._flaw(f"The matches rank {self._name(row.player)} {row.rank}, but it has {given}.")
+            for key in sorted(row.figures | published.figures):
+                true, given_figure = row.figures.get(key, math.nan), published.figures.get(key, math.nan)
+                if not abs(true - given_figure) <= (_FIGURES_DIFFER_BY if format.name == "tables" else 1e-9):
+                    name = self._name(row.player)
+                    raise self._flaw(
+                        f"The matches give {name} {key} of {true:.10g}, not {given_figure:.10g}."
+                    )
+        if _as_json(format.details(field, self._results)) != standings.details:
+            raise self._flaw("Its draw, bracket or breakdown is not what the secret and the matches give.")
+
+    def _check_advancement(self, standings: Standings, following: Stage) -> None:
+        ranked = [standings.roll.entrants[row.player] for row in standings.rows]
+        places = StageConfig(format=self._stage.format, advance=self._stage.advance).advancing(len(ranked))
+        qualified = following.qualified or []
+        may_be_passed_over = self._left_by(following.started_at, "withdraw", "disqualify") - set(qualified)
+        if following.qualified != [each for each in ranked if each not in may_be_passed_over][:places]:
+            raise self._flaw(f"Those who went on are not the best {places} who were still in the contest.")
+
+
+def _as_json(value: Any) -> Any:
+    return msgspec.json.decode(msgspec.json.encode(value))

@@ -1,0 +1,129 @@
+"""From the database to what an archive holds, and to the proof that the contest's own pages show."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from judge.archive import manifest
+from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
+from judge.contests.contest import Contest
+from judge.contests.targets import Plan
+from judge.errors import InputError
+from judge.formats import Row
+from judge.matches.replays import Replay, unpack
+from judge.store import Database, boards, contests, entrants, results, uploads
+from judge.store.boards import Board, Content
+
+
+class Proof(NamedTuple):
+    secret_hash: str
+    secret: str | None  # these two once the contest is over
+    digest: str | None
+
+
+def _final_boards(db: Database, contest: Contest) -> tuple[Board, ...]:
+    return tuple(board for board in boards.of_contest(db, contest.id) if board.kind == "final")
+
+
+def proof(db: Database, contest: Contest) -> Proof:
+    secret = contest.record.secret
+    if not contest.is_over:
+        return Proof(hash_of_secret(secret), None, None)
+    return Proof(
+        hash_of_secret(secret), secret.hex(), _digest(db, _final_boards(db, contest), contest.record.revision)
+    )
+
+
+@lru_cache(maxsize=32)
+def _digest(db: Database, finals: tuple[Board, ...], revision: int) -> str:
+    return digest_of(each for board in finals for each in results.checksums(db, board.pool))
+
+
+def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
+    if not contest.is_over:
+        raise InputError(
+            f"{contest.slug} is not over. An archive holds the secret behind all seeds, so the last stage"
+            " must be revealed first. For a private copy, use `judge backup`."
+        )
+    if not Plan(db, contest).final:
+        raise InputError("Its standings are being worked out again. Try once the desk shows them as final.")
+    stages = [_stage(db, contest, board) for board in _final_boards(db, contest)]
+    events = entrants.events(db, contest.id)
+    rolls = [each.roll for stage in stages for each in (stage.standings, stage.advanced_by) if each]
+    seated = {player for stage in stages for match in stage.matches for player in match.players}
+    seated.update(*(roll.entrants for roll in rolls))
+    players = entrants.players(db, seated)
+    named = {event.entrant_id for event in events} | {player.entrant_id for player in players.values()}
+    secret = contest.record.secret
+    return Manifest(
+        slug=contest.slug,
+        title=contest.config.title,
+        game=contest.config.game,
+        about=contest.config.about,
+        secret=secret.hex(),
+        secret_hash=hash_of_secret(secret),
+        digest=_digest(db, _final_boards(db, contest), contest.record.revision),
+        names={id: name for id, name in entrants.names(db, contest.id).items() if id in named},
+        players={
+            id: manifest.Player(
+                each.entrant_id,
+                each.program,
+                each.language,
+                uploads.source(db, each.program).entry if with_sources else None,
+            )
+            for id, each in sorted(players.items())
+        },
+        roster=[manifest.Event(each.entrant_id, each.at, each.kind, each.player) for each in events],
+        stages=stages,
+    )
+
+
+def _stage(db: Database, contest: Contest, board: Board) -> manifest.Stage:
+    number, epoch = board.stage, contests.epoch(db, board.epoch)
+    config, stage = contest.config.stages[number], contest.stages[number]
+    final, earlier = boards.content(db, board), boards.advancement(db, contest.id, number)
+    deadline = contest.as_of_stage(number).entry_window.closes
+    assert deadline is not None
+    return manifest.Stage(
+        title=contest.stage_title(number),
+        format=config.format,
+        options=config.options,
+        advance=config.advance,
+        rules=epoch.rules,
+        settings=epoch.settings,
+        started_at=stage.started_at,
+        deadline=deadline,
+        qualified=stage.qualified,
+        standings=_standings(final),
+        advanced_by=_standings(earlier) if earlier and earlier.roll != final.roll else None,
+        matches=[
+            manifest.Played(str(each.key), each.players, each.label)
+            for each in results.of_pool(db, board.pool)
+        ],
+    )
+
+
+def _standings(content: Content) -> manifest.Standings:
+    rows = [Row(each.player, each.rank, each.figures, each.pending, each.note) for each in content.lines]
+    return manifest.Standings(content.roll, rows, content.details)
+
+
+def replays_of(db: Database, archived: Manifest) -> Iterator[tuple[manifest.Stage, manifest.Played, Replay]]:
+    for stage in archived.stages:
+        for match in stage.matches:
+            record = results.by_key(db, int(match.key))
+            assert record
+            names = [archived.names[archived.players[player].entrant] for player in match.players]
+            yield stage, match, unpack(results.recording(db, record).replay).copy_for(names, {})
+
+
+def sources_of(db: Database, archived: Manifest) -> Iterator[tuple[str, bytes]]:
+    for id, player in archived.players.items():
+        if player.entry is not None:
+            packed = io.BytesIO()
+            with zipfile.ZipFile(packed, "w") as inner:
+                for name, data in uploads.source(db, player.program).files.items():
+                    inner.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+            yield source_file(id), packed.getvalue()

@@ -1,0 +1,94 @@
+"""contest.json. It has no e-mail address, log, invite code or reason for a ruling."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from judge.formats import Roll, Row
+
+FORMAT = 1
+FILE_NAME = "contest.json"
+
+Hex = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+
+
+def hash_of_secret(secret: bytes) -> str:
+    """Of its hex digits, so that `printf SECRET | sha256sum` checks it."""
+    return hashlib.sha256(secret.hex().encode()).hexdigest()
+
+
+def digest_of(checksums: Iterable[str]) -> str:
+    """Of the replays' checksums, sorted, each on a line."""
+    return hashlib.sha256("".join(f"{each}\n" for each in sorted(checksums)).encode()).hexdigest()
+
+
+class Player(Struct, frozen=True):
+    entrant: int
+    program: Hex
+    language: str
+    entry: str | None = None  # the file that it starts from, if its source is in the archive
+
+
+class Event(Struct, frozen=True):
+    entrant_id: int
+    at: float
+    kind: Literal["activate", "withdraw", "disqualify", "reinstate"]
+    player: int | None
+
+
+class Standings(Struct, frozen=True):
+    roll: Roll
+    rows: list[Row]
+    details: Any  # the format's own, such as the bracket
+
+
+class Played(Struct, frozen=True):
+    key: Annotated[str, Meta(pattern="^[0-9]{1,19}$")]  # as in its address on the site
+    players: tuple[int, ...]
+    label: str
+
+    @property
+    def file(self) -> str:
+        return f"replays/{self.key}.replay"
+
+
+class Stage(Struct, frozen=True, kw_only=True):
+    title: str
+    format: str
+    options: dict[str, Any]
+    advance: int | Annotated[str, Meta(pattern=r"^\d{1,3}(\.\d{1,3})? ?%$")] | None
+    rules: int
+    settings: dict[str, Any]
+    started_at: float
+    deadline: float  # of the versions that play it
+    qualified: list[int] | None  # entrants, the best first; None in the first stage
+    standings: Standings
+    advanced_by: Standings | None  # those that filled the next stage, if a ruling has changed them since
+    matches: list[Played]
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    slug: str
+    title: str
+    game: str
+    about: str
+    secret: Hex
+    secret_hash: Hex
+    digest: Hex
+    names: dict[int, str]  # by entrant
+    players: dict[int, Player]
+    roster: list[Event]  # by time of receipt
+    stages: Annotated[list[Stage], Meta(min_length=1, max_length=10)]
+    files: dict[str, Hex] = {}  # the SHA-256 of each file other than the replays and this one
+
+    @property
+    def match_count(self) -> int:
+        return sum(len(stage.matches) for stage in self.stages)
+
+
+def source_file(player: int) -> str:
+    """A zip of its own, so that an entrant's files never become pages of the static site."""
+    return f"sources/{player}.zip"

@@ -1,0 +1,139 @@
+"""judge reproduce, judge verify"""
+
+import json
+from pathlib import Path
+from textwrap import indent
+
+import click
+import msgspec
+
+from judge.archive import checking, packing
+from judge.cli.options import json_option, libraries_option, local_setup, no_sandbox_option, read_bots
+from judge.cli.output import explain_fault, print_json, printable, progress_bar
+from judge.errors import InputError
+from judge.matches import replays
+from judge.workbench import reproduction
+
+
+def _seat_in(replay: replays.Replay, given: int | None) -> int:
+    """From 0. A replay that was downloaded by one of its players knows which seat was theirs."""
+    seats = range(len(replay.match.programs))
+    if given is None and len(own := [seat for seat in replay.reports if seat in seats] or seats) == 1:
+        return own[0]
+    if given is None or given - 1 not in seats:
+        names = [f"{seat + 1} ({name})" for seat, name in enumerate(replay.names)] or [
+            str(seat + 1) for seat in seats
+        ]
+        raise InputError(printable(f"Name the seat with --seat, one of: {', '.join(names)}."))
+    return given - 1
+
+
+@click.command()
+@click.argument("replay", type=click.Path(path_type=Path))
+@click.argument("bot", required=False)
+@click.option("--seat", type=int, help="From 1. [default: yours, in a replay from the site]")
+@click.option(
+    "--dump", type=click.IntRange(1), metavar="MOVE", help="Run nothing, and print this move's input."
+)
+@click.option("--log", is_flag=True, help="Show the bot's log.")
+@libraries_option
+@no_sandbox_option
+@json_option
+def reproduce(
+    replay: Path,
+    bot: str | None,
+    seat: int | None,
+    dump: int | None,
+    log: bool,
+    libraries: str | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Feed BOT exactly what one seat of a replay received, and show the first move that differs.
+
+    --dump prints a think function's arguments as JSON, or all of a program's stdin up to that move.
+
+    \b
+    Example:
+      judge reproduce match.replay house:predictor --seat 1
+    """
+    recorded = replays.unpack(replays.read_packed(replay))
+    game = replays.Screening(recorded).game
+    seat = _seat_in(recorded, seat)
+    if dump:
+        click.echo(reproduction.input_at(recorded, seat, dump), nl=False)
+        if game.style == "program":
+            click.echo(f"Run it with JUDGE_SEED={recorded.match.bot_seed(seat)}", err=True)
+        return
+    if not bot:
+        raise InputError("Name the BOT to run, or a move to --dump.")
+    _, (source,) = read_bots(game, [bot])
+    found = reproduction.reproduce(recorded, seat, source, local_setup(libraries, not no_sandbox).workshop())
+    is_same_program = source.digest() == recorded.match.programs[seat]
+    if as_json:
+        print_json(msgspec.to_builtins({**msgspec.structs.asdict(found), "same_program": is_same_program}))
+    else:
+        _print_reproduction(found, is_same_program, log)
+
+
+def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool, log: bool) -> None:
+    if difference := found.first_difference:
+        recorded, now = (
+            json.dumps(each, ensure_ascii=False)[:2000] for each in (difference.recorded, difference.now)
+        )
+        click.echo(printable(f"Move {difference.move} differs.\n  Recorded: {recorded}\n  Now:      {now}"))
+        click.echo(f"See its input with --dump {difference.move}.")
+        if is_same_program:
+            click.echo(
+                "This is the very program that played, so it goes by the clock, or by a seed of its own."
+            )
+    else:
+        click.echo(f"All {found.moves:,} of its moves are as recorded.")
+    for fault in found.report.faults[-1:]:
+        click.echo(f"\n{explain_fault('The bot', fault)}")
+    if log and found.report.log:
+        click.echo(printable(f"\nIts log:\n{indent(found.report.log, '  ')}"))
+
+
+@click.command()
+@click.argument("path", metavar="REPLAY_OR_ARCHIVE", type=click.Path(exists=True, path_type=Path))
+@click.option("--secret-hash", metavar="HEX", help="The hash that the contest showed when it opened.")
+@click.option("--digest", metavar="HEX", help="The digest of its replays that it showed at its end.")
+@json_option
+def verify(path: Path, secret_hash: str | None, digest: str | None, as_json: bool) -> None:
+    """Check a replay or a contest's archive by the rules, and name the first thing that does not follow.
+
+    No bot is run, and nothing in the file is executed. The exit status is 1 if it does not hold.
+
+    \b
+    Example:
+      judge verify match.replay
+    """
+    if packing.is_archive(path):
+        with packing.Reader(path) as archive:
+            total = archive.manifest.match_count
+            with progress_bar("Matches", total) as count_one:
+                problem = checking.first_flaw(archive, secret_hash, digest, count_one)
+        facts = {
+            "matches": total,
+            "secret_hash": archive.manifest.secret_hash,
+            "digest": archive.manifest.digest,
+        }
+        proved, unproved = checking.PROVED, checking.unproved(bool(secret_hash), bool(digest))
+    elif secret_hash or digest:
+        raise InputError("--secret-hash and --digest belong to a contest's archive, and this is not one.")
+    else:
+        replay = replays.unpack(replays.read_packed(path))
+        problem, facts = replays.first_flaw(replay), {"matches": 1, "checksum": replay.checksum}
+        proved, unproved = "Every move is legal, and they give its scores.", checking.UNPROVED_BY_A_REPLAY
+    if as_json:
+        print_json({"ok": not problem, "problem": problem, **facts, "unproved": unproved})
+    elif problem:
+        click.echo(printable(f"It does not hold. {problem}"))
+    else:
+        click.echo(f"It holds. {proved}\n")
+        for name, value in facts.items():
+            click.echo(printable(f"  {name.replace('_', ' ').capitalize() + ':':13}{value}"))
+        click.echo("\nThis cannot prove:\n" + "\n".join(f"  - {each}" for each in unproved))
+    if problem:
+        raise SystemExit(1)

@@ -1,0 +1,97 @@
+"""judge new, judge new-game, judge check-game"""
+
+import shlex
+import sys
+from pathlib import Path
+from textwrap import indent
+
+import click
+
+from games import load_game
+from judge.bots import language_named, languages_of, starters_of
+from judge.cli.options import json_option, local_setup, no_sandbox_option
+from judge.cli.output import print_json, printable, write_file
+from judge.errors import InputError
+from judge.matches.arena import Arena
+from judge.plugins import conformance, scaffold
+
+
+@click.command()
+@click.argument("game_name", metavar="GAME")
+@click.option("--language", help="[default: python]")
+@click.option("--out", type=click.Path(path_type=Path), help="A file, or a folder for it. [default: here]")
+@json_option
+def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -> None:
+    """Write a starter bot that plays at once.
+
+    \b
+    Example:
+      judge new reversi --language cpp
+    """
+    game = load_game(game_name)
+    starters = starters_of(game, languages_of(game))
+    usual = "python" if "python" in starters else next(iter(starters), "python")
+    chosen = language_named(language or usual, game)
+    if chosen not in starters:
+        raise InputError(f"{game.title} has no starter in {chosen}. It has: {', '.join(starters) or 'none'}.")
+    starter = starters[chosen]
+    name = starter.name.replace("starter", "bot")  # a Java file keeps its class's name
+    path = (out or Path()) / name if not out or out.is_dir() else out
+    if path.suffix != starter.suffix:
+        raise InputError(f"The file's name must end in {starter.suffix}, which tells its language.")
+    if path.exists():
+        raise InputError(f"{path} is there already. Name another file with --out.")
+    write_file(path, starter.read_bytes())
+    rivals = [f"house:{game.sparring_partner}"] * (game.usual_seats - 1)
+    command = shlex.join(["judge", "play", game.name, str(path), *rivals])
+    if as_json:
+        print_json({"path": str(path), "language": chosen, "play": command})
+    else:
+        click.echo(f"Wrote {path}. Try it:\n\n  {command}")
+
+
+@click.command("new-game")
+@click.argument("name")
+@click.option("--out", type=click.Path(path_type=Path), help="The folder to make. [default: NAME]")
+def new_game(name: str, out: Path | None) -> None:
+    """Write an installable plug-in, with a small working game to change into your own.
+
+    \b
+    Example:
+      judge new-game mygame
+    """
+    folder = out or Path(name)
+    package = scaffold.write(name, folder)
+    install = shlex.join([sys.executable, "-m", "pip", "install", "--editable", str(folder.absolute())])
+    click.echo(
+        f"Wrote {folder}. The game is in {package / '__init__.py'}. Install it, check it and play it:\n"
+    )
+    click.echo(f"  {install}\n  judge check-game {name}\n  judge play {name} house:random house:careful")
+
+
+@click.command("check-game")
+@click.argument("game_name", metavar="GAME")
+@no_sandbox_option
+@json_option
+def check_game(game_name: str, no_sandbox: bool, as_json: bool) -> None:
+    """Check an installed game's files, settings, determinism, replays and handling of faults.
+
+    The exit status is 1 if any check fails.
+
+    \b
+    Example:
+      judge check-game duragonball
+    """
+    game, checks = load_game(game_name), []
+    with Arena(local_setup(confined=not no_sandbox).workshop()) as arena:
+        for title, problem in conformance.run(game, arena):
+            checks.append({"check": title, "ok": not problem, "problem": problem})
+            if not as_json:
+                click.echo(
+                    printable(f"FAILED {title}\n{indent(problem, ' ' * 7)}" if problem else f"ok     {title}")
+                )
+    is_ok = all(each["ok"] for each in checks)
+    if as_json:
+        print_json({"ok": is_ok, "checks": checks})
+    if not is_ok:
+        raise SystemExit(1)

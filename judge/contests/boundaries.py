@@ -1,0 +1,65 @@
+"""Whether the boundaries that matter, of prizes and of going on, are within noise, and what would help."""
+
+import math
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from judge.contests import editing
+from judge.contests.contest import Contest, reloaded
+from judge.errors import InputError
+from judge.formats.noise import SETTLED_LEAD
+from judge.store import Database, notices
+from judge.store.boards import Content
+
+
+class Boundary(NamedTuple):
+    place: int  # the last one above it
+    decides: str  # "a prize", or "who goes on"
+    is_settled: bool
+    # About how many legs, games or cases in all would settle it, if the present gap is the true one.
+    # None if it is settled, or if the format allows too few.
+    needed: int | None
+
+
+def boundaries(contest: Contest, stage: int, content: Content) -> list[Boundary]:
+    effort, lines, config = contest.formats[stage].effort, content.lines, contest.config
+    if stage + 1 == len(config.stages):
+        places = dict.fromkeys(config.prizes, "a prize")
+    else:
+        cut = config.stages[stage].advancing(len(lines))
+        places = {place: "a prize" for place in config.prizes if place > cut} | {cut: "who goes on"}
+    found = []
+    for place, decides in sorted(places.items()):
+        if effort and place < len(lines) and (certainty := lines[place - 1].certainty):
+            is_settled = certainty.lead >= SETTLED_LEAD
+            needed = math.ceil(content.effort * (SETTLED_LEAD / max(certainty.lead, 1e-6)) ** 2)
+            found.append(
+                Boundary(place, decides, is_settled, None if is_settled or needed > effort.most else needed)
+            )
+    return found
+
+
+def declared_effort(contest: Contest) -> int | None:
+    """That of the current stage's deciding matches."""
+    format = contest.formats[contest.stage.number]
+    return getattr(format, format.effort.option) if format.effort else None
+
+
+def declare_effort(db: Database, contest: Contest, amount: int, actor: str) -> None:
+    """Raises it for everyone, and says so on the contest's front page."""
+    with db.transaction():
+        contest = reloaded(db, contest)
+        number, stages = contest.stage.number, list(contest.config.stages)
+        format, present = contest.formats[number], declared_effort(contest)
+        if not format.effort or not present:
+            raise InputError("This stage has no legs or cases to add to.")
+        option, unit, most = format.effort
+        if not present < amount <= most:
+            raise InputError(f"The number of {unit}s must be more than {present:,}, and at most {most:,}.")
+        options = msgspec.json.decode(msgspec.json.encode(replace(format, **{option: amount})))
+        stages[number] = replace(stages[number], options=options)
+        editing.save(db, contest, replace(contest.config, stages=tuple(stages)), actor)
+        title = contest.stage_title(number)
+        notices.announce(db, contest.id, f"{title}: {amount:,} {unit}s now decide it, up from {present:,}.")

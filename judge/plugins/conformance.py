@@ -1,0 +1,217 @@
+"""What the rest of judge expects of any game. `judge check-game` runs these, and so do our own tests."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+from msgspec.structs import replace
+
+from games import Fault, Game, Settings, game_names, load_game
+from judge import bots
+from judge.contests.config import read_config
+from judge.errors import InputError
+from judge.matches import replays
+from judge.matches.arena import Arena
+from judge.matches.sitting import Sitting
+from judge.matches.values import Match, Result
+from judge.validation import describe_fields, game_settings
+from submissions import Source
+from submissions.languages import LANGUAGES
+
+_JUNK: tuple[Any, ...] = (None, 7.5, -1, 10**30, "?", "", [[]], {"a": 1}, [1, "x"], True)
+_MAX_TURNS = 1_000_000
+
+
+class Flaw(Exception):
+    pass
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Flaw(otherwise)
+
+
+class Bench:
+    """Plays short matches of one game, each only once."""
+
+    def __init__(self, game: Game[Any], arena: Arena) -> None:
+        self.game, self._arena = game, arena
+        self._samples: dict[int, replays.Replay] = {}
+
+    @property
+    def seat_counts(self) -> list[int]:
+        """Those that a format or a command can ask for."""
+        return sorted({1, 2, self.game.usual_seats, self.game.seats[-1]}.intersection(self.game.seats))
+
+    def play(self, first: Source | None = None, seats: int = 0) -> Result:
+        random = bots.house_bot(self.game, "random")
+        sources = [first or random, *[random] * ((seats or self.game.usual_seats) - 1)]
+        settings = self.game.for_trial(game_settings(self.game, {}))
+        return self._arena.play_one(Match.of(self.game, settings, map(self._arena.workshop.keep, sources), 5))
+
+    def sample(self, seats: int = 0) -> replays.Replay:
+        seats = seats or self.game.usual_seats
+        if seats not in self._samples:
+            self._samples[seats] = replays.unpack(self.play(seats=seats).replay)
+        return self._samples[seats]
+
+
+def is_declared_in_full(bench: Bench) -> None:
+    game = bench.game
+    _require(
+        game.name in game_names() and load_game(game.name) is game, "Its name must be its entry point's."
+    )
+    _require(
+        game.seats[0] >= 1 and game.usual_seats in game.seats, "usual_seats must be one of seats, from 1."
+    )
+    for name in {"random", game.sparring_partner}:
+        _require(name in game.house_bots(), f"There is no bot called {name} in {game.folder / 'house'}.")
+    _require(
+        bots.starters_of(game, bots.languages_of(game)), f"There is no bot in {game.folder / 'starters'}."
+    )
+    _require((game.folder / "rules.md").is_file(), f"There is no rules.md in {game.folder}.")
+    page = Template((game.folder / "rules.md").read_text(encoding="utf-8"))
+    _require(page.is_valid(), "In rules.md, write a dollar sign as $$.")
+    strays = set(page.get_identifiers()) - set(game.settings.__struct_fields__)
+    _require(not strays, f"rules.md names settings that do not exist: {', '.join(sorted(strays))}.")
+
+
+def has_bounded_and_described_settings(bench: Bench) -> None:
+    game = bench.game
+    _require(issubclass(game.settings, Settings), "Its settings must subclass games.Settings.")
+    defaults = game_settings(game, {})
+    _require(game_settings(game, defaults) == defaults, "Its settings change when they are stored and read.")
+    for name, description in describe_fields(game.settings).items():
+        _require(description, f"Describe the setting {name} with games.about.")
+    info = inspect.type_info(game.settings)
+    assert isinstance(info, inspect.StructType)
+    for field in info.fields:
+        kind = getattr(field.type, "type", field.type)  # from under its description
+        if isinstance(kind, inspect.IntType | inspect.FloatType):
+            is_bounded = (kind.ge, kind.gt) != (None, None) and (kind.le, kind.lt) != (None, None)
+            _require(is_bounded, f"Bound the setting {field.name} on both sides, with msgspec.Meta.")
+    game_settings(game, game.trial_settings)
+    game_settings(game, game.series(3) if game.series else {})
+    for keys in ({}, game.demo):
+        read_config({"slug": "check", "game": game.name, **keys})
+
+
+def ships_bots_that_play_without_a_fault(bench: Bench) -> None:
+    for path in (*bench.game.starters(), *bench.game.house_bots().values()):
+        source = bots.read_argument(bench.game, str(path))[1]
+        if LANGUAGES[source.language].version():
+            report = bench.play(source).seats[0]
+            _require(not report.faults, f"{path.name}: {''.join(each.detail for each in report.faults[:1])}")
+            _require(report.legal_moves, f"{path.name} was never asked, or made no legal move.")
+
+
+def plays_the_same_match_on_the_same_seed(bench: Bench) -> None:
+    again = replays.unpack(bench.play().replay)
+    _require(
+        (again.moves, again.scores) == (bench.sample().moves, bench.sample().scores),
+        "Two matches of house:random differed. The referee must take all chance from table.seed, and keep"
+        " nothing between matches. A program must seed itself from JUDGE_SEED.",
+    )
+
+
+def replays_to_the_same_result(bench: Bench) -> None:
+    for seats in bench.seat_counts:
+        replay = bench.sample(seats)
+        _require(len(replay.scores) == len(replay.ranks) == seats, f"{seats} seats need as many scores.")
+        _require(
+            not (flaw := replays.first_flaw(replay)), f"A replay with {seats} seats does not hold. {flaw}"
+        )
+        views = replays.watch(replay), replays.watch(replay)
+        _require(tuple(views[0].outcome.scores) == replay.scores, "Being watched changes its result.")
+        frames = [msgspec.json.encode(view.frames) for view in views]
+        _require(frames[0] == frames[1], "The same replay gave different frames.")
+
+
+def replays_in_another_process(bench: Bench) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "check.replay")).write_bytes(bench.sample().pack())
+        for hash_seed in "12":
+            done = subprocess.run(
+                [sys.executable, "-P", "-m", "judge", "verify", path],
+                env={**os.environ, "PYTHONHASHSEED": hash_seed},
+                capture_output=True,
+                text=True,
+            )
+            advice = "Does it go by hash(), id() or the order of a set?"
+            _require(not done.returncode, f"{(done.stdout + done.stderr).strip()}\n{advice}")
+
+
+def refuses_forged_moves(bench: Bench) -> None:
+    replay = bench.sample()
+    for index in {0, len(replay.moves) // 2, len(replay.moves) - 1}:
+        for junk in _JUNK:
+            try:
+                with suppress(InputError):
+                    replays.watch(
+                        replace(replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]])
+                    )
+            except Exception as error:
+                raise Flaw(
+                    f"The move {junk!r} raised {error!r}. Have `check` raise InvalidMove for it."
+                ) from error
+
+
+def survives_a_bot_that_fails_at_once(bench: Bench) -> None:
+    result = bench.play(bots.read_upload(bench.game, "bot.py", b"raise SystemExit(3)"))
+    _require(not any(each.faults for each in result.seats[1:]), "One bot's crash gave another a fault.")
+    _require(result.seats[0].verdict == "crash", f"A crash was judged as {result.seats[0].verdict}.")
+    _require(
+        tuple(replays.watch(replays.unpack(result.replay)).outcome.scores) == result.scores,
+        "Its replay differs.",
+    )
+
+
+def ends_whenever_all_bots_fail(bench: Bench) -> None:
+    for seats in bench.seat_counts:
+        replay = bench.sample(seats)
+        for good_moves in {0, 1, len(replay.moves) // 2, len(replay.moves) - 1}:
+            sitting, moves = Sitting(replay.match, lambda seat: 0.0, None), iter(replay.moves[:good_moves])
+            asks = sitting.advance()
+            for _ in range(_MAX_TURNS):
+                if not asks:
+                    break
+                _require(len({ask.seat for ask in asks}) == len(asks), "It asked one seat twice in a turn.")
+                asks = sitting.advance([next(moves, Fault("timeout")) for _ in asks])
+            _require(sitting.outcome, "It goes on asking bots that only fail.")
+            replays.watch(replays.unpack(sitting.result([0.0] * seats).replay))
+
+
+CHECKS: tuple[Callable[[Bench], None], ...] = (
+    is_declared_in_full,
+    has_bounded_and_described_settings,
+    ships_bots_that_play_without_a_fault,
+    plays_the_same_match_on_the_same_seed,
+    replays_to_the_same_result,
+    replays_in_another_process,
+    refuses_forged_moves,
+    survives_a_bot_that_fails_at_once,
+    ends_whenever_all_bots_fail,
+)
+
+
+def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
+    """Each check's title, and what is wrong if it fails."""
+    bench = Bench(game, arena)
+    for check in CHECKS:
+        title, problem = f"It {check.__name__.replace('_', ' ')}.", None
+        try:
+            check(bench)
+        except (Flaw, InputError) as error:
+            problem = str(error)
+        except Exception as error:  # the game's own, so its author needs to see where
+            problem = "".join(traceback.format_exception(error, limit=-3)).rstrip()
+        yield title, problem

@@ -1,0 +1,51 @@
+"""Hands entrants' comparisons to workers that no match needs, and never to more than half of them."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from judge.contests.comparing import Running
+from judge.formats import Fixture
+from judge.scheduler.setbacks import MAX_ATTEMPTS
+from judge.store import Database, comparisons, notices, uploads
+from judge.work.executor import Executor
+from judge.work.tasks import HostFault, Outcome, Played
+
+
+class ComparisonTicket(NamedTuple):
+    id: int
+    fixtures: list[Fixture]
+
+
+class ComparisonWork:
+    def __init__(self, db: Database, executor: Executor[Any]) -> None:
+        self._db, self._executor = db, executor
+        self._failures: Counter[int] = Counter()
+
+    def hand_out(self) -> None:
+        db, executor = self._db, self._executor
+        out = {each.id for each in executor.in_flight if isinstance(each, ComparisonTicket)}
+        for record in comparisons.running(db):
+            if not executor.has_room() or len(out) >= max(executor.jobs // 2, 1):
+                return
+            if record.id not in out and (running := Running.of(db, record)):
+                fixtures, task = running.next_batch()
+                for program in {program for match in task.matches for program in match.programs}:
+                    executor.supply(program, lambda digest: uploads.source(db, digest))
+                executor.submit(task, ComparisonTicket(record.id, fixtures))
+                out.add(record.id)
+
+    def take_in(self, ticket: ComparisonTicket, outcome: Outcome) -> None:
+        failures = self._failures.pop(ticket.id, 0)
+        if not (running := Running.of(self._db, comparisons.by_id(self._db, ticket.id))):
+            return
+        if isinstance(outcome, Played):
+            pairs = zip(ticket.fixtures, outcome.results, strict=True)
+            running.take_in([(fixture, result) for fixture, result in pairs if result])
+        elif isinstance(outcome, HostFault):
+            if (failures := failures + (outcome.kind != "handed back")) < MAX_ATTEMPTS:
+                self._failures[ticket.id] = failures
+            else:
+                notices.add_fault(self._db, running.contest.id, outcome.reason)
+                comparisons.end(
+                    self._db, ticket.id, "The server could not play it, and the organizer is told."
+                )

@@ -1,0 +1,56 @@
+"""Entrants' comparisons of two of their versions. They have no part in any standings."""
+
+import msgspec
+from msgspec import Struct
+
+from judge.store.database import Database
+from judge.workbench.comparison import Finding, Played
+
+
+class ComparisonRecord(Struct, frozen=True):
+    id: int
+    entrant_id: int
+    new: int  # these two are submissions
+    old: int
+    against: list[str]  # house bots; none for head to head
+    seats: int
+    epoch: int
+    asked_at: float
+    is_running: bool
+    spent_s: float
+    finding: Finding | None
+    error: str
+
+
+_SELECT = f"SELECT {', '.join(ComparisonRecord.__struct_fields__)} FROM comparisons"
+
+
+def add(db: Database, **values: object) -> int:
+    return db.insert("comparisons", **values)
+
+
+def by_id(db: Database, id: int) -> ComparisonRecord | None:
+    return db.one(ComparisonRecord, f"{_SELECT} WHERE id = ?", id)
+
+
+def of_entrant(db: Database, entrant_id: int) -> list[ComparisonRecord]:
+    """The newest first."""
+    return db.all(ComparisonRecord, f"{_SELECT} WHERE entrant_id = ? ORDER BY id DESC LIMIT 100", entrant_id)
+
+
+def running(db: Database) -> list[ComparisonRecord]:
+    """Whichever has had the least of the workers' time first."""
+    return db.all(ComparisonRecord, f"{_SELECT} WHERE is_running ORDER BY spent_s, id")
+
+
+def games(db: Database, id: int) -> dict[int, Played]:
+    stored = db.value("SELECT games FROM comparisons WHERE id = ?", id)
+    return msgspec.convert(stored, dict[int, Played], str_keys=True)
+
+
+def go_on(db: Database, id: int, played: dict[int, Played], finding: Finding, spent_s: float) -> None:
+    db.update("comparisons", id, games=played, finding=finding, spent_s=spent_s)
+
+
+def end(db: Database, id: int, error: str = "") -> None:
+    db.update("comparisons", id, is_running=False, error=error, games={})

@@ -1,0 +1,84 @@
+"""The API against its own OpenAPI description."""
+
+import re
+
+import jsonschema
+import openapi_spec_validator
+import pytest
+
+from tests.world import always, house
+
+
+def strict(schema):
+    """No key may go undescribed."""
+    if isinstance(schema, dict):
+        closed = {"additionalProperties": False} if "properties" in schema else {}
+        return {key: strict(value) for key, value in schema.items()} | closed
+    return list(map(strict, schema)) if isinstance(schema, list) else schema
+
+
+def operations_of(description):
+    return {
+        (method.upper(), path): each
+        for path, item in description["paths"].items()
+        for method, each in item.items()
+    }
+
+
+def test_the_description_is_valid_and_has_every_route(world):
+    description = world.stranger.api("/openapi.json").json
+    openapi_spec_validator.validate(description)
+    served = {
+        (method, re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule))
+        for rule in world.app.url_map.iter_rules()
+        for method in rule.methods - {"HEAD", "OPTIONS"}
+        if rule.rule.startswith("/api/")
+    }
+    assert served == operations_of(description).keys()
+
+
+@pytest.mark.parametrize(
+    "contest",
+    [
+        {"game": "duragonball", "settings": {"rounds": 1}},
+        {"game": "monopoly", "settings": {"deals": 1}, "stages": [{"format": "tables", "open_games": 2}]},
+        {"game": "snake", "stages": [{"format": "marathon", "examples": 1, "provisional": 5}]},
+    ],
+    ids=lambda each: each["game"],
+)
+def test_every_answer_is_as_described(world, contest):
+    world.add_contest(publish="live", intervals="public", closes="2028-01-01", **contest)
+    world.organizer.do("/contests/cup/desk/announcements", text="Welcome")
+    ann, bot = world.person("ann"), house("random", contest["game"])
+    old, new = ann.submit(bot), ann.submit(bot)
+    ann.submit(always("?"))
+    world.enter(bob=bot)
+    world.settle()
+    comparison = ann.api("/contests/cup/comparisons", method="POST", data={"new": new, "old": old}).json["id"]
+    world.settle()
+    key = ann.api(f"/submissions/{new}/matches").json["matches"][0]["key"]
+    description = ann.api("/openapi.json").json
+
+    def check(response, operation, status):
+        ((kind, content),) = operation["responses"][status]["content"].items()
+        assert response.mimetype == kind
+        if kind == "application/json":
+            jsonschema.validate(
+                response.json, strict({**content["schema"], "components": description["components"]})
+            )
+
+    for (method, path), operation in operations_of(description).items():
+        id = ann.entrant().id if "/bots/" in path else comparison if "/comparisons/" in path else new
+        address = path.removeprefix("/api/v1").format(slug="cup", id=id, key=key)
+        person = world.organizer if operation["tags"] == ["organizer"] else ann
+        options = {"method": method, "data": {"new": new, "old": old} if method == "POST" else None}
+        response = ann.upload(bot) if path.endswith("/submissions") else person.api(address, **options)
+        check(response, operation, f"{response.status_code // 100}XX")
+        if {} not in operation["security"]:
+            refusal = world.stranger.api(address, **options)
+            assert refusal.status_code == 401
+            check(refusal, operation, "default")
+        if method == "POST":  # a session's cookie alone will not do
+            assert ann.client.post(f"/api/v1{address}").status_code == 401
+        if "{id}" in path and operation["tags"] == ["owner"]:
+            assert world.person("bob").api(address, **options).status_code == 404

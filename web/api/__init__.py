@@ -1,0 +1,13 @@
+"""The JSON API. It shows what the pages show, by the same rules of who may see what.
+
+routing.py   declares an endpoint, for Flask and for the OpenAPI description alike
+shapes.py    what the answers look like
+public.py    contests, standings and matches
+own.py       an entrant's uploads, reports and comparisons
+desk.py      what only an organizer sees
+"""
+
+from web.api import desk, openapi, own, public
+from web.api.routing import routes
+
+__all__ = ["desk", "openapi", "own", "public", "routes"]

@@ -1,0 +1,39 @@
+"""What only an organizer sees."""
+
+from typing import Any
+
+from judge.contests import reports
+from judge.contests.boundaries import boundaries
+from judge.scheduler import status
+from judge.store import boards, entrants, notices, uploads
+from web.api import shapes
+from web.api.routing import endpoint
+from web.context import contest_at, db
+from web.published import board_name, rows_of
+
+
+@endpoint("GET", "/contests/<slug>/desk", "organizer")
+def desk(slug: str) -> shapes.Desk:
+    """The hidden standings and how sure they are, the entrants, and the queue."""
+    contest, state = contest_at(slug), status.read(db())
+    names, hidden = entrants.names(db(), contest.id), []
+    for board in reports.deciding_boards(db(), contest):
+        content = boards.content(db(), board)
+        rows: list[Any] = rows_of(content, names, with_intervals=True)
+        found = [shapes.Boundary(*each) for each in boundaries(contest, board.stage, content)]
+        hidden.append(shapes.HiddenBoard(board_name(board), board.is_complete, rows, found))
+    return shapes.Desk(
+        boards=hidden,
+        entrants=[
+            shapes.Dossier(entrant.id, entrant.name, user.email if user else None, entry.state, flags)
+            for entrant, user, entry, flags in reports.dossiers(db(), contest)
+        ],
+        uploads_waiting=sum(each.contest_id == contest.id for each in uploads.waiting(db())),
+        matches_remaining=sum(
+            each.total if each.remaining is None else each.remaining
+            for each in state.progress
+            if each.contest_id == contest.id
+        ),
+        worker_slots=state.jobs,
+        host_faults=[each.reason for each in notices.faults(db(), contest.id)],
+    )

@@ -1,0 +1,74 @@
+"""The OpenAPI description, made from the endpoints' own declarations."""
+
+import re
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from web.api.routing import ENDPOINTS, Endpoint, endpoint, routes
+from web.api.shapes import Refusal
+
+_ARGUMENT = re.compile(r"<(?:(int)[^:]*:)?(\w+)>")
+_BYTES = {"type": "string", "contentMediaType": "application/octet-stream"}
+
+
+@endpoint("GET", "/openapi.json")
+def openapi() -> dict[str, Any]:
+    """This description."""
+    return _description()
+
+
+@cache
+def _description() -> dict[str, Any]:
+    (refusal, *answers), schemas = msgspec.json.schema_components(
+        [Refusal, *(each.answer for each in ENDPOINTS)], ref_template="#/components/schemas/{name}"
+    )
+    paths: dict[str, dict[str, Any]] = {}
+    for each, answer in zip(ENDPOINTS, answers, strict=True):
+        path = f"{routes.url_prefix}{_ARGUMENT.sub(lambda found: '{' + found[2] + '}', each.rule)}"
+        paths.setdefault(path, {})[each.method.lower()] = _operation(each, answer, refusal)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "judge", "version": version("botjudge")},
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _operation(declared: Endpoint, answer: dict[str, Any], refusal: dict[str, Any]) -> dict[str, Any]:
+    is_file = declared.answer is bytes
+    content = (
+        {"application/octet-stream": {"schema": _BYTES}}
+        if is_file
+        else {"application/json": {"schema": answer}}
+    )
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": {"type": "integer" if kind else "string"}}
+        for kind, name in _ARGUMENT.findall(declared.rule)
+    ]
+    operation: dict[str, Any] = {
+        "operationId": declared.name,
+        "summary": declared.summary,
+        "tags": [declared.who],
+        "security": [{"token": []}, *[{}] * (declared.who == "anyone")],
+        "parameters": parameters,
+        "responses": {
+            "2XX": {"description": declared.summary, "content": content},
+            "default": {"description": "A refusal.", "content": {"application/json": {"schema": refusal}}},
+        },
+    }
+    fields = {
+        name: {**(_BYTES if name == "file" else {"type": "string"}), "description": text}
+        for name, text in declared.fields.items()
+    }
+    if declared.method == "GET":
+        parameters += [{"name": name, "in": "query", "schema": schema} for name, schema in fields.items()]
+    else:
+        schema = {"type": "object", "properties": fields}
+        operation["requestBody"] = {"content": {"multipart/form-data": {"schema": schema}}}
+    return operation

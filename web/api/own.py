@@ -1,0 +1,172 @@
+"""An entrant's uploads, reports and comparisons."""
+
+import msgspec
+from flask import Response, abort, url_for
+
+from judge.contests import entries, finals
+from judge.contests.contest import Contest
+from judge.contests.roster import Entry
+from judge.store import comparisons, uploads
+from judge.store.uploads import Submission
+from web.api import shapes
+from web.api.public import match_line
+from web.api.routing import endpoint
+from web.context import ID, contest_at, db, entered_in
+from web.pages.workbench import Described, describe, own_comparison, take_comparison
+from web.uploading import (
+    original_response,
+    own_submission,
+    place_in_queue,
+    submit_again,
+    take_upload,
+    trial_replay,
+    upload_limit,
+    version_titles,
+)
+from web.version_report import VersionReport, meetings_of, report_on
+from web.viewing import replay_response
+
+_SUBMISSION = f"/submissions/<{ID}:id>"
+_UPLOAD = {
+    "file": "A source file or a zip.",
+    "name": "Names your bot.",
+    "invite_code": "For your first upload, if the contest has one.",
+    "practice": "1 to play a house bot only, and enter nothing.",
+    "against": "That house bot.",
+}
+
+
+def _submission(contest: Contest, entry: Entry, submission: Submission) -> shapes.Submission:
+    return shapes.Submission(
+        id=submission.id,
+        contest=contest.slug,
+        status=submission.status,
+        message=submission.message,
+        warning=submission.has_warning,
+        active=entry.is_active and entry.submission == submission.id,
+        practice=submission.is_practice,
+        language=submission.language,
+        received=shapes.iso(submission.received_at),
+        place_in_queue=place_in_queue(submission),
+        page=url_for("entry.version", id=submission.id),
+    )
+
+
+def _latest(id: int) -> shapes.Submission:
+    contest, entrant, submission = own_submission(id)
+    return _submission(contest, entries.entry_of(db(), entrant), submission)
+
+
+def _comparison(described: Described) -> shapes.Comparison:
+    record = described.record
+    message = record.error or " ".join(described.sentences)
+    return shapes.Comparison(
+        record.id, record.new, record.old, record.against, record.is_running, record.finding, message
+    )
+
+
+@endpoint("GET", "/contests/<slug>/entry", "owner")
+def entry(slug: str) -> shapes.Entry:
+    """Your bot, with all its uploads and its latest comparisons."""
+    contest, now = contest_at(slug), db().now()
+    entrant = entered_in(contest)
+    own, titles = entries.entry_of(db(), entrant), version_titles(entrant)
+    return shapes.Entry(
+        id=entrant.id,
+        name=entrant.name,
+        state=own.state,
+        reason=own.reason,
+        is_finalist=finals.was_told(contest, entrant),
+        why_closed=entries.why_closed(db(), contest, entrant, now),
+        left_today=entries.left_today(db(), contest, entrant, now),
+        submissions=[_submission(contest, own, each) for each in uploads.of_entrant(db(), entrant.id)],
+        comparisons=[
+            _comparison(describe(each, titles)) for each in comparisons.of_entrant(db(), entrant.id)
+        ],
+    )
+
+
+@endpoint("POST", "/contests/<slug>/submissions", "owner", _UPLOAD, answer=shapes.Submission)
+@upload_limit
+def submit(slug: str) -> Response:
+    """Uploads a bot. Once this answers, the upload is safely stored."""
+    id = take_upload(contest_at(slug)).id
+    headers = {"Location": url_for(".submission", id=id)}
+    return Response(msgspec.json.encode(_latest(id)), 201, headers, "application/json")
+
+
+@endpoint("GET", _SUBMISSION, "owner")
+def submission(id: int) -> shapes.Submission:
+    """An upload and its verdict."""
+    return _latest(id)
+
+
+@endpoint(
+    "POST", f"{_SUBMISSION}/again", "owner", {"against": "A house bot, to practise instead of entering."}
+)
+@upload_limit
+def again(id: int) -> shapes.Submission:
+    """Makes an earlier version active again. It counts as a new submission."""
+    return _latest(submit_again(id).id)
+
+
+@endpoint("GET", f"{_SUBMISSION}/trial", "owner")
+def trial(id: int) -> shapes.TrialGame:
+    """Its trial or practice game, with your log."""
+    opponent = own_submission(id)[2].opponent
+    found = uploads.trial(db(), id) or abort(404, "It has not been checked yet.")
+    result = found.result
+    return shapes.TrialGame(
+        opponent,
+        found.build_log,
+        found.command,
+        list(result.scores if result else ()),
+        result.seats[0] if result else None,
+    )
+
+
+@endpoint("GET", f"{_SUBMISSION}/replay", "owner", answer=bytes)
+def replay_of_trial(id: int) -> Response:
+    """The replay of that game."""
+    return replay_response(trial_replay(id), "gz", f"trial-{id}")
+
+
+@endpoint("GET", f"{_SUBMISSION}/original", "owner", answer=bytes)
+def original(id: int) -> Response:
+    """The file as it was sent."""
+    return original_response(id)
+
+
+@endpoint("GET", f"{_SUBMISSION}/matches", "owner")
+def matches(id: int) -> shapes.Matches:
+    """Those of this version that can be shown so far."""
+    contest, _, version = own_submission(id)
+    return shapes.Matches(list(map(match_line, meetings_of(contest, version))))
+
+
+@endpoint("GET", f"{_SUBMISSION}/report", "owner")
+def report(id: int) -> VersionReport:
+    """This version's results by opponent, its faults with advice, and its times against the limits."""
+    contest, _, version = own_submission(id)
+    return report_on(contest, version)
+
+
+@endpoint(
+    "POST",
+    "/contests/<slug>/comparisons",
+    "owner",
+    {
+        "new": "An upload's id.",
+        "old": "Another's.",
+        "against": "`house` for the house bots. Left out, each other.",
+    },
+)
+def compare(slug: str) -> shapes.Comparison:
+    """Starts a comparison of two of your versions."""
+    return _comparison(own_comparison(take_comparison(contest_at(slug))))
+
+
+@endpoint("GET", f"/comparisons/<{ID}:id>", "owner")
+def comparison(id: int) -> shapes.Comparison:
+    """What a comparison has found so far."""
+    return _comparison(own_comparison(id))

@@ -1,0 +1,167 @@
+"""Contests, standings and matches."""
+
+import hashlib
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from flask import Response, abort, request, url_for
+
+from judge import bots
+from judge.archive.collecting import proof
+from judge.contests import languages, show
+from judge.contests.contest import Contest, find, listed
+from judge.contests.estimates import stage_descriptions
+from judge.store import Database, contests, notices
+from web.api import shapes
+from web.api.routing import endpoint
+from web.api.shapes import iso
+from web.context import ID, contest_at, db
+from web.formatting import rule_page
+from web.meetings import Meeting, watched
+from web.published import Published, board_name
+from web.viewing import replay_response
+
+_BOARD = {"board": "One of `boards`. Left out, the latest."}
+
+
+def _summary(contest: Contest) -> shapes.ContestSummary:
+    config, (opens, closes) = contest.config, contest.entry_window
+    dates = iso(opens), None if closes is None else iso(closes)
+    return shapes.ContestSummary(
+        contest.slug, config.title, config.game, contest.phase(db().now()), config.timezone, *dates
+    )
+
+
+@endpoint("GET", "/contests")
+def list_contests() -> shapes.Contests:
+    """All contests."""
+    return shapes.Contests(list(map(_summary, listed(db()))))
+
+
+@endpoint("GET", "/contests/<slug>")
+def describe_contest(slug: str) -> shapes.ContestInFull:
+    """A contest's dates, settings, stages and announcements, and what its results can be checked against."""
+    contest = contest_at(slug)
+    config = contest.config
+    return shapes.ContestInFull(
+        **msgspec.structs.asdict(_summary(contest)),
+        publish=config.publish,
+        replays=config.replays,
+        languages=list(languages.allowed(db(), contest)),
+        settings=config.settings,
+        stages=[{"format": each.format, "advance": each.advance, **each.options} for each in config.stages],
+        about=config.about,
+        announcements=[
+            shapes.Announcement(iso(each.at), each.text) for each in notices.announcements(db(), contest.id)
+        ],
+        **proof(db(), contest)._asdict(),
+    )
+
+
+@endpoint("GET", "/contests/<slug>/rules")
+def rules(slug: str) -> shapes.Rules:
+    """The rule page."""
+    contest = contest_at(slug)
+    game, allowed = contest.game, languages.allowed(db(), contest)
+    starters = {
+        language: url_for("contests.starter", name=game.name, file_name=path.name)
+        for language, path in bots.starters_of(game, allowed).items()
+    }
+    return shapes.Rules(
+        rule_page(game, contest.config.settings),
+        stage_descriptions(contest),
+        bots.published_limits(game),
+        [
+            shapes.Language(name, each.version, each.flags, list(each.libraries), starters.get(name))
+            for name, each in allowed.items()
+        ],
+        list(game.house_bots()),
+    )
+
+
+@endpoint("GET", "/contests/<slug>/standings", fields=_BOARD)
+def standings(slug: str) -> shapes.Standings:
+    """A published board. It is empty before the first."""
+    published = Published(contest_at(slug))
+    board = published.chosen(request.args.get("board"))
+    rows: list[Any] = published.rows(board)
+    return shapes.Standings(
+        rows,
+        board_name(board) if board else None,
+        bool(board and board.is_complete),
+        list(map(board_name, published.boards)),
+    )
+
+
+@endpoint("GET", "/contests/<slug>/standings/details", fields=_BOARD)
+def details(slug: str) -> shapes.Details:
+    """What a leaderboard shows under its table."""
+    published = Published(contest_at(slug))
+    content = published.content(
+        published.chosen(request.args.get("board")) or abort(404, "There is no board yet.")
+    )
+    return shapes.Details(
+        content.versus, content.details, {str(each.player): each.entrant for each in content.lines}
+    )
+
+
+def match_line(meeting: Meeting) -> shapes.MatchLine:
+    match = meeting.match
+    return shapes.MatchLine(
+        key=str(match.key),
+        stage=match.stage + 1,
+        deciding=match.locked,
+        label=match.label,
+        seat=meeting.seat + 1,
+        opponents=meeting.opponents,
+        scores=list(match.score.scores),
+        ranks=list(match.score.ranks),
+        can_watch=meeting.can_watch,
+    )
+
+
+@endpoint("GET", f"/contests/<slug>/bots/<{ID}:id>", fields=_BOARD)
+def bot(slug: str, id: int) -> shapes.Bot:
+    """One bot's place on a board, with the matches behind it."""
+    published = Published(contest_at(slug))
+    part = published.part_of(id, request.args.get("board"))
+    row: Any = next(each for each in published.rows(part.board) if each["id"] == id)
+    ranks = {board_name(each): published.ranks(each)[id] for each in part.appearances}
+    return shapes.Bot(row, board_name(part.board), ranks, list(map(match_line, part.meetings)))
+
+
+@endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>")
+def match(slug: str, key: int) -> shapes.MatchInFull:
+    """A match that you may watch."""
+    record, _, replay = watched(contest_at(slug), key)
+    seats = [
+        shapes.Seat(name, replay.scores[seat], replay.ranks[seat], replay.reports.get(seat))
+        for seat, name in enumerate(replay.names)
+    ]
+    return shapes.MatchInFull(str(key), record.stage + 1, record.label, replay.checksum, seats)
+
+
+@endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>/replay", answer=bytes)
+def match_replay(slug: str, key: int) -> Response:
+    """Its replay, for `judge view`, `judge reproduce` and `judge verify`."""
+    return replay_response(watched(contest_at(slug), key).replay, "gz", f"match-{key}")
+
+
+@lru_cache(maxsize=16)
+def _show_view(db: Database, slug: str, id: int, revision: int) -> tuple[bytes, str]:
+    contest = find(db, slug)
+    body = msgspec.json.encode(show.view(db, contest) if contest else {})
+    return body, hashlib.sha256(body).hexdigest()[:24]
+
+
+@endpoint("GET", "/contests/<slug>/show", answer=dict[str, Any])
+def show_view(slug: str) -> Response:
+    """The scene that the finals have reached. Send its ETag as If-None-Match to get 304 until it changes."""
+    # A whole hall asks for this every second, so it is worked out once per step.
+    body, tag = _show_view(
+        db(), slug, *(contests.revision_of(db(), slug) or abort(404, "There is no such contest."))
+    )
+    is_known = tag in request.headers.get("If-None-Match", "")
+    headers = {"ETag": f'"{tag}"', "Judge-Time": f"{db().now():.3f}"}
+    return Response(b"" if is_known else body, 304 if is_known else 200, headers, "application/json")

@@ -1,0 +1,81 @@
+"""Writes a contest's archive, with pages that make it a static site. They work straight from the disk."""
+
+import gzip
+from collections import defaultdict
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
+
+import msgspec
+from jinja2 import Environment, PackageLoader
+
+from games import Game
+from judge.archive import collecting
+from judge.archive.manifest import Manifest, source_file
+from judge.archive.packing import Writer
+from judge.contests.contest import Contest
+from judge.contests.estimates import stage_descriptions
+from judge.store import Database
+from web.formatting import figure, markdown, rule_page
+from web.viewing import STATIC, as_base64, module_url, player_data, viewer_file
+
+
+class _Listed(NamedTuple):
+    key: str
+    stage: str
+    title: str
+    scores: tuple[float, ...]
+
+
+def write_archive(
+    db: Database,
+    contest: Contest,
+    manifest: Manifest,
+    file: IO[bytes],
+    count_one: Callable[[], None] = lambda: None,
+) -> None:
+    writer, game = Writer(file), contest.game
+    templates = Environment(
+        loader=PackageLoader("web"), autoescape=True, lstrip_blocks=True, auto_reload=False
+    )
+    templates.filters |= {"figure": figure, "markdown": markdown}
+
+    def add_page(path: str, template: str, **values: Any) -> None:
+        page = templates.get_template(f"archive/{template}.html")
+        writer.add(
+            path, page.render(manifest=manifest, game=game, root="../" * path.count("/"), **values).encode()
+        )
+
+    stages = list(zip(manifest.stages, contest.formats, strict=True))
+    add_page("index.html", "index", stages=stages, descriptions=stage_descriptions(contest))
+    add_page("rules.html", "rules", text=rule_page(game, manifest.stages[-1].settings))
+    _add_static_files(writer, game)
+    matches: dict[int, list[_Listed]] = defaultdict(list)
+    for stage, match, replay in collecting.replays_of(db, manifest):
+        title = " v ".join(replay.names) if len(replay.names) > 1 else f"{replay.names[0]}: {match.label}"
+        listed = _Listed(match.key, stage.title, title, replay.scores)
+        for player in match.players:
+            matches[manifest.players[player].entrant].append(listed)
+        writer.add(match.file, replay.pack())
+        packed = gzip.compress(msgspec.json.encode(player_data(replay)), 6, mtime=0)
+        add_page(f"matches/{match.key}.html", "match", match=listed, packed=as_base64(packed))
+        count_one()
+    for name, data in collecting.sources_of(db, manifest):
+        writer.add(name, data)
+    order = {stage.title: -number for number, stage in enumerate(manifest.stages)}
+    for entrant, name in manifest.names.items():
+        sources = [
+            source_file(id) for id, each in manifest.players.items() if each.entrant == entrant and each.entry
+        ]
+        own = sorted(matches[entrant], key=lambda each: (order[each.stage], each.title.casefold()))
+        add_page(f"bots/{entrant}.html", "bot", name=name, matches=own, sources=sources)
+    writer.finish(manifest)
+
+
+def _add_static_files(writer: Writer, game: Game[Any]) -> None:
+    sheets = (STATIC / "base.css", STATIC / "site.css", STATIC / "player.css", viewer_file(game, ".css"))
+    writer.add("static/site.css", b"".join(sheet.read_bytes() for sheet in sheets))
+    writer.add("static/icon.svg", (STATIC / "icon.svg").read_bytes())
+    # Browsers refuse to load modules from a folder, so a plain script carries them in.
+    viewer, player = module_url(viewer_file(game, ".js")), module_url(STATIC / "player.js")
+    script = f'document.querySelector("[data-player]").dataset.viewer = "{viewer}";\nimport("{player}");\n'
+    writer.add("static/player.js", script.encode())

@@ -1,0 +1,49 @@
+"""What the organizer takes away: standings, contacts, and the archive."""
+
+import tempfile
+
+from flask import Response, jsonify, request, send_file
+from flask.typing import ResponseReturnValue
+
+from judge.archive.collecting import collect
+from judge.contests import reports
+from judge.errors import InputError
+from judge.spreadsheets import to_csv
+from judge.store import notices
+from web.archive import write_archive
+from web.context import contest_at, db, organizer
+from web.desk import desk_routes
+from web.formatting import plural
+
+routes = desk_routes("exports")
+
+
+@routes.get("/contests/<slug>/desk/<any(standings, contacts):what>.<any(csv, json):suffix>")
+def table(slug: str, what: str, suffix: str) -> ResponseReturnValue:
+    contest, top = contest_at(slug), request.args.get("top", type=int)
+    if request.args.get("top") and (top is None or top < 1):
+        raise InputError("The number of places must be a whole number, at least 1.")
+    rows = reports.ranking(db(), contest, top, contacts=what == "contacts")
+    if what == "contacts":
+        notices.audit(db(), organizer().email, slug, f"Exported {plural(len(rows), 'contact')}.")
+    headers = {"Content-Disposition": f"attachment; filename={slug}-{what}.{suffix}"}
+    if suffix == "json":
+        return jsonify({what: rows}), headers
+    keys = list(dict.fromkeys(["rank", "name", *(key for row in rows for key in row)]))
+    # The byte-order mark is what tells Excel that this is UTF-8.
+    return Response(
+        "\ufeff" + to_csv(keys, [list(map(row.get, keys)) for row in rows]),
+        mimetype="text/csv",
+        headers=headers,
+    )
+
+
+@routes.post("/contests/<slug>/desk/archive")
+def archive(slug: str) -> ResponseReturnValue:
+    contest, with_sources = contest_at(slug), "sources" in request.form
+    manifest = collect(db(), contest, with_sources)
+    file = tempfile.TemporaryFile(dir=db().folder)  # noqa: SIM115 - closed once it has been sent
+    write_archive(db(), contest, manifest, file)
+    file.seek(0)
+    notices.audit(db(), organizer().email, slug, f"Exported the archive{', with sources' * with_sources}.")
+    return send_file(file, "application/zip", as_attachment=True, download_name=f"{slug}.zip")

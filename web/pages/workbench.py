@@ -1,0 +1,85 @@
+"""An entrant's tools on the site: a version's report, and comparisons of two versions."""
+
+from typing import NamedTuple
+
+from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from judge.contests import comparing, visibility
+from judge.contests.contest import Contest, find_by_id
+from judge.errors import InputError
+from judge.store import comparisons, entrants
+from judge.store.comparisons import ComparisonRecord
+from judge.workbench.comparison import in_words
+from web.context import ID, contest_at, db, entered_in, signed_in
+from web.formatting import Page
+from web.uploading import own_submission, version_titles
+from web.version_report import report_on
+
+routes = Blueprint("workbench", __name__)
+
+
+@routes.get(f"/submissions/<{ID}:id>/report")
+def report(id: int) -> ResponseReturnValue:
+    contest, entrant, submission = own_submission(id)
+    found = report_on(contest, submission)
+    return render_template(
+        "contest/report.html",
+        entrant=entrant,
+        submission=submission,
+        title=version_titles(entrant)[id],
+        report=found,
+        page=Page(found.opponents, lambda each: each.opponent),
+    )
+
+
+class Described(NamedTuple):
+    record: ComparisonRecord
+    new: str
+    old: str
+    sentences: list[str]
+
+
+def describe(record: ComparisonRecord, titles: dict[int, str]) -> Described:
+    new, old, finding = titles[record.new], titles[record.old], record.finding
+    has_games = finding and finding.played
+    sentences = (
+        in_words(finding, new, old, record.seats, bool(record.against)) if finding and has_games else []
+    )
+    return Described(record, new, old, [each[0].upper() + each[1:] for each in sentences])
+
+
+def own_comparison(id: int) -> Described:
+    """Somebody else's is answered exactly as one that does not exist."""
+    user, record = signed_in(), comparisons.by_id(db(), id)
+    entrant = record and entrants.by_id(db(), record.entrant_id)
+    contest = entrant and find_by_id(db(), entrant.contest_id)
+    if not record or not entrant or not contest or not visibility.sees_private(user, entrant):
+        abort(404, "You have no such comparison.")
+    g.contest = contest
+    return describe(record, version_titles(entrant))
+
+
+def take_comparison(contest: Contest) -> int:
+    """From the fields `new` and `old`, which are submissions' ids, and `against`."""
+    new, old = (request.form.get(name, 0, int) for name in ("new", "old"))
+    if (against := request.form.get("against", "")) not in ("", "house"):
+        raise InputError('The field `against` must be "house", or left out for head to head.')
+    return comparing.ask(db(), contest, entered_in(contest), new, old, bool(against))
+
+
+@routes.post("/contests/<slug>/comparisons")
+def compare(slug: str) -> ResponseReturnValue:
+    return redirect(url_for(".comparison", id=take_comparison(contest_at(slug))))
+
+
+@routes.get(f"/comparisons/<{ID}:id>")
+def comparison(id: int) -> ResponseReturnValue:
+    return render_template("contest/comparison.html", **own_comparison(id)._asdict(), limits=comparing)
+
+
+@routes.post(f"/comparisons/<{ID}:id>/stop")
+def stop(id: int) -> ResponseReturnValue:
+    if own_comparison(id).record.is_running:
+        comparisons.end(db(), id)
+    return redirect(url_for(".comparison", id=id))

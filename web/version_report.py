@@ -1,0 +1,118 @@
+"""How one version has done, from those of its matches that the visitor may know of."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from games import Prompt
+from judge.contests.contest import Contest
+from judge.matches import replays
+from judge.store import results, uploads
+from judge.store.uploads import Submission
+from judge.verdicts import VERDICTS
+from web.context import db
+from web.meetings import Meeting, visible_meetings
+
+
+class Record(Struct):
+    """How often the version finished ahead of one opponent, level with it, and behind it."""
+
+    opponent: str
+    ahead: int
+    level: int
+    behind: int
+
+
+class FaultKind(Struct):
+    verdict: str
+    title: str
+    advice: str
+    matches: int  # whose first fault was of this kind
+    example: str  # a match's key
+    move: int
+    detail: str
+
+
+class Times(Struct):
+    """CPU seconds."""
+
+    mean_move_s: float
+    slowest_move_s: float
+    move_limit_s: float | None
+    slowest_match: str | None  # the key of the match with that move; None for the trial game
+    heaviest_match_s: float
+    match_limit_s: float | None
+
+
+class VersionReport(Struct):
+    matches: int
+    opponents: list[Record]  # the hardest first
+    faults: list[FaultKind]
+    times: Times | None  # from the trial game, until there are matches
+
+
+def meetings_of(contest: Contest, submission: Submission) -> list[Meeting]:
+    if submission.status != "accepted" or submission.is_practice:
+        return []
+    return visible_meetings(contest, submission.player, results.of_player(db(), submission.player))
+
+
+def report_on(contest: Contest, submission: Submission) -> VersionReport:
+    meetings = meetings_of(contest, submission)
+    return VersionReport(len(meetings), _records(meetings), _faults(meetings), _times(submission, meetings))
+
+
+def _records(meetings: list[Meeting]) -> list[Record]:
+    tallies: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for meeting in meetings:
+        ranks = list(meeting.match.score.ranks)
+        own = ranks.pop(meeting.seat)
+        for name, rank in zip(meeting.opponents, ranks, strict=True):
+            tallies[name][1 + (own > rank) - (own < rank)] += 1
+    order = sorted(
+        tallies, key=lambda name: ((tallies[name][0] - tallies[name][2]) / sum(tallies[name]), name)
+    )
+    return [Record(name, *tallies[name]) for name in order]
+
+
+def _faults(meetings: list[Meeting]) -> list[FaultKind]:
+    kinds = []
+    for verdict, (title, advice) in VERDICTS.items():
+        if verdict != "ok" and (found := [each for each in meetings if each.match.verdict == verdict]):
+            example = found[0]
+            first = results.recording(db(), example.match).reports[example.seat].faults[0]
+            kinds.append(
+                FaultKind(
+                    verdict, title, advice, len(found), str(example.match.key), first.move, first.detail
+                )
+            )
+    return sorted(kinds, key=lambda each: -each.matches)
+
+
+def _times(submission: Submission, meetings: list[Meeting]) -> Times | None:
+    if meetings:
+        matches = [each.match for each in meetings]
+        slowest = max(meetings, key=lambda each: each.match.slowest_s)
+        move_limit_s, match_limit_s = _limits(results.recording(db(), slowest.match).replay, slowest.seat)
+        return Times(
+            sum(each.cpu_s for each in matches) / max(sum(each.moves for each in matches), 1),
+            slowest.match.slowest_s,
+            move_limit_s,
+            str(slowest.match.key),
+            max(each.cpu_s for each in matches),
+            match_limit_s,
+        )
+    if not (trial := uploads.trial(db(), submission.id)) or not trial.result:
+        return None
+    seat, (move_limit_s, match_limit_s) = trial.result.seats[0], _limits(trial.result.replay, 0)
+    return Times(
+        seat.cpu_s / max(seat.moves, 1), seat.slowest_s, move_limit_s, None, seat.cpu_s, match_limit_s
+    )
+
+
+def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
+    """For a move and for the match. Only the referee knows them, so it is asked."""
+    screening = replays.Screening(replays.unpack(packed))
+    ask = next((each.ask for each in screening.questions() if each.ask.seat == seat), None)
+    budgets = screening.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None
+    return ask.limit_s if ask else None, min(filter(None, budgets), default=None)
