@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install demo test lint benchmark constraints
+.PHONY: install demo test lint benchmark docs constraints
 
 install: .venv/installed
 
@@ -11,7 +11,8 @@ demo: install
 
 test: lint
 	sh tests/install-programs.sh
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --quiet
+	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' games judge sandbox submissions web
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --quiet
 
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
@@ -21,6 +22,9 @@ lint: .venv/installed-for-tests
 
 benchmark: install
 	$(BIN)/python -m benchmarks
+
+docs: install
+	$(BIN)/python -m judge.cli.reference > docs/commands.md
 
 constraints: .venv/installed-for-tests
 	$(BIN)/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

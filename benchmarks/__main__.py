@@ -6,7 +6,9 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-NAMES = [each.name for each in pkgutil.iter_modules([str(HERE)]) if each.name not in ("__main__", "tools")]
+NAMES = [
+    each.name for each in pkgutil.iter_modules([str(HERE)]) if each.name not in ("__main__", "crowd", "tools")
+]
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -6,21 +6,18 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.tools import memory_mb
+from benchmarks.tools import activate, memory_mb
 from games import load_game
 from judge.bots import house_bot
 from judge.contests import editing, entries
 from judge.contests.config import read_config
-from judge.contests.contest import Contest
 from judge.matches.arena import Arena
 from judge.matches.values import Match, Result
 from judge.scheduler import Scheduler
 from judge.scheduler.pursuit import Pursuit
-from judge.store import Database, contests, entrants, uploads
-from judge.store.entrants import Event
+from judge.store import Database, entrants
 from judge.work.tasks import Played
 from judge.work.worker import Setup
-from submissions import Source
 
 
 class InstantExecutor:
@@ -50,13 +47,6 @@ class InstantExecutor:
         return done
 
 
-def activate(db: Database, contest: Contest, entrant_id: int, text: str) -> None:
-    program = uploads.keep_source(db, Source("javascript", "main.js", {"main.js": text.encode()}))
-    player = entrants.player_for(db, entrant_id, program)
-    entrants.add_event(db, Event(entrant_id, db.now(), "activate", None, player, ""))
-    contests.touch(db, contest.id)
-
-
 def measure(folder: Path, count: int) -> None:
     db, game = Database(folder / str(count)), load_game("duragonball")
     contest = editing.create(db, read_config({"slug": "big", "game": game.name, "publish": "live"}), "")
@@ -65,9 +55,8 @@ def measure(folder: Path, count: int) -> None:
         result = arena.play_one(Match(game.name, game.rules_version, contest.config.settings, programs, 1))
     with db.transaction():
         for number in range(count):
-            activate(
-                db, contest, entries.add_entrant(db, contest.id, None, "ranked", str(number)).id, str(number)
-            )
+            entrant = entries.add_entrant(db, contest.id, None, "ranked", str(number))
+            activate(db, contest, entrant, "bot.js", str(number))
         # In bulk, since storing a million one at a time is not what is measured.
         db.write(
             """INSERT INTO results (key, epoch, stage, locked, label, players, score, wall_s, is_starved)
@@ -92,7 +81,7 @@ def measure(folder: Path, count: int) -> None:
     scheduler = Scheduler(db, executor)
     scheduler.settle()
     start_s, started = time.perf_counter() - started, time.perf_counter()
-    activate(db, contest, count // 2, "a new version")
+    activate(db, contest, entrants.by_id(db, count // 2), "bot.js", "a new version")
     scheduler.settle()
     whole_s = time.perf_counter() - started - standings_s[-1]
     Pursuit.publish = publish

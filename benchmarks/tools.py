@@ -11,9 +11,11 @@ from pathlib import Path
 
 from games import load_game
 from judge import accounts
+from judge.bots import read_upload
 from judge.contests import entries
 from judge.contests.contest import Contest
-from judge.store import Database
+from judge.store import Database, contests, entrants, uploads
+from judge.store.entrants import Entrant, Event
 
 JUDGE = [sys.executable, "-P", "-m", "judge"]
 
@@ -62,14 +64,30 @@ def enter(db: Database, contest: Contest, name: str, path: Path) -> None:
     entries.submit(db, contest, entries.join(db, contest, user), upload)
 
 
-def memory_mb(pid: int, with_descendants: bool = False) -> float:
+def activate(db: Database, contest: Contest, entrant: Entrant, name: str, text: str) -> None:
+    """Puts a bot in play without its trial."""
+    program = uploads.keep_source(db, read_upload(contest.game, name, text.encode()))
+    player = entrants.player_for(db, entrant.id, program)
+    entrants.add_event(db, Event(entrant.id, db.now(), "activate", None, player, ""))
+    contests.touch(db, contest.id)
+
+
+def descendants(pid: int) -> list[int]:
+    """With the process itself."""
+    found = [pid]
+    with suppress(OSError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            found += (
+                each for child in (task / "children").read_text().split() for each in descendants(int(child))
+            )
+    return found
+
+
+def memory_mb(pid: int) -> float:
     """Its own pages, without those of the files that it maps."""
-    total = 0.0
     with suppress(OSError, IndexError):
-        total = int(Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0]) / 1024
-        for task in Path(f"/proc/{pid}/task").iterdir() if with_descendants else ():
-            total += sum(memory_mb(int(child), True) for child in (task / "children").read_text().split())
-    return total
+        return int(Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0]) / 1024
+    return 0.0
 
 
 class MemoryWatch:
@@ -80,7 +98,7 @@ class MemoryWatch:
 
     def _sample(self) -> None:
         while not self._stop.wait(0.5):
-            self._samples.append((memory_mb(self._pid), memory_mb(self._pid, True)))
+            self._samples.append((memory_mb(self._pid), sum(map(memory_mb, descendants(self._pid)))))
 
     def __enter__(self) -> "MemoryWatch":
         threading.Thread(target=self._sample, daemon=True).start()

@@ -1,4 +1,7 @@
-"""What is played. A game is a plug-in: an instance of `Game`, named in the `judge.games` entry points."""
+"""What is played. A game is a plug-in: an instance of `Game`, named in the `judge.games` entry points.
+
+The names here are judge's whole public Python surface. Every other module, in any package, is internal.
+"""
 
 from games.game import Game, Style
 from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table

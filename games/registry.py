@@ -34,7 +34,9 @@ def working_games() -> list[Game[Any]]:
 @cache
 def load_game(name: str) -> Game[Any]:
     if name not in _installed().names:
-        raise UnknownGame(f"There is no game called {name!r}. Installed games: {', '.join(game_names())}.")
+        raise UnknownGame(
+            f"There is no game called {name!r:.100}. Installed games: {', '.join(game_names())}."
+        )
     try:
         game = _installed()[name].load()
     except Exception as error:  # a plug-in's own, so its author needs to see where

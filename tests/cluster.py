@@ -10,7 +10,7 @@ from contextlib import suppress
 import redis
 
 from tests.server import wait_for
-from tests.support import JUDGE
+from tests.support import JUDGE, without_compilers
 
 PASSWORD = "redis-password"
 
@@ -60,12 +60,7 @@ class Cluster:
         self._redis.wait()
 
     def start_worker(self, with_compilers=False):
-        """Without the compilers it starts sooner."""
-        tools = self.folder / "tools"
-        if not tools.exists():
-            tools.mkdir()
-            (tools / "cat").symlink_to("/bin/cat")
-        env = {**os.environ, "JUDGE_REDIS": self.url, **({} if with_compilers else {"PATH": str(tools)})}
+        env = {**(os.environ if with_compilers else without_compilers(self.folder)), "JUDGE_REDIS": self.url}
         worker = subprocess.Popen(
             [*JUDGE, "worker", "--jobs", "1"], env=env, stdout=subprocess.PIPE, text=True
         )

@@ -8,7 +8,11 @@ import time
 import urllib.error
 import urllib.request
 
-from tests.support import JUDGE, judge, judge_json
+from judge import accounts
+from judge.contests import editing
+from judge.contests.config import read_toml
+from judge.store import Database
+from tests.support import JUDGE, without_compilers
 
 
 def wait_for(check, timeout_s=120):
@@ -32,7 +36,9 @@ class Server:
     def start(self):
         with self._log.open("w") as log:
             command = [*self._program, *map(str, self._arguments), "--port", str(self.port)]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, stdout=log, stderr=log, env=without_compilers(self.data.parent)
+            )
 
         def address():
             assert self.process.poll() is None, self.output
@@ -53,12 +59,12 @@ class Server:
         self.stop()
 
     def add_contest(self, text):
-        path = self.data.with_name("contest.toml")
-        path.write_text(text)
-        judge("contest", "add", path, "--data", self.data, program=self._program)
+        editing.create(Database(self.data), read_toml(text), "a test")
 
-    def add_user(self, name, *options):
-        return judge_json("user", "add", f"{name}@example.org", "--name", name, "--data", self.data, *options)
+    def add_user(self, name, is_organizer=False):
+        db, password = Database(self.data), "long enough" if is_organizer else None
+        user = accounts.add(db, f"{name}@example.org", name, password, is_organizer)
+        return {"email": user.email, "password": password, "token": accounts.new_token(db, user)}
 
     def request(self, path, token=None, body=None, **headers):
         headers |= {"Authorization": f"Bearer {token}"} if token else {}

@@ -1,6 +1,7 @@
 """Short ways to play a match and to run a command."""
 
 import json
+import os
 import subprocess
 import sys
 import sysconfig
@@ -46,6 +47,14 @@ def judge(*arguments, status=0, program=JUDGE, **options):
 
 def judge_json(*arguments, **options):
     return json.loads(judge(*arguments, "--json", **options).stdout)
+
+
+def without_compilers(folder):
+    """An environment in which a server or a worker starts sooner, having fewer languages to prove."""
+    if not (tools := folder / "tools").exists():
+        tools.mkdir()
+        (tools / "cat").symlink_to("/bin/cat")
+    return {**os.environ, "PATH": str(tools)}
 
 
 def install(folder, *requirements):

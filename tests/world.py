@@ -109,13 +109,13 @@ class Visitor:
 
 
 class World:
-    def __init__(self, folder, executor, **site):
+    def __init__(self, folder, executor, is_new=True, **site):
         self.folder, self.executor, self._site = folder, executor, site
         self.people = {}
         self.set_time("2027-04-13 10:00")
         self.restart()
         self.stranger = Visitor(self)
-        self.organizer = self.person("organizer", is_organizer=True)
+        self.organizer = self.person("organizer", is_organizer=True) if is_new else None
 
     def restart(self, **site):
         """Forgets all that is not in the database. Browsers keep their cookies."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from flask import abort
@@ -10,7 +10,7 @@ from flask import abort
 from judge.contests import visibility
 from judge.contests.contest import Contest
 from judge.contests.targets import next_daily
-from judge.store import boards, entrants, results
+from judge.store import Database, boards, entrants, results
 from judge.store.boards import Board, Content, Line
 from web.context import db
 from web.formatting import day
@@ -49,6 +49,13 @@ def rows_of(content: Content, names: Mapping[int, str], with_intervals: bool) ->
     ]
 
 
+@lru_cache(maxsize=64)
+def _read(db: Database, board: Board) -> tuple[Content, dict[int, int]]:
+    """With the ranks by entrant. A stored board never changes."""
+    content = boards.content(db, board)
+    return content, {line.entrant: line.rank for line in content.lines}
+
+
 class Part(NamedTuple):
     """One bot's part in a board."""
 
@@ -65,7 +72,6 @@ class Published:
         self.boards = [
             board for board in boards.of_contest(db(), contest.id) if visibility.is_public(contest, board)
         ]
-        self._contents: dict[int, Content] = {}
 
     @cached_property
     def names(self) -> dict[int, str]:
@@ -80,9 +86,7 @@ class Published:
         )
 
     def content(self, board: Board) -> Content:
-        if board.id not in self._contents:
-            self._contents[board.id] = boards.content(db(), board)
-        return self._contents[board.id]
+        return _read(db(), board)[0]
 
     def rows(self, board: Board | None) -> list[dict[str, Any]]:
         return rows_of(self.content(board), self.names, self.shows_intervals) if board else []
@@ -108,14 +112,16 @@ class Published:
         return Part(board, appearances, content, line, visible_meetings(self.contest, line.player, matches))
 
     def leaders(self, count: int) -> list[dict[str, Any]]:
-        return self.rows(self.chosen(None))[:count]
+        board = self.chosen(None)
+        lines = self.content(board).lines[:count] if board else []
+        return [{"rank": line.rank, "name": self.names[line.entrant]} for line in lines]
 
     def dailies_up_to(self, board: Board) -> list[Board]:
         earlier = self.boards[: self.boards.index(board) + 1]
         return [each for each in earlier if each.stage == board.stage and each.kind == "daily"]
 
     def ranks(self, board: Board) -> dict[int, int]:
-        return {line.entrant: line.rank for line in self.content(board).lines}
+        return _read(db(), board)[1]
 
     def was_late(self, board: Board) -> bool:
         due = max(board.cutoff or 0, self.contest.record.created_at)
@@ -123,6 +129,7 @@ class Published:
 
     def next_due(self) -> tuple[date, float] | None:
         """If that time has passed, the board is late."""
+        if self.contest.is_over or self.contest.config.publish != "daily":
+            return None
         first_entry = entrants.first_event_at(db(), self.contest.id)
-        due = next_daily(self.contest, self.boards, min(first_entry or db().now(), db().now()))
-        return None if self.contest.is_over else due
+        return next_daily(self.contest, self.boards, min(first_entry or db().now(), db().now()))

@@ -16,6 +16,7 @@ from web.context import Site, db, visitor
 
 FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")
+_CROWDED_VIEWS = ("boards.leaderboard", "api.show_view")  # they have no limit, and looking for one takes time
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
     " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -24,6 +25,7 @@ _POLICY = (
 csrf = CSRFProtect()
 # Tight limits go by account. Those that go by address leave room for a whole hall behind one.
 limiter = Limiter(get_remote_address, storage_uri="memory://")
+limiter.request_filter(lambda: request.endpoint in _CROWDED_VIEWS)
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from judge.store import Database
 from web.app import create_app
 from web.context import ARRIVED, Site
 
-_THREADS = 8
+_THREADS = 4
 _CONNECTIONS = 2000
 _MAX_BODY_MB = 128  # far past our own limit, so that most people get that one's clearer refusal
 
@@ -50,6 +50,18 @@ class _Task(WSGITask):
 
 class _Channel(HTTPChannel):
     parser_class, task_class = _Parser, _Task
+    _is_sending = False
+
+    def send(self, data: bytes, do_close: bool = True) -> int:
+        self._is_sending = True
+        try:
+            return super().send(data, do_close)
+        finally:
+            self._is_sending = False
+
+    def writable(self) -> bool:
+        """While a request's thread sends, the main loop would spin on this socket and hog the GIL."""
+        return not self._is_sending and bool(super().writable())
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from games import load_game
+from games import UnknownGame, load_game
 from judge.archive.manifest import Played, Stage, Standings, digest_of, hash_of_secret, source_file
 from judge.archive.packing import Reader
 from judge.contests.config import StageConfig
@@ -99,7 +99,10 @@ class _StageCheck:
     def __init__(self, archive: Reader, number: int) -> None:
         self._archive, self._manifest, self._number = archive, archive.manifest, number
         self._stage: Stage = archive.manifest.stages[number]
-        self._game = load_game(self._manifest.game)
+        try:
+            self._game = load_game(self._manifest.game)
+        except UnknownGame as error:
+            raise InputError(f"The archive cannot be checked here: {error}") from error
         self._format = read_format(self._stage.format, self._stage.options, self._game.seats)
         self._programs = {id: player.program for id, player in self._manifest.players.items()}
         self._results: dict[Fixture, Score] = {}

@@ -1,5 +1,6 @@
 """The command line: a thin skin on the library. Each command is imported only when it is needed."""
 
+import os
 from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
@@ -73,3 +74,4 @@ def main() -> None:
     Example:
       judge play duragonball mybot.js house:predictor
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin on the bots' cores

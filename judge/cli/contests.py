@@ -28,7 +28,7 @@ def add(file: Path, data: Path, as_json: bool) -> None:
 
     \b
     Example:
-      judge contest add spring.toml
+      judge contest add summer.toml
     """
     text = read_text(file)
     try:

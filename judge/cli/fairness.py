@@ -29,7 +29,7 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
 
     \b
     Example:
-      judge fairness monopoly --set rotate=false --rounds 20
+      judge fairness monopoly --set rotate=false --rounds 10
     """
     game, seats, secret = lineup.game, lineup.game.usual_seats, str(lineup.seed).encode()
     if seats < 2:

@@ -80,7 +80,7 @@ def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restar
 
     \b
     Example:
-      judge marathon snake new.cpp old.cpp house:spiral --seeds 1-100 --best best.json
+      judge marathon snake new.py old.py house:spiral --seeds 1-20 --best best.json
     """
     read_format("marathon", {}, lineup.game.seats)
     format = OnSeeds(seeds=read_seeds(seeds), known=_read_bests(best))

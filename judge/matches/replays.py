@@ -174,7 +174,7 @@ def watch(replay: Replay) -> Screening:
     for _ in screening.questions():
         pass
     if not screening.frames:
-        screening = Screening(replay)
+        screening = Screening(replay, watched=True)
         for ask, _, answer in screening.questions():
             move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()
             screening.show(f"Seat {ask.seat + 1}: {move}")

@@ -28,7 +28,7 @@ from submissions import Source
 from submissions.languages import LANGUAGES
 
 _JUNK: tuple[Any, ...] = (None, 7.5, -1, 10**30, "?", "", [[]], {"a": 1}, [1, "x"], True)
-_MAX_TURNS = 1_000_000
+_MAX_TURNS = 200_000
 
 
 class Flaw(Exception):

@@ -23,12 +23,16 @@ class Setup(msgspec.Struct, frozen=True):
     secrets: tuple[str, ...] = ()
     confined: bool = True
     libraries: str | None = None
+    niceness: int = 0
 
     @staticmethod
     def for_data(folder: Path) -> "Setup":
-        """A server's: its cache is in its data folder, all of which is hidden from bots."""
+        """A server's: its cache is in its data folder, all of which is hidden from bots.
+
+        Its workers give way to its pages. A bot is never charged for waiting for a core.
+        """
         (folder / "cache").mkdir(exist_ok=True)
-        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"))
+        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"), niceness=10)
 
     def workshop(self) -> Workshop:
         site = Site(Path(self.root), tuple(map(Path, self.secrets)), self.confined)
@@ -57,6 +61,7 @@ def main() -> None:
     setup = msgspec.json.decode(sys.argv[1], type=Setup)
     core = int(sys.argv[2]) if len(sys.argv) > 2 else None
     cores = usable_cores()
+    os.nice(setup.niceness)
     gc.freeze()
     gc.set_threshold(50_000)  # referees make many short-lived objects, and few cycles
     with Arena(setup.workshop()) as arena:

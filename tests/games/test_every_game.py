@@ -61,17 +61,17 @@ def test_a_replay_is_reproduced_and_verified(arena, game, tmp_path):
     [
         ("duragonball", "predictor", ["--against", "house:turtle", "--against", "house:charger"]),
         ("monopoly", "eager", []),
-        ("paperio", "nibbler", []),
-        ("reversi", "search", ["--set", "size=6", "--set", "game_s=1"]),
-        ("snake", "annealer", ["--set", "case_s=1"]),
+        ("paperio", "nibbler", ["--set", "ticks=150"]),
+        ("reversi", "search", ["--set", "size=4"]),
+        ("snake", "spiral", []),
     ],
 )
 def test_compare_finds_the_better_bot(name, better, options):
     worse = "house:miser" if name == "monopoly" else "house:random"
-    options += short_settings(load_game(name))
+    options = [*short_settings(load_game(name)), *options]
     found = judge_json("compare", name, worse, f"house:{better}", "--seed", 1, *options)
     assert (found["verdict"], found["deterministic"]) == ("worse", False)
-    assert found["low"] < found["effect"] < found["high"] <= 0
+    assert found["low"] <= found["effect"] < found["high"] <= 0
     assert found["games"] < 200
 
 

@@ -23,7 +23,7 @@ from tests.world import SECRET, World, always, house
 
 CONTEST = 'slug = "cup"\ngame = "duragonball"\npublish = "live"\n[settings]\nrounds = 1\n'
 # Slow enough to be caught at work, and ruled by chance, so that a match played twice or on another seed would show.
-DAWDLER = """function think(hp, mp) {{ for (let n = 0, x = 0; n < 2e6; n++) x += n % 3;
+DAWDLER = """function think(hp, mp) {{ for (let n = 0, x = 0; n < 1e6; n++) x += n % 3;
     return Math.random() < {} ? "attack" : "charge"; }}"""
 BOTS = {f"bot{number}": DAWDLER.format(0.3 + number / 50) for number in range(4)}
 

@@ -63,12 +63,15 @@ def test_the_new_game_passes_the_kit_and_works_in_every_command(own):
 
 def test_a_contest_runs_on_it_through_every_format(own, new_page):
     with Server(own["cwd"] / "data", program=own["program"]) as server:
-        server.add_contest(f'slug = "own"\ngame = "high-roller"\npublish = "live"\n{STAGES}')
+        (own["cwd"] / "own.toml").write_text(
+            f'slug = "own"\ngame = "high-roller"\npublish = "live"\n{STAGES}'
+        )
+        judge("contest", "add", "own.toml", "--data", server.data, **own)
         for pot in (5, 20, 40):
             text = f"function think(pot) {{ return pot < {pot} ? 'roll' : 'hold' }}"
             server.upload("own", server.add_user(f"holds{pot}")["token"], "bot.js", text.encode())
         server.complete_standings("own", 3)
-        page, boss = new_page(), server.add_user("boss", "--organizer")
+        page, boss = new_page(), server.add_user("boss", is_organizer=True)
         page.on("dialog", lambda dialog: dialog.accept())
         server.sign_in(page, boss["email"], boss["password"])
         page.goto(f"{server.url}/contests/own/desk")

@@ -5,6 +5,8 @@ import signal
 
 from playwright.sync_api import expect
 
+from games import game_names
+from judge.store import Database
 from tests.server import Server, wait_for
 from tests.support import judge
 from tests.world import always, house
@@ -58,7 +60,7 @@ def test_an_entrant_signs_up_submits_and_watches_a_replay(server, new_page):
 
 
 def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, new_page):
-    account = server.add_user("boss", "--organizer")
+    account = server.add_user("boss", is_organizer=True)
     desk, hall = new_page(), new_page(viewport={"width": 1280, "height": 720})
     desk.on("dialog", lambda dialog: dialog.accept())
     server.sign_in(desk, account["email"], account["password"])
@@ -115,6 +117,10 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
         demo.sign_in(
             page, *wait_for(lambda: re.search(r"Organizer: +(\S+) +password (\S+)", demo.output)).groups()
         )
+        slugs = {each["slug"] for each in demo.request("/api/v1/contests")[1]["contests"]}
+        assert slugs == {"cup", *game_names()}
+        # The other games would take most of the workers' time, and have tests of their own.
+        Database(demo.data).write("DELETE FROM contests WHERE slug NOT IN ('cup', 'duragonball')")
         page.goto(f"{demo.url}/contests/cup/desk")
         expect(page.get_by_role("link", name="Present the finals")).to_be_visible(timeout=240_000)
         assert len(demo.standings("cup")["boards"]) >= 5

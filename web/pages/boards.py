@@ -1,13 +1,19 @@
 """The leaderboard, and one bot's part in it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, get_flashed_messages, render_template, request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
+from judge.store import Database
 from judge.store.boards import Board
+from judge.store.entrants import Entrant
 from web import charts
-from web.context import ID, contest_at, entrant_in, own_entrant
+from web.context import ID, contest_at, db, entrant_in, own_entrant, visitor
 from web.formatting import Page, day
 from web.published import Published, board_name, board_title
 
@@ -20,31 +26,72 @@ _CHARTED = 6
 
 def _history(published: Published, board: Board, entrants: Iterable[int]) -> charts.Chart | None:
     days = [(day(each.day), published.ranks(each)) for each in published.dailies_up_to(board)]
-    return charts.rank_history(days, {id: published.names[id] for id in entrants})
+    return charts.rank_history(days, {id: published.names[id] for id in entrants}) if len(days) > 1 else None
+
+
+@dataclass(frozen=True)
+class _Asked:
+    """A request for a leaderboard. Two that are equal get the same tables, so it can be a cache's key."""
+
+    db: Database
+    revision: int
+    boards: tuple[Board, ...]
+    address: str
+    published: Published = field(compare=False)
+
+    @property
+    def board(self) -> Board | None:
+        return self.published.chosen(request.args.get("board"))
 
 
 @routes.get("/contests/<slug>/leaderboard")
 def leaderboard(slug: str) -> ResponseReturnValue:
-    contest = contest_at(slug)
-    published, entrant = Published(contest), own_entrant(contest)
-    board = published.chosen(request.args.get("board"))
+    published = Published(contest := contest_at(slug))
+    asked = _Asked(db(), contest.record.revision, tuple(published.boards), request.full_path, published)
+    if visitor() or get_flashed_messages():
+        return _page(asked, own_entrant(contest))
+    return _page_for_anyone(asked, second=int(db().now()))
+
+
+@lru_cache(maxsize=8)
+def _page_for_anyone(asked: _Asked, second: int) -> bytes:
+    return _page(asked, None).encode()
+
+
+def _page(asked: _Asked, entrant: Entrant | None) -> str:
+    published, board = asked.published, asked.board
     if not board:
         return render_template("contest/leaderboard.html", published=published, board=None)
-    content, dailies = published.content(board), published.dailies_up_to(board)
-    own = next((line for line in content.lines if entrant and line.entrant == entrant.id), None)
-    charted = [line.entrant for line in content.lines[:_CHARTED]]
-    if own and own.entrant not in charted:
-        charted[-1] = own.entrant
+    ranks, tables = published.ranks(board), _tables(asked, board)
+    charted, own_rank = list(islice(ranks, _CHARTED)), ranks.get(entrant.id) if entrant else None
+    if entrant and own_rank:
+        row = f'<tr data-bot="{entrant.id}"'  # no name can look like this, since names are escaped
+        tables = tables.replace(row, f'{row} class="own"')
+        charted = charted if entrant.id in charted else [*charted[:-1], entrant.id]
     return render_template(
         "contest/leaderboard.html",
         published=published,
+        board=board,
+        size=len(ranks),
+        tables=Markup(tables),
+        own_rank=own_rank,
+        chart=_history(published, board, charted),
+    )
+
+
+@lru_cache(maxsize=32)
+def _tables(asked: _Asked, board: Board) -> str:
+    """Most of the page's cost, and the same for every visitor."""
+    published = asked.published
+    content, dailies = published.content(board), published.dailies_up_to(board)
+    return render_template(
+        "contest/tables.html",
         board=board,
         content=content,
         names=published.names,
         page=Page(content.lines, lambda line: published.names[line.entrant]),
         before=published.ranks(dailies[-2]) if board.kind == "daily" and len(dailies) > 1 else None,
-        own=own,
-        chart=_history(published, board, charted),
+        intervals=published.shows_intervals,
     )
 
 

@@ -45,14 +45,13 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         source = uploads.source(db(), versions[0][1].program)
         is_editable = list(source.files) == [source.entry] and len(source.files[source.entry]) < _SHOWN_BYTES
         language, text = source.language, source.entry_text() if is_editable else ""
+    board = (published := Published(contest)).chosen(None)
     is_organizer, titles = signed_in().is_organizer, version_titles(entrant) if entrant else {}
     return render_template(
         "contest/submit.html",
         entrant=entrant,
         entry=entrant and entries.entry_of(db(), entrant),
-        standing=next(
-            (row for row in Published(contest).leaders(1 << 30) if entrant and row["id"] == entrant.id), None
-        ),
+        rank=published.ranks(board).get(entrant.id) if entrant and board else None,
         is_finalist=entrant and finals.was_told(contest, entrant),
         why_closed=None if is_organizer else entries.why_closed(db(), contest, entrant, now),
         may_practise=is_organizer or entries.may_practise(db(), contest, entrant, now),

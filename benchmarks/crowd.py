@@ -1,0 +1,138 @@
+"""A real server on loopback, busy judging, and many light HTTP clients for it."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.tools import JUDGE, activate, predictors
+from judge import accounts
+from judge.contests import editing, entries, steering
+from judge.contests.config import read_config
+from judge.store import Database
+
+ENTRANTS = 300
+PASSWORD = "for-a-benchmark"
+# It uses nine tenths of its time, so any time that the site's load added to its bill would show.
+NEAR_THE_LIMIT = """
+import time
+n = int(input())
+while time.process_time() < 0.9:
+    pass
+print(n * n - 1, *"".join("RULD"[run % 4] * (run // 2 + 1) for run in range(2 * n))[: n * n - 1], sep="\\n")
+"""
+
+
+class Client:
+    """One connection, kept alive."""
+
+    def __init__(self, port: int) -> None:
+        self._port, self._streams, self.cookie = port, None, ""
+
+    async def ask(self, path: str, body: bytes | None = None, **headers: str) -> tuple[int, dict, bytes]:
+        self._streams = reader, writer = self._streams or await asyncio.open_connection(
+            "127.0.0.1", self._port
+        )
+        headers |= {"Host": "localhost", "Cookie": self.cookie, "Content-Length": str(len(body or b""))}
+        lines = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
+        writer.write(
+            f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\n{lines}\r\n".encode() + (body or b"")
+        )
+        status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
+        got = dict(
+            line.lower().split(": ", 1) if "ookie" not in line else line.split(": ", 1) for line in lines
+        )
+        self.cookie = got.get("Set-Cookie", self.cookie).partition(";")[0]
+        data = await reader.readexactly(int(got.get("content-length", 0)))
+        if got.get("connection") == "close":
+            self.close()
+        return int(status.split()[1]), got, data
+
+    async def post(self, path: str, **fields: str) -> int:
+        token = re.search(rb'name="csrf_token" value="([^"]+)"', (await self.ask("/signin"))[2])[1].decode()
+        body = "&".join(f"{name}={value}" for name, value in (fields | {"csrf_token": token}).items())
+        return (await self.ask(path, body.encode(), Content_Type="application/x-www-form-urlencoded"))[0]
+
+    async def upload(self, token: str, text: str) -> tuple[int, dict]:
+        head = 'Content-Disposition: form-data; name="file"; filename="bot.js"'
+        body = f"--edge\r\n{head}\r\n\r\n{text}\r\n--edge--\r\n"
+        headers = {"Authorization": f"Bearer {token}", "Content_Type": "multipart/form-data; boundary=edge"}
+        status, _, data = await self.ask("/api/v1/contests/big/submissions", body.encode(), **headers)
+        return status, json.loads(data)
+
+    def close(self) -> None:
+        if self._streams:
+            self._streams[1].close()
+            self._streams = None
+
+
+@dataclass
+class Hall:
+    db: Database
+    port: int
+    pid: int
+    tokens: list[str]
+    bot: str  # a predictor's source
+    show: str  # the slug of a contest whose finals are ready
+    temporary: Path  # the server's TMPDIR
+
+    def count(self, rows: str) -> int:
+        return self.db.value(f"SELECT count() FROM {rows}")
+
+    def bot_faults(self) -> int:
+        return self.count("seats WHERE verdict != 'ok'") + self.count(
+            "submissions WHERE has_warning OR status = 'rejected'"
+        )
+
+    async def signed_in(self, name: str) -> Client:
+        client = Client(self.port)
+        assert await client.post("/signin", email=f"{name}@example.org", password=PASSWORD) == 302
+        return client
+
+
+def _fill(db: Database, bots: list[Path]) -> list[str]:
+    """A league of hours, and a marathon beside it. Returns the entrants' tokens."""
+    league = editing.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
+    stages = [{"format": "marathon", "examples": 0, "provisional": 5000}]
+    marathon = editing.create(
+        db, read_config({"slug": "tight", "game": "snake", "settings": {"case_s": 1}, "stages": stages}), ""
+    )
+    activate(
+        db, marathon, entries.add_entrant(db, marathon.id, None, "ranked", "tight"), "bot.py", NEAR_THE_LIMIT
+    )
+    accounts.add(db, "organizer@example.org", "Organizer", PASSWORD, is_organizer=True)
+    tokens = []
+    for number, path in enumerate(bots):
+        user = accounts.add(
+            db, f"entrant{number}@example.org", f"Entrant {number}", PASSWORD if number < 50 else None
+        )
+        activate(db, league, entries.join(db, league, user), path.name, path.read_text())
+        tokens.append(accounts.new_token(db, user))
+    return tokens
+
+
+@contextmanager
+def busy_server(folder: Path) -> Iterator[Hall]:
+    db, bots = Database(folder / "data"), predictors(folder, ENTRANTS)
+    with db.transaction():
+        tokens = _fill(db, bots)
+        cup = editing.create(db, read_config({"slug": "cup", "game": "duragonball"}), "")
+        show = steering.rehearse(db, cup, "")
+    (temporary := folder / "tmp").mkdir()
+    command = [*JUDGE, "serve", "--data", db.folder, "--port", "0"]
+    env = {**os.environ, "TMPDIR": str(temporary), "PYTHONUNBUFFERED": "1"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server:
+        try:
+            port = int(server.stdout.readline().rpartition(":")[2])
+            hall = Hall(db, port, server.pid, tokens, bots[0].read_text(), show.slug, temporary)
+            while steering.why_not_ready(db, show) or hall.count("results") < 600:
+                time.sleep(0.5)
+            yield hall
+        finally:
+            server.terminate()

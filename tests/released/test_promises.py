@@ -1,0 +1,98 @@
+"""What every later version owes to a released one. Add to these, and never change them."""
+
+import dataclasses
+import json
+import re
+import shutil
+
+import pytest
+
+import games
+from judge.matches import replays
+from judge.store import Database
+from tests.released.make import FOLDER
+from tests.support import judge_json
+from tests.world import PASSWORD, World
+
+FORMATS = sorted(FOLDER.glob("format-*"))
+every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+
+
+def has_all_of(now, then):
+    """Keys may have been added since."""
+    if isinstance(then, dict):
+        return all(key in now and has_all_of(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(has_all_of, now, then))
+    return now == then
+
+
+@every_format
+def test_its_data_folder_opens_whole_and_goes_on(folder, tmp_path, executor):
+    facts = json.loads((folder / "facts.json").read_text())
+    shutil.copytree(folder / "data", tmp_path / "data")
+    assert Database(tmp_path / "data").value("PRAGMA integrity_check") == "ok"
+    world = World(tmp_path / "data", executor, is_new=False)
+    world.settle()
+    ann = world.stranger
+    ann.token = facts["token"]
+    assert has_all_of(ann.api("/contests/spring").json, facts["contest"])
+    for name, rows in facts["boards"].items():
+        assert has_all_of(world.standings("spring", name), rows)
+    assert sorted(world.names("snakes")) == ["ann", "bob"]  # bob's upload was still waiting
+
+    ann.do("/signin", email=facts["email"], password=PASSWORD)
+    pages, seen = (
+        [
+            "/contests/spring/submit",
+            "/contests/snakes/submit",
+            "/contests/spring/leaderboard",
+            "/labs/reversi",
+        ],
+        set(),
+    )
+    while pages:
+        if (path := pages.pop()) not in seen:
+            seen.add(path)
+            response = ann.get(path)
+            assert response.status_code == 200, path
+            text = response.text if response.mimetype == "text/html" else ""
+            pages += re.findall(
+                r'(?:href|data-replay)="(/(?:submissions|comparisons|contests/\w+/(?:bots|matches))[^"?#]*)',
+                text,
+            )
+    assert {"/comparisons/1", "/submissions/1/replay.json", "/submissions/1/original"} < seen
+    assert any("/matches/" in path and path.endswith("replay.json") for path in seen)
+
+
+@every_format
+def test_its_archive_holds(folder):
+    contest = json.loads((folder / "facts.json").read_text())["contest"]
+    options = ("--secret-hash", contest["secret_hash"], "--digest", contest["digest"])
+    assert judge_json("verify", folder / "archive.zip", *options)["ok"]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FOLDER.glob("*/*.replay")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_its_replays_hold_and_can_be_watched(path):
+    replay = replays.unpack(path.read_bytes())
+    assert replays.first_flaw(replay) is None
+    assert len(replays.watch(replay).frames) > 10
+    assert replay.reports[0].moves > 0
+
+
+def test_the_public_python_surface_is_all_there():
+    names = "FROM_JSON_FILE Ask Call Fault Game InvalidMove Memory Move Outcome Prompt Referee Reply Seconds Settings Style Table UnknownGame about game_names load_game"
+    assert set(names.split()) <= set(games.__all__) <= set(vars(games))
+    fields = "name title summary folder rules_version style seats settings referee usual_seats score_unit lower_is_better case_parameters stages series sparring_partner trial_settings seat_seconds ends_chapter demo sample_input foreign_replay"
+    assert set(fields.split()) <= {each.name for each in dataclasses.fields(games.Game)}
+    in_order = {
+        games.Call: "seat limit_s check args histories",
+        games.Prompt: "seat text parse check limit_s budget_s frame max_bytes whole_run",
+        games.Reply: "move note is_move complaint",
+        games.Outcome: "scores ranks",
+        games.Settings: "memory_mb match_s",
+    }
+    for kind, text in in_order.items():
+        assert " ".join(kind.__struct_fields__).startswith(text)

@@ -1,0 +1,89 @@
+"""The docs' commands, examples and links."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from games import load_game
+from games.monopoly.board import DEFAULT
+from judge.cli import main, reference
+from judge.labs.monopoly.config import to_text
+from tests.released.make import FOLDER
+
+CHECKOUT = Path(__file__).parents[1]
+PAGES = [CHECKOUT / "README.md", CHECKOUT / "CONTRIBUTING.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+# These serve until they are stopped, need a real address or an install, or search for half a minute.
+# Here their arguments are checked, and tests of their own run them.
+ONLY_PARSED = ("serve", "demo", "worker", "submit", "check-game mygame", "monopoly balance")
+
+
+def commands_in(page):
+    return re.findall(r"^ {4}(?:\w+=\S+ )?(judge .*)", page.read_text(), re.M)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """With the files that the examples speak of."""
+    duel, snake = load_game("duragonball"), load_game("snake")
+    (tmp_path / "bots").mkdir()
+    for name in ("mybot.js", "a.js", "b.py", "bots/c.js", "bots/d.js"):
+        shutil.copy(duel.folder / "starters" / f"starter{Path(name).suffix}", tmp_path / name)
+    for name in ("new.py", "old.py"):
+        shutil.copy(snake.folder / "starters" / "starter.py", tmp_path / name)
+    (tmp_path / "solver").write_text(f"#!{sys.executable}\n{(tmp_path / 'new.py').read_text()}")
+    (tmp_path / "solver").chmod(0o755)
+    (tmp_path / "config.ini").write_text(to_text(DEFAULT))
+    contest_file = re.search(r"```toml\n(.*?)```", (CHECKOUT / "docs/contests.md").read_text(), re.S)[1]
+    (tmp_path / "summer.toml").write_text(contest_file)
+    shutil.copy(FOLDER / "format-1/duragonball.replay", tmp_path / "match.replay")
+    for data in ("judge-data", "srv/judge"):
+        shutil.copytree(FOLDER / "format-1/data", tmp_path / data)
+    return tmp_path
+
+
+def parse(words):
+    command, context = main, None
+    while isinstance(command, click.Group):
+        context = click.Context(command, context)
+        command = command.get_command(context, words.pop(0))
+    command.make_context("judge", words, context)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_in(page)], ids=lambda page: page.name)
+def test_its_commands_work_in_their_order(page, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    if page.name == "commands.md":
+        shutil.copy("b.py", "bot.py")
+    for line in commands_in(page):
+        line = line.replace("/srv/", "srv/")
+        if line.removeprefix("judge ").startswith(ONLY_PARSED):
+            parse(shlex.split(line)[1:])
+        else:
+            done = subprocess.run(
+                ["bash", "-o", "pipefail", "-c", line], env=env, capture_output=True, text=True
+            )
+            assert done.returncode == 0, (line, done.stdout, done.stderr)
+
+
+def test_the_command_reference_is_current_and_every_command_has_an_example():
+    assert (CHECKOUT / "docs/commands.md").read_text() == reference.page(), "run `make docs`"
+    for context in reference.contexts():
+        assert context.command_path in context.command.help.partition("Example:")[2]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_its_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
