@@ -32,7 +32,7 @@ class Setup(msgspec.Struct, frozen=True):
         Its workers give way to its pages. A bot is never charged for waiting for a core.
         """
         (folder / "cache").mkdir(exist_ok=True)
-        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"), niceness=10)
+        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"), niceness=5)
 
     def workshop(self) -> Workshop:
         site = Site(Path(self.root), tuple(map(Path, self.secrets)), self.confined)

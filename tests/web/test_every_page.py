@@ -1,0 +1,81 @@
+"""Follows every link in a real browser, and inspects one page of each kind."""
+
+import shutil
+from urllib.parse import urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+
+from judge import accounts
+from judge.store import Database
+from tests.released.make import FOLDER
+from tests.server import Server
+from tests.world import PASSWORD
+from web.app import create_app
+from web.context import Site
+
+NOT_PAGES = {
+    "static", "contests.cases", "contests.viewer", "contests.starter", "entry.replay", "entry.original",
+    "matches.replay", "editor.export", "exports.table", "monopoly_lab.chart", "monopoly_lab.download",
+    "monitoring.health", "monitoring.metrics",
+}  # fmt: skip
+BY_MAIL_OR_FORM = {"accounts.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
+
+
+def flaws_of(page):
+    """On a light desktop and on a dark phone."""
+    flaws = []
+    for scheme, width, rules in (("light", 1200, None), ("dark", 360, ["color-contrast"])):
+        page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        page.set_viewport_size({"width": width, "height": 800})
+        options = {"resultTypes": ["violations"], **({"runOnly": rules} if rules else {})}
+        flaws += [
+            f"{scheme}: {each['id']} at {each['nodes'][0]['target']}"
+            for each in Axe().run(page, options=options).response["violations"]
+            if each["impact"] in ("serious", "critical")
+        ]
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            flaws.append(f"it scrolls sideways at {width} pixels")
+    return flaws
+
+
+def tour(page, url, routes, waiting, seen):
+    """Opens each kind of page that is linked to and not in `seen`, and yields its path."""
+    while waiting:
+        path = waiting.pop(0)
+        endpoint = routes.match(urlsplit(path).path)[0]
+        if endpoint not in seen | NOT_PAGES and not endpoint.startswith("api."):
+            seen.add(endpoint)
+            assert page.goto(url + path).status == 200, path
+            page.wait_for_function("!/Loading/.test(document.querySelector('[data-player]')?.textContent)")
+            links = page.evaluate("[...document.links].map(link => link.href)")
+            waiting += [link.removeprefix(url) for link in links if link.startswith(url)]
+            yield path
+
+
+def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_page):
+    shutil.copytree(FOLDER / "format-1/data", tmp_path / "data")
+    db = Database(tmp_path / "data")
+    accounts.add(db, "boss@example.org", "Boss", PASSWORD, is_organizer=True)
+    routes = create_app(Site(db)).url_map.bind("")
+    visits = {
+        None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi"],
+        "ann@example.org": ["/contests/spring/submit"],
+        "boss@example.org": ["/contests/spring/desk", "/contests/spring/show/remote", "/labs/monopoly"],
+    }
+    flaws, seen, errors = {}, set(), []
+    with Server(db.folder) as server:
+        for email, starts in visits.items():
+            page = new_page()
+            page.on(
+                "console", lambda line: line.type == "error" and errors.append((line.text, line.location))
+            )
+            if email:
+                server.sign_in(page, email, PASSWORD)
+            skipped = set() if email else {"entry.submit"}  # a stranger gets only an invitation there
+            seen |= skipped
+            flaws |= {path: flaws_of(page) for path in tour(page, server.url, routes, starts, seen)}
+            seen -= skipped
+    assert {path: found for path, found in flaws.items() if found} == {}
+    assert errors == []
+    pages = {rule.endpoint for rule in routes.map.iter_rules() if "GET" in rule.methods}
+    assert {each for each in pages - seen if not each.startswith("api.")} == NOT_PAGES | BY_MAIL_OR_FORM
