@@ -59,7 +59,7 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     routes = create_app(Site(db)).url_map.bind("")
     visits = {
         None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi"],
-        "ann@example.org": ["/contests/spring/submit"],
+        "person1@example.org": ["/contests/spring/submit"],
         "boss@example.org": ["/contests/spring/desk", "/contests/spring/show/remote", "/labs/monopoly"],
     }
     flaws, seen, errors = {}, set(), []
