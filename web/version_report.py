@@ -34,7 +34,7 @@ class FaultKind(Struct):
 
 
 class Times(Struct):
-    """CPU seconds."""
+    """CPU seconds as they were charged, so without the start-up allowance."""
 
     mean_move_s: float
     slowest_move_s: float
@@ -106,7 +106,7 @@ def _times(submission: Submission, meetings: list[Meeting]) -> Times | None:
         return None
     seat, (move_limit_s, match_limit_s) = trial.result.seats[0], _limits(trial.result.replay, 0)
     return Times(
-        seat.cpu_s / max(seat.moves, 1), seat.slowest_s, move_limit_s, None, seat.cpu_s, match_limit_s
+        seat.charged_s / max(seat.moves, 1), seat.slowest_s, move_limit_s, None, seat.charged_s, match_limit_s
     )
 
 

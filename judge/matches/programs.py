@@ -91,6 +91,7 @@ class ProgramSeat:
             charged_s = max(cpu_s - allowance_s, 0.0)
             self.charged_s += charged_s
             report = self._report
+            report.startup_s += cpu_s - charged_s
             report.slowest_s = max(report.slowest_s, charged_s)
             if len(report.times_ms) < _MAX_TIMES:
                 report.times_ms.append(

@@ -55,6 +55,11 @@ class SeatReport(Struct, omit_defaults=True):
     notes: dict[int, str] = {}  # by answer, from 1
     denied: list[str] = []  # what the sandbox refused, in words
     runtime: str = ""
+    startup_s: float = 0.0  # the part of `cpu_s` that its start-up allowance covered
+
+    @property
+    def charged_s(self) -> float:
+        return max(self.cpu_s - self.startup_s, 0.0)
 
     @property
     def verdict(self) -> str:

@@ -38,7 +38,7 @@ class MatchRecord(Struct, frozen=True):
     # These four are of the player that it was looked up by.
     verdict: str = ""
     moves: int = 0
-    cpu_s: float = 0.0
+    cpu_s: float = 0.0  # without the start-up allowance
     slowest_s: float = 0.0
 
     @property
@@ -80,7 +80,7 @@ def add(db: Database, key: int, pool: Pool, fixture: Fixture, result: Result) ->
     )
     if id:
         for player, seat in zip(fixture.players, result.seats, strict=True):
-            times = {"moves": seat.moves, "cpu_s": seat.cpu_s, "slowest_s": seat.slowest_s}
+            times = {"moves": seat.moves, "cpu_s": seat.charged_s, "slowest_s": seat.slowest_s}
             db.insert("seats", player=player, result_id=id, verdict=seat.verdict, **times)
         db.insert(
             "recordings",

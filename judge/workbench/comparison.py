@@ -215,6 +215,6 @@ def in_words(finding: Finding, new: str, old: str, seats: int, has_field: bool) 
     return [
         verdict,
         f"{effect}, with a 95% interval from {finding.low:+.1%} to {finding.high:+.1%}.",
-        f"In {finding.games:,} games, {new} did better on {finding.ahead:,} of the seeds, as well on"
-        f" {finding.level:,} and worse on {finding.behind:,}.",
+        f"Of {finding.ahead + finding.level + finding.behind:,} seeds ({finding.games:,} games), {new} was"
+        f" ahead on {finding.ahead:,}, level on {finding.level:,} and behind on {finding.behind:,}.",
     ]

@@ -6,10 +6,11 @@ import signal
 from playwright.sync_api import expect
 
 from games import game_names
+from judge.names import MAX_NAME
 from judge.store import Database
 from tests.server import Server, wait_for
 from tests.support import judge
-from tests.world import always, house
+from tests.world import always, charges_to, house
 
 expect.set_options(timeout=60_000)
 LIVE = 'slug = "cup"\ngame = "duragonball"\ntitle = "The Cup"\npublish = "live"\n'
@@ -125,3 +126,25 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
         expect(page.get_by_role("link", name="Present the finals")).to_be_visible(timeout=240_000)
         assert len(demo.standings("cup")["boards"]) >= 5
         assert demo.complete_standings("duragonball", 9)[0]["points"] > 0
+
+
+def test_the_longest_names_fit_the_projector(world, new_page):
+    names = [f"{letter}{'W' * (MAX_NAME - 1)}" for letter in "ABCDEFGH"]
+    for format in ("league", "knockout"):
+        world.add_contest(slug=format, title="W" * 200, settings={"rounds": 1}, stages=[{"format": format}])
+        world.enter(format, **{name: charges_to(mp) for mp, name in enumerate(names)})
+        world.close(format)
+    hall, seen = new_page(viewport={"width": 1024, "height": 768}, reduced_motion="reduce"), set()
+    with Server(world.folder) as server:
+        for format in ("league", "knockout"):
+            kinds = [world.show(format)["kind"]]
+            while kinds[-1] != "podium":
+                kinds.append(world.step("skip" if kinds[-1] == "play" else "next", format)["kind"])
+                if kinds[-1] not in kinds[:-1]:
+                    hall.goto(f"{server.url}/contests/{format}/show")
+                    overflow = (
+                        "box => [box.scrollWidth - box.clientWidth, box.scrollHeight - box.clientHeight]"
+                    )
+                    assert hall.locator(".scene").evaluate(overflow) == [0, 0], kinds[-1]
+            seen.update(kinds)
+    assert seen == {"title", "places", "bracket", "line-up", "play", "result", "podium"}

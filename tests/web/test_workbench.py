@@ -49,6 +49,17 @@ def test_comparisons_are_limited_and_of_ones_own_good_versions(world):
     assert ann.api(f"/comparisons/{id}").json["finding"]["deterministic"]
 
 
+def test_a_report_leaves_out_the_start_up_that_was_free(world):
+    world.add_contest(game="reversi", publish="live", settings={"size": 4})
+    name, source = house("greedy", "reversi")
+    slow_starter = b"import time\nwhile time.process_time() < 0.5: pass\n" + source
+    id = world.enter(ann=(name, slow_starter), bob=(name, source))["ann"]
+    world.settle()
+    times = world.person("ann").api(f"/submissions/{id}/report").json["times"]
+    assert 0 < times["mean_move_s"] <= times["slowest_move_s"] <= times["heaviest_match_s"] < 0.5
+    assert "of it free, for starting up" in world.person("ann").text(f"/submissions/{id}")
+
+
 def test_a_report_has_opponents_faults_and_times_but_nothing_unpublished(world):
     world.add_contest(settings={"rounds": 3, "think_s": 0.5, "match_s": 30})
     id = world.enter(ann=FLAKY, bob=always("charge"), cy=always("attack"))["ann"]

@@ -22,17 +22,22 @@ function play(scene, view, elapsedMs) {
   let index = view.start;
   while (index < mounted.last && (elapsedMs -= mounted.lasts(index) / speed) > 0) index++;
   draw(index, 0);
-  fit(scene, stage);
+  narrowToFit(scene, stage);
   draw(index, 0);
   stop = run(mounted, index, () => speed, draw, () => {});
 }
 
 /** Viewers size themselves by width, so one that is too tall is made narrower. */
-function fit(scene, stage) {
+function narrowToFit(scene, stage) {
   for (let tries = 0; tries < 4 && scene.scrollHeight > scene.clientHeight && stage.offsetWidth > 400; tries++) {
     const room = stage.offsetHeight - (scene.scrollHeight - scene.clientHeight);
     stage.style.width = `${Math.max(400, Math.floor((0.98 * stage.offsetWidth * room) / stage.offsetHeight))}px`;
   }
+}
+
+/** Long names make a scene tall, and nobody can scroll a projector. */
+function shrinkToFit(scene) {
+  for (let share = 0.95; share > 0.4 && scene.scrollHeight > scene.clientHeight; share -= 0.05) scene.style.setProperty("--fit", share);
 }
 
 function present({ speed: newSpeed, ...view }, serverTime) {
@@ -45,6 +50,7 @@ function present({ speed: newSpeed, ...view }, serverTime) {
   screen.replaceChildren(scene);
   if (view.kind === "play") play(scene, view, Math.max(0, 1000 * (serverTime - view.at) - 2 * POLL_MS));
   else scene.append(...SCENES[view.kind](view, screen.dataset));
+  shrinkToFit(scene);
 }
 
 async function follow() {
