@@ -61,6 +61,8 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
                 "accounts.sign_in", next=request.full_path.rstrip("?") if request.method == "GET" else None
             )
         )
+    if status == 401 and request.headers.get("Authorization", "").lower().startswith("bearer "):
+        return _answer(401, "That API token is wrong, or was replaced. Make a new one on your account page.")
     if isinstance(error, CSRFError):
         return _answer(
             400, "This form has expired, or cookies are off. Go back, copy what you typed, and reload."

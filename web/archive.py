@@ -15,14 +15,15 @@ from judge.archive.packing import Writer
 from judge.contests.contest import Contest
 from judge.contests.estimates import stage_descriptions
 from judge.store import Database
-from web.formatting import figure, markdown, rule_page
+from web.formatting import figure, markdown, rule_page, versus
 from web.viewing import STATIC, as_base64, module_url, player_data, viewer_file
 
 
 class _Listed(NamedTuple):
     key: str
     stage: str
-    title: str
+    names: tuple[str, ...]
+    case: str  # of a one-player game
     scores: tuple[float, ...]
 
 
@@ -37,7 +38,7 @@ def write_archive(
     templates = Environment(
         loader=PackageLoader("web"), autoescape=True, lstrip_blocks=True, auto_reload=False
     )
-    templates.filters |= {"figure": figure, "markdown": markdown}
+    templates.filters |= {"figure": figure, "markdown": markdown, "versus": versus}
 
     def add_page(path: str, template: str, **values: Any) -> None:
         page = templates.get_template(f"archive/{template}.html")
@@ -51,8 +52,8 @@ def write_archive(
     _add_static_files(writer, game)
     matches: dict[int, list[_Listed]] = defaultdict(list)
     for stage, match, replay in collecting.replays_of(db, manifest):
-        title = " v ".join(replay.names) if len(replay.names) > 1 else f"{replay.names[0]}: {match.label}"
-        listed = _Listed(match.key, stage.title, title, replay.scores)
+        case = match.label if len(replay.names) == 1 else ""
+        listed = _Listed(match.key, stage.title, replay.names, case, replay.scores)
         for player in match.players:
             matches[manifest.players[player].entrant].append(listed)
         writer.add(match.file, replay.pack())
@@ -66,7 +67,9 @@ def write_archive(
         sources = [
             source_file(id) for id, each in manifest.players.items() if each.entrant == entrant and each.entry
         ]
-        own = sorted(matches[entrant], key=lambda each: (order[each.stage], each.title.casefold()))
+        own = sorted(
+            matches[entrant], key=lambda each: (order[each.stage], each.names, len(each.case), each.case)
+        )
         add_page(f"bots/{entrant}.html", "bot", name=name, matches=own, sources=sources)
     writer.finish(manifest)
 

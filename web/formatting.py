@@ -84,6 +84,16 @@ def plural(count: int, word: str, many: str = "") -> str:
     return f"{count:,} {word if count == 1 else many or word + 's'}"
 
 
+def name_list(names: Sequence[str]) -> Markup:
+    """Each is isolated, or one in a right-to-left script would reorder the rest."""
+    return Markup(", ").join(Markup("<bdi>{}</bdi>").format(name) for name in names)
+
+
+def versus(names: Sequence[str]) -> Markup:
+    sides = [name_list([name]) for name in names]
+    return Markup('<span class="muted"> v </span>').join(sides) if len(names) == 2 else name_list(names)
+
+
 @lru_cache(maxsize=256)
 def markdown(text: str) -> Markup:
     page = re.sub(r' style="text-align:(\w+)">', r' class="\1">', _markdown.render(text))  # no inline styles
@@ -116,5 +126,5 @@ def install(app: Flask) -> None:
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["VERDICTS"] = VERDICTS
     app.context_processor(_for_every_page)
-    for function in (when, day, duration, cpu_time, figure, plural, markdown, zip):
+    for function in (when, day, duration, cpu_time, figure, plural, name_list, versus, markdown, zip):
         app.add_template_filter(function)

@@ -68,7 +68,7 @@ export function mount(root, replay, { element, color }) {
   Object.assign(canvas, { role: "img", ariaLabel: "The board" });
   const rows = replay.names.map((name, seat) => {
     const score = element("b"), detail = element("small");
-    const node = element("li", "", element("bdi", "", `${seat + 1} `, name), score, detail);
+    const node = element("li", "", element("span", "paper-name", `${seat + 1} `, element("bdi", "", name)), score, detail);
     node.style.setProperty("--own", `var(--seat-${seat + 1})`);
     return { node, score, detail };
   });

@@ -76,7 +76,10 @@ def read_toml(text: str, folder: Path | None = None) -> Config:
     try:
         return read_config(tomllib.loads(text), folder)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"This is not valid TOML: {error}.") from error
+        # Quoted with escapes, since the cause is often invisible, such as a no-break space.
+        place, lines = re.search(r"at line (\d+), column \d+\)$", str(error)), text.split("\n")
+        quote = f" That line is {lines[int(place[1]) - 1][:200]!r}." if place else ""
+        raise InputError(f"This is not valid TOML: {error}.{quote}") from error
 
 
 def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config:

@@ -36,7 +36,9 @@ class Replay(Struct, frozen=True, kw_only=True):
 
     def true_checksum(self) -> str:
         facts = self.match, self.moves, self.faults, self.clocks_ms, list(map(float, self.scores)), self.ranks
-        return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
+        # Sorted, so that it holds for a replay that another tool has read and written again.
+        text = msgspec.json.encode(msgspec.to_builtins(facts, str_keys=True), order="sorted")
+        return hashlib.sha256(text).hexdigest()
 
     def sealed(self) -> "Replay":
         return msgspec.structs.replace(self, checksum=self.true_checksum())

@@ -224,6 +224,12 @@ def test_a_single_replay_with_any_change_does_not_hold(arena, tmp_path):
     assert judge_json("verify", tmp_path / "match.replay", status=1)["ok"] is False
 
 
+def test_a_replay_holds_however_its_json_is_laid_out(arena):
+    result = play(arena, "monopoly", *["house:random"] * 4, deals=1)
+    text = json.dumps(json.loads(replays.gunzip(result.replay)), sort_keys=True, indent=2)
+    assert replays.first_flaw(replays.unpack(text.encode())) is None
+
+
 def test_unpacked_it_is_a_site_that_needs_no_server(finished, tmp_path, new_page):
     with zipfile.ZipFile(finished.archive) as archive:
         archive.extractall(tmp_path)

@@ -160,5 +160,6 @@ def test_the_api_wants_a_real_token(world):
     author = world.person("author")
     author.token = "judge_wrong"
     response = author.upload(always("attack"))
-    assert (response.status_code, "Bearer" in response.json["error"]) == (401, True)
+    assert (response.status_code, "token is wrong" in response.json["error"]) == (401, True)
+    assert "Bearer" in world.stranger.upload(always("attack")).json["error"]
     assert world.organizer.api(f"/submissions/{10**30}").status_code == 404

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from axe_playwright_python.sync_playwright import Axe
 
 from judge import accounts
+from judge.names import MAX_NAME
 from judge.store import Database
 from tests.released.make import FOLDER
 from tests.server import Server
@@ -56,6 +57,8 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     shutil.copytree(FOLDER / "format-1/data", tmp_path / "data")
     db = Database(tmp_path / "data")
     accounts.add(db, "boss@example.org", "Boss", PASSWORD, is_organizer=True)
+    db.write("UPDATE entrants SET name = id || ?", "W" * (MAX_NAME - 1))
+    db.write("UPDATE users SET name = ?", "W" * accounts.MAX_PERSON_NAME)
     routes = create_app(Site(db)).url_map.bind("")
     visits = {
         None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi"],

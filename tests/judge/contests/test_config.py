@@ -75,6 +75,7 @@ def test_how_many_advance(advance, field, going_on):
         ('slug = "a/b"\ngame = "duragonball"', "slug 'a/b'"),
         ('slug = "a"\ngame = "dragonball"', "Did you mean 'duragonball'?"),
         ("slug = ", "not valid TOML"),
+        ('game = "snake"\nslug =\xa0"a"', r"That line is 'slug =\xa0"),
         (f"{HEAD}close = 2027-01-01", "no key 'close'. Did you mean 'closes'?"),
         (f'{HEAD}publish = "dayly"', "Did you mean 'daily'?"),
         (f'{HEAD}timezone = "Seoul"', "Did you mean 'Asia/Seoul'?"),
