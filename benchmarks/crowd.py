@@ -45,10 +45,8 @@ class Client:
             f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\n{lines}\r\n".encode() + (body or b"")
         )
         status, *lines = (await reader.readuntil(b"\r\n\r\n")).decode().strip().split("\r\n")
-        got = dict(
-            line.lower().split(": ", 1) if "ookie" not in line else line.split(": ", 1) for line in lines
-        )
-        self.cookie = got.get("Set-Cookie", self.cookie).partition(";")[0]
+        got = {name.lower(): value for name, value in (line.split(": ", 1) for line in lines)}
+        self.cookie = got.get("set-cookie", self.cookie).partition(";")[0]
         data = await reader.readexactly(int(got.get("content-length", 0)))
         if got.get("connection") == "close":
             self.close()

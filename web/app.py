@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from judge.bots import UPLOAD_MB
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from web import api, formatting, monitoring, security
-from web.context import Site
+from web.context import Site, bearer_token
 from web.desk import editor, exports, overview, people
 from web.labs import monopoly, reversi
 from web.pages import accounts, boards, contests, entry, matches, show, workbench
@@ -61,7 +61,7 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
                 "accounts.sign_in", next=request.full_path.rstrip("?") if request.method == "GET" else None
             )
         )
-    if status == 401 and request.headers.get("Authorization", "").lower().startswith("bearer "):
+    if status == 401 and bearer_token():
         return _answer(401, "That API token is wrong, or was replaced. Make a new one on your account page.")
     if isinstance(error, CSRFError):
         return _answer(

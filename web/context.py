@@ -41,12 +41,16 @@ def received_at() -> float:
     return db().now() - (monotonic() - request.environ[ARRIVED] if ARRIVED in request.environ else 0.0)
 
 
+def bearer_token() -> str:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
 def visitor() -> User | None:
     """The API also knows a visitor by their token."""
     if "visitor" not in g:
         if request.blueprint in ("api", "monitoring") and "Authorization" in request.headers:
-            scheme, _, token = request.headers["Authorization"].partition(" ")
-            g.visitor = accounts.by_token(db(), token.strip()) if scheme.lower() == "bearer" else None
+            g.visitor = accounts.by_token(db(), token) if (token := bearer_token()) else None
         else:
             g.visitor = current_user.user if current_user.is_authenticated else None
     user: User | None = g.visitor

@@ -39,10 +39,6 @@ class _Asked:
     address: str
     published: Published = field(compare=False)
 
-    @property
-    def board(self) -> Board | None:
-        return self.published.chosen(request.args.get("board"))
-
 
 @routes.get("/contests/<slug>/leaderboard")
 def leaderboard(slug: str) -> ResponseReturnValue:
@@ -59,7 +55,8 @@ def _page_for_anyone(asked: _Asked, second: int) -> bytes:
 
 
 def _page(asked: _Asked, entrant: Entrant | None) -> str:
-    published, board = asked.published, asked.board
+    published = asked.published
+    board = published.chosen(request.args.get("board"))
     if not board:
         return render_template("contest/leaderboard.html", published=published, board=None)
     ranks, tables = published.ranks(board), _tables(asked, board)
