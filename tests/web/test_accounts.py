@@ -57,7 +57,7 @@ def test_guessing_is_stopped_but_a_classroom_is_not(world):
         for _ in range(12)
     ]
     assert guesses == [400] * 10 + [429] * 2
-    for number in range(15):
+    for number in range(25):
         pupil, response = sign_up(world, email=f"pupil{number}@example.org")
         assert response.status_code == 302
         assert pupil.post("/signin", email=f"pupil{number}@example.org", password="a slip").status_code == 400

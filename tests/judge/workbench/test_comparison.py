@@ -11,7 +11,7 @@ from judge.workbench.comparison import NEW, OLD, Comparison, Evidence, Played
 from tests.support import judge, judge_json
 from tests.world import always, charges_to
 
-RUNS = 200
+RUNS = 400
 # Each is a round's values with their chances. A third item says that its games always take the same course.
 EVEN = {
     "coin tosses": [(1, 0.25), (0, 0.5), (-1, 0.25)],
