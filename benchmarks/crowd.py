@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
 from judge import accounts
-from judge.contests import editing, entries, steering
+from judge.contests import editing, entries, show_control
 from judge.contests.config import read_config
 from judge.store import Database
 
@@ -121,7 +121,7 @@ def busy_server(folder: Path) -> Iterator[Hall]:
     with db.transaction():
         tokens = _fill(db, bots)
         cup = editing.create(db, read_config({"slug": "cup", "game": "duragonball"}), "")
-        show = steering.rehearse(db, cup, "")
+        show = show_control.rehearse(db, cup, "")
     (temporary := folder / "tmp").mkdir()
     command = [*JUDGE, "serve", "--data", db.folder, "--port", "0"]
     env = {**os.environ, "TMPDIR": str(temporary), "PYTHONUNBUFFERED": "1"}
@@ -129,7 +129,7 @@ def busy_server(folder: Path) -> Iterator[Hall]:
         try:
             port = int(server.stdout.readline().rpartition(":")[2])
             hall = Hall(db, port, server.pid, tokens, bots[0].read_text(), show.slug, temporary)
-            while steering.why_not_ready(db, show) or hall.count("results") < 600:
+            while show_control.why_not_ready(db, show) or hall.count("results") < 600:
                 time.sleep(0.5)
             yield hall
         finally:

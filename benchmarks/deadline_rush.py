@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from benchmarks.crowd import ENTRANTS, Client, Hall, busy_server
 from judge.contests import editing
 from judge.contests.contest import find
-from judge.contests.targets import Plan
+from judge.contests.plan import Plan
 
 READERS, READING_S = 50, 15
 UPLOADERS, LAST_S = 200, 10

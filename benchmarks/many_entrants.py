@@ -14,7 +14,7 @@ from judge.contests.config import read_config
 from judge.matches.arena import Arena
 from judge.matches.values import Match, Result
 from judge.scheduler import Scheduler
-from judge.scheduler.pursuit import Pursuit
+from judge.scheduler.board_job import BoardJob
 from judge.store import Database, entrants
 from judge.work.tasks import Played
 from judge.work.worker import Setup
@@ -69,14 +69,14 @@ def measure(folder: Path, count: int) -> None:
             " FROM results, json_each(players) ORDER BY 1, 2"
         )
 
-    publish, standings_s = Pursuit.publish, []
+    publish, standings_s = BoardJob.publish, []
 
-    def timed_publish(pursuit: Pursuit, db: Database) -> None:
+    def timed_publish(job: BoardJob, db: Database) -> None:
         started = time.perf_counter()
-        publish(pursuit, db)
+        publish(job, db)
         standings_s.append(time.perf_counter() - started)
 
-    Pursuit.publish = timed_publish
+    BoardJob.publish = timed_publish
     executor, started = InstantExecutor(result), time.perf_counter()
     scheduler = Scheduler(db, executor)
     scheduler.settle()
@@ -84,7 +84,7 @@ def measure(folder: Path, count: int) -> None:
     activate(db, contest, entrants.by_id(db, count // 2), "bot.js", "a new version")
     scheduler.settle()
     whole_s = time.perf_counter() - started - standings_s[-1]
-    Pursuit.publish = publish
+    BoardJob.publish = publish
     assert executor.matches == 2 * (count - 1)
     print(
         f"{count:5} entrants: start {start_s:.2f} s, standings {standings_s[-1]:.2f} s,",

@@ -9,7 +9,7 @@ from benchmarks.tools import reference_data
 from games import load_game
 from games.paperio import protocol, spawning
 from games.paperio.rules import World
-from judge.matches.sitting import Sitting
+from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from judge.validation import game_settings
 
@@ -30,14 +30,14 @@ def rules_alone(trace: dict) -> None:
 def with_messages(trace: dict) -> Result:
     protocol._row_text.cache_clear()
     settings = game_settings(load_game("paperio"), {"bonuses": trace["spawns"]})
-    sitting = Sitting(Match("paperio", 1, settings, ("",) * 6, 1), lambda seat: time.process_time(), None)
-    prompts = sitting.advance()
+    live = LiveMatch(Match("paperio", 1, settings, ("",) * 6, 1), lambda seat: time.process_time(), None)
+    prompts = live.advance()
     for step in trace["steps"]:
         lines = [
             b'{"command": "%b"}' % str(step["commands"][str(each.seat + 1)]).encode() for each in prompts
         ]
-        prompts = sitting.advance([protocol.parse_answer(line).move for line in lines])
-    return sitting.result([0] * 6)
+        prompts = live.advance([protocol.parse_answer(line).move for line in lines])
+    return live.result([0] * 6)
 
 
 def median_cpu_s(run: Callable[[dict], object], trace: dict) -> float:

@@ -9,12 +9,12 @@ from flask import abort
 
 from judge.contests import visibility
 from judge.contests.contest import Contest
-from judge.contests.targets import next_daily
+from judge.contests.plan import next_daily
 from judge.store import Database, boards, entrants, results
 from judge.store.boards import Board, Content, Line
 from web.context import db
 from web.formatting import day
-from web.meetings import Meeting, visible_meetings
+from web.match_views import MatchView, visible_matches
 
 LATE_AFTER_S = 300
 
@@ -63,7 +63,7 @@ class Part(NamedTuple):
     appearances: list[Board]
     content: Content
     line: Line
-    meetings: list[Meeting]
+    matches: list[MatchView]
 
 
 class Published:
@@ -109,7 +109,7 @@ class Published:
             for match in results.of_player(db(), line.player)
             if match.pool == board.pool and present.issuperset(match.players)
         ]
-        return Part(board, appearances, content, line, visible_meetings(self.contest, line.player, matches))
+        return Part(board, appearances, content, line, visible_matches(self.contest, line.player, matches))
 
     def leaders(self, count: int) -> list[dict[str, Any]]:
         board = self.chosen(None)

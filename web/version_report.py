@@ -11,7 +11,7 @@ from judge.store import results, uploads
 from judge.store.uploads import Submission
 from judge.verdicts import VERDICTS
 from web.context import db
-from web.meetings import Meeting, visible_meetings
+from web.match_views import MatchView, visible_matches
 
 
 class Record(Struct):
@@ -51,23 +51,23 @@ class VersionReport(Struct):
     times: Times | None  # from the trial game, until there are matches
 
 
-def meetings_of(contest: Contest, submission: Submission) -> list[Meeting]:
+def matches_of_version(contest: Contest, submission: Submission) -> list[MatchView]:
     if submission.status != "accepted" or submission.is_practice:
         return []
-    return visible_meetings(contest, submission.player, results.of_player(db(), submission.player))
+    return visible_matches(contest, submission.player, results.of_player(db(), submission.player))
 
 
 def report_on(contest: Contest, submission: Submission) -> VersionReport:
-    meetings = meetings_of(contest, submission)
-    return VersionReport(len(meetings), _records(meetings), _faults(meetings), _times(submission, meetings))
+    views = matches_of_version(contest, submission)
+    return VersionReport(len(views), _records(views), _faults(views), _times(submission, views))
 
 
-def _records(meetings: list[Meeting]) -> list[Record]:
+def _records(views: list[MatchView]) -> list[Record]:
     tallies: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
-    for meeting in meetings:
-        ranks = list(meeting.match.score.ranks)
-        own = ranks.pop(meeting.seat)
-        for name, rank in zip(meeting.opponents, ranks, strict=True):
+    for view in views:
+        ranks = list(view.match.score.ranks)
+        own = ranks.pop(view.seat)
+        for name, rank in zip(view.opponents, ranks, strict=True):
             tallies[name][1 + (own > rank) - (own < rank)] += 1
     order = sorted(
         tallies, key=lambda name: ((tallies[name][0] - tallies[name][2]) / sum(tallies[name]), name)
@@ -75,10 +75,10 @@ def _records(meetings: list[Meeting]) -> list[Record]:
     return [Record(name, *tallies[name]) for name in order]
 
 
-def _faults(meetings: list[Meeting]) -> list[FaultKind]:
+def _faults(views: list[MatchView]) -> list[FaultKind]:
     kinds = []
     for verdict, (title, advice) in VERDICTS.items():
-        if verdict != "ok" and (found := [each for each in meetings if each.match.verdict == verdict]):
+        if verdict != "ok" and (found := [each for each in views if each.match.verdict == verdict]):
             example = found[0]
             first = results.recording(db(), example.match).reports[example.seat].faults[0]
             kinds.append(
@@ -89,10 +89,10 @@ def _faults(meetings: list[Meeting]) -> list[FaultKind]:
     return sorted(kinds, key=lambda each: -each.matches)
 
 
-def _times(submission: Submission, meetings: list[Meeting]) -> Times | None:
-    if meetings:
-        matches = [each.match for each in meetings]
-        slowest = max(meetings, key=lambda each: each.match.slowest_s)
+def _times(submission: Submission, views: list[MatchView]) -> Times | None:
+    if views:
+        matches = [each.match for each in views]
+        slowest = max(views, key=lambda each: each.match.slowest_s)
         move_limit_s, match_limit_s = _limits(results.recording(db(), slowest.match).replay, slowest.seat)
         return Times(
             sum(each.cpu_s for each in matches) / max(sum(each.moves for each in matches), 1),
@@ -112,7 +112,7 @@ def _times(submission: Submission, meetings: list[Meeting]) -> Times | None:
 
 def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
     """For a move and for the match. Only the referee knows them, so it is asked."""
-    screening = replays.Screening(replays.unpack(packed))
-    ask = next((each.ask for each in screening.questions() if each.ask.seat == seat), None)
-    budgets = screening.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None
+    replayer = replays.Replayer(replays.unpack(packed))
+    ask = next((each.ask for each in replayer.questions() if each.ask.seat == seat), None)
+    budgets = replayer.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None
     return ask.limit_s if ask else None, min(filter(None, budgets), default=None)

@@ -13,7 +13,7 @@ from games import UnknownGame, load_game
 from judge.archive.manifest import Played, Stage, Standings, digest_of, hash_of_secret, source_file
 from judge.archive.packing import Reader
 from judge.contests.config import StageConfig
-from judge.contests.targets import stage_seeds
+from judge.contests.seeds import stage_seeds
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Roll, Score, read_format
 from judge.matches import replays

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from judge.archive import manifest
 from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
 from judge.contests.contest import Contest
-from judge.contests.targets import Plan
+from judge.contests.plan import Plan
 from judge.errors import InputError
 from judge.formats import Row
 from judge.matches.replays import Replay, unpack

@@ -58,7 +58,7 @@ def reproduce(
       judge reproduce match.replay house:predictor --seat 1
     """
     recorded = replays.unpack(replays.read_packed(replay))
-    game = replays.Screening(recorded).game
+    game = replays.Replayer(recorded).game
     seat = _seat_in(recorded, seat)
     if dump:
         click.echo(reproduction.input_at(recorded, seat, dump), nl=False)

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from judge.contests.contest import Contest
-from judge.contests.targets import match_key
+from judge.contests.seeds import match_key
 from judge.formats.knockout import Tie
 from judge.matches import replays
 from judge.store import Database, boards, entrants, results
@@ -43,7 +43,7 @@ def cue_of(contest: Contest) -> Cue:
     return msgspec.convert(contest.record.cue or {}, Cue)
 
 
-class Script:
+class ShowScript:
     def __init__(self, db: Database, contest: Contest, board: Board) -> None:
         self._db, self._contest, self._board = db, contest, board
         self._content = boards.content(db, board)
@@ -60,7 +60,7 @@ class Script:
         self.podium = _FIRST_TIE + len(self.ties) if self.has_bracket else 1 + len(groups)
 
     @classmethod
-    def of(cls, db: Database, contest: Contest) -> "Script | None":
+    def of(cls, db: Database, contest: Contest) -> "ShowScript | None":
         last = len(contest.config.stages) - 1
         stored = boards.of_contest(db, contest.id)
         board = next((each for each in stored if (each.kind, each.stage) == ("final", last)), None)
@@ -169,13 +169,13 @@ class Script:
 
 def view(db: Database, contest: Contest) -> dict[str, Any]:
     cue = cue_of(contest)
-    script = Script.of(db, contest) if cue.scene else None
+    script = ShowScript.of(db, contest) if cue.scene else None
     return {"speed": cue.speed, "at": cue.at, **(script.view(cue) if script else {"kind": "title"})}
 
 
 def next_round_of(db: Database, contest: Contest, entrant: Entrant) -> int:
     """The round of their first tie whose result the hall has not seen; past the last, if there is none."""
-    script = Script.of(db, contest)
+    script = ShowScript.of(db, contest)
     if not script or not script.ties:
         return 0
     unseen = script.ties if not contest.is_over else []

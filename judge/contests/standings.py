@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from judge.contests.contest import Contest
-from judge.contests.targets import Target, field_of
+from judge.contests.plan import Target, field_of
 from judge.formats import Certainty, Results
 from judge.store import Database, boards, entrants
 from judge.store.boards import Board, Content, Line
@@ -23,12 +23,14 @@ def work_out(target: Target, results: Results) -> Content:
         Line(field.entrants[row.player], row.player, row.rank, row.figures, row.pending, row.note, certainty)
         for row, certainty in zip(rows, certainties, strict=True)
     ]
-    has_meetings = field.seats > 1 and format.runs_while_open
+    has_versus = field.seats > 1 and format.runs_while_open
     versus = (
-        _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results) if has_meetings else []
+        _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results) if has_versus else []
     )
     details = format.details(field, results)
-    return Content(list(format.columns), lines, field.roll, versus, details, noise.effort if noise else 0)
+    return Content(
+        list(format.columns), lines, field.roll, versus, details, noise.sample_size if noise else 0
+    )
 
 
 def store(db: Database, contest: Contest, target: Target, content: Content, is_complete: bool) -> None:

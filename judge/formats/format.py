@@ -83,7 +83,7 @@ class Row(Struct, frozen=True):
     note: str = ""  # such as the rule that broke a tie
 
 
-class Effort(NamedTuple):
+class SampleSize(NamedTuple):
     """The option that makes a format's deciding matches more certain."""
 
     option: str
@@ -97,7 +97,7 @@ class Format(Struct, frozen=True, kw_only=True):
     name: ClassVar[str]
     columns: ClassVar[tuple[Column, ...]] = ()
     runs_while_open: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
-    effort: ClassVar[Effort | None] = None
+    sample_size: ClassVar[SampleSize | None] = None
 
     @staticmethod
     def seats_among(possible: range) -> int:

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from games import about
-from judge.formats.format import Column, Effort, Field, Fixture, Format, Results, Row, Score
+from judge.formats.format import Column, Field, Fixture, Format, Results, Row, SampleSize, Score
 from judge.formats.noise import Noise, of_duels
 
 WIN_POINTS, DRAW_POINTS = 3, 1
@@ -25,7 +25,7 @@ class League(Format, frozen=True, kw_only=True):
         Column("draws", "Drawn"),
         Column("losses", "Lost"),
     )
-    effort = Effort("legs", "leg", MAX_LEGS)
+    sample_size = SampleSize("legs", "leg", MAX_LEGS)
 
     def describe(self, field: Field) -> str:
         times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")

@@ -8,7 +8,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from games import about
-from judge.formats.format import Column, Effort, Exposure, Field, Fixture, Format, Results, Row
+from judge.formats.format import Column, Exposure, Field, Fixture, Format, Results, Row, SampleSize
 from judge.formats.noise import Noise, of_cases
 
 MAX_CASES = 10_000
@@ -26,7 +26,7 @@ class Marathon(Format, frozen=True, kw_only=True):
 
     name = "marathon"
     columns = (Column("score", "Score", 3), Column("bests", "Bests"), Column("invalid", "Invalid"))
-    effort = Effort("system", "case", MAX_CASES)
+    sample_size = SampleSize("system", "case", MAX_CASES)
 
     def __post_init__(self) -> None:
         if self.output_only and not self.examples:

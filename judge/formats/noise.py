@@ -30,7 +30,7 @@ class Certainty(Struct, frozen=True):
 class Noise(NamedTuple):
     scores: "np.ndarray"  # in the order of the field's players; higher is better
     covariance: "np.ndarray"
-    effort: int  # how many legs, games or cases each has played
+    sample_size: int  # how many legs, games or cases each has played
 
     def certainties(self, order: Sequence[int]) -> list[Certainty]:
         """For each line of the board. `order` has their places among the scores."""

@@ -9,7 +9,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from games import about
-from judge.formats.format import Column, Effort, Field, Fixture, Format, Results, Row, Score
+from judge.formats.format import Column, Field, Fixture, Format, Results, Row, SampleSize, Score
 from judge.formats.noise import Noise
 
 MAX_GAMES = 10_000
@@ -28,7 +28,7 @@ class Tables(Format, frozen=True, kw_only=True):
         Column("games", "Games"),
         Column("wins", "Won"),
     )
-    effort = Effort("games", "game", MAX_GAMES)
+    sample_size = SampleSize("games", "game", MAX_GAMES)
 
     @staticmethod
     def seats_among(possible: range) -> int:

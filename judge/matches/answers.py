@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from games import Game, InvalidMove, Prompt
-from judge.matches.sitting import Sitting
+from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match
 from sandbox import Cause, Failure
 from submissions import Source
@@ -20,11 +20,11 @@ def answer_file(source: Source, seed: int) -> bytes:
     return source.files[str(seed)]
 
 
-def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[Sitting, Prompt]:
-    sitting = Sitting(Match.of(game, settings, ("",), seed), lambda seat: 0.0, None)
-    (prompt,) = sitting.advance()
+def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[LiveMatch, Prompt]:
+    live = LiveMatch(Match.of(game, settings, ("",), seed), lambda seat: 0.0, None)
+    (prompt,) = live.advance()
     assert isinstance(prompt, Prompt)
-    return sitting, prompt
+    return live, prompt
 
 
 def takes_answer_files(game: Game[Any]) -> bool:
@@ -34,17 +34,17 @@ def takes_answer_files(game: Game[Any]) -> bool:
 
 
 def case_text(game: Game[Any], settings: dict[str, Any], seed: int) -> bytes:
-    sitting, prompt = _begin(game, settings, seed)
-    return sitting.told[0] + prompt.text
+    live, prompt = _begin(game, settings, seed)
+    return live.told[0] + prompt.text
 
 
 def score_answer(game: Game[Any], settings: dict[str, Any], seed: int, answer: bytes) -> float:
     """Raises `InvalidMove`, with the reason."""
-    sitting, prompt = _begin(game, settings, seed)
+    live, prompt = _begin(game, settings, seed)
     if len(answer) > prompt.max_bytes:
         raise InvalidMove(f"It is too long: the limit is {prompt.max_bytes:,} bytes.")
     move = prompt.parse(answer).move
     prompt.check(move)
-    sitting.advance([move])
-    assert sitting.outcome
-    return sitting.outcome.scores[0]
+    live.advance([move])
+    assert live.outcome
+    return live.outcome.scores[0]

@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from games import Call, Fault
-from judge.matches.sitting import Sitting
+from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from sandbox.think import Conversation, ThinkBot
 
@@ -39,28 +39,28 @@ class _Seat(Conversation):
 
 
 class _Play:
-    __slots__ = ("answers", "seats", "sitting", "waiting")
+    __slots__ = ("answers", "live", "seats", "waiting")
 
     def __init__(self, match: Match, queues: Sequence[_Queue], cut_short_s: float | None) -> None:
         self.seats = [_Seat(self, queue, match.bot_seed(seat)) for seat, queue in enumerate(queues)]
-        self.sitting = Sitting(match, lambda seat: self.seats[seat].cpu_s, cut_short_s)
+        self.live = LiveMatch(match, lambda seat: self.seats[seat].cpu_s, cut_short_s)
         self.answers: Any = None
         self.waiting = 0
         self.next_turn()
 
     def next_turn(self) -> None:
-        sitting = self.sitting
+        live = self.live
         while not self.waiting:
-            calls: Any = sitting.advance(self.answers)
+            calls: Any = live.advance(self.answers)
             if not calls:
                 return
             self.answers = [None] * len(calls)
             for position, call in enumerate(calls):
                 seat = self.seats[call.seat]
                 seat.moves += 1
-                if seat.cpu_s > sitting.cpu_cap_s:
+                if seat.cpu_s > live.cpu_cap_s:
                     seat.faulted += 1
-                    self.answers[position] = sitting.out_of_cpu(call.seat, seat.moves)
+                    self.answers[position] = live.out_of_cpu(call.seat, seat.moves)
                 else:
                     seat.position = position
                     seat.queue.seats.append(seat)
@@ -68,12 +68,12 @@ class _Play:
                     self.waiting += 1
 
     def result(self) -> Result:
-        for seat, report in zip(self.seats, self.sitting.reports, strict=True):
+        for seat, report in zip(self.seats, self.live.reports, strict=True):
             report.cpu_s, report.wall_s, report.log = seat.cpu_s, seat.wall_s, seat.log.text()
             report.moves, report.legal_moves = seat.moves, seat.moves - seat.faulted
             report.slowest_s = max(seat.slowest_s, seat.cpu_s / max(seat.moves, 1))
             report.denied = sorted(seat.denied)
-        return self.sitting.result([seat.starved_s for seat in self.seats])
+        return self.live.result([seat.starved_s for seat in self.seats])
 
 
 def play_functions(
@@ -98,16 +98,16 @@ def play_functions(
     serve_fast_bots()
     last_took_s = 0.0
     for play in plays:
-        has_results = any(other.sitting.outcome for other in plays)
+        has_results = any(other.live.outcome for other in plays)
         started = monotonic()
-        if play.sitting.outcome or (has_results and started + last_took_s > deadline):
+        if play.live.outcome or (has_results and started + last_took_s > deadline):
             continue
-        while not play.sitting.outcome and not (has_results and monotonic() > deadline):
+        while not play.live.outcome and not (has_results and monotonic() > deadline):
             for seat in play.seats:
                 if seat in seat.queue.seats:
                     _serve(seat.queue, seat.queue.seats.index(seat), 1)
         last_took_s = monotonic() - started
-    return [play.result() if play.sitting.outcome else None for play in plays]
+    return [play.result() if play.live.outcome else None for play in plays]
 
 
 def _serve(queue: _Queue, start: int, count: int) -> None:
@@ -116,7 +116,7 @@ def _serve(queue: _Queue, start: int, count: int) -> None:
     del queue.seats[start : start + len(answers)], queue.calls[start : start + len(answers)]
     for seat, call, answer in zip(seats, calls, answers, strict=False):
         play = seat.play
-        play.answers[seat.position] = answer = play.sitting.judged(call, seat.moves, answer)
+        play.answers[seat.position] = answer = play.live.judged(call, seat.moves, answer)
         seat.faulted += type(answer) is Fault
         play.waiting -= 1
         if not play.waiting:

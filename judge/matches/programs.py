@@ -6,7 +6,7 @@ from typing import Any
 
 from games import Fault, InvalidMove, Prompt
 from judge.matches.answers import ANSWERS, answer_file
-from judge.matches.sitting import Sitting
+from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from sandbox import Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Workshop
@@ -18,13 +18,13 @@ _MAX_NOTES, _MAX_NOTE_CHARS, _MAX_TIMES = 3000, 400, 10_000
 
 
 class ProgramSeat:
-    def __init__(self, sitting: Sitting, index: int, workshop: Workshop, stack: ExitStack) -> None:
-        self._sitting = sitting
+    def __init__(self, live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack) -> None:
+        self._live = live
         self._index = index
         self._workshop = workshop
-        self._source = workshop.source(sitting.match.programs[index])
+        self._source = workshop.source(live.match.programs[index])
         self._stack = stack
-        self._report = sitting.reports[index]
+        self._report = live.reports[index]
         self._log = Log()
         self._process: Process | None = None
         self._home = ""
@@ -36,21 +36,21 @@ class ProgramSeat:
         return self._process.usage if self._process else Usage()
 
     def answer(self, prompt: Prompt) -> Any:
-        sitting, report = self._sitting, self._report
+        live, report = self._live, self._report
         if self._gone:
             return self._gone
         report.moves += 1
         try:
-            if self.charged_s > sitting.cpu_cap_s:
-                self._gone = sitting.out_of_cpu(self._index, report.moves)
+            if self.charged_s > live.cpu_cap_s:
+                self._gone = live.out_of_cpu(self._index, report.moves)
                 return self._gone
             raw = self._exchange(prompt)
         except BuildFailure as failure:
-            self._gone = sitting.fault(self._index, report.moves, "build_failed", str(failure))
+            self._gone = live.fault(self._index, report.moves, "build_failed", str(failure))
             return self._gone
         except Failure as failure:
             failure.detail = self._without_paths(failure.detail)
-            self._gone = sitting.failure(self._index, report.moves, failure)
+            self._gone = live.failure(self._index, report.moves, failure)
             return self._gone
         if prompt.whole_run:
             output = Log()
@@ -60,21 +60,21 @@ class ProgramSeat:
             reply = prompt.parse(raw)
             prompt.check(reply.move)
         except InvalidMove as error:
-            return sitting.fault(self._index, report.moves, "invalid_move", str(error))
+            return live.fault(self._index, report.moves, "invalid_move", str(error))
         report.legal_moves += reply.is_move
         if reply.complaint:
-            sitting.fault(self._index, report.moves, "invalid_move", reply.complaint)
+            live.fault(self._index, report.moves, "invalid_move", reply.complaint)
         if reply.note and len(report.notes) < _MAX_NOTES:
             report.notes[report.moves] = reply.note[:_MAX_NOTE_CHARS].encode(errors="replace").decode()
         return reply.move
 
     def _exchange(self, prompt: Prompt) -> bytes:
         if self._source.language == ANSWERS:
-            return answer_file(self._source, self._sitting.seed)
+            return answer_file(self._source, self._live.seed)
         allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
         process = self._process = self._process or self._start(prompt)
-        usage, told = process.usage, self._sitting.told
-        budget_s = min(prompt.budget_s or math.inf, self._sitting.settings.match_s or math.inf)
+        usage, told = process.usage, self._live.told
+        budget_s = min(prompt.budget_s or math.inf, self._live.settings.match_s or math.inf)
         limit_s = min(prompt.limit_s, budget_s - self.charged_s) + allowance_s
         # The budget bounds its sleep too, or a bot could nap through every turn for free.
         idle_s = (
@@ -99,10 +99,8 @@ class ProgramSeat:
                 )
 
     def _start(self, prompt: Prompt) -> Process:
-        match, memory_mb = self._sitting.match, self._sitting.settings.memory_mb
-        launch = self._workshop.build(
-            self._source, memory_mb, self._sitting.game.sample_input.encode()
-        ).launch
+        match, memory_mb = self._live.match, self._live.settings.memory_mb
+        launch = self._workshop.build(self._source, memory_mb, self._live.game.sample_input.encode()).launch
         launch = launch.with_env(
             JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
         )
@@ -117,7 +115,7 @@ class ProgramSeat:
         report = self._report
         report.cpu_s, report.wall_s = self.usage.cpu_s, self.usage.wall_s
         if self._process:
-            if (farewell := self._sitting.told[self._index]) or report.output:
+            if (farewell := self._live.told[self._index]) or report.output:
                 self._process.take_leave(farewell)
             self._process.close()
             report.denied = self._process.denied
@@ -127,11 +125,11 @@ class ProgramSeat:
 def play_programs(match: Match, workshop: Workshop, cut_short_s: float | None = None) -> Result:
     with ExitStack() as stack:
         seats: list[ProgramSeat] = []
-        sitting = Sitting(match, lambda seat: seats[seat].charged_s, cut_short_s)
-        seats += (ProgramSeat(sitting, index, workshop, stack) for index in range(sitting.seats))
-        prompts: Any = sitting.advance()
+        live = LiveMatch(match, lambda seat: seats[seat].charged_s, cut_short_s)
+        seats += (ProgramSeat(live, index, workshop, stack) for index in range(live.seats))
+        prompts: Any = live.advance()
         while prompts:
-            prompts = sitting.advance([seats[prompt.seat].answer(prompt) for prompt in prompts])
+            prompts = live.advance([seats[prompt.seat].answer(prompt) for prompt in prompts])
         for seat in seats:
             seat.finish()
-        return sitting.result([seat.usage.starved_s for seat in seats])
+        return live.result([seat.usage.starved_s for seat in seats])

@@ -97,7 +97,7 @@ class Question(NamedTuple):
     answer: Any
 
 
-class Screening:
+class Replayer:
     """The table of a referee that is fed recorded moves."""
 
     def __init__(self, replay: Replay, live: bool = False, watched: bool = False) -> None:
@@ -170,29 +170,29 @@ def _next(items: Iterator[Any], what: str) -> Any:
     raise InputError(f"The replay's {what} end before the game does.")
 
 
-def watch(replay: Replay) -> Screening:
+def watch(replay: Replay) -> Replayer:
     """A game that shows no frames of its own is shown as its moves."""
-    screening = Screening(replay, watched=True)
-    for _ in screening.questions():
+    replayer = Replayer(replay, watched=True)
+    for _ in replayer.questions():
         pass
-    if not screening.frames:
-        screening = Screening(replay, watched=True)
-        for ask, _, answer in screening.questions():
+    if not replayer.frames:
+        replayer = Replayer(replay, watched=True)
+        for ask, _, answer in replayer.questions():
             move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()
-            screening.show(f"Seat {ask.seat + 1}: {move}")
-        screening.show(f"Scores: {_listed(screening.outcome.scores)}")
-    return screening
+            replayer.show(f"Seat {ask.seat + 1}: {move}")
+        replayer.show(f"Scores: {_listed(replayer.outcome.scores)}")
+    return replayer
 
 
 def first_flaw(replay: Replay) -> str | None:
     """What does not follow from the rules, if anything. `InputError` means that there is no telling."""
-    screening = Screening(replay)
+    replayer = Replayer(replay)
     try:
-        for _ in screening.questions():
+        for _ in replayer.questions():
             pass
     except InputError as error:
         return str(error)
-    scores, ranks = tuple(screening.outcome.scores), ranks_of(screening.outcome)
+    scores, ranks = tuple(replayer.outcome.scores), ranks_of(replayer.outcome)
     if scores != replay.scores:
         return f"Its moves give the scores {_listed(scores)}, but it has {_listed(replay.scores)}."
     if ranks != replay.ranks:

@@ -21,7 +21,7 @@ from judge.contests.config import read_config
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.arena import Arena
-from judge.matches.sitting import Sitting
+from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from judge.validation import describe_fields, game_settings
 from submissions import Source
@@ -40,7 +40,7 @@ def _require(holds: object, otherwise: str) -> None:
         raise Flaw(otherwise)
 
 
-class Bench:
+class SamplePlayer:
     """Plays short matches of one game, each only once."""
 
     def __init__(self, game: Game[Any], arena: Arena) -> None:
@@ -65,7 +65,7 @@ class Bench:
         return self._samples[seats]
 
 
-def is_declared_in_full(bench: Bench) -> None:
+def is_declared_in_full(bench: SamplePlayer) -> None:
     game = bench.game
     _require(
         game.name in game_names() and load_game(game.name) is game, "Its name must be its entry point's."
@@ -85,7 +85,7 @@ def is_declared_in_full(bench: Bench) -> None:
     _require(not strays, f"rules.md names settings that do not exist: {', '.join(sorted(strays))}.")
 
 
-def has_bounded_and_described_settings(bench: Bench) -> None:
+def has_bounded_and_described_settings(bench: SamplePlayer) -> None:
     game = bench.game
     _require(issubclass(game.settings, Settings), "Its settings must subclass games.Settings.")
     defaults = game_settings(game, {})
@@ -105,7 +105,7 @@ def has_bounded_and_described_settings(bench: Bench) -> None:
         read_config({"slug": "check", "game": game.name, **keys})
 
 
-def ships_bots_that_play_without_a_fault(bench: Bench) -> None:
+def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     for path in (*bench.game.starters(), *bench.game.house_bots().values()):
         source = bots.read_argument(bench.game, str(path))[1]
         if LANGUAGES[source.language].version():
@@ -114,7 +114,7 @@ def ships_bots_that_play_without_a_fault(bench: Bench) -> None:
             _require(report.legal_moves, f"{path.name} was never asked, or made no legal move.")
 
 
-def plays_the_same_match_on_the_same_seed(bench: Bench) -> None:
+def plays_the_same_match_on_the_same_seed(bench: SamplePlayer) -> None:
     again = replays.unpack(bench.play().replay)
     _require(
         (again.moves, again.scores) == (bench.sample().moves, bench.sample().scores),
@@ -123,7 +123,7 @@ def plays_the_same_match_on_the_same_seed(bench: Bench) -> None:
     )
 
 
-def replays_to_the_same_result(bench: Bench) -> None:
+def replays_to_the_same_result(bench: SamplePlayer) -> None:
     for seats in bench.seat_counts:
         replay = bench.sample(seats)
         _require(len(replay.scores) == len(replay.ranks) == seats, f"{seats} seats need as many scores.")
@@ -136,7 +136,7 @@ def replays_to_the_same_result(bench: Bench) -> None:
         _require(frames[0] == frames[1], "The same replay gave different frames.")
 
 
-def replays_in_another_process(bench: Bench) -> None:
+def replays_in_another_process(bench: SamplePlayer) -> None:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "check.replay")).write_bytes(bench.sample().pack())
         for hash_seed in "12":
@@ -150,7 +150,7 @@ def replays_in_another_process(bench: Bench) -> None:
             _require(not done.returncode, f"{(done.stdout + done.stderr).strip()}\n{advice}")
 
 
-def refuses_forged_moves(bench: Bench) -> None:
+def refuses_forged_moves(bench: SamplePlayer) -> None:
     replay = bench.sample()
     for index in {0, len(replay.moves) // 2, len(replay.moves) - 1}:
         for junk in _JUNK:
@@ -165,7 +165,7 @@ def refuses_forged_moves(bench: Bench) -> None:
                 ) from error
 
 
-def survives_a_bot_that_fails_at_once(bench: Bench) -> None:
+def survives_a_bot_that_fails_at_once(bench: SamplePlayer) -> None:
     result = bench.play(bots.read_upload(bench.game, "bot.py", b"raise SystemExit(3)"))
     _require(not any(each.faults for each in result.seats[1:]), "One bot's crash gave another a fault.")
     _require(result.seats[0].verdict == "crash", f"A crash was judged as {result.seats[0].verdict}.")
@@ -175,22 +175,22 @@ def survives_a_bot_that_fails_at_once(bench: Bench) -> None:
     )
 
 
-def ends_whenever_all_bots_fail(bench: Bench) -> None:
+def ends_whenever_all_bots_fail(bench: SamplePlayer) -> None:
     for seats in bench.seat_counts:
         replay = bench.sample(seats)
         for good_moves in {0, 1, len(replay.moves) // 2, len(replay.moves) - 1}:
-            sitting, moves = Sitting(replay.match, lambda seat: 0.0, None), iter(replay.moves[:good_moves])
-            asks = sitting.advance()
+            live, moves = LiveMatch(replay.match, lambda seat: 0.0, None), iter(replay.moves[:good_moves])
+            asks = live.advance()
             for _ in range(_MAX_TURNS):
                 if not asks:
                     break
                 _require(len({ask.seat for ask in asks}) == len(asks), "It asked one seat twice in a turn.")
-                asks = sitting.advance([next(moves, Fault("timeout")) for _ in asks])
-            _require(sitting.outcome, "It goes on asking bots that only fail.")
-            replays.watch(replays.unpack(sitting.result([0.0] * seats).replay))
+                asks = live.advance([next(moves, Fault("timeout")) for _ in asks])
+            _require(live.outcome, "It goes on asking bots that only fail.")
+            replays.watch(replays.unpack(live.result([0.0] * seats).replay))
 
 
-CHECKS: tuple[Callable[[Bench], None], ...] = (
+CHECKS: tuple[Callable[[SamplePlayer], None], ...] = (
     is_declared_in_full,
     has_bounded_and_described_settings,
     ships_bots_that_play_without_a_fault,
@@ -205,7 +205,7 @@ CHECKS: tuple[Callable[[Bench], None], ...] = (
 
 def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
     """Each check's title, and what is wrong if it fails."""
-    bench = Bench(game, arena)
+    bench = SamplePlayer(game, arena)
     for check in CHECKS:
         title, problem = f"It {check.__name__.replace('_', ' ')}.", None
         try:

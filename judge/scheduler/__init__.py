@@ -8,10 +8,10 @@ Invariants:
 - Only as much work is handed out as the workers can start, so priorities take effect at once.
 
 scheduler.py        the loop: plan, hand out, take in, publish
-agenda.py           all that is in hand for one contest
-pursuit.py          one board that is due, and the matches that it lacks
-ledger.py           a pool's results in memory
-setbacks.py         retries after host faults
+contest_state.py    all that is in hand for one contest
+board_job.py        one board that is due, and the matches that it lacks
+result_cache.py     a pool's results in memory
+retries.py          retries after host faults
 comparison_work.py  entrants' comparisons, on workers that no match needs
 lab_work.py         the labs' tasks, likewise
 status.py           what the organizer's desk is told

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from judge.contests.comparing import Running
 from judge.formats import Fixture
-from judge.scheduler.setbacks import MAX_ATTEMPTS
+from judge.scheduler.retries import MAX_ATTEMPTS
 from judge.store import Database, comparisons, notices, uploads
 from judge.work.executor import Executor
 from judge.work.tasks import HostFault, Outcome, Played

@@ -7,7 +7,7 @@ import msgspec
 
 from judge.labs.lab import Jobs, Lab
 from judge.labs.reversi.solves import RunningSolves
-from judge.scheduler.setbacks import MAX_ATTEMPTS
+from judge.scheduler.retries import MAX_ATTEMPTS
 from judge.store import Database
 from judge.work.executor import Executor
 from judge.work.tasks import Compute, Computed, HostFault, Outcome

@@ -9,15 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 from judge.contests import entries, languages
 from judge.contests.contest import Contest
-from judge.contests.targets import match_key
+from judge.contests.seeds import match_key
 from judge.formats import Fixture, Score
 from judge.matches.values import Match, Result
 from judge.scheduler import status
-from judge.scheduler.agenda import Agenda
+from judge.scheduler.board_job import BoardJob
 from judge.scheduler.comparison_work import ComparisonTicket, ComparisonWork
+from judge.scheduler.contest_state import ContestState
 from judge.scheduler.lab_work import LabTicket, LabWork
-from judge.scheduler.pursuit import Pursuit
-from judge.scheduler.setbacks import Breaker
+from judge.scheduler.retries import CircuitBreaker
 from judge.store import Database, contests, entrants, notices, results, uploads
 from judge.store.results import Pool
 from judge.store.uploads import Submission
@@ -45,8 +45,8 @@ Ticket: TypeAlias = Submission | Batch | ComparisonTicket | LabTicket
 class Scheduler:
     def __init__(self, db: Database, executor: Executor[Ticket]) -> None:
         self._db, self._executor = db, executor
-        self._agendas: dict[int, Agenda] = {}
-        self._breaker, self._labs = Breaker(), LabWork(db, executor)
+        self._states: dict[int, ContestState] = {}
+        self._breaker, self._labs = CircuitBreaker(), LabWork(db, executor)
         self._comparisons = ComparisonWork(db, executor)
         self._worker_names: set[str] = set()
         self._status: status.Status | None = None
@@ -58,7 +58,7 @@ class Scheduler:
                 self.step(TICK_S)
             except Exception:  # such as a full disk; all that was in hand is derived again
                 log.exception("The scheduler failed, and starts afresh")
-                self._agendas.clear()
+                self._states.clear()
                 stop.wait(_AFTER_ERROR_S)
 
     def settle(self) -> None:
@@ -77,7 +77,7 @@ class Scheduler:
             self._labs.hand_out(eager=False)
         self._publish()
         self._report()
-        is_stale = contests.revisions(self._db) != {id: each.revision for id, each in self._agendas.items()}
+        is_stale = contests.revisions(self._db) != {id: each.revision for id, each in self._states.items()}
         outcomes = self._executor.collect(0 if is_stale else wait_s)
         for ticket, outcome in outcomes:
             if isinstance(ticket, LabTicket):
@@ -90,15 +90,15 @@ class Scheduler:
 
     def _plan(self) -> None:
         revisions, has_new_workers = contests.revisions(self._db), self._greet_workers()
-        self._agendas = {id: self._agendas.get(id) or Agenda(id) for id in revisions}
-        least_spent_s = min((each.spent_s for each in self._agendas.values() if each.pursuits), default=0.0)
-        for id, agenda in self._agendas.items():
-            if not agenda.pursuits:  # time spent idle earns no credit
-                agenda.spent_s = least_spent_s
-            agenda.refresh(self._db, revisions[id])
+        self._states = {id: self._states.get(id) or ContestState(id) for id in revisions}
+        least_spent_s = min((each.spent_s for each in self._states.values() if each.board_jobs), default=0.0)
+        for id, state in self._states.items():
+            if not state.board_jobs:  # time spent idle earns no credit
+                state.spent_s = least_spent_s
+            state.refresh(self._db, revisions[id])
             # The organizer clears the faults to have parked work tried again.
-            if agenda.parked and (has_new_workers or not notices.faults(self._db, id)):
-                agenda.release_parked()
+            if state.parked and (has_new_workers or not notices.faults(self._db, id)):
+                state.release_parked()
                 self._breaker.reset()
 
     def _greet_workers(self) -> bool:
@@ -115,60 +115,58 @@ class Scheduler:
         if not self._executor.has_room(urgent=True):
             return
         in_hand = {each.id: each for each in self._executor.in_flight if isinstance(each, Submission)}
-        has_matches = any(each.pursuits for each in self._agendas.values())
+        has_matches = any(each.board_jobs for each in self._states.values())
         waiting = [
-            (agenda, agenda.contest, each)
+            (state, state.contest, each)
             for each in uploads.waiting(self._db)
-            if (agenda := self._agendas.get(each.contest_id)) and agenda.contest
-            if each.id not in in_hand and each.id not in agenda.setbacks[None].parked
+            if (state := self._states.get(each.contest_id)) and state.contest
+            if each.id not in in_hand and each.id not in state.retries[None].parked
         ]
         while waiting and self._executor.has_room(urgent=True):
             chosen = min(
                 waiting, key=lambda each: (each[2].is_practice, each[0].checked_at)
             )  # contests take turns
             waiting.remove(chosen)
-            agenda, contest, submission = chosen
+            state, contest, submission = chosen
             if submission.is_practice and has_matches and any(each.is_practice for each in in_hand.values()):
                 return  # practice never takes more than one place from matches that count
             match = entries.trial_match(self._db, contest, submission)
             self._supply(set(match.programs))
             uploads.set_status(self._db, submission.id, "checking")
             self._executor.submit(Check(match), submission, urgent=True)
-            in_hand[submission.id], agenda.checked_at = submission, monotonic()
+            in_hand[submission.id], state.checked_at = submission, monotonic()
 
     def _hand_out_matches(self) -> None:
-        wanting = [(agenda, pursuit) for agenda in self._agendas.values() for pursuit in agenda.pursuits]
+        wanting = [(state, job) for state in self._states.values() for job in state.board_jobs]
         while wanting and self._executor.has_room():
             out = [each for each in self._executor.in_flight if isinstance(each, Batch)]
             busy = Counter(each.contest.id for each in out)
-            agenda, pursuit = min(
+            state, job = min(
                 wanting, key=lambda each: (each[1].priority, busy[each[1].contest.id], each[0].spent_s)
             )
-            pool = pursuit.target.pool
-            setbacks, fixtures = agenda.setbacks[pool], []
-            if len(setbacks.parked) < MAX_PARKED:
+            pool = job.target.pool
+            retries, fixtures = state.retries[pool], []
+            if len(retries.parked) < MAX_PARKED:
                 unavailable = {
                     fixture for each in out if each.pool == pool for fixture in each.fixtures
-                } | setbacks.parked
+                } | retries.parked
                 # While entries are open, slow bots leave a worker free for whoever submits next.
                 may_be_slow = pool.locked or sum(each.is_slow for each in out) < max(
                     self._executor.jobs - 1, 1
                 )
-                fixtures = pursuit.take(unavailable, setbacks.is_suspect, may_be_slow)
+                fixtures = job.take(unavailable, retries.is_suspect, may_be_slow)
             if fixtures:
-                batch = Batch(
-                    pursuit.contest, pool, fixtures, pursuit.ledger.costs.is_unusually_slow(fixtures[0])
-                )
-                self._executor.submit(self._task(pursuit, fixtures), batch)
+                batch = Batch(job.contest, pool, fixtures, job.cache.costs.is_unusually_slow(fixtures[0]))
+                self._executor.submit(self._task(job, fixtures), batch)
             else:
-                wanting.remove((agenda, pursuit))
+                wanting.remove((state, job))
 
-    def _task(self, pursuit: Pursuit, fixtures: list[Fixture]) -> Play:
-        target = pursuit.target
+    def _task(self, job: BoardJob, fixtures: list[Fixture]) -> Play:
+        target = job.target
         epoch = contests.epoch(self._db, target.pool.epoch)
         players = entrants.players(self._db, {player for fixture in fixtures for player in fixture.players})
         self._supply({player.program for player in players.values()})
-        blank = Match(pursuit.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id)
+        blank = Match(job.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id)
         programs = {id: player.program for id, player in players.items()}
         matches = [target.format.match(target.field, fixture, blank, programs) for fixture in fixtures]
         reference_only = [player.program for player in players.values() if player.reference_only]
@@ -184,20 +182,20 @@ class Scheduler:
             contest_id, pool, work = ticket.contest.id, ticket.pool, ticket.fixtures
         else:
             contest_id, pool, work = ticket.contest_id, None, [ticket.id]
-        setbacks = (self._agendas.get(contest_id) or Agenda(contest_id)).setbacks[pool]
+        retries = (self._states.get(contest_id) or ContestState(contest_id)).retries[pool]
         if isinstance(outcome, HostFault):
             if outcome.kind == "failed":
-                setbacks.failed(work)
+                retries.failed(work)
                 self._breaker.failed()
             elif outcome.kind == "unable":
-                setbacks.park(work)
+                retries.park(work)
             if outcome.kind != "handed back":
                 log.warning("A host fault: %s", outcome.reason, extra={"contest": contest_id})
                 notices.add_fault(self._db, contest_id, outcome.reason)
             if isinstance(ticket, Submission):
                 uploads.set_status(self._db, ticket.id, "queued")
             return
-        setbacks.succeeded(work)
+        retries.succeeded(work)
         self._breaker.reset()
         if isinstance(ticket, Submission) and isinstance(outcome, Checked):
             entries.conclude(self._db, ticket, outcome.trial)
@@ -217,23 +215,23 @@ class Scheduler:
                     stored.append((fixture, result))
                     for player, seat in zip(fixture.players, result.seats, strict=True):
                         entrants.add_forbidden_acts(db, player, seat.forbidden_acts)
-        agenda = self._agendas.get(contest.id)
-        if agenda and (ledger := agenda.ledgers.get(batch.pool)):
+        state = self._states.get(contest.id)
+        if state and (cache := state.caches.get(batch.pool)):
             for fixture, result in stored:
-                ledger.add(fixture, Score(result.scores, result.ranks))
-                ledger.learn(fixture, result)
-                agenda.spent_s += sum(seat.wall_s for seat in result.seats)
-                for pursuit in agenda.pursuits:
-                    if pursuit.ledger is ledger:
-                        pursuit.played(fixture)
+                cache.add(fixture, Score(result.scores, result.ranks))
+                cache.learn(fixture, result)
+                state.spent_s += sum(seat.wall_s for seat in result.seats)
+                for job in state.board_jobs:
+                    if job.cache is cache:
+                        job.played(fixture)
 
     def _publish(self) -> None:
-        for agenda in self._agendas.values():
-            for pursuit in agenda.pursuits:
-                if pursuit.has_all():
-                    pursuit.publish(self._db)
+        for state in self._states.values():
+            for job in state.board_jobs:
+                if job.has_all():
+                    job.publish(self._db)
                 else:
-                    pursuit.review(self._db)
+                    job.review(self._db)
 
     def _report(self) -> None:
         if monotonic() < self._status_due and self._executor.in_flight:
@@ -241,12 +239,8 @@ class Scheduler:
         self._status_due = monotonic() + _STATUS_EVERY_S
         latest = status.Status(
             self._executor.workers,
-            [
-                pursuit.progress(self._executor.jobs)
-                for each in self._agendas.values()
-                for pursuit in each.pursuits
-            ],
-            {id: agenda.parked for id, agenda in self._agendas.items() if agenda.parked},
+            [job.progress(self._executor.jobs) for each in self._states.values() for job in each.board_jobs],
+            {id: state.parked for id, state in self._states.items() if state.parked},
         )
         if latest != self._status:
             status.write(self._db, latest)

@@ -3,7 +3,7 @@
 from typing import Any, Literal, TypeAlias
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from judge.formats import Certainty, Column, Roll
 from judge.store.database import Database
@@ -44,7 +44,8 @@ class Content(Struct, frozen=True):
     roll: Roll
     versus: list[list[tuple[int, int, int]]]  # among the first lines: wins, draws and losses
     details: Any  # the format's own, such as a bracket
-    effort: int = 0  # how many legs, games or cases are behind the lines' certainty
+    # How many legs, games or cases are behind the lines' certainty. Released boards store it as `effort`.
+    sample_size: int = field(default=0, name="effort")
 
 
 def of_contest(db: Database, contest_id: int) -> list[Board]:

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from games import Call, Fault, Prompt
 from judge.errors import InputError
+from judge.matches.live_match import LiveMatch
 from judge.matches.programs import ProgramSeat
-from judge.matches.replays import Question, Replay, Screening
-from judge.matches.sitting import Sitting
+from judge.matches.replays import Question, Replay, Replayer
 from judge.matches.values import SeatReport
 from judge.verdicts import CUT_SHORT
 from sandbox.think import Conversation, ThinkBot
@@ -32,7 +32,7 @@ class Reproduction(Struct):
 
 
 def _questions_to(replay: Replay, seat: int) -> Iterator[Question]:
-    for question in Screening(replay, live=True).questions():
+    for question in Replayer(replay, live=True).questions():
         if question.ask.seat == seat:
             if question.answer == Fault(CUT_SHORT):  # the bot was never asked this, nor anything after it
                 return
@@ -56,19 +56,19 @@ def input_at(replay: Replay, seat: int, move: int) -> bytes:
 
 def reproduce(replay: Replay, seat: int, source: Source, workshop: Workshop) -> Reproduction:
     """It stops at the first difference, since all input after that belongs to another game."""
-    Screening(replay)  # refuses a replay that cannot be played here
+    Replayer(replay)  # refuses a replay that cannot be played here
     programs = (workshop.keep(source),) * len(replay.match.programs)
-    sitting = Sitting(replace(replay.match, programs=programs), lambda seat: 0.0, None)
+    live = LiveMatch(replace(replay.match, programs=programs), lambda seat: 0.0, None)
     moves, difference = 0, None
     with ExitStack() as stack:
-        begin = _begin_function if sitting.game.style == "function" else _begin_program
-        answer = begin(sitting, seat, workshop, stack)
+        begin = _begin_function if live.game.style == "function" else _begin_program
+        answer = begin(live, seat, workshop, stack)
         for moves, question in enumerate(_questions_to(replay, seat), 1):
             recorded, now = _as_json(question.answer), _as_json(answer(question))
             if recorded != now:
                 difference = Difference(moves, recorded, now)
                 break
-    return Reproduction(moves, difference, sitting.reports[seat])
+    return Reproduction(moves, difference, live.reports[seat])
 
 
 def _as_json(answer: Any) -> Any:
@@ -80,36 +80,34 @@ def _as_json(answer: Any) -> Any:
 
 
 def _begin_program(
-    sitting: Sitting, seat: int, workshop: Workshop, stack: ExitStack
+    live: LiveMatch, seat: int, workshop: Workshop, stack: ExitStack
 ) -> Callable[[Question], Any]:
-    program = ProgramSeat(sitting, seat, workshop, stack.enter_context(ExitStack()))
+    program = ProgramSeat(live, seat, workshop, stack.enter_context(ExitStack()))
     stack.callback(program.finish)
 
     def answer(question: Question) -> Any:
         assert isinstance(question.ask, Prompt)
-        sitting.tell(seat, question.told)
+        live.tell(seat, question.told)
         return program.answer(question.ask)
 
     return answer
 
 
 def _begin_function(
-    sitting: Sitting, seat: int, workshop: Workshop, stack: ExitStack
+    live: LiveMatch, seat: int, workshop: Workshop, stack: ExitStack
 ) -> Callable[[Question], Any]:
-    source, report = workshop.source(sitting.match.programs[seat]), sitting.reports[seat]
-    bot = ThinkBot(
-        source.language, source.entry_text(), workshop.site, sitting.settings.memory_mb, fast=False
-    )
-    conversation = Conversation(0, sitting.match.bot_seed(seat))
+    source, report = workshop.source(live.match.programs[seat]), live.reports[seat]
+    bot = ThinkBot(source.language, source.entry_text(), workshop.site, live.settings.memory_mb, fast=False)
+    conversation = Conversation(0, live.match.bot_seed(seat))
     stack.enter_context(closing(bot))
     stack.callback(lambda: setattr(report, "log", conversation.log.text()))
 
     def answer(question: Question) -> Any:
         assert isinstance(question.ask, Call)
         report.moves += 1
-        if conversation.cpu_s > sitting.cpu_cap_s:
-            return sitting.out_of_cpu(seat, report.moves)
+        if conversation.cpu_s > live.cpu_cap_s:
+            return live.out_of_cpu(seat, report.moves)
         (move,) = bot.ask([conversation], [question.ask])
-        return sitting.judged(question.ask, report.moves, move)
+        return live.judged(question.ask, report.moves, move)
 
     return answer

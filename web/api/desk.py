@@ -3,7 +3,7 @@
 from typing import Any
 
 from judge.contests import reports
-from judge.contests.boundaries import boundaries
+from judge.contests.cutoffs import cutoffs
 from judge.scheduler import status
 from judge.store import boards, entrants, notices, uploads
 from web.api import shapes
@@ -20,7 +20,7 @@ def desk(slug: str) -> shapes.Desk:
     for board in reports.deciding_boards(db(), contest):
         content = boards.content(db(), board)
         rows: list[Any] = rows_of(content, names, with_intervals=True)
-        found = [shapes.Boundary(*each) for each in boundaries(contest, board.stage, content)]
+        found = [shapes.Boundary(*each) for each in cutoffs(contest, board.stage, content)]
         hidden.append(shapes.HiddenBoard(board_name(board), board.is_complete, rows, found))
     return shapes.Desk(
         boards=hidden,

@@ -3,7 +3,7 @@
 import msgspec
 from flask import Response, abort, url_for
 
-from judge.contests import entries, finals
+from judge.contests import advancing, entries
 from judge.contests.contest import Contest
 from judge.contests.roster import Entry
 from judge.store import comparisons, uploads
@@ -23,7 +23,7 @@ from web.uploading import (
     upload_limit,
     version_titles,
 )
-from web.version_report import VersionReport, meetings_of, report_on
+from web.version_report import VersionReport, matches_of_version, report_on
 from web.viewing import replay_response
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
@@ -76,7 +76,7 @@ def entry(slug: str) -> shapes.Entry:
         name=entrant.name,
         state=own.state,
         reason=own.reason,
-        is_finalist=finals.was_told(contest, entrant),
+        is_finalist=advancing.was_told(contest, entrant),
         why_closed=entries.why_closed(db(), contest, entrant, now),
         left_today=entries.left_today(db(), contest, entrant, now),
         submissions=[_submission(contest, own, each) for each in uploads.of_entrant(db(), entrant.id)],
@@ -141,7 +141,7 @@ def original(id: int) -> Response:
 def matches(id: int) -> shapes.Matches:
     """Those of this version that can be shown so far."""
     contest, _, version = own_submission(id)
-    return shapes.Matches(list(map(match_line, meetings_of(contest, version))))
+    return shapes.Matches(list(map(match_line, matches_of_version(contest, version))))
 
 
 @endpoint("GET", f"{_SUBMISSION}/report", "owner")

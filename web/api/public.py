@@ -18,7 +18,7 @@ from web.api.routing import endpoint
 from web.api.shapes import iso
 from web.context import ID, contest_at, db
 from web.formatting import rule_page
-from web.meetings import Meeting, watched
+from web.match_views import MatchView, watched
 from web.published import Published, board_name
 from web.viewing import replay_response
 
@@ -106,18 +106,18 @@ def details(slug: str) -> shapes.Details:
     )
 
 
-def match_line(meeting: Meeting) -> shapes.MatchLine:
-    match = meeting.match
+def match_line(view: MatchView) -> shapes.MatchLine:
+    match = view.match
     return shapes.MatchLine(
         key=str(match.key),
         stage=match.stage + 1,
         deciding=match.locked,
         label=match.label,
-        seat=meeting.seat + 1,
-        opponents=meeting.opponents,
+        seat=view.seat + 1,
+        opponents=view.opponents,
         scores=list(match.score.scores),
         ranks=list(match.score.ranks),
-        can_watch=meeting.can_watch,
+        can_watch=view.can_watch,
     )
 
 
@@ -128,7 +128,7 @@ def bot(slug: str, id: int) -> shapes.Bot:
     part = published.part_of(id, request.args.get("board"))
     row: Any = next(each for each in published.rows(part.board) if each["id"] == id)
     ranks = {board_name(each): published.ranks(each)[id] for each in part.appearances}
-    return shapes.Bot(row, board_name(part.board), ranks, list(map(match_line, part.meetings)))
+    return shapes.Bot(row, board_name(part.board), ranks, list(map(match_line, part.matches)))
 
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>")

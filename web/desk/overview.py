@@ -4,10 +4,10 @@ from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from games.registry import working_games
-from judge.contests import boundaries, editing, entries, estimates, finals, reports, steering
+from judge.contests import advancing, cutoffs, editing, entries, estimates, reports, show_control
 from judge.contests.contest import Contest, listed
+from judge.contests.plan import Plan
 from judge.contests.roster import roster_at
-from judge.contests.targets import Plan
 from judge.errors import InputError
 from judge.matches.trials import Trial
 from judge.scheduler import status
@@ -18,8 +18,8 @@ from web.formatting import Page, plural
 from web.published import board_name
 
 routes = desk_routes("desk")
-routes.add_app_template_global(boundaries.boundaries)
-routes.add_app_template_global(boundaries.declared_effort)
+routes.add_app_template_global(cutoffs.cutoffs)
+routes.add_app_template_global(cutoffs.declared_sample_size)
 
 MAX_ANNOUNCEMENT = 10_000
 _MAX_ESTIMATED = 5000
@@ -60,10 +60,10 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         names=names,
         entered=entered,
         cautions=editing.cautions(db(), contest),
-        advancing=finals.advancing(db(), contest, plan.final)
+        advancing=advancing.qualifiers(db(), contest, plan.final)
         if plan.final and not contest.in_last_stage
         else [],
-        starts_at=finals.starts_by_itself_at(contest),
+        starts_at=advancing.starts_by_itself_at(contest),
         deciding=deciding,
         content=boards.content(db(), deciding[contest.stage.number])
         if contest.stage.number in deciding
@@ -118,21 +118,21 @@ def start_stage(slug: str, number: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     if number != contest.stage.number + 1:
         raise InputError("That stage has begun already, or is not the next.")
-    finals.start_next_stage(db(), contest, organizer().email)
+    advancing.start_next_stage(db(), contest, organizer().email)
     return _back(contest, f"The stage {contest.stage_title(number)} has begun.")
 
 
 @routes.post(f"/contests/<slug>/desk/stages/<{ID}:number>/reveal")
 def reveal(slug: str, number: int) -> ResponseReturnValue:
     contest = contest_at(slug)
-    finals.reveal(db(), contest, number, organizer().email)
+    advancing.reveal(db(), contest, number, organizer().email)
     return _back(contest, "The standings are public now.")
 
 
 @routes.post("/contests/<slug>/desk/effort")
 def declare_effort(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    boundaries.declare_effort(db(), contest, request.form.get("amount", 0, int), organizer().email)
+    cutoffs.declare_sample_size(db(), contest, request.form.get("amount", 0, int), organizer().email)
     return _back(contest, "It is declared, and announced on the contest's page.")
 
 
@@ -140,7 +140,7 @@ def declare_effort(slug: str) -> ResponseReturnValue:
 def tell(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     with db().transaction():
-        told = finals.tell_finalists(db(), contest, organizer().email)
+        told = advancing.tell_finalists(db(), contest, organizer().email)
         for id in told if site().has_mail else ():
             entrant = entrants.by_id(db(), id)
             if entrant and entrant.user_id and (user := users.by_id(db(), entrant.user_id)):
@@ -158,7 +158,7 @@ def rehearse(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     if contest.record.rehearses:
         raise InputError("This is a rehearsal already.")
-    return redirect(url_for("show.remote", slug=steering.rehearse(db(), contest, organizer().email).slug))
+    return redirect(url_for("show.remote", slug=show_control.rehearse(db(), contest, organizer().email).slug))
 
 
 @routes.post("/contests/<slug>/desk/rejudge/<any(start, apply, discard):action>")

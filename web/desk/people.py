@@ -4,7 +4,7 @@ from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from judge import accounts
-from judge.contests import entries, finals, reports
+from judge.contests import entries, reports, rulings
 from judge.errors import InputError
 from judge.store import notices, users
 from judge.store.entrants import EventKind
@@ -39,7 +39,7 @@ def entrant(slug: str, id: int) -> ResponseReturnValue:
 @routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(disqualify, reinstate, withdraw):ruling>")
 def rule(slug: str, id: int, ruling: EventKind) -> ResponseReturnValue:
     contest = contest_at(slug)
-    finals.change_standing(
+    rulings.apply(
         db(), contest, entrant_in(contest, id), ruling, request.form.get("reason", ""), organizer().email
     )
     flash("The ruling is recorded.", "good")

@@ -101,6 +101,6 @@ def bot(slug: str, id: int) -> ResponseReturnValue:
         "contest/bot.html",
         **part._asdict(),
         entrant=entrant_in(contest, id),
-        page=Page(part.meetings, lambda each: each.against),
+        page=Page(part.matches, lambda each: each.against),
         chart=_history(published, part.board, [id]),
     )

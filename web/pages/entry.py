@@ -6,7 +6,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from judge import bots
-from judge.contests import answer_files, comparing, entries, finals, languages
+from judge.contests import advancing, answer_files, comparing, entries, languages, rulings
 from judge.contests.contest import Contest
 from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
@@ -27,7 +27,7 @@ from web.uploading import (
     version_titles,
     versions_of,
 )
-from web.version_report import meetings_of
+from web.version_report import matches_of_version
 from web.viewing import replay_response
 
 routes = Blueprint("entry", __name__)
@@ -52,7 +52,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         entrant=entrant,
         entry=entrant and entries.entry_of(db(), entrant),
         rank=published.ranks(board).get(entrant.id) if entrant and board else None,
-        is_finalist=entrant and finals.was_told(contest, entrant),
+        is_finalist=entrant and advancing.was_told(contest, entrant),
         why_closed=None if is_organizer else entries.why_closed(db(), contest, entrant, now),
         may_practise=is_organizer or entries.may_practise(db(), contest, entrant, now),
         left_today=entrant and entries.left_today(db(), contest, entrant, now),
@@ -100,7 +100,7 @@ def withdraw(slug: str) -> ResponseReturnValue:
     entrant = entered_in(contest := contest_at(slug))
     if contest.is_over or not entries.entry_of(db(), entrant).is_active:
         raise NotAllowed("Your bot is not in play, so there is nothing to withdraw.")
-    finals.change_standing(db(), contest, entrant, "withdraw", "", signed_in().email)
+    rulings.apply(db(), contest, entrant, "withdraw", "", signed_in().email)
     flash("Your bot is withdrawn.", "good")
     return redirect(url_for(".submit", slug=slug))
 
@@ -118,7 +118,7 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
 @routes.get(f"/submissions/<{ID}:id>")
 def version(id: int) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
-    meetings = meetings_of(contest, submission)
+    views = matches_of_version(contest, submission)
     return render_template(
         "contest/version.html",
         entrant=entrant,
@@ -131,9 +131,9 @@ def version(id: int) -> ResponseReturnValue:
         place_in_line=place_in_line(db(), contest, entrant),
         trial=uploads.trial(db(), id),
         files=_source_files(submission),
-        page=Page(meetings, lambda each: each.against),
-        outcomes=Counter(each.outcome for each in meetings if each.outcome),
-        faults=Counter(each.match.verdict for each in meetings if each.match.verdict != "ok"),
+        page=Page(views, lambda each: each.against),
+        outcomes=Counter(each.outcome for each in views if each.outcome),
+        faults=Counter(each.match.verdict for each in views if each.match.verdict != "ok"),
     )
 
 

@@ -7,7 +7,7 @@ from judge.contests.contest import Contest
 from judge.matches import replays
 from judge.matches.answers import case_text, takes_answer_files
 from web.context import ID, contest_at
-from web.meetings import watched
+from web.match_views import watched
 from web.viewing import replay_response
 
 routes = Blueprint("matches", __name__)

@@ -3,7 +3,7 @@
 from flask import Blueprint, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
-from judge.contests import steering
+from judge.contests import show_control
 from web.context import contest_at, db, organizer
 
 routes = Blueprint("show", __name__)
@@ -20,10 +20,13 @@ def remote(slug: str) -> ResponseReturnValue:
     user, contest = organizer(), contest_at(slug)
     if request.method == "GET":
         return render_template(
-            "show.html", is_remote=True, speeds=steering.SPEEDS, problem=steering.why_not_ready(db(), contest)
+            "show.html",
+            is_remote=True,
+            speeds=show_control.SPEEDS,
+            problem=show_control.why_not_ready(db(), contest),
         )
     if "speed" in request.form:
-        steering.set_speed(db(), contest, request.form.get("speed", 0.0, float))
+        show_control.set_speed(db(), contest, request.form.get("speed", 0.0, float))
     else:
-        steering.step(db(), contest, request.form.get("move", ""), user.email)
+        show_control.step(db(), contest, request.form.get("move", ""), user.email)
     return jsonify(ok=True)

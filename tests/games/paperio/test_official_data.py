@@ -12,7 +12,7 @@ from games.paperio import protocol, spawning
 from games.paperio.board import SIZE, cell_at, coordinates, set_of
 from games.paperio.claims import claim_of
 from games.paperio.rules import World
-from judge.matches.sitting import Sitting
+from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match
 from judge.validation import game_settings
 from tests.support import judge
@@ -82,18 +82,18 @@ def test_every_recorded_claim(reference_data):
 def referee_trace(trace):
     """Feeds a trace's commands to the real referee. Returns what each seat was sent, and the result."""
     settings = game_settings(GAME, {"ticks": trace["max_tick_count"], "bonuses": trace["spawns"]})
-    sitting = Sitting(Match("paperio", 1, settings, ("",) * trace["player_count"], 1), lambda seat: 0.0, None)
-    sent, prompts = [[protocol.START_GAME] for _ in sitting.told], sitting.advance()
+    live = LiveMatch(Match("paperio", 1, settings, ("",) * trace["player_count"], 1), lambda seat: 0.0, None)
+    sent, prompts = [[protocol.START_GAME] for _ in live.told], live.advance()
     for step in trace["steps"]:
         for prompt in prompts:
             sent[prompt.seat].append(prompt.text)
         lines = [
             json.dumps({"command": step["commands"][str(prompt.seat + 1)]}).encode() for prompt in prompts
         ]
-        prompts = sitting.advance([protocol.parse_answer(line).move for line in lines])
-    for seat, told in enumerate(sitting.told):
+        prompts = live.advance([protocol.parse_answer(line).move for line in lines])
+    for seat, told in enumerate(live.told):
         sent[seat].append(told.removeprefix(protocol.START_GAME))
-    return sent, sitting.result([0] * sitting.seats)
+    return sent, live.result([0] * live.seats)
 
 
 @pytest.mark.parametrize(("name", "seat"), [("python_bot_seat1", 0), ("java_bot_seat2", 1)])

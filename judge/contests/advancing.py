@@ -1,17 +1,12 @@
-"""Advancing from one stage to the next, revealing results, and leaving a contest."""
+"""Advancing from one stage to the next, and revealing results."""
 
-from judge.contests import show, standings
 from judge.contests.contest import Contest, reloaded
+from judge.contests.plan import Plan
 from judge.contests.roster import roster_at
-from judge.contests.targets import Plan
 from judge.errors import InputError
-from judge.formats.knockout import Knockout
-from judge.names import clean_line
-from judge.store import Database, boards, contests, entrants, notices, results
+from judge.store import Database, boards, contests, entrants, notices
 from judge.store.boards import Board
-from judge.store.entrants import Entrant, Event, EventKind
-
-MAX_REASON = 1000
+from judge.store.entrants import Entrant
 
 
 def _final_board(db: Database, contest: Contest) -> Board:
@@ -24,7 +19,7 @@ def _final_board(db: Database, contest: Contest) -> Board:
     return plan.final
 
 
-def advancing(db: Database, contest: Contest, final: Board) -> list[int]:
+def qualifiers(db: Database, contest: Contest, final: Board) -> list[int]:
     """The entrants who go on from the current stage, the best first. Those who withdrew make room."""
     lines, roster = boards.content(db, final).lines, roster_at(entrants.events(db, contest.id))
     places = contest.config.stages[final.stage].advancing(len(lines))
@@ -40,7 +35,7 @@ def start_next_stage(db: Database, contest: Contest, actor: str) -> None:
         if contest.stage.rejudge_epoch:
             raise InputError("A rejudge is under way. Apply or discard it first.")
         final = _final_board(db, contest)
-        qualified = advancing(db, contest, final)
+        qualified = qualifiers(db, contest, final)
         boards.keep_advancement(db, contest.id, final)
         contests.add_stage(db, contest.id, number + 1, contest.stage.epoch, qualified)
         text = f"Started the stage {contest.stage_title(number + 1)}, with {len(qualified)} entrants."
@@ -82,7 +77,7 @@ def tell_finalists(db: Database, contest: Contest, actor: str) -> list[int]:
             finalists = stage.qualified
             stage = contest.stages[-2]
         else:
-            finalists = advancing(db, contest, _final_board(db, contest))
+            finalists = qualifiers(db, contest, _final_board(db, contest))
         news = sorted(set(finalists) - set(stage.told))
         contests.change_stage(db, contest.id, stage, told=sorted(finalists))
         notices.audit(db, actor, contest.slug, f"Told {len(news)} finalists.")
@@ -91,36 +86,3 @@ def tell_finalists(db: Database, contest: Contest, actor: str) -> list[int]:
 
 def was_told(contest: Contest, entrant: Entrant) -> bool:
     return not contest.is_over and any(entrant.id in stage.told for stage in contest.stages[-2:])
-
-
-def change_standing(
-    db: Database, contest: Contest, entrant: Entrant, kind: EventKind, reason: str, actor: str
-) -> None:
-    """Withdraws, disqualifies or reinstates. After a draw, leaving forfeits every tie not yet shown."""
-    reason = "" if kind == "withdraw" and not reason.strip() else clean_line(reason, "reason", MAX_REASON)
-    with db.transaction():
-        contest = reloaded(db, contest)
-        stage, plan = contest.stage, Plan(db, contest)
-        walkovers = dict(stage.walkovers)
-        is_drawn = plan.is_locked and isinstance(plan.current.format, Knockout)
-        if is_drawn and entrant.id in plan.current.field.entrants.values():
-            next_round = show.next_round_of(db, contest, entrant)
-            if kind != "reinstate":
-                walkovers.setdefault(entrant.id, next_round)
-            elif walkovers.get(entrant.id) == next_round:  # a walkover that the hall has seen stands
-                del walkovers[entrant.id]
-        entrants.add_event(db, Event(entrant.id, db.now(), kind, None, None, reason))
-        contests.change_stage(db, contest.id, stage, walkovers=walkovers)
-        verb = {"withdraw": "Withdrew", "disqualify": "Disqualified", "reinstate": "Reinstated"}[kind]
-        notices.audit(db, actor, contest.slug, f"{verb} {entrant.name}. {reason}".strip())
-        if kind != "withdraw":
-            for number in range(stage.number):
-                _restate(db, contest.as_of_stage(number))
-
-
-def _restate(db: Database, contest: Contest) -> None:
-    """Works out a past stage's standings again, if that takes no new match. Who went on from it stands."""
-    target = Plan(db, contest).current
-    played = dict(results.scores(db, target.pool))
-    if target.format.runs_while_open and not next(target.format.fixtures(target.field, played), None):
-        standings.store(db, contest, target, standings.work_out(target, played), is_complete=True)

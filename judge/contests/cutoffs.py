@@ -1,4 +1,4 @@
-"""Whether the boundaries that matter, of prizes and of going on, are within noise, and what would help."""
+"""Whether the rank cutoffs that matter, of prizes and of going on, are within noise, and what would help."""
 
 import math
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from judge.store import Database, notices
 from judge.store.boards import Content
 
 
-class Boundary(NamedTuple):
+class RankCutoff(NamedTuple):
     place: int  # the last one above it
     decides: str  # "a prize", or "who goes on"
     is_settled: bool
@@ -23,8 +23,8 @@ class Boundary(NamedTuple):
     needed: int | None
 
 
-def boundaries(contest: Contest, stage: int, content: Content) -> list[Boundary]:
-    effort, lines, config = contest.formats[stage].effort, content.lines, contest.config
+def cutoffs(contest: Contest, stage: int, content: Content) -> list[RankCutoff]:
+    size, lines, config = contest.formats[stage].sample_size, content.lines, contest.config
     if stage + 1 == len(config.stages):
         places = dict.fromkeys(config.prizes, "a prize")
     else:
@@ -32,30 +32,30 @@ def boundaries(contest: Contest, stage: int, content: Content) -> list[Boundary]
         places = {place: "a prize" for place in config.prizes if place > cut} | {cut: "who goes on"}
     found = []
     for place, decides in sorted(places.items()):
-        if effort and place < len(lines) and (certainty := lines[place - 1].certainty):
+        if size and place < len(lines) and (certainty := lines[place - 1].certainty):
             is_settled = certainty.lead >= SETTLED_LEAD
-            needed = math.ceil(content.effort * (SETTLED_LEAD / max(certainty.lead, 1e-6)) ** 2)
+            needed = math.ceil(content.sample_size * (SETTLED_LEAD / max(certainty.lead, 1e-6)) ** 2)
             found.append(
-                Boundary(place, decides, is_settled, None if is_settled or needed > effort.most else needed)
+                RankCutoff(place, decides, is_settled, None if is_settled or needed > size.most else needed)
             )
     return found
 
 
-def declared_effort(contest: Contest) -> int | None:
+def declared_sample_size(contest: Contest) -> int | None:
     """That of the current stage's deciding matches."""
     format = contest.formats[contest.stage.number]
-    return getattr(format, format.effort.option) if format.effort else None
+    return getattr(format, format.sample_size.option) if format.sample_size else None
 
 
-def declare_effort(db: Database, contest: Contest, amount: int, actor: str) -> None:
+def declare_sample_size(db: Database, contest: Contest, amount: int, actor: str) -> None:
     """Raises it for everyone, and says so on the contest's front page."""
     with db.transaction():
         contest = reloaded(db, contest)
         number, stages = contest.stage.number, list(contest.config.stages)
-        format, present = contest.formats[number], declared_effort(contest)
-        if not format.effort or not present:
+        format, present = contest.formats[number], declared_sample_size(contest)
+        if not format.sample_size or not present:
             raise InputError("This stage has no legs or cases to add to.")
-        option, unit, most = format.effort
+        option, unit, most = format.sample_size
         if not present < amount <= most:
             raise InputError(f"The number of {unit}s must be more than {present:,}, and at most {most:,}.")
         options = msgspec.json.decode(msgspec.json.encode(replace(format, **{option: amount})))

@@ -1,12 +1,10 @@
 """The boards that a contest calls for at a given time, each with the field that plays for it."""
 
 import hashlib
-import hmac
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import dropwhile
 
 import msgspec
@@ -14,8 +12,8 @@ import msgspec
 from judge.contests import times
 from judge.contests.contest import Contest
 from judge.contests.roster import roster_at
-from judge.formats import Field, Fixture, Format, Roll
-from judge.matches.values import derive_seed
+from judge.contests.seeds import stage_seeds
+from judge.formats import Field, Format, Roll
 from judge.store import Database, boards, entrants, uploads
 from judge.store.boards import Board, Kind
 from judge.store.entrants import Event
@@ -41,11 +39,6 @@ class Target:
 
     def is_met_by(self, board: Board) -> bool:
         return (board.kind, board.day, board.basis) == (self.kind, self.day, self.basis) and board.is_complete
-
-
-def match_key(secret: bytes, pool: Pool, fixture: Fixture) -> int:
-    digest = hmac.digest(secret, msgspec.json.encode(("match", pool, fixture)), "sha256")
-    return int.from_bytes(digest[:8]) >> 1
 
 
 def field_of(
@@ -74,10 +67,6 @@ def field_of(
     )
     seed = stage_seeds(contest.record.secret, stage.number, locked)
     return contest.formats[stage.number].field(contest.game, roll, seed, locked)
-
-
-def stage_seeds(secret: bytes, stage: int, locked: bool) -> Callable[..., int]:
-    return partial(derive_seed, secret, stage, "locked" if locked else "open")
 
 
 def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tuple[date, float] | None:

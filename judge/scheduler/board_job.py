@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from judge.contests import standings
 from judge.contests.contest import Contest
-from judge.contests.targets import Target
+from judge.contests.plan import Target
 from judge.formats import Fixture
-from judge.scheduler.ledger import Ledger
+from judge.scheduler.result_cache import ResultCache
 from judge.scheduler.status import Progress
 from judge.store import Database, contests, results
 from judge.work.backlog import Backlog
@@ -20,16 +20,16 @@ _REVIEW_EVERY_S = 2.0
 _PRIORITIES = {"final": 0, "daily": 1, "live": 1, "preview": 2}
 
 
-class Pursuit:
-    def __init__(self, contest: Contest, target: Target, ledger: Ledger, shown_at: float) -> None:
-        self.contest, self.target, self.ledger = contest, target, ledger
+class BoardJob:
+    def __init__(self, contest: Contest, target: Target, cache: ResultCache, shown_at: float) -> None:
+        self.contest, self.target, self.cache = contest, target, cache
         self.priority = _PRIORITIES[target.kind]
         self.is_complete = False
         self.shown_at = shown_at
         self.total = target.format.match_count(target.field)
         self.remaining: int | None = None
         self._backlog: Backlog | None = None
-        self._awaited: set[Fixture] = set()  # handed out, by this pursuit or another, or parked
+        self._awaited: set[Fixture] = set()  # handed out, by this job or another, or parked
         self._reviewed_changes = -1
         self._review_at = monotonic() + 1
 
@@ -39,14 +39,14 @@ class Pursuit:
         return self.is_complete
 
     def _ask_format(self) -> None:
-        format, field, ledger = self.target.format, self.target.field, self.ledger
-        settled = ledger.settled if ledger.settled_for == format else frozenset()
-        lacking = format.fixtures(replace(field, settled=settled), ledger.results)
+        format, field, cache = self.target.format, self.target.field, self.cache
+        settled = cache.settled if cache.settled_for == format else frozenset()
+        lacking = format.fixtures(replace(field, settled=settled), cache.results)
         first = next(lacking, None)
         self.is_complete = first is None
-        self._backlog = Backlog(chain([first], lacking), self.ledger.costs) if first else None
+        self._backlog = Backlog(chain([first], lacking), self.cache.costs) if first else None
         if self.is_complete:
-            ledger.settled, ledger.settled_for = frozenset(field.players), format
+            cache.settled, cache.settled_for = frozenset(field.players), format
 
     def take(
         self, unavailable: Set[Hashable], is_suspect: Callable[[Fixture], bool], may_be_slow: bool
@@ -57,10 +57,10 @@ class Pursuit:
             if not (batch := self._backlog.take()):
                 self._backlog = None
                 continue
-            if not may_be_slow and self.ledger.costs.is_unusually_slow(batch[0]):
+            if not may_be_slow and self.cache.costs.is_unusually_slow(batch[0]):
                 self._backlog.put_back(batch)
                 break
-            lacking = [fixture for fixture in batch if fixture not in self.ledger.results]
+            lacking = [fixture for fixture in batch if fixture not in self.cache.results]
             self._awaited.update(lacking)
             batch = [fixture for fixture in lacking if fixture not in unavailable]
             if len(batch) > 1 and any(map(is_suspect, batch)):
@@ -72,7 +72,7 @@ class Pursuit:
     def _refill(self, unavailable: Set[Hashable]) -> bool:
         if dropped := self._awaited - unavailable:  # they failed, or there was no time for them
             self._awaited -= dropped
-            self._backlog = Backlog(sorted(dropped, key=lambda each: sorted(each.players)), self.ledger.costs)
+            self._backlog = Backlog(sorted(dropped, key=lambda each: sorted(each.players)), self.cache.costs)
         else:
             self.has_all()
         return self._backlog is not None
@@ -81,7 +81,7 @@ class Pursuit:
         self._awaited.discard(fixture)
 
     def progress(self, jobs: int) -> Progress:
-        each_s = self.ledger.mean_s
+        each_s = self.cache.mean_s
         seconds_left = self.remaining * each_s / max(jobs, 1) if self.remaining and each_s else None
         return Progress(
             self.contest.id, self.target.kind, self.target.day, self.total, self.remaining, seconds_left
@@ -90,20 +90,20 @@ class Pursuit:
     def review(self, db: Database) -> None:
         """Counts what is left, and shows a live board as it stands. It takes a tenth of the time at most."""
         started = monotonic()
-        if started < self._review_at or self._reviewed_changes == self.ledger.changes:
+        if started < self._review_at or self._reviewed_changes == self.cache.changes:
             return
-        content = standings.work_out(self.target, self.ledger.results)
+        content = standings.work_out(self.target, self.cache.results)
         seats = min(self.target.field.seats, len(content.lines)) or 1
         self.remaining = min(-(-sum(line.pending for line in content.lines) // seats), self.total)
         if self.target.kind != "live":
-            self._reviewed_changes = self.ledger.changes
+            self._reviewed_changes = self.cache.changes
         elif started >= self.shown_at + PARTIAL_AFTER_S:
             standings.store(db, self.contest, self.target, content, self.is_complete)
-            self._reviewed_changes, self.shown_at = self.ledger.changes, started
+            self._reviewed_changes, self.shown_at = self.cache.changes, started
         self._review_at = monotonic() + max(_REVIEW_EVERY_S, 10 * (monotonic() - started))
 
     def publish(self, db: Database) -> None:
-        content = standings.work_out(self.target, self.ledger.results)
+        content = standings.work_out(self.target, self.cache.results)
         with db.transaction():
             # A dated board never changes, so it must not miss a ruling or an upload of a moment ago.
             if contests.revisions(db).get(self.contest.id) != self.contest.record.revision:

@@ -9,7 +9,7 @@ from judge.store.results import Pool
 from judge.work.backlog import Costs
 
 
-class Ledger:
+class ResultCache:
     def __init__(self, pool: Pool, style: str) -> None:
         self.pool = pool
         self.results: dict[Fixture, Score] = {}

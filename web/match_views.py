@@ -13,7 +13,7 @@ from judge.store.results import MatchRecord, Recording
 from web.context import db, own_entrant, visitor
 
 
-class Meeting(NamedTuple):
+class MatchView(NamedTuple):
     match: MatchRecord
     seat: int
     opponents: list[str]
@@ -37,24 +37,24 @@ class Meeting(NamedTuple):
         return [scores[self.seat], *([scores[1 - self.seat]] if len(scores) == 2 else [])]
 
 
-def visible_meetings(contest: Contest, player: int, matches: Sequence[MatchRecord]) -> list[Meeting]:
+def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord]) -> list[MatchView]:
     """By stage and opponent, since the order of play could tell when others submitted."""
     players = entrants.players(db(), {each for match in matches for each in match.players})
     names, own = entrants.names(db(), contest.id), own_entrant(contest)
-    meetings = []
+    views = []
     for match in matches:
         seated = [players[each].entrant_id for each in match.players]
         if access := match_access(contest, visitor(), match, bool(own and own.id in seated)):
             seat = match.players.index(player)
             opponents = [names[each] for each in seated[:seat] + seated[seat + 1 :]]
-            meetings.append(Meeting(match, seat, opponents, access is Access.REPLAY))
+            views.append(MatchView(match, seat, opponents, access is Access.REPLAY))
 
-    def order(meeting: Meeting) -> tuple[object, ...]:
-        match = meeting.match
-        by_name = meeting.against.casefold() if len(match.players) > 1 else ""
+    def order(view: MatchView) -> tuple[object, ...]:
+        match = view.match
+        by_name = view.against.casefold() if len(match.players) > 1 else ""
         return -match.stage, not match.locked, by_name, len(match.label), match.label, match.key
 
-    return sorted(meetings, key=order)
+    return sorted(views, key=order)
 
 
 class Watched(NamedTuple):

@@ -27,7 +27,7 @@ _VERDICTS = {
 }
 
 
-class Sitting:
+class LiveMatch:
     live = True
     watched = False
 

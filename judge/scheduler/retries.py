@@ -9,7 +9,7 @@ PARKED_S = 300.0
 _MAX_PAUSE_S = 30.0
 
 
-class Setbacks:
+class Retries:
     """Those of one pool's matches, or of one contest's uploads."""
 
     def __init__(self) -> None:
@@ -44,7 +44,7 @@ class Setbacks:
         self._parked = set()
 
 
-class Breaker:
+class CircuitBreaker:
     """After many faults in a row no one match is to blame. The disk may be full."""
 
     def __init__(self) -> None:

@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from judge.bots import house_bot
-from judge.contests import editing, entries, finals
+from judge.contests import advancing, editing, entries
 from judge.contests.config import StageConfig
 from judge.contests.contest import Contest, find, reloaded
-from judge.contests.show import Script, cue_of
-from judge.contests.targets import GRACE_S, Plan
+from judge.contests.plan import GRACE_S, Plan
+from judge.contests.show import ShowScript, cue_of
 from judge.errors import InputError
 from judge.store import Database, contests, entrants, notices, uploads
 from judge.store.entrants import Event
@@ -39,7 +39,7 @@ def step(db: Database, contest: Contest, move: str, actor: str) -> None:
         contest = reloaded(db, contest)
         if reason := why_not_ready(db, contest):
             raise InputError(f"The show is not ready. {reason}")
-        script, cue = Script.of(db, contest), cue_of(contest)
+        script, cue = ShowScript.of(db, contest), cue_of(contest)
         assert script
         scene, beat = script.clamped(cue)
         last_beat = script.beats(scene) - 1
@@ -54,7 +54,7 @@ def step(db: Database, contest: Contest, move: str, actor: str) -> None:
         if not cue.at:
             notices.audit(db, actor, contest.slug, "Began the show.")
         if scene == script.podium:
-            finals.reveal(db, contest, contest.stage.number, actor)
+            advancing.reveal(db, contest, contest.stage.number, actor)
         ties_shown = max(cue.ties_shown, script.ties_shown_at(scene, beat))
         contests.change(
             db, contest.id, cue=replace(cue, scene=scene, beat=beat, at=db.now(), ties_shown=ties_shown)
