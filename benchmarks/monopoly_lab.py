@@ -8,14 +8,14 @@ from pathlib import Path
 from benchmarks.tools import memory_mb, reference_data, timed_judge
 from games.monopoly.board import DEFAULT
 from games.monopoly.dice import key_of
-from games.monopoly.rules import Play
+from games.monopoly.rules import GameState
 from games.monopoly.simulator import simulate
 
 
 def plain_rate(games: int = 1000) -> float:
     started = time.process_time()
     for number in range(games):
-        steps = Play(DEFAULT, key_of(1, number)).play()
+        steps = GameState(DEFAULT, key_of(1, number)).play()
         try:
             decision = next(steps)
             while True:

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Options:
+class JudgingOptions:
     jobs: int | None = None
     redis: str | None = None
     mailer: Mailer | None = None
@@ -43,7 +43,7 @@ def sole_server(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def judging(db: Database, options: Options) -> Iterator[Callable[[], bool]]:
+def judging(db: Database, options: JudgingOptions) -> Iterator[Callable[[], bool]]:
     """Yields a function that tells whether all is still running."""
     setup, stop = Setup.for_data(db.folder), threading.Event()
     if not options.redis:  # otherwise no bot runs here, and each worker proves its own sandbox
@@ -61,7 +61,7 @@ def judging(db: Database, options: Options) -> Iterator[Callable[[], bool]]:
         yield scheduler.is_alive
 
 
-def _do_chores(db: Database, options: Options, stop: threading.Event) -> None:
+def _do_chores(db: Database, options: JudgingOptions, stop: threading.Event) -> None:
     while not stop.wait(_CHORES_EVERY_S):
         try:
             if options.mailer:

@@ -16,7 +16,7 @@ from judge.contests.contest import find
 from judge.scheduler import Scheduler
 from judge.store import Database, entrants
 from web.app import create_app
-from web.context import Site
+from web.context import Website
 
 PASSWORD = "correct horse"
 SECRET = b"so that every run has equal luck"
@@ -124,7 +124,7 @@ class World:
         self._site |= site
         self.db = Database(self.folder, lambda: self.now)
         self.scheduler = Scheduler(self.db, self.executor)
-        self.app = create_app(Site(self.db, **self._site))
+        self.app = create_app(Website(self.db, **self._site))
         self.app.jinja_env.bytecode_cache = _TEMPLATES
         for person in self.people.values():
             if person._client:

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from judge.bots import UPLOAD_MB
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from web import api, formatting, monitoring, security
-from web.context import Site, bearer_token
+from web.context import Website, bearer_token
 from web.desk import editor, exports, overview, people
 from web.labs import monopoly, reversi
 from web.pages import accounts, boards, contests, entry, matches, show, workbench
@@ -26,7 +26,7 @@ _EXPLANATIONS = {
 log = logging.getLogger(__name__)
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: Website) -> Flask:
     app = Flask(__name__)
     app.extensions["judge"] = site
     app.url_map.strict_slashes = False

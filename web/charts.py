@@ -13,7 +13,7 @@ class Series(NamedTuple):
     points: list[tuple[float, float, str]]  # each with its tooltip
 
 
-class Chart(NamedTuple):
+class RankChart(NamedTuple):
     series: list[Series]
     days: list[tuple[float, str]]
     ranks: list[tuple[float, int]]
@@ -21,7 +21,7 @@ class Chart(NamedTuple):
     height: int = HEIGHT
 
 
-def rank_history(days: Sequence[tuple[str, Mapping[int, int]]], names: Mapping[int, str]) -> Chart | None:
+def rank_history(days: Sequence[tuple[str, Mapping[int, int]]], names: Mapping[int, str]) -> RankChart | None:
     """`days` has a label and everyone's rank for each day; `names` says whom to draw."""
     worst = max((ranks[each] for _, ranks in days for each in names if each in ranks), default=0)
     if len(days) < 2 or not worst:
@@ -46,4 +46,6 @@ def rank_history(days: Sequence[tuple[str, Mapping[int, int]]], names: Mapping[i
     ]
     day_ticks = range(len(days) - 1, -1, len(days) // -_MAX_TICKS)
     rank_ticks = range(1, worst + 1, -(-worst // _MAX_TICKS))
-    return Chart(series, [(x(at), days[at][0]) for at in day_ticks], [(y(rank), rank) for rank in rank_ticks])
+    return RankChart(
+        series, [(x(at), days[at][0]) for at in day_ticks], [(y(rank), rank) for rank in rank_ticks]
+    )

@@ -43,8 +43,8 @@ def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **opti
     from web import server
 
     logs.start(json_logs)
-    site = {each.name: options.pop(each.name, None) for each in fields(server.Options)}
-    server.serve(db, server.Options(**site), service.Options(**options), greet)
+    site = {each.name: options.pop(each.name, None) for each in fields(server.ServerOptions)}
+    server.serve(db, server.ServerOptions(**site), service.JudgingOptions(**options), greet)
 
 
 @click.command()

@@ -20,15 +20,15 @@ ID = "int(max=9223372036854775807)"  # SQLite's largest
 
 
 @dataclass(frozen=True)
-class Site:
+class Website:
     db: Database
     url: str = ""  # as the public reaches it. Links in mail never go by a request's own Host header
     has_mail: bool = False
     is_healthy: Callable[[], bool] = lambda: True
 
 
-def site() -> Site:
-    found: Site = current_app.extensions["judge"]
+def site() -> Website:
+    found: Website = current_app.extensions["judge"]
     return found
 
 

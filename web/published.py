@@ -56,7 +56,7 @@ def _read(db: Database, board: Board) -> tuple[Content, dict[int, int]]:
     return content, {line.entrant: line.rank for line in content.lines}
 
 
-class Part(NamedTuple):
+class BotOnBoard(NamedTuple):
     """One bot's part in a board."""
 
     board: Board
@@ -95,7 +95,7 @@ class Published:
     def shows_intervals(self) -> bool:
         return self.contest.config.intervals == "public"
 
-    def part_of(self, entrant: int, board_called: str | None) -> Part:
+    def part_of(self, entrant: int, board_called: str | None) -> BotOnBoard:
         """Without a board's name, in the latest that has the bot."""
         appearances = [board for board in self.boards if entrant in self.ranks(board)]
         board = self.chosen(board_called) if board_called else next(reversed(appearances), None)
@@ -109,7 +109,9 @@ class Published:
             for match in results.of_player(db(), line.player)
             if match.pool == board.pool and present.issuperset(match.players)
         ]
-        return Part(board, appearances, content, line, visible_matches(self.contest, line.player, matches))
+        return BotOnBoard(
+            board, appearances, content, line, visible_matches(self.contest, line.player, matches)
+        )
 
     def leaders(self, count: int) -> list[dict[str, Any]]:
         board = self.chosen(None)

@@ -12,7 +12,7 @@ from flask_wtf.csrf import CSRFProtect
 from judge.bots import UPLOAD_MB
 from judge.store import facts, users
 from judge.store.users import User
-from web.context import Site, db, visitor
+from web.context import Website, db, visitor
 
 FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")
@@ -67,7 +67,7 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def protect(app: Flask, site: Site) -> None:
+def protect(app: Flask, site: Website) -> None:
     app.config.update(
         SECRET_KEY=facts.site_secret(site.db),
         SESSION_COOKIE_NAME="judge",

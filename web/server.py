@@ -18,7 +18,7 @@ from judge import service
 from judge.errors import InputError
 from judge.store import Database
 from web.app import create_app
-from web.context import ARRIVED, Site
+from web.context import ARRIVED, Website
 
 _THREADS = 4
 _CONNECTIONS = 2000
@@ -26,7 +26,7 @@ _MAX_BODY_MB = 128  # far past our own limit, so that most people get that one's
 
 
 @dataclass(frozen=True)
-class Options:
+class ServerOptions:
     host: str
     port: int
     url: str | None = None
@@ -81,7 +81,9 @@ def _allow_many_files() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(ceiling, 4 * _CONNECTIONS), ceiling))
 
 
-def serve(db: Database, options: Options, judging: service.Options, on_ready: Callable[[str], None]) -> None:
+def serve(
+    db: Database, options: ServerOptions, judging: service.JudgingOptions, on_ready: Callable[[str], None]
+) -> None:
     """Until Ctrl-C or SIGTERM. `on_ready` is given the address."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is nothing to warn of
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -99,7 +101,7 @@ def serve(db: Database, options: Options, judging: service.Options, on_ready: Ca
         }
         server: Any = create_server(
             create_app(
-                Site(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, is_healthy)
+                Website(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, is_healthy)
             ),
             sockets=[listener],
             threads=_THREADS,

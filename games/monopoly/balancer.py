@@ -16,7 +16,7 @@ import numpy as np
 from msgspec import Struct
 
 from games.monopoly import parameters
-from games.monopoly.board import LANDS, SEATS, Board
+from games.monopoly.board import LANDS, SEATS, Scenario
 from games.monopoly.simulator import Totals, simulate
 from games.monopoly.summary import FAIR, Spreads, Summary, summarize
 
@@ -30,7 +30,7 @@ _PARTS = (slice(0, SEATS), slice(SEATS, SEATS + LANDS), slice(SEATS + LANDS, Non
 _MAX_CHANGE = 4.0
 
 
-class Step(Struct, frozen=True):
+class Adjustment(Struct, frozen=True):
     changes: dict[str, float]  # from the step before
     distance: float
     spreads: Spreads
@@ -41,10 +41,10 @@ class Balance(Struct, frozen=True):
     spreads: Spreads  # on fresh games
     limits: Spreads
     distance: float
-    board: Board
+    board: Scenario
     before: Summary
     after: Summary
-    steps: list[Step]
+    steps: list[Adjustment]
 
 
 def _rates(totals: Totals) -> Any:
@@ -54,7 +54,7 @@ def _rates(totals: Totals) -> Any:
 class _Search:
     def __init__(
         self,
-        board: Board,
+        board: Scenario,
         limits: Spreads,
         locked: Collection[str],
         seed: int,
@@ -83,7 +83,7 @@ class _Search:
     def logs(self, values: Any) -> Any:
         return np.log(values / self.start)
 
-    def board_at(self, values: Any) -> Board:
+    def board_at(self, values: Any) -> Scenario:
         typed = (
             float(value) if name in parameters.RATES else int(value)
             for name, value in zip(self.names, values, strict=True)
@@ -154,16 +154,16 @@ class _Search:
 
 
 def balance(
-    board: Board,
+    board: Scenario,
     limits: Spreads = FAIR,
     locked: Collection[str] = (),
     seed: int = 1,
     jobs: int | None = None,
     effort: float = 1.0,
-    on_step: Callable[[Step], None] = lambda step: None,
+    on_step: Callable[[Adjustment], None] = lambda step: None,
 ) -> Balance:
     search = _Search(board, limits, locked, seed, jobs, effort)
-    steps: list[Step] = []
+    steps: list[Adjustment] = []
     tried: list[tuple[float, float, Any]] = []  # how unfair, how far, and the values
 
     def visit(values: Any, games: int) -> Any:
@@ -178,7 +178,7 @@ def balance(
         tried.append(
             (float(search.excess(_rates(totals), search.margins(search.games(games), 1.5))), distance, values)
         )
-        steps.append(Step(changes, distance, summarize(board, totals).spreads))
+        steps.append(Adjustment(changes, distance, summarize(board, totals).spreads))
         on_step(steps[-1])
         return totals
 

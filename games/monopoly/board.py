@@ -17,7 +17,7 @@ Rate: TypeAlias = Annotated[float, Meta(ge=0, le=100)]
 Cash: TypeAlias = Annotated[int, Meta(ge=0, le=10_000_000)]
 Price: TypeAlias = Annotated[int, Meta(ge=1, le=1_000_000)]
 Square: TypeAlias = Annotated[int, Meta(ge=0, le=LANDS)]
-Step: TypeAlias = Annotated[int, Meta(ge=1, le=100)]
+DiceStep: TypeAlias = Annotated[int, Meta(ge=1, le=100)]
 Rounds: TypeAlias = Annotated[int, Meta(ge=1, le=50_000)]
 Name: TypeAlias = Annotated[str, Meta(min_length=1, max_length=100)]
 Chance: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
@@ -29,7 +29,7 @@ class Rates(Struct, frozen=True):
     upgrade: Rate
 
 
-class Player(Struct, frozen=True):
+class PlayerSetup(Struct, frozen=True):
     """The fields here and in `Land` have the names of the original's config.ini."""
 
     money: Cash
@@ -49,8 +49,8 @@ class Land(Struct, frozen=True):
 class Rules(Struct, frozen=True):
     """What the original left fixed."""
 
-    min_step: Step = 1
-    max_step: Step = 4
+    min_step: DiceStep = 1
+    max_step: DiceStep = 4
     turn_order: Literal["fixed", "reversed", "rotating", "random"] = "fixed"  # random: drawn once a game
     buy_chance: Chance = 1.0
     upgrade_chance: Chance = 1.0
@@ -62,16 +62,16 @@ class Rules(Struct, frozen=True):
             raise ValueError("min_step must not be above max_step.")
 
 
-class Board(Struct, frozen=True):
+class Scenario(Struct, frozen=True):
     rates: Rates
-    players: tuple[Player, ...]  # in turn order
+    players: tuple[PlayerSetup, ...]  # in turn order
     lands: tuple[Land, ...]  # in board order
     rules: Rules = Rules()
 
 
-DEFAULT = Board(
+DEFAULT = Scenario(
     Rates(0.1, 0.5),
-    tuple(Player(100, 4 * seat) for seat in range(SEATS)),
+    tuple(PlayerSetup(100, 4 * seat) for seat in range(SEATS)),
     tuple(map(Land, NAMES, PRICES)),
 )
 

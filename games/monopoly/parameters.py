@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 import msgspec
 
-from games.monopoly.board import LANDS, SEATS, Board, Rules
+from games.monopoly.board import LANDS, SEATS, Rules, Scenario
 
 RATES = ["toll", "upgrade"]
 MONEY = [f"money{seat}" for seat in range(1, SEATS + 1)]
@@ -28,7 +28,7 @@ def _place(plain: dict[str, Any], name: str) -> tuple[dict[str, Any], str]:
     return plain["rates" if name in RATES else "rules"], name
 
 
-def values_of(board: Board) -> dict[str, Any]:
+def values_of(board: Scenario) -> dict[str, Any]:
     plain = msgspec.to_builtins(board)
     return {name: (place := _place(plain, name))[0][place[1]] for name in ALL}
 
@@ -37,16 +37,16 @@ def choices_of(name: str) -> tuple[str, ...]:
     return get_args(Rules.__annotations__[name])
 
 
-def changed(board: Board, changes: Mapping[str, Any]) -> Board:
+def changed(board: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """A group's name sets all of its members. Raises `msgspec.ValidationError`."""
     plain = msgspec.to_builtins(board)
     for name, value in changes.items():
         for member in GROUPS.get(name, [name]):
             holder, key = _place(plain, member)
             holder[key] = value
-    return msgspec.convert(plain, Board)
+    return msgspec.convert(plain, Scenario)
 
 
-def distance(before: Board, after: Board) -> float:
+def distance(before: Scenario, after: Scenario) -> float:
     old, new = values_of(before), values_of(after)
     return math.fsum(abs(math.log(new[name] / old[name])) for name in BALANCED if new[name] != old[name])

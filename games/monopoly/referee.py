@@ -11,19 +11,19 @@ from games.monopoly.board import (
     CENTS,
     LANDS,
     SEATS,
-    Board,
     Cash,
+    DiceStep,
     Land,
     Name,
-    Player,
+    PlayerSetup,
     Price,
     Rate,
     Rounds,
+    Scenario,
     Square,
-    Step,
 )
 from games.monopoly.dice import key_of
-from games.monopoly.rules import Decision, Play
+from games.monopoly.rules import Decision, GameState
 
 _BY_SEAT, _BY_LAND = Meta(min_length=SEATS, max_length=SEATS), Meta(min_length=LANDS, max_length=LANDS)
 
@@ -43,23 +43,23 @@ class MonopolySettings(Settings, frozen=True, kw_only=True):
     )
     prices: Annotated[tuple[Price, ...], _BY_LAND, about("Of the fifteen lands")] = boards.PRICES
     names: Annotated[tuple[Name, ...], _BY_LAND, about("Of the fifteen lands")] = boards.NAMES
-    min_step: Annotated[Step, about("The shortest move")] = 1
-    max_step: Annotated[Step, about("The longest move")] = 4
+    min_step: Annotated[DiceStep, about("The shortest move")] = 1
+    max_step: Annotated[DiceStep, about("The longest move")] = 4
     max_rounds: Annotated[Rounds, about("After so many, the richest player wins")] = 500
 
     def __post_init__(self) -> None:
         self.board()
 
-    def board(self) -> Board:
-        return Board(
+    def board(self) -> Scenario:
+        return Scenario(
             boards.Rates(self.toll, self.upgrade),
-            tuple(map(Player, self.cash, self.starts)),
+            tuple(map(PlayerSetup, self.cash, self.starts)),
             tuple(map(Land, self.names, self.prices)),
             boards.Rules(self.min_step, self.max_step, max_rounds=self.max_rounds),
         )
 
 
-def settings_for(board: Board) -> dict[str, Any]:
+def settings_for(board: Scenario) -> dict[str, Any]:
     """Those that put a contest on this board."""
     return {
         "toll": board.rates.toll,
@@ -100,7 +100,7 @@ def _play_game(
         seen[:] = lands  # type: ignore[assignment]
         table.show([game.round, seat, game.at[seat], event, _money(game.cash), changed])
 
-    game, failed = Play(table.settings.board(), key, show_turn if table.watched else None), set()
+    game, failed = GameState(table.settings.board(), key, show_turn if table.watched else None), set()
     steps, answer = game.play(), None
     while decision := _advance(steps.send, answer):
         answer = decision.question == "sell"  # what one that has failed is taken to say
@@ -129,7 +129,7 @@ def _money(amounts: Sequence[int]) -> list[float]:
     return [each / CENTS if each % CENTS else each // CENTS for each in amounts]
 
 
-def _state(game: Play, decision: Decision) -> dict[str, Any]:
+def _state(game: GameState, decision: Decision) -> dict[str, Any]:
     return {
         "me": decision.seat,
         "round": game.round,
@@ -146,7 +146,7 @@ def _state(game: Play, decision: Decision) -> dict[str, Any]:
     }
 
 
-def _checker(game: Play, decision: Decision) -> Callable[[Move], None]:
+def _checker(game: GameState, decision: Decision) -> Callable[[Move], None]:
     def check(move: Move) -> None:
         if decision.question != "sell":
             if not isinstance(move, bool):

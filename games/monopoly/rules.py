@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from games.monopoly import dice
-from games.monopoly.board import CENTS, LANDS, SEATS, Board, cents
+from games.monopoly.board import CENTS, LANDS, SEATS, Scenario, cents
 
 
 class Decision(NamedTuple):
@@ -17,10 +17,10 @@ class Decision(NamedTuple):
 Steps: TypeAlias = Generator[Decision, Any, None]
 
 
-class Play:
+class GameState:
     """The state of a game. Lands count from 0, so a player on square 1 stands on land 0."""
 
-    def __init__(self, board: Board, key: int, on_turn: Callable[[int, str], None] | None = None) -> None:
+    def __init__(self, board: Scenario, key: int, on_turn: Callable[[int, str], None] | None = None) -> None:
         self.board, self.round = board, 0
         self.cash = [player.money * CENTS for player in board.players]
         self.at = [(player.location - 1) % LANDS for player in board.players]

@@ -13,7 +13,7 @@ import numpy as np
 from numba import njit
 
 from games.monopoly import dice
-from games.monopoly.board import CENTS, LANDS, SEATS, Board, cents
+from games.monopoly.board import CENTS, LANDS, SEATS, Scenario, cents
 from games.monopoly.parameters import choices_of
 
 CHUNK = 5000
@@ -182,7 +182,7 @@ def _play_chunk(start: Any, rules: Any, seed: int, first: int, count: int, total
             kept[game, EARNED : EARNED + LANDS] = earned
 
 
-def _packed(board: Board) -> tuple[Any, tuple[int, ...]]:
+def _packed(board: Scenario) -> tuple[Any, tuple[int, ...]]:
     players, lands, rules = board.players, board.lands, board.rules
     start = [
         0,
@@ -222,7 +222,7 @@ def usable_cores() -> int:
 
 
 def play_chunks(
-    boards: list[Board], games: int, seed: int, jobs: int | None = None, keep: bool = False
+    boards: list[Scenario], games: int, seed: int, jobs: int | None = None, keep: bool = False
 ) -> Iterator[tuple[int, Totals, Any]]:
     """Each chunk's board, totals and, with `keep`, a row per game; in order, and in bounded memory."""
 
@@ -250,7 +250,7 @@ def add(totals: Totals, chunk: Totals) -> None:
     totals.rounds[2] = longest
 
 
-def simulate(boards: list[Board], games: int, seed: int, jobs: int | None = None) -> list[Totals]:
+def simulate(boards: list[Scenario], games: int, seed: int, jobs: int | None = None) -> list[Totals]:
     """All on the same dice."""
     totals = [Totals.zero() for _ in boards]
     for index, chunk, _ in play_chunks(boards, games, seed, jobs):

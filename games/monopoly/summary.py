@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from games.monopoly.board import SEATS, Board
+from games.monopoly.board import SEATS, Scenario
 
 
 class Spreads(Struct, frozen=True):
@@ -44,7 +44,7 @@ def _wilson(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
     return max((middle - half) / (1 + z * z / count), 0), min((middle + half) / (1 + z * z / count), 1)
 
 
-def summarize(board: Board, totals: Any) -> Summary:
+def summarize(board: Scenario, totals: Any) -> Summary:
     games = int(totals.wins.sum())
     wins = (totals.wins[:SEATS] / games).tolist()
     no_income, ruins, _, levels, spent, earned = (totals.lands / games).tolist()
@@ -68,7 +68,7 @@ def summarize(board: Board, totals: Any) -> Summary:
     )
 
 
-def anomalies(board: Board, summary: Summary) -> list[str]:
+def anomalies(board: Scenario, summary: Summary) -> list[str]:
     """In words, and only what is beyond both the limits of fairness and sampling error."""
     found, names, noise = [], [land.name for land in board.lands], 3 / math.sqrt(summary.games)
     seats = sorted(

@@ -10,7 +10,14 @@ import msgspec
 from msgspec.structs import replace
 
 from games import UnknownGame, load_game
-from judge.archive.manifest import Played, Stage, Standings, digest_of, hash_of_secret, source_file
+from judge.archive.manifest import (
+    ArchivedMatch,
+    ArchivedStage,
+    ArchivedStandings,
+    digest_of,
+    hash_of_secret,
+    source_file,
+)
 from judge.archive.packing import Reader
 from judge.contests.config import StageConfig
 from judge.contests.seeds import stage_seeds
@@ -48,7 +55,7 @@ def unproved(has_secret_hash: bool, has_digest: bool) -> list[str]:
     ]
 
 
-class Flaw(Exception):
+class ArchiveFlaw(Exception):
     pass
 
 
@@ -59,24 +66,24 @@ def first_flaw(
     manifest = archive.manifest
     try:
         if hash_of_secret(bytes.fromhex(manifest.secret)) != manifest.secret_hash:
-            raise Flaw("The secret does not have the hash that was published.")
+            raise ArchiveFlaw("The secret does not have the hash that was published.")
         if secret_hash and secret_hash.strip().lower() != manifest.secret_hash:
-            raise Flaw("The secret does not have the hash that you gave.")
+            raise ArchiveFlaw("The secret does not have the hash that you gave.")
         if not {player.entrant for player in manifest.players.values()} <= manifest.names.keys():
-            raise Flaw("One of its programs belongs to no entrant.")
+            raise ArchiveFlaw("One of its programs belongs to no entrant.")
         checksums = [
             each
             for number in range(len(manifest.stages))
             for each in _StageCheck(archive, number).run(count_one)
         ]
         if digest_of(checksums) != manifest.digest:
-            raise Flaw(
+            raise ArchiveFlaw(
                 "The replays do not have the digest that was published: one was changed, added or left out."
             )
         if digest and digest.strip().lower() != manifest.digest:
-            raise Flaw("The replays do not have the digest that you gave.")
+            raise ArchiveFlaw("The replays do not have the digest that you gave.")
         _check_files(archive)
-    except Flaw as flaw:
+    except ArchiveFlaw as flaw:
         return str(flaw)
     return None
 
@@ -85,12 +92,12 @@ def _check_files(archive: Reader) -> None:
     manifest = archive.manifest
     for name, expected in manifest.files.items():
         if (data := archive.read(name)) is None or hashlib.sha256(data).hexdigest() != expected:
-            raise Flaw(f"The file {name[:200]} {'is missing' if data is None else 'was changed'}.")
+            raise ArchiveFlaw(f"The file {name[:200]} {'is missing' if data is None else 'was changed'}.")
     for id, player in manifest.players.items():
         if player.entry is not None:
             source = Source(player.language, player.entry, archive.files_in(source_file(id)))
             if source.digest() != player.program:
-                raise Flaw(
+                raise ArchiveFlaw(
                     f"{source_file(id)} is not the program that {manifest.names[player.entrant]} played."
                 )
 
@@ -98,7 +105,7 @@ def _check_files(archive: Reader) -> None:
 class _StageCheck:
     def __init__(self, archive: Reader, number: int) -> None:
         self._archive, self._manifest, self._number = archive, archive.manifest, number
-        self._stage: Stage = archive.manifest.stages[number]
+        self._stage: ArchivedStage = archive.manifest.stages[number]
         try:
             self._game = load_game(self._manifest.game)
         except UnknownGame as error:
@@ -107,14 +114,14 @@ class _StageCheck:
         self._programs = {id: player.program for id, player in self._manifest.players.items()}
         self._results: dict[Fixture, Score] = {}
 
-    def _flaw(self, text: str) -> Flaw:
-        return Flaw(f"Stage {self._number + 1}, {self._stage.format}: {text}")
+    def _flaw(self, text: str) -> ArchiveFlaw:
+        return ArchiveFlaw(f"Stage {self._number + 1}, {self._stage.format}: {text}")
 
     def _name(self, player: int) -> str:
         known = self._manifest.players.get(player)
         return self._manifest.names[known.entrant] if known else f"an unknown player, {player}"
 
-    def _title(self, fixture: Fixture | Played) -> str:
+    def _title(self, fixture: Fixture | ArchivedMatch) -> str:
         return f"The match {' v '.join(map(self._name, fixture.players[:20]))} ({fixture.label[:100]})"
 
     def _field(self, roll: Roll) -> Field:
@@ -185,7 +192,7 @@ class _StageCheck:
         if seats > 2 and len(roll.fillers) != seats - 1:
             raise self._flaw("It has the wrong number of house bots for empty seats.")
 
-    def _check_match(self, field: Field, match: Played) -> str:
+    def _check_match(self, field: Field, match: ArchivedMatch) -> str:
         title, fixture = self._title(match), Fixture(match.players, match.label)
         if (packed := self._archive.read(match.file, replays.MAX_PACKED_MB)) is None:
             raise self._flaw(f"{title} is missing: there is no {match.file}.")
@@ -210,7 +217,7 @@ class _StageCheck:
         self._results[fixture] = Score(replay.scores, replay.ranks)
         return replay.checksum
 
-    def _check_standings(self, standings: Standings) -> None:
+    def _check_standings(self, standings: ArchivedStandings) -> None:
         format, field = self._format, self._field(standings.roll)
         # Before any schedule is drawn up, which for a forged archive could take for ever.
         if format.runs_while_open and (due := format.match_count(field)) > 2 * len(self._results) + 10_000:
@@ -233,7 +240,7 @@ class _StageCheck:
         if _as_json(format.details(field, self._results)) != standings.details:
             raise self._flaw("Its draw, bracket or breakdown is not what the secret and the matches give.")
 
-    def _check_advancement(self, standings: Standings, following: Stage) -> None:
+    def _check_advancement(self, standings: ArchivedStandings, following: ArchivedStage) -> None:
         ranked = [standings.roll.entrants[row.player] for row in standings.rows]
         places = StageConfig(format=self._stage.format, advance=self._stage.advance).advancing(len(ranked))
         qualified = following.qualified or []

@@ -67,7 +67,7 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
         digest=_digest(db, _final_boards(db, contest), contest.record.revision),
         names={id: name for id, name in entrants.names(db, contest.id).items() if id in named},
         players={
-            id: manifest.Player(
+            id: manifest.ArchivedPlayer(
                 each.entrant_id,
                 each.program,
                 each.language,
@@ -75,18 +75,18 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
             )
             for id, each in sorted(players.items())
         },
-        roster=[manifest.Event(each.entrant_id, each.at, each.kind, each.player) for each in events],
+        roster=[manifest.ArchivedEvent(each.entrant_id, each.at, each.kind, each.player) for each in events],
         stages=stages,
     )
 
 
-def _stage(db: Database, contest: Contest, board: Board) -> manifest.Stage:
+def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedStage:
     number, epoch = board.stage, contests.epoch(db, board.epoch)
     config, stage = contest.config.stages[number], contest.stages[number]
     final, earlier = boards.content(db, board), boards.advancement(db, contest.id, number)
     deadline = contest.as_of_stage(number).entry_window.closes
     assert deadline is not None
-    return manifest.Stage(
+    return manifest.ArchivedStage(
         title=contest.stage_title(number),
         format=config.format,
         options=config.options,
@@ -99,18 +99,20 @@ def _stage(db: Database, contest: Contest, board: Board) -> manifest.Stage:
         standings=_standings(final),
         advanced_by=_standings(earlier) if earlier and earlier.roll != final.roll else None,
         matches=[
-            manifest.Played(str(each.key), each.players, each.label)
+            manifest.ArchivedMatch(str(each.key), each.players, each.label)
             for each in results.of_pool(db, board.pool)
         ],
     )
 
 
-def _standings(content: Content) -> manifest.Standings:
+def _standings(content: Content) -> manifest.ArchivedStandings:
     rows = [Row(each.player, each.rank, each.figures, each.pending, each.note) for each in content.lines]
-    return manifest.Standings(content.roll, rows, content.details)
+    return manifest.ArchivedStandings(content.roll, rows, content.details)
 
 
-def replays_of(db: Database, archived: Manifest) -> Iterator[tuple[manifest.Stage, manifest.Played, Replay]]:
+def replays_of(
+    db: Database, archived: Manifest
+) -> Iterator[tuple[manifest.ArchivedStage, manifest.ArchivedMatch, Replay]]:
     for stage in archived.stages:
         for match in stage.matches:
             record = results.by_key(db, int(match.key))

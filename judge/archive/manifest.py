@@ -24,27 +24,27 @@ def digest_of(checksums: Iterable[str]) -> str:
     return hashlib.sha256("".join(f"{each}\n" for each in sorted(checksums)).encode()).hexdigest()
 
 
-class Player(Struct, frozen=True):
+class ArchivedPlayer(Struct, frozen=True):
     entrant: int
     program: Hex
     language: str
     entry: str | None = None  # the file that it starts from, if its source is in the archive
 
 
-class Event(Struct, frozen=True):
+class ArchivedEvent(Struct, frozen=True):
     entrant_id: int
     at: float
     kind: Literal["activate", "withdraw", "disqualify", "reinstate"]
     player: int | None
 
 
-class Standings(Struct, frozen=True):
+class ArchivedStandings(Struct, frozen=True):
     roll: Roll
     rows: list[Row]
     details: Any  # the format's own, such as the bracket
 
 
-class Played(Struct, frozen=True):
+class ArchivedMatch(Struct, frozen=True):
     key: Annotated[str, Meta(pattern="^[0-9]{1,19}$")]  # as in its address on the site
     players: tuple[int, ...]
     label: str
@@ -54,7 +54,7 @@ class Played(Struct, frozen=True):
         return f"replays/{self.key}.replay"
 
 
-class Stage(Struct, frozen=True, kw_only=True):
+class ArchivedStage(Struct, frozen=True, kw_only=True):
     title: str
     format: str
     options: dict[str, Any]
@@ -64,9 +64,11 @@ class Stage(Struct, frozen=True, kw_only=True):
     started_at: float
     deadline: float  # of the versions that play it
     qualified: list[int] | None  # entrants, the best first; None in the first stage
-    standings: Standings
-    advanced_by: Standings | None  # those that filled the next stage, if a ruling has changed them since
-    matches: list[Played]
+    standings: ArchivedStandings
+    advanced_by: (
+        ArchivedStandings | None
+    )  # those that filled the next stage, if a ruling has changed them since
+    matches: list[ArchivedMatch]
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -79,9 +81,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     secret_hash: Hex
     digest: Hex
     names: dict[int, str]  # by entrant
-    players: dict[int, Player]
-    roster: list[Event]  # by time of receipt
-    stages: Annotated[list[Stage], Meta(min_length=1, max_length=10)]
+    players: dict[int, ArchivedPlayer]
+    roster: list[ArchivedEvent]  # by time of receipt
+    stages: Annotated[list[ArchivedStage], Meta(min_length=1, max_length=10)]
     files: dict[str, Hex] = {}  # the SHA-256 of each file other than the replays and this one
 
     @property

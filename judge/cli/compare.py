@@ -14,7 +14,7 @@ from judge.errors import InputError
 from judge.formats import Fixture
 from judge.matches.values import Match, derive_seed
 from judge.work.runner import Runner
-from judge.workbench.comparison import Comparison, Finding, Played, in_words
+from judge.workbench.comparison import Comparison, Finding, GameResult, in_words
 from submissions import Source
 
 MAX_FIELD = 100
@@ -72,7 +72,7 @@ def compare(lineup: Lineup, against: tuple[str, ...], max_games: int | None, mar
 
 
 def _play(lineup: Lineup, comparison: Comparison, others: list[Source]) -> Finding:
-    played: dict[int, Played] = {}
+    played: dict[int, GameResult] = {}
     faults = FaultTally(lineup.names)
     with lineup.executor() as executor, progress_bar("Games", comparison.max_games) as count_one:
         runner = Runner(executor, [*lineup.sources, *others], lineup.game.style)
@@ -89,7 +89,7 @@ def _play(lineup: Lineup, comparison: Comparison, others: list[Source]) -> Findi
         with suppress(KeyboardInterrupt):
             while comparison.finding(played).verdict == "undecided" and (wave := next_wave()):
                 for fixture, result in runner.play(wave, match_of):
-                    played[int(fixture.label)] = Played.of(result)
+                    played[int(fixture.label)] = GameResult.of(result)
                     faults.note(fixture, result)
                     count_one()
     faults.tell()

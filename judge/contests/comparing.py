@@ -13,7 +13,7 @@ from judge.store import Database, comparisons, contests, entrants, uploads
 from judge.store.comparisons import ComparisonRecord
 from judge.store.entrants import Entrant
 from judge.work.tasks import Play
-from judge.workbench.comparison import Comparison, Played
+from judge.workbench.comparison import Comparison, GameResult
 
 PER_HOUR = 10
 MAX_GAMES = 2000
@@ -87,7 +87,7 @@ class Running:
     def take_in(self, results: list[tuple[Fixture, Result]]) -> None:
         db, id = self._db, self.record.id
         played = comparisons.games(db, id) | {
-            int(fixture.label): Played.of(each) for fixture, each in results
+            int(fixture.label): GameResult.of(each) for fixture, each in results
         }
         spent_s = self.record.spent_s + sum(seat.wall_s for _, each in results for seat in each.seats)
         finding = self._comparison.finding(played)

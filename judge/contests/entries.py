@@ -13,7 +13,7 @@ from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
 from judge.names import MAX_NAME, clean_line, name_key
 from judge.store import Database, contests, entrants, uploads
-from judge.store.entrants import Entrant, Event, Kind
+from judge.store.entrants import Entrant, EntrantKind, Event
 from judge.store.uploads import Submission
 from judge.store.users import User
 from judge.validation import unknown
@@ -49,7 +49,7 @@ def free_name(db: Database, contest_id: int, wish: str) -> str:
     return next(name for name in names if not entrants.by_name_key(db, contest_id, name_key(name)))
 
 
-def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: Kind, name: str) -> Entrant:
+def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: EntrantKind, name: str) -> Entrant:
     name = _unused_name(db, contest_id, name, None)
     return Entrant(
         entrants.add(db, contest_id, user_id, kind, name, name_key(name)),

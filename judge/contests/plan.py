@@ -15,7 +15,7 @@ from judge.contests.roster import roster_at
 from judge.contests.seeds import stage_seeds
 from judge.formats import Field, Format, Roll
 from judge.store import Database, boards, entrants, uploads
-from judge.store.boards import Board, Kind
+from judge.store.boards import Board, BoardKind
 from judge.store.entrants import Event
 from judge.store.results import Pool
 
@@ -25,7 +25,7 @@ GRACE_S = 3.0
 
 @dataclass(frozen=True)
 class Target:
-    kind: Kind
+    kind: BoardKind
     pool: Pool
     format: Format
     field: Field
@@ -133,7 +133,7 @@ class Plan:
             return False
         return self._unchecked >= cutoff
 
-    def _target(self, kind: Kind, epoch: int, cutoff: float | None, day: str = "") -> Target:
+    def _target(self, kind: BoardKind, epoch: int, cutoff: float | None, day: str = "") -> Target:
         contest, number = self._contest, self._contest.stage.number
         locked = self.is_locked and kind in ("final", "preview")
         field = field_of(self._db, contest, self._events, cutoff, locked)

@@ -13,21 +13,21 @@ from judge.store.entrants import Entrant
 from judge.store.users import User
 
 
-class Dossier(NamedTuple):
+class EntrantSummary(NamedTuple):
     entrant: Entrant
     user: User | None
     entry: Entry
     flags: list[str]
 
 
-def dossiers(db: Database, contest: Contest) -> list[Dossier]:
+def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
     roster, people = (
         roster_at(entrants.events(db, contest.id)),
         {user.id: user for user in users.everyone(db)},
     )
     flags = _flags(db, contest)
     return [
-        Dossier(each, people.get(each.user_id or 0), roster.get(each.id, Entry()), flags[each.id])
+        EntrantSummary(each, people.get(each.user_id or 0), roster.get(each.id, Entry()), flags[each.id])
         for each in entrants.of_contest(db, contest.id)
         if each.kind != "house"
     ]
@@ -62,7 +62,7 @@ def ranking(
     db: Database, contest: Contest, top: int | None = None, contacts: bool = False
 ) -> list[dict[str, Any]]:
     """Over all stages, with each entrant's figures from the last stage in which they have any."""
-    found = {each.entrant.id: each for each in dossiers(db, contest)}
+    found = {each.entrant.id: each for each in entrant_summaries(db, contest)}
     deciding = deciding_boards(db, contest)
     figures = {
         line.entrant: line.figures

@@ -89,7 +89,7 @@ def ranks_of(outcome: Outcome) -> tuple[int, ...]:
     return tuple(1 + sum(other > score for other in outcome.scores) for score in outcome.scores)
 
 
-class Question(NamedTuple):
+class RecordedQuestion(NamedTuple):
     """What one seat was asked, and what the replay has as its answer."""
 
     ask: Ask
@@ -135,7 +135,7 @@ class Replayer:
     def used_s(self, seat: int) -> float:
         return _next(self._clocks_ms, "clock readings") / 1000  # type: ignore[no-any-return]
 
-    def questions(self) -> Iterator[Question]:
+    def questions(self) -> Iterator[RecordedQuestion]:
         """Plays the recorded moves by the rules. Raises `InputError` where they do not follow them."""
         referee, recorded = self.game.referee(self), enumerate(self._replay.moves)
         answers: Any = None
@@ -152,7 +152,7 @@ class Replayer:
                 answers.append(self._checked(ask, *_next(recorded, "moves")))
                 self._counts[ask.seat] += 1
                 told, self._told[ask.seat] = self._told[ask.seat], b""
-                yield Question(ask, told, answers[-1])
+                yield RecordedQuestion(ask, told, answers[-1])
 
     def _checked(self, ask: Ask, index: int, move: Any) -> Any:
         if index in self._replay.faults:

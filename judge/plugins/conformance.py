@@ -31,13 +31,13 @@ _JUNK: tuple[Any, ...] = (None, 7.5, -1, 10**30, "?", "", [[]], {"a": 1}, [1, "x
 _MAX_TURNS = 200_000
 
 
-class Flaw(Exception):
+class GameFlaw(Exception):
     pass
 
 
 def _require(holds: object, otherwise: str) -> None:
     if not holds:
-        raise Flaw(otherwise)
+        raise GameFlaw(otherwise)
 
 
 class SamplePlayer:
@@ -160,7 +160,7 @@ def refuses_forged_moves(bench: SamplePlayer) -> None:
                         replace(replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]])
                     )
             except Exception as error:
-                raise Flaw(
+                raise GameFlaw(
                     f"The move {junk!r} raised {error!r}. Have `check` raise InvalidMove for it."
                 ) from error
 
@@ -210,7 +210,7 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
         title, problem = f"It {check.__name__.replace('_', ' ')}.", None
         try:
             check(bench)
-        except (Flaw, InputError) as error:
+        except (GameFlaw, InputError) as error:
             problem = str(error)
         except Exception as error:  # the game's own, so its author needs to see where
             problem = "".join(traceback.format_exception(error, limit=-3)).rstrip()

@@ -8,7 +8,7 @@ from judge.formats import Fixture
 from judge.scheduler.retries import MAX_ATTEMPTS
 from judge.store import Database, comparisons, notices, uploads
 from judge.work.executor import Executor
-from judge.work.tasks import HostFault, Outcome, Played
+from judge.work.tasks import HostFault, Played, TaskResult
 
 
 class ComparisonTicket(NamedTuple):
@@ -34,7 +34,7 @@ class ComparisonWork:
                 executor.submit(task, ComparisonTicket(record.id, fixtures))
                 out.add(record.id)
 
-    def take_in(self, ticket: ComparisonTicket, outcome: Outcome) -> None:
+    def take_in(self, ticket: ComparisonTicket, outcome: TaskResult) -> None:
         failures = self._failures.pop(ticket.id, 0)
         if not (running := Running.of(self._db, comparisons.by_id(self._db, ticket.id))):
             return

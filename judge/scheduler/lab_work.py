@@ -10,7 +10,7 @@ from judge.labs.reversi.solves import RunningSolves
 from judge.scheduler.retries import MAX_ATTEMPTS
 from judge.store import Database
 from judge.work.executor import Executor
-from judge.work.tasks import Compute, Computed, HostFault, Outcome
+from judge.work.tasks import Compute, Computed, HostFault, TaskResult
 
 
 class LabTicket(NamedTuple):
@@ -38,7 +38,7 @@ class LabWork:
                     self._executor.submit(task, LabTicket(lab, task))
                     out.append(task)
 
-    def take_in(self, ticket: LabTicket, outcome: Outcome) -> None:
+    def take_in(self, ticket: LabTicket, outcome: TaskResult) -> None:
         key = msgspec.json.encode(ticket.task)
         if isinstance(outcome, Computed):
             self._attempts.pop(key, None)

@@ -22,7 +22,7 @@ from judge.store import Database, contests, entrants, notices, results, uploads
 from judge.store.results import Pool
 from judge.store.uploads import Submission
 from judge.work.executor import Executor
-from judge.work.tasks import Check, Checked, HostFault, Outcome, Play, Played
+from judge.work.tasks import Check, Checked, HostFault, Play, Played, TaskResult
 
 TICK_S = 0.1
 MAX_PARKED = 5000  # in one pool; past this, the rest of it waits too
@@ -176,7 +176,7 @@ class Scheduler:
         for program in programs:
             self._executor.supply(program, lambda digest: uploads.source(self._db, digest))
 
-    def _take_in(self, ticket: Submission | Batch, outcome: Outcome) -> None:
+    def _take_in(self, ticket: Submission | Batch, outcome: TaskResult) -> None:
         work: Sequence[Hashable]
         if isinstance(ticket, Batch):
             contest_id, pool, work = ticket.contest.id, ticket.pool, ticket.fixtures

@@ -9,13 +9,13 @@ from judge.formats import Certainty, Column, Roll
 from judge.store.database import Database
 from judge.store.results import Pool
 
-Kind: TypeAlias = Literal["daily", "live", "final", "preview"]
+BoardKind: TypeAlias = Literal["daily", "live", "final", "preview"]
 
 
 class Board(Struct, frozen=True):
     id: int
     stage: int
-    kind: Kind
+    kind: BoardKind
     day: str  # of a daily board, as 2027-04-13
     cutoff: float | None  # it has the bots that were submitted before this
     made_at: float

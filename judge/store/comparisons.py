@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from judge.store.database import Database
-from judge.workbench.comparison import Finding, Played
+from judge.workbench.comparison import Finding, GameResult
 
 
 class ComparisonRecord(Struct, frozen=True):
@@ -43,12 +43,12 @@ def running(db: Database) -> list[ComparisonRecord]:
     return db.all(ComparisonRecord, f"{_SELECT} WHERE is_running ORDER BY spent_s, id")
 
 
-def games(db: Database, id: int) -> dict[int, Played]:
+def games(db: Database, id: int) -> dict[int, GameResult]:
     stored = db.value("SELECT games FROM comparisons WHERE id = ?", id)
-    return msgspec.convert(stored, dict[int, Played], str_keys=True)
+    return msgspec.convert(stored, dict[int, GameResult], str_keys=True)
 
 
-def go_on(db: Database, id: int, played: dict[int, Played], finding: Finding, spent_s: float) -> None:
+def go_on(db: Database, id: int, played: dict[int, GameResult], finding: Finding, spent_s: float) -> None:
     db.update("comparisons", id, games=played, finding=finding, spent_s=spent_s)
 
 

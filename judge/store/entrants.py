@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from judge.store.database import Database
 
-Kind: TypeAlias = Literal["ranked", "test", "house"]
+EntrantKind: TypeAlias = Literal["ranked", "test", "house"]
 EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate"]
 
 
@@ -15,12 +15,12 @@ class Entrant(Struct, frozen=True):
     id: int
     contest_id: int
     user_id: int | None
-    kind: Kind  # an organizer's entry is a test; house bots fill empty seats
+    kind: EntrantKind  # an organizer's entry is a test; house bots fill empty seats
     name: str
     name_is_locked: bool
 
 
-class Player(Struct, frozen=True):
+class PlayerRecord(Struct, frozen=True):
     id: int
     entrant_id: int
     program: str
@@ -58,7 +58,9 @@ def names(db: Database, contest_id: int) -> dict[int, str]:
     return dict(db.rows("SELECT id, name FROM entrants WHERE contest_id = ?", contest_id))
 
 
-def add(db: Database, contest_id: int, user_id: int | None, kind: Kind, name: str, name_key: str) -> int:
+def add(
+    db: Database, contest_id: int, user_id: int | None, kind: EntrantKind, name: str, name_key: str
+) -> int:
     return db.insert(
         "entrants", contest_id=contest_id, user_id=user_id, kind=kind, name=name, name_key=name_key
     )
@@ -73,11 +75,11 @@ def player_for(db: Database, entrant_id: int, program: str) -> int:
     return int(db.value("SELECT id FROM players WHERE entrant_id = ? AND program = ?", entrant_id, program))
 
 
-def players(db: Database, ids: Collection[int]) -> dict[int, Player]:
+def players(db: Database, ids: Collection[int]) -> dict[int, PlayerRecord]:
     sql = """
         SELECT id, entrant_id, program, language, reference_only
         FROM players JOIN programs ON digest = program WHERE id IN (SELECT value FROM json_each(?))"""
-    return {player.id: player for player in db.all(Player, sql, list(ids))}
+    return {player.id: player for player in db.all(PlayerRecord, sql, list(ids))}
 
 
 def house_players(db: Database, contest_id: int) -> dict[int, int]:

@@ -7,7 +7,7 @@ from judge.store.database import Database
 MAX_FAULTS = 50
 
 
-class Announcement(Struct, frozen=True):
+class AnnouncementRecord(Struct, frozen=True):
     id: int
     at: float
     text: str
@@ -20,7 +20,7 @@ class AuditEntry(Struct, frozen=True):
     text: str
 
 
-class Fault(Struct, frozen=True):
+class HostFaultRecord(Struct, frozen=True):
     reason: str
     at: float
     count: int
@@ -44,9 +44,9 @@ def retract(db: Database, contest_id: int, id: int) -> None:
     db.write("DELETE FROM announcements WHERE contest_id = ? AND id = ?", contest_id, id)
 
 
-def announcements(db: Database, contest_id: int) -> list[Announcement]:
+def announcements(db: Database, contest_id: int) -> list[AnnouncementRecord]:
     return db.all(
-        Announcement, "SELECT * FROM announcements WHERE contest_id = ? ORDER BY id DESC", contest_id
+        AnnouncementRecord, "SELECT * FROM announcements WHERE contest_id = ? ORDER BY id DESC", contest_id
     )
 
 
@@ -75,8 +75,10 @@ def add_fault(db: Database, contest_id: int, reason: str) -> None:
         )
 
 
-def faults(db: Database, contest_id: int) -> list[Fault]:
-    return db.all(Fault, "SELECT * FROM host_faults WHERE contest_id = ? ORDER BY at DESC", contest_id)
+def faults(db: Database, contest_id: int) -> list[HostFaultRecord]:
+    return db.all(
+        HostFaultRecord, "SELECT * FROM host_faults WHERE contest_id = ? ORDER BY at DESC", contest_id
+    )
 
 
 def count_faults(db: Database) -> int:

@@ -11,7 +11,7 @@ from judge.matches.trials import Trial
 from judge.store.database import Database
 from submissions import Source
 
-Status: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
+UploadStatus: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
 
 _SELECT = """
     SELECT submissions.id, contest_id, submissions.entrant_id, player, program, language, received_at,
@@ -33,7 +33,7 @@ class Submission(Struct, frozen=True):
     original: str  # the digest of the bytes as they were sent
     is_practice: bool  # it gets its trial game, and is never entered
     opponent: str  # the house bot of that game
-    status: Status
+    status: UploadStatus
     has_warning: bool
     message: str
 
@@ -96,7 +96,7 @@ def earliest_unchecked(db: Database, contest_id: int) -> float | None:
     return earliest
 
 
-def set_status(db: Database, id: int, status: Status) -> None:
+def set_status(db: Database, id: int, status: UploadStatus) -> None:
     db.write(f"UPDATE submissions SET status = ? WHERE id = ? AND {_WAITING}", status, id)
 
 

@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from msgspec import Struct
 
 from judge.doctor import LanguageReport
-from judge.work.tasks import Outcome, Task
+from judge.work.tasks import Task, TaskResult
 from judge.work.worker import Setup
 from submissions import Source
 
@@ -50,7 +50,7 @@ class Executor(Protocol[TicketT]):
 
     def submit(self, task: Task, ticket: TicketT, urgent: bool = False) -> None: ...
 
-    def collect(self, timeout_s: float | None) -> list[tuple[TicketT, Outcome]]:
+    def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
         """Waits a while for outcomes. Every task has exactly one, if only a `HostFault`."""
 
     def close(self) -> None: ...

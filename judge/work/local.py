@@ -15,7 +15,7 @@ from typing import Generic, Self, TypeVar
 import msgspec
 
 from judge.work.executor import WorkerInfo
-from judge.work.tasks import HostFault, Outcome, Task, decode_outcome
+from judge.work.tasks import HostFault, Task, TaskResult, decode_task_result
 from judge.work.worker import Setup, usable_cores
 from sandbox import reaper
 from submissions import Source
@@ -64,11 +64,11 @@ class _Worker(Generic[TicketT]):
         elif monotonic() > self._awake_at + FROZEN_S:
             self._process.kill()
 
-    def take(self) -> tuple[TicketT, Outcome]:
+    def take(self) -> tuple[TicketT, TaskResult]:
         assert self._process and self._process.stdout
         line = self._process.stdout.readline()
         if line.endswith(b"\n"):
-            return self.tickets.pop(), decode_outcome(line)
+            return self.tickets.pop(), decode_task_result(line)
         status = self._process.wait()
         self.stop()
         return self.tickets.pop(), HostFault(f"A worker died, with status {status}.")
@@ -118,7 +118,7 @@ class LocalExecutor(Generic[TicketT]):
     def submit(self, task: Task, ticket: TicketT, urgent: bool = False) -> None:
         self._idle(urgent)[0].give(task, ticket)
 
-    def collect(self, timeout_s: float | None) -> list[tuple[TicketT, Outcome]]:
+    def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
         busy = [worker for worker in self._all if worker.tickets]
         for worker in busy:
             worker.kill_if_frozen()

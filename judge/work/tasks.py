@@ -53,17 +53,17 @@ class HostFault(Struct, tag=True):
 
 
 Task: TypeAlias = Play | Check | Compute
-Outcome: TypeAlias = Played | Checked | Computed | HostFault
+TaskResult: TypeAlias = Played | Checked | Computed | HostFault
 
 decode_task = msgspec.json.Decoder(Task).decode
-decode_outcome = msgspec.json.Decoder(Outcome).decode
+decode_task_result = msgspec.json.Decoder(TaskResult).decode
 
 
 def matches_of(task: Task) -> list[Match]:
     return task.matches if isinstance(task, Play) else [task.match] if isinstance(task, Check) else []
 
 
-def perform(task: Task, arena: Arena) -> Outcome:
+def perform(task: Task, arena: Arena) -> TaskResult:
     try:
         if isinstance(task, Check):
             return Checked(run_trial(arena, task.match))

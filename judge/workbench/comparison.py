@@ -25,23 +25,23 @@ from judge.workbench.betting import ERROR, Gambler, interval
 NEW, OLD, OTHERS = 0, 1, 2
 """Players' numbers. The field starts at OTHERS. Without one, that is the house bot in any empty seats."""
 
-Verdict: TypeAlias = Literal["better", "worse", "same", "undecided"]
+Conclusion: TypeAlias = Literal["better", "worse", "same", "undecided"]
 
 
-class Played(Struct, frozen=True, array_like=True):
+class GameResult(Struct, frozen=True, array_like=True):
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
     course: str  # the same for games that went the same way, whatever their seeds
 
     @staticmethod
-    def of(result: Result) -> "Played":
+    def of(result: Result) -> "GameResult":
         replay = unpack(result.replay)
         course = hashlib.sha256(msgspec.json.encode((replay.moves, replay.faults, replay.scores)))
-        return Played(result.scores, result.ranks, course.hexdigest()[:12])
+        return GameResult(result.scores, result.ranks, course.hexdigest()[:12])
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    verdict: Verdict
+    verdict: Conclusion
     games: int  # that count as evidence
     played: int  # with any that only showed the bots to be deterministic
     deterministic: bool  # the seed changed nothing, so the effect is exact for these opponents
@@ -93,10 +93,10 @@ class Comparison:
     def seed_of(self, fixture: Fixture) -> int:
         return self.seed("round", int(fixture.label) // 2)
 
-    def unplayed(self, played: Mapping[int, Played]) -> Iterator[Fixture]:
+    def unplayed(self, played: Mapping[int, GameResult]) -> Iterator[Fixture]:
         return (self.fixture(game) for game in range(self.max_games // 2 * 2) if game not in played)
 
-    def finding(self, played: Mapping[int, Played]) -> Finding:
+    def finding(self, played: Mapping[int, GameResult]) -> Finding:
         """Rounds count in their own order, so neither their speed nor the number of workers matters."""
         evidence = Evidence(self.margin, len(self._seatings))
         for first in count(0, 2):
@@ -108,7 +108,7 @@ class Comparison:
                 return msgspec.structs.replace(evidence.finding(), verdict="same", effect=0, low=0, high=0)
         return evidence.finding()
 
-    def _value(self, seating: tuple[int, ...], first: Played, second: Played) -> float:
+    def _value(self, seating: tuple[int, ...], first: GameResult, second: GameResult) -> float:
         seat = seating.index(NEW)
         if self.seats == 1:
             return _relative_gain(first.scores[0], second.scores[0], self.lower_is_better)
@@ -119,7 +119,7 @@ class Comparison:
         return sum(gains) / 2 / (self.seats - 1)
 
 
-def _lead(game: Played, seat: int, other: int) -> int:
+def _lead(game: GameResult, seat: int, other: int) -> int:
     return (game.ranks[seat] < game.ranks[other]) - (game.ranks[seat] > game.ranks[other])
 
 
@@ -164,7 +164,7 @@ class Evidence:
         return effect if self._repeats >= enough else None
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Conclusion:
         if (effect := self._exact_effect) is not None:
             return "same" if abs(effect) < 1e-9 else "better" if effect > 0 else "worse"
         if self._repeats:

@@ -12,7 +12,7 @@ from games import Call, Fault, Prompt
 from judge.errors import InputError
 from judge.matches.live_match import LiveMatch
 from judge.matches.programs import ProgramSeat
-from judge.matches.replays import Question, Replay, Replayer
+from judge.matches.replays import RecordedQuestion, Replay, Replayer
 from judge.matches.values import SeatReport
 from judge.verdicts import CUT_SHORT
 from sandbox.think import Conversation, ThinkBot
@@ -31,7 +31,7 @@ class Reproduction(Struct):
     report: SeatReport
 
 
-def _questions_to(replay: Replay, seat: int) -> Iterator[Question]:
+def _questions_to(replay: Replay, seat: int) -> Iterator[RecordedQuestion]:
     for question in Replayer(replay, live=True).questions():
         if question.ask.seat == seat:
             if question.answer == Fault(CUT_SHORT):  # the bot was never asked this, nor anything after it
@@ -81,11 +81,11 @@ def _as_json(answer: Any) -> Any:
 
 def _begin_program(
     live: LiveMatch, seat: int, workshop: Workshop, stack: ExitStack
-) -> Callable[[Question], Any]:
+) -> Callable[[RecordedQuestion], Any]:
     program = ProgramSeat(live, seat, workshop, stack.enter_context(ExitStack()))
     stack.callback(program.finish)
 
-    def answer(question: Question) -> Any:
+    def answer(question: RecordedQuestion) -> Any:
         assert isinstance(question.ask, Prompt)
         live.tell(seat, question.told)
         return program.answer(question.ask)
@@ -95,14 +95,14 @@ def _begin_program(
 
 def _begin_function(
     live: LiveMatch, seat: int, workshop: Workshop, stack: ExitStack
-) -> Callable[[Question], Any]:
+) -> Callable[[RecordedQuestion], Any]:
     source, report = workshop.source(live.match.programs[seat]), live.reports[seat]
     bot = ThinkBot(source.language, source.entry_text(), workshop.site, live.settings.memory_mb, fast=False)
     conversation = Conversation(0, live.match.bot_seed(seat))
     stack.enter_context(closing(bot))
     stack.callback(lambda: setattr(report, "log", conversation.log.text()))
 
-    def answer(question: Question) -> Any:
+    def answer(question: RecordedQuestion) -> Any:
         assert isinstance(question.ask, Call)
         report.moves += 1
         if conversation.cpu_s > live.cpu_cap_s:

@@ -12,7 +12,7 @@ from tests.released.make import FOLDER
 from tests.server import Server
 from tests.world import PASSWORD
 from web.app import create_app
-from web.context import Site
+from web.context import Website
 
 NOT_PAGES = {
     "static", "contests.cases", "contests.viewer", "contests.starter", "entry.replay", "entry.original",
@@ -59,7 +59,7 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     accounts.add(db, "boss@example.org", "Boss", PASSWORD, is_organizer=True)
     db.write("UPDATE entrants SET name = id || ?", "W" * (MAX_NAME - 1))
     db.write("UPDATE users SET name = ?", "W" * accounts.MAX_PERSON_NAME)
-    routes = create_app(Site(db)).url_map.bind("")
+    routes = create_app(Website(db)).url_map.bind("")
     visits = {
         None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi"],
         "person1@example.org": ["/contests/spring/submit"],

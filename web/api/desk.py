@@ -13,20 +13,20 @@ from web.published import board_name, rows_of
 
 
 @endpoint("GET", "/contests/<slug>/desk", "organizer")
-def desk(slug: str) -> shapes.Desk:
+def desk(slug: str) -> shapes.DeskJson:
     """The hidden standings and how sure they are, the entrants, and the queue."""
     contest, state = contest_at(slug), status.read(db())
     names, hidden = entrants.names(db(), contest.id), []
     for board in reports.deciding_boards(db(), contest):
         content = boards.content(db(), board)
         rows: list[Any] = rows_of(content, names, with_intervals=True)
-        found = [shapes.Boundary(*each) for each in cutoffs(contest, board.stage, content)]
-        hidden.append(shapes.HiddenBoard(board_name(board), board.is_complete, rows, found))
-    return shapes.Desk(
+        found = [shapes.BoundaryJson(*each) for each in cutoffs(contest, board.stage, content)]
+        hidden.append(shapes.HiddenBoardJson(board_name(board), board.is_complete, rows, found))
+    return shapes.DeskJson(
         boards=hidden,
         entrants=[
-            shapes.Dossier(entrant.id, entrant.name, user.email if user else None, entry.state, flags)
-            for entrant, user, entry, flags in reports.dossiers(db(), contest)
+            shapes.DossierJson(entrant.id, entrant.name, user.email if user else None, entry.state, flags)
+            for entrant, user, entry, flags in reports.entrant_summaries(db(), contest)
         ],
         uploads_waiting=sum(each.contest_id == contest.id for each in uploads.waiting(db())),
         matches_remaining=sum(

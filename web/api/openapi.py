@@ -1,5 +1,6 @@
 """The OpenAPI description, made from the endpoints' own declarations."""
 
+import json
 import re
 from functools import cache
 from importlib.metadata import version
@@ -8,7 +9,7 @@ from typing import Any
 import msgspec
 
 from web.api.routing import ENDPOINTS, Endpoint, endpoint, routes
-from web.api.shapes import Refusal
+from web.api.shapes import RefusalJson
 
 _ARGUMENT = re.compile(r"<(?:(int)[^:]*:)?(\w+)>")
 _BYTES = {"type": "string", "contentMediaType": "application/octet-stream"}
@@ -23,13 +24,13 @@ def openapi() -> dict[str, Any]:
 @cache
 def _description() -> dict[str, Any]:
     (refusal, *answers), schemas = msgspec.json.schema_components(
-        [Refusal, *(each.answer for each in ENDPOINTS)], ref_template="#/components/schemas/{name}"
+        [RefusalJson, *(each.answer for each in ENDPOINTS)], ref_template="#/components/schemas/{name}"
     )
     paths: dict[str, dict[str, Any]] = {}
     for each, answer in zip(ENDPOINTS, answers, strict=True):
         path = f"{routes.url_prefix}{_ARGUMENT.sub(lambda found: '{' + found[2] + '}', each.rule)}"
         paths.setdefault(path, {})[each.method.lower()] = _operation(each, answer, refusal)
-    return {
+    description = {
         "openapi": "3.1.0",
         "info": {"title": "judge", "version": version("botjudge")},
         "paths": paths,
@@ -38,6 +39,8 @@ def _description() -> dict[str, Any]:
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
+    # Generated clients name their classes after the schemas, so those go without our suffix.
+    return dict(json.loads(re.sub(r'(?<=\w)Json"', '"', json.dumps(description))))
 
 
 def _operation(declared: Endpoint, answer: dict[str, Any], refusal: dict[str, Any]) -> dict[str, Any]:

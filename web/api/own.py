@@ -36,8 +36,8 @@ _UPLOAD = {
 }
 
 
-def _submission(contest: Contest, entry: Entry, submission: Submission) -> shapes.Submission:
-    return shapes.Submission(
+def _submission(contest: Contest, entry: Entry, submission: Submission) -> shapes.SubmissionJson:
+    return shapes.SubmissionJson(
         id=submission.id,
         contest=contest.slug,
         status=submission.status,
@@ -52,26 +52,26 @@ def _submission(contest: Contest, entry: Entry, submission: Submission) -> shape
     )
 
 
-def _latest(id: int) -> shapes.Submission:
+def _latest(id: int) -> shapes.SubmissionJson:
     contest, entrant, submission = own_submission(id)
     return _submission(contest, entries.entry_of(db(), entrant), submission)
 
 
-def _comparison(described: Described) -> shapes.Comparison:
+def _comparison(described: Described) -> shapes.ComparisonJson:
     record = described.record
     message = record.error or " ".join(described.sentences)
-    return shapes.Comparison(
+    return shapes.ComparisonJson(
         record.id, record.new, record.old, record.against, record.is_running, record.finding, message
     )
 
 
 @endpoint("GET", "/contests/<slug>/entry", "owner")
-def entry(slug: str) -> shapes.Entry:
+def entry(slug: str) -> shapes.EntryJson:
     """Your bot, with all its uploads and its latest comparisons."""
     contest, now = contest_at(slug), db().now()
     entrant = entered_in(contest)
     own, titles = entries.entry_of(db(), entrant), version_titles(entrant)
-    return shapes.Entry(
+    return shapes.EntryJson(
         id=entrant.id,
         name=entrant.name,
         state=own.state,
@@ -86,7 +86,7 @@ def entry(slug: str) -> shapes.Entry:
     )
 
 
-@endpoint("POST", "/contests/<slug>/submissions", "owner", _UPLOAD, answer=shapes.Submission)
+@endpoint("POST", "/contests/<slug>/submissions", "owner", _UPLOAD, answer=shapes.SubmissionJson)
 @upload_limit
 def submit(slug: str) -> Response:
     """Uploads a bot. Once this answers, the upload is safely stored."""
@@ -96,7 +96,7 @@ def submit(slug: str) -> Response:
 
 
 @endpoint("GET", _SUBMISSION, "owner")
-def submission(id: int) -> shapes.Submission:
+def submission(id: int) -> shapes.SubmissionJson:
     """An upload and its verdict."""
     return _latest(id)
 
@@ -105,18 +105,18 @@ def submission(id: int) -> shapes.Submission:
     "POST", f"{_SUBMISSION}/again", "owner", {"against": "A house bot, to practise instead of entering."}
 )
 @upload_limit
-def again(id: int) -> shapes.Submission:
+def again(id: int) -> shapes.SubmissionJson:
     """Makes an earlier version active again. It counts as a new submission."""
     return _latest(submit_again(id).id)
 
 
 @endpoint("GET", f"{_SUBMISSION}/trial", "owner")
-def trial(id: int) -> shapes.TrialGame:
+def trial(id: int) -> shapes.TrialGameJson:
     """Its trial or practice game, with your log."""
     opponent = own_submission(id)[2].opponent
     found = uploads.trial(db(), id) or abort(404, "It has not been checked yet.")
     result = found.result
-    return shapes.TrialGame(
+    return shapes.TrialGameJson(
         opponent,
         found.build_log,
         found.command,
@@ -138,10 +138,10 @@ def original(id: int) -> Response:
 
 
 @endpoint("GET", f"{_SUBMISSION}/matches", "owner")
-def matches(id: int) -> shapes.Matches:
+def matches(id: int) -> shapes.MatchesJson:
     """Those of this version that can be shown so far."""
     contest, _, version = own_submission(id)
-    return shapes.Matches(list(map(match_line, matches_of_version(contest, version))))
+    return shapes.MatchesJson(list(map(match_line, matches_of_version(contest, version))))
 
 
 @endpoint("GET", f"{_SUBMISSION}/report", "owner")
@@ -161,12 +161,12 @@ def report(id: int) -> VersionReport:
         "against": "`house` for the house bots. Left out, each other.",
     },
 )
-def compare(slug: str) -> shapes.Comparison:
+def compare(slug: str) -> shapes.ComparisonJson:
     """Starts a comparison of two of your versions."""
     return _comparison(own_comparison(take_comparison(contest_at(slug))))
 
 
 @endpoint("GET", f"/comparisons/<{ID}:id>", "owner")
-def comparison(id: int) -> shapes.Comparison:
+def comparison(id: int) -> shapes.ComparisonJson:
     """What a comparison has found so far."""
     return _comparison(own_comparison(id))

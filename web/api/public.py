@@ -25,26 +25,26 @@ from web.viewing import replay_response
 _BOARD = {"board": "One of `boards`. Left out, the latest."}
 
 
-def _summary(contest: Contest) -> shapes.ContestSummary:
+def _summary(contest: Contest) -> shapes.ContestSummaryJson:
     config, (opens, closes) = contest.config, contest.entry_window
     dates = iso(opens), None if closes is None else iso(closes)
-    return shapes.ContestSummary(
+    return shapes.ContestSummaryJson(
         contest.slug, config.title, config.game, contest.phase(db().now()), config.timezone, *dates
     )
 
 
 @endpoint("GET", "/contests")
-def list_contests() -> shapes.Contests:
+def list_contests() -> shapes.ContestsJson:
     """All contests."""
-    return shapes.Contests(list(map(_summary, listed(db()))))
+    return shapes.ContestsJson(list(map(_summary, listed(db()))))
 
 
 @endpoint("GET", "/contests/<slug>")
-def describe_contest(slug: str) -> shapes.ContestInFull:
+def describe_contest(slug: str) -> shapes.ContestInFullJson:
     """A contest's dates, settings, stages and announcements, and what its results can be checked against."""
     contest = contest_at(slug)
     config = contest.config
-    return shapes.ContestInFull(
+    return shapes.ContestInFullJson(
         **msgspec.structs.asdict(_summary(contest)),
         publish=config.publish,
         replays=config.replays,
@@ -53,14 +53,15 @@ def describe_contest(slug: str) -> shapes.ContestInFull:
         stages=[{"format": each.format, "advance": each.advance, **each.options} for each in config.stages],
         about=config.about,
         announcements=[
-            shapes.Announcement(iso(each.at), each.text) for each in notices.announcements(db(), contest.id)
+            shapes.AnnouncementJson(iso(each.at), each.text)
+            for each in notices.announcements(db(), contest.id)
         ],
         **proof(db(), contest)._asdict(),
     )
 
 
 @endpoint("GET", "/contests/<slug>/rules")
-def rules(slug: str) -> shapes.Rules:
+def rules(slug: str) -> shapes.RulesJson:
     """The rule page."""
     contest = contest_at(slug)
     game, allowed = contest.game, languages.allowed(db(), contest)
@@ -68,12 +69,12 @@ def rules(slug: str) -> shapes.Rules:
         language: url_for("contests.starter", name=game.name, file_name=path.name)
         for language, path in bots.starters_of(game, allowed).items()
     }
-    return shapes.Rules(
+    return shapes.RulesJson(
         rule_page(game, contest.config.settings),
         stage_descriptions(contest),
         bots.published_limits(game),
         [
-            shapes.Language(name, each.version, each.flags, list(each.libraries), starters.get(name))
+            shapes.LanguageJson(name, each.version, each.flags, list(each.libraries), starters.get(name))
             for name, each in allowed.items()
         ],
         list(game.house_bots()),
@@ -81,12 +82,12 @@ def rules(slug: str) -> shapes.Rules:
 
 
 @endpoint("GET", "/contests/<slug>/standings", fields=_BOARD)
-def standings(slug: str) -> shapes.Standings:
+def standings(slug: str) -> shapes.StandingsJson:
     """A published board. It is empty before the first."""
     published = Published(contest_at(slug))
     board = published.chosen(request.args.get("board"))
     rows: list[Any] = published.rows(board)
-    return shapes.Standings(
+    return shapes.StandingsJson(
         rows,
         board_name(board) if board else None,
         bool(board and board.is_complete),
@@ -95,20 +96,20 @@ def standings(slug: str) -> shapes.Standings:
 
 
 @endpoint("GET", "/contests/<slug>/standings/details", fields=_BOARD)
-def details(slug: str) -> shapes.Details:
+def details(slug: str) -> shapes.DetailsJson:
     """What a leaderboard shows under its table."""
     published = Published(contest_at(slug))
     content = published.content(
         published.chosen(request.args.get("board")) or abort(404, "There is no board yet.")
     )
-    return shapes.Details(
+    return shapes.DetailsJson(
         content.versus, content.details, {str(each.player): each.entrant for each in content.lines}
     )
 
 
-def match_line(view: MatchView) -> shapes.MatchLine:
+def match_line(view: MatchView) -> shapes.MatchLineJson:
     match = view.match
-    return shapes.MatchLine(
+    return shapes.MatchLineJson(
         key=str(match.key),
         stage=match.stage + 1,
         deciding=match.locked,
@@ -122,24 +123,24 @@ def match_line(view: MatchView) -> shapes.MatchLine:
 
 
 @endpoint("GET", f"/contests/<slug>/bots/<{ID}:id>", fields=_BOARD)
-def bot(slug: str, id: int) -> shapes.Bot:
+def bot(slug: str, id: int) -> shapes.BotJson:
     """One bot's place on a board, with the matches behind it."""
     published = Published(contest_at(slug))
     part = published.part_of(id, request.args.get("board"))
     row: Any = next(each for each in published.rows(part.board) if each["id"] == id)
     ranks = {board_name(each): published.ranks(each)[id] for each in part.appearances}
-    return shapes.Bot(row, board_name(part.board), ranks, list(map(match_line, part.matches)))
+    return shapes.BotJson(row, board_name(part.board), ranks, list(map(match_line, part.matches)))
 
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>")
-def match(slug: str, key: int) -> shapes.MatchInFull:
+def match(slug: str, key: int) -> shapes.MatchInFullJson:
     """A match that you may watch."""
     record, _, replay = watched(contest_at(slug), key)
     seats = [
-        shapes.Seat(name, replay.scores[seat], replay.ranks[seat], replay.reports.get(seat))
+        shapes.SeatJson(name, replay.scores[seat], replay.ranks[seat], replay.reports.get(seat))
         for seat, name in enumerate(replay.names)
     ]
-    return shapes.MatchInFull(str(key), record.stage + 1, record.label, replay.checksum, seats)
+    return shapes.MatchInFullJson(str(key), record.stage + 1, record.label, replay.checksum, seats)
 
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>/replay", answer=bytes)

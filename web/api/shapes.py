@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from judge.contests.contest import Phase
 from judge.matches.values import SeatReport
-from judge.store.uploads import Status
+from judge.store.uploads import UploadStatus
 from judge.workbench.comparison import Finding
 
 Instant = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
@@ -18,11 +18,11 @@ def iso(instant: float) -> str:
     return datetime.fromtimestamp(instant, UTC).isoformat(timespec="milliseconds")
 
 
-class Refusal(Struct):
+class RefusalJson(Struct):
     error: str
 
 
-class ContestSummary(Struct):
+class ContestSummaryJson(Struct):
     slug: str
     title: str
     game: str
@@ -32,16 +32,16 @@ class ContestSummary(Struct):
     closes: Instant | None
 
 
-class Contests(Struct):
-    contests: list[ContestSummary]
+class ContestsJson(Struct):
+    contests: list[ContestSummaryJson]
 
 
-class Announcement(Struct):
+class AnnouncementJson(Struct):
     at: Instant
     text: str
 
 
-class ContestInFull(ContestSummary):
+class ContestInFullJson(ContestSummaryJson):
     """`secret` and `digest` are null until the contest is over."""
 
     publish: str
@@ -50,13 +50,13 @@ class ContestInFull(ContestSummary):
     settings: dict[str, Any]
     stages: list[dict[str, Any]]
     about: str
-    announcements: list[Announcement]
+    announcements: list[AnnouncementJson]
     secret_hash: str
     secret: str | None
     digest: str | None
 
 
-class Language(Struct):
+class LanguageJson(Struct):
     name: str
     version: str | None
     flags: str
@@ -64,17 +64,17 @@ class Language(Struct):
     starter: str | None
 
 
-class Rules(Struct):
+class RulesJson(Struct):
     """`text` is Markdown."""
 
     text: str
     stages: list[str]
     limits: list[str]
-    languages: list[Language]
+    languages: list[LanguageJson]
     house_bots: list[str]
 
 
-class Standing(TypedDict):
+class StandingJson(TypedDict):
     """The figures are the format's own. `interval` has the best and the worst likely rank."""
 
     rank: int
@@ -95,14 +95,14 @@ class Standing(TypedDict):
     invalid: NotRequired[int]
 
 
-class Standings(Struct):
-    standings: list[Standing]
+class StandingsJson(Struct):
+    standings: list[StandingJson]
     board: str | None
     complete: bool
     boards: list[str]
 
 
-class Details(Struct):
+class DetailsJson(Struct):
     """`versus` has wins, draws and losses among the first rows. `details` is a bracket or a breakdown, whose
     players `entrants` maps to the rows' ids."""
 
@@ -111,7 +111,7 @@ class Details(Struct):
     entrants: dict[str, int]
 
 
-class MatchLine(Struct):
+class MatchLineJson(Struct):
     key: Key
     stage: int
     deciding: bool
@@ -123,16 +123,16 @@ class MatchLine(Struct):
     can_watch: bool
 
 
-class Bot(Struct):
+class BotJson(Struct):
     """`ranks` is by board."""
 
-    standing: Standing
+    standing: StandingJson
     board: str
     ranks: dict[str, int]
-    matches: list[MatchLine]
+    matches: list[MatchLineJson]
 
 
-class Seat(Struct):
+class SeatJson(Struct):
     """Only its owner and the organizer get a seat's `report`."""
 
     name: str
@@ -141,18 +141,18 @@ class Seat(Struct):
     report: SeatReport | None
 
 
-class MatchInFull(Struct):
+class MatchInFullJson(Struct):
     key: Key
     stage: int
     label: str
     checksum: str
-    seats: list[Seat]
+    seats: list[SeatJson]
 
 
-class Submission(Struct):
+class SubmissionJson(Struct):
     id: int
     contest: str
-    status: Status
+    status: UploadStatus
     message: str
     warning: bool
     active: bool
@@ -163,7 +163,7 @@ class Submission(Struct):
     page: str
 
 
-class TrialGame(Struct):
+class TrialGameJson(Struct):
     opponent: str
     build_log: str
     command: str
@@ -171,11 +171,11 @@ class TrialGame(Struct):
     report: SeatReport | None
 
 
-class Matches(Struct):
-    matches: list[MatchLine]
+class MatchesJson(Struct):
+    matches: list[MatchLineJson]
 
 
-class Comparison(Struct):
+class ComparisonJson(Struct):
     id: int
     new: int
     old: int
@@ -185,7 +185,7 @@ class Comparison(Struct):
     message: str
 
 
-class Entry(Struct):
+class EntryJson(Struct):
     id: int
     name: str
     state: Literal["in play", "no good version", "withdrawn", "disqualified"]
@@ -193,11 +193,11 @@ class Entry(Struct):
     is_finalist: bool
     why_closed: str | None
     left_today: int | None
-    submissions: list[Submission]
-    comparisons: list[Comparison]
+    submissions: list[SubmissionJson]
+    comparisons: list[ComparisonJson]
 
 
-class Boundary(Struct):
+class BoundaryJson(Struct):
     """`needed` is about how many legs, games or cases in all would settle it."""
 
     place: int
@@ -206,14 +206,14 @@ class Boundary(Struct):
     needed: int | None
 
 
-class HiddenBoard(Struct):
+class HiddenBoardJson(Struct):
     board: str
     complete: bool
-    standings: list[Standing]
-    boundaries: list[Boundary]
+    standings: list[StandingJson]
+    boundaries: list[BoundaryJson]
 
 
-class Dossier(Struct):
+class DossierJson(Struct):
     id: int
     name: str
     email: str | None
@@ -221,11 +221,11 @@ class Dossier(Struct):
     flags: list[str]
 
 
-class Desk(Struct):
+class DeskJson(Struct):
     """`boards` has each stage's latest, hidden or not."""
 
-    boards: list[HiddenBoard]
-    entrants: list[Dossier]
+    boards: list[HiddenBoardJson]
+    entrants: list[DossierJson]
     uploads_waiting: int
     matches_remaining: int
     worker_slots: int

@@ -19,7 +19,7 @@ routes = desk_routes("people")
 
 @routes.get("/contests/<slug>/desk/entrants")
 def entrants(slug: str) -> ResponseReturnValue:
-    flagged_first = sorted(reports.dossiers(db(), contest_at(slug)), key=lambda each: not each.flags)
+    flagged_first = sorted(reports.entrant_summaries(db(), contest_at(slug)), key=lambda each: not each.flags)
     page = Page(
         flagged_first, lambda each: f"{each.entrant.name} {each.user and (each.user.name, each.user.email)}"
     )
@@ -28,7 +28,7 @@ def entrants(slug: str) -> ResponseReturnValue:
 
 @routes.get(f"/contests/<slug>/desk/entrants/<{ID}:id>")
 def entrant(slug: str, id: int) -> ResponseReturnValue:
-    found = [each for each in reports.dossiers(db(), contest_at(slug)) if each.entrant.id == id]
+    found = [each for each in reports.entrant_summaries(db(), contest_at(slug)) if each.entrant.id == id]
     if not found:
         abort(404, "There is no such bot.")
     return render_template(

@@ -28,7 +28,7 @@ _POSITION = {
 }
 
 
-class Game(NamedTuple):
+class MoveList(NamedTuple):
     start: Position
     line: list[tuple[str, Position]]
 
@@ -52,12 +52,12 @@ class Game(NamedTuple):
         return url_for(more.pop("endpoint", request.endpoint), **kept | more, moves=moves or None)
 
 
-def _game() -> Game:
+def _game() -> MoveList:
     given = request.values
     try:
         board = given.get("board") or None
         start = read_position(given.get("size") or (None if board else "6"), board, given.get("side") or "X")
-        return Game(start, read_line(start, given.get("moves", "")))
+        return MoveList(start, read_line(start, given.get("moves", "")))
     except BadPosition as error:
         raise InputError(str(error)) from error
 

@@ -24,7 +24,7 @@ routes.add_app_template_global(board_title)
 _CHARTED = 6
 
 
-def _history(published: Published, board: Board, entrants: Iterable[int]) -> charts.Chart | None:
+def _history(published: Published, board: Board, entrants: Iterable[int]) -> charts.RankChart | None:
     days = [(day(each.day), published.ranks(each)) for each in published.dailies_up_to(board)]
     return charts.rank_history(days, {id: published.names[id] for id in entrants}) if len(days) > 1 else None
 

@@ -10,7 +10,7 @@ import matplotlib
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
-from judge.labs.monopoly.report import Chart, Section
+from judge.labs.monopoly.report import ReportChart, Section
 
 _COLOURS = ("#1763c4", "#d9730d", "#0b7a5c", "#ad3482")
 # Text stays text, which the browser draws in any script, and a dollar sign in a name is no formula.
@@ -18,7 +18,7 @@ _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "judge", "text.parse_math": Fa
 _drawing = threading.Lock()  # matplotlib's settings are global
 
 
-def to_svg(chart: Chart) -> bytes:
+def to_svg(chart: ReportChart) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(figsize=(6.4, 3.2), layout="constrained")
@@ -44,7 +44,7 @@ def to_svg(chart: Chart) -> bytes:
 
 
 def to_html(sections: Sequence[Section]) -> str:
-    def address(chart: Chart) -> str:
+    def address(chart: ReportChart) -> str:
         return f"data:image/svg+xml;base64,{base64.b64encode(to_svg(chart)).decode()}"
 
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)

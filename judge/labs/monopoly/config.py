@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from games.monopoly import parameters
-from games.monopoly.board import LANDS, SEATS, Board, Land, Player, Rates, Rules
+from games.monopoly.board import LANDS, SEATS, Land, PlayerSetup, Rates, Rules, Scenario
 from judge.errors import InputError
 from judge.validation import convert, unknown
 
@@ -34,9 +34,9 @@ class ConfigFile:
                 raise InputError(f"The section [{title}] is missing.")
         self._players = [title for title in self._sections if title in _PLAYERS]
         self._lands = [title for title in self._sections if title in _LANDS]
-        self.board = Board(
+        self.board = Scenario(
             self._part("Rate", Rates),
-            tuple(self._part(title, Player) for title in self._players),
+            tuple(self._part(title, PlayerSetup) for title in self._players),
             tuple(self._part(title, Land, owner=self._owner(title)) for title in self._lands),
             self._part("Rules", Rules),
         )
@@ -85,13 +85,13 @@ class ConfigFile:
         text = self._sections[title].get("owner", (0, ""))[1]
         if text.lower() in ("", "none"):
             return None
-        if f"Player{text}" not in self._players or self._part(f"Player{text}", Player).status:
+        if f"Player{text}" not in self._players or self._part(f"Player{text}", PlayerSetup).status:
             raise InputError(
                 f"[{title}]: The key 'owner' must be None or the number of a player who is in, not {text!r}."
             )
         return self._players.index(f"Player{text}")
 
-    def text_with(self, board: Board) -> str:
+    def text_with(self, board: Scenario) -> str:
         """The same file, with only the values changed that differ on this board."""
         places = {name: ("Rate", name) for name in parameters.RATES} | {
             name: ("Rules", name) for name in Rules.__struct_fields__
@@ -131,7 +131,7 @@ def _number(text: str) -> Any:
     return int(value) if value.is_integer() else value
 
 
-def with_changes(board: Board, changes: Mapping[str, Any]) -> Board:
+def with_changes(board: Scenario, changes: Mapping[str, Any]) -> Scenario:
     for name, value in changes.items():
         if name not in (*parameters.ALL, *parameters.GROUPS):
             raise unknown("parameter", name, (*parameters.ALL, *parameters.GROUPS))
@@ -147,7 +147,7 @@ def with_changes(board: Board, changes: Mapping[str, Any]) -> Board:
         raise InputError(str(error).partition(" - at")[0]) from error
 
 
-def to_text(board: Board) -> str:
+def to_text(board: Scenario) -> str:
     lines = ["[Rate]", f"toll = {board.rates.toll}", f"upgrade = {board.rates.upgrade}", ""]
     for number, player in enumerate(board.players, 1):
         lines += [f"[Player{number}]", f"money = {player.money}", f"location = {player.location}", ""]

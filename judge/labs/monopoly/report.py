@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from games.monopoly import parameters
-from games.monopoly.board import SEATS, Board
+from games.monopoly.board import SEATS, Scenario
 from games.monopoly.summary import Spreads, Summary, anomalies
 from judge.labs.monopoly.runs import Request
 
@@ -14,7 +14,7 @@ _SEATS = [f"Seat {seat}" for seat in range(1, SEATS + 1)]
 _MEASURES = ["Win rate", "No-income rate", "Bankruptcies"]
 
 
-class Chart(NamedTuple):
+class ReportChart(NamedTuple):
     title: str
     kind: Literal["bars", "lines"]
     labels: Sequence[object]
@@ -27,7 +27,7 @@ class Section(NamedTuple):
     remarks: Sequence[str] = ()
     headings: Sequence[str] = ()
     rows: Sequence[Sequence[object]] = ()
-    charts: Sequence[Chart] = ()
+    charts: Sequence[ReportChart] = ()
 
 
 def sections(request: Request, result: Any) -> list[Section]:
@@ -44,7 +44,7 @@ def _spreads(spreads: Spreads) -> list[str]:
     return [f"{each:.4f}" for each in msgspec.structs.astuple(spreads)]
 
 
-def _simulation(board: Board, found: Summary) -> list[Section]:
+def _simulation(board: Scenario, found: Summary) -> list[Section]:
     names = [land.name for land in board.lands]
     seats = [
         (title, player.money, player.location, f"{rate:.2%}", f"{low:.2%} to {high:.2%}")
@@ -80,12 +80,12 @@ def _simulation(board: Board, found: Summary) -> list[Section]:
             (),
             ["Seat", "Cash", "Start", "Win rate", "95% interval"],
             seats,
-            [Chart("Win rate", "bars", _SEATS, {"": found.win_rate}, errors)],
+            [ReportChart("Win rate", "bars", _SEATS, {"": found.win_rate}, errors)],
         ),
         Section(
             "Length",
             [length],
-            charts=[Chart("Games by their rounds", "bars", bins, {"": found.rounds_histogram})],
+            charts=[ReportChart("Games by their rounds", "bars", bins, {"": found.rounds_histogram})],
         ),
         Section(
             "Lands",
@@ -93,9 +93,9 @@ def _simulation(board: Board, found: Summary) -> list[Section]:
             ["Land", "Price", "No income", "Bankruptcies", "Level", "Upgrades", "Earnings"],
             lands,
             [
-                Chart("Share of games with no income", "bars", names, {"": found.no_income_rate}),
-                Chart("Bankruptcies a game", "bars", names, {"": found.bankruptcies_per_game}),
-                Chart(
+                ReportChart("Share of games with no income", "bars", names, {"": found.no_income_rate}),
+                ReportChart("Bankruptcies a game", "bars", names, {"": found.bankruptcies_per_game}),
+                ReportChart(
                     "Earnings and upgrade spending",
                     "bars",
                     names,
@@ -120,14 +120,14 @@ def _sweep(request: Request, found: list[Summary]) -> list[Section]:
     ]
     spreads = zip(*(msgspec.structs.astuple(each.spreads) for each in found), strict=True)
     charts = [
-        Chart(
+        ReportChart(
             f"Win rate by {name}",
             "lines",
             values,
             dict(zip(_SEATS, zip(*(each.win_rate for each in found), strict=True), strict=True)),
         ),
-        Chart(f"Spreads by {name}", "lines", values, dict(zip(_MEASURES, spreads, strict=True))),
-        Chart(f"Rounds by {name}", "lines", values, {"": [each.rounds_mean for each in found]}),
+        ReportChart(f"Spreads by {name}", "lines", values, dict(zip(_MEASURES, spreads, strict=True))),
+        ReportChart(f"Rounds by {name}", "lines", values, {"": [each.rounds_mean for each in found]}),
     ]
     headings = [name, *_SEATS, *(f"{each} spread" for each in _MEASURES), "Rounds", "Unfinished"]
     return [
@@ -141,8 +141,8 @@ def _sweep(request: Request, found: list[Summary]) -> list[Section]:
     ]
 
 
-def _balance(board: Board, result: Any) -> list[Section]:
-    fair, limits = msgspec.convert(result["board"], Board), msgspec.convert(result["limits"], Spreads)
+def _balance(board: Scenario, result: Any) -> list[Section]:
+    fair, limits = msgspec.convert(result["board"], Scenario), msgspec.convert(result["limits"], Spreads)
     before, after = (msgspec.convert(result[key], Summary) for key in ("before", "after"))
     verdict = (
         "The board is balanced"
@@ -161,8 +161,8 @@ def _balance(board: Board, result: Any) -> list[Section]:
         for number, step in enumerate(result["steps"])
     ]
 
-    def compared(title: str, labels: Sequence[str], field: str) -> Chart:
-        return Chart(
+    def compared(title: str, labels: Sequence[str], field: str) -> ReportChart:
+        return ReportChart(
             title, "bars", labels, {"Before": getattr(before, field), "After": getattr(after, field)}
         )
 

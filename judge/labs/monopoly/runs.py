@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from games.monopoly import parameters
-from games.monopoly.board import Board
+from games.monopoly.board import Scenario
 from games.monopoly.summary import FAIR, Spreads, summarize
 from judge.errors import InputError
 from judge.labs.monopoly.config import ConfigFile, with_changes
@@ -30,10 +30,10 @@ class Request(Struct, frozen=True, kw_only=True):
     effort: Annotated[float, Meta(ge=0.001, le=100)] = 1.0
 
     @property
-    def board(self) -> Board:
+    def board(self) -> Scenario:
         return ConfigFile(self.config).board
 
-    def swept_boards(self) -> list[Board]:
+    def swept_boards(self) -> list[Scenario]:
         return [with_changes(self.board, {self.parameter: value}) for value in self.values]
 
 
@@ -57,7 +57,7 @@ def read_values(text: str) -> list[Any]:
     return values
 
 
-def usual_values(board: Board, name: str) -> list[Any]:
+def usual_values(board: Scenario, name: str) -> list[Any]:
     """Around its present value, or else all that it can take."""
     with_changes(board, {} if name in (*parameters.ALL, *parameters.GROUPS) else {name: 0})
     present = parameters.values_of(board)[parameters.GROUPS.get(name, [name])[0]]
@@ -109,7 +109,7 @@ def run(request: Request, jobs: int | None = None, on_step: Callable[[Any], None
 
 
 def balanced_config(request: Request, result: Any) -> str:
-    return ConfigFile(request.config).text_with(msgspec.convert(result["board"], Board))
+    return ConfigFile(request.config).text_with(msgspec.convert(result["board"], Scenario))
 
 
 def work(argument: Any) -> Any:

@@ -15,7 +15,7 @@ import redis
 
 from judge.work.executor import WorkerInfo
 from judge.work.remote import wire
-from judge.work.tasks import Compute, HostFault, Outcome, Play, Task, matches_of
+from judge.work.tasks import Compute, HostFault, Play, Task, TaskResult, matches_of
 from submissions import Source
 
 OUTLIER_RATIO = 1.5
@@ -49,7 +49,7 @@ class RemoteExecutor(Generic[TicketT]):
         self._stations: dict[str, _Station] = {}
         self._leases: dict[str, _Lease[TicketT]] = {}
         self._languages: dict[str, str] = {}  # by program
-        self._done: list[tuple[TicketT, Outcome]] = []
+        self._done: list[tuple[TicketT, TaskResult]] = []
         self._look_at = 0.0
         self._is_connected = True
 
@@ -129,7 +129,7 @@ class RemoteExecutor(Generic[TicketT]):
                 "judge.work.tasks.perform", arguments, job_id=id, ttl=4 * wire.LEASE_S, description="A task"
             )
 
-    def _finish(self, id: str, outcome: Outcome) -> None:
+    def _finish(self, id: str, outcome: TaskResult) -> None:
         if lease := self._leases.pop(id, None):
             self._done.append((lease.ticket, outcome))
 
@@ -160,7 +160,7 @@ class RemoteExecutor(Generic[TicketT]):
             if lease.station and lease.renewed_at < long_ago:
                 self._finish(id, HostFault(f"Work was lost with the worker {lease.station}, or with Redis."))
 
-    def collect(self, timeout_s: float | None) -> list[tuple[TicketT, Outcome]]:
+    def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
         wait_s = _LOOK_EVERY_S if timeout_s is None else min(timeout_s, _LOOK_EVERY_S)
         try:
             if monotonic() >= self._look_at:

@@ -23,7 +23,7 @@ from judge import doctor
 from judge.work.executor import WorkerInfo
 from judge.work.local import LocalExecutor
 from judge.work.remote import wire
-from judge.work.tasks import HostFault, Outcome, Task, decode_task, matches_of
+from judge.work.tasks import HostFault, Task, TaskResult, decode_task, matches_of
 from judge.work.worker import Setup
 from submissions import Source
 
@@ -65,7 +65,7 @@ class Station:
         )
         self._queue = wire.queue_of(self.worker.name, self._redis)
         self._waiting: deque[_Job] = deque()
-        self._unsent: deque[tuple[_Job, Outcome]] = deque()
+        self._unsent: deque[tuple[_Job, TaskResult]] = deque()
         self._beats, self._beat_at = 0, 0.0
 
     def run(self, stop: threading.Event) -> None:

@@ -11,7 +11,7 @@ from rq.serializers import JSONSerializer
 
 from judge.errors import InputError
 from judge.work.executor import WorkerInfo
-from judge.work.tasks import Outcome
+from judge.work.tasks import TaskResult
 
 PROTOCOL = 1
 BEAT_S = 1.0
@@ -30,7 +30,7 @@ class Heartbeat(Struct, frozen=True):
 
 class Delivery(Struct, frozen=True):
     id: str
-    outcome: Outcome
+    outcome: TaskResult
 
 
 def program_key(digest: str) -> str:

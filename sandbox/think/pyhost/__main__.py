@@ -10,7 +10,7 @@ from typing import Any
 
 from .guards import Denied
 from .policy import FILE, compile_bot
-from .world import World
+from .world import BotGlobals
 
 MAX_ANSWER = 10_000
 
@@ -52,7 +52,7 @@ def _explain(error: BaseException) -> Problem:
     return kind, f"{type(error).__name__}: {text}".removesuffix(": "), line
 
 
-def _call(world: World, code: CodeType, args: list[Any]) -> tuple[Any, Problem | None]:
+def _call(world: BotGlobals, code: CodeType, args: list[Any]) -> tuple[Any, Problem | None]:
     try:
         exec(code, world.globals)
         think = world.globals.get("think")
@@ -85,7 +85,7 @@ def main() -> None:
         message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
         _send([[None], [[0, "", "unloadable", message, getattr(error, "lineno", None)]]])
         return
-    world = World()
+    world = BotGlobals()
     slots: dict[tuple[int, int], History] = {}
     gc.freeze()
     gc.set_threshold(20_000)  # a call's arguments alone would set off the default

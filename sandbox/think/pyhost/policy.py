@@ -20,7 +20,7 @@ _LEFT_AS_WRITTEN = """
 """
 
 
-class Policy(RestrictingNodeTransformer):  # type: ignore[misc]
+class Restrictions(RestrictingNodeTransformer):  # type: ignore[misc]
     def error(self, node: ast.AST, info: str) -> NoReturn:
         raise SyntaxError(info, (FILE, getattr(node, "lineno", None), None, None))
 
@@ -55,7 +55,7 @@ class Policy(RestrictingNodeTransformer):  # type: ignore[misc]
 
 
 for _name in _LEFT_AS_WRITTEN.split():
-    setattr(Policy, f"visit_{_name}", RestrictingNodeTransformer.node_contents_visit)
+    setattr(Restrictions, f"visit_{_name}", RestrictingNodeTransformer.node_contents_visit)
 
 
 def _guarded(guard: str, target: ast.expr, *more: ast.expr) -> ast.expr:
@@ -63,5 +63,5 @@ def _guarded(guard: str, target: ast.expr, *more: ast.expr) -> ast.expr:
 
 
 def compile_bot(source: str) -> CodeType:
-    tree: ast.Module = Policy().visit(ast.parse(source, FILE))
+    tree: ast.Module = Restrictions().visit(ast.parse(source, FILE))
     return compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)

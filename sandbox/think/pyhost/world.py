@@ -43,7 +43,7 @@ def _exit(status: object = None) -> NoReturn:
     raise SystemExit(status)
 
 
-class World:
+class BotGlobals:
     def __init__(self) -> None:
         self.globals: dict[str, Any] = {}
         self._guards = guards = Guards()

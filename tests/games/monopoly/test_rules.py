@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.monopoly import dice, simulator
-from games.monopoly.board import CENTS, DEFAULT, Board, Land, Player, Rates, Rules
+from games.monopoly.board import CENTS, DEFAULT, Land, PlayerSetup, Rates, Rules, Scenario
 from games.monopoly.parameters import changed
-from games.monopoly.rules import Play
+from games.monopoly.rules import GameState
 from games.monopoly.summary import summarize
 from judge.labs.monopoly.config import ConfigFile
 from judge.matches import replays
@@ -30,9 +30,9 @@ def finish(game, answers=()):
 
 def duel(cash, lands, **rules):
     """Seat 0 moves one square on to land 0, and seat 1 on to land 8, which nobody can afford."""
-    players = (Player(cash, 0), Player(0, 8), Player(0, 0, 1), Player(0, 0, 1))
+    players = (PlayerSetup(cash, 0), PlayerSetup(0, 8), PlayerSetup(0, 0, 1), PlayerSetup(0, 0, 1))
     filled = tuple(lands.get(at, Land("Dear", 10**6)) for at in range(15))
-    return Board(Rates(0.5, 0.25), players, filled, Rules(1, 1, max_rounds=1, **rules))
+    return Scenario(Rates(0.5, 0.25), players, filled, Rules(1, 1, max_rounds=1, **rules))
 
 
 def rows_of(board, games=1, seed=1):
@@ -66,15 +66,15 @@ SMALL, LARGE = Land("Small", 4, 0), Land("Large", 10, 0, 2, 5)
     ids=["buy", "too dear", "upgrade", "toll", "sell the cheapest", "sell in order", "bankrupt"],
 )
 def test_a_worked_turn(cash, lands, after, owners, level):
-    game = finish(Play(duel(cash, lands), 0))
+    game = finish(GameState(duel(cash, lands), 0))
     assert (game.cash[:2], game.owner[:3], game.level[0]) == ([each * CENTS for each in after], owners, level)
     assert rows_of(game.board)[0][simulator.CASH : simulator.SPENT] == state(game)
 
 
 def test_players_may_decline_and_choose_what_to_sell():
-    assert finish(Play(duel(20, {0: Land("Free", 20)}), 0), [False]).owner[0] is None
+    assert finish(GameState(duel(20, {0: Land("Free", 20)}), 0), [False]).owner[0] is None
     board = duel(7, {0: Land("Toll of 10", 20, 1), 1: LARGE, 2: SMALL}, sell_order="dearest")
-    assert rows_of(board)[0][simulator.CASH : simulator.SPENT] == state(finish(Play(board, 0), [1]))
+    assert rows_of(board)[0][simulator.CASH : simulator.SPENT] == state(finish(GameState(board, 0), [1]))
 
 
 @given(
@@ -92,7 +92,7 @@ def test_players_may_decline_and_choose_what_to_sell():
 def test_the_simulator_and_the_rules_agree_on_any_board(changes, seed):
     board = changed(DEFAULT, changes | {"max_rounds": 100})
     for number, row in enumerate(rows_of(board, 2, seed)):
-        game = finish(Play(board, dice.key_of(seed, number)))
+        game = finish(GameState(board, dice.key_of(seed, number)))
         assert (row[simulator.ROUNDS], row[simulator.CASH : simulator.SPENT]) == (game.round, state(game))
 
 

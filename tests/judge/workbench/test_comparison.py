@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from judge.matches.values import derive_seed
-from judge.workbench.comparison import NEW, OLD, Comparison, Evidence, Played
+from judge.workbench.comparison import NEW, OLD, Comparison, Evidence, GameResult
 from tests.support import judge, judge_json
 from tests.world import always, charges_to
 
@@ -73,7 +73,7 @@ def test_both_versions_get_the_same_seeds_and_seats(seats, field):
 
 def test_a_seats_advantage_cancels_out():
     comparison = Comparison(2, 0, partial(derive_seed, b""), 400)
-    first_seat_wins = {game: Played((1, 0), (1, 2), str(game)) for game in range(400)}
+    first_seat_wins = {game: GameResult((1, 0), (1, 2), str(game)) for game in range(400)}
     assert comparison.finding(first_seat_wins).verdict == "same"
 
 
@@ -82,7 +82,7 @@ def test_a_seats_advantage_cancels_out():
 )
 def test_alone_the_effect_is_the_share_of_the_better_score(new, old, lower, effect):
     comparison = Comparison(1, 0, partial(derive_seed, b""), 100, lower_is_better=lower)
-    played = {game: Played(((new, old)[game % 2],), (1,), str(game)) for game in range(100)}
+    played = {game: GameResult(((new, old)[game % 2],), (1,), str(game)) for game in range(100)}
     assert comparison.finding(played).effect == effect
 
 
