@@ -14,7 +14,8 @@ from judge.errors import InputError
 from judge.mail import Mailer
 from judge.scheduler.scheduler import Scheduler, Ticket
 from judge.store import Database, results
-from judge.work.executor import Executor, open_executor
+from judge.work.executor import Executor
+from judge.work.factory import open_executor
 from judge.work.worker import Setup
 from sandbox.scratch import remove_tree
 

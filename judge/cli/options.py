@@ -15,7 +15,8 @@ from games import Game, load_game
 from judge.bots import read_argument
 from judge.errors import InputError
 from judge.validation import game_settings, read_value
-from judge.work.executor import Executor, open_executor
+from judge.work.executor import Executor
+from judge.work.factory import open_executor
 from judge.work.worker import Setup
 from sandbox import Site
 from sandbox.scratch import remove_abandoned

@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from judge.doctor import LanguageReport
 from judge.work.tasks import Task, TaskResult
-from judge.work.worker import Setup
 from submissions import Source
 
 TicketT = TypeVar("TicketT")
@@ -54,15 +53,3 @@ class Executor(Protocol[TicketT]):
         """Waits a while for outcomes. Every task has exactly one, if only a `HostFault`."""
 
     def close(self) -> None: ...
-
-
-def open_executor(
-    setup: Setup, jobs: int | None, redis_url: str | None, express: bool = False
-) -> Executor[TicketT]:
-    if redis_url:
-        from judge.work.remote.client import RemoteExecutor
-
-        return RemoteExecutor(redis_url)
-    from judge.work.local import LocalExecutor
-
-    return LocalExecutor(setup, jobs, express)

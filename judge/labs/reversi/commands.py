@@ -13,7 +13,8 @@ from games.reversi.rules import Position
 from judge.cli.options import data_option, jobs_option, json_option, local_setup, redis_option
 from judge.cli.output import print_json, print_table
 from judge.errors import InputError
-from judge.work.executor import Executor, open_executor
+from judge.work.executor import Executor
+from judge.work.factory import open_executor
 from judge.work.runner import MAX_ATTEMPTS
 from judge.work.tasks import Compute, Computed, HostFault
 from sandbox import SandboxError
