@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
-from judge import accounts
 from judge.contests import editing, entries, show_control
 from judge.contests.config import read_config
+from judge.people import accounts
 from judge.store import Database
 
 ENTRANTS = 300

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from benchmarks.tools import activate, memory_mb
 from games import load_game
-from judge.bots import house_bot
 from judge.contests import editing, entries
 from judge.contests.config import read_config
 from judge.matches.arena import Arena
+from judge.matches.bots import house_bot
 from judge.matches.values import Match, Result
 from judge.scheduler import Scheduler
 from judge.scheduler.board_job import BoardJob

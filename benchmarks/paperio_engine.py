@@ -11,7 +11,7 @@ from games.paperio import protocol, spawning
 from games.paperio.rules import World
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
-from judge.validation import game_settings
+from judge.text.validation import game_settings
 
 # The official engine cannot run here. These are its best times for this game on a machine like ours.
 OFFICIAL_RULES_S, OFFICIAL_WITH_MESSAGES_S = 1.4, 1.7

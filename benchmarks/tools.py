@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from games import load_game
-from judge import accounts
-from judge.bots import read_upload
 from judge.contests import entries
 from judge.contests.contest import Contest
+from judge.matches.bots import read_upload
+from judge.people import accounts
 from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Entrant, Event
 

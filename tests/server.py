@@ -8,9 +8,9 @@ import time
 import urllib.error
 import urllib.request
 
-from judge import accounts
 from judge.contests import editing
 from judge.contests.config import read_toml
+from judge.people import accounts
 from judge.store import Database
 from tests.support import JUDGE, without_compilers
 

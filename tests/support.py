@@ -8,9 +8,9 @@ import sysconfig
 from pathlib import Path
 
 from games import load_game
-from judge.bots import read_argument, read_upload
+from judge.matches.bots import read_argument, read_upload
 from judge.matches.values import Match
-from judge.validation import game_settings
+from judge.text.validation import game_settings
 
 JUDGE = [sys.executable, "-P", "-m", "judge"]
 

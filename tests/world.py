@@ -9,14 +9,14 @@ from zoneinfo import ZoneInfo
 from jinja2 import MemcachedBytecodeCache
 
 from games import load_game
-from judge import accounts
 from judge.contests import editing
 from judge.contests.config import read_config
 from judge.contests.contest import find
+from judge.people import accounts
 from judge.scheduler import Scheduler
 from judge.store import Database, entrants
 from web.app import create_app
-from web.context import Website
+from web.site.context import Website
 
 PASSWORD = "correct horse"
 SECRET = b"so that every run has equal luck"

@@ -8,13 +8,15 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
-from judge.bots import UPLOAD_MB
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
-from web import api, formatting, monitoring, security
-from web.context import Website, bearer_token
+from judge.matches.bots import UPLOAD_MB
+from web import api
 from web.desk import editor, exports, overview, people
 from web.labs import monopoly, reversi
-from web.pages import accounts, boards, contests, entry, matches, show, workbench
+from web.pages import accounts, boards, contests, entry, matches, monitoring, show, workbench
+from web.rendering import formatting
+from web.site import security
+from web.site.context import Website, bearer_token
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",

@@ -39,7 +39,8 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **options: Any) -> None:
-    from judge import logs, service
+    from judge.cli import logs
+    from judge.scheduler import service
     from web import server
 
     logs.start(json_logs)
@@ -76,7 +77,7 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
     Example:
       judge serve --host 0.0.0.0 --port 8000
     """
-    from judge.mail import Mailer
+    from judge.people.mail import Mailer
     from judge.store import Database, facts, users
 
     if options["url"] and not options["url"].startswith(("http://", "https://")):
@@ -109,7 +110,7 @@ def demo(data: Path, **options: Any) -> None:
       judge demo
     """
     from judge.store import Database
-    from web.demo import prepare
+    from web.site.demo import prepare
 
     db = Database(data)
 
@@ -135,7 +136,7 @@ def view(replay: Path, out: Path | None) -> None:
     Example:
       judge view match.replay --out match.html
     """
-    from web.viewing import read_any_replay, standalone_page
+    from web.rendering.replay_player import read_any_replay, standalone_page
 
     out = out or replay.with_suffix(".html")
     if out.resolve() == replay.resolve():
@@ -162,8 +163,8 @@ def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path)
     from judge.archive.collecting import collect
     from judge.contests.contest import find, listed
     from judge.store import Database
-    from judge.validation import unknown
-    from web.archive import write_archive
+    from judge.text.validation import unknown
+    from web.rendering.archive import write_archive
 
     db, file = Database.existing(data), file or Path(f"{slug}.zip")
     if not (contest := find(db, slug)):

@@ -14,11 +14,11 @@ from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
 from waitress.task import WSGITask
 
-from judge import service
 from judge.errors import InputError
+from judge.scheduler import service
 from judge.store import Database
 from web.app import create_app
-from web.context import ARRIVED, Website
+from web.site.context import ARRIVED, Website
 
 _THREADS = 4
 _CONNECTIONS = 2000

@@ -7,11 +7,11 @@ from itertools import islice
 import click
 import msgspec
 
-from judge.bots import house_bot
 from judge.cli.options import Lineup, plays_two_bots, read_bots
 from judge.cli.output import FaultTally, print_json, printable, progress_bar
 from judge.errors import InputError
 from judge.formats import Fixture
+from judge.matches.bots import house_bot
 from judge.matches.values import Match, derive_seed
 from judge.work.runner import Runner
 from judge.workbench.comparison import Comparison, Finding, GameResult, in_words

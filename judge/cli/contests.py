@@ -11,7 +11,7 @@ from judge.contests.config import read_toml
 from judge.contests.contest import listed
 from judge.errors import InputError
 from judge.store import Database
-from judge.validation import read_text
+from judge.text.validation import read_text
 
 
 @click.group()

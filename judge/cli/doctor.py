@@ -5,7 +5,7 @@ import msgspec
 
 from judge.cli.options import json_option, libraries_option, local_setup
 from judge.cli.output import print_json, print_table, printable
-from judge.doctor import examine
+from judge.work.doctor import examine
 
 
 @click.command()

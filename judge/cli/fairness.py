@@ -10,8 +10,8 @@ from judge.cli.options import Lineup, plays_house_or_given_bots
 from judge.cli.output import print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import Fixture
+from judge.formats.statistics import student_t
 from judge.matches.values import Match, derive_seed
-from judge.statistics import student_t
 from judge.work.runner import Runner
 
 

@@ -15,8 +15,8 @@ from judge.errors import InputError
 from judge.formats import Fixture, read_format
 from judge.formats.marathon import MAX_CASES, OnSeeds
 from judge.matches.values import Result
-from judge.spreadsheets import to_csv
-from judge.validation import read_text
+from judge.text.spreadsheets import to_csv
+from judge.text.validation import read_text
 
 _SEEDS = re.compile(r"(-?\d{1,19})(?:(?:-|\.\.)(-?\d{1,19}))?")
 _CASES_IN_TABLE = 30

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from judge import logs
+from judge.cli import logs
 from judge.cli.options import data_option, jobs_option, json_logs_option, libraries_option, local_setup
 from judge.errors import InputError
 
@@ -72,7 +72,7 @@ def restore(file: Path, force: bool, data: Path) -> None:
     Example:
       judge restore monday.db --data restored
     """
-    from judge.service import sole_server
+    from judge.scheduler.service import sole_server
     from judge.store import copies
 
     try:

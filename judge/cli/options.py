@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 import click
 
 from games import Game, load_game
-from judge.bots import read_argument
 from judge.errors import InputError
-from judge.validation import game_settings, read_value
+from judge.matches.bots import read_argument
+from judge.text.validation import game_settings, read_value
 from judge.work.executor import Executor
 from judge.work.factory import open_executor
 from judge.work.worker import Setup

@@ -15,7 +15,7 @@ import click
 from judge.errors import InputError
 from judge.formats import Fixture
 from judge.matches.values import BotFault, Result
-from judge.verdicts import VERDICTS
+from judge.matches.verdicts import VERDICTS
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

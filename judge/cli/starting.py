@@ -8,11 +8,11 @@ from textwrap import indent
 import click
 
 from games import load_game
-from judge.bots import language_named, languages_of, starters_of
 from judge.cli.options import json_option, local_setup, no_sandbox_option
 from judge.cli.output import print_json, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
+from judge.matches.bots import language_named, languages_of, starters_of
 from judge.plugins import conformance, scaffold
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from judge import accounts
 from judge.cli.options import data_option, json_option
 from judge.cli.output import print_json
 from judge.errors import InputError
+from judge.people import accounts
 from judge.store import Database, notices
 from judge.store.users import User
 

@@ -3,11 +3,11 @@
 from functools import partial
 from itertools import islice
 
-from judge import bots
 from judge.contests import answer_files, entries
 from judge.contests.contest import Contest, find_by_id
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.formats import Fixture
+from judge.matches import bots
 from judge.matches.values import Match, Result, derive_seed
 from judge.store import Database, comparisons, contests, entrants, uploads
 from judge.store.comparisons import ComparisonRecord

@@ -14,13 +14,13 @@ import tomli_w
 from msgspec import Meta, Struct
 
 from games import Game, game_names, load_game
-from judge.bots import language_named
 from judge.contests import times
 from judge.errors import InputError
 from judge.formats import FORMATS, Format, read_format, usual_format
 from judge.formats.marathon import Marathon
 from judge.matches.answers import takes_answer_files
-from judge.validation import convert, game_settings, unknown
+from judge.matches.bots import language_named
+from judge.text.validation import convert, game_settings, unknown
 
 MAX_STAGES = 10
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")

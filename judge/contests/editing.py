@@ -7,12 +7,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from games import load_game
-from judge.bots import house_bot
 from judge.contests import entries, languages, times
 from judge.contests.config import Config, to_values
 from judge.contests.contest import Contest, find_by_id, reloaded
 from judge.contests.plan import Plan, next_daily
 from judge.errors import InputError
+from judge.matches.bots import house_bot
 from judge.store import Database, boards, contests, entrants, notices, results, uploads
 
 

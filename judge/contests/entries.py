@@ -4,19 +4,19 @@ import hmac
 from itertools import count
 from typing import NamedTuple
 
-from judge import bots
 from judge.contests import answer_files, languages, times
 from judge.contests.contest import Contest, reloaded
 from judge.contests.roster import Entry, roster_at
 from judge.errors import InputError, NotAllowed, TooMany
+from judge.matches import bots
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
-from judge.names import MAX_NAME, clean_line, name_key
 from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Entrant, EntrantKind, Event
 from judge.store.uploads import Submission
 from judge.store.users import User
-from judge.validation import unknown
+from judge.text.names import MAX_NAME, clean_line, name_key
+from judge.text.validation import unknown
 from submissions import Source
 
 MAX_WAITING = 50

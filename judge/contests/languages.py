@@ -1,9 +1,9 @@
 """The languages that a contest takes: those that its game, its file and the workers all allow."""
 
-from judge.bots import languages_of
 from judge.contests.contest import Contest
-from judge.doctor import LanguageReport
+from judge.matches.bots import languages_of
 from judge.store import Database, facts
+from judge.work.doctor import LanguageReport
 from submissions.languages import LANGUAGES
 
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from judge.bots import read_upload
 from judge.contests.contest import Contest
 from judge.contests.roster import Entry, roster_at
 from judge.contests.standings import overall
+from judge.matches.bots import read_upload
 from judge.store import Database, boards, entrants, users
 from judge.store.boards import Board
 from judge.store.entrants import Entrant

@@ -4,9 +4,9 @@ from judge.contests import show, standings
 from judge.contests.contest import Contest, reloaded
 from judge.contests.plan import Plan
 from judge.formats.knockout import Knockout
-from judge.names import clean_line
 from judge.store import Database, contests, entrants, notices, results
 from judge.store.entrants import Entrant, Event, EventKind
+from judge.text.names import clean_line
 
 MAX_REASON = 1000
 

@@ -6,16 +6,16 @@ from itertools import cycle, islice
 import msgspec
 from msgspec.structs import replace
 
-from judge.bots import house_bot
 from judge.contests import advancing, editing, entries
 from judge.contests.config import StageConfig
 from judge.contests.contest import Contest, find, reloaded
 from judge.contests.plan import GRACE_S, Plan
 from judge.contests.show import ShowScript, cue_of
 from judge.errors import InputError
+from judge.matches.bots import house_bot
 from judge.store import Database, contests, entrants, notices, uploads
 from judge.store.entrants import Event
-from judge.validation import unknown
+from judge.text.validation import unknown
 
 SPEEDS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 MOVES = ("next", "back", "skip", "restart")

@@ -7,7 +7,7 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from judge.errors import InputError
-from judge.validation import nearest
+from judge.text.validation import nearest
 
 _YEARS = range(2000, 2200)
 

@@ -10,7 +10,7 @@ from judge.formats.league import League
 from judge.formats.marathon import Marathon
 from judge.formats.noise import Certainty
 from judge.formats.tables import Tables
-from judge.validation import convert, unknown
+from judge.text.validation import convert, unknown
 
 __all__ = [
     "FORMATS",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from judge.statistics import student_t
+from judge.formats.statistics import student_t
 
 if TYPE_CHECKING:
     import numpy as np

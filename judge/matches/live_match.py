@@ -8,7 +8,7 @@ import msgspec
 from games import Ask, Call, Fault, InvalidMove, Outcome, load_game
 from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
-from judge.verdicts import CUT_SHORT
+from judge.matches.verdicts import CUT_SHORT
 from sandbox import Cause, Failure, SandboxError
 
 MAX_FAULTS_KEPT = 200

@@ -13,7 +13,7 @@ from msgspec import Struct
 from games import Ask, Fault, InvalidMove, Outcome, UnknownGame, load_game
 from judge.errors import InputError
 from judge.matches.values import Match, SeatReport
-from judge.verdicts import VERDICTS
+from judge.matches.verdicts import VERDICTS
 
 FORMAT = 1
 MAX_PACKED_MB, MAX_UNPACKED_MB = 20, 64

@@ -8,7 +8,7 @@ from games import load_game
 from judge.matches.arena import Arena
 from judge.matches.replays import unpack
 from judge.matches.values import Match, Result, SeatReport
-from judge.verdicts import CUT_SHORT, VERDICTS
+from judge.matches.verdicts import CUT_SHORT, VERDICTS
 from sandbox.think import host_launch
 from submissions import BuildFailure
 

@@ -16,14 +16,13 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from games import Fault, Game, Settings, game_names, load_game
-from judge import bots
 from judge.contests.config import read_config
 from judge.errors import InputError
-from judge.matches import replays
+from judge.matches import bots, replays
 from judge.matches.arena import Arena
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
-from judge.validation import describe_fields, game_settings
+from judge.text.validation import describe_fields, game_settings
 from submissions import Source
 from submissions.languages import LANGUAGES
 

@@ -15,6 +15,7 @@ retries.py          retries after host faults
 comparison_work.py  entrants' comparisons, on workers that no match needs
 lab_work.py         the labs' tasks, likewise
 status.py           what the organizer's desk is told
+service.py          runs all this in a server, with the mail and the tidying up
 """
 
 from judge.scheduler.scheduler import Scheduler

@@ -5,7 +5,7 @@ from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
-from judge.doctor import LanguageReport
+from judge.work.doctor import LanguageReport
 from judge.work.tasks import Task, TaskResult
 from submissions import Source
 

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from games import Game
-from judge.bots import house_bot
 from judge.formats import Fixture, Format, Roll, Score
+from judge.matches.bots import house_bot
 from judge.matches.values import Match, Result, derive_seed
 from judge.work.executor import Executor
 from judge.work.runner import Runner

@@ -14,7 +14,7 @@ from judge.matches.live_match import LiveMatch
 from judge.matches.programs import ProgramSeat
 from judge.matches.replays import RecordedQuestion, Replay, Replayer
 from judge.matches.values import SeatReport
-from judge.verdicts import CUT_SHORT
+from judge.matches.verdicts import CUT_SHORT
 from sandbox.think import Conversation, ThinkBot
 from submissions import Source, Workshop
 

@@ -3,8 +3,8 @@
 import pytest
 
 from games import game_names, load_game
-from judge.bots import languages_of, starters_of
 from judge.matches import replays
+from judge.matches.bots import languages_of, starters_of
 from judge.plugins import conformance
 from tests.support import judge, judge_json, play
 

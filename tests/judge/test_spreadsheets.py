@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judge.spreadsheets import to_csv
+from judge.text.spreadsheets import to_csv
 
 
 def cells(text):

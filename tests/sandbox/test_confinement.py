@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from judge.doctor import require_essentials
 from judge.matches.arena import Arena
+from judge.work.doctor import require_essentials
 from sandbox import SandboxError, Site, files
 from sandbox.probes import try_protections
 from submissions import Workshop

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from judge.doctor import examine
 from judge.matches.arena import Arena
+from judge.work.doctor import examine
 from sandbox import Site
 from submissions import Workshop, limits
 from tests.submissions.test_uploads import zipped

@@ -6,7 +6,7 @@ import socket
 import pytest
 from aiosmtpd.controller import Controller
 
-from judge.mail import Mailer
+from judge.people.mail import Mailer
 from judge.store import notices, users
 from tests.world import PASSWORD, Visitor, always, text_of
 

@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 
-from judge import accounts
-from judge.names import MAX_NAME
+from judge.people import accounts
 from judge.store import Database
+from judge.text.names import MAX_NAME
 from tests.released.make import FOLDER
 from tests.server import Server
 from tests.world import PASSWORD
 from web.app import create_app
-from web.context import Website
+from web.site.context import Website
 
 NOT_PAGES = {
     "static", "contests.cases", "contests.viewer", "contests.starter", "entry.replay", "entry.original",

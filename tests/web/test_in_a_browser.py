@@ -6,8 +6,8 @@ import signal
 from playwright.sync_api import expect
 
 from games import game_names
-from judge.names import MAX_NAME
 from judge.store import Database
+from judge.text.names import MAX_NAME
 from tests.server import Server, wait_for
 from tests.support import judge
 from tests.world import always, charges_to, house

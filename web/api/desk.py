@@ -8,8 +8,8 @@ from judge.scheduler import status
 from judge.store import boards, entrants, notices, uploads
 from web.api import shapes
 from web.api.routing import endpoint
-from web.context import contest_at, db
-from web.published import board_name, rows_of
+from web.site.context import contest_at, db
+from web.views.published import board_name, rows_of
 
 
 @endpoint("GET", "/contests/<slug>/desk", "organizer")

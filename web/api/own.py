@@ -11,9 +11,10 @@ from judge.store.uploads import Submission
 from web.api import shapes
 from web.api.public import match_line
 from web.api.routing import endpoint
-from web.context import ID, contest_at, db, entered_in
 from web.pages.workbench import Described, describe, own_comparison, take_comparison
-from web.uploading import (
+from web.rendering.replay_player import replay_response
+from web.site.context import ID, contest_at, db, entered_in
+from web.views.uploading import (
     original_response,
     own_submission,
     place_in_queue,
@@ -23,8 +24,7 @@ from web.uploading import (
     upload_limit,
     version_titles,
 )
-from web.version_report import VersionReport, matches_of_version, report_on
-from web.viewing import replay_response
+from web.views.version_report import VersionReport, matches_of_version, report_on
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
 _UPLOAD = {

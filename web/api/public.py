@@ -7,20 +7,20 @@ from typing import Any
 import msgspec
 from flask import Response, abort, request, url_for
 
-from judge import bots
 from judge.archive.collecting import proof
 from judge.contests import languages, show
 from judge.contests.contest import Contest, find, listed
 from judge.contests.estimates import stage_descriptions
+from judge.matches import bots
 from judge.store import Database, contests, notices
 from web.api import shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
-from web.context import ID, contest_at, db
-from web.formatting import rule_page
-from web.match_views import MatchView, watched
-from web.published import Published, board_name
-from web.viewing import replay_response
+from web.rendering.formatting import rule_page
+from web.rendering.replay_player import replay_response
+from web.site.context import ID, contest_at, db
+from web.views.match_views import MatchView, watched
+from web.views.published import Published, board_name
 
 _BOARD = {"board": "One of `boards`. Left out, the latest."}
 

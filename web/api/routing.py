@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_type_hints
 import msgspec
 from flask import Blueprint, Response, abort, request
 
-from web.context import organizer, signed_in
+from web.site.context import organizer, signed_in
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
 

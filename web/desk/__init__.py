@@ -2,7 +2,7 @@
 
 from flask import Blueprint
 
-from web.context import organizer
+from web.site.context import organizer
 
 
 def desk_routes(name: str) -> Blueprint:

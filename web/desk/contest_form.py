@@ -10,7 +10,7 @@ from werkzeug.datastructures import MultiDict
 
 from judge.contests.config import MAX_STAGES, Config, to_values
 from judge.errors import InputError
-from judge.validation import read_value
+from judge.text.validation import read_value
 
 _TEXT_KEYS = (
     "slug",

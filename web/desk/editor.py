@@ -8,15 +8,15 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from games import Game, game_names, load_game
-from judge import bots
 from judge.contests import editing, times
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
 from judge.errors import InputError
 from judge.formats import formats_for
-from judge.validation import decode_text, describe_fields, unknown
-from web.context import contest_at, db, organizer
+from judge.matches import bots
+from judge.text.validation import decode_text, describe_fields, unknown
 from web.desk import desk_routes
 from web.desk.contest_form import from_fields, to_fields
+from web.site.context import contest_at, db, organizer
 
 routes = desk_routes("editor")
 

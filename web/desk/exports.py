@@ -8,12 +8,12 @@ from flask.typing import ResponseReturnValue
 from judge.archive.collecting import collect
 from judge.contests import reports
 from judge.errors import InputError
-from judge.spreadsheets import to_csv
 from judge.store import notices
-from web.archive import write_archive
-from web.context import contest_at, db, organizer
+from judge.text.spreadsheets import to_csv
 from web.desk import desk_routes
-from web.formatting import plural
+from web.rendering.archive import write_archive
+from web.rendering.formatting import plural
+from web.site.context import contest_at, db, organizer
 
 routes = desk_routes("exports")
 

@@ -12,10 +12,10 @@ from judge.errors import InputError
 from judge.matches.trials import Trial
 from judge.scheduler import status
 from judge.store import boards, contests, entrants, notices, results, uploads, users
-from web.context import ID, contest_at, db, organizer, site
 from web.desk import desk_routes
-from web.formatting import Page, plural
-from web.published import board_name
+from web.rendering.formatting import Page, plural
+from web.site.context import ID, contest_at, db, organizer, site
+from web.views.published import board_name
 
 routes = desk_routes("desk")
 routes.add_app_template_global(cutoffs.cutoffs)

@@ -3,16 +3,16 @@
 from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge import accounts
 from judge.contests import entries, reports, rulings
 from judge.errors import InputError
+from judge.people import accounts
 from judge.store import notices, users
 from judge.store.entrants import EventKind
 from judge.store.users import User
-from web.context import ID, contest_at, db, entrant_in, organizer
 from web.desk import desk_routes
-from web.formatting import Page
-from web.uploading import versions_of
+from web.rendering.formatting import Page
+from web.site.context import ID, contest_at, db, entrant_in, organizer
+from web.views.uploading import versions_of
 
 routes = desk_routes("people")
 

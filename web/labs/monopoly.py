@@ -19,9 +19,9 @@ from judge.labs.monopoly.report import sections
 from judge.labs.monopoly.runs import Request
 from judge.store import lab_jobs
 from judge.store.lab_jobs import Job
-from judge.validation import convert, decode_text, read_value
-from web.context import ID, db
+from judge.text.validation import convert, decode_text, read_value
 from web.desk import desk_routes
+from web.site.context import ID, db
 
 routes = desk_routes("monopoly_lab")
 

@@ -14,8 +14,8 @@ from judge.labs.reversi import solves
 from judge.labs.reversi.analysis import Analysis, analyse
 from judge.store import notices, reversi
 from web.api.routing import endpoint
-from web.context import ID, db, organizer
-from web.security import limiter
+from web.site.context import ID, db, organizer
+from web.site.security import limiter
 
 routes = Blueprint("reversi_lab", __name__)
 searching = limiter.shared_limit("3000 per minute", "reversi")

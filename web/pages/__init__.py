@@ -1,1 +1,1 @@
-"""The pages for entrants and spectators."""
+"""The pages for entrants, spectators and whatever monitors the server."""

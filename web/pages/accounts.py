@@ -18,13 +18,13 @@ from flask.typing import ResponseReturnValue
 from flask_limiter.util import get_remote_address
 from itsdangerous import BadData, URLSafeSerializer
 
-from judge import accounts
 from judge.errors import InputError
-from judge.names import clean_line
+from judge.people import accounts
 from judge.store import notices, users
 from judge.store.users import User
-from web.context import db, signed_in, site
-from web.security import begin_session, by_account, limiter
+from judge.text.names import clean_line
+from web.site.context import db, signed_in, site
+from web.site.security import begin_session, by_account, limiter
 
 routes = Blueprint("accounts", __name__)
 

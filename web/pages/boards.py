@@ -12,10 +12,10 @@ from markupsafe import Markup
 from judge.store import Database
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
-from web import charts
-from web.context import ID, contest_at, db, entrant_in, own_entrant, visitor
-from web.formatting import Page, day
-from web.published import Published, board_name, board_title
+from web.rendering import charts
+from web.rendering.formatting import Page, day
+from web.site.context import ID, contest_at, db, entrant_in, own_entrant, visitor
+from web.views.published import Published, board_name, board_title
 
 routes = Blueprint("boards", __name__)
 routes.add_app_template_global(board_name)

@@ -7,18 +7,18 @@ from flask import Blueprint, abort, render_template, send_file
 from flask.typing import ResponseReturnValue
 
 from games import Game, game_names, load_game
-from judge import bots
 from judge.archive.collecting import proof
 from judge.contests import answer_files, languages
 from judge.contests.contest import listed
 from judge.contests.estimates import stage_descriptions
 from judge.formats.marathon import Marathon
+from judge.matches import bots
 from judge.matches.answers import takes_answer_files
 from judge.store import notices, users
-from web.context import contest_at, db, organizer, own_entrant
-from web.formatting import rule_page
-from web.published import Published
-from web.viewing import viewer_file
+from web.rendering.formatting import rule_page
+from web.rendering.replay_player import viewer_file
+from web.site.context import contest_at, db, organizer, own_entrant
+from web.views.published import Published
 
 routes = Blueprint("contests", __name__)
 

@@ -5,18 +5,19 @@ from collections import Counter
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge import bots
 from judge.contests import advancing, answer_files, comparing, entries, languages, rulings
 from judge.contests.contest import Contest
 from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
+from judge.matches import bots
 from judge.store import comparisons, uploads
 from judge.store.uploads import Submission
-from web.context import ID, contest_at, db, entered_in, own_entrant, signed_in
-from web.formatting import Page
 from web.pages.workbench import describe
-from web.published import Published
-from web.uploading import (
+from web.rendering.formatting import Page
+from web.rendering.replay_player import replay_response
+from web.site.context import ID, contest_at, db, entered_in, own_entrant, signed_in
+from web.views.published import Published
+from web.views.uploading import (
     original_response,
     own_submission,
     place_in_queue,
@@ -27,8 +28,7 @@ from web.uploading import (
     version_titles,
     versions_of,
 )
-from web.version_report import matches_of_version
-from web.viewing import replay_response
+from web.views.version_report import matches_of_version
 
 routes = Blueprint("entry", __name__)
 

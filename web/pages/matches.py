@@ -6,9 +6,9 @@ from flask.typing import ResponseReturnValue
 from judge.contests.contest import Contest
 from judge.matches import replays
 from judge.matches.answers import case_text, takes_answer_files
-from web.context import ID, contest_at
-from web.match_views import watched
-from web.viewing import replay_response
+from web.rendering.replay_player import replay_response
+from web.site.context import ID, contest_at
+from web.views.match_views import watched
 
 routes = Blueprint("matches", __name__)
 

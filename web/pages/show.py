@@ -4,7 +4,7 @@ from flask import Blueprint, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
 from judge.contests import show_control
-from web.context import contest_at, db, organizer
+from web.site.context import contest_at, db, organizer
 
 routes = Blueprint("show", __name__)
 

@@ -11,10 +11,10 @@ from judge.errors import InputError
 from judge.store import comparisons, entrants
 from judge.store.comparisons import ComparisonRecord
 from judge.workbench.comparison import in_words
-from web.context import ID, contest_at, db, entered_in, signed_in
-from web.formatting import Page
-from web.uploading import own_submission, version_titles
-from web.version_report import report_on
+from web.rendering.formatting import Page
+from web.site.context import ID, contest_at, db, entered_in, signed_in
+from web.views.uploading import own_submission, version_titles
+from web.views.version_report import report_on
 
 routes = Blueprint("workbench", __name__)
 

@@ -20,7 +20,7 @@ from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import ConfigFile, with_changes
 from judge.labs.monopoly.report import sections
 from judge.labs.monopoly.runs import Request
-from judge.validation import read_text
+from judge.text.validation import read_text
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _LIMIT = click.FloatRange(0.0001, 3)

@@ -12,7 +12,7 @@ import msgspec
 from games.monopoly import parameters
 from games.monopoly.board import LANDS, SEATS, Land, PlayerSetup, Rates, Rules, Scenario
 from judge.errors import InputError
-from judge.validation import convert, unknown
+from judge.text.validation import convert, unknown
 
 _SECTION = re.compile(r"\s*\[([^\]]*)\]\s*(?:[#;].*)?")
 _ENTRY = re.compile(r"(?P<lead>\s*(?P<key>[^=:#;\s][^=:]{0,99}?)\s*[=:]\s*)(?P<rest>.*)")

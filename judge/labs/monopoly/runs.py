@@ -12,7 +12,7 @@ from games.monopoly.board import Scenario
 from games.monopoly.summary import FAIR, Spreads, summarize
 from judge.errors import InputError
 from judge.labs.monopoly.config import ConfigFile, with_changes
-from judge.validation import read_value, unknown
+from judge.text.validation import read_value, unknown
 
 FUNCTION = "monopoly"
 MAX_GAMES, MAX_VALUES = 1_000_000_000, 100

@@ -19,7 +19,7 @@ from rq.exceptions import DeserializationError
 from rq.serializers import JSONSerializer
 
 from games.registry import working_games
-from judge import doctor
+from judge.work import doctor
 from judge.work.executor import WorkerInfo
 from judge.work.local import LocalExecutor
 from judge.work.remote import wire

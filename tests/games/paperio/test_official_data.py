@@ -14,7 +14,7 @@ from games.paperio.claims import claim_of
 from games.paperio.rules import World
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match
-from judge.validation import game_settings
+from judge.text.validation import game_settings
 from tests.support import judge
 
 GAME = load_game("paperio")

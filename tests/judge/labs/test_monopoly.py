@@ -8,7 +8,7 @@ from games.monopoly.board import DEFAULT
 from judge.errors import InputError
 from judge.labs.monopoly.config import ConfigFile, to_text
 from judge.store import Database
-from judge.validation import decode_text
+from judge.text.validation import decode_text
 from tests.support import judge, judge_json
 from tests.world import house, text_of
 

@@ -15,9 +15,9 @@ from markupsafe import Markup
 
 from games import Game
 from judge.contests import times
-from judge.names import name_key
-from judge.verdicts import VERDICTS
-from web.context import db, site, visitor
+from judge.matches.verdicts import VERDICTS
+from judge.text.names import name_key
+from web.site.context import db, site, visitor
 
 ItemT = TypeVar("ItemT")
 

@@ -7,11 +7,11 @@ from msgspec import Struct
 from games import Prompt
 from judge.contests.contest import Contest
 from judge.matches import replays
+from judge.matches.verdicts import VERDICTS
 from judge.store import results, uploads
 from judge.store.uploads import Submission
-from judge.verdicts import VERDICTS
-from web.context import db
-from web.match_views import MatchView, visible_matches
+from web.site.context import db
+from web.views.match_views import MatchView, visible_matches
 
 
 class Record(Struct):

@@ -8,7 +8,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, His
 
 from judge.scheduler import status
 from judge.store import notices, uploads
-from web.context import db, site, visitor
+from web.site.context import db, site, visitor
 
 routes = Blueprint("monitoring", __name__)
 

@@ -9,10 +9,10 @@ from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, login_user
 from flask_wtf.csrf import CSRFProtect
 
-from judge.bots import UPLOAD_MB
+from judge.matches.bots import UPLOAD_MB
 from judge.store import facts, users
 from judge.store.users import User
-from web.context import Website, db, visitor
+from web.site.context import Website, db, visitor
 
 FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")

@@ -8,7 +8,7 @@ from typing import Any
 import submissions
 from games import Game
 from judge.errors import InputError
-from judge.validation import unknown
+from judge.text.validation import unknown
 from sandbox import Policy, think
 from submissions import Refusal, Source, limits
 from submissions.languages import LANGUAGES, language_of

@@ -10,7 +10,7 @@ from judge.contests.visibility import Access, match_access, sees_private
 from judge.matches import replays
 from judge.store import entrants, results
 from judge.store.results import MatchRecord, Recording
-from web.context import db, own_entrant, visitor
+from web.site.context import db, own_entrant, visitor
 
 
 class MatchView(NamedTuple):

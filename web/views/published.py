@@ -12,9 +12,9 @@ from judge.contests.contest import Contest
 from judge.contests.plan import next_daily
 from judge.store import Database, boards, entrants, results
 from judge.store.boards import Board, Content, Line
-from web.context import db
-from web.formatting import day
-from web.match_views import MatchView, visible_matches
+from web.rendering.formatting import day
+from web.site.context import db
+from web.views.match_views import MatchView, visible_matches
 
 LATE_AFTER_S = 300
 

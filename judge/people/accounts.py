@@ -9,9 +9,9 @@ from functools import cache
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from judge.errors import InputError
-from judge.names import clean_line
 from judge.store import Database, users
 from judge.store.users import User
+from judge.text.names import clean_line
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 1000
 MAX_EMAIL, MAX_PERSON_NAME = 254, 100

@@ -15,8 +15,8 @@ from judge.archive.packing import Writer
 from judge.contests.contest import Contest
 from judge.contests.estimates import stage_descriptions
 from judge.store import Database
-from web.formatting import figure, markdown, rule_page, versus
-from web.viewing import STATIC, as_base64, module_url, player_data, viewer_file
+from web.rendering.formatting import figure, markdown, rule_page, versus
+from web.rendering.replay_player import STATIC, as_base64, module_url, player_data, viewer_file
 
 
 class _Listed(NamedTuple):

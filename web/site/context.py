@@ -7,8 +7,8 @@ from time import monotonic
 from flask import abort, current_app, g, request
 from flask_login import current_user
 
-from judge import accounts
 from judge.contests.contest import Contest, find
+from judge.people import accounts
 from judge.store import Database, entrants
 from judge.store.entrants import Entrant
 from judge.store.users import User

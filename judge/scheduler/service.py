@@ -8,12 +8,12 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from judge import doctor
 from judge.contests import languages
 from judge.errors import InputError
-from judge.mail import Mailer
+from judge.people.mail import Mailer
 from judge.scheduler.scheduler import Scheduler, Ticket
 from judge.store import Database, results
+from judge.work import doctor
 from judge.work.executor import Executor
 from judge.work.factory import open_executor
 from judge.work.worker import Setup

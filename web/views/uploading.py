@@ -5,16 +5,15 @@ from itertools import count
 
 from flask import Response, abort, g, request, send_file
 
-from judge import bots
 from judge.contests import entries, languages, visibility
 from judge.contests.contest import Contest, find_by_id
 from judge.errors import InputError, NotAllowed
-from judge.matches import replays
+from judge.matches import bots, replays
 from judge.store import entrants, uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
-from web.context import db, own_entrant, received_at, signed_in
-from web.security import by_account, limiter
+from web.site.context import db, own_entrant, received_at, signed_in
+from web.site.security import by_account, limiter
 
 upload_limit = limiter.shared_limit(
     "120 per minute", "uploads", key_func=by_account, exempt_when=lambda: request.method != "POST"

@@ -7,11 +7,11 @@ from typing import Any
 
 from games import Game
 from games.registry import working_games
-from judge import accounts
 from judge.contests import editing, entries
 from judge.contests.config import read_config
 from judge.contests.contest import Contest
 from judge.errors import InputError
+from judge.people import accounts
 from judge.store import Database, contests, facts, notices
 from judge.store.users import User
 

@@ -15,7 +15,7 @@ from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.replays import Replay
 
-STATIC = Path(__file__).parent / "static"
+STATIC = Path(__file__).parents[1] / "static"
 
 
 def player_data(replay: Replay) -> dict[str, Any]:

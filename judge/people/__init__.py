@@ -1,0 +1,1 @@
+"""Accounts, and the mail that goes to them."""

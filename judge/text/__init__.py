@@ -1,0 +1,1 @@
+"""Text that people type or take away: names, settings and spreadsheets."""

@@ -1,0 +1,1 @@
+"""What every request shares: its context, sessions and limits; and the demo's data."""
