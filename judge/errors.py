@@ -3,7 +3,7 @@ class InputError(ValueError):
 
 
 class NotAllowed(InputError):
-    """It is well formed, but not from this person, or not at this time."""
+    """A request that is well formed, but not allowed from this person, or not at this time."""
 
 
 class TooMany(NotAllowed):

@@ -26,7 +26,7 @@ class Meter(Protocol):
     cpu_ns: Callable[[], int]
 
     def sample(self, is_busy: bool = False) -> Sample:
-        """Of a program that is known to be running flat out, only the memory need be read."""
+        """A reading. Of a program that is known to be running flat out, only the memory need be read."""
 
 
 def meter_for(pid: int, has_children: bool) -> Meter:
@@ -44,7 +44,7 @@ def _read(path: str) -> bytes:
 
 
 def _stat_fields(folder: str) -> list[bytes]:
-    """From the state onwards. The name before it is the program's to choose, brackets and all."""
+    """The fields from the state on. The name before it is the program's to choose, brackets and all."""
     return _read(f"{folder}/stat").rpartition(b")")[2].split()
 
 
@@ -106,7 +106,7 @@ class GroupMeter:
 
 
 class WallMeter:
-    """For --no-sandbox away from Linux, where another process's CPU clock cannot be read."""
+    """A meter for --no-sandbox away from Linux, where another process's CPU clock cannot be read."""
 
     def __init__(self) -> None:
         started_ns = time.monotonic_ns()

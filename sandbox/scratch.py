@@ -30,7 +30,7 @@ class Scratch:
         os.utime(self.path, ns=(0, 0))
 
     def overfull(self, thread: Path | None) -> bool:
-        """`thread` is the /proc folder of a live thread, through which deleted files are found."""
+        """Whether it holds too much. Deleted files are found through `thread`, a folder in /proc."""
         if not self._policy.workshop and self.path.stat().st_mtime_ns == 0:
             return False  # nothing was ever made here
         room = self._policy.scratch_mb * MB

@@ -1,5 +1,5 @@
 class Refusal(ValueError):
-    """These bytes cannot be a bot. The text names the cause, for the person who sent them."""
+    """An upload that cannot be a bot. The text names the cause, for the person who sent them."""
 
 
 class BuildFailure(Exception):

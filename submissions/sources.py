@@ -40,7 +40,7 @@ class Source(msgspec.Struct, frozen=True):
 
 
 def read_upload(name: str, data: bytes, languages: Collection[str], think: bool) -> Source:
-    """`think` asks for a single file with a `think` function, rather than a program."""
+    """An upload's source. `think` asks for a single file with a `think` function, not a program."""
     if len(data) > limits.PACKED_MB * limits.MB:
         raise Refusal(f"The file is too large: the limit is {limits.PACKED_MB} MB.")
     if not data.strip():

@@ -73,7 +73,7 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
 
 
 def _on_input_error(error: InputError) -> ResponseReturnValue:
-    """Forms with much to type catch these themselves, to show it all again. This serves the buttons."""
+    """The answer to a refused button. Forms with much to type catch the error, to show it all again."""
     came_from = urlsplit(request.referrer or "")
     if request.method == "POST" and came_from.netloc == request.host and not _wants_json():
         flash(str(error), "bad")

@@ -84,7 +84,7 @@ def _allow_many_files() -> None:
 def serve(
     db: Database, options: ServerOptions, judging: service.JudgingOptions, on_ready: Callable[[str], None]
 ) -> None:
-    """Until Ctrl-C or SIGTERM. `on_ready` is given the address."""
+    """Serves until Ctrl-C or SIGTERM. `on_ready` is given the address."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is nothing to warn of
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     _allow_many_files()

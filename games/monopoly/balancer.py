@@ -130,7 +130,7 @@ class _Search:
     def best_near(
         self, values: Any, rates: Any, slopes: Any, radius: float, limits: Any, weight: float
     ) -> Any:
-        """By the model. A small evolution strategy, since the cost has corners and the numbers are whole."""
+        """The model's best board nearby. An evolution strategy, as the cost has corners and whole numbers."""
         centre = self.logs(values)
         low, high = np.maximum(centre - radius, -_MAX_CHANGE), np.minimum(centre + radius, _MAX_CHANGE)
         best = values

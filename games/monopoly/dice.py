@@ -18,5 +18,5 @@ def key_of(seed: int, game: int) -> int:
 
 
 def roll(key: int, round: int, seat: int, faces: int) -> int:
-    """From 0. Each seat has 15 bits of its round's word."""
+    """A seat's roll, from 0. Each seat has 15 bits of its round's word."""
     return (mix(key + round * GOLDEN) >> 15 * seat & 0x7FFF) * faces >> 15

@@ -60,7 +60,7 @@ class MonopolySettings(Settings, frozen=True, kw_only=True):
 
 
 def settings_for(board: Scenario) -> dict[str, Any]:
-    """Those that put a contest on this board."""
+    """The settings that put a contest on this board."""
     return {
         "toll": board.rates.toll,
         "upgrade": board.rates.upgrade,

@@ -40,7 +40,7 @@ _GOLDEN, _FIRST, _SECOND, _LOW_63 = map(np.uint64, (dice.GOLDEN, *dice.MULTIPLIE
 
 @_inner
 def _mix(start: int, steps: int) -> Any:
-    """`dice.mix(start + steps * GOLDEN)`. Unsigned, since numba assumes that signed ones never overflow."""
+    """The value of `dice.mix(start + steps * GOLDEN)`. Unsigned: numba takes signed ones not to overflow."""
     word = np.uint64(start) + np.uint64(steps) * _GOLDEN & _LOW_63
     word = (word ^ word >> np.uint64(30)) * _FIRST & _LOW_63
     word = (word ^ word >> np.uint64(27)) * _SECOND & _LOW_63

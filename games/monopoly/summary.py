@@ -9,7 +9,7 @@ from games.monopoly.board import SEATS, Scenario
 
 
 class Spreads(Struct, frozen=True):
-    """Each is the largest value less the smallest."""
+    """Measures of unfairness, each the largest value less the smallest."""
 
     win_rate: float
     no_income_rate: float
@@ -69,7 +69,7 @@ def summarize(board: Scenario, totals: Any) -> Summary:
 
 
 def anomalies(board: Scenario, summary: Summary) -> list[str]:
-    """In words, and only what is beyond both the limits of fairness and sampling error."""
+    """Findings in words: only what is beyond both the limits of fairness and sampling error."""
     found, names, noise = [], [land.name for land in board.lands], 3 / math.sqrt(summary.games)
     seats = sorted(
         (seat for seat in range(SEATS) if not board.players[seat].status), key=summary.win_rate.__getitem__

@@ -50,6 +50,6 @@ EDGE = EVERYTHING ^ block(range(1, SIZE - 1), range(1, SIZE - 1))
 
 
 def grown(cells: int) -> int:
-    """With their 8 neighbours."""
+    """The cells with their 8 neighbours."""
     cells |= cells << 1 | cells >> 1
     return (cells | cells << ROW | cells >> ROW) & EVERYTHING

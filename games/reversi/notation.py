@@ -19,7 +19,7 @@ def read_shape(text: str) -> Shape:
 
 
 def read_position(size: str | None, board: str | None, side: str = "X") -> Position:
-    """Without a board, the start. Without a size, the board must be square."""
+    """A typed position. Without a board, the start. Without a size, the board must be square."""
     if side.upper() not in _SIDES:
         raise BadPosition(f"The side to move is X (black) or O (white), not {side!r:.30}.")
     is_black = _SIDES[side.upper()]

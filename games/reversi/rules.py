@@ -90,7 +90,7 @@ class Position(NamedTuple):
         return Position(self.shape, self.other, self.own, not self.is_black)
 
     def settled(self) -> "Position":
-        """After a pass, if one is forced and the game goes on. With no legal move then, the game is over."""
+        """The position after any forced pass. With no legal move then, the game is over."""
         return self.passed() if not self.legal() and self.passed().legal() else self
 
     def final_value(self) -> int:

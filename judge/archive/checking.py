@@ -62,7 +62,7 @@ class ArchiveFlaw(Exception):
 def first_flaw(
     archive: Reader, secret_hash: str | None, digest: str | None, count_one: Callable[[], None] = lambda: None
 ) -> str | None:
-    """`InputError` means that there is no telling, as with a damaged file or a game that is not installed."""
+    """The first thing that does not follow. `InputError` means that the archive cannot be checked."""
     manifest = archive.manifest
     try:
         if hash_of_secret(bytes.fromhex(manifest.secret)) != manifest.secret_hash:

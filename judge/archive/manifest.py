@@ -15,12 +15,12 @@ Hex = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
 
 
 def hash_of_secret(secret: bytes) -> str:
-    """Of its hex digits, so that `printf SECRET | sha256sum` checks it."""
+    """The SHA-256 of the secret's hex digits, so that `printf SECRET | sha256sum` checks it."""
     return hashlib.sha256(secret.hex().encode()).hexdigest()
 
 
 def digest_of(checksums: Iterable[str]) -> str:
-    """Of the replays' checksums, sorted, each on a line."""
+    """The SHA-256 of the replays' checksums, sorted, each on a line."""
     return hashlib.sha256("".join(f"{each}\n" for each in sorted(checksums)).encode()).hexdigest()
 
 

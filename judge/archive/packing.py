@@ -100,7 +100,7 @@ class Reader:
             raise InputError(f"{FILE_NAME} is damaged: {error}.") from error
 
     def read(self, name: str, limit_mb: int = MAX_FILE_MB) -> bytes | None:
-        """None if there is no such file."""
+        """A file's bytes, or None if there is no such file."""
         with _reading(name):
             if self._zip:
                 info = self._zip.NameToInfo.get(self._top + name)
@@ -110,7 +110,7 @@ class Reader:
             return _bounded(path.open("rb"), name, limit_mb) if is_inside else None
 
     def files_in(self, name: str) -> dict[str, bytes]:
-        """Those of a zip within it."""
+        """The files of a zip within the archive."""
         with _reading(name), zipfile.ZipFile(io.BytesIO(self.read(name) or b"")) as inner:
             if sum(each.file_size for each in inner.infolist()) > 2 * limits.UNPACKED_MB * limits.MB:
                 raise InputError(f"{name} unpacks to more than any upload may.")

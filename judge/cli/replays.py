@@ -16,7 +16,7 @@ from judge.workbench import reproduction
 
 
 def _seat_in(replay: replays.Replay, given: int | None) -> int:
-    """From 0. A replay that was downloaded by one of its players knows which seat was theirs."""
+    """The seat, from 0. A replay that was downloaded by one of its players knows which seat was theirs."""
     seats = range(len(replay.match.programs))
     if given is None and len(own := [seat for seat in replay.reports if seat in seats] or seats) == 1:
         return own[0]

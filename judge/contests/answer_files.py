@@ -17,7 +17,7 @@ _MAX_REMARKS = 200
 
 
 def case_count(contest: Contest) -> int:
-    """0 unless the current stage is output-only."""
+    """The number of cases to answer: 0 unless the current stage is output-only."""
     format = contest.formats[contest.stage.number]
     return format.examples if isinstance(format, Marathon) and format.output_only else 0
 

@@ -25,7 +25,7 @@ def is_offered(db: Database, contest: Contest, entrant: Entrant) -> bool:
 
 
 def ask(db: Database, contest: Contest, entrant: Entrant, new: int, old: int, against_house: bool) -> int:
-    """`new` and `old` are the entrant's submissions."""
+    """Starts a comparison. `new` and `old` are the entrant's submissions."""
     with db.transaction():
         if not is_offered(db, contest, entrant):
             raise NotAllowed("Versions cannot be compared in this contest at present.")

@@ -83,7 +83,7 @@ def read_toml(text: str, folder: Path | None = None) -> Config:
 
 
 def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config:
-    """Settings may name files only where a `folder` is given."""
+    """A checked config. Settings may name files only where a `folder` is given."""
     zone = times.read_zone(values.get("timezone", "UTC"))
     plain = {key: value for key, value in values.items() if key != "stages"}
     config = convert(_with_instants(plain, zone), Config, "key")

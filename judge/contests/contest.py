@@ -50,7 +50,7 @@ class Contest:
 
     @property
     def seats(self) -> int:
-        """At a match of the current stage."""
+        """The number of seats at a match of the current stage."""
         return self.formats[self.stage.number].seats_among(self.game.seats)
 
     @property
@@ -66,7 +66,7 @@ class Contest:
         return self.in_last_stage and self.stage.revealed_at is not None
 
     def as_of_stage(self, number: int) -> "Contest":
-        """As if no later stage had begun."""
+        """The contest as if no later stage had begun."""
         return Contest(self.record, self.config, self.stages[: number + 1])
 
     def stage_title(self, number: int) -> str:
@@ -121,7 +121,7 @@ def find_by_id(db: Database, id: int) -> Contest | None:
 
 
 def reloaded(db: Database, contest: Contest) -> Contest:
-    """For use inside a transaction, where a decision must rest on the latest state."""
+    """The contest as it is now, for a decision inside a transaction."""
     latest = find_by_id(db, contest.id)
     assert latest
     return latest

@@ -42,7 +42,7 @@ def cutoffs(contest: Contest, stage: int, content: Content) -> list[RankCutoff]:
 
 
 def declared_sample_size(contest: Contest) -> int | None:
-    """That of the current stage's deciding matches."""
+    """The sample size of the current stage's deciding matches."""
     format = contest.formats[contest.stage.number]
     return getattr(format, format.sample_size.option) if format.sample_size else None
 

@@ -32,7 +32,7 @@ class Upload(NamedTuple):
 
 
 def join(db: Database, contest: Contest, user: User, name: str = "", invite_code: str = "") -> Entrant:
-    """Without a name, the bot takes its owner's."""
+    """The user's entrant, added if need be. Without a name, the bot takes its owner's."""
     with db.transaction():
         if entrant := entrants.of_user(db, contest.id, user.id):
             return entrant
@@ -114,7 +114,7 @@ def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> 
 
 
 def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
-    """Once this returns, the upload is on the disk."""
+    """Stores an upload. Once this returns, it is on the disk."""
     if upload.opponent and upload.opponent not in contest.game.house_bots():
         raise unknown("house bot", upload.opponent, contest.game.house_bots())
     check_admission(db, contest, entrant, upload.received_at, upload.is_practice)
@@ -168,7 +168,7 @@ def _plain_file_name(name: str) -> str:
 
 
 def may_practise(db: Database, contest: Contest, entrant: Entrant | None, now: float) -> bool:
-    """From the opening on, and also once entries have locked."""
+    """Whether practice is open: from the opening on, and also once entries have locked."""
     return now >= contest.opens and not (entrant and entry_of(db, entrant).is_disqualified)
 
 

@@ -26,7 +26,7 @@ def stage_descriptions(contest: Contest) -> list[str]:
 
 
 def estimates(db: Database, contest: Contest, entrants: int, workers: int) -> Iterator[Estimate]:
-    """For each stage's deciding matches. Those while entries are open are played as uploads arrive."""
+    """An estimate for each stage's deciding matches. Earlier ones are played as uploads arrive."""
     game = contest.game
     settings = msgspec.convert(contest.config.settings, game.settings)
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)

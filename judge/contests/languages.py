@@ -12,7 +12,7 @@ def record_working(db: Database, reports: list[LanguageReport]) -> None:
 
 
 def allowed(db: Database, contest: Contest) -> dict[str, LanguageReport]:
-    """Until a worker has reported, every language is taken on trust, and its uploads wait."""
+    """The contest's languages. Until a worker has reported, all are taken on trust, and uploads wait."""
     working = facts.get(db, "languages", list[LanguageReport]) or [
         LanguageReport(each.name, each.title, True, None, each.flags, [], "") for each in LANGUAGES.values()
     ]

@@ -44,7 +44,7 @@ class Target:
 def field_of(
     db: Database, contest: Contest, events: list[Event], cutoff: float | None, locked: bool
 ) -> Field:
-    """That of the current stage."""
+    """The field of the current stage."""
     stage, roster = contest.stage, roster_at(events, cutoff)
     qualified = roster.keys() if stage.qualified is None else set(stage.qualified)
     players = {

@@ -53,7 +53,7 @@ def _flags(db: Database, contest: Contest) -> dict[int, list[str]]:
 
 
 def deciding_boards(db: Database, contest: Contest) -> list[Board]:
-    """For each stage that has begun, its final board or else its latest, hidden or not."""
+    """The final board, or else the latest, of each stage that has begun, hidden or not."""
     latest = {board.stage: board for board in boards.of_contest(db, contest.id) if board.kind != "preview"}
     return list(latest.values())
 
@@ -61,7 +61,7 @@ def deciding_boards(db: Database, contest: Contest) -> list[Board]:
 def ranking(
     db: Database, contest: Contest, top: int | None = None, contacts: bool = False
 ) -> list[dict[str, Any]]:
-    """Over all stages, with each entrant's figures from the last stage in which they have any."""
+    """The ranking over all stages, with each entrant's figures from the last stage in which they have any."""
     found = {each.entrant.id: each for each in entrant_summaries(db, contest)}
     deciding = deciding_boards(db, contest)
     figures = {

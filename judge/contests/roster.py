@@ -28,7 +28,7 @@ class Entry:
 
 
 def roster_at(events: Iterable[Event], cutoff: float | None = None) -> dict[int, Entry]:
-    """By entrant, the earliest submission first.
+    """The entries by entrant, the earliest submission first.
 
     Uploads and withdrawals count if they came before the cutoff. The organizer's rulings count whenever they
     were made, so that a disqualified bot is on no board that has yet to be published.

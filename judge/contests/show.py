@@ -102,7 +102,7 @@ class ShowScript:
 
     @cached_property
     def entrant_of(self) -> dict[int, int]:
-        """By player, for those in the bracket."""
+        """The bracket's entrants, by player."""
         sides = {side for tie in self.bracket for side in tie.sides if side}
         return {id: player.entrant_id for id, player in entrants.players(self._db, sides).items()}
 

@@ -32,7 +32,7 @@ def why_not_ready(db: Database, contest: Contest) -> str | None:
 
 
 def step(db: Database, contest: Contest, move: str, actor: str) -> None:
-    """`skip` goes to the end of the scene, such as a tie's result. The podium reveals the whole contest."""
+    """Moves the show. `skip` goes to the end of the scene. The podium reveals the whole contest."""
     if move not in MOVES:
         raise unknown("move", move, MOVES)
     with db.transaction():

@@ -74,7 +74,7 @@ def overall(db: Database, finals: list[Board]) -> list[tuple[Board, Line]]:
 
 
 def place_in_line(db: Database, contest: Contest, entrant: Entrant) -> int | None:
-    """In a marathon, whose programs are run one after another: from 1, or None once theirs has been run."""
+    """A bot's place in the queue for a one-player game's cases: from 1, or None once it has been run."""
     if contest.seats > 1 or contest.phase(db.now()) != "open":
         return None
     live = [

@@ -32,7 +32,7 @@ FORMATS: dict[str, type[Format]] = {kind.name: kind for kind in (League, Knockou
 
 
 def formats_for(seats: range) -> dict[str, type[Format]]:
-    """`seats` is how many may play one match of the game."""
+    """The formats that suit a game. `seats` is how many may play one of its matches."""
     return {name: kind for name, kind in FORMATS.items() if kind.seats_among(seats) in seats}
 
 

@@ -25,7 +25,7 @@ class Score(Struct, frozen=True, gc=False, array_like=True):
 
 
 Results: TypeAlias = Mapping[Fixture, Score]
-"""It may also hold matches of players who have since left the field. Those count for nothing."""
+"""A stage's results. Those of players who have since left the field count for nothing."""
 
 
 Exposure: TypeAlias = Literal["ranked", "own", "secret"]
@@ -118,7 +118,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     @abstractmethod
     def describe(self, field: Field) -> str:
-        """Its rules and its chain of tie-breaks, in a few sentences for entrants."""
+        """The format's rules and its chain of tie-breaks, in a few sentences for entrants."""
 
     @abstractmethod
     def match_count(self, field: Field) -> int:
@@ -126,7 +126,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     @abstractmethod
     def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
-        """Those that can be played now and have no result. It is asked again when all of them have one.
+        """The fixtures that can be played now and have no result. It is asked again once all have one.
 
         Neighbours in this order should share players, since their bots can then stay running.
         """
@@ -167,7 +167,7 @@ class Format(Struct, frozen=True, kw_only=True):
     def match(
         self, field: Field, fixture: Fixture, blank: Match, programs: Mapping[int, str] | Sequence[str]
     ) -> Match:
-        """`blank` has the game and its settings, and `programs` has each player's digest."""
+        """A fixture's match. `blank` has the game and its settings, and `programs` each player's digest."""
         return replace(
             blank,
             settings={**blank.settings, **self.settings_of(field, fixture)},

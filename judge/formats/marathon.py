@@ -82,7 +82,7 @@ class Marathon(Format, frozen=True, kw_only=True):
         return "own" if fixture.label.startswith(_EXAMPLE) else "secret"
 
     def bests(self, field: Field, results: Results, known: Mapping[str, float] = {}) -> dict[str, float]:
-        """By case, for those with a valid answer."""
+        """The best score of each case that has a valid answer."""
         bests = {}
         for label in self.ranked_cases(field):
             found = (results.get(Fixture((player,), label)) for player in field.players)

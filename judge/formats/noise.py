@@ -33,7 +33,7 @@ class Noise(NamedTuple):
     sample_size: int  # how many legs, games or cases each has played
 
     def certainties(self, order: Sequence[int]) -> list[Certainty]:
-        """For each line of the board. `order` has their places among the scores."""
+        """The certainty of each line of the board. `order` has their places among the scores."""
         import numpy as np
 
         size = len(order)
@@ -56,7 +56,7 @@ class Noise(NamedTuple):
 
 
 def of_duels(wins: Sequence[int], size: int, legs: int, win_points: int, draw_points: int) -> Noise:
-    """`wins` has each player's wins over each other, row by row.
+    """The noise of a league. `wins` has each player's wins over each other, row by row.
 
     A pair's noise is how much its legs disagree, so bots that always play the same game have none. Legs can
     agree by chance too, so a few coin tosses are assumed on top. They are all there is with a single leg.

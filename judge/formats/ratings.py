@@ -19,7 +19,7 @@ _UNIT = 10**6  # weights are summed as whole numbers, so that their order cannot
 
 
 def strengths(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> tuple[np.ndarray, np.ndarray]:
-    """From each game's players and ranks: the players' strengths in logits, and their covariance."""
+    """The players' strengths in logits, and their covariance, from each game's players and ranks."""
     ahead = np.zeros((count, count), np.int64)
     for game in games:
         half = round(1.5 * _UNIT / (len(game) + 1))

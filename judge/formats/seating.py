@@ -27,7 +27,7 @@ class Mixer:
         self._met[np.ix_(table, table)] += 1
 
     def next_table(self, anchor: int | None = None, enough: int | None = None) -> list[int]:
-        """Those who have had `enough` games count as equally played."""
+        """The next table. Players who have had `enough` games count as equally played."""
         games = self.games if enough is None else np.minimum(self.games, enough)
         best = min(
             (self._candidate(games, anchor) for _ in range(8 if len(games) <= 100 else 1)), key=self._crowding

@@ -28,7 +28,7 @@ def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[LiveMa
 
 
 def takes_answer_files(game: Game[Any]) -> bool:
-    """Only where a whole case is one question."""
+    """Whether files can answer a game, which needs a whole case to be one question."""
     defaults = msgspec.to_builtins(game.settings())
     return game.style == "program" and 1 in game.seats and _begin(game, defaults, 1)[1].whole_run
 

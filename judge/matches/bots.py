@@ -40,7 +40,7 @@ def language_titles(game: Game[Any]) -> dict[str, str]:
 
 
 def starters_of(game: Game[Any], languages: Collection[str]) -> dict[str, Path]:
-    """By language."""
+    """The game's starters, by language."""
     found = {language.name: path for path in game.starters() if (language := language_of(path.name))}
     return {name: found[name] for name in languages if name in found}
 

@@ -82,7 +82,7 @@ def play_functions(
     budget_s: float,
     cut_short_s: float | None = None,
 ) -> list[Result | None]:
-    """None stands for a match that there was no time for. At least one is played."""
+    """Plays matches in step. None stands for one that there was no time for. At least one is played."""
     deadline = monotonic() + budget_s
     queues: dict[ThinkBot, _Queue] = {}
     plays = []

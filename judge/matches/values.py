@@ -67,7 +67,7 @@ class SeatReport(Struct, omit_defaults=True):
 
     @property
     def forbidden_acts(self) -> list[str]:
-        """For the organizer's flags: what the kernel refused, or else what the `think` host did."""
+        """The acts to flag at the desk: what the kernel refused, or else what the `think` host did."""
         refusals = [
             fault.detail.partition("\n")[0][:200] for fault in self.faults if fault.verdict == "forbidden"
         ]

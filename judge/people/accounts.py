@@ -23,7 +23,7 @@ def _tidy_email(email: str) -> str:
 
 
 def add(db: Database, email: str, name: str, password: str | None, is_organizer: bool = False) -> User:
-    """Without a password, nobody can sign in to it until it is given one."""
+    """Adds an account. Nobody can sign in to it until it has a password."""
     email, name = _tidy_email(email), clean_line(name, "name", MAX_PERSON_NAME)
     if len(email) > MAX_EMAIL or not _EMAIL.fullmatch(email) or not email.isprintable():
         raise InputError(f"{email!r:.100} is not an e-mail address.")
@@ -58,7 +58,7 @@ def random_password() -> str:
 
 
 def new_token(db: Database, user: User) -> str:
-    """It replaces the one before."""
+    """A new API token, which replaces the one before."""
     token = f"judge_{secrets.token_urlsafe(32)}"
     users.change(db, user.id, token_hash=_hash_token(token))
     return token

@@ -48,7 +48,7 @@ class SamplePlayer:
 
     @property
     def seat_counts(self) -> list[int]:
-        """Those that a format or a command can ask for."""
+        """The numbers of seats that a format or a command can ask for."""
         return sorted({1, 2, self.game.usual_seats, self.game.seats[-1]}.intersection(self.game.seats))
 
     def play(self, first: Source | None = None, seats: int = 0) -> Result:

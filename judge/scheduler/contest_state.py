@@ -46,7 +46,7 @@ class ContestState:
             self._start_next_stage(db, self.contest, plan)
 
     def _load_caches(self, db: Database, contest: Contest, plan: Plan) -> None:
-        """While entries are open they are kept even when idle, since the next upload will need them."""
+        """Loads the caches. While entries are open, idle ones are kept for the next upload."""
         due = {target.pool for target in plan.due}
         kept = set() if plan.is_locked else plan.pools & self.caches.keys()
         self.caches = {

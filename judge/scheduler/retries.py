@@ -10,7 +10,7 @@ _MAX_PAUSE_S = 30.0
 
 
 class Retries:
-    """Those of one pool's matches, or of one contest's uploads."""
+    """The failed attempts of one pool's matches, or of one contest's uploads."""
 
     def __init__(self) -> None:
         self._attempts: Counter[Hashable] = Counter()
@@ -31,7 +31,7 @@ class Retries:
             self._attempts.pop(each, None)
 
     def is_suspect(self, work: Hashable) -> bool:
-        """It was in a batch that failed, and must now be tried by itself."""
+        """Whether the work was in a batch that failed, and must now be tried by itself."""
         return work in self._attempts
 
     @property
@@ -45,7 +45,7 @@ class Retries:
 
 
 class CircuitBreaker:
-    """After many faults in a row no one match is to blame. The disk may be full."""
+    """A pause after many faults in a row, for which no one match is to blame. The disk may be full."""
 
     def __init__(self) -> None:
         self._in_a_row = 0

@@ -49,7 +49,7 @@ class Content(Struct, frozen=True):
 
 
 def of_contest(db: Database, contest_id: int) -> list[Board]:
-    """From the earliest to the latest."""
+    """A contest's boards, from the earliest to the latest."""
     sql = f"""
         SELECT {", ".join(Board.__struct_fields__)} FROM boards WHERE contest_id = ?
         ORDER BY stage, kind = 'final', kind = 'live', day"""
@@ -57,7 +57,7 @@ def of_contest(db: Database, contest_id: int) -> list[Board]:
 
 
 def content(db: Database, board: Board) -> Content:
-    """If the board has been replaced a moment ago, that of its successor."""
+    """A board's content, or its successor's if it was replaced a moment ago."""
     sql = """
         SELECT content FROM boards JOIN epochs USING (contest_id)
         WHERE epochs.id = ? AND stage = ? AND kind = ? AND day = ?"""

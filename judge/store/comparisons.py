@@ -39,7 +39,7 @@ def of_entrant(db: Database, entrant_id: int) -> list[ComparisonRecord]:
 
 
 def running(db: Database) -> list[ComparisonRecord]:
-    """Whichever has had the least of the workers' time first."""
+    """The running comparisons, first the one that has had the least of the workers' time."""
     return db.all(ComparisonRecord, f"{_SELECT} WHERE is_running ORDER BY spent_s, id")
 
 

@@ -55,7 +55,7 @@ def revisions(db: Database) -> dict[int, int]:
 
 
 def revision_of(db: Database, slug: str) -> tuple[int, int] | None:
-    """With the contest's id, since a slug can be used again."""
+    """A contest's id and revision. Both, since a slug can be used again."""
     return next(iter(db.rows("SELECT id, revision FROM contests WHERE slug = ?", slug).fetchall()), None)
 
 

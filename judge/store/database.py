@@ -40,7 +40,7 @@ class Database:
 
     @staticmethod
     def existing(folder: Path) -> "Database":
-        """For a command that would have nothing to do in a new folder."""
+        """The database, for a command that would have nothing to do in a new folder."""
         if not (folder / FILE_NAME).exists():
             raise InputError(f"There is no data in {folder}. Name the data folder with --data.")
         return Database(folder)

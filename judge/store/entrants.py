@@ -95,7 +95,7 @@ def add_event(db: Database, event: Event) -> None:
 
 
 def events(db: Database, contest_id: int, entrant_id: int | None = None) -> list[Event]:
-    """Those of ranked entrants, by time of receipt, whenever their trials finished."""
+    """The events of ranked entrants, by time of receipt, whenever their trials finished."""
     sql = f"""
         SELECT entrant_id, at, event.kind, submission, player, reason
         FROM roster_events AS event JOIN entrants ON entrants.id = entrant_id

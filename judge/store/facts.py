@@ -20,7 +20,7 @@ def put(db: Database, name: str, value: object) -> None:
 
 
 def site_secret(db: Database) -> str:
-    """It signs cookies and mailed links."""
+    """The secret that signs cookies and mailed links."""
     with db.transaction():
         if not (secret := get(db, "secret", str)):
             put(db, "secret", secret := secrets.token_hex(32))

@@ -81,7 +81,7 @@ def of_entrant(db: Database, entrant_id: int) -> list[Submission]:
 
 
 def waiting(db: Database) -> list[Submission]:
-    """In the order in which they are checked: entries before practice, and entrants in turn."""
+    """The unchecked uploads, in the order of checking: entries before practice, and entrants in turn."""
     sql = f"""{_SELECT} WHERE {_WAITING} ORDER BY is_practice,
         row_number() OVER (PARTITION BY submissions.entrant_id, is_practice ORDER BY submissions.id),
         submissions.id"""
@@ -101,7 +101,7 @@ def set_status(db: Database, id: int, status: UploadStatus) -> None:
 
 
 def conclude(db: Database, id: int, trial: Trial, message: str) -> bool:
-    """False if it has a verdict already."""
+    """Stores an upload's verdict. False if it has one already."""
     status = "accepted" if trial.accepted else "rejected"
     packed = zlib.compress(msgspec.msgpack.encode(trial))
     sql = f"""

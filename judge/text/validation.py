@@ -40,7 +40,7 @@ def unknown(what: str, given: object, valid: Iterable[str]) -> InputError:
 
 
 def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> StructT:
-    """`what` is the word for one of the keys, such as "setting"."""
+    """The values as a checked structure. `what` is the word for one of the keys, such as "setting"."""
     fields = {field.name: field for field in _fields(kind)}
     for key, value in values.items():
         if key not in fields:

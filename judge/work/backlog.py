@@ -25,7 +25,7 @@ class Costs:
             self._seconds[player] = 0.7 * self._seconds.get(player, report.wall_s) + 0.3 * report.wall_s
 
     def is_unusually_slow(self, fixture: Fixture) -> bool:
-        """Beside the matches of most other players."""
+        """Whether a match is slow beside the matches of most other players."""
         seconds = self.of(fixture)
         return seconds > BATCH_S and seconds > 10 * len(fixture.players) * median_low(
             self._seconds.values() or [seconds]
@@ -46,11 +46,11 @@ class Backlog:
         self._alone: deque[Fixture] = deque()
 
     def put_back(self, fixtures: Iterable[Fixture]) -> None:
-        """For matches that there was no time for."""
+        """Takes back matches that there was no time for."""
         self._slow.extend(fixtures)
 
     def retry_alone(self, fixtures: Iterable[Fixture]) -> None:
-        """For a batch that failed, so that a match which causes it cannot take the others down again."""
+        """Takes back a failed batch, so that the match which caused it cannot take the others down again."""
         self._alone.extend(fixtures)
 
     def take(self) -> list[Fixture]:

@@ -31,7 +31,7 @@ class Checkup(Struct, frozen=True):
 
     @property
     def ok(self) -> bool:
-        """Every protection is essential. No language is."""
+        """Whether every protection holds. No language is essential."""
         return all(each.ok for each in self.protections)
 
 

@@ -49,7 +49,7 @@ class Journal:
         self._file = file
 
     def earlier(self) -> Iterator[tuple[Fixture, Result]]:
-        """Up to a line that was cut short, which is dropped."""
+        """The results of an earlier run, up to a line that was cut short, which is dropped."""
         if file := self._file:
             file.seek(0)
             whole = len(file.readline())

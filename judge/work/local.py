@@ -26,7 +26,7 @@ FROZEN_S = 15.0  # a worker that has been stopped for this long is killed, and i
 
 
 class _Worker(Generic[TicketT]):
-    """Its process is started for its first task, and again after it dies."""
+    """A worker process, started for its first task, and again after it dies."""
 
     def __init__(self, setup: Setup, core: int | None) -> None:
         # -P, because the current folder may well hold a bot's own games.py.

@@ -31,7 +31,7 @@ class Runner:
     def play(
         self, fixtures: Iterable[Fixture], match_of: Callable[[Fixture], Match]
     ) -> Iterator[tuple[Fixture, Result]]:
-        """In the order in which they finish."""
+        """The results, in the order in which their matches finish."""
         executor, backlog = self._executor, Backlog(fixtures, self._costs)
         batch, warn_at = backlog.take(), monotonic() + _PATIENCE_S
         while batch or executor.in_flight:

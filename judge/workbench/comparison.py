@@ -71,7 +71,7 @@ class Comparison:
 
     @cached_property
     def _seatings(self) -> list[tuple[int, ...]]:
-        """Those of a round's first game."""
+        """The seatings of a round's first game."""
         if self.field_size:
             field = range(OTHERS, OTHERS + self.field_size)
             rests = [

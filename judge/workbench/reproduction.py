@@ -40,7 +40,7 @@ def _questions_to(replay: Replay, seat: int) -> Iterator[RecordedQuestion]:
 
 
 def input_at(replay: Replay, seat: int, move: int) -> bytes:
-    """For a `think` function, its arguments as JSON. For a program, all of its stdin up to that move."""
+    """A bot's input at a move: `think`'s arguments as JSON, or all of a program's stdin so far."""
     stdin, count = bytearray(), 0
     for count, (ask, told, _) in enumerate(_questions_to(replay, seat), 1):
         if isinstance(ask, Prompt):
@@ -55,7 +55,7 @@ def input_at(replay: Replay, seat: int, move: int) -> bytes:
 
 
 def reproduce(replay: Replay, seat: int, source: Source, workshop: Workshop) -> Reproduction:
-    """It stops at the first difference, since all input after that belongs to another game."""
+    """Replays a bot's input up to its first difference, after which the input belongs to another game."""
     Replayer(replay)  # refuses a replay that cannot be played here
     programs = (workshop.keep(source),) * len(replay.match.programs)
     live = LiveMatch(replace(replay.match, programs=programs), lambda seat: 0.0, None)

@@ -112,7 +112,7 @@ def again(id: int) -> shapes.SubmissionJson:
 
 @endpoint("GET", f"{_SUBMISSION}/trial", "owner")
 def trial(id: int) -> shapes.TrialGameJson:
-    """Its trial or practice game, with your log."""
+    """An upload's trial or practice game, with your log."""
     opponent = own_submission(id)[2].opponent
     found = uploads.trial(db(), id) or abort(404, "It has not been checked yet.")
     result = found.result
@@ -139,7 +139,7 @@ def original(id: int) -> Response:
 
 @endpoint("GET", f"{_SUBMISSION}/matches", "owner")
 def matches(id: int) -> shapes.MatchesJson:
-    """Those of this version that can be shown so far."""
+    """The matches of this version that can be shown so far."""
     contest, _, version = own_submission(id)
     return shapes.MatchesJson(list(map(match_line, matches_of_version(contest, version))))
 

@@ -145,7 +145,7 @@ def match(slug: str, key: int) -> shapes.MatchInFullJson:
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>/replay", answer=bytes)
 def match_replay(slug: str, key: int) -> Response:
-    """Its replay, for `judge view`, `judge reproduce` and `judge verify`."""
+    """A match's replay, for `judge view`, `judge reproduce` and `judge verify`."""
     return replay_response(watched(contest_at(slug), key).replay, "gz", f"match-{key}")
 
 

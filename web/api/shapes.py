@@ -42,7 +42,7 @@ class AnnouncementJson(Struct):
 
 
 class ContestInFullJson(ContestSummaryJson):
-    """`secret` and `digest` are null until the contest is over."""
+    """A contest. `secret` and `digest` are null until the contest is over."""
 
     publish: str
     replays: str
@@ -65,7 +65,7 @@ class LanguageJson(Struct):
 
 
 class RulesJson(Struct):
-    """`text` is Markdown."""
+    """A contest's rules. `text` is Markdown."""
 
     text: str
     stages: list[str]
@@ -103,7 +103,9 @@ class StandingsJson(Struct):
 
 
 class DetailsJson(Struct):
-    """`versus` has wins, draws and losses among the first rows. `details` is a bracket or a breakdown, whose
+    """A board's details.
+
+    `versus` has wins, draws and losses among the first rows. `details` is a bracket or a breakdown, whose
     players `entrants` maps to the rows' ids."""
 
     versus: list[list[tuple[int, int, int]]]
@@ -124,7 +126,7 @@ class MatchLineJson(Struct):
 
 
 class BotJson(Struct):
-    """`ranks` is by board."""
+    """A bot on a board. `ranks` is by board."""
 
     standing: StandingJson
     board: str
@@ -133,7 +135,7 @@ class BotJson(Struct):
 
 
 class SeatJson(Struct):
-    """Only its owner and the organizer get a seat's `report`."""
+    """A seat of a match. Only its owner and the organizer get its `report`."""
 
     name: str
     score: float
@@ -198,7 +200,7 @@ class EntryJson(Struct):
 
 
 class BoundaryJson(Struct):
-    """`needed` is about how many legs, games or cases in all would settle it."""
+    """A rank cutoff. `needed` is about how many legs, games or cases in all would settle it."""
 
     place: int
     decides: str
@@ -222,7 +224,7 @@ class DossierJson(Struct):
 
 
 class DeskJson(Struct):
-    """`boards` has each stage's latest, hidden or not."""
+    """A contest's desk. `boards` has each stage's latest, hidden or not."""
 
     boards: list[HiddenBoardJson]
     entrants: list[DossierJson]

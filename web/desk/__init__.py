@@ -6,7 +6,7 @@ from web.site.context import organizer
 
 
 def desk_routes(name: str) -> Blueprint:
-    """Every route of it is for organizers alone."""
+    """A blueprint whose routes are all for organizers alone."""
 
     def admit() -> None:
         organizer()

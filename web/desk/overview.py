@@ -82,7 +82,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
 
 @routes.get("/contests/<slug>/desk/boards/<name>")
 def board(slug: str, name: str) -> ResponseReturnValue:
-    """Hidden ones too. A rejudge's is shown against the standings that it would replace."""
+    """A board, hidden or not. A rejudge's is shown against the standings that it would replace."""
     contest = contest_at(slug)
     found = next((each for each in boards.of_contest(db(), contest.id) if board_name(each) == name), None)
     if not found:
@@ -180,7 +180,7 @@ def retry(slug: str) -> ResponseReturnValue:
 
 @routes.post(f"/contests/<slug>/desk/uploads/<{ID}:id>/reject")
 def reject(slug: str, id: int) -> ResponseReturnValue:
-    """For an upload that cannot be checked, and so holds up a board."""
+    """Rejects an upload that cannot be checked, and so holds up a board."""
     contest, submission = contest_at(slug), uploads.by_id(db(), id)
     if not submission or submission.contest_id != contest.id or not submission.is_waiting:
         raise InputError("That upload is no longer waiting.")

@@ -44,7 +44,7 @@ class MoveList(NamedTuple):
         return list(map(name_of, squares_in(self.position.legal())))
 
     def link(self, count: int | None = None, then: str = "", **more: Any) -> str:
-        """To the position after so many moves, and then one more."""
+        """The address of the position after so many moves, and then one more."""
         kept: dict[str, Any] = {
             key: request.args[key] for key in ("size", "board", "side", "colour") if request.args.get(key)
         }

@@ -40,7 +40,7 @@ def _failed(response: Response) -> bool:
 
 
 def _onward() -> ResponseReturnValue:
-    """To where they were going, if that is on this site."""
+    """A redirect to where the visitor was going, if that is on this site."""
     wanted = request.args.get("next", "")
     return redirect(wanted if re.fullmatch(r"/(?!/)[\w/~.?=&%+-]*", wanted) else url_for("contests.home"))
 

@@ -50,7 +50,7 @@ def describe(record: ComparisonRecord, titles: dict[int, str]) -> Described:
 
 
 def own_comparison(id: int) -> Described:
-    """Somebody else's is answered exactly as one that does not exist."""
+    """The visitor's comparison. Somebody else's is answered exactly as one that does not exist."""
     user, record = signed_in(), comparisons.by_id(db(), id)
     entrant = record and entrants.by_id(db(), record.entrant_id)
     contest = entrant and find_by_id(db(), entrant.contest_id)
@@ -61,7 +61,7 @@ def own_comparison(id: int) -> Described:
 
 
 def take_comparison(contest: Contest) -> int:
-    """From the fields `new` and `old`, which are submissions' ids, and `against`."""
+    """Starts a comparison from the fields `new` and `old`, which are submissions' ids, and `against`."""
     new, old = (request.form.get(name, 0, int) for name in ("new", "old"))
     if (against := request.form.get("against", "")) not in ("", "house"):
         raise InputError('The field `against` must be "house", or left out for head to head.')

@@ -22,7 +22,7 @@ class RankChart(NamedTuple):
 
 
 def rank_history(days: Sequence[tuple[str, Mapping[int, int]]], names: Mapping[int, str]) -> RankChart | None:
-    """`days` has a label and everyone's rank for each day; `names` says whom to draw."""
+    """The chart. `days` has a label and everyone's rank for each day; `names` says whom to draw."""
     worst = max((ranks[each] for _, ranks in days for each in names if each in ranks), default=0)
     if len(days) < 2 or not worst:
         return None

@@ -45,7 +45,7 @@ class Page(Generic[ItemT]):
 
 
 def when(instant: float, seconds: bool = False, both_zones: bool = False) -> Markup:
-    """In the contest's zone. With `both_zones`, the browser adds the visitor's own time if it differs."""
+    """An instant in the contest's zone. With `both_zones`, the browser adds the visitor's own time."""
     zone = g.contest.config.zone if "contest" in g else ZoneInfo("UTC")
     exact = datetime.fromtimestamp(instant, UTC).astimezone(zone).isoformat(timespec="seconds")
     tag = Markup(
@@ -85,7 +85,7 @@ def plural(count: int, word: str, many: str = "") -> str:
 
 
 def name_list(names: Sequence[str]) -> Markup:
-    """Each is isolated, or one in a right-to-left script would reorder the rest."""
+    """Names in a row. Each is isolated, or one in a right-to-left script would reorder the rest."""
     return Markup(", ").join(Markup("<bdi>{}</bdi>").format(name) for name in names)
 
 
@@ -105,7 +105,7 @@ def markdown(text: str) -> Markup:
 
 
 def rule_page(game: Game[Any], settings: Mapping[str, Any]) -> str:
-    """As Markdown."""
+    """A game's rule page, as Markdown."""
     values = {key: _in_words(value) for key, value in settings.items()}
     return Template((game.folder / "rules.md").read_text(encoding="utf-8")).safe_substitute(values)
 

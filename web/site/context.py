@@ -67,7 +67,7 @@ def organizer() -> User:
 
 
 def contest_at(slug: str) -> Contest:
-    """It also becomes the contest whose heading and time zone the page has."""
+    """The contest with a slug. It also becomes the one whose heading and time zone the page has."""
     contest = find(db(), slug) or abort(404, "There is no such contest.")
     g.contest = contest
     return contest

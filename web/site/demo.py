@@ -82,7 +82,7 @@ def _shipped_bots(game: Game[Any]) -> dict[str, Path]:
 def _create(
     db: Database, game: Game[Any], slug: str, title: str, opens: float, closes: float, **more: Any
 ) -> Contest:
-    """`opens` and `closes` are in days from now."""
+    """Creates a contest. `opens` and `closes` are in days from now."""
     hour = db.now() // 3600 * 3600
     dates = {
         key: datetime.fromtimestamp(hour + round(24 * days) * 3600, UTC)

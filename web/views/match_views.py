@@ -38,7 +38,7 @@ class MatchView(NamedTuple):
 
 
 def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord]) -> list[MatchView]:
-    """By stage and opponent, since the order of play could tell when others submitted."""
+    """A player's visible matches by stage and opponent: the order of play would tell who submitted when."""
     players = entrants.players(db(), {each for match in matches for each in match.players})
     names, own = entrants.names(db(), contest.id), own_entrant(contest)
     views = []

@@ -20,7 +20,7 @@ LATE_AFTER_S = 300
 
 
 def board_name(board: Board) -> str:
-    """For addresses. Its id would tell how many hidden boards were made."""
+    """A board's name in addresses. Its id would tell how many hidden boards were made."""
     return f"{board.stage + 1}-{board.day or board.kind}"
 
 
@@ -51,7 +51,7 @@ def rows_of(content: Content, names: Mapping[int, str], with_intervals: bool) ->
 
 @lru_cache(maxsize=64)
 def _read(db: Database, board: Board) -> tuple[Content, dict[int, int]]:
-    """With the ranks by entrant. A stored board never changes."""
+    """A board's content, with the ranks by entrant. A stored board never changes."""
     content = boards.content(db, board)
     return content, {line.entrant: line.rank for line in content.lines}
 
@@ -78,7 +78,7 @@ class Published:
         return entrants.names(db(), self.contest.id)
 
     def chosen(self, name: str | None) -> Board | None:
-        """Without a name, the latest."""
+        """The board with a name or, without one, the latest."""
         if not name:
             return self.boards[-1] if self.boards else None
         return next((each for each in self.boards if board_name(each) == name), None) or abort(
@@ -96,7 +96,7 @@ class Published:
         return self.contest.config.intervals == "public"
 
     def part_of(self, entrant: int, board_called: str | None) -> BotOnBoard:
-        """Without a board's name, in the latest that has the bot."""
+        """A bot's part in the named board, or else in the latest that has it."""
         appearances = [board for board in self.boards if entrant in self.ranks(board)]
         board = self.chosen(board_called) if board_called else next(reversed(appearances), None)
         if not board or board not in appearances:
@@ -130,7 +130,7 @@ class Published:
         return board.kind == "daily" and board.made_at > due + LATE_AFTER_S
 
     def next_due(self) -> tuple[date, float] | None:
-        """If that time has passed, the board is late."""
+        """The next daily board's day and cutoff. If that time has passed, the board is late."""
         if self.contest.is_over or self.contest.config.publish != "daily":
             return None
         first_entry = entrants.first_event_at(db(), self.contest.id)

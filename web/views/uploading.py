@@ -21,7 +21,7 @@ upload_limit = limiter.shared_limit(
 
 
 def take_upload(contest: Contest) -> Submission:
-    """From the fields `file` or `source`, `language`, `name`, `invite_code`, `practice` and `against`."""
+    """Takes the fields `file` or `source`, `language`, `name`, `invite_code`, `practice` and `against`."""
     now, user, form = received_at(), signed_in(), request.form
     is_practice = form.get("practice", "").lower() not in ("", "0", "false")
     entrant = own_entrant(contest)
@@ -57,7 +57,7 @@ def submit_again(id: int) -> Submission:
 
 
 def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
-    """Somebody else's is answered exactly as one that does not exist."""
+    """The visitor's submission. Somebody else's is answered exactly as one that does not exist."""
     user, submission = signed_in(), uploads.by_id(db(), id)
     entrant = submission and entrants.by_id(db(), submission.entrant_id)
     contest = submission and find_by_id(db(), submission.contest_id)
@@ -87,7 +87,7 @@ def versions_of(entrant: Entrant) -> list[tuple[int | None, Submission]]:
 
 
 def version_titles(entrant: Entrant) -> dict[int, str]:
-    """By submission."""
+    """The titles of an entrant's uploads, by submission."""
     practice = count(1)
     return {
         each.id: f"version {number}" if number else f"practice {next(practice)}"

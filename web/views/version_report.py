@@ -111,7 +111,7 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
 
 
 def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
-    """For a move and for the match. Only the referee knows them, so it is asked."""
+    """The limits for a move and for the match. Only the referee knows them, so it is asked."""
     replayer = replays.Replayer(replays.unpack(packed))
     ask = next((each.ask for each in replayer.questions() if each.ask.seat == seat), None)
     budgets = replayer.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None

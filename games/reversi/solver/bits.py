@@ -116,7 +116,7 @@ def _spread(cells: int, step: int, up_to: int, down_to: int) -> int:
 
 @compiled()
 def stable(discs: int, empty: int, board: int) -> int:
-    """Some that can never be turned: on each axis a full line, or beside the edge or another such disc."""
+    """Some discs that never turn: on each axis a full line, or beside the edge or another such disc."""
     across = ~_spread(empty, 1, _NOT_FILE_A, _NOT_FILE_H) | ~(board << 1 & right(board, 1) & INNER)
     rising = ~_spread(empty, 7, _NOT_FILE_H, _NOT_FILE_A) | ~(board << 7 & right(board, 7) & INNER)
     down = ~_spread(empty, 8, -1, -1) | ~(board << 8 & right(board, 8))

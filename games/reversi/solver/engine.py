@@ -22,7 +22,7 @@ def perft(position: Position, depth: int) -> int:
 
 
 class Engine:
-    """It keeps its table from one question to the next."""
+    """A solver that keeps its table from one question to the next."""
 
     def __init__(self, shape: Shape, table_mb: int = 256) -> None:
         self._memory, self._cells = Memory(shape, table_mb << 14), len(shape.squares)
@@ -33,7 +33,7 @@ class Engine:
         return int(self._memory.words[NODES])
 
     def allow(self, nodes: int | None) -> None:
-        """After so many more, questions end in `OutOfNodes`."""
+        """Sets a budget of nodes, after which questions end in `OutOfNodes`."""
         self._memory.words[NODE_LIMIT] = _NO_LIMIT if nodes is None else self.nodes + nodes
 
     def estimate(self, position: Position, depth: int) -> float:

@@ -45,7 +45,7 @@ words_at, shorts_at = _pointer_to(types.int64), _pointer_to(types.int16)
 
 
 def patterns(size: int) -> list[list[list[int]]]:
-    """In each rotation, the squares of a corner, an edge with its X-squares, two rows and a diagonal."""
+    """The patterns, in each rotation: a corner, an edge with its X-squares, two rows and a diagonal."""
     line = range(size)
     shapes = [
         [(x, y) for x in range(3) for y in range(3)],

@@ -119,7 +119,7 @@ def _remember(at: int, own: int, other: int, lower: int, upper: int, move: int, 
 
 @compiled()
 def _order_key(at: int, own: int, other: int, empty: int, alpha: int) -> int:
-    """For the position after a move, in which the opponent wants more than `alpha`. The lowest goes first."""
+    """A move's sort key, from the position in which the opponent wants more than `alpha`. Lowest first."""
     words, moves = words_at(at), legal(own, other, empty)
     empties, replies = count(empty), count(moves)
     if not own:

@@ -38,7 +38,7 @@ class Request(Struct, frozen=True, kw_only=True):
 
 
 def read_values(text: str) -> list[Any]:
-    """`20,30,40`, or `20:40:10` for from, to and step."""
+    """A sweep's values, typed as `20,30,40`, or `20:40:10` for from, to and step."""
     if ":" in text:
         bounds = [read_value(part.strip()) for part in text.split(":")]
         if (

@@ -35,7 +35,7 @@ def _stored_bounds(db: Database, position: Position) -> tuple[int, int]:
 
 
 def analyse(db: Database, position: Position) -> Analysis | None:
-    """None while a worker has yet to answer. The side to move must have a move."""
+    """A position's analysis, or None while a worker has yet to answer. The side to move must have a move."""
     request = {
         "step": "analyse",
         "size": str(position.shape),

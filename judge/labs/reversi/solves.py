@@ -44,7 +44,7 @@ class Solving:
 
 
 class RunningSolves:
-    """Those that an organizer has started on the server."""
+    """The solves that an organizer has started on the server."""
 
     is_eager = False
 

@@ -22,7 +22,7 @@ def _moves(position: Position) -> dict[str, Position]:
 
 
 def work(request: dict[str, Any]) -> dict[str, Any]:
-    """`step` is one of expand, bound, line, solve and analyse."""
+    """Answers one request, whose `step` is one of expand, bound, line, solve and analyse."""
     position = read_position(request["size"], request["board"], request.get("side", "X"))
     engine = _engine(position.shape)
     before = engine.nodes

@@ -141,7 +141,7 @@ class Tree:
         return moves, position, value
 
     def counts(self) -> list[dict[str, int]]:
-        """By depth: positions with an exact value, with a bound, and with nothing proven."""
+        """The numbers of positions by depth: with an exact value, with a bound, and with nothing proven."""
         rows: dict[int, dict[str, int]] = defaultdict(lambda: {"exact": 0, "bounded": 0, "open": 0})
         for node in self.nodes.values():
             gap = node.upper - node.lower

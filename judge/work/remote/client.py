@@ -78,7 +78,7 @@ class RemoteExecutor(Generic[TicketT]):
         return sum(each.station == station for each in self._leases.values())
 
     def _has_room_at(self, worker: WorkerInfo, urgent: bool) -> bool:
-        """As on one machine, a station has one more place that only urgent tasks may take."""
+        """Whether a station has room. As on one machine, it has one more place for urgent tasks."""
         there = [each.is_urgent for each in self._leases.values() if each.station == worker.name]
         return len(there) <= worker.jobs and (urgent or len(there) - any(there) < worker.jobs)
 

@@ -38,7 +38,7 @@ def program_key(digest: str) -> str:
 
 
 def client_key(client: str) -> str:
-    """It exists for as long as the client does."""
+    """A key that exists for as long as the client does."""
     return f"judge:client:{client}"
 
 

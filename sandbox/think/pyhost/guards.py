@@ -78,7 +78,7 @@ class Guards:
                     setattr(thing, label, value)
 
     def checked(self, thing: Any, name: str) -> Any:
-        """`read`, for a name that is known only at run time."""
+        """The guard `read`, for a name that is known only at run time."""
         return self.read(thing, name) if isinstance(name, str) and needs_guard(name) else thing
 
 
