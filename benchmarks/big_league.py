@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from benchmarks.tools import MemoryWatch, enter, predictors
-from judge.contests import editing
+from judge.contests import creating
 from judge.contests.config import read_config
 from judge.scheduler import Scheduler
 from judge.store import Database
@@ -18,7 +18,7 @@ BOTS = 100
 
 def on_a_server(folder: Path, bots: list[Path], revised: Path) -> None:
     db = Database(folder / "data")
-    contest = editing.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
+    contest = creating.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
     with LocalExecutor(Setup.for_data(db.folder), express=True) as executor:
         scheduler = Scheduler(db, executor)
         for title, uploads in (("server", bots), ("resubmission", [revised])):

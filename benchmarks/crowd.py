@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
-from judge.contests import editing, entries, show_control
+from judge.contests import creating, entries, rehearsal, show_control
 from judge.contests.config import read_config
 from judge.people import accounts
 from judge.store import Database
@@ -96,9 +96,9 @@ class Hall:
 
 def _fill(db: Database, bots: list[Path]) -> list[str]:
     """A league of hours, and a marathon beside it. Returns the entrants' tokens."""
-    league = editing.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
+    league = creating.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
     stages = [{"format": "marathon", "examples": 0, "provisional": 5000}]
-    marathon = editing.create(
+    marathon = creating.create(
         db, read_config({"slug": "tight", "game": "snake", "settings": {"case_s": 1}, "stages": stages}), ""
     )
     activate(
@@ -120,8 +120,8 @@ def busy_server(folder: Path) -> Iterator[Hall]:
     db, bots = Database(folder / "data"), predictors(folder, ENTRANTS)
     with db.transaction():
         tokens = _fill(db, bots)
-        cup = editing.create(db, read_config({"slug": "cup", "game": "duragonball"}), "")
-        show = show_control.rehearse(db, cup, "")
+        cup = creating.create(db, read_config({"slug": "cup", "game": "duragonball"}), "")
+        show = rehearsal.rehearse(db, cup, "")
     (temporary := folder / "tmp").mkdir()
     command = [*JUDGE, "serve", "--data", db.folder, "--port", "0"]
     env = {**os.environ, "TMPDIR": str(temporary), "PYTHONUNBUFFERED": "1"}

@@ -5,12 +5,13 @@ import statistics
 import tempfile
 import time
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from benchmarks.crowd import ENTRANTS, Client, Hall, busy_server
-from judge.contests import editing
+from judge.contests import changes, editing
 from judge.contests.contest import find
 from judge.contests.plan import Plan
 
@@ -72,7 +73,8 @@ async def follow_the_show(hall: Hall) -> None:
 async def upload_at_the_deadline(hall: Hall) -> None:
     db, closes, waits = hall.db, time.time() + LAST_S + 1, []
     contest = find(db, "big")
-    editing.save(db, contest, replace(contest.config, closes=datetime.fromtimestamp(closes, UTC)), "")
+    config = replace(contest.config, closes=datetime.fromtimestamp(closes, UTC))
+    changes.make(db, contest, "", partial(editing.save, config=config))
 
     async def upload(number: int) -> int:
         # Thicker and thicker towards the end, as in life. The last leaves a fifth of a second to spare.
@@ -84,9 +86,10 @@ async def upload_at_the_deadline(hall: Hall) -> None:
 
     acknowledged = set(await asyncio.gather(*map(upload, range(UPLOADERS)))) - {0}
     stored = hall.count("submissions")
-    while not (plan := Plan(db, find(db, "big"))).is_locked:
+    while not find(db, "big").stage.is_drawn:
         await asyncio.sleep(0.5)
     players = {player for (player,) in db.rows("SELECT player FROM submissions WHERE status = 'accepted'")}
+    plan = Plan(db, find(db, "big"))
     assert len(plan.current.field.players) == ENTRANTS
     print(
         f"uploads in the last {LAST_S} s: {len(acknowledged)} of {UPLOADERS} acknowledged (99th percentile",

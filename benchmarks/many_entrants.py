@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.tools import activate, memory_mb
 from games import load_game
-from judge.contests import editing, entries
+from judge.contests import creating, entries
 from judge.contests.config import read_config
 from judge.matches.arena import Arena
 from judge.matches.bots import house_bot
@@ -49,7 +49,7 @@ class InstantExecutor:
 
 def measure(folder: Path, count: int) -> None:
     db, game = Database(folder / str(count)), load_game("duragonball")
-    contest = editing.create(db, read_config({"slug": "big", "game": game.name, "publish": "live"}), "")
+    contest = creating.create(db, read_config({"slug": "big", "game": game.name, "publish": "live"}), "")
     with Arena(Setup.for_data(db.folder).workshop()) as arena:
         programs = (arena.workshop.keep(house_bot(game, "predictor")),) * 2
         result = arena.play_one(Match(game.name, game.rules_version, contest.config.settings, programs, 1))

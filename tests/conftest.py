@@ -11,6 +11,7 @@ from judge.work.worker import Setup
 from sandbox import Site
 from submissions import Workshop
 from tests.server import Server
+from tests.stand_ins import QuickWorld, install_game
 from tests.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -58,6 +59,17 @@ def world(tmp_path, executor):
     yield World(tmp_path / "data", executor)
     while executor.in_flight:
         executor.collect(None)
+
+
+@pytest.fixture
+def stand_in_game(monkeypatch):
+    install_game(monkeypatch)
+
+
+@pytest.fixture
+def quick(tmp_path, stand_in_game):
+    """A world with mail, whose bots are not run."""
+    return QuickWorld(tmp_path / "data", has_mail=True, url="http://localhost")
 
 
 @pytest.fixture

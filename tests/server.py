@@ -8,7 +8,7 @@ import time
 import urllib.error
 import urllib.request
 
-from judge.contests import editing
+from judge.contests import creating
 from judge.contests.config import read_toml
 from judge.people import accounts
 from judge.store import Database
@@ -59,7 +59,7 @@ class Server:
         self.stop()
 
     def add_contest(self, text):
-        editing.create(Database(self.data), read_toml(text), "a test")
+        creating.create(Database(self.data), read_toml(text), "a test")
 
     def add_user(self, name, is_organizer=False):
         db, password = Database(self.data), "long enough" if is_organizer else None

@@ -1,8 +1,11 @@
 """Rules of the source's layout that no linter holds."""
 
 import ast
+import re
 from collections import defaultdict
 from pathlib import Path
+
+from judge.formats import FORMATS
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGES = ("games", "judge", "sandbox", "submissions", "web")
@@ -22,3 +25,23 @@ def test_no_two_classes_share_a_name():
                 homes[node.name].append(str(path))
     assert len(homes) > 100
     assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
+
+
+def test_only_the_formats_know_their_names():
+    """A new format then needs only its own file and template."""
+    names = "|".join(FORMATS)
+    test = re.compile(
+        rf"""(==|!=|\bin) [(\[{{]?["']({names})["']|isinstance\(.*\b(?i:{names})\b|output_only|Third place"""
+    )
+    files = [
+        *SOURCES,
+        *(
+            path.relative_to(CHECKOUT)
+            for kind in ("html", "js")
+            for path in CHECKOUT.glob(f"web/**/*.{kind}")
+        ),
+    ]
+    # A migration describes a format of the data, whose formats of play are a closed list.
+    elsewhere = [path for path in files if not {"formats", "migrations"} & set(path.parts)]
+    assert [str(path) for path in elsewhere if test.search((CHECKOUT / path).read_text())] == []
+    assert test.search('if format.name == "knockout":') and test.search("isinstance(format, Marathon)")

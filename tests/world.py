@@ -4,16 +4,18 @@ import io
 import re
 from datetime import datetime
 from html import unescape
+from html.parser import HTMLParser
 from zoneinfo import ZoneInfo
 
 from jinja2 import MemcachedBytecodeCache
 
 from games import load_game
-from judge.contests import editing
+from judge.contests import creating
 from judge.contests.config import read_config
 from judge.contests.contest import find
 from judge.people import accounts
 from judge.scheduler import Scheduler
+from judge.scheduler.scheduler import Batch
 from judge.store import Database, entrants
 from web.app import create_app
 from web.site.context import Website
@@ -47,6 +49,40 @@ def house(name, game="duragonball"):
 
 def text_of(response):
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+class _Forms(HTMLParser):
+    """What a browser would send for each form of a page, by the address that it goes to."""
+
+    def __init__(self, path, html):
+        super().__init__()
+        self.found, self._path, self._fields, self._open = {}, path, {}, None
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        name = given.get("name")
+        if tag == "form" or "formaction" in given:
+            self._fields = {} if tag == "form" else self._fields
+            self.found[given.get("formaction") or given.get("action") or self._path] = self._fields
+        elif tag == "input" and name and (given.get("type") != "checkbox" or "checked" in given):
+            self._fields.setdefault(name, []).append(given.get("value", ""))
+        elif tag in ("textarea", "select"):
+            self._open, self._fields[name] = (tag, name), [""] * (tag == "textarea")
+        elif tag == "option" and self._open and ("selected" in given or not self._fields[self._open[1]]):
+            self._fields[self._open[1]] = [given.get("value", "")]
+
+    def handle_data(self, data):
+        if self._open and self._open[0] == "textarea":
+            self._fields[self._open[1]] = [data.removeprefix("\n")]
+
+    def handle_endtag(self, tag):
+        self._open = None if tag in ("textarea", "select") else self._open
+
+
+def form_in(response, action=None):
+    """The fields of a page's form. By default, of the one that posts to the page's own address."""
+    return _Forms(response.request.path, response.text).found[action or response.request.path]
 
 
 class Visitor:
@@ -85,6 +121,19 @@ class Visitor:
         assert response.status_code in (200, 302), text_of(response)
         return response
 
+    def send(self, page, action=None, **typed):
+        """Sends a form of a page, which may have been loaded long ago, as a browser would."""
+        return self.client.post(action or page.request.path, data=form_in(page, action) | typed)
+
+    def press(self, path, action=None, **typed):
+        """Loads a page, and sends one of its forms."""
+        return self.send(self.get(path), action, **typed)
+
+    def confirm(self, preview):
+        assert "Check this change" in preview.text, text_of(preview)
+        response = self.send(preview)
+        assert response.status_code == 302, text_of(response)
+
     def api(self, path, **options):
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         return self.world.app.test_client().open(f"/api/v1{path}", headers=headers, **options)
@@ -108,13 +157,32 @@ class Visitor:
         return entrants.of_user(self.world.db, self.world.contest(slug).id, self.user.id)
 
 
+class _Counting:
+    """An executor that keeps a list of the matches that are handed out, since the store drops repeats."""
+
+    def __init__(self, executor):
+        self._executor, self.handed_out = executor, []
+
+    def submit(self, task, ticket, urgent=False):
+        self.handed_out += (
+            [(ticket.pool, fixture) for fixture in ticket.fixtures] if isinstance(ticket, Batch) else []
+        )
+        self._executor.submit(task, ticket, urgent)
+
+    def __getattr__(self, name):
+        return getattr(self._executor, name)
+
+
 class World:
+    visitor = Visitor
+
     def __init__(self, folder, executor, is_new=True, **site):
         self.folder, self.executor, self._site = folder, executor, site
-        self.people = {}
+        self.people, self._counting = {}, _Counting(executor)
+        self.handed_out = self._counting.handed_out
         self.set_time("2027-04-13 10:00")
         self.restart()
-        self.stranger = Visitor(self)
+        self.stranger = self.visitor(self)
         self.organizer = self.person("organizer", is_organizer=True) if is_new else None
 
     def restart(self, **site):
@@ -123,7 +191,7 @@ class World:
             self.executor.collect(None)
         self._site |= site
         self.db = Database(self.folder, lambda: self.now)
-        self.scheduler = Scheduler(self.db, self.executor)
+        self.scheduler = Scheduler(self.db, self._counting)
         self.app = create_app(Website(self.db, **self._site))
         self.app.jinja_env.bytecode_cache = _TEMPLATES
         for person in self.people.values():
@@ -141,12 +209,12 @@ class World:
     def person(self, name, is_organizer=False):
         if name not in self.people:
             email = f"person{len(self.people)}@example.org"
-            self.people[name] = Visitor(self, accounts.add(self.db, email, name, None, is_organizer))
+            self.people[name] = self.visitor(self, accounts.add(self.db, email, name, None, is_organizer))
         return self.people[name]
 
     def add_contest(self, **values):
         config = read_config({"slug": "cup", "game": "duragonball", **values})
-        editing.create(self.db, config, "a test")
+        creating.create(self.db, config, "a test")
         self.db.write("UPDATE contests SET secret = ?", SECRET)
         return self.contest(config.slug)
 

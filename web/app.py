@@ -8,15 +8,16 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
+from judge.contests import finalists
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from judge.matches.bots import UPLOAD_MB
 from web import api
-from web.desk import editor, exports, overview, people
+from web.desk import actions, editor, exports, overview, people
 from web.labs import monopoly, reversi
 from web.pages import accounts, boards, contests, entry, matches, monitoring, show, workbench
 from web.rendering import formatting
 from web.site import security
-from web.site.context import Website, bearer_token
+from web.site.context import Website, bearer_token, close_receipt
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
@@ -35,8 +36,10 @@ def create_app(site: Website) -> Flask:
     app.json.sort_keys = False  # type: ignore[attr-defined]
     security.protect(app, site)
     formatting.install(app)
+    finalists.use_mail(site.db, site.url if site.has_mail else None)
+    app.teardown_request(close_receipt)
     pages = (accounts, boards, contests, entry, matches, show, workbench)
-    for module in (*pages, editor, exports, overview, people, monopoly, reversi, api, monitoring):
+    for module in (*pages, actions, editor, exports, overview, people, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)

@@ -6,9 +6,9 @@ import socket
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from time import monotonic
 from typing import Any
 
+from flask import Flask
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import create_server
@@ -17,8 +17,10 @@ from waitress.task import WSGITask
 from judge.errors import InputError
 from judge.scheduler import service
 from judge.store import Database
+from judge.store.receipts import Receipt, Receipts
 from web.app import create_app
-from web.site.context import ARRIVED, Website
+from web.site.context import RECEIPT, Website
+from web.site.security import is_upload
 
 _THREADS = 4
 _CONNECTIONS = 2000
@@ -34,23 +36,45 @@ class ServerOptions:
 
 
 class _Parser(HTTPRequestParser):
-    arrived = 0.0
+    """Gives an upload its receipt as its last byte comes, before it waits for a thread."""
+
+    receipt: Receipt | None = None
+
+    def __init__(self, channel: "_Channel") -> None:
+        super().__init__(channel.adj)
+        self._channel = channel
+        self._app: Flask = channel.server.flask_app  # type: ignore[attr-defined]
+        self._receipts: Receipts = self._app.extensions["judge"].db.receipts
 
     def received(self, data: bytes) -> int:
-        self.arrived = monotonic()
-        return super().received(data)
+        taken = super().received(data)
+        # One that is pipelined behind a stalled download would hold up the deadline for as long as it liked.
+        is_next = self.completed and not (self.error or self.empty or self.receipt or self._channel.requests)
+        request: Any = self  # its attributes are set as it is parsed
+        if is_next and request.command == "POST" and is_upload(self._app, request.path):
+            self.receipt = self._receipts.issue()
+        return taken
+
+    def close(self) -> None:
+        if self.receipt:
+            self._receipts.close(self.receipt)
+        super().close()
 
 
 class _Task(WSGITask):
     def get_environment(self) -> Any:
         environment = super().get_environment()
-        environment[ARRIVED] = self.request.arrived  # type: ignore[attr-defined]
+        if receipt := self.request.receipt:  # type: ignore[attr-defined]
+            environment[RECEIPT] = receipt
         return environment
 
 
 class _Channel(HTTPChannel):
-    parser_class, task_class = _Parser, _Task
+    task_class = _Task
     _is_sending = False
+
+    def parser_class(self, adjustments: object) -> _Parser:  # type: ignore[override]
+        return _Parser(self)
 
     def send(self, data: bytes, do_close: bool = True) -> int:
         self._is_sending = True
@@ -81,6 +105,26 @@ def _allow_many_files() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(ceiling, 4 * _CONNECTIONS), ceiling))
 
 
+def http_server(app: Flask, listener: socket.socket, trusted_proxy: str | None) -> Any:
+    proxy: dict[str, Any] = {
+        "trusted_proxy": trusted_proxy,
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
+    server: Any = create_server(
+        app,
+        sockets=[listener],
+        threads=_THREADS,
+        connection_limit=_CONNECTIONS,
+        backlog=_CONNECTIONS,
+        asyncore_use_poll=True,
+        max_request_body_size=_MAX_BODY_MB << 20,
+        ident="judge",
+        **(proxy if trusted_proxy else {}),
+    )
+    server.channel_class, server.flask_app = _Channel, app
+    return server
+
+
 def serve(
     db: Database, options: ServerOptions, judging: service.JudgingOptions, on_ready: Callable[[str], None]
 ) -> None:
@@ -95,23 +139,7 @@ def serve(
     ):
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        proxy: dict[str, Any] = {
-            "trusted_proxy": options.trusted_proxy,
-            "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
-        }
-        server: Any = create_server(
-            create_app(
-                Website(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, is_healthy)
-            ),
-            sockets=[listener],
-            threads=_THREADS,
-            connection_limit=_CONNECTIONS,
-            backlog=_CONNECTIONS,
-            asyncore_use_poll=True,
-            max_request_body_size=_MAX_BODY_MB << 20,
-            ident="judge",
-            **(proxy if options.trusted_proxy else {}),
-        )
-        server.channel_class = _Channel
+        site = Website(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, is_healthy)
+        server = http_server(create_app(site), listener, options.trusted_proxy)
         on_ready(f"{options.url}, through {own_url}" if options.url else own_url)
         server.run()

@@ -40,7 +40,6 @@ UNPROVED_BY_A_REPLAY = [
     "that it is the match that was played, unless its checksum is the one on the match's page",
 ]
 _MAX_PLAYERS = 5000
-_FIGURES_DIFFER_BY = 0.011  # ratings are rounded, after arithmetic that varies a little between machines
 
 
 def unproved(has_secret_hash: bool, has_digest: bool) -> list[str]:
@@ -126,7 +125,7 @@ class _StageCheck:
 
     def _field(self, roll: Roll) -> Field:
         seed = stage_seeds(bytes.fromhex(self._manifest.secret), self._number, locked=True)
-        return self._format.field(self._game, roll, seed)
+        return self._format.field(self._game, roll, seed, version=self._stage.format_version)
 
     def run(self, count_one: Callable[[], None]) -> list[str]:
         """Returns the checksums of its replays."""
@@ -188,6 +187,10 @@ class _StageCheck:
             for player in players:
                 if known.get(player) not in self._left_by(math.inf, *kinds):
                     raise self._flaw(f"{self._name(player)} forfeits, but never left the contest.")
+        if any(not 1 <= rank <= len(roll.players) for rank in roll.shown_ranks.values()) or (
+            roll.shown_ranks and not roll.unranked
+        ):
+            raise self._flaw("It leaves places vacant that no disqualified bot had.")
         seats = self._format.seats_among(self._game.seats)
         if seats > 2 and len(roll.fillers) != seats - 1:
             raise self._flaw("It has the wrong number of house bots for empty seats.")
@@ -220,7 +223,7 @@ class _StageCheck:
     def _check_standings(self, standings: ArchivedStandings) -> None:
         format, field = self._format, self._field(standings.roll)
         # Before any schedule is drawn up, which for a forged archive could take for ever.
-        if format.runs_while_open and (due := format.match_count(field)) > 2 * len(self._results) + 10_000:
+        if (due := format.fewest_matches(field)) > 2 * len(self._results) + 10_000:
             raise self._flaw(f"It should have {due:,} matches, but has {len(self._results):,}.")
         if missing := next(format.fixtures(field, self._results), None):
             raise self._flaw(f"{self._title(missing)} is missing.")
@@ -232,7 +235,7 @@ class _StageCheck:
                 raise self._flaw(f"The matches rank {self._name(row.player)} {row.rank}, but it has {given}.")
             for key in sorted(row.figures | published.figures):
                 true, given_figure = row.figures.get(key, math.nan), published.figures.get(key, math.nan)
-                if not abs(true - given_figure) <= (_FIGURES_DIFFER_BY if format.name == "tables" else 1e-9):
+                if not abs(true - given_figure) <= format.figure_tolerance:
                     name = self._name(row.player)
                     raise self._flaw(
                         f"The matches give {name} {key} of {true:.10g}, not {given_figure:.10g}."

@@ -9,9 +9,7 @@ from typing import NamedTuple
 from judge.archive import manifest
 from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
 from judge.contests.contest import Contest
-from judge.contests.plan import Plan
 from judge.errors import InputError
-from judge.formats import Row
 from judge.matches.replays import Replay, unpack
 from judge.store import Database, boards, contests, entrants, results, uploads
 from judge.store.boards import Board, Content
@@ -47,8 +45,6 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
             f"{contest.slug} is not over. An archive holds the secret behind all seeds, so the last stage"
             " must be revealed first. For a private copy, use `judge backup`."
         )
-    if not Plan(db, contest).final:
-        raise InputError("Its standings are being worked out again. Try once the desk shows them as final.")
     stages = [_stage(db, contest, board) for board in _final_boards(db, contest)]
     events = entrants.events(db, contest.id)
     rolls = [each.roll for stage in stages for each in (stage.standings, stage.advanced_by) if each]
@@ -82,19 +78,19 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
 
 def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedStage:
     number, epoch = board.stage, contests.epoch(db, board.epoch)
-    config, stage = contest.config.stages[number], contest.stages[number]
+    stage = contest.stages[number]
     final, earlier = boards.content(db, board), boards.advancement(db, contest.id, number)
-    deadline = contest.as_of_stage(number).entry_window.closes
-    assert deadline is not None
+    assert stage.rules and stage.deadline is not None
     return manifest.ArchivedStage(
         title=contest.stage_title(number),
-        format=config.format,
-        options=config.options,
-        advance=config.advance,
+        format=stage.rules.format,
+        options=stage.rules.options,
+        format_version=stage.rules.version,
+        advance=contest.config.stages[number].advance,
         rules=epoch.rules,
         settings=epoch.settings,
         started_at=stage.started_at,
-        deadline=deadline,
+        deadline=stage.deadline,
         qualified=stage.qualified,
         standings=_standings(final),
         advanced_by=_standings(earlier) if earlier and earlier.roll != final.roll else None,
@@ -106,8 +102,7 @@ def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedSta
 
 
 def _standings(content: Content) -> manifest.ArchivedStandings:
-    rows = [Row(each.player, each.rank, each.figures, each.pending, each.note) for each in content.lines]
-    return manifest.ArchivedStandings(content.roll, rows, content.details)
+    return manifest.ArchivedStandings(content.roll, [line.row for line in content.lines], content.details)
 
 
 def replays_of(

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from judge.formats import Roll, Row
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "contest.json"
 
 Hex = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
@@ -34,7 +34,7 @@ class ArchivedPlayer(Struct, frozen=True):
 class ArchivedEvent(Struct, frozen=True):
     entrant_id: int
     at: float
-    kind: Literal["activate", "withdraw", "disqualify", "reinstate"]
+    kind: Literal["activate", "withdraw", "disqualify", "reinstate", "readmit"]
     player: int | None
 
 
@@ -58,6 +58,7 @@ class ArchivedStage(Struct, frozen=True, kw_only=True):
     title: str
     format: str
     options: dict[str, Any]
+    format_version: int = 1  # of the formats' rules
     advance: int | Annotated[str, Meta(pattern=r"^\d{1,3}(\.\d{1,3})? ?%$")] | None
     rules: int
     settings: dict[str, Any]

@@ -6,7 +6,7 @@ import click
 
 from judge.cli.options import data_option, json_option
 from judge.cli.output import print_json, print_table, printable
-from judge.contests import editing
+from judge.contests import creating
 from judge.contests.config import read_toml
 from judge.contests.contest import listed
 from judge.errors import InputError
@@ -36,8 +36,8 @@ def add(file: Path, data: Path, as_json: bool) -> None:
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     db = Database(data)
-    added = editing.create(db, config, "the command line")
-    for caution in editing.cautions(db, added):
+    added = creating.create(db, config, "the command line")
+    for caution in creating.cautions(db, added):
         click.echo(f"Note: {caution}", err=True)
     if as_json:
         print_json({"slug": added.slug, "title": config.title, "path": f"/contests/{added.slug}"})

@@ -9,7 +9,7 @@ import click
 from judge.cli.options import Lineup, plays_bots
 from judge.cli.output import FaultTally, number, print_json, print_table, progress_bar
 from judge.errors import InputError
-from judge.formats import Fixture, Format, read_format
+from judge.formats import Fixture, Format, read_format, read_options
 from judge.formats.knockout import Knockout
 from judge.matches.values import Result
 from judge.work.journal import Journal
@@ -66,8 +66,7 @@ def knockout(
     """
     _need_two(lineup)
     options = {"draw": "seeded" if seeded else "random", "third_place": third_place}
-    format = read_format("knockout", options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
-    assert isinstance(format, Knockout)
+    format = read_options(Knockout, options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
     tournament = run(lineup, format, not restart)
     rounds: dict[int, list[dict[str, Any]]] = {}
     for tie in format.bracket(tournament.field, tournament.results):

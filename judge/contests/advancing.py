@@ -1,88 +1,76 @@
-"""Advancing from one stage to the next, and revealing results."""
+"""Going on from a decided stage: to the next one, and to the public."""
 
+from judge.contests import finalists, lifecycle
+from judge.contests.changes import Applied
 from judge.contests.contest import Contest, reloaded
 from judge.contests.plan import Plan
-from judge.contests.roster import roster_at
+from judge.contests.show import PODIUM, move_cue
 from judge.errors import InputError
-from judge.store import Database, boards, contests, entrants, notices
-from judge.store.boards import Board
-from judge.store.entrants import Entrant
+from judge.store import Database, notices, stages
+from judge.text.words import plural
 
 
-def _final_board(db: Database, contest: Contest) -> Board:
-    plan = Plan(db, contest)
-    if not plan.final:
-        waiting_for = "its matches are still being played" if plan.is_locked else "entries have not locked"
-        raise InputError(f"{contest.stage_title(contest.stage.number)} is not finished: {waiting_for}.")
-    if any(target.kind in ("daily", "live") for target in plan.due):
-        raise InputError("An earlier leaderboard is still being played. It must be published first.")
-    return plan.final
+def why_unfinished(db: Database, contest: Contest) -> str | None:
+    """Why the contest cannot go on from its current stage yet, if it cannot."""
+    stage = contest.stage
+    if not stage.is_decided:
+        waiting_for = "its matches are still being played" if stage.is_drawn else "entries have not locked"
+        return f"{contest.stage_title(stage.number)} is not finished: {waiting_for}."
+    if stage.rejudge_epoch:
+        return "A rejudge is under way. Apply or discard it first."
+    if not stage.is_public and Plan(db, contest).due:
+        return "An earlier leaderboard is still being played. It must be published first."
+    return None
 
 
-def qualifiers(db: Database, contest: Contest, final: Board) -> list[int]:
-    """The entrants who go on from the current stage, the best first. Those who withdrew make room."""
-    lines, roster = boards.content(db, final).lines, roster_at(entrants.events(db, contest.id))
-    places = contest.config.stages[final.stage].advancing(len(lines))
-    return [line.entrant for line in lines if roster[line.entrant].is_active][:places]
-
-
-def start_next_stage(db: Database, contest: Contest, actor: str) -> None:
-    """For a knockout, this is the draw."""
-    with db.transaction():
-        number, contest = contest.stage.number, reloaded(db, contest)
-        if contest.in_last_stage or contest.stage.number != number:
-            raise InputError("There is no further stage to start.")
-        if contest.stage.rejudge_epoch:
-            raise InputError("A rejudge is under way. Apply or discard it first.")
-        final = _final_board(db, contest)
-        qualified = qualifiers(db, contest, final)
-        boards.keep_advancement(db, contest.id, final)
-        contests.add_stage(db, contest.id, number + 1, contest.stage.epoch, qualified)
-        text = f"Started the stage {contest.stage_title(number + 1)}, with {len(qualified)} entrants."
-        notices.audit(db, actor, contest.slug, text)
+def start_stage(db: Database, contest: Contest, actor: str, number: int) -> Applied:
+    if contest.in_last_stage or number != contest.stage.number + 1:
+        raise InputError("That stage has begun already, or is not the next.")
+    if reason := why_unfinished(db, contest):
+        raise InputError(reason)
+    if not (qualified := finalists.qualifiers(db, contest)):
+        raise InputError(
+            "No bot would go on. Move the deadline, reinstate a bot, or remove the later stages."
+        )
+    lifecycle.begin_next(db, contest, qualified)
+    title = contest.stage_title(number)
+    notices.audit(
+        db, actor, contest.slug, f"Started the stage {title}, with {plural(len(qualified), 'entrant')}."
+    )
+    return Applied(f"The stage {title} has begun.")
 
 
 def starts_by_itself_at(contest: Contest) -> float | None:
     """The earliest time for the next stage, unless it waits for the organizer."""
     if contest.in_last_stage or contest.stage.rejudge_epoch:
         return None
-    following = contest.config.stages[contest.stage.number + 1]
-    if following.opens:
-        return following.opens.timestamp()
-    return 0.0 if following.automatic or following.takes_entries else None
+    return contest.config.stages[contest.stage.number + 1].starts_by_itself_at
 
 
-def reveal(db: Database, contest: Contest, number: int, actor: str) -> None:
+def reveal(db: Database, contest: Contest, actor: str, number: int) -> Applied:
     """Publishes a stage's final standings and matches, and those of the stages before it."""
-    with db.transaction():
-        contest = reloaded(db, contest)
-        if not 0 <= number <= contest.stage.number:
-            raise InputError("That stage has not begun.")
-        if number == contest.stage.number:
-            _final_board(db, contest)
-        for stage in contest.stages[: number + 1]:
-            if stage.revealed_at is None:
-                contests.change_stage(db, contest.id, stage, revealed_at=db.now())
-                notices.audit(
-                    db, actor, contest.slug, f"Revealed the stage {contest.stage_title(stage.number)}."
-                )
+    if not 0 <= number <= contest.stage.number:
+        raise InputError("That stage has not begun.")
+    if number == contest.stage.number and (reason := why_unfinished(db, contest)):
+        raise InputError(reason)
+    for stage in contest.stages[: number + 1]:
+        if stage.state != "revealed":
+            lifecycle.reveal(db, contest, stage.number)
+            notices.audit(db, actor, contest.slug, f"Revealed the stage {contest.stage_title(stage.number)}.")
+            if stage.number + 1 == len(contest.config.stages):
+                move_cue(db, contest, PODIUM, 0)
+    return Applied("The standings are public now.")
 
 
-def tell_finalists(db: Database, contest: Contest, actor: str) -> list[int]:
-    """Lets those who go on see so, but not their ranks. Returns the entrants who had not been told before."""
-    with db.transaction():
-        contest = reloaded(db, contest)
-        stage = contest.stage
-        if stage.qualified is not None and contest.in_last_stage:
-            finalists = stage.qualified
-            stage = contest.stages[-2]
-        else:
-            finalists = qualifiers(db, contest, _final_board(db, contest))
-        news = sorted(set(finalists) - set(stage.told))
-        contests.change_stage(db, contest.id, stage, told=sorted(finalists))
-        notices.audit(db, actor, contest.slug, f"Told {len(news)} finalists.")
-    return news
-
-
-def was_told(contest: Contest, entrant: Entrant) -> bool:
-    return not contest.is_over and any(entrant.id in stage.told for stage in contest.stages[-2:])
+def tell_finalists(db: Database, contest: Contest, actor: str) -> Applied:
+    """Lets those who go on see so, but not their ranks. In the last stage, it tells those who reached it."""
+    stage = contest.stages[-2] if contest.in_last_stage and contest.stage.number else contest.stage
+    if len(contest.config.stages) == 1 or contest.is_over:
+        raise InputError("There is no further stage, so nobody goes on.")
+    if not stage.is_decided:
+        raise InputError(str(why_unfinished(db, contest)))
+    stages.change(db, contest.id, stage, tells_finalists=True)
+    finalists.follow(db, reloaded(db, contest))
+    news = plural(len(finalists.told(reloaded(db, contest)) - set(stage.told)), "finalist")
+    notices.audit(db, actor, contest.slug, f"Told {news}.")
+    return Applied(f"Told {news}, {finalists.how_told(db)}.")

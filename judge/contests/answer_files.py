@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from games import InvalidMove
 from judge.contests.contest import Contest
 from judge.errors import InputError
-from judge.formats.marathon import Marathon
 from judge.matches.answers import ANSWERS, case_text, score_answer
 from judge.matches.trials import Trial
 from submissions import Refusal, Source, archives, limits
@@ -18,8 +17,7 @@ _MAX_REMARKS = 200
 
 def case_count(contest: Contest) -> int:
     """The number of cases to answer: 0 unless the current stage is output-only."""
-    format = contest.formats[contest.stage.number]
-    return format.examples if isinstance(format, Marathon) and format.output_only else 0
+    return (contest.format.takes_answers and contest.format.example_cases) or 0
 
 
 def cases_as_zip(contest: Contest, count: int) -> bytes:
@@ -31,7 +29,7 @@ def cases_as_zip(contest: Contest, count: int) -> bytes:
     return packed.getvalue()
 
 
-def _files_in(name: str, data: bytes) -> dict[str, bytes]:
+def files_in(name: str, data: bytes) -> dict[str, bytes]:
     try:
         if len(data) > limits.PACKED_MB * limits.MB:
             raise Refusal(f"The file is too large: the limit is {limits.PACKED_MB} MB.")
@@ -42,7 +40,7 @@ def _files_in(name: str, data: bytes) -> dict[str, bytes]:
 
 def grade(contest: Contest, name: str, data: bytes) -> tuple[dict[int, tuple[float, bytes]], list[str]]:
     """The best valid answer and its score for each case in the upload, and what was wrong with the rest."""
-    count, files = case_count(contest), _files_in(name, data)
+    count, files = case_count(contest), files_in(name, data)
     answers: dict[int, tuple[float, bytes]] = {}
     problems, named = [], 0
     for path, answer in files.items():
@@ -72,9 +70,13 @@ def _is_better(contest: Contest, score: float, other: float) -> bool:
 
 
 def merge(
-    contest: Contest, earlier: Source | None, answers: dict[int, tuple[float, bytes]], problems: list[str]
+    contest: Contest,
+    earlier: Source | None,
+    answers: dict[int, tuple[float, bytes]],
+    problems: list[str],
+    is_practice: bool,
 ) -> tuple[Source, Trial]:
-    """The source's `entry` lists its scores, so that earlier answers need not be scored again."""
+    """The best answers so far as a source, whose `entry` lists their scores so that none is scored twice."""
     is_kept = earlier and earlier.language == ANSWERS
     files = dict(earlier.files) if earlier and is_kept else {}
     scores = dict(zip(files, map(float, earlier.entry.split()), strict=True)) if earlier and is_kept else {}
@@ -83,7 +85,8 @@ def merge(
         before = scores.get(str(seed))
         if before is None or _is_better(contest, score, before):
             files[str(seed)], scores[str(seed)] = answer, score
-            remarks.append(f"Case {seed}: {score:,.10g}, your best so far.")
+            praise = "which would be your best if you submitted it" if is_practice else "your best so far"
+            remarks.append(f"Case {seed}: {score:,.10g}, {praise}.")
         else:
             remarks.append(f"Case {seed}: {score:,.10g}. Your earlier {before:,.10g} stands.")
     if sum(map(len, files.values())) > limits.UNPACKED_MB * limits.MB:
@@ -92,5 +95,5 @@ def merge(
     source = Source(
         ANSWERS, " ".join(repr(float(scores[name])) for name in names), {name: files[name] for name in names}
     )
-    message = "\n".join([*problems[:_MAX_REMARKS], *remarks])
+    message = "\n".join([*problems[:_MAX_REMARKS], *remarks, *["Practice is not kept."] * is_practice])
     return source, Trial(accepted=bool(answers), warning=bool(answers and problems), message=message)

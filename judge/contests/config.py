@@ -2,7 +2,6 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
@@ -17,10 +16,11 @@ from games import Game, game_names, load_game
 from judge.contests import times
 from judge.errors import InputError
 from judge.formats import FORMATS, Format, read_format, usual_format
-from judge.formats.marathon import Marathon
 from judge.matches.answers import takes_answer_files
 from judge.matches.bots import language_named
-from judge.text.validation import convert, game_settings, unknown
+from judge.store.stages import StageRules
+from judge.text.names import plain_line, plain_text
+from judge.text.validation import convert, game_settings, parse_toml, unknown
 
 MAX_STAGES = 10
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
@@ -40,6 +40,13 @@ class StageConfig(Struct, frozen=True, kw_only=True):
     def takes_entries(self) -> bool:
         """Whether a later stage lets those who reach it submit again."""
         return bool(self.opens or self.closes or self.open_days)
+
+    @property
+    def starts_by_itself_at(self) -> float | None:
+        """The earliest time at which a later stage starts without the organizer, if it does."""
+        if self.opens:
+            return self.opens.timestamp()
+        return 0.0 if self.automatic or self.takes_entries else None
 
     def advancing(self, count: int) -> int:
         if isinstance(self.advance, str):
@@ -73,13 +80,7 @@ class Config(Struct, frozen=True, kw_only=True):
 
 
 def read_toml(text: str, folder: Path | None = None) -> Config:
-    try:
-        return read_config(tomllib.loads(text), folder)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        # Quoted with escapes, since the cause is often invisible, such as a no-break space.
-        place, lines = re.search(r"at line (\d+), column \d+\)$", str(error)), text.split("\n")
-        quote = f" That line is {lines[int(place[1]) - 1][:200]!r}." if place else ""
-        raise InputError(f"This is not valid TOML: {error}.{quote}") from error
+    return read_config(parse_toml(text), folder)
 
 
 def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config:
@@ -98,8 +99,9 @@ def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config
     usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
     config = msgspec.structs.replace(
         config,
-        title=" ".join(config.title.split()) or config.slug,
-        invite_code=config.invite_code.strip(),
+        title=plain_line(config.title) or config.slug,
+        about=plain_text(config.about),
+        invite_code=plain_line(config.invite_code),
         languages=_read_languages(config.languages, game),
         settings=game_settings(game, config.settings, folder),
         stages=_read_stages(values.get("stages") or usual_stages, game, zone),
@@ -136,7 +138,7 @@ def _read_stages(given: object, game: Game[Any], zone: ZoneInfo) -> tuple[StageC
             raise InputError(f"Stage {number}: {error}") from error
     if stages[0].takes_entries:
         raise InputError("Stage 1 follows the contest's own 'opens' and 'closes'. Set those instead.")
-    if len({bool(stage.options.get("output_only")) for stage in stages}) > 1:
+    if len({format_of(stage).takes_answers for stage in stages}) > 1:
         raise InputError("Either every stage is output-only, or none is.")
     return tuple(stages)
 
@@ -160,7 +162,7 @@ def _read_stage(values: Mapping[str, Any], game: Game[Any], zone: ZoneInfo) -> S
         raise InputError(
             f"The key 'advance' must be a number or a share such as \"25%\", not {stage.advance!r:.50}."
         )
-    if isinstance(format, Marathon) and format.output_only and not takes_answer_files(game):
+    if format.takes_answers and not takes_answer_files(game):
         raise InputError(f"{game.title} asks a program more than once, so it cannot be output-only.")
     if stage.closes and stage.open_days:
         raise InputError("Give either 'closes' or 'open_days', not both.")
@@ -180,7 +182,7 @@ def _check_order(config: Config) -> None:
                 latest = name, instant
 
 
-def format_of(stage: StageConfig) -> Format:
+def format_of(stage: StageConfig | StageRules) -> Format:
     return msgspec.convert(stage.options, FORMATS[stage.format])
 
 

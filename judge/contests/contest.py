@@ -10,8 +10,9 @@ from games import Game, game_names, load_game
 from judge.contests import times
 from judge.contests.config import Config, format_of
 from judge.formats import Format
-from judge.store import Database, contests
-from judge.store.contests import ContestRecord, Stage
+from judge.store import Database, contests, stages
+from judge.store.contests import ContestRecord
+from judge.store.stages import Stage
 
 Phase: TypeAlias = Literal["upcoming", "open", "closed", "over"]
 
@@ -41,43 +42,46 @@ class Contest:
 
     @cached_property
     def formats(self) -> list[Format]:
-        return list(map(format_of, self.config.stages))
+        """Each stage's format: as recorded for one that is drawn, and otherwise as configured."""
+        drawn = {stage.number: stage.rules for stage in self.stages}
+        return [format_of(drawn.get(number) or stage) for number, stage in enumerate(self.config.stages)]
+
+    @property
+    def format(self) -> Format:
+        """The format of the current stage."""
+        return self.formats[self.stage.number]
 
     @property
     def stage(self) -> Stage:
-        """The latest one to have begun."""
+        """The latest stage to have begun."""
         return self.stages[-1]
 
     @property
     def seats(self) -> int:
         """The number of seats at a match of the current stage."""
-        return self.formats[self.stage.number].seats_among(self.game.seats)
+        return self.format.seats_among(self.game.seats)
 
     @property
     def in_last_stage(self) -> bool:
         return len(self.stages) == len(self.config.stages)
 
     @property
-    def show_has_begun(self) -> bool:
-        return bool(self.record.cue and self.record.cue["at"])
-
-    @property
     def is_over(self) -> bool:
-        return self.in_last_stage and self.stage.revealed_at is not None
+        return self.in_last_stage and self.stage.state == "revealed"
 
     def as_of_stage(self, number: int) -> "Contest":
         """The contest as if no later stage had begun."""
         return Contest(self.record, self.config, self.stages[: number + 1])
 
     def stage_title(self, number: int) -> str:
-        names = [format.name for format in self.formats]
-        title = names[number].capitalize()
+        names = [format.title for format in self.formats]
+        title = names[number]
         return (
             f"{title} {names[: number + 1].count(names[number])}" if names.count(names[number]) > 1 else title
         )
 
     def window(self, number: int) -> Window | None:
-        """When a stage that has begun takes entries. None for one whose bots are frozen."""
+        """The dates of entry of a stage that has begun. None for one whose bots are frozen."""
         stage, started_at = self.config.stages[number], self.stages[number].started_at
         if number and not stage.takes_entries:
             return None
@@ -93,14 +97,14 @@ class Contest:
 
     @property
     def entry_window(self) -> Window:
-        """The latest one, whose deadline decides the versions that play the current stage."""
+        """The latest window, whose deadline decides the versions that play the current stage."""
         return next(filter(None, map(self.window, reversed(range(len(self.stages))))))
 
     def phase(self, now: float) -> Phase:
         opens, closes = self.entry_window
         if self.is_over:
             return "over"
-        if closes is not None and now >= closes:
+        if self.stage.state != "open" or (closes is not None and now >= closes):
             return "closed"
         return "open" if now >= opens else "upcoming"
 
@@ -109,7 +113,7 @@ def _load(db: Database, record: ContestRecord | None) -> Contest | None:
     """A contest whose game is no longer installed lies dormant, and nothing of it is lost."""
     if not record or record.config["game"] not in game_names():
         return None
-    return Contest(record, msgspec.convert(record.config, Config), contests.stages(db, record.id))
+    return Contest(record, msgspec.convert(record.config, Config), stages.of_contest(db, record.id))
 
 
 def find(db: Database, slug: str) -> Contest | None:

@@ -3,14 +3,8 @@
 import math
 from typing import NamedTuple
 
-import msgspec
-from msgspec.structs import replace
-
-from judge.contests import editing
-from judge.contests.contest import Contest, reloaded
-from judge.errors import InputError
+from judge.contests.contest import Contest
 from judge.formats.noise import SETTLED_LEAD
-from judge.store import Database, notices
 from judge.store.boards import Content
 
 
@@ -39,27 +33,3 @@ def cutoffs(contest: Contest, stage: int, content: Content) -> list[RankCutoff]:
                 RankCutoff(place, decides, is_settled, None if is_settled or needed > size.most else needed)
             )
     return found
-
-
-def declared_sample_size(contest: Contest) -> int | None:
-    """The sample size of the current stage's deciding matches."""
-    format = contest.formats[contest.stage.number]
-    return getattr(format, format.sample_size.option) if format.sample_size else None
-
-
-def declare_sample_size(db: Database, contest: Contest, amount: int, actor: str) -> None:
-    """Raises it for everyone, and says so on the contest's front page."""
-    with db.transaction():
-        contest = reloaded(db, contest)
-        number, stages = contest.stage.number, list(contest.config.stages)
-        format, present = contest.formats[number], declared_sample_size(contest)
-        if not format.sample_size or not present:
-            raise InputError("This stage has no legs or cases to add to.")
-        option, unit, most = format.sample_size
-        if not present < amount <= most:
-            raise InputError(f"The number of {unit}s must be more than {present:,}, and at most {most:,}.")
-        options = msgspec.json.decode(msgspec.json.encode(replace(format, **{option: amount})))
-        stages[number] = replace(stages[number], options=options)
-        editing.save(db, contest, replace(contest.config, stages=tuple(stages)), actor)
-        title = contest.stage_title(number)
-        notices.announce(db, contest.id, f"{title}: {amount:,} {unit}s now decide it, up from {present:,}.")

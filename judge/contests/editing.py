@@ -1,159 +1,167 @@
-"""Creating a contest, changing it while it runs, and rejudging."""
+"""Changing a contest's config while it runs."""
 
-import secrets
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
-from games import load_game
-from judge.contests import entries, languages, times
-from judge.contests.config import Config, to_values
-from judge.contests.contest import Contest, find_by_id, reloaded
-from judge.contests.plan import Plan, next_daily
+from judge.contests import lifecycle, rejudging
+from judge.contests.changes import Applied
+from judge.contests.config import Config, format_of
+from judge.contests.contest import Contest, reloaded
+from judge.contests.differences import config_differences
+from judge.contests.effects import Effect
 from judge.errors import InputError
-from judge.matches.bots import house_bot
-from judge.store import Database, boards, contests, entrants, notices, results, uploads
+from judge.formats import Format
+from judge.store import Database, boards, contests, entrants, notices, results
+from judge.store.stages import Stage
 
 
-def create(db: Database, config: Config, actor: str, rehearses: int | None = None) -> Contest:
-    game = load_game(config.game)
-    with db.transaction():
-        if contests.by_slug(db, config.slug):
-            raise InputError(f"There is already a contest with the slug {config.slug!r}.")
-        id = contests.add(db, config.slug, config, secrets.token_bytes(32), rehearses)
-        contests.add_stage(db, id, 0, contests.add_epoch(db, id, game.rules_version, config.settings), None)
-        for number in range(1, game.seats[-1] if game.seats[-1] > 2 else 0):
-            filler = entries.add_entrant(db, id, None, "house", f"House bot {number}")
-            entrants.player_for(
-                db, filler.id, uploads.keep_source(db, house_bot(game, game.sparring_partner))
-            )
-        notices.audit(db, actor, config.slug, "Created the contest.")
-        contest = find_by_id(db, id)
-    assert contest
-    return contest
-
-
-def cautions(db: Database, contest: Contest) -> list[str]:
-    """What is allowed, but probably not what the organizer meant."""
-    config, (opens, closes) = contest.config, contest.entry_window
-    found = []
-    stored = boards.of_contest(db, contest.id)
-    has_daily = any(board.kind == "daily" for board in stored) or next_daily(contest, stored, opens)
-    if config.publish == "daily" and not has_daily and contest.phase(db.now()) in ("upcoming", "open"):
-        found.append(
-            "No daily leaderboard will appear before the deadline, since the last day never shows."
-            ' For a short contest, set publish to "live".'
-        )
-    if (
-        closes is not None
-        and closes <= contest.record.created_at
-        and not entrants.first_event_at(db, contest.id)
-    ):
-        found.append(f"The deadline, {times.in_words(closes, config.zone)}, is already past.")
-    missing = [name for name in config.languages or () if name not in languages.allowed(db, contest)]
-    if missing:
-        found.append(f"This machine cannot run {', '.join(missing)}. `judge doctor` says what to install.")
-    return found
-
-
-def save(db: Database, contest: Contest, config: Config, actor: str) -> bool:
-    """True if the game's settings changed after matches were played: those wait for a rejudge's preview."""
-    with db.transaction():
-        contest = reloaded(db, contest)
-        old, stage = contest.config, contest.stage
-        _check_change(db, contest, config)
-        is_played = results.any_in(db, stage.epoch, stage.number)
-        needs_rejudge = is_played and config.settings != old.settings
-        if needs_rejudge:
-            start_rejudge(db, contest, config.settings, actor)
-            config = replace(config, settings=old.settings)
-        elif config.settings != old.settings:
-            epoch = contests.add_epoch(db, contest.id, contest.game.rules_version, config.settings)
-            contests.change_stage(db, contest.id, stage, epoch=epoch, rejudge_epoch=None)
+def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
+    """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge."""
+    _check(db, contest, config)
+    settings, is_later = config.settings, contest.stage.is_public
+    waits = not is_later and results.any_in(db, contest.stage.epoch, contest.stage.number)
+    if waits:
+        config = replace(config, settings=contest.config.settings)
+    effects = _change_options(db, contest, config)
+    if changes := config_differences(contest.config, config):
         contests.change(db, contest.id, config=config)
-        if changes := _differences(to_values(old), to_values(config)):
-            notices.audit(db, actor, contest.slug, f"Changed {changes}.")
-    return needs_rejudge
+        lifecycle.follow_config(db, reloaded(db, contest))
+        notices.audit(db, actor, contest.slug, f"Changed {changes}.")
+    if settings == rejudging.wanted_settings(db, contest) and config.settings == contest.config.settings:
+        return Applied("Saved.", effects)
+    if is_later:
+        return Applied("Saved. The game's new settings are for the later stages alone.", effects)
+    edited = reloaded(db, contest)
+    if not waits:
+        lifecycle.change_epoch(
+            db, edited, contests.add_epoch(db, contest.id, contest.game.rules_version, settings)
+        )
+        return Applied("Saved.", effects)
+    if settings == contest.config.settings:
+        return Applied(
+            "Saved, and the rejudge is discarded.", [*effects, *rejudging.discard(db, edited, actor).effects]
+        )
+    rejudging.start(db, edited, actor, settings)
+    return Applied("Saved. The game's new settings take effect once you apply the rejudge below.", effects)
 
 
-def _check_change(db: Database, contest: Contest, config: Config) -> None:
-    old, number = contest.config, contest.stage.number
+def _check(db: Database, contest: Contest, config: Config) -> None:
+    old = contest.config
     if (config.slug, config.game) != (old.slug, old.game):
         raise InputError("The slug and the game cannot be changed. Create another contest instead.")
-    is_fixed = contest.show_has_begun or contest.is_over  # by then, the secret behind all seeds is out
-    if len(config.stages) <= number or (is_fixed and len(config.stages) != len(old.stages)):
+    is_out = contest.in_last_stage and contest.stage.is_public
+    if len(config.stages) < len(contest.stages) or (is_out and len(config.stages) != len(old.stages)):
         raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
-    after = Contest(contest.record, config, contest.stages)
-    for stage in contest.stages:
-        index, title = stage.number, f"Stage {stage.number + 1}"
-        is_settled = index < number or stage.revealed_at is not None or contest.show_has_begun
-        if is_settled and (after.formats[index], after.window(index)) != (
-            contest.formats[index],
-            contest.window(index),
-        ):
-            raise InputError(f"{title} has been decided, so its dates and options can no longer be changed.")
-        if index < number and config.stages[index].advance != old.stages[index].advance:
-            raise InputError(f"{title} has been decided, so the number who advance can no longer be changed.")
-        if config.stages[index].format != old.stages[index].format and results.any_in(db, stage.epoch, index):
-            raise InputError(f"{title} has results, so its format can no longer be changed.")
-
-
-def _differences(old: dict[str, Any], new: dict[str, Any]) -> str:
-    return "; ".join(
-        key if key in ("about", "invite_code") else f"{key} from {old.get(key)} to {new.get(key)}"
-        for key in old | new
-        if old.get(key) != new.get(key)
-    )
-
-
-def close_entries(db: Database, contest: Contest, actor: str) -> None:
-    with db.transaction():
-        contest = reloaded(db, contest)
-        if contest.phase(db.now()) != "open":
-            raise InputError("Entries are not open.")
-        config, number, now = contest.config, contest.stage.number, datetime.fromtimestamp(db.now(), UTC)
-        stages = list(config.stages)
-        stages[number] = replace(stages[number], closes=now, open_days=None)
-        save(
-            db,
-            contest,
-            replace(config, stages=tuple(stages)) if number else replace(config, closes=now),
-            actor,
+    if is_out and config.settings != old.settings:
+        raise InputError("The results are out, so the game's settings can no longer be changed.")
+    takes_answers = format_of(config.stages[0]).takes_answers
+    if takes_answers != contest.formats[0].takes_answers and entrants.programs_sent(db, contest.id):
+        raise InputError(
+            "Entrants have uploaded, so it is too late to switch between programs and answer files."
         )
+    for stage in contest.stages:
+        _check_stage(db, contest, Contest(contest.record, config, contest.stages), stage)
 
 
-def start_rejudge(db: Database, contest: Contest, settings: dict[str, Any], actor: str) -> None:
-    """Plays the current stage again beside the old results, which stand until `apply_rejudge`."""
-    with db.transaction():
-        epoch = contests.add_epoch(db, contest.id, contest.game.rules_version, settings)
-        contests.change_stage(db, contest.id, contest.stage, rejudge_epoch=epoch)
-        changes = _differences(contest.config.settings, settings)
-        notices.audit(db, actor, contest.slug, f"Started a rejudge{f', with {changes}' if changes else ''}.")
+def _check_stage(db: Database, contest: Contest, edited: Contest, stage: Stage) -> None:
+    number, title = stage.number, f"Stage {stage.number + 1}"
+    was, now = contest.formats[number], format_of(edited.config.stages[number])
+    is_past = stage is not contest.stage
+    if is_past or stage.is_public:
+        if edited.window(number) != contest.window(number):
+            zone = " A new time zone moves them too." * (edited.config.timezone != contest.config.timezone)
+            raise InputError(f"{title} has been decided, so its dates can no longer be changed.{zone}")
+        if now != was:
+            raise InputError(f"{title} has been decided, so its format and options can no longer be changed.")
+    if is_past and edited.config.stages[number].advance != contest.config.stages[number].advance:
+        raise InputError(f"{title} has been decided, so the number who advance can no longer be changed.")
+    if now.name != was.name:
+        has_daily = any(
+            (each.stage, each.kind) == (number, "daily") for each in boards.of_contest(db, contest.id)
+        )
+        if has_daily or results.any_in(db, stage.epoch, number):
+            raise InputError(f"{title} has results, so its format can no longer be changed.")
+    stays_drawn = stage.is_drawn and edited.entry_window.closes == contest.entry_window.closes
+    if stays_drawn and now != was and now != _with_sample_size(was, _sample_size(now)):
+        free = f", other than {was.sample_size.option!r}" if was.sample_size else ""
+        raise InputError(f"{title} has been drawn, so its format and options can no longer be changed{free}.")
 
 
-def apply_rejudge(db: Database, contest: Contest, actor: str) -> None:
-    with db.transaction():
-        contest = reloaded(db, contest)
-        plan, epoch = Plan(db, contest), contest.stage.rejudge_epoch
-        if not epoch or (plan.preview and not plan.board_for(plan.preview)):
-            raise InputError("There is no finished rejudge to apply.")
-        config = replace(contest.config, settings=contests.epoch(db, epoch).settings)
-        contests.change_stage(db, contest.id, contest.stage, epoch=epoch, rejudge_epoch=None)
-        # The show starts again, or its next step would give away the new results.
-        contests.change(db, contest.id, config=config, cue=None)
-        notices.audit(db, actor, contest.slug, "Applied the rejudge.")
+def _change_options(db: Database, contest: Contest, config: Config) -> list[Effect]:
+    """Deals with new options of the current stage, before they are saved."""
+    number, was = contest.stage.number, contest.format
+    now, title = format_of(config.stages[number]), contest.stage_title(number)
+    if now.name != was.name:
+        boards.delete(db, contest.id, number, "live")
+    elif contest.stage.is_drawn and now.sample_size and _sample_size(now) != _sample_size(was):
+        return [Effect(f"This is announced: “{_announce_sample_size(db, contest, _sample_size(now))}”")]
+    elif now != was and not contest.stage.is_drawn and results.any_in(db, contest.stage.epoch, number):
+        return [
+            Effect(f"{title}: the standings are worked out again by the new options, so ranks can change.")
+        ]
+    return []
 
 
-def discard_rejudge(db: Database, contest: Contest, actor: str) -> None:
-    with db.transaction():
-        contests.change_stage(db, contest.id, contest.stage, rejudge_epoch=None)
-        notices.audit(db, actor, contest.slug, "Discarded the rejudge.")
+def _sample_size(format: Format) -> int:
+    return int(getattr(format, format.sample_size.option)) if format.sample_size else 0
 
 
-def delete(db: Database, contest: Contest, actor: str) -> None:
-    with db.transaction():
-        if any(each.kind == "ranked" and each.user_id for each in entrants.of_contest(db, contest.id)):
-            raise InputError("This contest has entrants, so it cannot be deleted.")
-        contests.delete(db, contest.id)
-        notices.audit(db, actor, contest.slug, "Deleted the contest.")
+def _with_sample_size(format: Format, amount: int) -> Format:
+    return replace(format, **{format.sample_size.option: amount}) if format.sample_size else format
+
+
+def _announce_sample_size(db: Database, contest: Contest, amount: int) -> str:
+    size, present = contest.format.sample_size, _sample_size(contest.format)
+    assert size
+    text = (
+        f"{contest.stage_title(contest.stage.number)}: {amount:,} {size.unit}s now decide it,"
+        f" {'up' if amount > present else 'down'} from {present:,}."
+    )
+    notices.announce(db, contest.id, text)
+    return text
+
+
+def declared_sample_size(contest: Contest) -> int:
+    """The sample size of the current stage's deciding matches, or 0 if its format has none."""
+    return _sample_size(contest.format)
+
+
+def declare_sample_size(db: Database, contest: Contest, actor: str, amount: int) -> Applied:
+    """Raises the sample size for everyone, and says so on the contest's front page."""
+    size, present = contest.format.sample_size, _sample_size(contest.format)
+    if not size:
+        raise InputError("This stage has no legs or cases to add to.")
+    if not present < amount <= size.most:
+        raise InputError(
+            f"The number of {size.unit}s must be more than {present:,}, and at most {size.most:,}."
+        )
+    options = msgspec.json.decode(msgspec.json.encode(_with_sample_size(contest.format, amount)))
+    effects = list(_save_stage(db, contest, actor, options=options).effects)
+    if not contest.stage.is_drawn:  # after the draw, saving announces it
+        effects.append(Effect(f"This is announced: “{_announce_sample_size(db, contest, amount)}”"))
+    return Applied("It is declared, and announced on the contest's page.", effects)
+
+
+def close_entries(db: Database, contest: Contest, actor: str) -> Applied:
+    if contest.phase(db.now()) != "open":
+        raise InputError("Entries are not open.")
+    now = datetime.fromtimestamp(db.now(), UTC)
+    if contest.stage.number:
+        _save_stage(db, contest, actor, closes=now, open_days=None)
+    else:
+        save(db, contest, actor, replace(wanted_config(db, contest), closes=now))
+    return Applied("Entries are closed.")
+
+
+def wanted_config(db: Database, contest: Contest) -> Config:
+    """The config as the organizer last saved it, with the settings that wait for a rejudge."""
+    return replace(contest.config, settings=rejudging.wanted_settings(db, contest))
+
+
+def _save_stage(db: Database, contest: Contest, actor: str, **values: Any) -> Applied:
+    number, stages = contest.stage.number, list(contest.config.stages)
+    stages[number] = replace(stages[number], **values)
+    return save(db, contest, actor, replace(wanted_config(db, contest), stages=tuple(stages)))

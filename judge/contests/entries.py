@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from judge.contests import answer_files, languages, times
 from judge.contests.contest import Contest, reloaded
+from judge.contests.fields import present_roster
 from judge.contests.roster import Entry, roster_at
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.matches import bots
@@ -61,13 +62,27 @@ def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: Entran
     )
 
 
-def rename(db: Database, entrant: Entrant, name: str, by_organizer: bool = False) -> None:
-    if entrant.name_is_locked and not by_organizer:
-        raise NotAllowed("The organizer has named this bot. Ask them if you want another name.")
+def why_name_is_locked(db: Database, contest: Contest, entrant: Entrant) -> str | None:
+    if entrant.name_is_locked:
+        return "The organizer has named this bot. Ask them if you want another name."
+    if entrant.kind == "ranked" and (contest.stage.number or contest.phase(db.now()) in ("closed", "over")):
+        return "Names locked when entries closed. Ask the organizer if you need another."
+    return None
+
+
+def rename(db: Database, contest: Contest, entrant: Entrant, name: str) -> None:
+    """Renames a bot for its owner."""
     with db.transaction():
-        name = _unused_name(db, entrant.contest_id, name, entrant)
-        entrants.rename(db, entrant.id, name, name_key(name), by_organizer)
-        contests.touch(db, entrant.contest_id)
+        if reason := why_name_is_locked(db, reloaded(db, contest), entrants.by_id(db, entrant.id) or entrant):
+            raise NotAllowed(reason)
+        set_name(db, entrant, name, by_organizer=False)
+
+
+def set_name(db: Database, entrant: Entrant, name: str, by_organizer: bool) -> str:
+    name = _unused_name(db, entrant.contest_id, name, entrant)
+    entrants.rename(db, entrant.id, name, name_key(name), by_organizer)
+    contests.touch(db, entrant.contest_id)
+    return name
 
 
 def _unused_name(db: Database, contest_id: int, name: str, owner: Entrant | None) -> str:
@@ -78,8 +93,8 @@ def _unused_name(db: Database, contest_id: int, name: str, owner: Entrant | None
     return name
 
 
-def entry_of(db: Database, entrant: Entrant) -> Entry:
-    return roster_at(entrants.events(db, entrant.contest_id, entrant.id)).get(entrant.id, Entry())
+def entry_of(db: Database, contest: Contest, entrant: Entrant) -> Entry:
+    return present_roster(db, contest, entrant.id).get(entrant.id, Entry())
 
 
 def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: float) -> str | None:
@@ -87,9 +102,9 @@ def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: flo
     (opens, closes), zone, qualified = contest.entry_window, contest.config.zone, contest.stage.qualified
     if entrant and entrant.kind == "test":
         return None
-    if entrant and (entry := entry_of(db, entrant)).is_disqualified:
+    if entrant and (entry := entry_of(db, contest, entrant)).is_disqualified:
         return f"Your bot has been disqualified: {entry.reason}"
-    if closes is not None and now >= closes:
+    if closes is not None and (now >= closes or contest.stage.state != "open"):
         return f"Entries closed on {times.in_words(closes, zone)}."
     if now < opens:
         return f"Entries open on {times.in_words(opens, zone)}."
@@ -118,7 +133,7 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
     if upload.opponent and upload.opponent not in contest.game.house_bots():
         raise unknown("house bot", upload.opponent, contest.game.house_bots())
     check_admission(db, contest, entrant, upload.received_at, upload.is_practice)
-    if answer_files.case_count(contest):
+    if contest.format.takes_answers:
         return _submit_answers(db, contest, entrant, upload)
     if not (allowed := languages.allowed(db, contest)):
         raise NotAllowed("This server has none of the contest's languages. Please tell the organizer.")
@@ -136,13 +151,14 @@ def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Up
             for each in uploads.of_entrant(db, entrant.id)
             if each.status == "accepted" and not each.is_practice
         ]
-        source, trial = answer_files.merge(
-            contest, uploads.source(db, good[-1].program) if good else None, *graded
-        )
+        earlier = uploads.source(db, good[-1].program) if good else None
+        source, trial = answer_files.merge(contest, earlier, *graded, upload.is_practice)
         # This one holds all the earlier answers, so it must come after them.
         upload = upload._replace(received_at=max([upload.received_at, *(each.received_at for each in good)]))
         submission = _store(db, contest, entrant, upload, source)
-        conclude(db, submission, trial)
+        # One that improves nothing must not cost its entrant a tie.
+        entry = entry_of(db, reloaded(db, contest), entrant)
+        conclude(db, submission, trial, activates=not entry.is_active or entry.player != submission.player)
     return submission
 
 
@@ -169,7 +185,7 @@ def _plain_file_name(name: str) -> str:
 
 def may_practise(db: Database, contest: Contest, entrant: Entrant | None, now: float) -> bool:
     """Whether practice is open: from the opening on, and also once entries have locked."""
-    return now >= contest.opens and not (entrant and entry_of(db, entrant).is_disqualified)
+    return now >= contest.opens and not (entrant and entry_of(db, contest, entrant).is_disqualified)
 
 
 def check_admission(
@@ -206,12 +222,16 @@ def trial_match(db: Database, contest: Contest, submission: Submission) -> Match
     return Match.of(game, settings, programs, seed)
 
 
-def conclude(db: Database, submission: Submission, trial: Trial) -> None:
+def conclude(db: Database, submission: Submission, trial: Trial, activates: bool = True) -> None:
     """Records the verdict. A good entry becomes active as of its time of receipt."""
     is_entry = not submission.is_practice
     with db.transaction():
-        entrant, message = entrants.by_id(db, submission.entrant_id), trial.message
-        if entrant and is_entry and not trial.accepted and entry_of(db, entrant).is_active:
+        message, events = trial.message, entrants.events(db, submission.contest_id, submission.entrant_id)
+        if (
+            is_entry
+            and not trial.accepted
+            and any(each.is_active for each in roster_at(events, None).values())
+        ):
             message += "\nThis upload was not entered: your last good version stays in play."
         if not uploads.conclude(db, submission.id, trial, message):
             return
@@ -219,7 +239,7 @@ def conclude(db: Database, submission: Submission, trial: Trial) -> None:
             uploads.keep_off_fast_path(db, submission.program)
         if trial.result:
             entrants.add_forbidden_acts(db, submission.player, trial.result.seats[0].forbidden_acts)
-        if is_entry and trial.accepted:
+        if is_entry and trial.accepted and activates:
             at = submission.received_at
             entrants.add_event(
                 db, Event(submission.entrant_id, at, "activate", submission.id, submission.player, "")

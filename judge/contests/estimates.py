@@ -1,4 +1,4 @@
-"""What each stage will be like before it has a field: its rules in words, and how long it will take."""
+"""How long each stage will take, before it has a field."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,10 +19,6 @@ class Estimate(NamedTuple):
 
 def sample_field(contest: Contest, format: Format, size: int) -> Field:
     return format.field(contest.game, Roll.of_size(size), lambda *labels: 0)
-
-
-def stage_descriptions(contest: Contest) -> list[str]:
-    return [format.describe(sample_field(contest, format, 0)) for format in contest.formats]
 
 
 def estimates(db: Database, contest: Contest, entrants: int, workers: int) -> Iterator[Estimate]:

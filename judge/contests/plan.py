@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import dropwhile
@@ -11,16 +11,12 @@ import msgspec
 
 from judge.contests import times
 from judge.contests.contest import Contest
+from judge.contests.fields import current_field, field_from
 from judge.contests.roster import roster_at
-from judge.contests.seeds import stage_seeds
-from judge.formats import Field, Format, Roll
+from judge.formats import Field, Format
 from judge.store import Database, boards, entrants, uploads
 from judge.store.boards import Board, BoardKind
-from judge.store.entrants import Event
 from judge.store.results import Pool
-
-GRACE_S = 3.0
-"""After a cutoff, for uploads that were received in time and are still being stored."""
 
 
 @dataclass(frozen=True)
@@ -41,39 +37,30 @@ class Target:
         return (board.kind, board.day, board.basis) == (self.kind, self.day, self.basis) and board.is_complete
 
 
-def field_of(
-    db: Database, contest: Contest, events: list[Event], cutoff: float | None, locked: bool
-) -> Field:
-    """The field of the current stage."""
-    stage, roster = contest.stage, roster_at(events, cutoff)
-    qualified = roster.keys() if stage.qualified is None else set(stage.qualified)
-    players = {
-        entrant: entry.player
-        for entrant, entry in roster.items()
-        if entry.player and entrant in qualified and (entry.is_active or entrant in stage.walkovers)
-    }
-    house = entrants.house_players(db, contest.id)
-    walkovers = {
-        players[entrant]: round for entrant, round in sorted(stage.walkovers.items()) if entrant in players
-    }
-    entrant_of = {player: entrant for entrant, player in players.items()}
-    roll = Roll(
-        players=tuple(players.values()),
-        entrants=entrant_of | house,
-        seeding=tuple(players[entrant] for entrant in stage.qualified or players if entrant in players),
-        fillers=tuple(house),
-        walkovers=walkovers,
-        unranked=tuple(player for player in walkovers if roster[entrant_of[player]].is_disqualified),
-    )
-    seed = stage_seeds(contest.record.secret, stage.number, locked)
-    return contest.formats[stage.number].field(contest.game, roll, seed, locked)
+def current_target(db: Database, contest: Contest) -> Target:
+    """The current stage's final board once it is drawn, and before that its live one."""
+    stage = contest.stage
+    pool = Pool(stage.epoch, stage.number, stage.is_drawn)
+    kind: BoardKind = "final" if stage.is_drawn else "live"
+    return Target(kind, pool, contest.format, current_field(db, contest), contest.entry_window.closes)
+
+
+def checked_until(db: Database, contest: Contest) -> float:
+    """The instant before which every entry has been stored, and has its verdict."""
+    stored_until = db.receipts.stored_until()  # first, or an upload that is stored in between would be missed
+    return min(stored_until, uploads.earliest_unchecked(db, contest.id) or math.inf)
 
 
 def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tuple[date, float] | None:
     """The first daily board not yet published, and its cutoff, which is never in the last day."""
     config, number = contest.config, contest.stage.number
     window = contest.window(number)
-    if not window or config.publish != "daily" or not contest.formats[number].runs_while_open:
+    if (
+        not window
+        or config.publish != "daily"
+        or contest.stage.state == "revealed"
+        or not contest.format.has_open_boards
+    ):
         return None
     after = max(window.opens, first_entry)
     first = times.local_day(after, config.zone)
@@ -87,54 +74,42 @@ def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tup
 
 
 class Plan:
-    """Derived afresh whenever the contest changes, and at `changes_at`."""
+    """The boards that are due. It is derived afresh whenever the contest changes, and at `changes_at`."""
 
     def __init__(self, db: Database, contest: Contest) -> None:
-        self._db, self._contest, self._now = db, contest, db.now()
-        # In this order: an upload whose trial ends in between is then still waited for.
-        self._unchecked = uploads.earliest_unchecked(db, contest.id) or math.inf
-        self._events = entrants.events(db, contest.id)
+        until = checked_until(
+            db, contest
+        )  # before the events, so that a trial which ends meanwhile is in them
+        events, stage = entrants.events(db, contest.id), contest.stage
         self.boards = boards.of_contest(db, contest.id)
+        self.current = current_target(db, contest)
         self.changes_at = math.inf
-        stage, closes = contest.stage, contest.entry_window.closes
-        self.is_locked = closes is not None and self._has_passed(closes)
+
+        def while_open(kind: BoardKind, cutoff: float | None, day: str = "") -> Target:
+            field = field_from(db, contest, roster_at(events, cutoff), locked=False)
+            return Target(kind, Pool(stage.epoch, stage.number, False), contest.format, field, cutoff, day)
 
         wanted = []
-        self.current = self._target("final" if self.is_locked else "live", stage.epoch, closes)
-        if self.is_locked:
+        if daily := next_daily(contest, self.boards, events[0].at) if events else None:
+            if until >= daily[1]:
+                wanted.append(while_open("daily", daily[1], daily[0].isoformat()))
+            elif (uploads.earliest_unchecked(db, contest.id) or math.inf) >= daily[1]:
+                self.changes_at = daily[1]  # otherwise it waits for a verdict, which changes the contest
+        has_live = contest.format.has_open_boards and contest.window(stage.number) is not None
+        if has_live and not stage.is_drawn:  # even where nobody sees it, so that the daily boards are prompt
             wanted.append(self.current)
-        daily = next_daily(contest, self.boards, self._events[0].at) if self._events else None
-        if daily and self._has_passed(daily[1]):
-            wanted.append(self._target("daily", stage.epoch, daily[1], daily[0].isoformat()))
-        if contest.formats[stage.number].runs_while_open and contest.window(stage.number):
-            if not self.is_locked:  # even where nobody sees it, so that the daily boards are prompt
-                wanted.append(self.current)
-            elif contest.config.publish == "live" and stage.revealed_at is None:
-                wanted.append(self._target("live", stage.epoch, closes))
+        elif has_live and contest.config.publish == "live" and not stage.is_public:
+            wanted.append(while_open("live", stage.deadline))
         self.preview = None
-        if stage.rejudge_epoch and self.current in wanted:
-            self.preview = self._target("preview", stage.rejudge_epoch, closes)
+        if stage.rejudge_epoch and (stage.is_drawn or has_live):
+            pool = self.current.pool._replace(epoch=stage.rejudge_epoch)
+            self.preview = replace(self.current, kind="preview", pool=pool)
             wanted.append(self.preview)
         self.pools = {target.pool for target in wanted}
-        self.due = [target for target in wanted if not self.board_for(target)]
+        self.due = [self.current] * (stage.state == "drawn") + [
+            each for each in wanted if not self.board_for(each)
+        ]
 
     def board_for(self, target: Target | None) -> Board | None:
         """The finished board, if it is up to date."""
         return next(filter(target.is_met_by, self.boards), None) if target else None
-
-    @property
-    def final(self) -> Board | None:
-        return self.board_for(self.current) if self.is_locked else None
-
-    def _has_passed(self, cutoff: float) -> bool:
-        """Whether every upload before the cutoff has its verdict."""
-        if self._now < cutoff + GRACE_S:
-            self.changes_at = min(self.changes_at, cutoff + GRACE_S)
-            return False
-        return self._unchecked >= cutoff
-
-    def _target(self, kind: BoardKind, epoch: int, cutoff: float | None, day: str = "") -> Target:
-        contest, number = self._contest, self._contest.stage.number
-        locked = self.is_locked and kind in ("final", "preview")
-        field = field_of(self._db, contest, self._events, cutoff, locked)
-        return Target(kind, Pool(epoch, number, locked), contest.formats[number], field, cutoff, day)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from judge.contests.contest import Contest
-from judge.contests.roster import Entry, roster_at
+from judge.contests.fields import present_roster
+from judge.contests.roster import Entry
 from judge.contests.standings import overall
 from judge.matches.bots import read_upload
 from judge.store import Database, boards, entrants, users
@@ -22,7 +23,7 @@ class EntrantSummary(NamedTuple):
 
 def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
     roster, people = (
-        roster_at(entrants.events(db, contest.id)),
+        present_roster(db, contest),
         {user.id: user for user in users.everyone(db)},
     )
     flags = _flags(db, contest)
@@ -61,11 +62,11 @@ def deciding_boards(db: Database, contest: Contest) -> list[Board]:
 def ranking(
     db: Database, contest: Contest, top: int | None = None, contacts: bool = False
 ) -> list[dict[str, Any]]:
-    """The ranking over all stages, with each entrant's figures from the last stage in which they have any."""
+    """The ranking over all stages, with each entrant's figures from the last stage that has any."""
     found = {each.entrant.id: each for each in entrant_summaries(db, contest)}
     deciding = deciding_boards(db, contest)
     figures = {
-        line.entrant: line.figures
+        line.entrant: {"figures_from": contest.stage_title(board.stage), **line.figures}
         for board in deciding
         for line in boards.content(db, board).lines
         if line.figures
@@ -78,7 +79,7 @@ def ranking(
             "rank": rank,
             "name": entrant.name,
             "stage": contest.stage_title(board.stage),
-            "final": board.kind == "final",
+            "final": board.kind == "final" and board.is_complete,
         }
         if contacts and user:
             row |= {"person": user.name, "email": user.email, "email_confirmed": user.is_confirmed}

@@ -13,12 +13,19 @@ class Entry:
     submission: int | None = None
     player: int | None = None
     is_withdrawn: bool = False
+    withdrew_in_time: bool = False  # before the cutoff, so that it takes no part
     is_disqualified: bool = False
     reason: str = ""
+    ruled_at: float = 0.0  # the time of the latest ruling or withdrawal
 
     @property
     def is_active(self) -> bool:
         return self.player is not None and not self.is_withdrawn and not self.is_disqualified
+
+    @property
+    def takes_part(self) -> bool:
+        """Whether it is in the field. One that withdrew after the cutoff keeps its results."""
+        return self.player is not None and not self.withdrew_in_time and not self.is_disqualified
 
     @property
     def state(self) -> Literal["in play", "no good version", "withdrawn", "disqualified"]:
@@ -27,25 +34,28 @@ class Entry:
         return "in play" if self.is_active else "no good version"
 
 
-def roster_at(events: Iterable[Event], cutoff: float | None = None) -> dict[int, Entry]:
+def roster_at(events: Iterable[Event], cutoff: float | None) -> dict[int, Entry]:
     """The entries by entrant, the earliest submission first.
 
-    Uploads and withdrawals count if they came before the cutoff. The organizer's rulings count whenever they
-    were made, so that a disqualified bot is on no board that has yet to be published.
+    Uploads count if they came before the cutoff. Rulings count whenever they were made, so that a
+    disqualified bot is on no board that has yet to be published.
     """
     roster: dict[int, Entry] = {}
-    cutoff = math.inf if cutoff is None else cutoff
     for event in events:
         entry = roster.setdefault(event.entrant_id, Entry())
-        if event.kind == "disqualify":
-            entry.is_disqualified, entry.reason = True, event.reason
-        elif event.kind == "reinstate":
-            entry.is_disqualified, entry.is_withdrawn, entry.reason = False, False, ""
-        elif event.at >= cutoff:
+        is_in_time = event.at < (math.inf if cutoff is None else cutoff)
+        if event.kind == "activate":
+            if is_in_time:
+                entry.submission, entry.player = event.submission, event.player
+                entry.is_withdrawn = entry.withdrew_in_time = False
+                roster[event.entrant_id] = roster.pop(event.entrant_id)
             continue
+        entry.ruled_at = event.at
+        if event.kind in ("disqualify", "reinstate"):
+            entry.is_disqualified = event.kind == "disqualify"
+            entry.reason = event.reason if entry.is_disqualified else ""
         elif event.kind == "withdraw":
-            entry.is_withdrawn = True
+            entry.is_withdrawn, entry.withdrew_in_time = True, entry.withdrew_in_time or is_in_time
         else:
-            entry.submission, entry.player, entry.is_withdrawn = event.submission, event.player, False
-            roster[event.entrant_id] = roster.pop(event.entrant_id)
+            entry.is_withdrawn = entry.withdrew_in_time = False
     return roster

@@ -1,42 +1,110 @@
-"""Rulings on an entrant: withdrawing, disqualifying and reinstating."""
+"""Rulings on an entrant, and the entries that stand beside a published board which they cannot change."""
 
-from judge.contests import show, standings
-from judge.contests.contest import Contest, reloaded
-from judge.contests.plan import Plan
-from judge.formats.knockout import Knockout
-from judge.store import Database, contests, entrants, notices, results
+from typing import Literal, NamedTuple, TypeAlias
+
+from judge.contests import entries, lifecycle
+from judge.contests.changes import Applied
+from judge.contests.contest import Contest
+from judge.contests.effects import Effect
+from judge.contests.roster import roster_at
+from judge.errors import InputError
+from judge.matches.trials import Trial
+from judge.store import Database, entrants, notices, uploads
+from judge.store.boards import Board, Content
 from judge.store.entrants import Entrant, Event, EventKind
 from judge.text.names import clean_line
 
 MAX_REASON = 1000
 
+Ruling: TypeAlias = Literal["withdraw", "disqualify", "reinstate"]
 
-def apply(db: Database, contest: Contest, entrant: Entrant, kind: EventKind, reason: str, actor: str) -> None:
-    """Withdraws, disqualifies or reinstates. After a draw, leaving forfeits every tie not yet shown."""
-    reason = "" if kind == "withdraw" and not reason.strip() else clean_line(reason, "reason", MAX_REASON)
-    with db.transaction():
-        contest = reloaded(db, contest)
-        stage, plan = contest.stage, Plan(db, contest)
-        walkovers = dict(stage.walkovers)
-        is_drawn = plan.is_locked and isinstance(plan.current.format, Knockout)
-        if is_drawn and entrant.id in plan.current.field.entrants.values():
-            next_round = show.next_round_of(db, contest, entrant)
-            if kind != "reinstate":
-                walkovers.setdefault(entrant.id, next_round)
-            elif walkovers.get(entrant.id) == next_round:  # a walkover that the hall has seen stands
-                del walkovers[entrant.id]
-        entrants.add_event(db, Event(entrant.id, db.now(), kind, None, None, reason))
-        contests.change_stage(db, contest.id, stage, walkovers=walkovers)
-        verb = {"withdraw": "Withdrew", "disqualify": "Disqualified", "reinstate": "Reinstated"}[kind]
-        notices.audit(db, actor, contest.slug, f"{verb} {entrant.name}. {reason}".strip())
-        if kind != "withdraw":
-            for number in range(stage.number):
-                _restate(db, contest.as_of_stage(number))
+_WORDS = {  # for the audit log, and for the preview
+    "withdraw": ("Withdrew", "This bot is withdrawn:"),
+    "disqualify": ("Disqualified", "This bot is disqualified, and its owner sees your reason:"),
+    "reinstate": ("Reinstated", "This bot is no longer disqualified:"),
+    "readmit": ("Readmitted", "This bot is no longer withdrawn:"),
+}
 
 
-def _restate(db: Database, contest: Contest) -> None:
-    """Works out a past stage's standings again, if that takes no new match. Who went on from it stands."""
-    target = Plan(db, contest).current
-    played = dict(results.scores(db, target.pool))
-    if target.format.runs_while_open and not next(target.format.fixtures(target.field, played), None):
-        standings.store(db, contest, target, standings.work_out(target, played), is_complete=True)
+class LaterRuling(NamedTuple):
+    entrant: int
+    kind: Literal["disqualified", "withdrawn", "reinstated"]
+    at: float
+
+
+def apply(
+    db: Database, contest: Contest, actor: str, entrant: Entrant, ruling: Ruling, reason: str = ""
+) -> Applied:
+    """Withdraws, disqualifies or reinstates. Reinstating ends a disqualification, or else a withdrawal."""
+    reason = "" if ruling == "withdraw" and not reason.strip() else clean_line(reason, "reason", MAX_REASON)
+    entry = entries.entry_of(db, contest, entrant)
+    kind: EventKind = "readmit" if ruling == "reinstate" and not entry.is_disqualified else ruling
+    is_news = {
+        "withdraw": not entry.is_withdrawn,
+        "disqualify": not entry.is_disqualified or reason != entry.reason,
+        "readmit": entry.is_withdrawn,
+    }
+    if not is_news.get(kind, True):
+        return Applied(f"Nothing has changed: this bot's state was “{entry.state}” already.")
+    entrants.add_event(db, Event(entrant.id, db.now(), kind, None, None, reason))
+    lifecycle.follow_roster(db, contest)
+    verb, text = _WORDS[kind]
+    notices.audit(db, actor, contest.slug, f"{verb} {entrant.name}. {reason}".strip())
+    effects = [Effect(text, ((entrant.name, ""),))]
+    if kind == "reinstate" and entry.is_withdrawn:
+        effects.append(
+            Effect("It had withdrawn, and stays withdrawn. Reinstate it once more to end that too.")
+        )
+    if any(stage.is_public for stage in contest.stages):
+        effects.append(Effect("All that the public has seen stands. The ruling is listed beside it."))
+    return Applied("The ruling is recorded.", effects)
+
+
+def later_rulings(db: Database, contest: Contest, board: Board, content: Content) -> list[LaterRuling]:
+    """The rulings that a daily or final board does not follow, since they came too late."""
+    if board.kind not in ("daily", "final"):
+        return []
+    ranked, qualified = {line.entrant for line in content.lines}, contest.stages[board.stage].qualified
+    found = []
+    for id, entry in roster_at(entrants.events(db, contest.id), board.cutoff).items():
+        if id in ranked and entry.is_disqualified:
+            found.append(LaterRuling(id, "disqualified", entry.ruled_at))
+        elif board.kind == "final" and id in ranked and entry.is_withdrawn:
+            found.append(LaterRuling(id, "withdrawn", entry.ruled_at))
+        elif (
+            id not in ranked
+            and entry.ruled_at
+            and entry.takes_part
+            and (qualified is None or id in qualified)
+        ):
+            found.append(LaterRuling(id, "reinstated", entry.ruled_at))
+    return sorted(found, key=lambda each: (each.at, each.entrant))
+
+
+def rename(db: Database, contest: Contest, actor: str, entrant: Entrant, name: str) -> Applied:
+    """Renames a bot for good. It alone reaches back into what was published, since a name can offend."""
+    name = entries.set_name(db, entrant, name, by_organizer=True)
+    notices.audit(db, actor, contest.slug, f"Renamed {entrant.name} to {name}.")
+    text = "The name changes in the published results, and on the projector:"
+    is_seen = name != entrant.name and any(stage.is_public for stage in contest.stages)
+    return Applied(
+        "The bot is renamed on every page, and its owner cannot change the name back.",
+        [Effect(text, ((entrant.name, f"→ {name}"),))] if is_seen else [],
+    )
+
+
+def reject_upload(db: Database, contest: Contest, actor: str, id: int) -> Applied:
+    """Rejects an upload that cannot be checked, and so holds up a board."""
+    submission = uploads.by_id(db, id)
+    if not submission or submission.contest_id != contest.id or not submission.is_waiting:
+        raise InputError("That upload is no longer waiting.")
+    entries.conclude(
+        db,
+        submission,
+        Trial(accepted=False, message="It could not be checked, and the organizer rejected it."),
+    )
+    name = entrants.names(db, contest.id)[submission.entrant_id]
+    notices.audit(db, actor, contest.slug, f"Rejected submission {id}, of {name}.")
+    return Applied(
+        "The upload is rejected.", [Effect("This bot's upload is rejected unchecked:", ((name, ""),))]
+    )

@@ -1,34 +1,34 @@
-"""The last stage, cut into scenes and beats for an audience.
+"""The last stage before an audience: the title, the format's scenes, and the podium.
 
-Scene 0 is the title and the last is the podium. In between come the bracket and then a scene per tie, or,
-for a stage with no bracket, the places from the last up. `view` gives out only what the cue has reached,
-down to the frames of a match, so nothing later can be read from it or guessed from its size.
+`view` gives out only what the cue has reached, down to the frames of a match, so nothing later can be read
+from it or guessed from its size.
 """
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.contests.contest import Contest
+from judge.contests.fields import present_roster
 from judge.contests.seeds import match_key
-from judge.formats.knockout import Tie
+from judge.formats import Score
+from judge.formats.scenes import Scene, View, place_view
 from judge.matches import replays
-from judge.store import Database, boards, entrants, results
-from judge.store.boards import Board, Line
-from judge.store.entrants import Entrant
+from judge.store import Database, boards, contests, entrants, results, stages
+from judge.store.boards import Board
+from judge.store.stages import Seen
 
-_FIRST_TIE = 2
-_PLACES_PER_SCENE = 10
+TITLE, PODIUM = "", "podium"
+_ON_THE_PODIUM = 8
 
 
 class Cue(Struct, frozen=True):
-    scene: int = 0
+    scene: str = TITLE
     beat: int = 0
     speed: float = 1.0
     at: float = 0.0  # when this beat began, so that a page which is reloaded can catch up
-    ties_shown: int = 0  # how many results the hall has seen, even if the organizer has since gone back
 
 
 class _Chapter(NamedTuple):
@@ -43,53 +43,61 @@ def cue_of(contest: Contest) -> Cue:
     return msgspec.convert(contest.record.cue or {}, Cue)
 
 
+def move_cue(db: Database, contest: Contest, scene: str, beat: int) -> None:
+    contests.change(db, contest.id, cue=replace(cue_of(contest), scene=scene, beat=beat, at=db.now()))
+
+
 class ShowScript:
+    """The scenes of a final board. A position in it is a scene's index and a beat."""
+
     def __init__(self, db: Database, contest: Contest, board: Board) -> None:
         self._db, self._contest, self._board = db, contest, board
-        self._content = boards.content(db, board)
-        self._names = entrants.names(db, contest.id)
-        self._chapters: dict[int, list[_Chapter]] = {}
-        self.has_bracket = contest.formats[-1].name == "knockout"
-        self.bracket = msgspec.convert(self._content.details, list[Tie]) if self.has_bracket else []
-        self.ties = [tie for tie in self.bracket if not tie.is_bye]
-        lines = self._content.lines
-        groups = [
-            lines[start : start + _PLACES_PER_SCENE] for start in range(0, len(lines), _PLACES_PER_SCENE)
+        self._content, self._names = boards.content(db, board), entrants.names(db, contest.id)
+        self._rows = [line.row for line in self._content.lines]
+        self._shown = stages.shown(db, contest.stage)
+        self._chapters: dict[str, list[_Chapter]] = {}
+        self.scenes = [
+            Scene(TITLE, TITLE, lambda: {"kind": "title"}),
+            *contest.format.scenes(self._rows, self._content.details, self._name),
+            Scene(PODIUM, PODIUM, self._podium),
         ]
-        self._groups = groups[::-1]
-        self.podium = _FIRST_TIE + len(self.ties) if self.has_bracket else 1 + len(groups)
 
     @classmethod
     def of(cls, db: Database, contest: Contest) -> "ShowScript | None":
-        last = len(contest.config.stages) - 1
-        stored = boards.of_contest(db, contest.id)
-        board = next((each for each in stored if (each.kind, each.stage) == ("final", last)), None)
+        board = boards.final(db, contest.id, len(contest.config.stages) - 1)
         return cls(db, contest, board) if board else None
 
-    def beats(self, scene: int) -> int:
-        if not 0 < scene < self.podium:
-            return 1
-        if not self.has_bracket:
-            return len(self._groups[scene - 1])
-        return 1 if scene < _FIRST_TIE else len(self._chapters_of(scene)) + 2  # the line-up, and the result
+    def _name(self, player: int) -> str:
+        return self._names[self._content.roll.entrants[player]]
 
-    def clamped(self, cue: Cue) -> tuple[int, int]:
-        """A walkover or a disqualification can shorten the script under a cue."""
-        scene = min(cue.scene, self.podium if self._contest.is_over else self.podium - 1)
-        return scene, min(cue.beat, self.beats(scene) - 1)
+    def position(self, cue: Cue) -> tuple[int, int]:
+        index = next((index for index, scene in enumerate(self.scenes) if scene.id == cue.scene), 0)
+        return index, min(cue.beat, self.last_beat(index))
 
-    def ties_shown_at(self, scene: int, beat: int) -> int:
-        return min(max(scene - _FIRST_TIE + (beat == self.beats(scene) - 1), 0), len(self.ties))
+    def last_beat(self, index: int) -> int:
+        scene = self.scenes[index]
+        return (scene.opening is not None) + len(self._chapters_of(scene))
 
-    def _chapters_of(self, scene: int) -> list[_Chapter]:
-        if scene not in self._chapters:
-            ends_chapter = self._contest.game.ends_chapter
+    def shown_with(self, index: int, beat: int) -> dict[str, Seen]:
+        """What the hall has seen, once it has also seen all up to this position."""
+        shown = dict(self._shown)
+        for at, scene in enumerate(self.scenes[1 : min(index + 1, len(self.scenes) - 1)], 1):
+            before = shown.get(scene.id, Seen(0, False))
+            if at < index or beat == self.last_beat(index):
+                shown[scene.id] = Seen(before.chapters, True)
+            else:
+                shown[scene.id] = Seen(max(before.chapters, beat + (scene.opening is None)), before.is_whole)
+        return shown
+
+    def _chapters_of(self, scene: Scene) -> list[_Chapter]:
+        if scene.id not in self._chapters:
+            ends_chapter, secret = self._contest.game.ends_chapter, self._contest.record.secret
+            limit = self._shown.get(scene.id, Seen(0, False)).chapters if scene.is_abandoned else None
             found: list[_Chapter] = []
-            for game, fixture in enumerate(self.ties[scene - _FIRST_TIE].played):
-                match = results.by_key(
-                    self._db, match_key(self._contest.record.secret, self._board.pool, fixture)
-                )
-                assert match
+            for game, fixture in enumerate(scene.matches):
+                match = results.by_key(self._db, match_key(secret, self._board.pool, fixture))
+                if not match or (limit is not None and len(found) >= limit):
+                    break
                 replay = replays.unpack(results.recording(self._db, match).replay)
                 frames = replays.watch(replay).frames
                 pauses = {at for at, frame in enumerate(frames, 1) if ends_chapter and ends_chapter(frame)}
@@ -97,89 +105,40 @@ class ShowScript:
                 found += (
                     _Chapter(game, replay, frames, *span) for span in zip([0, *ends], ends, strict=False)
                 )
-            self._chapters[scene] = found
-        return self._chapters[scene]
+            self._chapters[scene.id] = found[:limit]
+        return self._chapters[scene.id]
 
-    @cached_property
-    def entrant_of(self) -> dict[int, int]:
-        """The bracket's entrants, by player."""
-        sides = {side for tie in self.bracket for side in tie.sides if side}
-        return {id: player.entrant_id for id, player in entrants.players(self._db, sides).items()}
-
-    def _name(self, player: int | None) -> str | None:
-        return self._names[self.entrant_of[player]] if player else None
-
-    def view(self, cue: Cue) -> dict[str, Any]:
-        scene, beat = self.clamped(cue)
-        if scene == 0:
-            return {"kind": "title"}
-        if scene == self.podium:
-            return {"kind": "podium", "places": list(map(self._place, self._content.lines[:8]))}
-        if not self.has_bracket:
-            group = self._groups[scene - 1]
-            hidden = len(group) - beat - 1
-            return {"kind": "places", "hidden": hidden, "places": list(map(self._place, group[hidden:]))}
-        bracket = self._bracket_after(self.ties_shown_at(scene, beat))
-        if scene < _FIRST_TIE:
-            return {"kind": "bracket", "bracket": bracket}
-        tie, chapters = self.ties[scene - _FIRST_TIE], self._chapters_of(scene)
-        shown = {"bracket": bracket, "tie": self.bracket.index(tie)}
-        if 0 < beat <= len(chapters):
-            return {"kind": "play", **shown, **self._play(tie, chapters[:beat])}
-        return {"kind": "result" if beat else "line-up", **shown}
-
-    def _place(self, line: Line) -> dict[str, Any]:
-        figures = [
-            f"{line.figures[each.key]:,.{each.decimals}f} {each.title.lower()}"
-            for each in self._content.columns
-        ]
-        return {"rank": line.rank, "name": self._names[line.entrant], "figure": "".join(figures[:1])}
-
-    def _bracket_after(self, ties_shown: int) -> list[dict[str, Any]]:
-        undecided: set[int | None] = set()  # players whose way onward the hall does not know yet
-        shown = []
-        for tie in self.bracket:
-            is_known = tie.is_bye or tie in self.ties[:ties_shown]
-            sides = [None if side in undecided else self._name(side) for side in tie.sides]
-            facts = {"name": tie.name, "round": tie.round, "best_of": tie.best_of, "is_bye": tie.is_bye}
-            outcome = {
-                "tally": tie.tally,
-                "winner": tie.sides.index(tie.winner),
-                "decided_by": tie.decided_by,
-            }
-            shown.append({**facts, "sides": sides, **(outcome if is_known else {})})
-            if not is_known:
-                undecided.update(tie.sides)
-        return shown
-
-    def _play(self, tie: Tie, chapters: list[_Chapter]) -> dict[str, Any]:
-        game, replay, frames, start, end = chapters[-1]
-        wins = dict.fromkeys(tie.sides, 0)
-        for earlier, ranks in {each.game: each.replay.ranks for each in chapters if each.game < game}.items():
-            for player, rank in zip(tie.played[earlier].players, ranks, strict=True):
-                wins[player] += rank < max(ranks)
+    def view(self, cue: Cue) -> View:
+        index, beat = self.position(cue)
+        scene = self.scenes[index]
+        if beat == self.last_beat(index):
+            return scene.closing()
+        if scene.opening and not beat:
+            return scene.opening()
+        chapters = self._chapters_of(scene)
+        game, replay, frames, start, end = chapters[beat - (scene.opening is not None)]
+        earlier = {
+            each.game: Score(each.replay.scores, each.replay.ranks) for each in chapters if each.game < game
+        }
         part = {
-            "names": list(map(self._name, tie.played[game].players)),
+            "names": list(map(self._name, scene.matches[game].players)),
             "settings": replay.match.settings,
             "frames": frames[:end],
             "partial": True,
         }
-        return {"replay": part, "start": start, "game": game + 1, "wins": list(wins.values())}
+        beside = scene.during(list(earlier.values())) if scene.during else {}
+        return {**beside, "kind": "play", "replay": part, "start": start}
+
+    def _podium(self) -> View:
+        places = [place_view(row, self._content.columns, self._name) for row in self._rows[:_ON_THE_PODIUM]]
+        roster, roll = present_roster(self._db, self._contest), self._content.roll
+        out = sorted(
+            self._name(player) for player in roll.players if roster[roll.entrants[player]].is_disqualified
+        )
+        return {"kind": "podium", "places": places, **({"disqualified": out} if out else {})}
 
 
-def view(db: Database, contest: Contest) -> dict[str, Any]:
+def view(db: Database, contest: Contest) -> View:
     cue = cue_of(contest)
-    script = ShowScript.of(db, contest) if cue.scene else None
+    script = ShowScript.of(db, contest) if cue.scene != TITLE else None
     return {"speed": cue.speed, "at": cue.at, **(script.view(cue) if script else {"kind": "title"})}
-
-
-def next_round_of(db: Database, contest: Contest, entrant: Entrant) -> int:
-    """The round of their first tie whose result the hall has not seen; past the last, if there is none."""
-    script = ShowScript.of(db, contest)
-    if not script or not script.ties:
-        return 0
-    unseen = script.ties if not contest.is_over else []
-    for tie in unseen[cue_of(contest).ties_shown :]:
-        if entrant.id in (script.entrant_of[side] for side in tie.sides if side):
-            return tie.round
-    return script.ties[-1].round + 1

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from judge.contests.contest import Contest
-from judge.contests.plan import Target, field_of
+from judge.contests.fields import current_field
+from judge.contests.plan import Target
 from judge.formats import Certainty, Results
-from judge.store import Database, boards, entrants
+from judge.store import Database, boards
 from judge.store.boards import Board, Content, Line
 from judge.store.entrants import Entrant
 
@@ -23,9 +24,10 @@ def work_out(target: Target, results: Results) -> Content:
         Line(field.entrants[row.player], row.player, row.rank, row.figures, row.pending, row.note, certainty)
         for row, certainty in zip(rows, certainties, strict=True)
     ]
-    has_versus = field.seats > 1 and format.runs_while_open
     versus = (
-        _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results) if has_versus else []
+        _head_to_head(target, [line.player for line in lines[:VERSUS_SIZE]], results)
+        if format.has_head_to_head
+        else []
     )
     details = format.details(field, results)
     return Content(
@@ -75,7 +77,7 @@ def overall(db: Database, finals: list[Board]) -> list[tuple[Board, Line]]:
 
 def place_in_line(db: Database, contest: Contest, entrant: Entrant) -> int | None:
     """A bot's place in the queue for a one-player game's cases: from 1, or None once it has been run."""
-    if contest.seats > 1 or contest.phase(db.now()) != "open":
+    if contest.seats > 1 or contest.format.takes_answers or contest.phase(db.now()) != "open":
         return None
     live = [
         each
@@ -83,6 +85,6 @@ def place_in_line(db: Database, contest: Contest, entrant: Entrant) -> int | Non
         if (each.kind, each.stage) == ("live", contest.stage.number)
     ]
     done = {line.player for board in live for line in boards.content(db, board).lines if not line.pending}
-    field = field_of(db, contest, entrants.events(db, contest.id), None, locked=False)
+    field = current_field(db, contest)
     waiting = [field.entrants[player] for player in field.players if player not in done]
     return waiting.index(entrant.id) + 1 if entrant.id in waiting else None

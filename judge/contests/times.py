@@ -10,6 +10,7 @@ from judge.errors import InputError
 from judge.text.validation import nearest
 
 _YEARS = range(2000, 2200)
+_CONTINENTS = ("Africa/", "America/", "Asia/", "Atlantic/", "Australia/", "Europe/", "Indian/", "Pacific/")
 
 
 @cache
@@ -19,12 +20,24 @@ def zone_names() -> list[str]:
 
 def read_zone(name: object) -> ZoneInfo:
     if name not in zone_names():
-        by_city = {each.rpartition("/")[2].lower(): each for each in zone_names()}
-        city = str(name).rpartition("/")[2].replace(" ", "_")
-        hint = by_city.get(nearest(city, by_city) or "")
-        advice = f"Did you mean {hint!r}?" if hint else "Use a name such as 'Asia/Seoul' or 'UTC'."
+        hints = " or ".join(map(repr, _zones_like(str(name)[:100].strip())))
+        advice = f"Did you mean {hints}?" if hints else "Use a name such as 'Asia/Seoul' or 'UTC'."
         raise InputError(f"There is no timezone {name!r:.100}. {advice}")
     return ZoneInfo(str(name))
+
+
+def _zones_like(given: str) -> list[str]:
+    """The zones that someone may have meant. No guess is better than one that is hours out."""
+    if same := [each for each in zone_names() if each.lower() == given.lower()]:
+        return same
+    cities = [each for each in zone_names() if each.startswith(_CONTINENTS)]
+    seasons = [datetime(date.today().year, month, 1) for month in (1, 7)]
+    if users := [each for each in cities if given.upper() in map(ZoneInfo(each).tzname, seasons)]:
+        return users if len(users) <= 4 else []
+    by_city = {each.rpartition("/")[2].lower(): each for each in cities}
+    city = given.rpartition("/")[2].replace(" ", "_")
+    found = nearest(city, by_city) if len(city) > 3 and not any(map(str.isdigit, city)) else None
+    return [by_city[found]] if found else []
 
 
 def read_instant(key: str, value: object, zone: ZoneInfo) -> datetime:

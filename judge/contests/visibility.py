@@ -17,7 +17,7 @@ class Access(IntEnum):
 
 def is_public(contest: Contest, board: Board) -> bool:
     if board.kind == "final":
-        return contest.stages[board.stage].revealed_at is not None
+        return contest.stages[board.stage].state == "revealed"
     return board.kind == "daily" or (board.kind == "live" and contest.config.publish == "live")
 
 
@@ -38,7 +38,7 @@ def match_access(contest: Contest, user: User | None, match: MatchRecord, plays_
     if exposure != "ranked":
         return Access.REPLAY if exposure == "own" and plays_in_it else Access.NONE
     if match.locked:
-        is_out = stage.revealed_at is not None
+        is_out = stage.state == "revealed"
     else:
         is_out = match.is_published or contest.config.publish == "live"
     if not is_out:

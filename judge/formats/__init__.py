@@ -1,15 +1,16 @@
 """Formats: pure functions from a field and its results so far to further fixtures and to standings."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from judge.errors import InputError
-from judge.formats.format import Column, Field, Fixture, Format, Results, Roll, Row, Score
+from judge.formats.format import Format
 from judge.formats.knockout import Knockout
 from judge.formats.league import League
 from judge.formats.marathon import Marathon
 from judge.formats.noise import Certainty
 from judge.formats.tables import Tables
+from judge.formats.values import Column, Field, Fixture, Results, Roll, Row, Score
 from judge.text.validation import convert, unknown
 
 __all__ = [
@@ -25,8 +26,11 @@ __all__ = [
     "Score",
     "formats_for",
     "read_format",
+    "read_options",
     "usual_format",
 ]
+
+FormatT = TypeVar("FormatT", bound=Format)
 
 FORMATS: dict[str, type[Format]] = {kind.name: kind for kind in (League, Knockout, Tables, Marathon)}
 
@@ -43,7 +47,13 @@ def usual_format(seats: int) -> str:
 def read_format(name: object, options: Mapping[str, Any], seats: range) -> Format:
     if not isinstance(name, str) or name not in FORMATS:
         raise unknown("format", name, FORMATS)
-    if name not in formats_for(seats):
+    return read_options(FORMATS[name], options, seats)
+
+
+def read_options(kind: type[FormatT], options: Mapping[str, Any], seats: range) -> FormatT:
+    if kind.name not in formats_for(seats):
         fitting = ", ".join(formats_for(seats))
-        raise InputError(f"This game cannot be played in the format {name}. Formats that suit it: {fitting}.")
-    return convert(options, FORMATS[name], f"{name} option")
+        raise InputError(
+            f"This game cannot be played in the format {kind.name}. Formats that suit it: {fitting}."
+        )
+    return convert(options, kind, f"{kind.name} option")

@@ -1,116 +1,80 @@
-"""What every format is given, and what it gives back. A *player* is one program of one entrant."""
+"""The base of all formats. Whatever differs between them is asked here, and never tested for elsewhere."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+from itertools import takewhile
+from typing import Any, ClassVar, Self
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from games import Game
 from judge.formats.noise import Noise
+from judge.formats.scenes import Namer, Scene, place_id, place_scenes
+from judge.formats.values import (
+    VERSION,
+    Column,
+    Exposure,
+    Field,
+    Fixture,
+    Results,
+    Roll,
+    RosterState,
+    Row,
+    SampleSize,
+    Score,
+)
 from judge.matches.values import Match
-
-
-class Fixture(Struct, frozen=True, gc=False):
-    """A match that a format wants played. Within a stage, equal fixtures are the same match."""
-
-    players: tuple[int, ...]  # in seat order
-    label: str
-
-
-class Score(Struct, frozen=True, gc=False, array_like=True):
-    scores: tuple[float, ...]
-    ranks: tuple[int, ...]
-
-
-Results: TypeAlias = Mapping[Fixture, Score]
-"""A stage's results. Those of players who have since left the field count for nothing."""
-
-
-Exposure: TypeAlias = Literal["ranked", "own", "secret"]
-"""Who sees a match before the contest is over: whoever sees its board; only its player, at once; or nobody,
-since its seed is used again for others."""
-
-
-class Roll(Struct, frozen=True, kw_only=True):
-    """Who plays. It is plain data, so a board can keep the one that it was worked out from."""
-
-    players: tuple[int, ...]  # the earliest submission first
-    entrants: dict[int, int]  # by player. Seeds go by entrant, so resubmitting cannot re-roll the dice
-    seeding: tuple[int, ...]  # the same players, the best of the stage before first
-    fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
-    walkovers: dict[int, int] = {}  # who has left since a draw, and the first round that they forfeit
-    unranked: tuple[int, ...] = ()  # those of them who were disqualified
-
-    @staticmethod
-    def of_size(count: int, fillers: int = 0) -> "Roll":
-        """Players numbered from 0, each their own entrant, and then the fillers."""
-        everyone = tuple(range(count + fillers))
-        return Roll(
-            players=everyone[:count],
-            entrants=dict(enumerate(everyone)),
-            seeding=everyone[:count],
-            fillers=everyone[count:],
-        )
-
-
-class Field(Roll, frozen=True, kw_only=True):
-    seed: Callable[..., int]  # from any labels to a seed of this stage
-    seats: int = 2
-    series: Callable[[int], Mapping[str, Any]] | None = None  # these three as in games.Game
-    lower_is_better: bool = False
-    case_parameters: Callable[[int], Mapping[str, float]] | None = None
-    locked: bool = True  # entries are closed, so this field is final
-    settled: frozenset[int] = frozenset()  # a hint: as a field by themselves, these lacked no match
-
-    @property
-    def roll(self) -> Roll:
-        return Roll(**{name: getattr(self, name) for name in Roll.__struct_fields__})
-
-
-class Column(NamedTuple):
-    key: str
-    title: str
-    decimals: int = 0
-
-
-class Row(Struct, frozen=True):
-    player: int
-    rank: int
-    figures: dict[str, float]  # by column key
-    pending: int = 0  # its matches that have no result yet
-    note: str = ""  # such as the rule that broke a tie
-
-
-class SampleSize(NamedTuple):
-    """The option that makes a format's deciding matches more certain."""
-
-    option: str
-    unit: str
-    most: int
 
 
 class Format(Struct, frozen=True, kw_only=True):
     """The fields of a subclass are its options in a contest file."""
 
     name: ClassVar[str]
-    columns: ClassVar[tuple[Column, ...]] = ()
-    runs_while_open: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
+    has_open_boards: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
+    has_head_to_head: ClassVar[bool] = True  # whether its boards have a table of who beat whom
     sample_size: ClassVar[SampleSize | None] = None
+    figure_tolerance: ClassVar[float] = 1e-9  # how far another machine's arithmetic may move a figure
+    start_action: ClassVar[str] = "Start the next stage"  # the desk's button
+
+    @property
+    def title(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return ()
+
+    @property
+    def example_cases(self) -> int | None:
+        """The number of cases that anyone may download, which are seeds 1 and up. None if it has no cases."""
+        return None
+
+    @property
+    def takes_answers(self) -> bool:
+        """Whether entrants upload answers to the examples, and no program."""
+        return False
 
     @staticmethod
     def seats_among(possible: range) -> int:
         """How many sit at each of its matches. It suits a game only if that is one of `possible`."""
         return 2
 
-    def field(self, game: Game[Any], roll: Roll, seed: Callable[..., int], locked: bool = True) -> Field:
+    def field(
+        self,
+        game: Game[Any],
+        roll: Roll,
+        seed: Callable[..., int],
+        locked: bool = True,
+        version: int = VERSION,
+    ) -> Field:
         seats = self.seats_among(game.seats)
         return Field(
             **asdict(roll if seats > 2 else replace(roll, fillers=())),
             seed=seed,
             seats=seats,
             locked=locked,
+            version=version,
             series=game.series,
             lower_is_better=game.lower_is_better,
             case_parameters=game.case_parameters,
@@ -123,6 +87,10 @@ class Format(Struct, frozen=True, kw_only=True):
     @abstractmethod
     def match_count(self, field: Field) -> int:
         """How many matches it plays in all, or at the most."""
+
+    def fewest_matches(self, field: Field) -> int:
+        """How many matches it plays at the least, worked out without drawing up a schedule."""
+        return self.match_count(field)
 
     @abstractmethod
     def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
@@ -137,6 +105,10 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
+
+    def title_of(self, label: str) -> str:
+        """A fixture's label in words for people."""
+        return label
 
     def shortened(self) -> Self:
         """The same with few matches, for a rehearsal."""
@@ -160,6 +132,10 @@ class Format(Struct, frozen=True, kw_only=True):
         """Changes to the game's settings, for this match."""
         return {}
 
+    def own_settings(self, field: Field) -> Set[str]:
+        """The game's settings that `settings_of` replaces in every match."""
+        return frozenset()
+
     def noise(self, field: Field, results: Results) -> Noise | None:
         """How the finished standings would vary with other seeds, if that can be told."""
         return None
@@ -176,6 +152,41 @@ class Format(Struct, frozen=True, kw_only=True):
         )
 
     def ranked(self, field: Field, results: Results) -> list[Row]:
-        """The standings, closed up over those who take no rank."""
-        rows = [row for row in self.standings(field, results) if row.player not in field.unranked]
-        return [replace(row, rank=rank) for rank, row in enumerate(rows, 1)]
+        """The standings, closed up over those who take no rank, except where the hall has seen a rank."""
+        rows, rank = [], 0
+        for row in self.standings(field, results):
+            if row.player not in field.unranked:
+                rank = max(rank + 1, field.shown_ranks.get(row.player, 0))
+                rows.append(replace(row, rank=rank))
+        return rows
+
+    def scenes(self, rows: Sequence[Row], details: Any, name: Namer) -> list[Scene]:
+        """The show of a finished stage, between the title and the podium."""
+        return place_scenes(rows, self.columns, name)
+
+    def after_rulings(self, field: Field, state: RosterState) -> Roll:
+        """The roll of a drawn stage, given the roster as it is now. It must keep every scene that was seen.
+
+        A disqualified bot leaves the field with its matches. If it is too late for that, all figures stand,
+        and only the places that are still hidden close up.
+        """
+        if not state.seen:
+            wanted = replace(field, **asdict(state.entered))
+            if state.has_advanced and wanted != field and next(self.fixtures(wanted, state.results()), None):
+                out = (player for player in field.players if field.entrants[player] in state.disqualified)
+                return replace(field.roll, unranked=tuple(out))
+            return state.entered
+        results = state.results()
+        shown = {
+            row.player: row.rank for row in self.ranked(field, results) if place_id(row.player) in state.seen
+        }
+        order = (row.player for row in self.standings(field, results))
+        ahead = takewhile(lambda player: player not in shown, order)
+        eligible = [player for player in ahead if field.entrants[player] not in state.disqualified]
+        # One who is reinstated gets a place only if the show has not yet passed a vacant one.
+        placed = sorted(eligible, key=field.unranked.__contains__)[: min(shown.values()) - 1]
+        ranked = {*shown, *placed}
+        unranked = tuple(player for player in field.players if player not in ranked)
+        if unranked == field.unranked:
+            return field.roll
+        return replace(field.roll, unranked=unranked, shown_ranks=shown if unranked else {})

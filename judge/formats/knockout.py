@@ -1,34 +1,19 @@
 """A single-elimination bracket of any size."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, convert
+from msgspec.structs import asdict, replace
 
 from games import about
-from judge.formats.format import Field, Fixture, Format, Results, Row
+from judge.formats.format import Format
+from judge.formats.scenes import Namer, Scene
+from judge.formats.ties import Tie, decide, tie_scenes, with_walkovers
+from judge.formats.values import Field, Fixture, Results, Roll, RosterState, Row
 
 Length = Annotated[int, Meta(ge=1, le=99)]
 THIRD_PLACE = "Third place"
-
-
-class Tie(Struct, kw_only=True):
-    """One pairing of the bracket. A side is None while it is unknown, or for a bye."""
-
-    name: str
-    round: int  # from 0
-    best_of: int
-    sides: tuple[int | None, int | None]
-    is_bye: bool = False
-    played: list[Fixture] = []
-    due: Fixture | None = None  # the next match to be played
-    tally: tuple[float, float] = (0, 0)
-    winner: int | None = None
-    decided_by: str = ""  # if not simply by the tally
-
-    @property
-    def loser(self) -> int | None:
-        return None if self.winner is None else self.sides[self.sides[0] == self.winner]
 
 
 class Knockout(Format, frozen=True, kw_only=True):
@@ -41,13 +26,16 @@ class Knockout(Format, frozen=True, kw_only=True):
     third_place: Annotated[bool, about("whether the losing semi-finalists play")] = True
 
     name = "knockout"
-    runs_while_open = False
+    has_open_boards = False
+    has_head_to_head = False
+    start_action = "Make the draw"
 
     def describe(self, field: Field) -> str:
         draw = "drawn at random" if self.draw == "random" else "seeded by rank"
         earlier = ", ".join(map(str, self.best_of[:-1]))
         lengths = f"Ties are best of {earlier}, and the final best of" if earlier else "Ties are best of"
-        level = "the game's own tie-break" if field.series else "the total score"
+        total = "the lower total score" if field.lower_is_better and field.version > 1 else "the total score"
+        level = "the game's own tie-break" if field.series else total
         return (
             f"The bracket is {draw}, with any byes going to the top seeds. {lengths} {self.best_of[-1]}."
             f" A level tie is decided by {level}, and then by the earlier submission."
@@ -59,6 +47,9 @@ class Knockout(Format, frozen=True, kw_only=True):
         ties = [tie for tie in self.bracket(field, {}) if not tie.is_bye]
         return sum(1 if field.series else tie.best_of for tie in ties)
 
+    def fewest_matches(self, field: Field) -> int:
+        return 0  # any tie can be a walkover
+
     def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
         return (tie.due for tie in self.bracket(field, results) if tie.due)
 
@@ -68,6 +59,28 @@ class Knockout(Format, frozen=True, kw_only=True):
 
     def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
         return field.series(int(fixture.label.split("/")[1])) if field.series else {}
+
+    def own_settings(self, field: Field) -> Set[str]:
+        return field.series(1).keys() if field.series else frozenset()
+
+    def title_of(self, label: str) -> str:
+        tie, *of_match = label.split("/")
+        return f"{tie}, game {int(of_match[1]) + 1}" if of_match else tie
+
+    def scenes(self, rows: Sequence[Row], details: Any, name: Namer) -> list[Scene]:
+        return tie_scenes(
+            convert(details, list[Tie]),
+            name,
+            lambda tie: {"name": self.title_of(tie.name), "is_aside": tie.name == THIRD_PLACE},
+        )
+
+    def after_rulings(self, field: Field, state: RosterState) -> Roll:
+        """The roll with its walkovers. Only a bot that was wrongly left out has a hidden draw made again."""
+        if state.seen:
+            return with_walkovers(field, state, self.bracket(field, state.results()))
+        if not state.has_advanced and not set(state.entered.players) <= set(field.players):
+            field = replace(field, **asdict(state.entered))
+        return with_walkovers(field, state, [])
 
     def details(self, field: Field, results: Results) -> list[Tie]:
         return self.bracket(field, results)
@@ -82,7 +95,7 @@ class Knockout(Format, frozen=True, kw_only=True):
             if to_go == 1 and self.third_place and len(field.players) > 3:
                 losers = ties[-2].loser, ties[-1].loser
                 ties.append(Tie(name=THIRD_PLACE, round=number, best_of=self._length(2), sides=losers))
-                _decide(ties[-1], field, results)
+                decide(ties[-1], field, results)
             title = {1: "Final", 2: "Semi-final", 3: "Quarter-final"}.get(to_go, f"Round of {2**to_go}, tie")
             for index, sides in enumerate(zip(alive[::2], alive[1::2], strict=True)):
                 name = title if to_go == 1 else f"{title} {index + 1}"
@@ -90,7 +103,7 @@ class Knockout(Format, frozen=True, kw_only=True):
                 ties.append(
                     Tie(name=name, round=number, best_of=self._length(to_go), sides=sides, is_bye=is_bye)
                 )
-                _decide(ties[-1], field, results)
+                decide(ties[-1], field, results)
             alive = [tie.winner for tie in ties[-(len(alive) // 2) :]]
         return ties
 
@@ -115,38 +128,3 @@ class Knockout(Format, frozen=True, kw_only=True):
         order = sorted(field.seeding, key=lambda player: -reached[player])
         playing = {player for tie in ties if tie.winner is None for player in tie.sides}
         return [Row(player, rank, {}, int(player in playing)) for rank, player in enumerate(order, 1)]
-
-
-def _decide(tie: Tie, field: Field, results: Results) -> None:
-    first, second = tie.sides
-    if tie.is_bye:
-        tie.winner, tie.decided_by = first, "Bye"
-    if first is None or second is None:
-        return
-    earlier = min(first, second, key=field.players.index)
-    present = [player for player in (first, second) if field.walkovers.get(player, tie.round + 1) > tie.round]
-    if len(present) < 2:
-        tie.winner, tie.decided_by = present[0] if present else earlier, "Walkover"
-        return
-
-    wins, totals = [0, 0], [0.0, 0.0]
-    for game in range(1 if field.series else tie.best_of):
-        step = -1 if game % 2 else 1  # they swap seats
-        fixture = Fixture((first, second)[::step], f"{tie.name}/{tie.best_of}/{game}")
-        if fixture not in results:
-            tie.due = fixture
-            return
-        tie.played.append(fixture)
-        scores, ranks = results[fixture].scores[::step], results[fixture].ranks[::step]
-        for side in (0, 1):
-            wins[side] += ranks[side] < ranks[1 - side]
-            totals[side] += scores[side]
-        tie.tally = (totals[0], totals[1]) if field.series else (wins[0], wins[1])
-        if 2 * max(wins) > tie.best_of:
-            break
-    if wins[0] != wins[1]:
-        tie.winner = first if wins[0] > wins[1] else second
-    elif totals[0] != totals[1]:
-        tie.winner, tie.decided_by = first if totals[0] > totals[1] else second, "Total score"
-    else:
-        tie.winner, tie.decided_by = earlier, "Earlier submission"

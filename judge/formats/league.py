@@ -7,8 +7,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from games import about
-from judge.formats.format import Column, Field, Fixture, Format, Results, Row, SampleSize, Score
+from judge.formats.format import Format
 from judge.formats.noise import Noise, of_duels
+from judge.formats.values import Column, Field, Fixture, Results, Row, SampleSize, Score
 
 WIN_POINTS, DRAW_POINTS = 3, 1
 MAX_LEGS = 1000
@@ -19,13 +20,16 @@ class League(Format, frozen=True, kw_only=True):
     legs: Annotated[int, Meta(ge=1, le=MAX_LEGS), about("matches per pair, swapping seats")] = 2
 
     name = "league"
-    columns = (
-        Column("points", "Points"),
-        Column("wins", "Won"),
-        Column("draws", "Drawn"),
-        Column("losses", "Lost"),
-    )
     sample_size = SampleSize("legs", "leg", MAX_LEGS)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (
+            Column("points", "Points"),
+            Column("wins", "Won"),
+            Column("draws", "Drawn"),
+            Column("losses", "Lost"),
+        )
 
     def describe(self, field: Field) -> str:
         times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")
@@ -61,6 +65,9 @@ class League(Format, frozen=True, kw_only=True):
         # A leg and its return share their luck, such as an opening.
         pair = sorted(field.entrants[player] for player in fixture.players)
         return field.seed(*pair, (int(fixture.label) - 1) // 2)
+
+    def title_of(self, label: str) -> str:
+        return f"Leg {label}"
 
     def standings(self, field: Field, results: Results) -> list[Row]:
         tallies = {player: [0, 0, 0] for player in field.players}  # wins, draws, losses

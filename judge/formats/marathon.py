@@ -8,8 +8,9 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from games import about
-from judge.formats.format import Column, Exposure, Field, Fixture, Format, Results, Row, SampleSize
+from judge.formats.format import Format
 from judge.formats.noise import Noise, of_cases
+from judge.formats.values import Column, Exposure, Field, Fixture, Results, Row, SampleSize
 
 MAX_CASES = 10_000
 _EXAMPLE = "Example"
@@ -25,8 +26,21 @@ class Marathon(Format, frozen=True, kw_only=True):
     output_only: Annotated[bool, about("entrants upload answers to the examples, and no program")] = False
 
     name = "marathon"
-    columns = (Column("score", "Score", 3), Column("bests", "Bests"), Column("invalid", "Invalid"))
+    has_head_to_head = False
     sample_size = SampleSize("system", "case", MAX_CASES)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        lacking = "Unanswered" if self.output_only else "Invalid"
+        return Column("score", "Score", 3), Column("bests", "Bests"), Column("invalid", lacking)
+
+    @property
+    def example_cases(self) -> int:
+        return self.examples
+
+    @property
+    def takes_answers(self) -> bool:
+        return self.output_only
 
     def __post_init__(self) -> None:
         if self.output_only and not self.examples:
@@ -39,8 +53,10 @@ class Marathon(Format, frozen=True, kw_only=True):
         return 1
 
     def describe(self, field: Field) -> str:
+        pool, lacking, earlier = "latest submissions", "an invalid answer", "submission"
         if self.output_only:
             cases = f"Download the {self.examples} cases and upload answers. Your best on each case counts."
+            pool, lacking, earlier = "answers", "an unanswered case", "last improvement"
         else:
             cases = (
                 f"You see all of your program's runs on {self.examples} examples. The leaderboard comes from"
@@ -49,9 +65,8 @@ class Marathon(Format, frozen=True, kw_only=True):
             )
         ratio = "the best score over yours" if field.lower_is_better else "your score over the best"
         return (
-            f"{cases} The standing is 100 times the mean of {ratio}, among everyone's latest"
-            " submissions; an invalid answer earns 0."
-            " On equal standings, the earlier submission ranks higher."
+            f"{cases} The standing is 100 times the mean of {ratio}, among everyone's {pool};"
+            f" {lacking} earns 0. On equal standings, the earlier {earlier} ranks higher."
         )
 
     def shortened(self) -> Self:

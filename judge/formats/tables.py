@@ -9,8 +9,9 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from games import about
-from judge.formats.format import Column, Field, Fixture, Format, Results, Row, SampleSize, Score
+from judge.formats.format import Format
 from judge.formats.noise import Noise
+from judge.formats.values import Column, Field, Fixture, Results, Row, SampleSize, Score
 
 MAX_GAMES = 10_000
 
@@ -22,13 +23,17 @@ class Tables(Format, frozen=True, kw_only=True):
     open_games: Annotated[Games, about("the fewest games for each bot while entries are open")] = 12
 
     name = "tables"
-    columns = (
-        Column("points", "Rating"),
-        Column("margin", "±"),
-        Column("games", "Games"),
-        Column("wins", "Won"),
-    )
+    figure_tolerance = 0.011  # ratings are rounded to hundredths
     sample_size = SampleSize("games", "game", MAX_GAMES)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (
+            Column("points", "Rating"),
+            Column("margin", "±"),
+            Column("games", "Games"),
+            Column("wins", "Won"),
+        )
 
     @staticmethod
     def seats_among(possible: range) -> int:
@@ -54,6 +59,9 @@ class Tables(Format, frozen=True, kw_only=True):
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label, *(field.entrants[player] for player in fixture.players))
+
+    def title_of(self, label: str) -> str:
+        return f"Game {label}"
 
     def fixtures(self, field: Field, results: Results) -> Iterator[Fixture]:
         wanted = self._schedule(field) if field.locked else self._top_up(field, results)

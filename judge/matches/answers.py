@@ -7,17 +7,9 @@ import msgspec
 from games import Game, InvalidMove, Prompt
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match
-from sandbox import Cause, Failure
-from submissions import Source
 
 ANSWERS = "answer files"
 """In place of a language. Such a source has a file per case, named by its seed."""
-
-
-def answer_file(source: Source, seed: int) -> bytes:
-    if str(seed) not in source.files:
-        raise Failure(Cause.UNSENDABLE, "No valid answer has been uploaded for this case.")
-    return source.files[str(seed)]
 
 
 def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[LiveMatch, Prompt]:

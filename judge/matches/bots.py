@@ -45,11 +45,13 @@ def starters_of(game: Game[Any], languages: Collection[str]) -> dict[str, Path]:
     return {name: found[name] for name in languages if name in found}
 
 
-def published_limits(game: Game[Any]) -> list[str]:
+def published_limits(game: Game[Any], takes_answers: bool) -> list[str]:
     upload = (
         f"An upload may have {limits.PACKED_MB} MB. A zip may unpack to {limits.UNPACKED_MB} MB,"
         f" in {limits.FILES:,} files and {limits.FOLDER_DEPTH} levels of folders."
     )
+    if takes_answers:
+        return [upload]
     if game.style == "function":
         return [
             f"The bot is one file of at most {limits.THINK_SOURCE_MB} MB, which may come in a zip.",

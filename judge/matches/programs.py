@@ -5,9 +5,10 @@ from contextlib import ExitStack
 from typing import Any
 
 from games import Fault, InvalidMove, Prompt
-from judge.matches.answers import ANSWERS, answer_file
+from judge.matches.answers import ANSWERS
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
+from judge.matches.verdicts import UNANSWERED
 from sandbox import Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Workshop
 
@@ -40,6 +41,8 @@ class ProgramSeat:
         if self._gone:
             return self._gone
         report.moves += 1
+        if self._source.language == ANSWERS and str(live.seed) not in self._source.files:
+            return live.fault(self._index, report.moves, UNANSWERED, "No valid answer has been uploaded.")
         try:
             if self.charged_s > live.cpu_cap_s:
                 self._gone = live.out_of_cpu(self._index, report.moves)
@@ -70,7 +73,7 @@ class ProgramSeat:
 
     def _exchange(self, prompt: Prompt) -> bytes:
         if self._source.language == ANSWERS:
-            return answer_file(self._source, self._live.seed)
+            return self._source.files[str(self._live.seed)]
         allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
         process = self._process = self._process or self._start(prompt)
         usage, told = process.usage, self._live.told

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from games import Ask, Fault, InvalidMove, Outcome, UnknownGame, load_game
 from judge.errors import InputError
-from judge.matches.values import Match, SeatReport
+from judge.matches.values import Match, SeatReport, tidy_ranks
 from judge.matches.verdicts import VERDICTS
 
 FORMAT = 1
@@ -85,7 +85,7 @@ def unpack(packed: bytes) -> Replay:
 
 def ranks_of(outcome: Outcome) -> tuple[int, ...]:
     if outcome.ranks:
-        return tuple(outcome.ranks)
+        return tidy_ranks(outcome.ranks)
     return tuple(1 + sum(other > score for other in outcome.scores) for score in outcome.scores)
 
 
@@ -195,7 +195,7 @@ def first_flaw(replay: Replay) -> str | None:
     scores, ranks = tuple(replayer.outcome.scores), ranks_of(replayer.outcome)
     if scores != replay.scores:
         return f"Its moves give the scores {_listed(scores)}, but it has {_listed(replay.scores)}."
-    if ranks != replay.ranks:
+    if ranks != tidy_ranks(replay.ranks):
         return f"Its moves give the ranks {_listed(ranks)}, but it has {_listed(replay.ranks)}."
     if replay.checksum != replay.true_checksum():
         return "It does not fit its checksum: a move, the seed or a setting was changed after the match."

@@ -1,7 +1,7 @@
 """A match, which is a value, and its result."""
 
 import hmac
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -32,6 +32,11 @@ def derive_seed(secret: bytes, *labels: object) -> int:
     """A seed that reveals nothing of the secret, nor of the seeds for other labels."""
     digest = hmac.digest(secret, msgspec.json.encode(labels), "sha256")
     return int.from_bytes(digest[:8]) >> (64 - SEED_BITS)
+
+
+def tidy_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
+    """The same order and ties, as 1 plus the number of seats ahead. A plug-in may count in any way."""
+    return tuple(1 + sum(other < rank for other in ranks) for rank in ranks)
 
 
 class BotFault(Struct, frozen=True):

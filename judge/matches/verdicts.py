@@ -9,6 +9,7 @@ class Verdict(NamedTuple):
 
 
 CUT_SHORT = "cut_short"
+UNANSWERED = "unanswered"
 
 VERDICTS = {
     "ok": Verdict("Fine", ""),
@@ -36,5 +37,6 @@ VERDICTS = {
         "A bot has no network, no other processes, and no files but its own. Remove that part.",
     ),
     "build_failed": Verdict("Did not build", "Mend the first error in the message, and submit again."),
+    UNANSWERED: Verdict("Unanswered", "A case earns nothing until you upload a valid answer to it."),
     CUT_SHORT: Verdict("Cut short", "Trial games are kept short. This is no fault of the bot's."),
 }

@@ -6,8 +6,8 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from judge.contests import standings
-from judge.contests.contest import Contest
+from judge.contests import finalists, lifecycle, standings
+from judge.contests.contest import Contest, reloaded
 from judge.contests.plan import Target
 from judge.formats import Fixture
 from judge.scheduler.result_cache import ResultCache
@@ -107,6 +107,10 @@ class BoardJob:
         with db.transaction():
             # A dated board never changes, so it must not miss a ruling or an upload of a moment ago.
             if contests.revisions(db).get(self.contest.id) != self.contest.record.revision:
+                return
+            if self.target.kind == "final":
+                lifecycle.decide(db, self.contest, self.target, content)
+                finalists.follow(db, reloaded(db, self.contest))
                 return
             standings.store(db, self.contest, self.target, content, self.is_complete)
             if self.target.kind == "daily":

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from time import monotonic
 
-from judge.contests import advancing
+from judge.contests import clock, schedule
 from judge.contests.contest import Contest, find_by_id
 from judge.contests.plan import Plan
 from judge.scheduler.board_job import BoardJob
@@ -24,7 +24,7 @@ class ContestState:
         self.spent_s = 0.0  # of the workers' time, for a fair share between contests
         self.checked_at = 0.0  # when one of its uploads last had its turn
         self._contest_id = contest_id
-        self._changes_at = math.inf
+        self._planned_at, self._changes_at = 0.0, math.inf
 
     @property
     def parked(self) -> int:
@@ -35,20 +35,21 @@ class ContestState:
             each.release()
 
     def refresh(self, db: Database, revision: int) -> None:
-        if revision == self.revision and db.now() < self._changes_at:
+        now = db.now()
+        if revision == self.revision and self._planned_at - clock.SLACK_S <= now < self._changes_at:
             return
-        self.contest, self.revision = find_by_id(db, self._contest_id), revision
+        self.contest, self.revision, self._planned_at = find_by_id(db, self._contest_id), revision, now
         if self.contest:
-            plan = Plan(db, self.contest)
-            self._changes_at = plan.changes_at
+            self.contest = schedule.keep(db, self.contest)
+            self.revision, plan = self.contest.record.revision, Plan(db, self.contest)
+            self._changes_at = min(plan.changes_at, schedule.next_due_at(self.contest, now))
             self._load_caches(db, self.contest, plan)
             self._update_board_jobs(self.contest, plan)
-            self._start_next_stage(db, self.contest, plan)
 
     def _load_caches(self, db: Database, contest: Contest, plan: Plan) -> None:
         """Loads the caches. While entries are open, idle ones are kept for the next upload."""
         due = {target.pool for target in plan.due}
-        kept = set() if plan.is_locked else plan.pools & self.caches.keys()
+        kept = set() if contest.stage.is_drawn else plan.pools & self.caches.keys()
         self.caches = {
             pool: self.caches.get(pool) or ResultCache(pool, contest.game.style) for pool in due | kept
         }
@@ -66,10 +67,3 @@ class ContestState:
                 )
             job.contest, job.target = contest, target
             self.board_jobs.append(job)
-
-    def _start_next_stage(self, db: Database, contest: Contest, plan: Plan) -> None:
-        if plan.final and not plan.due and (starts_at := advancing.starts_by_itself_at(contest)) is not None:
-            if db.now() >= starts_at:
-                advancing.start_next_stage(db, contest, "the schedule")
-            else:
-                self._changes_at = min(self._changes_at, starts_at)

@@ -18,7 +18,7 @@ from judge.scheduler.comparison_work import ComparisonTicket, ComparisonWork
 from judge.scheduler.contest_state import ContestState
 from judge.scheduler.lab_work import LabTicket, LabWork
 from judge.scheduler.retries import CircuitBreaker
-from judge.store import Database, contests, entrants, notices, results, uploads
+from judge.store import Database, contests, entrants, notices, results, stages, uploads
 from judge.store.results import Pool
 from judge.store.uploads import Submission
 from judge.work.executor import Executor
@@ -206,7 +206,7 @@ class Scheduler:
     def _record(self, batch: Batch, played: list[tuple[Fixture, Result]]) -> None:
         db, contest, stored = self._db, batch.contest, []
         with db.transaction():
-            if contest.id not in contests.revisions(db):  # deleted meanwhile
+            if not stages.takes_results(db, contest.id, batch.pool.stage, batch.pool.locked):
                 return
             for fixture, result in played:
                 if results.add(

@@ -1,11 +1,11 @@
-"""Standings as they were worked out at one time. A row never changes: a newer board takes a new id."""
+"""Standings as they were worked out at one time. Their content never changes: a newer board has a new id."""
 
 from typing import Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct, field
 
-from judge.formats import Certainty, Column, Roll
+from judge.formats import Certainty, Column, Roll, Row
 from judge.store.database import Database
 from judge.store.results import Pool
 
@@ -37,6 +37,10 @@ class Line(Struct, frozen=True):
     note: str
     certainty: Certainty | None = None  # on a finished board, of a format that can tell
 
+    @property
+    def row(self) -> Row:
+        return Row(self.player, self.rank, self.figures, self.pending, self.note)
+
 
 class Content(Struct, frozen=True):
     columns: list[Column]
@@ -67,6 +71,23 @@ def content(db: Database, board: Board) -> Content:
 def put(db: Database, contest_id: int, content: Content, **values: object) -> None:
     packed = msgspec.json.encode(content)
     db.insert("boards", "REPLACE", contest_id=contest_id, content=packed, made_at=db.now(), **values)
+
+
+def final(db: Database, contest_id: int, stage: int) -> Board | None:
+    return next(
+        (each for each in of_contest(db, contest_id) if (each.stage, each.kind) == (stage, "final")), None
+    )
+
+
+def delete(db: Database, contest_id: int, stage: int, kind: BoardKind, day: str = "") -> None:
+    sql = "DELETE FROM boards WHERE contest_id = ? AND stage = ? AND kind = ? AND day = ?"
+    db.write(sql, contest_id, stage, kind, day)
+
+
+def mark_incomplete(db: Database, contest_id: int, stage: int) -> None:
+    """Marks a final board as one that is being worked out again."""
+    sql = "UPDATE boards SET is_complete = 0 WHERE contest_id = ? AND stage = ? AND kind = 'final'"
+    db.write(sql, contest_id, stage)
 
 
 def keep_advancement(db: Database, contest_id: int, board: Board) -> None:

@@ -1,4 +1,4 @@
-"""Contests, the stages that they have begun, and their judging epochs."""
+"""Contests and their judging epochs."""
 
 from typing import Any
 
@@ -16,18 +16,6 @@ class ContestRecord(Struct, frozen=True):
     rehearses: int | None  # the contest whose show this one tries out
     cue: dict[str, Any] | None  # where the show stands
     created_at: float
-
-
-class Stage(Struct, frozen=True):
-    id: int
-    number: int  # from 0
-    epoch: int
-    rejudge_epoch: int | None
-    started_at: float
-    qualified: list[int] | None  # entrants, the best first; None in the first stage, which takes anyone
-    walkovers: dict[int, int]  # by entrant: the first round that they forfeit
-    told: list[int]  # the entrants who have been told that they go on from here
-    revealed_at: float | None
 
 
 class Epoch(Struct, frozen=True):
@@ -77,29 +65,6 @@ def touch(db: Database, id: int) -> None:
 
 def delete(db: Database, id: int) -> None:
     db.write("DELETE FROM contests WHERE id = ?", id)
-
-
-def stages(db: Database, contest_id: int) -> list[Stage]:
-    return db.all(Stage, "SELECT * FROM stages WHERE contest_id = ? ORDER BY number", contest_id)
-
-
-def add_stage(db: Database, contest_id: int, number: int, epoch: int, qualified: list[int] | None) -> None:
-    with db.transaction():
-        db.insert(
-            "stages",
-            contest_id=contest_id,
-            number=number,
-            epoch=epoch,
-            qualified=qualified,
-            started_at=db.now(),
-        )
-        touch(db, contest_id)
-
-
-def change_stage(db: Database, contest_id: int, stage: Stage, **values: object) -> None:
-    with db.transaction():
-        db.update("stages", stage.id, **values)
-        touch(db, contest_id)
 
 
 def add_epoch(db: Database, contest_id: int, rules: int, settings: dict[str, Any]) -> int:

@@ -14,6 +14,7 @@ import sqlite_utils
 
 from judge.errors import InputError, StoreError
 from judge.store.migrations import MIGRATIONS
+from judge.store.receipts import Receipts
 
 FILE_NAME = "judge.db"
 _BUSY_S = 60
@@ -27,6 +28,7 @@ class Database:
     def __init__(self, folder: Path, clock: Callable[[], float] = time.time) -> None:
         self.folder = folder.resolve()
         self.now = clock
+        self.receipts = Receipts(clock)
         self._threads = threading.local()
         self._writer = threading.Lock()  # SQLite's own wait for a writer sleeps for far too long
         try:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from judge.store.database import Database
 
 EntrantKind: TypeAlias = Literal["ranked", "test", "house"]
-EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate"]
+EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate", "readmit"]
+"""`reinstate` ends a disqualification, and `readmit` a withdrawal."""
 
 
 class Entrant(Struct, frozen=True):
@@ -102,6 +103,26 @@ def events(db: Database, contest_id: int, entrant_id: int | None = None) -> list
         WHERE {"entrants.id" if entrant_id else "contest_id"} = ? AND entrants.kind = 'ranked'
         ORDER BY at, submission IS NULL, submission, event.id"""
     return [Event(*row) for row in db.rows(sql, entrant_id or contest_id)]
+
+
+def redate_after(db: Database, contest_id: int, limit: float) -> None:
+    """Gives each upload and event after `limit` the time of the next that is not, which keeps their order."""
+    own = "entrant_id IN (SELECT id FROM entrants WHERE contest_id = ?1)"
+    for table, at in (("submissions", "received_at"), ("roster_events", "at")):
+        sql = f"""
+            UPDATE {table} AS early SET {at} = coalesce(
+                (SELECT min({at}) FROM {table} WHERE id > early.id AND {at} <= ?2 AND {own}), ?3) - 0.001
+            WHERE {at} > ?2 AND {own}"""
+        db.write(sql, contest_id, limit, db.now())
+    sql = f"""
+        UPDATE roster_events SET at = (SELECT received_at FROM submissions WHERE id = submission)
+        WHERE submission IS NOT NULL AND {own}"""
+    db.write(sql, contest_id)
+
+
+def latest_event_at(db: Database, contest_id: int) -> float:
+    sql = "SELECT max(at) FROM roster_events JOIN entrants ON entrants.id = entrant_id WHERE contest_id = ?"
+    return float(db.value(sql, contest_id) or 0)
 
 
 def first_event_at(db: Database, contest_id: int) -> float | None:

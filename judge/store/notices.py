@@ -58,6 +58,14 @@ def audit_log(db: Database, slug: str | None = None) -> list[AuditEntry]:
     return db.all(AuditEntry, "SELECT * FROM audit WHERE slug = coalesce(?, slug) ORDER BY id DESC", slug)
 
 
+def latest_audit_id(db: Database, slug: str) -> int:
+    return int(db.value("SELECT id FROM audit WHERE slug = ? ORDER BY id DESC LIMIT 1", slug) or 0)
+
+
+def audit_since(db: Database, slug: str, id: int) -> list[AuditEntry]:
+    return db.all(AuditEntry, "SELECT * FROM audit WHERE slug = ? AND id > ? ORDER BY id", slug, id)
+
+
 def add_fault(db: Database, contest_id: int, reason: str) -> None:
     with db.transaction():
         db.write(

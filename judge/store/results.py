@@ -163,6 +163,10 @@ def publish(db: Database, pool: Pool, players: Collection[int]) -> None:
     db.write(sql, *pool, list(players))
 
 
+def unpublish(db: Database, pool: Pool) -> None:
+    db.write(f"UPDATE results SET is_published = 0 WHERE {_IN_POOL} AND is_published", *pool)
+
+
 def any_in(db: Database, epoch: int, stage: int) -> bool:
     return bool(db.value("SELECT 1 FROM results WHERE epoch = ? AND stage = ? LIMIT 1", epoch, stage))
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -102,6 +103,20 @@ def read_value(typed: str) -> Any:
         return msgspec.json.decode(typed.lower() if typed in ("True", "False") else typed)
     except (ValueError, RecursionError):
         return typed
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(text)
+        repr(values)  # a hexadecimal number may be too long to print in a later message
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        # Quoted with escapes, since the cause is often invisible, such as a no-break space.
+        place, lines = re.search(r"at line (\d+), column \d+\)$", str(error)), text.split("\n")
+        quote = f" That line is {lines[int(place[1]) - 1][:200]!r}." if place else ""
+        raise InputError(f"This is not valid TOML: {error}.{quote}") from error
+    except ValueError as error:
+        raise InputError("This TOML has a number of thousands of digits, which no key takes.") from error
+    return values
 
 
 def read_text(path: Path) -> str:

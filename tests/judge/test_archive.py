@@ -204,7 +204,7 @@ def test_a_damaged_or_oversized_file_is_one_clear_message(finished, tmp_path):
         "is damaged": tmp_path / "short.zip",
         "no contest.json": zipped(tmp_path / "other.zip", {"run.py": "open('ran', 'w')"}),
         "the limit is 20 MB": zipped(tmp_path / "big.zip", files | {replay: bytes(21 << 20)}),
-        "newer version": zipped(tmp_path / "new.zip", {"contest.json": '{"format": 2}'}),
+        "newer version": zipped(tmp_path / "new.zip", {"contest.json": '{"format": 99}'}),
         "the limit is 64 MB": tmp_path / "bomb.replay",
     }
     for words, path in cases.items():

@@ -1,10 +1,13 @@
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from games import Outcome
 from judge.formats import Field, Fixture, Score
 from judge.formats.knockout import Knockout
 from judge.formats.league import League
+from judge.matches.replays import ranks_of
 from judge.matches.values import derive_seed
 
 WIN, DRAW, LOSS = Score((1, 0), (1, 2)), Score((0, 0), (1, 1)), Score((0, 1), (2, 1))
@@ -118,3 +121,27 @@ def test_walkovers_never_break_the_bracket(gone, ranking):
 def test_results_of_those_who_left_count_for_nothing():
     results = play_out(League(), field_of(3), lower_wins) | {Fixture((9, 1), "1"): WIN}
     assert [row.figures["points"] for row in League().standings(field_of(2), results)] == [6, 0]
+
+
+@pytest.mark.parametrize(
+    ("ranks", "tidy"), [([1, 3], (1, 2)), ([7, 0], (2, 1)), ([2, 2], (1, 1)), ([1, 1, 2], (1, 1, 3))]
+)
+def test_ranks_count_the_same_however_a_plug_in_numbers_them(ranks, tidy):
+    scores = (0,) * len(ranks)
+    assert ranks_of(Outcome(scores, ranks)) == tidy
+    assert msgspec.convert([scores, ranks], Score).ranks == tidy  # as a released store has them
+
+
+@pytest.mark.parametrize(
+    ("lower_is_better", "version", "winner"), [(True, 2, 2), (False, 2, 1), (True, 1, 1)]
+)
+def test_a_level_tie_goes_to_the_better_total(lower_is_better, version, winner):
+    knockout, field = (
+        Knockout(best_of=(2,), draw="seeded"),
+        field_of(2, lower_is_better=lower_is_better, version=version),
+    )
+    results = play_out(
+        knockout, field, lambda fixture: Score((9, 5) if fixture.players[0] == 1 else (3, 4), (1, 2))
+    )
+    (final,) = knockout.bracket(field, results)
+    assert (final.winner, final.decided_by) == (winner, "Total score")

@@ -2,16 +2,19 @@
 
 import os
 import signal
+from collections import Counter
 
 import pytest
 
 from judge.formats.league import League
 from judge.matches.values import Result, SeatReport
 from judge.scheduler.scheduler import Batch
-from judge.store import notices
+from judge.store import notices, results
+from judge.store.results import Pool
 from judge.work import local
-from judge.work.backlog import Backlog, Costs
+from judge.work.backlog import MAX_MATCHES, Backlog, Costs
 from tests.judge.test_formats import field_of
+from tests.stand_ins import says
 from tests.world import always, charges_to
 
 BOTS = {f"bot{mp}": charges_to(mp) for mp in range(4)}
@@ -48,12 +51,18 @@ def test_a_killed_or_frozen_worker_costs_no_bot_anything(world, monkeypatch, num
 def test_a_restart_plays_only_what_is_missing(world):
     expected = undisturbed(world)
     world.add_contest(publish="live")
-    world.enter(**BOTS)
+    world.enter(**dict(list(BOTS.items())[:3]))
+    world.settle()
+    world.enter(bot3=BOTS["bot3"])
     run_until_a_batch_is_out(world)
+    pool = Pool(world.contest().stage.epoch, 0, False)
+    stored = {fixture for fixture, _ in results.scores(world.db, pool)}
     world.restart()
+    world.handed_out.clear()
     world.settle()
     assert [(row["name"], row["points"]) for row in world.standings()] == expected
-    assert world.count_results() == 24
+    again = [fixture for _, fixture in world.handed_out]
+    assert (6 <= len(stored) < 12, len(again), stored & set(again)) == (True, 12 - len(stored), set())
 
 
 def test_work_that_keeps_failing_is_parked_until_the_organizer_retries(world):
@@ -80,36 +89,37 @@ def test_a_contest_whose_game_is_gone_lies_dormant(world):
     assert (world.names(), world.stranger.get("/contests/other").status_code) == (["a"], 404)
 
 
-def test_an_upload_is_tried_at_once_under_a_large_league_and_entrants_take_turns(world):
-    world.add_contest(stages=[{"format": "league", "legs": 1000}])
-    world.enter(**BOTS)
-    run_until_a_batch_is_out(world)
-    flood = [world.person("flooder").submit(always("attack", number)) for number in range(8)]
-    newcomer = world.person("newcomer")
-    id = newcomer.submit(always("block"))
-    assert newcomer.submission(id)["place_in_queue"] <= 2
+def under_a_large_league(quick, slug):
+    """The stand-in finishes tasks in the order in which they are handed out, so the counts are exact."""
+    quick.add_contest(slug=slug, stages=[{"format": "league", "legs": 1000}])
+    quick.enter(slug, **{f"bot{number}": says(number) for number in range(4)})
+    while not quick.count_results():
+        quick.scheduler.step(0)
+    quick.handed_out.clear()
+
+
+def test_an_upload_is_tried_at_once_under_a_large_league_and_entrants_take_turns(quick):
+    under_a_large_league(quick, "cup")
+    flood = [quick.person("flooder").submit(says(1, number)) for number in range(8)]
+    newcomer = quick.person("newcomer")
+    id = newcomer.submit(says(2))
+    assert newcomer.submission(id)["place_in_queue"] == 2
     while newcomer.submission(id)["status"] != "accepted":
-        world.scheduler.step(0.01)
-    assert world.person("flooder").submission(flood[-1])["status"] == "queued"
-    assert world.count_results() < 6000
+        quick.scheduler.step(0)
+    assert quick.handed_out == []  # no match went out ahead of it
+    assert [quick.person("flooder").submission(each)["status"] for each in flood].count("accepted") == 1
 
 
-def test_a_small_contest_and_a_rejudge_take_their_share_and_no_more(world):
-    world.add_contest(slug="large", stages=[{"format": "league", "legs": 1000}])
-    world.enter("large", **BOTS)
-    run_until_a_batch_is_out(world)
-    world.organizer.do("/contests/large/desk/rejudge/start")
-    world.add_contest(publish="live")
-    world.enter(a=always("attack"), b=always("charge"))
-    while len(world.names()) < 2:
-        world.scheduler.step(0.01)
-    assert world.count_results() < 6000
-    assert (
-        world.db.value(
-            "SELECT count() FROM results WHERE epoch = ?", world.contest("large").stage.rejudge_epoch
-        )
-        == 0
-    )
+def test_a_small_contest_and_a_rejudge_take_their_share_and_no_more(quick):
+    under_a_large_league(quick, "large")
+    quick.organizer.do("/contests/large/desk/rejudge/start")
+    quick.add_contest(publish="live")
+    quick.enter(a=says(1), b=says(2))
+    while len(quick.names()) < 2:
+        quick.scheduler.step(0)
+    epochs, large = Counter(pool.epoch for pool, _ in quick.handed_out), quick.contest("large").stage
+    assert (epochs[quick.contest().stage.epoch], epochs[large.rejudge_epoch]) == (2, 0)
+    assert 0 < epochs[large.epoch] <= 5 * MAX_MATCHES  # of the 6,000
 
 
 def test_a_slow_bots_matches_wait_until_the_others_are_out():

@@ -34,7 +34,7 @@ ROUTES = {
     "a token": "api.submit api.again api.compare",
     ORGANIZER: "show.remote api.desk reversi_lab.start reversi_lab.stop",
 }
-DESKS = ("desk.", "editor.", "exports.", "people.", "monopoly_lab.")
+DESKS = ("actions.", "desk.", "editor.", "exports.", "people.", "monopoly_lab.")
 
 
 def who_may(endpoint):
@@ -76,7 +76,7 @@ def test_every_route_admits_exactly_whom_it_should(world):
     }
 
     walked = 0
-    last = ("accounts.sign_out", "desk.close", "people.rule", "entry.withdraw")
+    last = ("accounts.sign_out", "actions.close", "people.rule", "entry.withdraw")
     for rule in sorted(
         world.app.url_map.iter_rules(),
         key=lambda rule: ("POST" in rule.methods, rule.endpoint in last, rule.endpoint == last[0]),

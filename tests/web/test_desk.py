@@ -82,7 +82,7 @@ def test_new_settings_wait_for_a_previewed_rejudge(world):
     world.settle()
     assert (world.names(), world.contest().config.settings["rounds"]) == (["fades", "grows"], 1)
     preview = world.organizer.text(f"{DESK}/boards/1-preview")
-    assert "rounds goes from 1 to 3" in preview
+    assert "rounds from 1 to 3" in preview
     assert "1 ▲1 grows" in preview
     key = world.db.value("SELECT key FROM results ORDER BY id DESC")
     assert world.person("fades").get(f"/contests/cup/matches/{key}").status_code == 404

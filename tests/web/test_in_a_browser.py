@@ -10,9 +10,10 @@ from judge.store import Database
 from judge.text.names import MAX_NAME
 from tests.server import Server, wait_for
 from tests.support import judge
-from tests.world import always, charges_to, house
+from tests.world import PASSWORD, always, charges_to, house
 
 expect.set_options(timeout=60_000)
+DOUBLE_TAP_MS = 400
 LIVE = 'slug = "cup"\ngame = "duragonball"\ntitle = "The Cup"\npublish = "live"\n'
 
 
@@ -71,8 +72,13 @@ def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, ne
     desk.get_by_role("button", name="Create the contest").click()
     for action in ("charge", "attack"):
         server.upload("cup", server.add_user(action)["token"], "bot.js", always(action).encode())
-    desk.get_by_role("button", name="Close entries now").click()
-    desk.get_by_role("button", name="Make the draw").click()
+    for button, effect in (
+        ("Close entries now", "No later upload counts"),
+        ("Make the draw", "These bots go on"),
+    ):
+        desk.get_by_role("button", name=button).click()
+        expect(desk.locator(".effects")).to_contain_text(effect)
+        desk.get_by_role("button", name="Confirm").click()
     desk.get_by_role("link", name="Present the finals").click()
 
     hall.goto(f"{server.url}/contests/cup/show")
@@ -81,6 +87,7 @@ def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, ne
         expect(screen).not_to_contain_text(words)
         desk.get_by_role("button", name="Next").click()
         expect(screen).to_contain_text(words)
+        desk.wait_for_timeout(DOUBLE_TAP_MS)
     desk.get_by_label("Speed").select_option("16")
     expect(screen).to_contain_text("attack wins round 1.")
     assert hall.locator(".scene").evaluate("scene => scene.scrollHeight <= scene.clientHeight")
@@ -93,6 +100,7 @@ def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, ne
     desk.get_by_role("button", name="Skip").click()
     expect(screen).to_contain_text("attack wins 3–0")
     assert server.standings("cup")["standings"] == []
+    expect(desk.locator("#problem")).to_contain_text("Next is the podium")
     desk.keyboard.press("ArrowRight")
     expect(hall.locator(".step-1")).to_contain_text("attack")
     assert [row["name"] for row in server.standings("cup")["standings"]] == ["attack", "charge"]
@@ -128,7 +136,34 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
         assert demo.complete_standings("duragonball", 9)[0]["points"] > 0
 
 
+def test_the_remote_steps_once_for_a_clicker_or_a_double_tap(world, new_page):
+    world.set_time("2026-01-10 10:00")  # the server goes by the real clock
+    world.add_contest(stages=[{"format": "league"}], settings={"rounds": 1})
+    world.enter(**{f"bot{mp}": charges_to(mp) for mp in range(5)})
+    world.organizer.do("/contests/cup/desk/rejudge/start")
+    world.close()
+    with Server(world.folder) as server:
+        remote = new_page()
+        server.sign_in(remote, world.organizer.user.email, PASSWORD)
+        remote.goto(f"{server.url}/contests/cup/show/remote")
+        expect(remote.locator("#problem")).to_contain_text("rejudge is under way")
+        world.organizer.do("/contests/cup/desk/rejudge/discard")
+        expect(remote.locator("#problem")).to_be_hidden()
+
+        shown = remote.locator(".place:not(.is-hidden)")
+        remote.get_by_label("Speed").focus()
+        remote.get_by_label("Speed").select_option("2")
+        remote.keyboard.press("PageDown")
+        expect(shown).to_have_count(1)
+        remote.wait_for_timeout(DOUBLE_TAP_MS)
+        remote.get_by_role("button", name="Next").dblclick(delay=40)
+        expect(shown).to_have_count(2)
+        remote.wait_for_timeout(DOUBLE_TAP_MS)
+        assert (len(world.show()["places"]), world.show()["speed"]) == (2, 2)
+
+
 def test_the_longest_names_fit_the_projector(world, new_page):
+    world.set_time("2026-01-10 10:00")  # the server goes by the real clock
     names = [f"{letter}{'W' * (MAX_NAME - 1)}" for letter in "ABCDEFGH"]
     for format in ("league", "knockout"):
         world.add_contest(slug=format, title="W" * 200, settings={"rounds": 1}, stages=[{"format": format}])

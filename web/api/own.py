@@ -3,7 +3,7 @@
 import msgspec
 from flask import Response, abort, url_for
 
-from judge.contests import advancing, entries
+from judge.contests import entries, finalists
 from judge.contests.contest import Contest
 from judge.contests.roster import Entry
 from judge.store import comparisons, uploads
@@ -54,7 +54,7 @@ def _submission(contest: Contest, entry: Entry, submission: Submission) -> shape
 
 def _latest(id: int) -> shapes.SubmissionJson:
     contest, entrant, submission = own_submission(id)
-    return _submission(contest, entries.entry_of(db(), entrant), submission)
+    return _submission(contest, entries.entry_of(db(), contest, entrant), submission)
 
 
 def _comparison(described: Described) -> shapes.ComparisonJson:
@@ -70,13 +70,15 @@ def entry(slug: str) -> shapes.EntryJson:
     """Your bot, with all its uploads and its latest comparisons."""
     contest, now = contest_at(slug), db().now()
     entrant = entered_in(contest)
-    own, titles = entries.entry_of(db(), entrant), version_titles(entrant)
+    own, titles = entries.entry_of(db(), contest, entrant), version_titles(entrant)
+    notice = finalists.notice_for(contest, entrant.id)
     return shapes.EntryJson(
         id=entrant.id,
         name=entrant.name,
         state=own.state,
         reason=own.reason,
-        is_finalist=advancing.was_told(contest, entrant),
+        is_finalist=bool(notice and notice.kind == "through"),
+        finalist_notice=notice.kind if notice else None,
         why_closed=entries.why_closed(db(), contest, entrant, now),
         left_today=entries.left_today(db(), contest, entrant, now),
         submissions=[_submission(contest, own, each) for each in uploads.of_entrant(db(), entrant.id)],

@@ -10,7 +10,7 @@ from flask import Response, abort, request, url_for
 from judge.archive.collecting import proof
 from judge.contests import languages, show
 from judge.contests.contest import Contest, find, listed
-from judge.contests.estimates import stage_descriptions
+from judge.contests.stage_rules import stage_descriptions, stage_settings, stated_settings
 from judge.matches import bots
 from judge.store import Database, contests, notices
 from web.api import shapes
@@ -49,8 +49,11 @@ def describe_contest(slug: str) -> shapes.ContestInFullJson:
         publish=config.publish,
         replays=config.replays,
         languages=list(languages.allowed(db(), contest)),
-        settings=config.settings,
-        stages=[{"format": each.format, "advance": each.advance, **each.options} for each in config.stages],
+        settings=stated_settings(db(), contest),
+        stages=[
+            {"format": each.format, "advance": each.advance, **each.options, "settings": settings}
+            for each, settings in zip(config.stages, stage_settings(db(), contest), strict=True)
+        ],
         about=config.about,
         announcements=[
             shapes.AnnouncementJson(iso(each.at), each.text)
@@ -70,9 +73,9 @@ def rules(slug: str) -> shapes.RulesJson:
         for language, path in bots.starters_of(game, allowed).items()
     }
     return shapes.RulesJson(
-        rule_page(game, contest.config.settings),
-        stage_descriptions(contest),
-        bots.published_limits(game),
+        rule_page(game, stated_settings(db(), contest)),
+        stage_descriptions(db(), contest),
+        bots.published_limits(game, contest.format.takes_answers),
         [
             shapes.LanguageJson(name, each.version, each.flags, list(each.libraries), starters.get(name))
             for name, each in allowed.items()
@@ -92,6 +95,10 @@ def standings(slug: str) -> shapes.StandingsJson:
         board_name(board) if board else None,
         bool(board and board.is_complete),
         list(map(board_name, published.boards)),
+        [
+            shapes.LaterRulingJson(each.entrant, published.names[each.entrant], each.kind, iso(each.at))
+            for each in (published.later_rulings(board) if board else ())
+        ],
     )
 
 
@@ -114,6 +121,7 @@ def match_line(view: MatchView) -> shapes.MatchLineJson:
         stage=match.stage + 1,
         deciding=match.locked,
         label=match.label,
+        title=view.title,
         seat=view.seat + 1,
         opponents=view.opponents,
         scores=list(match.score.scores),

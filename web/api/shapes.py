@@ -95,11 +95,21 @@ class StandingJson(TypedDict):
     invalid: NotRequired[int]
 
 
+class LaterRulingJson(Struct):
+    """A ruling that came after a board was fixed, and does not change it."""
+
+    id: int
+    name: str
+    kind: Literal["disqualified", "withdrawn", "reinstated"]
+    at: Instant
+
+
 class StandingsJson(Struct):
     standings: list[StandingJson]
     board: str | None
     complete: bool
     boards: list[str]
+    rulings: list[LaterRulingJson]
 
 
 class DetailsJson(Struct):
@@ -118,6 +128,7 @@ class MatchLineJson(Struct):
     stage: int
     deciding: bool
     label: str
+    title: str
     seat: int
     opponents: list[str]
     scores: list[float]
@@ -193,6 +204,7 @@ class EntryJson(Struct):
     state: Literal["in play", "no good version", "withdrawn", "disqualified"]
     reason: str
     is_finalist: bool
+    finalist_notice: Literal["through", "pending", "corrected"] | None
     why_closed: str | None
     left_today: int | None
     submissions: list[SubmissionJson]

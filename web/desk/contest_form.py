@@ -1,7 +1,8 @@
 """Between the contest form's fields and the values of a contest file, whose reader checks them."""
 
+import hashlib
 import json
-import tomllib
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 from werkzeug.datastructures import MultiDict
 
 from judge.contests.config import MAX_STAGES, Config, to_values
+from judge.contests.differences import LABELS
 from judge.errors import InputError
-from judge.text.validation import read_value
+from judge.text.validation import parse_toml, read_value
 
 _TEXT_KEYS = (
     "slug",
@@ -26,6 +28,7 @@ _TEXT_KEYS = (
     "about",
 )
 _NUMBER_KEYS = ("publish_hour", "submissions_per_day")
+_NOT_OF_THE_CONTEST = ("csrf_token", "revision", "approved", "base", "loaded")
 _STAGE_KEYS = ("format", "advance", "opens", "closes", "open_days", "automatic")
 
 
@@ -88,8 +91,53 @@ def from_fields(form: MultiDict[str, str], before: Config | None) -> dict[str, A
 
 def _read_options(text: str, number: int) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return parse_toml(text)
+    except InputError as error:
         raise InputError(
-            f'Stage {number + 1}: write one option to a line, as legs = 2 or draw = "seeded". {error}.'
+            f'Stage {number + 1}: write one option to a line, as legs = 2 or draw = "seeded". {error}'
         ) from error
+
+
+def with_labels(message: str) -> str:
+    """A message of the contest file's reader, with the form's labels in place of the file's keys."""
+
+    def label(found: re.Match[str]) -> str:
+        return f"“{LABELS[found[1]]}”" if found[1] in LABELS else found[0]
+
+    return re.sub(
+        r"(?:[Tt]he key |(?<=after )|(?<=either )|(?<=or )|(?<=own )|(?<=and ))'(\w+)(?:\[\d+\])?'",
+        label,
+        message,
+    )
+
+
+def _digests(fields: MultiDict[str, str]) -> dict[str, str]:
+    texts = {
+        key: "\n".join(sorted(each.replace("\r\n", "\n").strip() for each in values))
+        for key, values in fields.lists()
+        if key not in _NOT_OF_THE_CONTEST
+    }
+    return {
+        key: hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+        for key, text in texts.items()
+        if text
+    }
+
+
+def with_base(fields: MultiDict[str, str], saved: MultiDict[str, str]) -> MultiDict[str, str]:
+    """The fields, and one more that records what was saved when the form was filled."""
+    fields = fields.copy()
+    fields["base"] = " ".join(f"{key}={digest}" for key, digest in _digests(saved).items())
+    return fields
+
+
+def rebased(form: MultiDict[str, str], saved: MultiDict[str, str]) -> MultiDict[str, str] | None:
+    """What was typed, over what is saved now. None if the form would undo nothing that was saved since."""
+    base = {key: digest for key, _, digest in (each.partition("=") for each in form["base"].split())}
+    sent, now = _digests(form), _digests(saved)
+    if all(now.get(key) in (base.get(key), sent.get(key)) for key in {*base, *now}):
+        return None
+    fields: MultiDict[str, str] = MultiDict()
+    for key in {*sent, *now}:
+        fields.setlist(key, (saved if sent.get(key) == base.get(key) else form).getlist(key))
+    return with_base(fields, saved)

@@ -8,28 +8,35 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from games import Game, game_names, load_game
-from judge.contests import editing, times
+from judge.contests import changes, creating, editing, times
+from judge.contests.changes import Applied
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
+from judge.contests.contest import Contest
+from judge.contests.differences import LABELS
 from judge.errors import InputError
 from judge.formats import formats_for
 from judge.matches import bots
-from judge.text.validation import decode_text, describe_fields, unknown
+from judge.store import Database, notices
+from judge.text.validation import decode_text, describe_fields, game_settings, unknown
 from web.desk import desk_routes
-from web.desk.contest_form import from_fields, to_fields
+from web.desk.contest_form import from_fields, rebased, to_fields, with_base, with_labels
+from web.desk.previews import make_change
 from web.site.context import contest_at, db, organizer
 
 routes = desk_routes("editor")
 
 
 def _form_page(
-    game: Game[Any], fields: MultiDict[str, str], error: InputError | None = None
-) -> ResponseReturnValue:
+    game: Game[Any], fields: MultiDict[str, str], error: InputError | None = None, **more: Any
+) -> tuple[str, int]:
     used = [number for number in range(MAX_STAGES) if fields.get(f"stages.{number}.format")]
     page = render_template(
         "desk/edit.html",
         game=game,
         fields=fields,
-        error=error,
+        error=error and with_labels(str(error)),
+        labels=LABELS,
+        **more,
         zones=times.zone_names(),
         languages=bots.language_titles(game),
         settings=describe_fields(game.settings),
@@ -52,7 +59,7 @@ def create() -> ResponseReturnValue:
             fields[key] = value
         return _form_page(game, fields)
     try:
-        contest = editing.create(db(), read_config(from_fields(request.form, None)), organizer().email)
+        contest = creating.create(db(), read_config(from_fields(request.form, None)), organizer().email)
     except InputError as error:
         return _form_page(game, request.form, error)
     flash("The contest is created.", "good")
@@ -63,28 +70,48 @@ def create() -> ResponseReturnValue:
 def import_file() -> ResponseReturnValue:
     if not (file := request.files.get("file")):
         raise InputError("Choose a contest file first.")
-    contest = editing.create(db(), read_toml(decode_text(file.read())), organizer().email)
+    contest = creating.create(db(), read_toml(decode_text(file.read())), organizer().email)
     flash("The contest is created.", "good")
     return redirect(url_for("desk.contest_desk", slug=contest.slug))
 
 
 @routes.route("/contests/<slug>/desk/edit", methods=["GET", "POST"])
 def edit(slug: str) -> ResponseReturnValue:
-    contest = contest_at(slug)
+    contest, form = contest_at(slug), request.form
     if request.method == "GET":
-        return _form_page(contest.game, to_fields(contest.config))
+        fields = to_fields(editing.wanted_config(db(), contest))
+        return _form_page(
+            contest.game, with_base(fields, fields), revision=changes.revision_of(db(), contest)
+        )
+    if "keep_editing" in form:
+        return _form_page(contest.game, form)
     try:
-        config = read_config(from_fields(request.form, contest.config))
-        needs_rejudge = editing.save(db(), contest, config, organizer().email)
+        return make_change(contest, _save_form, url_for("desk.contest_desk", slug=slug), has_form=True)
+    except _StaleForm as stale:
+        since = notices.audit_since(db(), slug, min(max(form.get("loaded", 0, int), 0), 2**62))
+        return _form_page(
+            contest.game, stale.fields, since=since, revision=changes.revision_of(db(), contest)
+        )[0], 409
     except InputError as error:
-        return _form_page(contest.game, request.form, error)
-    flash(
-        "Saved. The game's new settings take effect once you apply the rejudge below."
-        if needs_rejudge
-        else "Saved.",
-        "good",
-    )
-    return redirect(url_for("desk.contest_desk", slug=slug))
+        return _form_page(contest.game, form, error)
+
+
+class _StaleForm(Exception):
+    def __init__(self, fields: MultiDict[str, str]) -> None:
+        self.fields = fields
+
+
+def _save_form(db: Database, contest: Contest, actor: str) -> Applied:
+    form, wanted = request.form, editing.wanted_config(db, contest)
+    if "base" in form and (fields := rebased(form, to_fields(wanted))):
+        raise _StaleForm(fields)
+    config = read_config(from_fields(form, wanted))
+    if "base" not in form:  # a script sends the settings in force, and means to leave pending ones alone
+        new = {
+            key: value for key, value in config.settings.items() if value != contest.config.settings.get(key)
+        }
+        config = msgspec.structs.replace(config, settings=game_settings(contest.game, wanted.settings | new))
+    return editing.save(db, contest, actor, config)
 
 
 @routes.get("/contests/<slug>/desk/contest.toml")
@@ -95,6 +122,6 @@ def export(slug: str) -> ResponseReturnValue:
 
 @routes.post("/contests/<slug>/desk/delete")
 def delete(slug: str) -> ResponseReturnValue:
-    editing.delete(db(), contest_at(slug), organizer().email)
+    creating.delete(db(), contest_at(slug), organizer().email)
     flash("The contest is deleted.", "good")
     return redirect(url_for("desk.home"))

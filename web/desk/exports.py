@@ -10,9 +10,9 @@ from judge.contests import reports
 from judge.errors import InputError
 from judge.store import notices
 from judge.text.spreadsheets import to_csv
+from judge.text.words import plural
 from web.desk import desk_routes
 from web.rendering.archive import write_archive
-from web.rendering.formatting import plural
 from web.site.context import contest_at, db, organizer
 
 routes = desk_routes("exports")

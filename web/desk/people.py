@@ -1,15 +1,17 @@
 """Entrants and accounts, as the organizer deals with them."""
 
+from functools import partial
+
 from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import entries, reports, rulings
+from judge.contests import reports, rulings
 from judge.errors import InputError
 from judge.people import accounts
 from judge.store import notices, users
-from judge.store.entrants import EventKind
 from judge.store.users import User
 from web.desk import desk_routes
+from web.desk.previews import make_change
 from web.rendering.formatting import Page
 from web.site.context import ID, contest_at, db, entrant_in, organizer
 from web.views.uploading import versions_of
@@ -37,23 +39,17 @@ def entrant(slug: str, id: int) -> ResponseReturnValue:
 
 
 @routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(disqualify, reinstate, withdraw):ruling>")
-def rule(slug: str, id: int, ruling: EventKind) -> ResponseReturnValue:
-    contest = contest_at(slug)
-    rulings.apply(
-        db(), contest, entrant_in(contest, id), ruling, request.form.get("reason", ""), organizer().email
-    )
-    flash("The ruling is recorded.", "good")
-    return redirect(url_for(".entrant", slug=slug, id=id))
+def rule(slug: str, id: int, ruling: rulings.Ruling) -> ResponseReturnValue:
+    contest, reason = contest_at(slug), request.form.get("reason", "")
+    change = partial(rulings.apply, entrant=entrant_in(contest, id), ruling=ruling, reason=reason)
+    return make_change(contest, change, url_for(".entrant", slug=slug, id=id))
 
 
 @routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/name")
 def rename(slug: str, id: int) -> ResponseReturnValue:
-    before = entrant_in(contest_at(slug), id)
-    with db().transaction():
-        entries.rename(db(), before, request.form.get("name", ""), by_organizer=True)
-        notices.audit(db(), organizer().email, slug, f"Renamed {before.name} to {request.form['name']}.")
-    flash("The bot is renamed on every page, and its owner cannot change the name back.", "good")
-    return redirect(url_for(".entrant", slug=slug, id=id))
+    contest = contest_at(slug)
+    change = partial(rulings.rename, entrant=entrant_in(contest, id), name=request.form.get("name", ""))
+    return make_change(contest, change, url_for(".entrant", slug=slug, id=id))
 
 
 @routes.get("/desk/accounts")

@@ -98,9 +98,10 @@ def start() -> ResponseReturnValue:
 
 @routes.post(f"/labs/reversi/solves/<{ID}:id>/stop")
 def stop(id: int) -> ResponseReturnValue:
-    organizer()
-    if (reversi.by_id(db(), id) or abort(404, "There is no such solve.")).state == "running":
+    user, solve = organizer(), reversi.by_id(db(), id) or abort(404, "There is no such solve.")
+    if solve.state == "running":
         reversi.change(db(), id, state="stopped")
+        notices.audit(db(), user.email, "", f"Stopped the solve of {solve.size}.")
     return redirect(url_for(".status"))
 
 

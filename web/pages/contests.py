@@ -10,8 +10,7 @@ from games import Game, game_names, load_game
 from judge.archive.collecting import proof
 from judge.contests import answer_files, languages
 from judge.contests.contest import listed
-from judge.contests.estimates import stage_descriptions
-from judge.formats.marathon import Marathon
+from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.matches import bots
 from judge.matches.answers import takes_answer_files
 from judge.store import notices, users
@@ -38,7 +37,7 @@ def front(slug: str) -> ResponseReturnValue:
     return render_template(
         "contest/front.html",
         announcements=notices.announcements(db(), contest.id),
-        stages=stage_descriptions(contest),
+        stages=stage_descriptions(db(), contest),
         leaders=Published(contest).leaders(5),
         entrant=own_entrant(contest),
         proof=proof(db(), contest),
@@ -48,28 +47,28 @@ def front(slug: str) -> ResponseReturnValue:
 @routes.get("/contests/<slug>/rules")
 def rules(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    allowed = languages.allowed(db(), contest)
+    allowed, settings = languages.allowed(db(), contest), stated_settings(db(), contest)
     return render_template(
         "contest/rules.html",
-        text=rule_page(contest.game, contest.config.settings),
-        stages=stage_descriptions(contest),
+        text=rule_page(contest.game, settings),
+        settings=settings,
+        stages=stage_descriptions(db(), contest),
         languages=allowed.values(),
         starters=bots.starters_of(contest.game, allowed),
-        has_cases=takes_answer_files(contest.game),
-        limits=bots.published_limits(contest.game),
+        has_cases=contest.format.example_cases is not None and takes_answer_files(contest.game),
+        limits=bots.published_limits(contest.game, contest.format.takes_answers),
     )
 
 
 @routes.get("/contests/<slug>/cases.zip")
 def cases(slug: str) -> ResponseReturnValue:
-    """A marathon's examples, which in an output-only one are all its cases."""
+    """The example cases, which in an output-only contest are all its cases."""
     contest = contest_at(slug)
-    format = contest.formats[contest.stage.number]
-    if not isinstance(format, Marathon) or not takes_answer_files(contest.game):
+    if (count := contest.format.example_cases) is None or not takes_answer_files(contest.game):
         abort(404, "This contest has no cases to download.")
     if db().now() < contest.opens:
         organizer()
-    packed = io.BytesIO(answer_files.cases_as_zip(contest, format.examples))
+    packed = io.BytesIO(answer_files.cases_as_zip(contest, count))
     return send_file(packed, as_attachment=True, download_name=f"{slug}-cases.zip")
 
 

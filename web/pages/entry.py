@@ -1,15 +1,17 @@
 """An entrant's own pages: the upload form, their versions, and each version's trial and matches."""
 
 from collections import Counter
+from functools import partial
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import advancing, answer_files, comparing, entries, languages, rulings
+from judge.contests import answer_files, changes, comparing, entries, finalists, languages, rulings
 from judge.contests.contest import Contest
 from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
 from judge.matches import bots
+from judge.matches.answers import ANSWERS
 from judge.store import comparisons, uploads
 from judge.store.uploads import Submission
 from web.pages.workbench import describe
@@ -50,9 +52,10 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
     return render_template(
         "contest/submit.html",
         entrant=entrant,
-        entry=entrant and entries.entry_of(db(), entrant),
+        entry=entrant and entries.entry_of(db(), contest, entrant),
         rank=published.ranks(board).get(entrant.id) if entrant and board else None,
-        is_finalist=entrant and advancing.was_told(contest, entrant),
+        finalist_notice=entrant and finalists.notice_for(contest, entrant.id),
+        why_name_is_locked=entrant and entries.why_name_is_locked(db(), contest, entrant),
         why_closed=None if is_organizer else entries.why_closed(db(), contest, entrant, now),
         may_practise=is_organizer or entries.may_practise(db(), contest, entrant, now),
         left_today=entrant and entries.left_today(db(), contest, entrant, now),
@@ -90,7 +93,8 @@ def submit(slug: str) -> ResponseReturnValue:
 
 @routes.post("/contests/<slug>/name")
 def rename(slug: str) -> ResponseReturnValue:
-    entries.rename(db(), entered_in(contest_at(slug)), request.form.get("name", ""))
+    contest = contest_at(slug)
+    entries.rename(db(), contest, entered_in(contest), request.form.get("name", ""))
     flash("Your bot is renamed.", "good")
     return redirect(url_for(".submit", slug=slug))
 
@@ -98,9 +102,9 @@ def rename(slug: str) -> ResponseReturnValue:
 @routes.post("/contests/<slug>/withdraw")
 def withdraw(slug: str) -> ResponseReturnValue:
     entrant = entered_in(contest := contest_at(slug))
-    if contest.is_over or not entries.entry_of(db(), entrant).is_active:
+    if contest.is_over or not entries.entry_of(db(), contest, entrant).is_active:
         raise NotAllowed("Your bot is not in play, so there is nothing to withdraw.")
-    rulings.apply(db(), contest, entrant, "withdraw", "", signed_in().email)
+    changes.make(db(), contest, signed_in().email, partial(rulings.apply, entrant=entrant, ruling="withdraw"))
     flash("Your bot is withdrawn.", "good")
     return redirect(url_for(".submit", slug=slug))
 
@@ -108,7 +112,10 @@ def withdraw(slug: str) -> ResponseReturnValue:
 def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
     """Names and sizes, with the text of as many as fit on a page; the entry file comes first."""
     source, room, shown = uploads.source(db(), submission.program), _SHOWN_BYTES, []
-    for name, data in sorted(source.files.items(), key=lambda file: file[0] != source.entry):
+    files = source.files
+    if source.language == ANSWERS:  # its source is the best of all uploads so far, and not what was sent
+        files = answer_files.files_in(submission.file_name, uploads.blob(db(), submission.original))
+    for name, data in sorted(files.items(), key=lambda file: file[0] != source.entry):
         fits = len(data) <= room and b"\0" not in data
         room -= len(data) * fits
         shown.append((name, len(data), data.decode(errors="replace") if fits else None))
@@ -124,7 +131,7 @@ def version(id: int) -> ResponseReturnValue:
         entrant=entrant,
         submission=submission,
         number=next(number for number, each in versions_of(entrant) if each.id == id),
-        entry=entries.entry_of(db(), entrant),
+        entry=entries.entry_of(db(), contest, entrant),
         is_own=entrant.user_id == signed_in().id,
         is_open=not entries.why_closed(db(), contest, entrant, db().now()),
         place=place_in_queue(submission),

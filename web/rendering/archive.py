@@ -13,8 +13,10 @@ from judge.archive import collecting
 from judge.archive.manifest import Manifest, source_file
 from judge.archive.packing import Writer
 from judge.contests.contest import Contest
-from judge.contests.estimates import stage_descriptions
-from judge.store import Database
+from judge.contests.rulings import later_rulings
+from judge.contests.stage_rules import stage_descriptions, stated_settings
+from judge.store import Database, boards
+from judge.text.words import plural
 from web.rendering.formatting import figure, markdown, rule_page, versus
 from web.rendering.replay_player import STATIC, as_base64, module_url, player_data, viewer_file
 
@@ -38,7 +40,7 @@ def write_archive(
     templates = Environment(
         loader=PackageLoader("web"), autoescape=True, lstrip_blocks=True, auto_reload=False
     )
-    templates.filters |= {"figure": figure, "markdown": markdown, "versus": versus}
+    templates.filters |= {"figure": figure, "markdown": markdown, "plural": plural, "versus": versus}
 
     def add_page(path: str, template: str, **values: Any) -> None:
         page = templates.get_template(f"archive/{template}.html")
@@ -47,12 +49,18 @@ def write_archive(
         )
 
     stages = list(zip(manifest.stages, contest.formats, strict=True))
-    add_page("index.html", "index", stages=stages, descriptions=stage_descriptions(contest))
-    add_page("rules.html", "rules", text=rule_page(game, manifest.stages[-1].settings))
+    descriptions = stage_descriptions(db, contest)
+    finals = [board for board in boards.of_contest(db, contest.id) if board.kind == "final"]
+    later = [later_rulings(db, contest, board, boards.content(db, board)) for board in finals]
+    add_page("index.html", "index", stages=stages, descriptions=descriptions, later_rulings=later)
+    add_page(
+        "rules.html", "rules", text=rule_page(game, stated_settings(db, contest)), descriptions=descriptions
+    )
     _add_static_files(writer, game)
+    formats = {stage.title: format for stage, format in stages}
     matches: dict[int, list[_Listed]] = defaultdict(list)
     for stage, match, replay in collecting.replays_of(db, manifest):
-        case = match.label if len(replay.names) == 1 else ""
+        case = formats[stage.title].title_of(match.label) if len(replay.names) == 1 else ""
         listed = _Listed(match.key, stage.title, replay.names, case, replay.scores)
         for player in match.players:
             matches[manifest.players[player].entrant].append(listed)

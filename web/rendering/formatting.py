@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from itertools import accumulate
 from string import Template
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
@@ -17,14 +18,18 @@ from games import Game
 from judge.contests import times
 from judge.matches.verdicts import VERDICTS
 from judge.text.names import name_key
+from judge.text.words import duration, plural, value_in_words
 from web.site.context import db, site, visitor
 
 ItemT = TypeVar("ItemT")
 
 PAGE_SIZE = 100
-_markdown = MarkdownIt("js-default", {"html": False}).disable(
-    "image"
-)  # the site loads nothing from elsewhere
+_MAX_OPEN_BRACKETS = 100
+# No images, since the site loads nothing from elsewhere.
+_markdown = MarkdownIt("js-default", {"html": False, "maxNesting": 20}).disable("image")
+_markdown_without_links = MarkdownIt("js-default", {"html": False, "maxNesting": 20}).disable(
+    ["image", "link"]
+)
 
 
 class Page(Generic[ItemT]):
@@ -59,13 +64,6 @@ def day(iso_date: str) -> str:
     return f"{value:%a} {value.day} {value:%b}"
 
 
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
-    return f"{seconds:.0f} seconds" if seconds >= 1.5 else "a second"
-
-
 def figure(value: float, decimals: int | None = None) -> str:
     return f"{value:,.{(0 if value == int(value) else 2) if decimals is None else decimals}f}"
 
@@ -80,10 +78,6 @@ def cpu_time(seconds: float) -> str:
     )
 
 
-def plural(count: int, word: str, many: str = "") -> str:
-    return f"{count:,} {word if count == 1 else many or word + 's'}"
-
-
 def name_list(names: Sequence[str]) -> Markup:
     """Names in a row. Each is isolated, or one in a right-to-left script would reorder the rest."""
     return Markup(", ").join(Markup("<bdi>{}</bdi>").format(name) for name in names)
@@ -96,7 +90,14 @@ def versus(names: Sequence[str]) -> Markup:
 
 @lru_cache(maxsize=256)
 def markdown(text: str) -> Markup:
-    page = re.sub(r' style="text-align:(\w+)">', r' class="\1">', _markdown.render(text))  # no inline styles
+    # Each open bracket starts a search for its end, which takes seconds in a text of little else.
+    depths = accumulate(
+        re.findall(r"[\[\]]", text),
+        lambda depth, each: depth + 1 if each == "[" else max(depth - 1, 0),
+        initial=0,
+    )
+    parser = _markdown if max(depths) <= _MAX_OPEN_BRACKETS else _markdown_without_links
+    page = re.sub(r' style="text-align:(\w+)">', r' class="\1">', parser.render(text))  # no inline styles
     return Markup(
         page.replace("<table>", '<div class="scroll" tabindex="0"><table>').replace(
             "</table>", "</table></div>"
@@ -106,16 +107,8 @@ def markdown(text: str) -> Markup:
 
 def rule_page(game: Game[Any], settings: Mapping[str, Any]) -> str:
     """A game's rule page, as Markdown."""
-    values = {key: _in_words(value) for key, value in settings.items()}
+    values = {key: value_in_words(value) for key, value in settings.items()}
     return Template((game.folder / "rules.md").read_text(encoding="utf-8")).safe_substitute(values)
-
-
-def _in_words(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_in_words, value))
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
 
 
 def _for_every_page() -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from time import monotonic
 
 from flask import abort, current_app, g, request
 from flask_login import current_user
@@ -13,8 +12,8 @@ from judge.store import Database, entrants
 from judge.store.entrants import Entrant
 from judge.store.users import User
 
-ARRIVED = "judge.arrived"
-"""In the WSGI environment: when the request's last byte came, by `time.monotonic`."""
+RECEIPT = "judge.receipt"
+"""In the WSGI environment: the receipt of an upload, from when its last byte came."""
 
 ID = "int(max=9223372036854775807)"  # SQLite's largest
 
@@ -37,8 +36,15 @@ def db() -> Database:
 
 
 def received_at() -> float:
-    """Time spent waiting for a free thread does not make an upload late."""
-    return db().now() - (monotonic() - request.environ[ARRIVED] if ARRIVED in request.environ else 0.0)
+    """When this upload came. Time spent waiting for a free thread does not make it late."""
+    if RECEIPT not in request.environ:
+        request.environ[RECEIPT] = db().receipts.issue()
+    return float(request.environ[RECEIPT].at)
+
+
+def close_receipt(error: BaseException | None) -> None:
+    if receipt := request.environ.pop(RECEIPT, None):
+        db().receipts.close(receipt)
 
 
 def bearer_token() -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from games import Game
 from games.registry import working_games
-from judge.contests import editing, entries
+from judge.contests import creating, entries
 from judge.contests.config import read_config
 from judge.contests.contest import Contest
 from judge.errors import InputError
@@ -89,7 +89,7 @@ def _create(
         for key, days in (("opens", opens), ("closes", closes))
     }
     values = {"slug": slug, "game": game.name, "title": title, "about": _ABOUT, **dates, **game.demo, **more}
-    return editing.create(db, read_config(values), "the demo")
+    return creating.create(db, read_config(values), "the demo")
 
 
 def _enter(db: Database, contest: Contest, name: str, path: Path, after_s: float) -> None:

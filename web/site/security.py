@@ -8,6 +8,7 @@ from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, login_user
 from flask_wtf.csrf import CSRFProtect
+from werkzeug.exceptions import HTTPException
 
 from judge.matches.bots import UPLOAD_MB
 from judge.store import facts, users
@@ -52,6 +53,14 @@ def by_account() -> str:
 def _load_login(name: str) -> _Login | None:
     user = users.by_id(db(), int(name.partition(":")[0]))
     return _Login(user) if user and _Login(user).get_id() == name else None
+
+
+def is_upload(app: Flask, path: str) -> bool:
+    """Whether a POST to this path enters a bot."""
+    try:
+        return app.url_map.bind("").match(path, "POST")[0] in (*_UPLOAD_VIEWS, "entry.again", "api.again")
+    except HTTPException:
+        return False
 
 
 def _limit_body() -> None:

@@ -10,7 +10,7 @@ function tieBox(tie, isCurrent) {
     const score = tie.tally && !tie.is_bye && tie.decided_by !== "Walkover" ? number(tie.tally[index]) : "";
     return element("div", state, name(side ?? (tie.is_bye ? "Bye" : "…"), "one-line"), element("span", "", score));
   });
-  const kind = `${isCurrent ? " is-current" : ""}${tie.name === "Third place" ? " is-third" : ""}`;
+  const kind = `${isCurrent ? " is-current" : ""}${tie.is_aside ? " is-aside" : ""}`;
   return element("div", `tie${kind}`, element("small", "one-line", tie.name), ...sides);
 }
 
@@ -56,11 +56,12 @@ export const SCENES = {
     const known = places.map((place, index) => placeRow(place, index ? "" : "enters"));
     return [element("h1", "", "The final standings"), element("div", "places", ...unknown, ...known)];
   },
-  podium: ({ places }, { title }) => [
+  podium: ({ places, disqualified }, { title }) => [
     element("h1", "", name(title)),
-    element("div", "podium", ...places.slice(0, 3).map((place, index) => (
-      element("div", `step step-${index + 1} enters`, name(place.name), element("p", "", place.figure), element("b", "", place.rank))
+    element("div", "podium", ...places.filter((place) => place.rank <= 3).map((place) => (
+      element("div", `step step-${place.rank} enters`, name(place.name), element("p", "", place.figure), element("b", "", place.rank))
     ))),
-    element("p", "others", ...places.slice(3).map((place) => element("span", "", `${place.rank}. `, name(place.name)))),
+    element("p", "others", ...places.filter((place) => place.rank > 3).map((place) => element("span", "", `${place.rank}. `, name(place.name)))),
+    element("p", "others", ...(disqualified ?? []).map((text) => element("span", "", name(text), " is disqualified."))),
   ],
 };

@@ -2,7 +2,7 @@
 import { element, mountViewer, run } from "./player.js";
 import { SCENES } from "./scenes.js";
 
-const POLL_MS = 1000;
+const POLL_MS = 1000, DOUBLE_TAP_MS = 350, ERROR_MS = 4000;
 const screen = document.getElementById("screen");
 const remote = document.getElementById("remote");
 const viewer = await import(screen.dataset.viewer);
@@ -68,30 +68,48 @@ async function follow() {
   present(view, Number(answer.headers.get("Judge-Time")));
 }
 
-async function send(name, value) {
-  const body = new FormData(remote);
-  body.set(name, value);
-  const answer = await fetch(location.pathname, { method: "POST", body, headers: { Accept: "application/json" } })
+let lastMove = {}, lastRequest = 0, errorUntil = 0;
+
+/** Sends a field, or without one only asks where the show stands. */
+async function tellServer(name, value) {
+  const turn = ++lastRequest, options = { headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(10_000) };
+  if (name) {
+    Object.assign(options, { method: "POST", body: new FormData(remote) });
+    options.body.set(name, value);
+  }
+  const answer = await fetch(location.pathname, options)
     .then((response) => response.json())
     .catch(() => ({ error: "The server cannot be reached." }));
-  document.getElementById("problem").textContent = answer.error ?? "";
-  await follow();
+  if (turn !== lastRequest && !name) return;
+  if (answer.position !== undefined) remote.elements.position.value = answer.position;
+  if (name) errorUntil = answer.error ? Date.now() + ERROR_MS : 0;
+  if (name || Date.now() > errorUntil) document.getElementById("problem").textContent = answer.error || answer.problem || answer.warning;
+  if (name) await follow();
+}
+
+function move(name) {
+  const isDoubleTap = name === lastMove.name && performance.now() - lastMove.at < DOUBLE_TAP_MS;
+  if (isDoubleTap) return;
+  lastMove = { name, at: performance.now() };
+  tellServer("move", name);
 }
 
 if (remote) {
   remote.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (event.submitter.value !== "restart" || confirm("Go back to the title?")) send("move", event.submitter.value);
+    if (event.submitter.value !== "restart" || confirm("Go back to the title?")) move(event.submitter.value);
   });
-  remote.elements.speed.addEventListener("change", (event) => send("speed", event.target.value));
+  remote.elements.speed.addEventListener("change", (event) => tellServer("speed", event.target.value));
   document.addEventListener("keydown", (event) => { // a presenter's clicker sends these
-    const move = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" }[event.key];
-    if (move && !event.repeat && !event.target.closest("select")) send("move", move);
+    const name = { ArrowRight: "next", PageDown: "next", ArrowLeft: "back", PageUp: "back" }[event.key];
+    if (!name || event.altKey || event.metaKey) return;
+    event.preventDefault(); // or the list of speeds would take the key, if it has the focus
+    if (!event.repeat) move(name);
   });
 }
 document.getElementById("full-screen")?.addEventListener("click", () => document.documentElement.requestFullscreen?.());
 addEventListener("resize", () => (tag = shown = ""));
 for (;;) {
-  await follow();
+  await Promise.all([follow(), remote && tellServer()]);
   await new Promise((resolve) => setTimeout(resolve, POLL_MS));
 }

@@ -8,6 +8,7 @@ from flask import abort
 from judge.contests.contest import Contest
 from judge.contests.visibility import Access, match_access, sees_private
 from judge.matches import replays
+from judge.matches.verdicts import UNANSWERED
 from judge.store import entrants, results
 from judge.store.results import MatchRecord, Recording
 from web.site.context import db, own_entrant, visitor
@@ -18,10 +19,15 @@ class MatchView(NamedTuple):
     seat: int
     opponents: list[str]
     can_watch: bool
+    title: str  # its label, in words
 
     @property
     def against(self) -> str:
-        return ", ".join(self.opponents) or self.match.label
+        return ", ".join(self.opponents) or self.title
+
+    @property
+    def is_unanswered(self) -> bool:
+        return self.match.verdict == UNANSWERED
 
     @property
     def outcome(self) -> str:
@@ -47,7 +53,15 @@ def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord
         if access := match_access(contest, visitor(), match, bool(own and own.id in seated)):
             seat = match.players.index(player)
             opponents = [names[each] for each in seated[:seat] + seated[seat + 1 :]]
-            views.append(MatchView(match, seat, opponents, access is Access.REPLAY))
+            views.append(
+                MatchView(
+                    match,
+                    seat,
+                    opponents,
+                    access is Access.REPLAY,
+                    contest.formats[match.stage].title_of(match.label),
+                )
+            )
 
     def order(view: MatchView) -> tuple[object, ...]:
         match = view.match

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from flask import abort
 
-from judge.contests import visibility
-from judge.contests.contest import Contest
+from judge.contests import rulings, visibility
+from judge.contests.contest import Contest, find_by_id
 from judge.contests.plan import next_daily
+from judge.contests.rulings import LaterRuling
 from judge.store import Database, boards, entrants, results
 from judge.store.boards import Board, Content, Line
 from web.rendering.formatting import day
@@ -54,6 +55,12 @@ def _read(db: Database, board: Board) -> tuple[Content, dict[int, int]]:
     """A board's content, with the ranks by entrant. A stored board never changes."""
     content = boards.content(db, board)
     return content, {line.entrant: line.rank for line in content.lines}
+
+
+@lru_cache(maxsize=64)
+def _later_rulings(db: Database, contest_id: int, revision: int, board: Board) -> list[LaterRuling]:
+    contest = find_by_id(db, contest_id)
+    return rulings.later_rulings(db, contest, board, _read(db, board)[0]) if contest else []
 
 
 class BotOnBoard(NamedTuple):
@@ -113,10 +120,21 @@ class Published:
             board, appearances, content, line, visible_matches(self.contest, line.player, matches)
         )
 
+    def later_rulings(self, board: Board) -> list[LaterRuling]:
+        return _later_rulings(db(), self.contest.id, self.contest.record.revision, board)
+
     def leaders(self, count: int) -> list[dict[str, Any]]:
         board = self.chosen(None)
         lines = self.content(board).lines[:count] if board else []
-        return [{"rank": line.rank, "name": self.names[line.entrant]} for line in lines]
+        out = (
+            {each.entrant for each in self.later_rulings(board) if each.kind == "disqualified"}
+            if board
+            else ()
+        )
+        return [
+            {"rank": line.rank, "name": self.names[line.entrant], "is_disqualified": line.entrant in out}
+            for line in lines
+        ]
 
     def dailies_up_to(self, board: Board) -> list[Board]:
         earlier = self.boards[: self.boards.index(board) + 1]

@@ -1,6 +1,7 @@
 """Takes an upload from the form or the API, and finds one again for its owner."""
 
 import io
+from contextlib import suppress
 from itertools import count
 
 from flask import Response, abort, g, request, send_file
@@ -40,19 +41,20 @@ def take_upload(contest: Contest) -> Submission:
             "There is no bot in this request. Paste its source, or send a file in the field `file`."
         )
     entrant = entrant or entries.join(db(), contest, user, form.get("name", ""), form.get("invite_code", ""))
-    if form.get("name", "").strip() and form["name"] != entrant.name and not entrant.name_is_locked:
-        entries.rename(db(), entrant, form["name"])
+    if form.get("name", "").strip() and form["name"] != entrant.name:
+        with suppress(NotAllowed):  # a name that is locked is no reason to lose the upload
+            entries.rename(db(), contest, entrant, form["name"])
     upload = entries.Upload(file_name, data, now, is_practice, form.get("against", ""))
     return entries.submit(db(), contest, entrant, upload)
 
 
 def submit_again(id: int) -> Submission:
     """The same file anew: as an entry, or with the field `against` as practice."""
-    contest, entrant, earlier = own_submission(id)
+    now, (contest, entrant, earlier) = received_at(), own_submission(id)
     if entrant.user_id != signed_in().id:
         raise NotAllowed("Only its owner may submit this again.")
     data, against = uploads.blob(db(), earlier.original), request.form.get("against")
-    upload = entries.Upload(earlier.file_name, data, received_at(), against is not None, against or "")
+    upload = entries.Upload(earlier.file_name, data, now, against is not None, against or "")
     return entries.submit(db(), contest, entrant, upload)
 
 

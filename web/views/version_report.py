@@ -59,7 +59,8 @@ def matches_of_version(contest: Contest, submission: Submission) -> list[MatchVi
 
 def report_on(contest: Contest, submission: Submission) -> VersionReport:
     views = matches_of_version(contest, submission)
-    return VersionReport(len(views), _records(views), _faults(views), _times(submission, views))
+    times = None if contest.format.takes_answers else _times(submission, views)
+    return VersionReport(len(views), _records(views), _faults(views), times)
 
 
 def _records(views: list[MatchView]) -> list[Record]:

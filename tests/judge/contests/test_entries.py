@@ -55,7 +55,7 @@ def test_a_broken_upload_never_replaces_the_last_good_one(live):
     live.settle()
     assert "your last good version stays in play" in author.submission(bad)["message"]
     assert author.submission(good)["active"]
-    assert (live.standings(), live.count_results()) == (before, 2)
+    assert (live.standings(), len(live.handed_out)) == (before, 2)
 
 
 def test_a_bot_that_only_sometimes_faults_is_accepted_with_a_warning(live):
@@ -71,14 +71,14 @@ def test_a_bot_that_only_sometimes_faults_is_accepted_with_a_warning(live):
 def test_a_resubmission_plays_only_its_own_matches(live):
     live.enter(**{f"bot{mp}": charges_to(mp) for mp in range(5)})
     live.settle()
-    assert live.count_results() == 20
+    assert len(live.handed_out) == 20
     live.enter(bot2=always("block"))
     live.settle()
-    assert live.count_results() == 28
+    assert len(live.handed_out) == 28
     live.enter(bot2=charges_to(2))  # the earlier program, whose results are still there
     live.restart()
     live.settle()
-    assert live.count_results() == 28
+    assert len(live.handed_out) == 28
     assert all(row["wins"] + row["draws"] + row["losses"] == 8 for row in live.standings())
 
 

@@ -153,17 +153,18 @@ def test_leaving_during_the_show_changes_nothing_that_was_shown(closed):
 
 
 @pytest.mark.parametrize("after_the_draw", [False, True])
-def test_a_disqualified_bots_matches_leave_everybodys_points(closed, after_the_draw):
+def test_a_disqualified_bots_matches_leave_everybodys_hidden_points(closed, after_the_draw):
+    def league():
+        return closed.organizer.api("/contests/cup/desk").json["boards"][0]["standings"]
+
     if after_the_draw:
         draw(closed)
-    closed.organizer.do(f"{DESK}/stages/0/reveal")
-    before = closed.standings(board="1-final")
+    before = league()
     rule(closed, closed.order[0], "disqualify")
-    rows = closed.standings(board="1-final")
-    assert [row["wins"] + row["draws"] + row["losses"] for row in rows] == [6] * 4
+    assert [row["wins"] + row["draws"] + row["losses"] for row in league()] == [6] * 4
     assert "disqualified: Because." in closed.person(closed.order[0]).text("/contests/cup/submit")
     rule(closed, closed.order[0], "reinstate")
-    assert closed.standings(board="1-final") == before
+    assert league() == before
 
 
 def test_the_show_gives_out_a_match_round_by_round(closed):
@@ -224,7 +225,14 @@ def test_a_contest_that_hardly_anyone_entered_still_ends(world, count):
     world.add_contest()
     world.enter(**{f"bot{number}": always("attack") for number in range(count)})
     world.close()
-    draw(world)
+    if count:
+        draw(world)
+    else:
+        assert "No bot would go on" in world.organizer.post(f"{DESK}/stages/1/start").text
+        world.organizer.confirm(
+            world.organizer.press(f"{DESK}/edit", **{"stages.1.format": "", "closes": "2027-04-13T10:00:05"})
+        )
+        world.settle()
     assert len(to_podium(world)) == count
     world.stranger.text("/contests/cup/leaderboard")
 

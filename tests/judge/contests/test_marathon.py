@@ -101,6 +101,48 @@ def test_output_only_keeps_the_best_answer_to_each_case(world):
     assert "Example 1" in a.text(f"/submissions/{id}")
 
 
+ANSWERS = [{"format": "marathon", "examples": 2, "output_only": True}]
+
+
+def test_an_upload_of_answers_that_improves_nothing_changes_nothing(world):
+    world.add_contest(game="snake", publish="live", stages=ANSWERS)
+    best = world.enter(first=("1.out", b"2\nL\nU\n"), second=("1.out", b"2\nL\nU\n"))["first"]
+    first = world.person("first")
+    for answer in (b"1\nL", b"2\nL\nU"):
+        first.submit(("1.out", answer))
+    world.settle()
+    assert (world.names(), first.submission(best)["active"]) == (["first", "second"], True)
+    first.do("/contests/cup/withdraw")
+    world.now += 1
+    first.submit(("1.out", b"1\nL"))
+    world.settle()
+    assert [(row["name"], row["bests"]) for row in world.standings()] == [("second", 1), ("first", 1)]
+    refusal = world.organizer.press("/contests/cup/desk/edit", **{"stages.0.options": "examples = 2"})
+    assert "too late to switch" in refusal.text
+
+
+def test_the_pages_of_an_output_only_contest_speak_of_answers(world):
+    world.add_contest(game="snake", publish="live", stages=ANSWERS)
+    ann = world.person("ann")
+    good, bad = ann.submit(("1.out", b"1\nL")), ann.submit(("1.txt", b"2\nL\nR"))
+    practice = ann.submit(("1.out", b"2\nL\nU"), practice="1")
+    world.settle()
+    paths = ["", "/leaderboard", "/submit", f"/bots/{ann.entrant().id}"]
+    paths += [f"/matches/{key}" for (key,) in world.db.rows("SELECT key FROM results")]
+    pages = [ann.text(f"/contests/cup{path}") for path in paths]
+    pages += [
+        ann.text(f"/submissions/{id}{page}") for id in (good, bad, practice) for page in ("", "/report")
+    ]
+    pages.append(ann.text("/contests/cup/rules").partition("This contest ")[2])
+    for page in pages:
+        assert not re.search(r"fresh seeds|trial game|CPU time|gcc|Languages|Invalid|-1\b", page), page
+    assert "Unanswered in 1 case" in ann.text(f"/submissions/{good}")
+    assert "1.txt 5 Bytes 2 L R" in ann.text(f"/submissions/{bad}")
+    assert "would be your best if you submitted it. Practice is not kept" in ann.text(
+        f"/submissions/{practice}"
+    )
+
+
 def test_a_minimising_game_and_a_best_that_leaves_with_its_submission():
     format = Marathon(provisional=2)
     scores = {1: (10, 0), 2: (20, 5), 3: (5, -1)}

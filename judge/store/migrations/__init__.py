@@ -5,6 +5,9 @@ Times are seconds since 1970. Columns of type `JSON TEXT` are decoded as they ar
 
 from sqlite_utils import Database, Migrations
 
+from judge.store.migrations import stage_states
+from judge.text.names import name_key
+
 MIGRATIONS = Migrations("judge")
 
 
@@ -271,3 +274,26 @@ def m002_labs(db: Database) -> None:
         )
         """,
     )
+
+
+@MIGRATIONS()
+def m003_stage_states(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE stages ADD state TEXT NOT NULL DEFAULT 'open';
+        ALTER TABLE stages ADD deadline REAL;
+        ALTER TABLE stages ADD roll JSON TEXT;
+        ALTER TABLE stages ADD rules JSON TEXT;
+        ALTER TABLE stages ADD shown JSON TEXT NOT NULL DEFAULT '{}';
+        ALTER TABLE stages ADD shown_at REAL;
+        ALTER TABLE stages ADD tells_finalists INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE stages ADD corrected JSON TEXT NOT NULL DEFAULT '[]';
+        CREATE INDEX audit_by_slug ON audit (slug)
+        """,
+    )
+    stage_states.record(db)
+    db.execute("ALTER TABLE stages DROP walkovers")
+    # More characters count as invisible. Of two names that are now twins, both stay.
+    for id, name in db.execute("SELECT id, name FROM entrants").fetchall():
+        db.execute("UPDATE OR IGNORE entrants SET name_key = ? WHERE id = ?", [name_key(name), id])

@@ -1,0 +1,61 @@
+"""Creating a contest, the cautions about its config, and deleting it."""
+
+import secrets
+
+from games import load_game
+from judge.contests import entries, languages, times
+from judge.contests.config import Config
+from judge.contests.contest import Contest, find_by_id
+from judge.contests.plan import next_daily
+from judge.errors import InputError
+from judge.matches.bots import house_bot
+from judge.store import Database, boards, contests, entrants, notices, stages, uploads
+
+
+def create(db: Database, config: Config, actor: str, rehearses: int | None = None) -> Contest:
+    game = load_game(config.game)
+    with db.transaction():
+        if contests.by_slug(db, config.slug):
+            raise InputError(f"There is already a contest with the slug {config.slug!r}.")
+        id = contests.add(db, config.slug, config, secrets.token_bytes(32), rehearses)
+        stages.add(db, id, 0, contests.add_epoch(db, id, game.rules_version, config.settings), None)
+        for number in range(1, game.seats[-1] if game.seats[-1] > 2 else 0):
+            filler = entries.add_entrant(db, id, None, "house", f"House bot {number}")
+            entrants.player_for(
+                db, filler.id, uploads.keep_source(db, house_bot(game, game.sparring_partner))
+            )
+        notices.audit(db, actor, config.slug, "Created the contest.")
+        contest = find_by_id(db, id)
+    assert contest
+    return contest
+
+
+def cautions(db: Database, contest: Contest) -> list[str]:
+    """What is allowed, but probably not what the organizer meant."""
+    config, (opens, closes) = contest.config, contest.entry_window
+    found = []
+    stored = boards.of_contest(db, contest.id)
+    has_daily = any(board.kind == "daily" for board in stored) or next_daily(contest, stored, opens)
+    if config.publish == "daily" and not has_daily and contest.phase(db.now()) in ("upcoming", "open"):
+        found.append(
+            "No daily leaderboard will appear before the deadline, since the last day never shows."
+            ' For a short contest, set publish to "live".'
+        )
+    if (
+        closes is not None
+        and closes <= contest.record.created_at
+        and not entrants.first_event_at(db, contest.id)
+    ):
+        found.append(f"The deadline, {times.in_words(closes, config.zone)}, is already past.")
+    missing = [name for name in config.languages or () if name not in languages.allowed(db, contest)]
+    if missing:
+        found.append(f"This machine cannot run {', '.join(missing)}. `judge doctor` says what to install.")
+    return found
+
+
+def delete(db: Database, contest: Contest, actor: str) -> None:
+    with db.transaction():
+        if any(each.kind == "ranked" and each.user_id for each in entrants.of_contest(db, contest.id)):
+            raise InputError("This contest has entrants, so it cannot be deleted.")
+        contests.delete(db, contest.id)
+        notices.audit(db, actor, contest.slug, "Deleted the contest.")

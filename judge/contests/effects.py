@@ -1,0 +1,162 @@
+"""What a change does to a contest, in words and names.
+
+No sentence holds a figure that moves by itself, such as a count of uploads: a preview would never stay true.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from judge.contests import finalists, times
+from judge.contests.contest import Contest
+from judge.contests.fields import current_field
+from judge.store import Database, boards, entrants
+from judge.text.words import duration
+
+
+class Effect(NamedTuple):
+    text: str
+    items: tuple[
+        tuple[str, str], ...
+    ] = ()  # each a bot's name, and what happens to it if the text does not say
+
+
+class Snapshot:
+    """All that an organizer must not change unawares."""
+
+    def __init__(self, db: Database, contest: Contest) -> None:
+        self.contest, self.phase = contest, contest.phase(db.now())
+        self.names, field = entrants.names(db, contest.id), current_field(db, contest)
+        self.versions = {field.entrants[player]: player for player in field.players}
+        self.forfeits = {field.entrants[player] for player in field.walkovers}
+        self.ranks = {
+            board.stage: {line.entrant: line.rank for line in boards.content(db, board).lines}
+            for board in boards.of_contest(db, contest.id)
+            if board.kind == "final" and board.is_complete
+        }
+        self.through = finalists.qualifiers(db, contest)
+        self.told = finalists.told(contest)
+
+    def naming(self, text: str, ids: Iterable[int]) -> list[Effect]:
+        """An effect on these bots, if there are any. Their order tells nothing of their ranks."""
+        items = tuple(sorted((self.names[id], "") for id in ids))
+        return [Effect(text, items)] if items else []
+
+
+def effects_between(before: Snapshot, after: Snapshot) -> list[Effect]:
+    is_same_stage = before.contest.stage.number == after.contest.stage.number
+    parts = (_entries, _deciding_matches, _field, _ranks, _going_on) if is_same_stage else (_next_stage,)
+    return [effect for part in (*parts, _notices, _publicity) for effect in part(before, after)]
+
+
+def _entries(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    zone, (opens, closes) = after.contest.config.zone, after.contest.entry_window
+    was_closing = before.contest.entry_window.closes
+    if before.phase == after.phase and (after.phase != "closed" or closes == was_closing):
+        return
+    if after.phase == "open":
+        until = f"until {times.in_words(closes, zone)}" if closes else "with no deadline"
+        yield Effect(f"Entries {'open now' if before.phase == 'upcoming' else 'reopen'}, {until}.")
+    elif after.phase == "upcoming":
+        verb = "close now, and open again" if before.phase == "open" else "reopen"
+        yield Effect(f"Entries {verb} on {times.in_words(opens, zone)}.")
+    elif after.phase == "closed":
+        if before.phase != "closed":
+            yield Effect("Entries close now. No later upload counts, and the deciding matches start.")
+        contest = after.contest
+        if (
+            not contest.in_last_stage
+            and contest.config.stages[len(contest.stages)].starts_by_itself_at is not None
+        ):
+            yield Effect("The next stage then starts by itself. After that, the deadline cannot be moved.")
+    if closes and was_closing and before.phase == "closed" and closes != was_closing:
+        was = times.in_words(was_closing, before.contest.config.zone)
+        way = f"{duration(abs(closes - was_closing))} {'later' if closes > was_closing else 'earlier'}"
+        yield Effect(f"The deadline moves from {was} to {times.in_words(closes, zone)}, which is {way}.")
+
+
+def _deciding_matches(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    was, now = before.contest.stage, after.contest.stage
+    title = after.contest.stage_title(now.number)
+    if was.is_drawn and not now.is_drawn:
+        yield Effect(
+            f"{title}: the deciding matches and the hidden standings are dropped. The stage is drawn and"
+            " decided again after the new deadline."
+        )
+    elif was.is_decided and not now.is_decided:
+        yield Effect(f"{title}: further deciding matches are played, so the hidden ranks can change.")
+
+
+def _field(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    was, now = before.versions, after.versions
+    yield from after.naming("These bots are left out:", was.keys() - now.keys())
+    if was and not now:
+        yield Effect("No bot is left in play.")
+    yield from after.naming("These bots come into play:", now.keys() - was.keys())
+    changed = (id for id in was.keys() & now.keys() if was[id] != now[id])
+    yield from after.naming("These bots play with another version than they do now:", changed)
+    yield from after.naming(
+        "These bots forfeit every tie that the hall has not seen decided:", after.forfeits - before.forfeits
+    )
+    if after.contest.stage.is_drawn:
+        yield from after.naming(
+            "These bots no longer forfeit:", (before.forfeits - after.forfeits) & now.keys()
+        )
+
+
+def rank_changes(
+    text: str, was: Mapping[int, int], now: Mapping[int, int], names: Mapping[int, str]
+) -> list[Effect]:
+    moves = tuple(
+        (names[id], f"{was.get(id, 'no rank')} → {now.get(id, 'no rank')}")
+        for id in {**now, **was}
+        if was.get(id) != now.get(id)
+    )
+    return [Effect(text, moves)] if moves else []
+
+
+def _ranks(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    for number in sorted(before.ranks.keys() & after.ranks.keys()):
+        text = f"{after.contest.stage_title(number)}: these hidden ranks change:"
+        yield from rank_changes(text, before.ranks[number], after.ranks[number], after.names)
+
+
+def _going_on(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    if before.contest.stage.is_decided and after.contest.stage.is_decided:
+        yield from after.naming("These bots no longer go on:", set(before.through) - set(after.through))
+        yield from after.naming("These bots now go on:", set(after.through) - set(before.through))
+
+
+def _next_stage(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    was, now = before.contest.stage, after.contest.stage
+    title = after.contest.stage_title(max(was.number, now.number))
+    if now.number < was.number:
+        yield Effect(f"The stage {title} is taken back, with its matches.")
+        yield from _entries(before, after)
+        return
+    qualified = now.qualified or []
+    yield from after.naming(f"The stage {title} begins, which cannot be undone. These bots go on:", qualified)
+    yield from after.naming("These bots do not:", before.versions.keys() - set(qualified))
+
+
+def _notices(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    def is_corrected(id: int) -> bool:
+        notice = finalists.notice_for(after.contest, id)
+        return notice is not None and notice.kind == "corrected"
+
+    yield from after.naming(
+        "These were told that they are through, and get a correction:", filter(is_corrected, before.told)
+    )
+    yield from after.naming("These are told that they are through:", after.told - before.told)
+
+
+def _publicity(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    for was, now in zip(before.contest.stages, after.contest.stages, strict=False):
+        if was.state != "revealed" and now.state == "revealed":
+            yield Effect(
+                f"{after.contest.stage_title(now.number)}: the final standings and matches become public."
+                " No ruling or rejudge can change them after that."
+            )
+    if after.contest.is_over and not before.contest.is_over:
+        yield Effect("The contest ends, and the secret behind its seeds is published.")
+    if (before.contest.config.publish, after.contest.config.publish) == ("daily", "live"):
+        yield Effect("The live standings, with the latest uploads, become public.")

@@ -1,0 +1,103 @@
+"""Who goes on from a stage, and the notices that tell them so. Once given, those follow the truth."""
+
+from typing import Literal, NamedTuple
+
+from judge.contests.contest import Contest
+from judge.contests.fields import present_roster
+from judge.store import Database, boards, entrants, facts, notices, stages, users
+from judge.store.stages import Stage
+
+
+class FinalistNotice(NamedTuple):
+    kind: Literal["through", "pending", "corrected"]  # pending: told, and the stage is being played again
+    stage_title: str
+    is_undecided: bool = False  # the deadline moved, and the organizer has not told anyone since
+
+
+def qualifiers(db: Database, contest: Contest) -> list[int]:
+    """The entrants who go on from the current stage if it is decided, the best first. Leavers make room."""
+    final = boards.final(db, contest.id, contest.stage.number)
+    if contest.in_last_stage or not contest.stage.is_decided or not final:
+        return []
+    lines, roster = boards.content(db, final).lines, present_roster(db, contest)
+    places = contest.config.stages[final.stage].advancing(len(lines))
+    return [line.entrant for line in lines if roster[line.entrant].is_active][:places]
+
+
+def _through(db: Database, contest: Contest, stage: Stage) -> set[int]:
+    """The entrants of whom "you are through" is true, or may be while the stage is played again."""
+    if stage is contest.stage and stage.state != "drawn":
+        return set(qualifiers(db, contest))
+    candidates = stage.told if stage is contest.stage else contest.stages[stage.number + 1].qualified
+    roster = present_roster(db, contest)
+    return {entrant for entrant in candidates or () if roster[entrant].is_active}
+
+
+def _telling(contest: Contest) -> Stage | None:
+    """The stage whose notices are current: the latest that has any, until the one after it is revealed."""
+    for stage in reversed(contest.stages[-2:]):
+        if stage.tells_finalists or stage.corrected:
+            return stage if stage is contest.stage or contest.stage.state != "revealed" else None
+    return None
+
+
+def follow(db: Database, contest: Contest) -> None:
+    """Tells those who are newly through, and corrects the notice of those who no longer are."""
+    stage = _telling(contest)
+    if not stage or not stage.tells_finalists:
+        return
+    through, told = _through(db, contest, stage), set(stage.told)
+    if through == told and stage.is_drawn:
+        return
+    stages.change(
+        db,
+        contest.id,
+        stage,
+        told=sorted(through),
+        corrected=sorted((told | set(stage.corrected)) - through),
+        tells_finalists=stage.is_drawn,  # after a new deadline, the organizer says when to tell again
+    )
+    _mail(db, contest, through - told, "you are through", "Your bot {} has reached the next stage.")
+    reason = "A ruling, a withdrawal or a change by the organizer means that it does not go on."
+    if not stage.is_drawn:
+        reason = "The deadline has moved, so who goes on is not decided yet."
+    _mail(
+        db, contest, told - through, "a correction", f"You were told that your bot {{}} was through. {reason}"
+    )
+
+
+def _mail(db: Database, contest: Contest, recipients: set[int], subject: str, text: str) -> None:
+    site_url = facts.get(db, "mail_links_to", str)
+    for id in sorted(recipients) if site_url is not None else ():
+        entrant = entrants.by_id(db, id)
+        if entrant and entrant.user_id and (user := users.by_id(db, entrant.user_id)):
+            body = f"{text.format(entrant.name)}\n\n{site_url}/contests/{contest.slug}\n"
+            notices.post(db, user.email, f"{contest.config.title}: {subject}", body)
+
+
+def use_mail(db: Database, site_url: str | None) -> None:
+    """Records whether the server sends mail, since the scheduler's decisions call for notices too."""
+    facts.put(db, "mail_links_to", site_url)
+
+
+def how_told(db: Database) -> str:
+    has_mail = facts.get(db, "mail_links_to", str) is not None
+    return "on their own page and by mail" if has_mail else "on their own page; this server sends no mail"
+
+
+def told(contest: Contest) -> set[int]:
+    stage = _telling(contest)
+    return set(stage.told if stage else ())
+
+
+def notice_for(contest: Contest, entrant: int) -> FinalistNotice | None:
+    stage = _telling(contest)
+    if not stage or contest.is_over:
+        return None
+    is_last = stage.number + 1 == len(contest.config.stages)  # the organizer removed the one after it
+    title = "" if is_last else contest.stage_title(stage.number + 1)
+    if entrant in stage.told:
+        return FinalistNotice("through" if stage.is_decided else "pending", title)
+    return (
+        FinalistNotice("corrected", title, not stage.tells_finalists) if entrant in stage.corrected else None
+    )

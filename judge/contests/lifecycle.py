@@ -1,0 +1,176 @@
+"""The life of a stage. Every change of its state is made here, and all else only reads it.
+
+open      It takes entries, or will, or waits for uploads that were received in time and are being stored.
+locked    The deadline is recorded. It waits for the last uploads' trials.
+drawn     The field and the rules are recorded. The deciding matches are being played.
+decided   The final board is stored, and hidden. The show records each scene that it gives away.
+revealed  The final board is public.
+
+Invariants:
+- A stage goes back to open only while none of it is public, and the next has not begun.
+- It goes back to drawn when its field, sample size or epoch changes. The format decides what a ruling does
+  to the field, and keeps every scene that was seen.
+- Nothing about a revealed stage ever changes.
+
+Each function must be called inside a transaction, with the contest as it stands in it.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+from judge.contests import standings
+from judge.contests.config import format_of
+from judge.contests.contest import Contest, reloaded
+from judge.contests.fields import current_field, field_from
+from judge.contests.plan import Target, checked_until, current_target
+from judge.contests.roster import roster_at
+from judge.formats import Field, Results, Roll
+from judge.formats.values import VERSION, RosterState
+from judge.store import Database, boards, contests, entrants, results, stages
+from judge.store.boards import Content
+from judge.store.results import Pool
+from judge.store.stages import Seen, StageRules
+
+
+def begin_next(db: Database, contest: Contest, qualified: list[int]) -> None:
+    """Begins the following stage. One whose bots are frozen is drawn at once."""
+    stage, final = contest.stage, boards.final(db, contest.id, contest.stage.number)
+    assert stage.is_decided and final
+    epoch = stage.epoch
+    if contests.epoch(db, epoch).settings != contest.config.settings:  # changed after this stage went public
+        epoch = contests.add_epoch(db, contest.id, contest.game.rules_version, contest.config.settings)
+    boards.keep_advancement(db, contest.id, final)
+    stages.add(db, contest.id, stage.number + 1, epoch, qualified)
+    pass_deadline(db, reloaded(db, contest))
+
+
+def take_back_latest(db: Database, contest: Contest) -> None:
+    assert contest.stage.number and not contest.stage.is_public
+    stages.delete(db, contest.id, contest.stage)
+
+
+def can_pass_deadline(db: Database, contest: Contest) -> bool:
+    """Whether `pass_deadline` has anything to do. It needs no transaction."""
+    state, closes = contest.stage.state, contest.entry_window.closes
+    if closes is None or contest.stage.is_drawn:
+        return False
+    return (db.receipts.stored_until() if state == "open" else checked_until(db, contest)) >= closes
+
+
+def pass_deadline(db: Database, contest: Contest) -> None:
+    """Locks the stage once the last upload in time is stored, and draws it once that has its verdict."""
+    if contest.stage.state == "open" and can_pass_deadline(db, contest):
+        stages.change(db, contest.id, contest.stage, state="locked", deadline=contest.entry_window.closes)
+        contest = reloaded(db, contest)
+    if contest.stage.state == "locked" and can_pass_deadline(db, contest):
+        roll = _roll_after_rulings(db, contest, None, has_advanced=False, played=dict)
+        stages.change(
+            db, contest.id, contest.stage, state="drawn", roll=roll, rules=_configured_rules(contest)
+        )
+
+
+def _configured_rules(contest: Contest) -> StageRules:
+    configured = contest.config.stages[contest.stage.number]
+    return StageRules(configured.format, configured.options, VERSION)
+
+
+def reopen(db: Database, contest: Contest) -> None:
+    """Takes back the lock and the draw. Results are kept, and count again wherever the same players meet."""
+    stage = contest.stage
+    assert not stage.is_public
+    boards.delete(db, contest.id, stage.number, "final")
+    boards.delete(db, contest.id, stage.number, "preview")
+    stages.change(db, contest.id, stage, state="open", deadline=None, roll=None, rules=None)
+
+
+def follow_config(db: Database, contest: Contest) -> None:
+    """Brings the current stage into line with an edit of its deadline or its sample size."""
+    stage = contest.stage
+    if stage.state != "open" and not stage.is_public and stage.deadline != contest.entry_window.closes:
+        reopen(db, contest)
+    elif stage.is_drawn and format_of(contest.config.stages[stage.number]) != contest.format:
+        assert not stage.is_public
+        _play_again(db, contest, rules=_configured_rules(contest))
+
+
+def change_epoch(db: Database, contest: Contest, epoch: int) -> None:
+    assert not contest.stage.is_public
+    set_rejudge(db, contest, None)
+    if contest.stage.is_drawn:
+        _play_again(db, contest, epoch=epoch)
+    else:
+        stages.change(db, contest.id, contest.stage, epoch=epoch)
+
+
+def set_rejudge(db: Database, contest: Contest, epoch: int | None) -> None:
+    boards.delete(db, contest.id, contest.stage.number, "preview")
+    stages.change(db, contest.id, contest.stage, rejudge_epoch=epoch)
+
+
+def follow_roster(db: Database, contest: Contest) -> None:
+    """Lets every drawn stage that is not revealed answer to a ruling."""
+    for stage in contest.stages:
+        if stage.is_drawn and stage.state != "revealed":
+            then, played = (
+                contest.as_of_stage(stage.number),
+                _reader(db, Pool(stage.epoch, stage.number, True)),
+            )
+            field = current_field(db, then)
+            roll = _roll_after_rulings(db, then, field, stage is not contest.stage, played)
+            if roll != field.roll:
+                _play_again(db, then, played, roll=roll)
+    contests.touch(db, contest.id)
+
+
+def _reader(db: Database, pool: Pool) -> Callable[[], Results]:
+    return cache(lambda: dict(results.scores(db, pool)))
+
+
+def _roll_after_rulings(
+    db: Database, contest: Contest, drawn: Field | None, has_advanced: bool, played: Callable[[], Results]
+) -> Roll:
+    roster = roster_at(entrants.events(db, contest.id), contest.stage.deadline)
+    entered = field_from(db, contest, roster, locked=True)
+    state = RosterState(
+        entered.roll,
+        {entrant for entrant, entry in roster.items() if entry.is_withdrawn},
+        {entrant for entrant, entry in roster.items() if entry.is_disqualified},
+        {scene for scene, seen in stages.shown(db, contest.stage).items() if seen.is_whole},
+        has_advanced,
+        played,
+    )
+    return contest.format.after_rulings(drawn or entered, state)
+
+
+def _play_again(
+    db: Database, contest: Contest, played: Callable[[], Results] | None = None, **changes: object
+) -> None:
+    """Takes the stage back to drawn, and decides it at once if it lacks no match."""
+    stages.change(db, contest.id, contest.stage, state="drawn", **changes)
+    contest = reloaded(db, contest).as_of_stage(contest.stage.number)
+    target = current_target(db, contest)
+    scores = (played or _reader(db, target.pool))()
+    if not next(target.format.fixtures(target.field, scores), None):
+        decide(db, contest, target, standings.work_out(target, scores))
+    elif contest.stage.is_public:  # the projector goes on showing its scene from the old board
+        boards.mark_incomplete(db, contest.id, contest.stage.number)
+    else:
+        boards.delete(db, contest.id, contest.stage.number, "final")
+
+
+def decide(db: Database, contest: Contest, target: Target, content: Content) -> None:
+    assert contest.stage.state == "drawn"
+    standings.store(db, contest, target, content, is_complete=True)
+    stages.change(db, contest.id, contest.stage, state="decided")
+
+
+def record_shown(db: Database, contest: Contest, shown: dict[str, Seen]) -> None:
+    stage = contest.stage
+    assert stage.is_decided
+    if shown and stage.state != "revealed":
+        stages.change(db, contest.id, stage, shown=shown, shown_at=stage.shown_at or db.now())
+
+
+def reveal(db: Database, contest: Contest, number: int) -> None:
+    assert contest.stages[number].state == "decided"
+    stages.change(db, contest.id, contest.stages[number], state="revealed", revealed_at=db.now())

@@ -1,0 +1,68 @@
+"""Playing the current stage again beside its present results, which stand until the rejudge is applied."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from judge.contests import lifecycle
+from judge.contests.changes import Applied
+from judge.contests.contest import Contest
+from judge.contests.differences import setting_differences
+from judge.contests.effects import Effect, rank_changes
+from judge.contests.plan import Plan
+from judge.errors import InputError
+from judge.store import Database, boards, contests, entrants, notices
+
+
+def wanted_settings(db: Database, contest: Contest) -> dict[str, Any]:
+    """The game's settings, with the changes that wait for a rejudge."""
+    epoch = contest.stage.rejudge_epoch
+    return contests.epoch(db, epoch).settings if epoch else contest.config.settings
+
+
+def pending_changes(db: Database, contest: Contest) -> str:
+    return setting_differences(contest.config.settings, wanted_settings(db, contest))
+
+
+def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] | None = None) -> Applied:
+    """Starts a rejudge, in place of any that is under way. Without `settings`, it keeps the pending ones."""
+    if contest.stage.is_public:
+        raise InputError("The public has seen results of this stage, so it cannot be rejudged.")
+    settings = settings or wanted_settings(db, contest)
+    lifecycle.set_rejudge(
+        db, contest, contests.add_epoch(db, contest.id, contest.game.rules_version, settings)
+    )
+    changes = setting_differences(contest.config.settings, settings)
+    notices.audit(db, actor, contest.slug, f"Started a rejudge{f', with {changes}' if changes else ''}.")
+    return Applied("The rejudge has begun. Nothing changes until you apply it.")
+
+
+def apply(db: Database, contest: Contest, actor: str) -> Applied:
+    plan, epoch = Plan(db, contest), contest.stage.rejudge_epoch
+    rejudged = plan.board_for(plan.preview)
+    if not epoch or (plan.preview and not rejudged):
+        raise InputError("There is no finished rejudge to apply.")
+    changes = pending_changes(db, contest)
+    effects = [
+        Effect(f"The rejudge's matches replace the present ones{f', with {changes}' if changes else ''}.")
+    ]
+    if rejudged and not contest.stage.is_drawn and (live := plan.board_for(plan.current)):
+        was, now = (
+            {line.entrant: line.rank for line in boards.content(db, each).lines} for each in (live, rejudged)
+        )
+        effects += rank_changes("These current ranks change:", was, now, entrants.names(db, contest.id))
+    contests.change(db, contest.id, config=replace(contest.config, settings=wanted_settings(db, contest)))
+    lifecycle.change_epoch(db, contest, epoch)
+    notices.audit(db, actor, contest.slug, f"Applied the rejudge{f', with {changes}' if changes else ''}.")
+    return Applied("The rejudge is applied.", effects)
+
+
+def discard(db: Database, contest: Contest, actor: str) -> Applied:
+    if not contest.stage.rejudge_epoch:
+        return Applied("No rejudge is under way.")
+    changes = pending_changes(db, contest)
+    lifecycle.set_rejudge(db, contest, None)
+    notices.audit(db, actor, contest.slug, "Discarded the rejudge.")
+    return Applied(
+        "The rejudge is discarded.", [Effect(f"These changes are dropped: {changes}.")] if changes else []
+    )

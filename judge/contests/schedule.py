@@ -1,0 +1,57 @@
+"""The changes that a contest makes by itself as time passes. The scheduler calls for them."""
+
+import math
+from functools import partial
+
+from judge.contests import advancing, changes, clock, finalists, lifecycle
+from judge.contests.contest import Contest, reloaded
+from judge.store import Database, notices
+
+ACTOR = "the schedule"
+
+
+def keep(db: Database, contest: Contest) -> Contest:
+    """Makes all that are due, and returns the contest as it then stands."""
+    if (
+        _reopens(db, contest)
+        or lifecycle.can_pass_deadline(db, contest)
+        or any(each.tells_finalists for each in contest.stages)
+    ):
+        with db.transaction():
+            if _reopens(db, contest := reloaded(db, contest)):
+                lifecycle.reopen(db, contest)
+                notices.audit(
+                    db, ACTOR, contest.slug, "Reopened entries: the clock is before the deadline again."
+                )
+            else:
+                lifecycle.pass_deadline(db, contest)
+            finalists.follow(db, reloaded(db, contest))
+        contest = reloaded(db, contest)
+    if _next_stage_is_due(db, contest):
+        with db.transaction():
+            if _next_stage_is_due(db, contest := reloaded(db, contest)):
+                changes.make(
+                    db, contest, ACTOR, partial(advancing.start_stage, number=contest.stage.number + 1)
+                )
+        contest = reloaded(db, contest)
+    return contest
+
+
+def _reopens(db: Database, contest: Contest) -> bool:
+    """Whether to undo a lock that a wrong clock caused. Once finalists were told, the organizer decides."""
+    return clock.locked_early(db, contest) and not contest.stage.tells_finalists
+
+
+def _next_stage_is_due(db: Database, contest: Contest) -> bool:
+    starts_at = advancing.starts_by_itself_at(contest)
+    if starts_at is None or db.now() < starts_at or advancing.why_unfinished(db, contest):
+        return False
+    return bool(finalists.qualifiers(db, contest))
+
+
+def next_due_at(contest: Contest, kept_at: float) -> float:
+    """When `keep` may next have something to do, unless the contest changes first."""
+    if contest.stage.state == "open":
+        return contest.entry_window.closes or math.inf
+    starts_at = advancing.starts_by_itself_at(contest)
+    return starts_at if starts_at and starts_at > kept_at else math.inf

@@ -1,0 +1,143 @@
+"""The ties of a bracket: how one is decided, how a ruling affects them, and how they are shown."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from judge.formats.scenes import Namer, Scene, View
+from judge.formats.values import Field, Fixture, Results, Roll, RosterState, Score
+
+DRAW = "The draw"
+WALKOVER = "Walkover"
+
+
+class Tie(Struct, kw_only=True):
+    """One pairing of the bracket. A side is None while it is unknown, or for a bye."""
+
+    name: str  # an opaque id, as in its fixtures' labels
+    round: int  # from 0
+    best_of: int
+    sides: tuple[int | None, int | None]
+    is_bye: bool = False
+    played: list[Fixture] = []
+    due: Fixture | None = None  # the next match to be played
+    tally: tuple[float, float] = (0, 0)
+    winner: int | None = None
+    decided_by: str = ""  # if not simply by the tally
+
+    @property
+    def loser(self) -> int | None:
+        return None if self.winner is None else self.sides[self.sides[0] == self.winner]
+
+    def fixture(self, game: int) -> Fixture:
+        """One of its matches, from 0. The sides swap seats for each."""
+        players = tuple(side for side in self.sides[:: -1 if game % 2 else 1] if side is not None)
+        return Fixture(players, f"{self.name}/{self.best_of}/{game}")
+
+
+def decide(tie: Tie, field: Field, results: Results) -> None:
+    first, second = tie.sides
+    if tie.is_bye:
+        tie.winner, tie.decided_by = first, "Bye"
+    if first is None or second is None:
+        return
+    earlier = min(first, second, key=field.players.index)
+    present = [player for player in (first, second) if field.walkovers.get(player, tie.round + 1) > tie.round]
+    if len(present) < 2:
+        tie.winner, tie.decided_by = present[0] if present else earlier, WALKOVER
+        return
+
+    wins, totals = [0, 0], [0.0, 0.0]
+    for game in range(1 if field.series else tie.best_of):
+        step, fixture = -1 if game % 2 else 1, tie.fixture(game)
+        if fixture not in results:
+            tie.due = fixture
+            return
+        tie.played.append(fixture)
+        scores, ranks = results[fixture].scores[::step], results[fixture].ranks[::step]
+        for side in (0, 1):
+            wins[side] += ranks[side] < ranks[1 - side]
+            totals[side] += scores[side]
+        tie.tally = (totals[0], totals[1]) if field.series else (wins[0], wins[1])
+        if 2 * max(wins) > tie.best_of:
+            break
+    if wins[0] != wins[1]:
+        tie.winner = first if wins[0] > wins[1] else second
+    elif totals[0] != totals[1]:
+        better = min if field.lower_is_better and field.version > 1 else max
+        tie.winner, tie.decided_by = first if totals[0] == better(totals) else second, "Total score"
+    else:
+        tie.winner, tie.decided_by = earlier, "Earlier submission"
+
+
+def with_walkovers(field: Field, state: RosterState, ties: Sequence[Tie]) -> Roll:
+    """The roll in which those who have left forfeit every tie whose result the hall has not seen.
+
+    `ties` need be the bracket only once the hall has seen something. A forfeit that it has seen stands.
+    """
+    unseen = [tie for tie in ties if not tie.is_bye and tie.name not in state.seen]
+    past_the_last = max((tie.round + 1 for tie in ties), default=0)
+    walkovers = dict(field.walkovers)
+    for player in () if state.has_advanced else field.players:
+        has_left = field.entrants[player] in state.withdrawn or field.entrants[player] in state.disqualified
+        if has_left != (player in walkovers):
+            next_round = next((tie.round for tie in unseen if player in tie.sides), past_the_last)
+            if has_left:
+                walkovers[player] = next_round
+            elif walkovers[player] >= next_round or not state.seen:
+                del walkovers[player]
+    unranked = tuple(player for player in field.players if field.entrants[player] in state.disqualified)
+    return replace(field.roll, walkovers=walkovers, unranked=unranked)
+
+
+def tie_scenes(bracket: Sequence[Tie], name: Namer, heading: Callable[[Tie], View]) -> list[Scene]:
+    """The draw, and then each tie in turn. `heading` gives a tie's title, and where it is drawn."""
+
+    def bracket_before(end: int) -> list[View]:
+        undecided: set[int | None] = set()  # players whose way onward the hall does not know yet
+        shown = []
+        for index, tie in enumerate(bracket):
+            sides = [None if side is None or side in undecided else name(side) for side in tie.sides]
+            view = heading(tie) | {
+                "round": tie.round,
+                "best_of": tie.best_of,
+                "is_bye": tie.is_bye,
+                "sides": sides,
+            }
+            if tie.is_bye or index < end:
+                view |= {
+                    "tally": tie.tally,
+                    "winner": tie.sides.index(tie.winner),
+                    "decided_by": tie.decided_by,
+                }
+            else:
+                undecided.update(tie.sides)
+            shown.append(view)
+        return shown
+
+    def view_of(kind: str, index: int) -> View:
+        return {"kind": kind, "bracket": bracket_before(index + (kind == "result")), "tie": index}
+
+    def during(index: int, earlier: Sequence[Score]) -> View:
+        in_side_order = [score.ranks[:: -1 if game % 2 else 1] for game, score in enumerate(earlier)]
+        wins = [sum(ranks[side] < ranks[1 - side] for ranks in in_side_order) for side in (0, 1)]
+        return view_of("play", index) | {"game": len(earlier) + 1, "wins": wins}
+
+    scenes = [Scene(DRAW, DRAW, lambda: {"kind": "bracket", "bracket": bracket_before(0)})] if bracket else []
+    for index, tie in enumerate(bracket):
+        if not tie.is_bye:
+            is_abandoned = tie.decided_by == WALKOVER
+            scenes.append(
+                Scene(
+                    tie.name,
+                    tie.name,
+                    partial(view_of, "result", index),
+                    partial(view_of, "line-up", index),
+                    list(map(tie.fixture, range(tie.best_of))) if is_abandoned else tie.played,
+                    partial(during, index),
+                    is_abandoned,
+                )
+            )
+    return scenes

@@ -1,0 +1,112 @@
+"""What every format is given, and what it gives back. A *player* is one program of one entrant."""
+
+from collections.abc import Callable, Mapping, Set
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from judge.matches.values import tidy_ranks
+
+VERSION = 2
+"""Of the formats' rules. A stage keeps the one that it was drawn under, so that its results stay true.
+
+In version 1, a level tie went to the higher total even in a game where lower is better.
+"""
+
+
+class Fixture(Struct, frozen=True, gc=False):
+    """A match that a format wants played. Within a stage, equal fixtures are the same match."""
+
+    players: tuple[int, ...]  # in seat order
+    label: str  # an opaque id that feeds keys and seeds, so it never changes. The format gives its title
+
+
+class Score(Struct, frozen=True, gc=False, array_like=True):
+    scores: tuple[float, ...]
+    ranks: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        force_setattr(
+            self, "ranks", tidy_ranks(self.ranks)
+        )  # a released store has them as the game gave them
+
+
+Results: TypeAlias = Mapping[Fixture, Score]
+"""A stage's results. Those of players who have since left the field count for nothing."""
+
+
+Exposure: TypeAlias = Literal["ranked", "own", "secret"]
+"""Who sees a match before the contest is over: whoever sees its board; only its player, at once; or nobody,
+since its seed is used again for others."""
+
+
+class Roll(Struct, frozen=True, kw_only=True):
+    """Who plays. It is plain data, so a board can keep the one that it was worked out from."""
+
+    players: tuple[int, ...]  # the earliest submission first
+    entrants: dict[int, int]  # by player. Seeds go by entrant, so resubmitting cannot re-roll the dice
+    seeding: tuple[int, ...]  # the same players, the best of the stage before first
+    fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
+    walkovers: dict[int, int] = {}  # who has left since a draw, and the first round that they forfeit
+    unranked: tuple[int, ...] = ()  # disqualified, when it was too late to take them out
+    shown_ranks: dict[int, int] = {}  # the ranks that the hall had seen by then, which stay
+
+    @staticmethod
+    def of_size(count: int, fillers: int = 0) -> "Roll":
+        """Players numbered from 0, each their own entrant, and then the fillers."""
+        everyone = tuple(range(count + fillers))
+        return Roll(
+            players=everyone[:count],
+            entrants=dict(enumerate(everyone)),
+            seeding=everyone[:count],
+            fillers=everyone[count:],
+        )
+
+
+class Field(Roll, frozen=True, kw_only=True):
+    seed: Callable[..., int]  # from any labels to a seed of this stage
+    seats: int = 2
+    series: Callable[[int], Mapping[str, Any]] | None = None  # these three as in games.Game
+    lower_is_better: bool = False
+    case_parameters: Callable[[int], Mapping[str, float]] | None = None
+    locked: bool = True  # entries are closed, so this field is final
+    version: int = VERSION
+    settled: frozenset[int] = frozenset()  # a hint: as a field by themselves, these lacked no match
+
+    @property
+    def roll(self) -> Roll:
+        return Roll(**{name: getattr(self, name) for name in Roll.__struct_fields__})
+
+
+class Column(NamedTuple):
+    key: str
+    title: str
+    decimals: int = 0
+
+
+class Row(Struct, frozen=True):
+    player: int
+    rank: int
+    figures: dict[str, float]  # by column key
+    pending: int = 0  # its matches that have no result yet
+    note: str = ""  # such as the rule that broke a tie
+
+
+class SampleSize(NamedTuple):
+    """The option that makes a format's deciding matches more certain."""
+
+    option: str
+    unit: str
+    most: int
+
+
+class RosterState(NamedTuple):
+    """What a drawn stage must answer to after a ruling."""
+
+    entered: Roll  # the field, if it were drawn now
+    withdrawn: Set[int]  # these two are entrants
+    disqualified: Set[int]
+    seen: Set[str]  # the scenes that the hall has seen to their end
+    has_advanced: bool  # the next stage has begun, so no further match will be played
+    results: Callable[[], Results]  # a call, since reading a large stage's takes seconds

@@ -1,0 +1,24 @@
+"""Counts, spans of time and settings, as they stand in a sentence."""
+
+
+def plural(count: int, word: str, many: str = "") -> str:
+    return f"{count:,} {word if count == 1 else many or word + 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
+    return f"{seconds:.0f} seconds" if seconds >= 1.5 else "a second"
+
+
+def value_in_words(value: object) -> str:
+    if value is None:
+        return "none"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(value_in_words, value))
+    if isinstance(value, dict):
+        return f"({', '.join(f'{key} {value_in_words(each)}' for key, each in value.items())})"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:,.10g}" if isinstance(value, int | float) else str(value)

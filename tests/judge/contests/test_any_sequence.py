@@ -1,0 +1,449 @@
+"""Whatever entrants, the organizer, the clock and the scheduler do, in any order, a contest stays true.
+
+For a long run: CONTEST_RUNS=2000 CONTEST_SEED=1 pytest -s --timeout 0 tests/judge/contests/test_any_sequence.py
+"""
+
+import io
+import math
+import os
+import tempfile
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from judge.archive import checking, packing
+from judge.contests import finalists, show
+from judge.formats import FORMATS
+from judge.store import boards, entrants, notices, uploads
+from tests.stand_ins import QuickWorld, says
+from tests.world import form_in, text_of
+from web.site.context import RECEIPT
+
+DESK, API, HOUR = "/contests/cup/desk", "/contests/cup", 3600
+LEAGUE = {"format": "league", "legs": 1}
+KNOCKOUT = {"format": "knockout", "best_of": [1, 3]}
+TABLES = {"format": "tables", "games": 2, "open_games": 1}
+MARATHON = {"format": "marathon", "examples": 1, "provisional": 1, "system": 2}
+CONTESTS = {
+    "league": [LEAGUE],
+    "knockout": [KNOCKOUT],
+    "tables": [TABLES],
+    "marathon": [MARATHON],
+    "league-knockout": [LEAGUE | {"advance": 4}, KNOCKOUT | {"draw": "seeded"}],
+    "knockout-league": [KNOCKOUT | {"advance": 3}, LEAGUE],
+    "tables-automatic_knockout": [TABLES | {"advance": "60%"}, KNOCKOUT | {"automatic": True}],
+    "marathon-open_marathon": [MARATHON | {"advance": 3}, MARATHON | {"open_days": 1}],
+}
+OPTIONS = {
+    "league": ["legs = 1", "legs = 2"],
+    "knockout": ['draw = "seeded"\nbest_of = [1, 3]', "best_of = [2]\nthird_place = false"],
+    "tables": ["games = 2\nopen_games = 1", "games = 3\nopen_games = 1"],
+    "marathon": ["examples = 1\nprovisional = 1\nsystem = 2", "examples = 1\nprovisional = 1\nsystem = 3"],
+}
+
+people, numbers, either = st.integers(0, 12), st.integers(0, 3), st.booleans()
+tally = Counter()
+
+
+class Sent(NamedTuple):
+    name: str
+    at: float
+    id: int
+
+
+class ContestMachine(RuleBasedStateMachine):
+    def __init__(self, stages):
+        super().__init__()
+        self.folder, self.stages = tempfile.TemporaryDirectory(), stages
+        self.world = QuickWorld(Path(self.folder.name, "data"), has_mail=True, url="http://localhost")
+        self.good_uploads, self.slow_uploads = [], []
+        self.disqualified, self.ever_left, self.revealed = set(), set(), set()
+        self.told_in = None  # the stage whose finalists the organizer has told
+        self.published, self.beats, self.feed = {}, {}, {"kind": "title"}
+        self.is_sound = False
+
+    @initialize(
+        size=st.sampled_from([5, 4, 7, 2, 12]),
+        publish=st.sampled_from(["live", "daily"]),
+        head_start=st.integers(0, 4),
+    )
+    def begin(self, size, publish, head_start):
+        self.world.add_contest(stages=self.stages, publish=publish, replays="public", closes="2027-04-15")
+        self.names = [f"bot{number}" for number in range(size + 1)]
+        for person in range(size):
+            self.upload(person, person % 4, False)
+        for _ in range(head_start):
+            self.go_on()
+            self.check()
+
+    @property
+    def contest(self):
+        return self.world.contest()
+
+    def name(self, person):
+        return self.names[person % len(self.names)]
+
+    def tick(self):
+        self.world.now += 1
+
+    def change(self, path, is_previewed=False, **fields):
+        """Whether a change at the desk was made. It comes from a page, or from a script."""
+        self.tick()
+        organizer, revision = self.world.organizer, self.contest.record.revision
+        response = organizer.post(f"{DESK}/{path}", **fields | ({"revision": "0"} if is_previewed else {}))
+        if response.status_code == 200:
+            assert self.contest.record.revision == revision, "a preview changed something"
+            response = organizer.send(response)
+            assert response.status_code == 302, text_of(response)
+        assert response.status_code in (302, 400), text_of(response)
+        tally[f"{path.split('/')[-1]} {'made' if response.status_code == 302 else 'refused'}"] += 1
+        return response.status_code == 302
+
+    def edit(self, is_previewed, **typed):
+        form = form_in(self.world.organizer.get(f"{DESK}/edit")) | typed
+        left_out = ("csrf_token", "revision", *([] if is_previewed else ["base", "loaded"]))
+        self.change(
+            "edit", is_previewed, **{key: value for key, value in form.items() if key not in left_out}
+        )
+
+    # What entrants do
+
+    def send(self, name, number, receipt=None):
+        contest, at, person = self.contest, receipt.at if receipt else self.world.now, self.world.person(name)
+        windows = [(stage, contest.window(stage.number)) for stage in contest.stages]
+        entrant = person.entrant()
+        is_on_time = name not in self.disqualified and any(
+            window.opens <= at < (window.closes or math.inf)
+            and (stage.qualified is None or (entrant and entrant.id in stage.qualified))
+            for stage, window in windows
+            if window
+        )
+        data = {"file": (io.BytesIO(says(number).encode()), "bot.js")}
+        environ = {RECEIPT: receipt} if receipt else {}
+        response = person.api(f"{API}/submissions", method="POST", data=data, environ_overrides=environ)
+        assert response.status_code == (201 if is_on_time else 403), response.json
+        if is_on_time and number is not None:
+            self.good_uploads.append(Sent(name, at, response.json["id"]))
+
+    @rule(person=people, number=numbers, is_broken=st.sampled_from([False, False, True]))
+    def upload(self, person, number, is_broken):
+        self.tick()
+        self.send(self.name(person), None if is_broken else number)
+
+    @precondition(lambda self: not self.slow_uploads)
+    @rule(person=people, number=numbers)
+    def receive_an_upload_that_is_slow_to_store(self, person, number):
+        self.tick()
+        self.slow_uploads.append((self.name(person), number, self.world.db.receipts.issue()))
+
+    @precondition(lambda self: self.slow_uploads)
+    @rule()
+    def store_it(self):
+        self.send(*self.slow_uploads.pop())
+
+    @rule(person=people)
+    def withdraw(self, person):
+        self.tick()
+        if self.world.person(self.name(person)).post("/contests/cup/withdraw").status_code == 302:
+            self.ever_left.add(self.name(person))
+
+    @rule(person=people)
+    def rename(self, person):
+        self.tick()
+        response = self.world.person(self.name(person)).post(
+            "/contests/cup/name", name=f"new {self.world.now}"
+        )
+        assert response.status_code in (302, 403, 404)
+
+    # What the organizer does
+
+    @rule(person=people, ruling=st.sampled_from(["disqualify", "reinstate", "withdraw"]), is_previewed=either)
+    def make_a_ruling(self, person, ruling, is_previewed):
+        name = self.name(person)
+        if ruling == "reinstate" and self.ever_left:
+            name = sorted(self.ever_left)[person % len(self.ever_left)]
+        if entrant := self.world.person(name).entrant():
+            assert self.change(f"entrants/{entrant.id}/{ruling}", is_previewed, reason="Because.")
+            self.ever_left.add(name)
+            if ruling != "withdraw":
+                (self.disqualified.add if ruling == "disqualify" else self.disqualified.discard)(name)
+
+    @rule(seconds=st.sampled_from([30 * HOUR, HOUR, -3, -HOUR]), is_previewed=either)
+    def move_the_deadline(self, seconds, is_previewed):
+        closes = datetime.fromtimestamp(self.world.now + seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")
+        has_own = self.contest.stage.number and self.contest.window(1)
+        self.edit(
+            is_previewed,
+            **({"stages.1.closes": closes, "stages.1.open_days": ""} if has_own else {"closes": closes}),
+        )
+
+    @rule(
+        what=st.sampled_from(["rounds", "advance", "options", "title"]), number=numbers, is_previewed=either
+    )
+    def edit_something(self, what, number, is_previewed):
+        stage = self.contest.stage.number
+        typed = {
+            "rounds": {"settings.rounds": str(number + 1)},
+            "advance": {"stages.0.advance": str(number + 1)},
+            "options": {f"stages.{stage}.options": OPTIONS[self.stages[stage]["format"]][number % 2]},
+            "title": {"title": f"Cup {number}"},
+        }
+        self.edit(is_previewed, **typed[what])
+
+    @rule(action=st.sampled_from(["start", "apply", "discard"]), is_previewed=either)
+    def rejudge(self, action, is_previewed):
+        self.change(f"rejudge/{action}", is_previewed)
+
+    @rule(is_previewed=either)
+    def tell_the_finalists(self, is_previewed):
+        if self.change("tell", is_previewed):
+            self.told_in = 0
+
+    @rule(is_previewed=either)
+    def draw(self, is_previewed):
+        self.change("stages/1/start", is_previewed)
+
+    @rule(number=st.sampled_from([0, 0, 1]), is_previewed=either)
+    def reveal(self, number, is_previewed):
+        if self.change(f"stages/{number}/reveal", is_previewed):
+            if number + 1 == len(self.stages) and number not in self.revealed:
+                self.feed = {"kind": "podium"}
+            self.revealed.update(range(number + 1))
+
+    @rule(move=st.sampled_from(["next", "next", "skip", "back", "restart"]))
+    def step(self, move):
+        self.tick()
+        if self.world.organizer.post("/contests/cup/show/remote", move=move).status_code == 200:
+            tally["steps of the show"] += 1
+            known, self.feed = self.outcomes_shown(), self.read_feed()
+            cue = show.cue_of(self.contest)
+            assert self.beats.setdefault((cue.scene, cue.beat), self.feed) == self.feed, "a beat has changed"
+            if self.feed["kind"] == "podium":
+                self.revealed.update(range(len(self.stages)))
+            elif move == "next" and not self.contest.is_over:
+                assert len(self.outcomes_shown() - known) <= 1, "one step gave away more than one result"
+
+    @rule()
+    def go_on(self):
+        """The organizer's usual next step, so that every phase is reached often."""
+        contest = self.contest
+        if contest.phase(self.world.now) == "open":
+            self.change("close")
+        elif contest.stage.rejudge_epoch:
+            self.change("rejudge/apply")
+        elif contest.in_last_stage:
+            self.step("next")
+        elif self.told_in is None:
+            self.tell_the_finalists(False)
+        else:
+            self.draw(False)
+        self.check()
+        self.world.settle()
+
+    @rule(
+        steps=st.integers(0, 4),
+        person=people,
+        ruling=st.sampled_from(["disqualify", "reinstate", "withdraw"]),
+    )
+    def go_on_and_make_a_ruling(self, steps, person, ruling):
+        for _ in range(steps):
+            self.go_on()
+            self.check()
+        self.make_a_ruling(person, ruling, is_previewed=bool(steps % 2))
+
+    # What the machine does
+
+    @rule(hours=st.sampled_from([1, 25]))
+    def wait(self, hours):
+        self.world.now += hours * HOUR
+
+    @rule(times=st.sampled_from([1, 2, 100]))
+    def schedule(self, times):
+        for _ in range(times):
+            if not self.world.scheduler.step(0):
+                break
+
+    @rule()
+    def restart(self):
+        self.slow_uploads.clear()  # never acknowledged
+        self.world.restart()
+
+    # What must hold
+
+    def read_feed(self):
+        return {
+            key: value
+            for key, value in self.world.show().items()
+            if key not in ("at", "speed", "disqualified")
+        }
+
+    def outcomes_shown(self):
+        views = [view for view in self.beats.values() if view["kind"] != "podium"]
+        places = {
+            (each["rank"], each["name"], each["figure"]) for view in views for each in view.get("places", ())
+        }
+        ties = [
+            tie for view in views for tie in view.get("bracket", ()) if "winner" in tie and not tie["is_bye"]
+        ]
+        return places | {(tie["name"], tie["sides"][tie["winner"]], tuple(tie["tally"])) for tie in ties}
+
+    @invariant()
+    def check(self):
+        self.is_sound = False
+        contest, public = self.contest, self.world.stranger.api(f"{API}/standings").json["boards"]
+        self.nothing_revealed_changes(contest, public)
+        self.nothing_hidden_appears(contest, public)
+        self.every_good_upload_in_time_counts(contest)
+        self.those_told_are_those_who_are_through(contest)
+        self.is_sound = True
+
+    def nothing_revealed_changes(self, contest, public):
+        described, now = self.world.stranger.api(API).json, {}
+        for name in (each for each in public if not each.endswith("live")):
+            now[name] = self.world.standings(board=name)
+            if name.endswith("final"):
+                now[f"details of {name}"] = self.world.stranger.api(
+                    f"{API}/standings/details?board={name}"
+                ).json
+                now[f"rules of {name}"] = described["stages"][int(name[0]) - 1] | {"advance": None}
+            else:  # names lock only with entries
+                now[name] = [row | {"name": ""} for row in now[name]]
+        now |= {"digest": described["digest"]} if described["digest"] else {}
+        assert {key: now.get(key) for key in self.published} == self.published
+        self.published = now
+        if contest.is_over and self.beats:
+            last, names = f"{len(self.stages)}-final", entrants.names(self.world.db, contest.id)
+            roll = boards.content(
+                self.world.db, boards.final(self.world.db, contest.id, contest.stage.number)
+            ).roll
+            details = now[f"details of {last}"]["details"]
+            ties = [tie for tie in details or () if "winner" in tie]
+            final = {(row["rank"], row["name"]) for row in now[last]}
+            final |= {(tie["name"], names[roll.entrants[tie["winner"]]]) for tie in ties}
+            assert {each[:2] for each in self.outcomes_shown()} <= final, (
+                "the result is not what the hall saw"
+            )
+
+    def nothing_hidden_appears(self, contest, public):
+        assert {int(name[0]) - 1 for name in public if name.endswith("final")} == self.revealed
+        assert ("digest" in self.published) == (len(self.revealed) == len(self.stages))
+        feed = self.read_feed()
+        assert feed == self.feed or self.feed == {"kind": feed["kind"]}, "the show moved by itself"
+        self.feed = feed
+        sql = "SELECT key FROM results WHERE locked AND stage >= ? ORDER BY id DESC LIMIT 1"
+        if key := self.world.db.value(sql, len(self.revealed)):
+            assert self.world.stranger.api(f"{API}/matches/{key}").status_code == 404
+
+    def every_good_upload_in_time_counts(self, contest):
+        db = self.world.db
+        for stage in (each for each in contest.stages if each.is_decided):
+            deadline = contest.as_of_stage(stage.number).entry_window.closes
+            in_time = sorted(
+                (each for each in self.good_uploads if each.at < deadline), key=lambda each: each.at
+            )
+            playing = {
+                line.entrant: line.player
+                for line in boards.content(db, boards.final(db, contest.id, stage.number)).lines
+            }
+            for name, sent in {each.name: each for each in in_time}.items():
+                last = uploads.by_id(db, sent.id)
+                if stage.qualified is None or last.entrant_id in stage.qualified:
+                    assert (
+                        playing.pop(last.entrant_id, last.player if name in self.ever_left else None)
+                        == last.player
+                    )
+            assert not playing, "a bot plays that was not entered in time"
+
+    def those_told_are_those_who_are_through(self, contest):
+        db, first = self.world.db, contest.stages[0]
+        if not first.is_drawn:
+            self.told_in = None
+        if contest.is_over or first.state == "drawn":
+            return
+        through = set()
+        if self.told_in is not None:
+            desk = self.world.organizer.api(f"{API}/desk").json
+            in_play = {each["id"] for each in desk["entrants"] if each["state"] == "in play"}
+            ranked = [row["id"] for row in desk["boards"][0]["standings"]]
+            through = [each for each in ranked if each in in_play][
+                : contest.config.stages[0].advancing(len(ranked))
+            ]
+            through = in_play & set(contest.stages[1].qualified) if contest.stage.number else set(through)
+        last_mail = {letter.recipient: letter.subject for letter in notices.outbox(db)}
+        for person in map(self.world.person, self.names):
+            if entrant := person.entrant():
+                notice, mail = finalists.notice_for(contest, entrant.id), last_mail.get(person.user.email, "")
+                assert (notice is not None and notice.kind == "through") == (entrant.id in through)
+                assert mail.endswith("you are through") == (entrant.id in through)
+                assert mail.endswith("a correction") == (notice is not None and notice.kind == "corrected")
+
+    def teardown(self):
+        with self.folder:
+            if self.is_sound:
+                self.finish()
+            self.world.db.connection.close()
+
+    def finish(self):
+        """Takes the contest to its end, and verifies its archive."""
+        while self.slow_uploads:
+            self.store_it()
+        for _ in range(8):
+            if self.contest.is_over:
+                break
+            self.go_on()
+            if self.contest.in_last_stage:
+                self.reveal(len(self.stages) - 1, False)
+            self.check()
+        if not self.contest.is_over:
+            assert "no bot goes on" in self.world.organizer.text(DESK)
+            return
+        for page in ("", "/rules", "/leaderboard", "/desk"):
+            self.world.organizer.text(f"/contests/cup{page}")
+        archive = Path(self.folder.name, "cup.zip")
+        archive.write_bytes(self.world.organizer.do(f"{DESK}/archive").data)
+        with packing.Reader(archive) as reader:
+            assert checking.first_flaw(reader, None, self.published["digest"]) is None
+        tally["archives verified"] += 1
+
+
+def test_every_format_is_among_the_contests():
+    assert {stages[0]["format"] for stages in CONTESTS.values() if len(stages) == 1} == FORMATS.keys()
+
+
+@pytest.mark.parametrize("name", CONTESTS)
+def test_a_contest_stays_true(stand_in_game, name):
+    class Counted(ContestMachine):
+        steps = 0
+
+        @invariant()
+        def count(self):
+            tally["steps"] += bool(self.steps)  # the first call comes before any step
+            self.steps += 1
+
+    @seed(f"{name} {os.environ.get('CONTEST_SEED', 0)}")
+    def machine():
+        return Counted(CONTESTS[name])
+
+    tally.clear()
+    runs = int(os.environ.get("CONTEST_RUNS", 40)) // len(CONTESTS)
+    options = settings(
+        max_examples=runs,
+        stateful_step_count=50,
+        suppress_health_check=list(HealthCheck),
+        phases=[Phase.generate],
+    )
+    run_state_machine_as_test(machine, settings=options)
+    print(name, dict(sorted(tally.items())))

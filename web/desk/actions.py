@@ -1,0 +1,112 @@
+"""The buttons of a contest's desk."""
+
+from functools import partial
+
+from flask import flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from judge.contests import advancing, clock, editing, rehearsal, rejudging, rulings
+from judge.contests.changes import Change
+from judge.errors import InputError
+from judge.store import notices
+from judge.text.names import plain_text
+from web.desk import desk_routes
+from web.desk.previews import make_change
+from web.site.context import ID, contest_at, db, organizer
+
+routes = desk_routes("actions")
+
+MAX_ANNOUNCEMENT = 10_000
+
+
+def _change(slug: str, change: Change) -> ResponseReturnValue:
+    return make_change(contest_at(slug), change, url_for("desk.contest_desk", slug=slug))
+
+
+def _done(slug: str, message: str) -> ResponseReturnValue:
+    flash(message, "good")
+    return redirect(url_for("desk.contest_desk", slug=slug))
+
+
+@routes.post("/contests/<slug>/desk/close")
+def close(slug: str) -> ResponseReturnValue:
+    return _change(slug, editing.close_entries)
+
+
+@routes.post(f"/contests/<slug>/desk/stages/<{ID}:number>/start")
+def start_stage(slug: str, number: int) -> ResponseReturnValue:
+    return _change(slug, partial(advancing.start_stage, number=number))
+
+
+@routes.post(f"/contests/<slug>/desk/stages/<{ID}:number>/reveal")
+def reveal(slug: str, number: int) -> ResponseReturnValue:
+    return _change(slug, partial(advancing.reveal, number=number))
+
+
+@routes.post("/contests/<slug>/desk/effort")
+def declare_sample_size(slug: str) -> ResponseReturnValue:
+    return _change(slug, partial(editing.declare_sample_size, amount=request.form.get("amount", 0, int)))
+
+
+@routes.post("/contests/<slug>/desk/tell")
+def tell(slug: str) -> ResponseReturnValue:
+    return _change(slug, advancing.tell_finalists)
+
+
+@routes.post("/contests/<slug>/desk/rejudge/<any(start, apply, discard):action>")
+def rejudge(slug: str, action: str) -> ResponseReturnValue:
+    steps: dict[str, Change] = {
+        "start": rejudging.start,
+        "apply": rejudging.apply,
+        "discard": rejudging.discard,
+    }
+    return _change(slug, steps[action])
+
+
+@routes.post(f"/contests/<slug>/desk/uploads/<{ID}:id>/reject")
+def reject(slug: str, id: int) -> ResponseReturnValue:
+    return _change(slug, partial(rulings.reject_upload, id=id))
+
+
+@routes.post("/contests/<slug>/desk/future/withdraw")
+def withdraw_future(slug: str) -> ResponseReturnValue:
+    return _change(slug, clock.take_back)
+
+
+@routes.post("/contests/<slug>/desk/rehearse")
+def rehearse(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    if contest.record.rehearses:
+        raise InputError("This is a rehearsal already.")
+    return redirect(url_for("show.remote", slug=rehearsal.rehearse(db(), contest, organizer().email).slug))
+
+
+@routes.post("/contests/<slug>/desk/retry")
+def retry(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    with db().transaction():
+        notices.clear_faults(db(), contest.id)
+        notices.audit(db(), organizer().email, slug, "Cleared the host faults.")
+    return _done(slug, "The faults are cleared, and parked work will be tried again.")
+
+
+@routes.post("/contests/<slug>/desk/announcements")
+def announce(slug: str) -> ResponseReturnValue:
+    contest, text = contest_at(slug), plain_text(request.form.get("text", "")).replace("\r\n", "\n").strip()
+    if not 0 < len(text) <= MAX_ANNOUNCEMENT:
+        raise InputError(f"An announcement needs some text, of at most {MAX_ANNOUNCEMENT:,} characters.")
+    with db().transaction():
+        latest = next(iter(notices.announcements(db(), contest.id)), None)
+        if not (latest and latest.text == text and latest.at > db().now() - 60):  # else it was sent twice
+            notices.announce(db(), contest.id, text)
+            notices.audit(db(), organizer().email, slug, f"Announced: {text[:200]}")
+    return _done(slug, "It is on the contest's front page.")
+
+
+@routes.post(f"/contests/<slug>/desk/announcements/<{ID}:id>/delete")
+def retract(slug: str, id: int) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    with db().transaction():
+        notices.retract(db(), contest.id, id)
+        notices.audit(db(), organizer().email, slug, "Deleted an announcement.")
+    return _done(slug, "The announcement is deleted.")
