@@ -40,13 +40,6 @@ def start_stage(db: Database, contest: Contest, actor: str, number: int) -> Appl
     return Applied(f"The stage {title} has begun.")
 
 
-def starts_by_itself_at(contest: Contest) -> float | None:
-    """The earliest time for the next stage, unless it waits for the organizer."""
-    if contest.in_last_stage or contest.stage.rejudge_epoch:
-        return None
-    return contest.config.stages[contest.stage.number + 1].starts_by_itself_at
-
-
 def reveal(db: Database, contest: Contest, actor: str, number: int) -> Applied:
     """Publishes a stage's final standings and matches, and those of the stages before it."""
     if not 0 <= number <= contest.stage.number:

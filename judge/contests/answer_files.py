@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from games import InvalidMove
@@ -69,6 +70,13 @@ def _is_better(contest: Contest, score: float, other: float) -> bool:
     return score < other if contest.game.lower_is_better else score > other
 
 
+def _score_now(contest: Contest, seed: int, answer: bytes | None) -> float | None:
+    """An earlier answer's score, which a rejudge may have changed. None if there is no valid one."""
+    with suppress(InvalidMove):
+        return None if answer is None else score_answer(contest.game, contest.config.settings, seed, answer)
+    return None
+
+
 def merge(
     contest: Contest,
     earlier: Source | None,
@@ -76,13 +84,13 @@ def merge(
     problems: list[str],
     is_practice: bool,
 ) -> tuple[Source, Trial]:
-    """The best answers so far as a source, whose `entry` lists their scores so that none is scored twice."""
+    """The best answers so far as a source, whose `entry` lists the scores that they came with."""
     is_kept = earlier and earlier.language == ANSWERS
     files = dict(earlier.files) if earlier and is_kept else {}
     scores = dict(zip(files, map(float, earlier.entry.split()), strict=True)) if earlier and is_kept else {}
     remarks = []
     for seed, (score, answer) in sorted(answers.items()):
-        before = scores.get(str(seed))
+        before = _score_now(contest, seed, files.get(str(seed)))
         if before is None or _is_better(contest, score, before):
             files[str(seed)], scores[str(seed)] = answer, score
             praise = "which would be your best if you submitted it" if is_practice else "your best so far"

@@ -83,8 +83,10 @@ def read_toml(text: str, folder: Path | None = None) -> Config:
     return read_config(parse_toml(text), folder)
 
 
-def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config:
-    """A checked config. Settings may name files only where a `folder` is given."""
+def read_config(
+    values: Mapping[str, Any], folder: Path | None = None, before: Config | None = None
+) -> Config:
+    """A checked config, perhaps an edit of `before`. Settings may name files only given a `folder`."""
     zone = times.read_zone(values.get("timezone", "UTC"))
     plain = {key: value for key, value in values.items() if key != "stages"}
     config = convert(_with_instants(plain, zone), Config, "key")
@@ -106,8 +108,30 @@ def read_config(values: Mapping[str, Any], folder: Path | None = None) -> Config
         settings=game_settings(game, config.settings, folder),
         stages=_read_stages(values.get("stages") or usual_stages, game, zone),
     )
-    _check_order(config)
+    if before:
+        config = _with_instants_of(before, config)
+    if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
+        _check_order(config)
     return config
+
+
+def _dates(config: Config) -> list[datetime]:
+    windows: list[Config | StageConfig] = [config, *config.stages]
+    return [instant for each in windows for instant in (each.opens, each.closes) if instant]
+
+
+def _with_instants_of(before: Config, config: Config) -> Config:
+    """The config with each time that is the same to the second as it was, since a form shows no fractions."""
+    exact = {instant.replace(microsecond=0): instant for instant in _dates(before)}
+
+    def restored(window: Any) -> Any:
+        return msgspec.structs.replace(
+            window,
+            opens=exact.get(window.opens, window.opens),
+            closes=exact.get(window.closes, window.closes),
+        )
+
+    return msgspec.structs.replace(restored(config), stages=tuple(map(restored, config.stages)))  # type: ignore[no-any-return]
 
 
 def _with_instants(values: Mapping[str, Any], zone: ZoneInfo) -> dict[str, Any]:

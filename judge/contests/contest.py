@@ -69,6 +69,13 @@ class Contest:
     def is_over(self) -> bool:
         return self.in_last_stage and self.stage.state == "revealed"
 
+    @property
+    def next_stage_starts_at(self) -> float | None:
+        """The earliest time for the next stage, unless it waits for the organizer."""
+        if self.in_last_stage or self.stage.rejudge_epoch:
+            return None
+        return self.config.stages[self.stage.number + 1].starts_by_itself_at
+
     def as_of_stage(self, number: int) -> "Contest":
         """The contest as if no later stage had begun."""
         return Contest(self.record, self.config, self.stages[: number + 1])
@@ -89,7 +96,10 @@ class Contest:
         opens = max(stage.opens.timestamp() if stage.opens else 0, started_at) if number else self.opens
         if stage.open_days:
             return Window(opens, times.days_later(opens, stage.open_days, self.config.zone))
-        return Window(opens, dates.closes.timestamp() if dates.closes else None)
+        # A later stage may begin after its own deadline. The versions that reached it must still count.
+        return Window(
+            opens, max(dates.closes.timestamp(), started_at * bool(number)) if dates.closes else None
+        )
 
     @property
     def opens(self) -> float:

@@ -12,6 +12,7 @@ from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, reloaded
 from judge.contests.differences import config_differences
 from judge.contests.effects import Effect
+from judge.contests.show import PODIUM, move_cue
 from judge.errors import InputError
 from judge.formats import Format
 from judge.store import Database, boards, contests, entrants, notices, results
@@ -29,6 +30,10 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
     if changes := config_differences(contest.config, config):
         contests.change(db, contest.id, config=config)
         lifecycle.follow_config(db, reloaded(db, contest))
+        if (
+            reloaded(db, contest).is_over and not contest.is_over
+        ):  # the stages after a revealed one were removed
+            move_cue(db, contest, PODIUM, 0)
         notices.audit(db, actor, contest.slug, f"Changed {changes}.")
     if settings == rejudging.wanted_settings(db, contest) and config.settings == contest.config.settings:
         return Applied("Saved.", effects)

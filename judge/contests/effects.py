@@ -12,6 +12,12 @@ from judge.contests.fields import current_field
 from judge.store import Database, boards, entrants
 from judge.text.words import duration
 
+_OPENINGS = {  # the keys that make something public, each with its value that does
+    "publish": ("live", "The live standings, with the latest uploads, become public."),
+    "replays": ("public", "Anyone can watch every published match."),
+    "intervals": ("public", "Anyone can see how sure each published rank is."),
+}
+
 
 class Effect(NamedTuple):
     text: str
@@ -34,7 +40,10 @@ class Snapshot:
             if board.kind == "final" and board.is_complete
         }
         self.through = finalists.qualifiers(db, contest)
-        self.told = finalists.told(contest)
+        self.told, self.now = finalists.told(contest), db.now()
+        self.told_in = [stage.tells_finalists for stage in contest.stages]
+        self.has_boards = bool(boards.of_contest(db, contest.id))
+        self.next_starts_at = contest.next_stage_starts_at if self.phase == "closed" else None
 
     def naming(self, text: str, ids: Iterable[int]) -> list[Effect]:
         """An effect on these bots, if there are any. Their order tells nothing of their ranks."""
@@ -44,34 +53,58 @@ class Snapshot:
 
 def effects_between(before: Snapshot, after: Snapshot) -> list[Effect]:
     is_same_stage = before.contest.stage.number == after.contest.stage.number
-    parts = (_entries, _deciding_matches, _field, _ranks, _going_on) if is_same_stage else (_next_stage,)
+    parts = (
+        (_entries, _next_start, _deciding_matches, _field, _ranks, _going_on)
+        if is_same_stage
+        else (_next_stage,)
+    )
     return [effect for part in (*parts, _notices, _publicity) for effect in part(before, after)]
 
 
 def _entries(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
     zone, (opens, closes) = after.contest.config.zone, after.contest.entry_window
     was_closing = before.contest.entry_window.closes
-    if before.phase == after.phase and (after.phase != "closed" or closes == was_closing):
-        return
-    if after.phase == "open":
+    phase = after.phase if after.phase != before.phase else None
+    if phase == "open":
         until = f"until {times.in_words(closes, zone)}" if closes else "with no deadline"
         yield Effect(f"Entries {'open now' if before.phase == 'upcoming' else 'reopen'}, {until}.")
-    elif after.phase == "upcoming":
+    elif phase == "upcoming":
         verb = "close now, and open again" if before.phase == "open" else "reopen"
         yield Effect(f"Entries {verb} on {times.in_words(opens, zone)}.")
-    elif after.phase == "closed":
-        if before.phase != "closed":
-            yield Effect("Entries close now. No later upload counts, and the deciding matches start.")
-        contest = after.contest
-        if (
-            not contest.in_last_stage
-            and contest.config.stages[len(contest.stages)].starts_by_itself_at is not None
-        ):
-            yield Effect("The next stage then starts by itself. After that, the deadline cannot be moved.")
-    if closes and was_closing and before.phase == "closed" and closes != was_closing:
+    elif phase == "closed":
+        yield Effect("Entries close now. No later upload counts, and the deciding matches start.")
+    is_surprising = before.phase == "closed" or zone != before.contest.config.zone
+    if closes and was_closing and closes != was_closing and is_surprising:
         was = times.in_words(was_closing, before.contest.config.zone)
         way = f"{duration(abs(closes - was_closing))} {'later' if closes > was_closing else 'earlier'}"
         yield Effect(f"The deadline moves from {was} to {times.in_words(closes, zone)}, which is {way}.")
+
+
+def _next_start(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
+    """Warns of a stage that the schedule will now start, since that cannot be previewed when it happens."""
+    is_news = (
+        before.next_starts_at != after.next_starts_at
+        or before.contest.entry_window != after.contest.entry_window
+    )
+    if after.next_starts_at is not None and is_news:
+        contest = after.contest
+        when = (
+            f"on {times.in_words(after.next_starts_at, contest.config.zone)}"
+            if after.next_starts_at > after.now
+            else "once this one is decided"
+        )
+        title = contest.stage_title(len(contest.stages))
+        text = f"The stage {title} starts by itself, {when}. After that, the deadline cannot be moved."
+        yield from after.naming(f"{text} These bots go on:", after.through) or [Effect(text)]
+        yield from _missed_deadline(after, len(contest.stages))
+
+
+def _missed_deadline(after: Snapshot, number: int) -> Iterator[Effect]:
+    closes = after.contest.config.stages[number].closes
+    if closes and closes.timestamp() <= after.now:
+        yield Effect(
+            f"The deadline of {after.contest.stage_title(number)} is past, so it takes no new versions."
+        )
 
 
 def _deciding_matches(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
@@ -136,6 +169,7 @@ def _next_stage(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
     qualified = now.qualified or []
     yield from after.naming(f"The stage {title} begins, which cannot be undone. These bots go on:", qualified)
     yield from after.naming("These bots do not:", before.versions.keys() - set(qualified))
+    yield from _missed_deadline(after, now.number)
 
 
 def _notices(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
@@ -146,7 +180,10 @@ def _notices(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
     yield from after.naming(
         "These were told that they are through, and get a correction:", filter(is_corrected, before.told)
     )
-    yield from after.naming("These are told that they are through:", after.told - before.told)
+    yield from after.naming(
+        "These are told that they are through:",
+        after.told - (before.told if before.told_in == after.told_in[: len(before.told_in)] else set()),
+    )
 
 
 def _publicity(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
@@ -158,5 +195,9 @@ def _publicity(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
             )
     if after.contest.is_over and not before.contest.is_over:
         yield Effect("The contest ends, and the secret behind its seeds is published.")
-    if (before.contest.config.publish, after.contest.config.publish) == ("daily", "live"):
-        yield Effect("The live standings, with the latest uploads, become public.")
+    for key, (value, text) in _OPENINGS.items():
+        if (
+            after.has_boards
+            and getattr(before.contest.config, key) != getattr(after.contest.config, key) == value
+        ):
+            yield Effect(text)

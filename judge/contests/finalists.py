@@ -44,7 +44,7 @@ def _telling(contest: Contest) -> Stage | None:
 def follow(db: Database, contest: Contest) -> None:
     """Tells those who are newly through, and corrects the notice of those who no longer are."""
     stage = _telling(contest)
-    if not stage or not stage.tells_finalists:
+    if not stage or not stage.tells_finalists or contest.is_over:
         return
     through, told = _through(db, contest, stage), set(stage.told)
     if through == told and stage.is_drawn:

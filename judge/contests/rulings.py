@@ -6,6 +6,7 @@ from judge.contests import entries, lifecycle
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
+from judge.contests.fields import present_roster
 from judge.contests.roster import roster_at
 from judge.errors import InputError
 from judge.matches.trials import Trial
@@ -65,11 +66,11 @@ def later_rulings(db: Database, contest: Contest, board: Board, content: Content
     if board.kind not in ("daily", "final"):
         return []
     ranked, qualified = {line.entrant for line in content.lines}, contest.stages[board.stage].qualified
-    found = []
+    found, present = [], present_roster(db, contest)
     for id, entry in roster_at(entrants.events(db, contest.id), board.cutoff).items():
         if id in ranked and entry.is_disqualified:
             found.append(LaterRuling(id, "disqualified", entry.ruled_at))
-        elif board.kind == "final" and id in ranked and entry.is_withdrawn:
+        elif board.kind == "final" and id in ranked and present[id].is_withdrawn:
             found.append(LaterRuling(id, "withdrawn", entry.ruled_at))
         elif (
             id not in ranked

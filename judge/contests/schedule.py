@@ -43,7 +43,7 @@ def _reopens(db: Database, contest: Contest) -> bool:
 
 
 def _next_stage_is_due(db: Database, contest: Contest) -> bool:
-    starts_at = advancing.starts_by_itself_at(contest)
+    starts_at = contest.next_stage_starts_at
     if starts_at is None or db.now() < starts_at or advancing.why_unfinished(db, contest):
         return False
     return bool(finalists.qualifiers(db, contest))
@@ -53,5 +53,5 @@ def next_due_at(contest: Contest, kept_at: float) -> float:
     """When `keep` may next have something to do, unless the contest changes first."""
     if contest.stage.state == "open":
         return contest.entry_window.closes or math.inf
-    starts_at = advancing.starts_by_itself_at(contest)
+    starts_at = contest.next_stage_starts_at
     return starts_at if starts_at and starts_at > kept_at else math.inf

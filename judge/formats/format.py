@@ -124,6 +124,10 @@ class Format(Struct, frozen=True, kw_only=True):
             if present.issuperset(fixture.players) and sum(map(among.__contains__, fixture.players)) > 1:
                 yield fixture, score
 
+    def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
+        """A test of whether a match is behind a finished board. A change may have dropped some."""
+        return set(self.fixtures(field, {})).__contains__
+
     def details(self, field: Field, results: Results) -> Any:
         """What is to be kept with a board besides its rows, as a JSON value."""
         return None

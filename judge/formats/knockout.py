@@ -1,6 +1,6 @@
 """A single-elimination bracket of any size."""
 
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, convert
@@ -66,6 +66,9 @@ class Knockout(Format, frozen=True, kw_only=True):
     def title_of(self, label: str) -> str:
         tie, *of_match = label.split("/")
         return f"{tie}, game {int(of_match[1]) + 1}" if of_match else tie
+
+    def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
+        return {fixture for tie in convert(details, list[Tie]) for fixture in tie.played}.__contains__
 
     def scenes(self, rows: Sequence[Row], details: Any, name: Namer) -> list[Scene]:
         return tie_scenes(

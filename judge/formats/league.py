@@ -1,8 +1,8 @@
 """Everybody plays everybody."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from itertools import combinations, combinations_with_replacement, permutations, product
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
 
@@ -60,6 +60,9 @@ class League(Format, frozen=True, kw_only=True):
     def counted(self, field: Field, results: Results, among: Set[int]) -> Iterator[tuple[Fixture, Score]]:
         fixtures = (Fixture(pair, label) for pair in permutations(among, 2) for label in self._labels())
         return ((fixture, results[fixture]) for fixture in fixtures if fixture in results)
+
+    def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
+        return lambda fixture: int(fixture.label) <= self.legs
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         # A leg and its return share their luck, such as an opening.

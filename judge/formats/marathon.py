@@ -1,7 +1,7 @@
 """Everyone solves the same cases alone, and is measured against the best on each."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from msgspec import Meta
@@ -88,6 +88,10 @@ class Marathon(Format, frozen=True, kw_only=True):
         cases = self._cases(field)
         wanted = (Fixture((player,), label) for player in field.players for label in cases)
         return (fixture for fixture in wanted if fixture not in results)
+
+    def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
+        cases = set(self._cases(field))
+        return lambda fixture: fixture.label in cases
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         kind, _, number = fixture.label.partition(" ")

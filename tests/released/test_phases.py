@@ -32,10 +32,12 @@ def test_every_contest_is_as_it_was_and_goes_on_as_it_would_have(name, tmp_path,
         who: Visitor(world, accounts.find(world.db, email)) for who, email in facts["emails"].items()
     }
     world.organizer = world.people["organizer"]
+    del facts["seen"]["cheat-pending"], facts["shows"]["cheat-pending"]  # the release changed a shown place
     for slug, seen in facts["seen"].items():  # before the scheduler has run
         assert has_all_of(world.show(slug), seen["show"]), slug
     assert {slug for slug in facts["seen"] if world.contest(slug).stage.state == "drawn"} == {
-        "ruling-pending"
+        "ruling-pending",
+        "unplayed",
     }
 
     world.settle()
@@ -48,6 +50,13 @@ def test_every_contest_is_as_it_was_and_goes_on_as_it_would_have(name, tmp_path,
         assert has_all_of(now, seen), slug
         assert now["boards"].keys() == seen["boards"].keys()
     assert not any(row["final"] for row in world.hidden_standings("reopened"))
+    podium = rest_of_show(world, "cheat-pending")[-1]
+    assert [place["rank"] for place in podium["places"] if place["name"] not in podium["disqualified"]] == [
+        1,
+        2,
+        3,
+        5,
+    ]
     for slug, views in facts["shows"].items():
         assert has_all_of(rest_of_show(world, slug), views), slug
         if views:

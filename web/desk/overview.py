@@ -5,7 +5,6 @@ from flask.typing import ResponseReturnValue
 
 from games.registry import working_games
 from judge.contests import (
-    advancing,
     changes,
     clock,
     creating,
@@ -78,7 +77,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         advancing=finalists.qualifiers(db(), contest),
         dated_ahead=clock.ran_ahead(db(), contest),
         pending_changes=rejudging.pending_changes(db(), contest),
-        starts_at=advancing.starts_by_itself_at(contest),
+        starts_at=contest.next_stage_starts_at,
         deciding=deciding,
         content=boards.content(db(), deciding[contest.stage.number])
         if contest.stage.number in deciding

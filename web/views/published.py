@@ -9,6 +9,7 @@ from flask import abort
 
 from judge.contests import rulings, visibility
 from judge.contests.contest import Contest, find_by_id
+from judge.contests.fields import current_field
 from judge.contests.plan import next_daily
 from judge.contests.rulings import LaterRuling
 from judge.store import Database, boards, entrants, results
@@ -116,6 +117,10 @@ class Published:
             for match in results.of_player(db(), line.player)
             if match.pool == board.pool and present.issuperset(match.players)
         ]
+        if board.kind == "final":
+            then = self.contest.as_of_stage(board.stage)
+            counts = then.format.counts(current_field(db(), then), content.details)
+            matches = [match for match in matches if counts(match.fixture)]
         return BotOnBoard(
             board, appearances, content, line, visible_matches(self.contest, line.player, matches)
         )

@@ -54,11 +54,21 @@ def _record_readmissions(db: Database, contest: Json) -> None:
 
 
 def _state_of(db: Database, contest: Json, stages: list[Json], stage: Json) -> Json:
+    configured = contest["config"]["stages"][stage["number"]]
+    rules = {"format": configured["format"], "options": configured["options"], "version": 1}
     sql = "SELECT * FROM boards WHERE contest_id = ? AND stage = ? AND kind = 'final'"
     if not (board := next(db.query(sql, [contest["id"], stage["number"]]), None)):
+        deadline = _deadline(contest, stages)
+        # A walkover that was given after the deadline shows that the draw was made.
+        if stage["walkovers"] and deadline is not None and deadline <= _events(db, contest)[-1]["at"]:
+            return {
+                "state": "drawn",
+                "deadline": deadline,
+                "rules": rules,
+                "roll": _roll(db, contest, stage, deadline, []),
+            }
         return {"state": "open"}
-    content, configured = msgspec.json.decode(board["content"]), contest["config"]["stages"][stage["number"]]
-    rules = {"format": configured["format"], "options": configured["options"], "version": 1}
+    content = msgspec.json.decode(board["content"])
     values = {"state": "decided", "deadline": board["cutoff"], "roll": content["roll"], "rules": rules}
     if stage is stages[-1] and contest["cue"]:
         values |= _record_show(db, contest, stage, content)
@@ -69,7 +79,7 @@ def _state_of(db: Database, contest: Json, stages: list[Json], stage: Json) -> J
     if values.get("shown"):
         values["rejudge_epoch"] = None  # it could only change what the hall has seen
         if configured["format"] != "knockout":
-            return values
+            return values | _without_hidden_cheats(db, contest, content, values["shown"])
     elif _deadline(contest, stages) != board["cutoff"]:
         db.execute("DELETE FROM boards WHERE id = ?", [board["id"]])
         return {"state": "open"}
@@ -80,6 +90,27 @@ def _state_of(db: Database, contest: Json, stages: list[Json], stage: Json) -> J
     # A ruling, a rejudge or an edit came after the board.
     db.execute("UPDATE boards SET is_complete = 0 WHERE id = ?", [board["id"]])
     return values | {"state": "drawn", "roll": roll}
+
+
+def _without_hidden_cheats(db: Database, contest: Json, content: Json, shown: Json) -> Json:
+    """The changes for a disqualification during the show that the board does not have yet."""
+    last = {
+        each["entrant_id"]: each["kind"]
+        for each in _events(db, contest)
+        if each["kind"] in ("disqualify", "reinstate")
+    }
+    ranks = {
+        line["player"]: line["rank"] for line in content["lines"] if f"Place of {line['player']}" in shown
+    }
+    out = {
+        line["player"] for line in content["lines"] if last.get(line["entrant"]) == "disqualify"
+    } - ranks.keys()
+    unranked = [player for player in content["roll"]["players"] if player in out]
+    return (
+        {"state": "drawn", "roll": content["roll"] | {"unranked": unranked, "shown_ranks": ranks}}
+        if out
+        else {}
+    )
 
 
 def _deadline(contest: Json, stages: list[Json]) -> float | None:

@@ -88,6 +88,8 @@ class ContestMachine(RuleBasedStateMachine):
         for _ in range(head_start):
             self.go_on()
             self.check()
+        if head_start:
+            self.make_a_ruling(size - head_start % 2 - 1, "disqualify", is_previewed=False)
 
     @property
     def contest(self):

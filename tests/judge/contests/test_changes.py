@@ -308,3 +308,77 @@ def test_a_text_of_open_brackets_is_shown_without_a_search_for_links(quick):
     quick.add_contest(about="[" * 99_000 + " **bold** [a link](/rules)")
     page = quick.stranger.get("/contests/cup").text
     assert ("<strong>bold</strong>" in page, '<a href="/rules">' in page) == (True, False)
+
+
+def test_a_stage_that_begins_after_its_own_deadline_has_all_who_reached_it(quick):
+    quick.add_contest(stages=[LEAGUE | {"advance": 3}, LEAGUE | {"closes": "2027-04-14"}])
+    quick.enter(ann=says(10), bob=says(0))
+    quick.set_time("2027-04-16 10:00")
+    quick.enter(best=says(30))
+    quick.settle()
+    quick.now += 0.25
+    preview = quick.organizer.press(DESK, f"{DESK}/close")
+    assert "is past, so it takes no new versions" in text_of(preview)
+    quick.organizer.confirm(preview)
+    quick.now += 1
+    quick.settle()
+    assert [(row["name"], row["stage"]) for row in quick.hidden_standings()][:1] == [("best", "League 2")]
+    quick.step()
+    assert quick.organizer.press(EDIT, title="Still editable").status_code == 302
+
+
+@pytest.mark.parametrize("typed", [{"stages.1.automatic": "true"}, {"stages.1.open_days": "3"}])
+def test_an_edit_that_lets_the_next_stage_start_is_previewed(quick, typed):
+    closed(quick, 3, *CUP)
+    preview = text_of(quick.organizer.press(EDIT, **typed))
+    assert ("Knockout starts by itself" in preview, "These bots go on: bot1 bot2" in preview) == (True, True)
+
+
+def test_discarding_a_rejudge_that_holds_back_the_next_stage_is_previewed(quick):
+    quick.add_contest(stages=[CUP[0], KNOCKOUT | {"automatic": True}])
+    quick.enter(ann=says(10), bob=says(0))
+    quick.organizer.do(f"{DESK}/rejudge/start")
+    quick.close()
+    assert "starts by itself" in text_of(quick.organizer.press(DESK, f"{DESK}/rejudge/discard"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        ({"replays": "public"}, "Anyone can watch"),
+        ({"publish": "live"}, "become public"),
+        ({"timezone": "Asia/Seoul"}, "9.0 hours earlier"),
+    ],
+)
+def test_an_edit_that_publishes_something_or_shifts_the_deadline_is_previewed(quick, typed, words):
+    quick.add_contest(closes="2027-04-20")
+    quick.enter(ann=says(10), bob=says(0))
+    quick.settle()
+    assert words in text_of(quick.organizer.press(EDIT, **typed))
+
+
+def test_the_time_zone_of_a_finished_contest_can_be_corrected(quick):
+    quick.now += 0.25
+    closed(quick, 2, LEAGUE, opens="2027-04-13T09:00:00")
+    quick.organizer.do(f"{DESK}/stages/0/reveal")
+    typed = {"timezone": "Asia/Seoul", "opens": "2027-04-13T18:00", "closes": "2027-04-13T19:00:03"}
+    assert quick.organizer.press(EDIT, **typed).status_code == 302
+
+
+def test_legs_that_were_dropped_are_not_listed_as_deciding(quick):
+    closed(quick, 3, LEAGUE | {"legs": 4})
+    quick.organizer.confirm(quick.organizer.press(EDIT, **{"stages.0.options": "legs = 1"}))
+    quick.organizer.do(f"{DESK}/stages/0/reveal")
+    assert (
+        len(quick.stranger.api(f"/contests/cup/bots/{quick.person('bot1').entrant().id}").json["matches"])
+        == 2
+    )
+
+
+def test_removing_the_stages_after_a_revealed_one_ends_the_contest(quick):
+    closed(quick, 3, *CUP)
+    quick.organizer.do(f"{DESK}/stages/0/reveal")
+    preview = quick.organizer.press(EDIT, **{"stages.1.format": ""})
+    assert "The contest ends" in text_of(preview)
+    quick.organizer.confirm(preview)
+    assert (phase(quick), quick.show()["kind"]) == ("over", "podium")

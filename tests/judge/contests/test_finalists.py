@@ -90,6 +90,6 @@ def test_an_earlier_stages_notice_does_not_outlive_the_next_cut(quick):
     quick.organizer.do(f"{DESK}/stages/1/start")
     quick.settle()
     assert "the next stage, League 2" in quick.person("bot3").text("/contests/cup/submit")
-    quick.organizer.do(f"{DESK}/tell")
+    quick.organizer.confirm(quick.organizer.press(DESK, f"{DESK}/tell"))
     assert notices_of(quick)["bot3"] == ["you are through"]
     assert "the next stage, League 3" in quick.person("bot2").text("/contests/cup/submit")

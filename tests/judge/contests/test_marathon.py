@@ -121,6 +121,18 @@ def test_an_upload_of_answers_that_improves_nothing_changes_nothing(world):
     assert "too late to switch" in refusal.text
 
 
+def test_an_answer_that_a_rejudge_made_invalid_does_not_stand_in_the_way(world):
+    world.add_contest(game="snake", publish="live", stages=ANSWERS)
+    world.enter(ann=("1.out", b"2\nl\nu\n"))
+    world.settle()
+    world.organizer.press("/contests/cup/desk/edit", **{"settings.strict": "true"})
+    world.settle()
+    world.organizer.do("/contests/cup/desk/rejudge/apply")
+    world.enter(ann=("1.out", b"2\nL\nU\n"))
+    world.settle()
+    assert world.standings()[0]["bests"] == 1
+
+
 def test_the_pages_of_an_output_only_contest_speak_of_answers(world):
     world.add_contest(game="snake", publish="live", stages=ANSWERS)
     ann = world.person("ann")

@@ -239,3 +239,14 @@ def test_a_move_from_a_position_that_the_show_has_left_is_dropped(quick):
         quick.organizer.post("/contests/cup/show/remote", move="next").json["warning"] for _ in range(3)
     ]
     assert ["podium" in each for each in warnings] == [False, True, False]
+
+
+def test_a_withdrawal_is_listed_only_for_as_long_as_it_lasts(quick):
+    closed(quick, 2, LEAGUE, LEAGUE | {"open_days": 3})
+    quick.organizer.do(f"{DESK}/stages/0/reveal")
+    quick.person("bot1").do("/contests/cup/withdraw")
+    assert later_rulings(quick) == [("bot1", "withdrawn")]
+    quick.now += 1
+    quick.enter(bot1=says(50))
+    quick.settle()
+    assert later_rulings(quick) == []
