@@ -2,6 +2,7 @@
 
 import smtplib
 import ssl
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid, parseaddr
@@ -46,16 +47,31 @@ class Mailer:
         )
 
     def send_due(self, db: Database) -> None:
+        """Sends the letters that are due. Once the server itself has failed, the rest wait without a try."""
+        server_error = ""
         for letter in notices.outbox(db):
-            if letter.due_at <= db.now() and letter.attempts < MAX_ATTEMPTS:
+            if letter.due_at <= db.now():
+                error = server_error
                 try:
-                    self._send(letter)
-                except (OSError, ValueError) as error:
-                    notices.postpone(
-                        db, letter, db.now() + _FIRST_RETRY_S * 2**letter.attempts, str(error)[:500]
+                    if not error and letter.attempts < MAX_ATTEMPTS:
+                        self._send(letter)
+                except (
+                    smtplib.SMTPRecipientsRefused,
+                    smtplib.SMTPDataError,
+                    smtplib.SMTPNotSupportedError,
+                    ValueError,
+                ) as refusal:
+                    error = str(refusal)
+                except OSError as failure:
+                    error = server_error = str(failure) or type(failure).__name__
+                if error and letter.attempts < MAX_ATTEMPTS:
+                    notices.postpone(db, letter, db.now() + _FIRST_RETRY_S * 2**letter.attempts, error[:500])
+                    continue
+                if letter.attempts >= MAX_ATTEMPTS:
+                    notices.audit(
+                        db, "the mail", "", f"Gave up a letter to {letter.recipient}: {letter.error}"
                     )
-                else:
-                    notices.discard(db, letter)
+                notices.discard(db, letter)
 
     def _send(self, letter: Letter) -> None:
         message = EmailMessage()
@@ -64,17 +80,21 @@ class Mailer:
         message["Message-ID"] = make_msgid(domain=parseaddr(self.sender)[1].rpartition("@")[2])
         message.set_content(letter.body, cte="quoted-printable")
         context = ssl.create_default_context()
+        is_local = self.host in ("localhost", "127.0.0.1", "::1")
+        if is_local:  # nobody can come between, and a local mail server's certificate is seldom for this name
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
         server = (
             smtplib.SMTP_SSL(self.host, self.port, timeout=_TIMEOUT_S, context=context)
             if self.uses_tls
             else smtplib.SMTP(self.host, self.port, timeout=_TIMEOUT_S)
         )
-        with server:
+        with closing(server):
             server.ehlo()
-            # A password never travels in the clear: with one, a server that lacks STARTTLS is an error.
-            is_local = self.host in ("localhost", "127.0.0.1", "::1")
-            if not self.uses_tls and not is_local and (self.user or server.has_extn("starttls")):
+            # A password never crosses a network in the clear: there, STARTTLS is required.
+            if not self.uses_tls and (server.has_extn("starttls") or (self.user and not is_local)):
                 server.starttls(context=context)
             if self.user:
                 server.login(self.user, self.password)
             server.send_message(message)
+            with suppress(OSError):  # the letter has been taken, and must not be sent again
+                server.quit()
