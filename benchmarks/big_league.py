@@ -19,7 +19,7 @@ BOTS = 100
 def on_a_server(folder: Path, bots: list[Path], revised: Path) -> None:
     db = Database(folder / "data")
     contest = creating.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
-    with LocalExecutor(Setup.for_data(db.folder), express=True) as executor:
+    with LocalExecutor(Setup.for_data(db.folder), has_spare=True) as executor:
         scheduler = Scheduler(db, executor)
         for title, uploads in (("server", bots), ("resubmission", [revised])):
             started, before = time.perf_counter(), db.value("SELECT count() FROM results")

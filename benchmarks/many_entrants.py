@@ -23,7 +23,7 @@ from judge.work.worker import Setup
 class InstantExecutor:
     """Answers every match at once with one real result."""
 
-    jobs, workers = 2, ()
+    jobs, workers, problems = 2, (), ()
 
     def __init__(self, result: Result) -> None:
         self.in_flight, self._outcomes, self._result = [], [], result
@@ -35,7 +35,7 @@ class InstantExecutor:
     def has_room(self, urgent: bool = False) -> bool:
         return len(self.in_flight) < self.jobs
 
-    def submit(self, task, ticket, urgent: bool = False) -> None:
+    def submit(self, task, ticket, priority="boards") -> None:
         self.first_task_at = self.first_task_at or time.perf_counter()
         self.matches += len(task.matches)
         self.in_flight.append(ticket)

@@ -51,6 +51,7 @@ class Game(Generic[SettingsT]):
     # Given the JSON of a replay that another program wrote: its `names`, `scores`, `settings` and `frames`
     # for our viewer, or None if it is not this game's.
     foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
+    max_answers: int = 500_000  # in one match. A referee that asks for more is taken to be in a loop
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "usual_seats", self.usual_seats or self.seats[-1])

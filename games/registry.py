@@ -1,12 +1,18 @@
 """Finds the installed games. Each is imported only when it is asked for."""
 
+import importlib
+import math
 import traceback
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
+from time import monotonic
 from typing import Any
 
 from games.game import Game
+
+_RETRY_S = 3.0
+_failures: dict[str, tuple[str, float]] = {}
 
 
 class UnknownGame(ValueError):
@@ -33,13 +39,29 @@ def working_games() -> list[Game[Any]]:
 
 @cache
 def load_game(name: str) -> Game[Any]:
+    """An installed game. One that failed is looked for again after a while, since it may have been mended."""
+    reason, failed_at = _failures.get(name, ("", -math.inf))
+    if monotonic() < failed_at + _RETRY_S:
+        raise UnknownGame(reason)
+    if reason or name not in _installed().names:
+        importlib.invalidate_caches()
+        _installed.cache_clear()
+    try:
+        return _import(name)
+    except UnknownGame as error:
+        if len(_failures) < 1000:
+            _failures[name] = str(error), monotonic()
+        raise
+
+
+def _import(name: str) -> Game[Any]:
     if name not in _installed().names:
         raise UnknownGame(
             f"There is no game called {name!r:.100}. Installed games: {', '.join(game_names())}."
         )
     try:
         game = _installed()[name].load()
-    except Exception as error:  # a plug-in's own, so its author needs to see where
+    except (Exception, SystemExit) as error:  # a plug-in's own, so its author needs to see where
         where = "".join(traceback.format_exception(error, limit=-1)[1:]).rstrip()
         raise UnknownGame(f"The game {name!r} is installed, but cannot be loaded:\n{where}") from error
     if not isinstance(game, Game):

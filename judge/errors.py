@@ -12,3 +12,7 @@ class TooMany(NotAllowed):
 
 class StoreError(Exception):
     """Nothing could be stored, as when the disk is full. What was there before is unharmed."""
+
+
+class RefereeFault(BaseException):
+    """A referee that would never end. It is no `Exception`, which the referee's own code might catch."""

@@ -37,10 +37,10 @@ class Gate:
         """Answers one waiting call."""
         request = bytearray(_REQUEST.size)
         with suppress(FileNotFoundError):  # a signal took the caller away; it will ask again
-            fcntl.ioctl(self.fd, _RECEIVE, request)
+            _ioctl(self.fd, _RECEIVE, request)
             ticket, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
             error = self._decide(syscalls.name_of(number), thread, arguments)
-            fcntl.ioctl(self.fd, _SEND, _RESPONSE.pack(ticket, 0, -error, 0 if error else _CONTINUE))
+            _ioctl(self.fd, _SEND, _RESPONSE.pack(ticket, 0, -error, 0 if error else _CONTINUE))
 
     def _decide(self, call: str, thread: int, arguments: list[int]) -> int:
         """The error to fail the call with, or 0 to let it through."""
@@ -83,3 +83,11 @@ class Gate:
     def _deny(self, act: str) -> int:
         self.denied = [*(earlier for earlier in self.denied if earlier != act), act]
         return errno.EPERM
+
+
+def _ioctl(descriptor: int, command: int, data: bytes | bytearray) -> None:
+    """An ioctl that is made again if one of the supervisor's own signals interrupts it."""
+    while True:
+        with suppress(InterruptedError):
+            fcntl.ioctl(descriptor, command, data)
+            return

@@ -35,6 +35,13 @@ def meter_for(pid: int, has_children: bool) -> Meter:
     return GroupMeter(pid) if has_children else ProcessMeter(pid)
 
 
+def counts_waiting() -> bool:
+    """Whether the kernel says how long a thread has waited for a core. Without it, that reads as 0."""
+    with suppress(OSError, IndexError):
+        return int(_read("/proc/self/schedstat").split()[2]) > 0
+    return False
+
+
 def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:

@@ -6,10 +6,12 @@ alive, and kills them when its input ends.
 """
 
 import subprocess
+import threading
 from functools import cache
 
 _SCRIPT = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups'
 _groups: set[int] = set()
+_lock = threading.Lock()
 
 
 @cache
@@ -27,13 +29,15 @@ def _shell() -> subprocess.Popen[bytes]:
 
 
 def watch(group: int) -> None:
-    _groups.add(group)
-    _tell()
+    with _lock:
+        _groups.add(group)
+        _tell()
 
 
 def forget(group: int) -> None:
-    _groups.discard(group)
-    _tell()
+    with _lock:
+        _groups.discard(group)
+        _tell()
 
 
 def _tell() -> None:

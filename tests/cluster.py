@@ -5,12 +5,15 @@ import re
 import signal
 import socket
 import subprocess
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 import redis
 
+from judge.work.remote.queues import live_workers
 from tests.server import wait_for
-from tests.support import JUDGE, without_compilers
+from tests.support import without_compilers
 
 PASSWORD = "redis-password"
 
@@ -59,20 +62,26 @@ class Cluster:
         self._redis.kill()
         self._redis.wait()
 
-    def start_worker(self, with_compilers=False):
+    def start_worker(self, with_compilers=False, jobs=1, speed=None):
         env = {**(os.environ if with_compilers else without_compilers(self.folder)), "JUDGE_REDIS": self.url}
-        worker = subprocess.Popen(
-            [*JUDGE, "worker", "--jobs", "1"], env=env, stdout=subprocess.PIPE, text=True
-        )
+        # One machine has no cores of different speeds, and on a busy one the measure would vary.
+        script = f"import judge.cli, judge.work.machine as m; m.measure_speed = lambda: {speed or 20.0}; judge.cli.main()"
+        log = self.folder / f"worker{len(self.workers)}.log"
+        with log.open("w") as errors:
+            command = [sys.executable, "-P", "-c", script, "worker", "--jobs", str(jobs)]
+            worker = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=errors, text=True)
         self.workers.append(worker)
-        worker.name = re.match(r"Worker (\S+) is ready", worker.stdout.readline())[1]
+        worker.name, worker.log = re.match(r"Worker (\S+) is ready", worker.stdout.readline())[1], log
         return worker
 
     def holds_work(self, worker):
-        beat = self.connection.hget("judge:stations", worker.name)
-        return beat and b'"held":[]' not in beat
+        return any(each.name == worker.name and each.busy for each in live_workers(self.connection).values())
+
+    def rq_info(self):
+        command = [Path(sys.executable).with_name("rq"), "info", "--raw", "--url", self.url]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     def close(self):
-        for process in (*self.workers, self._redis):
+        for process in filter(None, (*self.workers, self._redis)):
             process.send_signal(signal.SIGKILL)
             process.wait()

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,8 @@ from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 from sandbox import Site
 from submissions import Workshop
+from tests.cluster import Cluster
+from tests.plugin import Plugin
 from tests.server import Server
 from tests.stand_ins import QuickWorld, install_game
 from tests.world import World
@@ -50,7 +53,7 @@ def warm_arena(workshop):
 
 @pytest.fixture(scope="session")
 def executor(cache_folder):
-    with LocalExecutor(Setup(str(cache_folder)), jobs=2, express=True) as executor:
+    with LocalExecutor(Setup(str(cache_folder)), jobs=2, has_spare=True) as executor:
         yield executor
 
 
@@ -70,6 +73,19 @@ def stand_in_game(monkeypatch):
 def quick(tmp_path, stand_in_game):
     """A world with mail, whose bots are not run."""
     return QuickWorld(tmp_path / "data", has_mail=True, url="http://localhost")
+
+
+@pytest.fixture
+def plugin(tmp_path, monkeypatch):
+    plugin = Plugin(tmp_path / "plugin", monkeypatch)
+    plugin.install()
+    return plugin
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with closing(Cluster(tmp_path)) as cluster:
+        yield cluster
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
+from html import unescape
+from urllib.parse import urlencode
 
 from judge.contests import creating
 from judge.contests.config import read_toml
@@ -21,6 +23,26 @@ def wait_for(check, timeout_s=120):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.05)
     return found
+
+
+class Browser:
+    def __init__(self, server, account):
+        self._url, self.token = server.url, account["token"]
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        )
+        self.post("/signin", email=account["email"], password=account["password"])
+
+    def get(self, path, body=None):
+        with self._opener.open(self._url + path, body, timeout=120) as response:
+            return response.read()
+
+    def text(self, path):
+        return " ".join(unescape(re.sub(r"<[^>]+>", " ", self.get(path).decode())).split())
+
+    def post(self, path, **fields):
+        fields["csrf_token"] = re.search(rb'name="csrf_token" value="([^"]+)"', self.get("/signin"))[1]
+        return self.get(path, urlencode(fields).encode())
 
 
 class Server:
@@ -46,6 +68,27 @@ class Server:
 
         self.url, self.port = wait_for(address).groups()
         assert self.request("/healthz")[0] == 200
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def health(self, words, is_there=True):
+        """Waits until a problem with these words is on the list, or is not. Returns the status."""
+
+        def status():
+            status, answer = self.request("/healthz")
+            assert answer["ok"] == (status == 200)
+            return any(words in each for each in answer["problems"]) == is_there and status
+
+        return wait_for(status)
+
+    def desk(self):
+        """An organizer's browser."""
+        account = self._organizer = getattr(self, "_organizer", None) or self.add_user(
+            "boss", is_organizer=True
+        )
+        return Browser(self, account)
 
     def stop(self, number=signal.SIGTERM):
         self.process.send_signal(number)

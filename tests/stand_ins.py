@@ -4,6 +4,7 @@ Its matches are real ones, with replays that verify. Only the bots are not run: 
 """
 
 import re
+from functools import cache
 from importlib.metadata import EntryPoint, EntryPoints
 from typing import Annotated
 
@@ -49,7 +50,7 @@ GAME = Game(
 
 def install_game(monkeypatch):
     points = EntryPoints([*registry._installed(), EntryPoint(GAME.name, f"{__name__}:GAME", "judge.games")])
-    monkeypatch.setattr(registry, "_installed", lambda: points)
+    monkeypatch.setattr(registry, "_installed", cache(lambda: points))
 
 
 def says(number, remark=""):
@@ -60,7 +61,7 @@ def says(number, remark=""):
 class StandInExecutor:
     """Finishes one task at each `collect`, the oldest first, so that a test can stop between any two."""
 
-    jobs = 2
+    jobs, problems = 2, ()
     workers = (WorkerInfo(name="stand-in", jobs=jobs),)
 
     def __init__(self):
@@ -78,7 +79,7 @@ class StandInExecutor:
     def has_room(self, urgent=False):
         return len(self._tasks) < self.jobs + urgent
 
-    def submit(self, task, ticket, urgent=False):
+    def submit(self, task, ticket, priority="boards"):
         self._tasks.append((task, ticket))
 
     def collect(self, timeout_s):

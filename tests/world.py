@@ -13,9 +13,10 @@ from games import load_game
 from judge.contests import creating
 from judge.contests.config import read_config
 from judge.contests.contest import find
+from judge.health.checks import Health
 from judge.people import accounts
 from judge.scheduler import Scheduler
-from judge.scheduler.scheduler import Batch
+from judge.scheduler.match_work import Batch
 from judge.store import Database, entrants
 from web.app import create_app
 from web.site.context import Website
@@ -163,11 +164,11 @@ class _Counting:
     def __init__(self, executor):
         self._executor, self.handed_out = executor, []
 
-    def submit(self, task, ticket, urgent=False):
+    def submit(self, task, ticket, priority="boards"):
         self.handed_out += (
             [(ticket.pool, fixture) for fixture in ticket.fixtures] if isinstance(ticket, Batch) else []
         )
-        self._executor.submit(task, ticket, urgent)
+        self._executor.submit(task, ticket, priority)
 
     def __getattr__(self, name):
         return getattr(self._executor, name)
@@ -192,7 +193,9 @@ class World:
         self._site |= site
         self.db = Database(self.folder, lambda: self.now)
         self.scheduler = Scheduler(self.db, self._counting)
-        self.app = create_app(Website(self.db, **self._site))
+        self.app = create_app(
+            Website(self.db, monitor=Health(self.db, lambda: self.scheduler.problems), **self._site)
+        )
         self.app.jinja_env.bytecode_cache = _TEMPLATES
         for person in self.people.values():
             if person._client:

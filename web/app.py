@@ -1,28 +1,31 @@
 """Puts the site together, and turns errors into pages or JSON."""
 
 import logging
+import time
 from urllib.parse import urlsplit
 
-from flask import Flask, flash, jsonify, redirect, render_template, request, url_for
+from flask import Flask, Response, flash, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
 
+from games import UnknownGame
 from judge.contests import finalists
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from judge.matches.bots import UPLOAD_MB
+from judge.store.database import DatabaseError
+from judge.text.words import duration
 from web import api
 from web.desk import actions, editor, exports, overview, people
 from web.labs import monopoly, reversi
 from web.pages import accounts, boards, contests, entry, matches, monitoring, show, workbench
 from web.rendering import formatting
 from web.site import security
-from web.site.context import Website, bearer_token, close_receipt
+from web.site.context import Website, bearer_token, close_receipt, db, visitor
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
     413: f"That is too large: the limit is {UPLOAD_MB} MB for a bot, and {security.FORM_MB} MB for all else.",
-    429: "That was too many attempts in a short time. Please wait a minute and try again.",
     500: "Something went wrong on the server. It is in the server's log, so please tell the organizer.",
 }
 
@@ -45,6 +48,8 @@ def create_app(site: Website) -> Flask:
     app.register_error_handler(HTTPException, _on_http_error)
     app.register_error_handler(InputError, _on_input_error)
     app.register_error_handler(StoreError, _on_store_error)
+    app.register_error_handler(DatabaseError, _on_database_error)
+    app.register_error_handler(UnknownGame, _on_unknown_game)
     return app
 
 
@@ -68,6 +73,9 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
         )
     if status == 401 and bearer_token():
         return _answer(401, "That API token is wrong, or was replaced. Make a new one on your account page.")
+    if status == 429 and (limit := security.limiter.current_limit):
+        wait = duration(max(limit.reset_at - time.time(), 1))
+        return _answer(429, f"That was too many attempts in a short time. Please wait {wait} and try again.")
     if isinstance(error, CSRFError):
         return _answer(
             400, "This form has expired, or cookies are off. Go back, copy what you typed, and reload."
@@ -84,6 +92,21 @@ def _on_input_error(error: InputError) -> ResponseReturnValue:
     return _answer(
         429 if isinstance(error, TooMany) else 403 if isinstance(error, NotAllowed) else 400, str(error)
     )
+
+
+def _on_database_error(error: DatabaseError) -> ResponseReturnValue:
+    """The answer in plain text, since a page would need the database too."""
+    db().note_error(error)
+    log.error("The database failed", exc_info=error)
+    message = f"The database could not be read: {error}. Please tell the organizer."
+    return (jsonify(error=message) if _wants_json() else Response(message, mimetype="text/plain")), 503
+
+
+def _on_unknown_game(error: UnknownGame) -> ResponseReturnValue:
+    user = visitor()
+    if user and user.is_organizer:  # the reason can hold a traceback
+        return _on_input_error(InputError(str(error)))
+    return _answer(503, "That needs a game which cannot be loaded at present. Please tell the organizer.")
 
 
 def _on_store_error(error: StoreError) -> ResponseReturnValue:

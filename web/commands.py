@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from judge.cli.options import data_option, jobs_option, json_logs_option, redis_option
+from judge.cli.options import data_option, jobs_option, json_logs_option, memory_option, redis_option
 from judge.cli.output import progress_bar, replacing, write_file
 from judge.errors import InputError
 from judge.matches.replays import read_packed
@@ -30,6 +30,7 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
             "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in."
         ),
         jobs_option,
+        memory_option,
         redis_option,
         json_logs_option,
     )
@@ -52,7 +53,13 @@ def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **opti
 @data_option
 @_server_options
 @click.option("--url", envvar="JUDGE_URL", help="The public address, for links in mail. Also JUDGE_URL.")
-@click.option("--trusted-proxy", metavar="ADDRESS", help="The reverse proxy whose X-Forwarded headers count.")
+@click.option(
+    "--trusted-proxy",
+    metavar="ADDRESSES",
+    envvar="JUDGE_TRUSTED_PROXY",
+    help="The reverse proxies whose X-Forwarded headers count: addresses, ranges or names."
+    " Also JUDGE_TRUSTED_PROXY.",
+)
 @click.option(
     "--smtp", envvar="JUDGE_SMTP", metavar="URL", help="smtp://USER:PASSWORD@HOST:PORT. Also JUDGE_SMTP."
 )

@@ -20,10 +20,12 @@ from judge.store import Database
 from judge.store.receipts import Receipt, Receipts
 from web.app import create_app
 from web.site.context import RECEIPT, Website
+from web.site.proxies import TrustedProxies
 from web.site.security import is_upload
 
 _THREADS = 4
-_CONNECTIONS = 2000
+_CONNECTIONS, _SPARE_CONNECTIONS = 2000, 20
+_OWN_FILES = 200  # for the database, workers and helpers
 _MAX_BODY_MB = 128  # far past our own limit, so that most people get that one's clearer refusal
 
 
@@ -66,12 +68,26 @@ class _Task(WSGITask):
         environment = super().get_environment()
         if receipt := self.request.receipt:  # type: ignore[attr-defined]
             environment[RECEIPT] = receipt
+        if environment["REMOTE_ADDR"] not in self.channel.server.proxies:  # type: ignore[attr-defined]
+            for name in ("HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_PROTO"):
+                environment.pop(name, None)
         return environment
 
 
 class _Channel(HTTPChannel):
     task_class = _Task
     _is_sending = False
+
+    def add_channel(self, map: Any = None) -> None:
+        """Takes the place of the connection that has been idle longest, so that a crowd locks nobody out."""
+        server: Any = self.server
+        if len(server.active_channels) >= self.adj.connection_limit - _SPARE_CONNECTIONS:
+            idle = (
+                each for each in server.active_channels.values() if not (each.requests or each.will_close)
+            )
+            if oldest := min(idle, key=lambda each: each.last_activity, default=None):
+                oldest.will_close = True
+        super().add_channel(map)
 
     def parser_class(self, adjustments: object) -> _Parser:  # type: ignore[override]
         return _Parser(self)
@@ -98,30 +114,31 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _allow_many_files() -> None:
+def _connection_limit() -> int:
+    """Raises the limit on open files, and returns how many connections fit within it."""
     import resource
 
     ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(ceiling, 4 * _CONNECTIONS), ceiling))
+    files = 4 * _CONNECTIONS if ceiling == resource.RLIM_INFINITY else min(ceiling, 4 * _CONNECTIONS)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (files, ceiling))
+    # A connection with a large body also holds a temporary file.
+    return max(min(_CONNECTIONS, (files - _OWN_FILES) * 2 // 3), 2 * _SPARE_CONNECTIONS)
 
 
-def http_server(app: Flask, listener: socket.socket, trusted_proxy: str | None) -> Any:
-    proxy: dict[str, Any] = {
-        "trusted_proxy": trusted_proxy,
-        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
-    }
+def http_server(app: Flask, listener: socket.socket, proxies: TrustedProxies) -> Any:
     server: Any = create_server(
         app,
         sockets=[listener],
         threads=_THREADS,
-        connection_limit=_CONNECTIONS,
+        connection_limit=_connection_limit(),
         backlog=_CONNECTIONS,
         asyncore_use_poll=True,
         max_request_body_size=_MAX_BODY_MB << 20,
         ident="judge",
-        **(proxy if trusted_proxy else {}),
+        trusted_proxy="*",  # waitress matches one exact address, so _Task drops strangers' headers
+        trusted_proxy_headers="x-forwarded-for x-forwarded-proto",
     )
-    server.channel_class, server.flask_app = _Channel, app
+    server.channel_class, server.flask_app, server.proxies = _Channel, app, proxies
     return server
 
 
@@ -131,15 +148,15 @@ def serve(
     """Serves until Ctrl-C or SIGTERM. `on_ready` is given the address."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is nothing to warn of
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    _allow_many_files()
+    proxies = TrustedProxies(options.trusted_proxy or "")
     with (
         service.sole_server(db.folder),
         _listen(options.host, options.port) as listener,
-        service.judging(db, judging) as is_healthy,
+        service.judging(db, judging) as health,
     ):
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        site = Website(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, is_healthy)
-        server = http_server(create_app(site), listener, options.trusted_proxy)
+        site = Website(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, health)
+        server = http_server(create_app(site), listener, proxies)
         on_ready(f"{options.url}, through {own_url}" if options.url else own_url)
         server.run()

@@ -19,6 +19,7 @@ GAME = Game(
     stages=({"format": "tables", "advance": 8}, {"format": "tables", "games": 48}),
     sparring_partner="eager",
     trial_settings={"deals": 1},
+    max_answers=200_000_000,  # the settings allow 400 games of 50,000 rounds
     seat_seconds=lambda settings: (
         0.02 * settings.deals,
         2 * 4 * settings.deals * settings.max_rounds * settings.think_s,

@@ -8,6 +8,7 @@ cause. There are several valleys, so it scouts from a few starts first.
 Effort is counted in games, so a seed gives the same answer on any machine.
 """
 
+import json
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -17,7 +18,7 @@ from msgspec import Struct
 
 from games.monopoly import parameters
 from games.monopoly.board import LANDS, SEATS, Scenario
-from games.monopoly.simulator import Totals, simulate
+from games.monopoly.simulator import Totals, as_lists, from_lists, simulate
 from games.monopoly.summary import FAIR, Spreads, Summary, summarize
 
 _CASH_FACTORS = (1, 1.7, 2.5)  # of the starts
@@ -51,6 +52,27 @@ def _rates(totals: Totals) -> Any:
     return np.concatenate([totals.wins[:SEATS], totals.lands[0], totals.lands[1]]) / totals.wins.sum()
 
 
+class Checkpoints:
+    """The results of a search's costly steps, by which a search that was paused catches up at once."""
+
+    def __init__(self, results: list[Any], must_pause: Callable[[], bool] = lambda: False) -> None:
+        self.results, self._must_pause = results, must_pause
+        self._read, self._has_written = 0, False
+
+    def next_result(self, work_out: Callable[[], Any]) -> Any:
+        if self._read == len(self.results):
+            if self._has_written and self._must_pause():
+                raise Paused
+            self.results.append(work_out())
+            self._has_written = True
+        self._read += 1
+        return self.results[self._read - 1]
+
+
+class Paused(Exception):
+    pass
+
+
 class _Search:
     def __init__(
         self,
@@ -60,7 +82,9 @@ class _Search:
         seed: int,
         jobs: int | None,
         effort: float,
+        checkpoints: Checkpoints,
     ) -> None:
+        self._checkpoints = checkpoints
         values = parameters.values_of(board)
         self.board, self.limits = board, np.array(msgspec.structs.astuple(limits))
         self.names = [name for name in parameters.BALANCED if name not in locked and values[name]]
@@ -71,7 +95,26 @@ class _Search:
         self._rounds = float(board.rules.max_rounds)
         self._counted = np.ones(SEATS + 2 * LANDS, bool)
         self._counted[:SEATS] = [not player.status for player in board.players]
-        self.measure([self.start], _CLOUD_GAMES)
+        self.measure(self.start, _CLOUD_GAMES)
+
+    def _step(self, work_out: Callable[[], Any]) -> Any:
+        """A costly step's result as JSON, with the search left as that step leaves it."""
+
+        def with_state() -> list[Any]:
+            return [work_out(), json.dumps(self._chance.bit_generator.state), self._rounds]
+
+        result, chance, self._rounds = self._checkpoints.next_result(with_state)
+        self._chance.bit_generator.state = json.loads(chance)
+        return result
+
+    def measure(self, values: Any, usual_games: int) -> Totals:
+        return from_lists(self._step(lambda: as_lists(self._simulate([values], usual_games)[0])))
+
+    def slopes(self, values: Any, width: float, care: int = 1) -> Any:
+        return np.array(self._step(lambda: self._fit_slopes(values, width, care).tolist()))
+
+    def best_near(self, *arguments: Any) -> Any:
+        return np.array(self._step(lambda: self._evolve(*arguments).tolist()))
 
     def games(self, usual: int) -> int:
         return max(int(usual * self._effort * min(_USUAL_ROUNDS / self._rounds, 1)), 20)
@@ -90,8 +133,8 @@ class _Search:
         )
         return parameters.changed(self.board, dict(zip(self.names, typed, strict=True)))
 
-    def measure(self, points: list[Any], usual_games: int) -> list[Totals]:
-        """Always on dice that have not been used before."""
+    def _simulate(self, points: list[Any], usual_games: int) -> list[Totals]:
+        """The boards' totals, always on dice that have not been used before."""
         seed = int(self._chance.integers(2**62))
         found = simulate(list(map(self.board_at, points)), self.games(usual_games), seed, self._jobs)
         self._rounds = max(float(np.mean([each.rounds[0] / each.wins.sum() for each in found])), 1)
@@ -105,11 +148,11 @@ class _Search:
             np.log(factor) * is_money + np.log(median / self.start) * is_price * (1 - factor**-0.7)
         )
 
-    def slopes(self, values: Any, width: float, care: int = 1) -> Any:
+    def _fit_slopes(self, values: Any, width: float, care: int) -> Any:
         nudges = self._chance.normal(0, width, (_CLOUD // 2, len(values)))
         cloud = [self.rounded(self.logs(values) + nudge) for nudge in (*nudges, *-nudges)]
         inputs = np.column_stack([np.array(list(map(self.logs, cloud))), np.ones(_CLOUD)])
-        outputs = np.array(list(map(_rates, self.measure(cloud, care * _CLOUD_GAMES))))
+        outputs = np.array(list(map(_rates, self._simulate(cloud, care * _CLOUD_GAMES))))
         return np.linalg.lstsq(inputs, outputs, rcond=None)[0][:-1]
 
     def margins(self, games: int, errors: float) -> Any:
@@ -127,9 +170,7 @@ class _Search:
             total = total + np.sqrt((gaps**2).sum(axis=(-1, -2)))
         return total
 
-    def best_near(
-        self, values: Any, rates: Any, slopes: Any, radius: float, limits: Any, weight: float
-    ) -> Any:
+    def _evolve(self, values: Any, rates: Any, slopes: Any, radius: float, limits: Any, weight: float) -> Any:
         """The model's best board nearby. An evolution strategy, as the cost has corners and whole numbers."""
         centre = self.logs(values)
         low, high = np.maximum(centre - radius, -_MAX_CHANGE), np.minimum(centre + radius, _MAX_CHANGE)
@@ -161,13 +202,14 @@ def balance(
     jobs: int | None = None,
     effort: float = 1.0,
     on_step: Callable[[Adjustment], None] = lambda step: None,
+    checkpoints: Checkpoints | None = None,
 ) -> Balance:
-    search = _Search(board, limits, locked, seed, jobs, effort)
+    search = _Search(board, limits, locked, seed, jobs, effort, checkpoints or Checkpoints([]))
     steps: list[Adjustment] = []
     tried: list[tuple[float, float, Any]] = []  # how unfair, how far, and the values
 
     def visit(values: Any, games: int) -> Any:
-        (totals,) = search.measure([values], games)
+        totals = search.measure(values, games)
         earlier = tried[-1][2] if tried else values
         changes = {
             name: float(new)
@@ -189,7 +231,7 @@ def balance(
         aim, scouted = search.margins(search.games(_FINISHING_GAMES), 2.5), []
         for factor in _CASH_FACTORS:
             values = search.richer(factor)
-            (totals,) = search.measure([values], _CENTRE_GAMES)
+            totals = search.measure(values, _CENTRE_GAMES)
             for radius in _SCOUTING_RADII:
                 values = search.best_near(
                     values, _rates(totals), search.slopes(values, radius / 3), radius, aim, 3
@@ -214,7 +256,7 @@ def balance(
     # The luckiest of many tries looks fairer than it is, so only fresh games can confirm one.
     confirmed = []
     for _, distance, values in sorted(tried, key=lambda each: each[:2])[:3]:
-        (totals,) = search.measure([values], _CONFIRMING_GAMES)
+        totals = search.measure(values, _CONFIRMING_GAMES)
         excess = float(search.excess(_rates(totals), search.margins(search.games(_CONFIRMING_GAMES), 1)))
         confirmed.append((excess, distance, values, summarize(board, totals)))
         if not excess:

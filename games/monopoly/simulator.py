@@ -222,7 +222,7 @@ def usable_cores() -> int:
 
 
 def play_chunks(
-    boards: list[Scenario], games: int, seed: int, jobs: int | None = None, keep: bool = False
+    boards: list[Scenario], games: int, seed: int, jobs: int | None = None, keep: bool = False, start: int = 0
 ) -> Iterator[tuple[int, Totals, Any]]:
     """Each chunk's board, totals and, with `keep`, a row per game; in order, and in bounded memory."""
 
@@ -236,11 +236,19 @@ def play_chunks(
     pending: deque[Future[tuple[int, Totals, Any]]] = deque()
     with ThreadPoolExecutor(jobs) as pool:
         for index, packed in enumerate(map(_packed, boards)):
-            for first in range(0, games, CHUNK):
+            for first in range(start, games, CHUNK):
                 pending.append(pool.submit(play, index, packed, first))
                 if len(pending) > 3 * jobs:
                     yield pending.popleft().result()
         yield from (each.result() for each in pending)
+
+
+def as_lists(totals: Totals) -> list[Any]:
+    return [part.tolist() for part in totals]
+
+
+def from_lists(parts: list[Any]) -> Totals:
+    return Totals(*(np.array(part, float) for part in parts))
 
 
 def add(totals: Totals, chunk: Totals) -> None:

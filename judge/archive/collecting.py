@@ -39,12 +39,16 @@ def _digest(db: Database, finals: tuple[Board, ...], revision: int) -> str:
     return digest_of(each for board in finals for each in results.checksums(db, board.pool))
 
 
-def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
+def require_over(contest: Contest) -> None:
     if not contest.is_over:
         raise InputError(
             f"{contest.slug} is not over. An archive holds the secret behind all seeds, so the last stage"
             " must be revealed first. For a private copy, use `judge backup`."
         )
+
+
+def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
+    require_over(contest)
     stages = [_stage(db, contest, board) for board in _final_boards(db, contest)]
     events = entrants.events(db, contest.id)
     rolls = [each.roll for stage in stages for each in (stage.standings, stage.advanced_by) if each]

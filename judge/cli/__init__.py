@@ -1,6 +1,8 @@
 """The command line: a thin skin on the library. Each command is imported only when it is needed."""
 
 import os
+import signal
+import sys
 from importlib import import_module
 from importlib.metadata import entry_points
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 import click
 
 from games import UnknownGame
-from judge.errors import InputError, StoreError
+from judge.errors import InputError, RefereeFault, StoreError
 from sandbox import SandboxError
 
 _OWN_COMMANDS = {
@@ -57,6 +59,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (InputError, UnknownGame) as error:
             raise _WrongCall(str(error)) from error
+        except RefereeFault as error:
+            raise click.ClickException(f"{error}\nThis is no fault of any bot.") from error
         except StoreError as error:
             raise click.ClickException(str(error)) from error
         except SandboxError as error:
@@ -74,4 +78,5 @@ def main() -> None:
     Example:
       judge play duragonball mybot.js house:predictor
     """
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that unfinished files go
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin on the bots' cores

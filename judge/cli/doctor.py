@@ -5,7 +5,7 @@ import msgspec
 
 from judge.cli.options import json_option, libraries_option, local_setup
 from judge.cli.output import print_json, print_table, printable
-from judge.work.doctor import examine
+from judge.work.doctor import BLIND_TO_WAITING, examine
 
 
 @click.command()
@@ -25,6 +25,7 @@ def doctor(libraries: str | None, as_json: bool) -> None:
         print_json(
             {
                 "ok": checkup.ok,
+                "sees_waiting": checkup.sees_waiting,
                 "landlock": checkup.landlock,
                 "protections": {each.name: each.ok for each in checkup.protections},
                 "languages": {each.name: each.version for each in checkup.languages if each.ok},
@@ -48,6 +49,7 @@ def doctor(libraries: str | None, as_json: bool) -> None:
         print_table(headings, rows, headings)
         advice = [each.detail for each in checkup.protections if not each.ok]
         advice += [f"{each.title}: {each.detail}" for each in checkup.languages if not each.ok and checkup.ok]
+        advice += [f"This kernel {BLIND_TO_WAITING}"] * (checkup.ok and not checkup.sees_waiting)
         for line in dict.fromkeys(advice):
             click.echo(printable(f"\n{line}"))
         verdict = (

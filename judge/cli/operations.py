@@ -1,13 +1,19 @@
 """judge worker, judge backup, judge restore"""
 
 import signal
-import threading
 from pathlib import Path
 
 import click
 
 from judge.cli import logs
-from judge.cli.options import data_option, jobs_option, json_logs_option, libraries_option, local_setup
+from judge.cli.options import (
+    data_option,
+    jobs_option,
+    json_logs_option,
+    libraries_option,
+    local_setup,
+    memory_option,
+)
 from judge.errors import InputError
 
 
@@ -21,27 +27,28 @@ from judge.errors import InputError
     help="The server's Redis. Also JUDGE_REDIS.",
 )
 @jobs_option
+@memory_option
 @libraries_option
 @json_logs_option
-def worker(url: str, jobs: int | None, libraries: str | None, json_logs: bool) -> None:
+def worker(url: str, jobs: int | None, memory_mb: int | None, libraries: str | None, json_logs: bool) -> None:
     """Judge for a server on another machine. Ctrl-C hands back the work in hand.
 
     \b
     Example:
       judge worker --redis redis://:PASSWORD@server:6379
     """
-    from judge.work.remote.station import Station
+    from judge.work.remote.worker import WorkerMachine
 
     logs.start(json_logs)
-    station, stop = Station(url, local_setup(libraries), jobs), threading.Event()
+    machine = WorkerMachine(url, local_setup(libraries, memory_mb=memory_mb), jobs)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
-    facts = station.worker
+        signal.signal(number, lambda *_: machine.stop.set())
+    facts = machine.info
     languages = ", ".join(each.name for each in facts.languages if each.ok)
     click.echo(
         f"Worker {facts.name} is ready: {facts.jobs} at a time, at speed {facts.speed}, in {languages}."
     )
-    station.run(stop)
+    machine.run()
 
 
 @click.command()

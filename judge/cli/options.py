@@ -42,6 +42,14 @@ set_option = click.option(
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 1024), help="Matches at a time. [default: one per core]"
 )
+memory_option = click.option(
+    "--memory",
+    "memory_mb",
+    type=click.IntRange(512, 2**24),
+    envvar="JUDGE_MEMORY",
+    metavar="MB",
+    help="The memory to stay within. Also JUDGE_MEMORY. [default: the machine's, or its cgroup's]",
+)
 redis_option = click.option(
     "--redis", envvar="JUDGE_REDIS", metavar="URL", help="Use the workers on this Redis. Also JUDGE_REDIS."
 )
@@ -78,7 +86,7 @@ class Lineup:
         return closing(open_executor(self.setup, self.jobs, self.redis))
 
 
-def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
+def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: int | None = None) -> Setup:
     if not confined:
         click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "judge"
@@ -90,7 +98,7 @@ def local_setup(libraries: str | None = None, confined: bool = True) -> Setup:
         ) from error
     remove_abandoned(Site(cache).scratch_root)
     data = Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
-    return Setup(str(cache.resolve()), (str(data),), confined, libraries)
+    return Setup(str(cache.resolve()), (str(data),), confined, libraries, memory_mb=memory_mb)
 
 
 def plays_bots(command: Command) -> Command:
@@ -115,6 +123,7 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
     )
     @set_option
     @jobs_option
+    @memory_option
     @redis_option
     @libraries_option
     @no_sandbox_option
@@ -136,7 +145,9 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
             is_seeded=seed is not None,
             jobs=options.pop("jobs"),
             redis=redis,
-            setup=local_setup(options.pop("libraries"), confined=not options.pop("no_sandbox")),
+            setup=local_setup(
+                options.pop("libraries"), not options.pop("no_sandbox"), options.pop("memory_mb")
+            ),
             as_json=options.pop("as_json"),
         )
         command(lineup, **options)

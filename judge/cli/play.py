@@ -13,8 +13,9 @@ from judge.formats import Fixture
 from judge.matches.arena import Arena
 from judge.matches.replays import unpack
 from judge.matches.values import Match, Result
+from judge.matches.watchdog import watching
+from judge.work.machine import stay_on_core
 from judge.work.runner import Runner
-from judge.work.worker import stay_on_core
 
 
 @click.command()
@@ -62,7 +63,7 @@ def _play(lineup: Lineup) -> Result:
             fixture = Fixture(tuple(range(len(programs))), "")
             return next(Runner(executor, lineup.sources, game.style).play([fixture], lambda _: match))[1]
     stay_on_core()
-    with Arena(lineup.setup.workshop()) as arena:
+    with Arena(lineup.setup.workshop()) as arena, watching():
         for source in lineup.sources:
             arena.workshop.keep(source)
         return arena.play_one(match)

@@ -8,6 +8,7 @@ from judge.contests.contest import Contest, find_by_id
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.formats import Fixture
 from judge.matches import bots
+from judge.matches.game_record import fitted_settings
 from judge.matches.values import Match, Result, derive_seed
 from judge.store import Database, comparisons, contests, entrants, uploads
 from judge.store.comparisons import ComparisonRecord
@@ -76,7 +77,7 @@ class Running:
         programs = [*(each.program for each in self._versions), *house]
         unplayed = comparison.unplayed(comparisons.games(db, self.record.id))
         fixtures = list(islice(unplayed, 100 if game.style == "function" else 10))
-        settings = contests.epoch(db, self.record.epoch).settings
+        settings = fitted_settings(game, contests.epoch(db, self.record.epoch).settings)
         matches = [
             Match.of(game, settings, map(programs.__getitem__, each.players), comparison.seed_of(each))
             for each in fixtures

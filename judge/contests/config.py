@@ -84,9 +84,15 @@ def read_toml(text: str, folder: Path | None = None) -> Config:
 
 
 def read_config(
-    values: Mapping[str, Any], folder: Path | None = None, before: Config | None = None
+    values: Mapping[str, Any],
+    folder: Path | None = None,
+    before: Config | None = None,
+    game: Game[Any] | None = None,
 ) -> Config:
-    """A checked config, perhaps an edit of `before`. Settings may name files only given a `folder`."""
+    """A checked config. Settings may name files only given a `folder`.
+
+    For an edit, `before` is the present config, and `game` its contest's, which need not be installed.
+    """
     zone = times.read_zone(values.get("timezone", "UTC"))
     plain = {key: value for key, value in values.items() if key != "stages"}
     config = convert(_with_instants(plain, zone), Config, "key")
@@ -95,9 +101,10 @@ def read_config(
             f"The slug {config.slug!r:.100} will not do in an address. Use up to 60 small letters, digits,"
             " hyphens and underscores, starting with a letter or a digit."
         )
-    if config.game not in game_names():
-        raise unknown("game", config.game, game_names())
-    game = load_game(config.game)
+    if not game or game.name != config.game:
+        if config.game not in game_names():
+            raise unknown("game", config.game, game_names())
+        game = load_game(config.game)
     usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
     config = msgspec.structs.replace(
         config,
@@ -186,7 +193,7 @@ def _read_stage(values: Mapping[str, Any], game: Game[Any], zone: ZoneInfo) -> S
         raise InputError(
             f"The key 'advance' must be a number or a share such as \"25%\", not {stage.advance!r:.50}."
         )
-    if format.takes_answers and not takes_answer_files(game):
+    if format.takes_answers and game.folder.exists() and not takes_answer_files(game):
         raise InputError(f"{game.title} asks a program more than once, so it cannot be output-only.")
     if stage.closes and stage.open_days:
         raise InputError("Give either 'closes' or 'open_days', not both.")

@@ -6,12 +6,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
 
-from games import Game, game_names, load_game
+from games import Game, UnknownGame, load_game
 from judge.contests import times
 from judge.contests.config import Config, format_of
 from judge.formats import Format
+from judge.matches.game_record import rule_page_of, stand_in, why_unfit
 from judge.store import Database, contests, stages
-from judge.store.contests import ContestRecord
+from judge.store.contests import ContestRecord, Epoch
 from judge.store.stages import Stage
 
 Phase: TypeAlias = Literal["upcoming", "open", "closed", "over"]
@@ -27,6 +28,7 @@ class Contest:
     record: ContestRecord
     config: Config
     stages: list[Stage]  # those that have begun; the first begins with the contest
+    epochs: dict[int, Epoch]  # those of the stages, by id
 
     @property
     def id(self) -> int:
@@ -37,8 +39,44 @@ class Contest:
         return self.record.slug
 
     @property
+    def epoch(self) -> Epoch:
+        """The epoch of the current stage."""
+        return self.epochs[self.stage.epoch]
+
+    @cached_property
+    def load_error(self) -> str | None:
+        """Why its game cannot be loaded, if it cannot."""
+        try:
+            load_game(self.config.game)
+        except UnknownGame as error:
+            return str(error)
+        return None
+
+    @cached_property
     def game(self) -> Game[Any]:
+        """The installed game, or else a stand-in that can only describe itself."""
+        if self.load_error:
+            return stand_in(self.config.game, self.epoch.rules, self.config.settings, self.epoch.game)
         return load_game(self.config.game)
+
+    @cached_property
+    def game_change(self) -> str | None:
+        """How the installed game differs from the one that the current stage is played by, if it does."""
+        return None if self.load_error else why_unfit(self.game, self.epoch.rules, self.epoch.settings)
+
+    @property
+    def is_resting(self) -> bool:
+        """Whether its matches and trials wait for its game to be mended, or for a rejudge."""
+        needs_old_game = not (self.stage.is_public and self.stage.is_decided)
+        return bool(self.load_error or (self.game_change and needs_old_game))
+
+    @property
+    def rule_page(self) -> str:
+        """The rule page of the game as it was played, with `$name` for each setting."""
+        record = self.epoch.game
+        return (
+            record.rule_page if record and (self.load_error or self.game_change) else rule_page_of(self.game)
+        )
 
     @cached_property
     def formats(self) -> list[Format]:
@@ -72,13 +110,13 @@ class Contest:
     @property
     def next_stage_starts_at(self) -> float | None:
         """The earliest time for the next stage, unless it waits for the organizer."""
-        if self.in_last_stage or self.stage.rejudge_epoch:
+        if self.in_last_stage or self.stage.rejudge_epoch or self.load_error or self.game_change:
             return None
         return self.config.stages[self.stage.number + 1].starts_by_itself_at
 
     def as_of_stage(self, number: int) -> "Contest":
         """The contest as if no later stage had begun."""
-        return Contest(self.record, self.config, self.stages[: number + 1])
+        return Contest(self.record, self.config, self.stages[: number + 1], self.epochs)
 
     def stage_title(self, number: int) -> str:
         names = [format.title for format in self.formats]
@@ -120,10 +158,11 @@ class Contest:
 
 
 def _load(db: Database, record: ContestRecord | None) -> Contest | None:
-    """A contest whose game is no longer installed lies dormant, and nothing of it is lost."""
-    if not record or record.config["game"] not in game_names():
+    if not record:
         return None
-    return Contest(record, msgspec.convert(record.config, Config), stages.of_contest(db, record.id))
+    begun = stages.of_contest(db, record.id)
+    epochs = {id: contests.epoch(db, id) for id in {stage.epoch for stage in begun}}
+    return Contest(record, msgspec.convert(record.config, Config), begun, epochs)
 
 
 def find(db: Database, slug: str) -> Contest | None:

@@ -18,7 +18,7 @@ def create(db: Database, config: Config, actor: str, rehearses: int | None = Non
         if contests.by_slug(db, config.slug):
             raise InputError(f"There is already a contest with the slug {config.slug!r}.")
         id = contests.add(db, config.slug, config, secrets.token_bytes(32), rehearses)
-        stages.add(db, id, 0, contests.add_epoch(db, id, game.rules_version, config.settings), None)
+        stages.add(db, id, 0, contests.add_epoch(db, id, game, config.settings), None)
         for number in range(1, game.seats[-1] if game.seats[-1] > 2 else 0):
             filler = entries.add_entrant(db, id, None, "house", f"House bot {number}")
             entrants.player_for(

@@ -60,9 +60,9 @@ def config_differences(old: Config, new: Config) -> str:
 
 def setting_differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
     return "; ".join(
-        f"{key} from {_short(old.get(key))} to {_short(value)}"
-        for key, value in new.items()
-        if value != old.get(key)
+        f"{key} from {_short(old.get(key))} to {_short(new.get(key))}"
+        for key in {**new, **old}
+        if new.get(key) != old.get(key)
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from games import load_game
 from judge.contests import lifecycle, rejudging
 from judge.contests.changes import Applied
 from judge.contests.config import Config, format_of
@@ -17,14 +18,16 @@ from judge.errors import InputError
 from judge.formats import Format
 from judge.store import Database, boards, contests, entrants, notices, results
 from judge.store.stages import Stage
+from judge.text.validation import game_settings
 
 
 def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
     """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge."""
     _check(db, contest, config)
     settings, is_later = config.settings, contest.stage.is_public
+    is_untouched = settings == rejudging.wanted_settings(db, contest)
     waits = not is_later and results.any_in(db, contest.stage.epoch, contest.stage.number)
-    if waits:
+    if waits or is_untouched:
         config = replace(config, settings=contest.config.settings)
     effects = _change_options(db, contest, config)
     if changes := config_differences(contest.config, config):
@@ -35,17 +38,17 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
         ):  # the stages after a revealed one were removed
             move_cue(db, contest, PODIUM, 0)
         notices.audit(db, actor, contest.slug, f"Changed {changes}.")
-    if settings == rejudging.wanted_settings(db, contest) and config.settings == contest.config.settings:
+    if is_untouched:
         return Applied("Saved.", effects)
     if is_later:
         return Applied("Saved. The game's new settings are for the later stages alone.", effects)
     edited = reloaded(db, contest)
     if not waits:
         lifecycle.change_epoch(
-            db, edited, contests.add_epoch(db, contest.id, contest.game.rules_version, settings)
+            db, edited, contests.add_epoch(db, contest.id, load_game(contest.config.game), settings)
         )
         return Applied("Saved.", effects)
-    if settings == contest.config.settings:
+    if settings == contest.config.settings and not contest.game_change:
         return Applied(
             "Saved, and the rejudge is discarded.", [*effects, *rejudging.discard(db, edited, actor).effects]
         )
@@ -60,7 +63,7 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
     is_out = contest.in_last_stage and contest.stage.is_public
     if len(config.stages) < len(contest.stages) or (is_out and len(config.stages) != len(old.stages)):
         raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
-    if is_out and config.settings != old.settings:
+    if is_out and config.settings != rejudging.wanted_settings(db, contest):
         raise InputError("The results are out, so the game's settings can no longer be changed.")
     takes_answers = format_of(config.stages[0]).takes_answers
     if takes_answers != contest.formats[0].takes_answers and entrants.programs_sent(db, contest.id):
@@ -68,7 +71,7 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
             "Entrants have uploaded, so it is too late to switch between programs and answer files."
         )
     for stage in contest.stages:
-        _check_stage(db, contest, Contest(contest.record, config, contest.stages), stage)
+        _check_stage(db, contest, Contest(contest.record, config, contest.stages, contest.epochs), stage)
 
 
 def _check_stage(db: Database, contest: Contest, edited: Contest, stage: Stage) -> None:
@@ -159,6 +162,13 @@ def close_entries(db: Database, contest: Contest, actor: str) -> Applied:
     else:
         save(db, contest, actor, replace(wanted_config(db, contest), closes=now))
     return Applied("Entries are closed.")
+
+
+def change_settings(db: Database, contest: Contest, actor: str, values: dict[str, Any]) -> Applied:
+    config = wanted_config(db, contest)
+    return save(
+        db, contest, actor, replace(config, settings=game_settings(contest.game, config.settings | values))
+    )
 
 
 def wanted_config(db: Database, contest: Contest) -> Config:

@@ -170,6 +170,8 @@ def _next_stage(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
     yield from after.naming(f"The stage {title} begins, which cannot be undone. These bots go on:", qualified)
     yield from after.naming("These bots do not:", before.versions.keys() - set(qualified))
     yield from _missed_deadline(after, now.number)
+    if change := before.contest.game_change:
+        yield Effect(f"It is played with the installed game, which {change}.")
 
 
 def _notices(before: Snapshot, after: Snapshot) -> Iterator[Effect]:

@@ -10,6 +10,7 @@ from judge.contests.fields import present_roster
 from judge.contests.roster import Entry, roster_at
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.matches import bots
+from judge.matches.game_record import fitted_settings
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
 from judge.store import Database, contests, entrants, uploads
@@ -18,6 +19,7 @@ from judge.store.uploads import Submission
 from judge.store.users import User
 from judge.text.names import MAX_NAME, clean_line, name_key
 from judge.text.validation import unknown
+from judge.work.tasks import Check
 from submissions import Source
 
 MAX_WAITING = 50
@@ -133,6 +135,10 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
     if upload.opponent and upload.opponent not in contest.game.house_bots():
         raise unknown("house bot", upload.opponent, contest.game.house_bots())
     check_admission(db, contest, entrant, upload.received_at, upload.is_practice)
+    if contest.load_error and not contest.epoch.game:  # nothing is known of the bots that it takes
+        raise NotAllowed(
+            "This contest's game is not installed, so no upload can be read. Please tell the organizer."
+        )
     if contest.format.takes_answers:
         return _submit_answers(db, contest, entrant, upload)
     if not (allowed := languages.allowed(db, contest)):
@@ -209,17 +215,19 @@ def check_admission(
         )
 
 
-def trial_match(db: Database, contest: Contest, submission: Submission) -> Match:
+def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
     game, secret = contest.game, contest.record.secret
+    name = submission.opponent if submission.opponent in game.house_bots() else game.sparring_partner
     with db.transaction():
-        opponent = uploads.keep_source(db, bots.house_bot(game, submission.opponent))
+        opponent = uploads.keep_source(db, bots.house_bot(game, name))
     programs = (submission.program, *[opponent] * (contest.seats - 1))
+    full = fitted_settings(game, contest.config.settings)
     if submission.is_practice:
-        settings, seed = contest.config.settings, derive_seed(secret, "practice", submission.id)
+        settings, seed = full, derive_seed(secret, "practice", submission.id)
     else:
-        settings = game.for_trial(contest.config.settings)
+        settings = game.for_trial(full)
         seed = derive_seed(secret, "trial", submission.entrant_id)
-    return Match.of(game, settings, programs, seed)
+    return Check(Match.of(game, settings, programs, seed), full)
 
 
 def conclude(db: Database, submission: Submission, trial: Trial, activates: bool = True) -> None:
@@ -238,6 +246,7 @@ def conclude(db: Database, submission: Submission, trial: Trial, activates: bool
         if trial.reference_only:
             uploads.keep_off_fast_path(db, submission.program)
         if trial.result:
+            entrants.set_match_s(db, submission.player, trial.match_s)
             entrants.add_forbidden_acts(db, submission.player, trial.result.seats[0].forbidden_acts)
         if is_entry and trial.accepted and activates:
             at = submission.received_at

@@ -7,6 +7,7 @@ import msgspec
 
 from judge.contests.contest import Contest
 from judge.formats import Field, Format, Roll
+from judge.matches.game_record import fitted_settings
 from judge.store import Database, results
 
 
@@ -24,7 +25,7 @@ def sample_field(contest: Contest, format: Format, size: int) -> Field:
 def estimates(db: Database, contest: Contest, entrants: int, workers: int) -> Iterator[Estimate]:
     """An estimate for each stage's deciding matches. Earlier ones are played as uploads arrive."""
     game = contest.game
-    settings = msgspec.convert(contest.config.settings, game.settings)
+    settings = msgspec.convert(fitted_settings(game, contest.config.settings), game.settings)
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
     most_s = min(filter(None, (most_s, settings.match_s)), default=None)
     measured_s = results.recent_mean_s(db, contest.stage.epoch)

@@ -18,6 +18,9 @@ Each function must be called inside a transaction, with the contest as it stands
 from collections.abc import Callable
 from functools import cache
 
+from msgspec.structs import replace
+
+from games import load_game
 from judge.contests import standings
 from judge.contests.config import format_of
 from judge.contests.contest import Contest, reloaded
@@ -26,6 +29,7 @@ from judge.contests.plan import Target, checked_until, current_target
 from judge.contests.roster import roster_at
 from judge.formats import Field, Results, Roll
 from judge.formats.values import VERSION, RosterState
+from judge.matches.game_record import fitted_settings
 from judge.store import Database, boards, contests, entrants, results, stages
 from judge.store.boards import Content
 from judge.store.results import Pool
@@ -36,9 +40,13 @@ def begin_next(db: Database, contest: Contest, qualified: list[int]) -> None:
     """Begins the following stage. One whose bots are frozen is drawn at once."""
     stage, final = contest.stage, boards.final(db, contest.id, contest.stage.number)
     assert stage.is_decided and final
-    epoch = stage.epoch
-    if contests.epoch(db, epoch).settings != contest.config.settings:  # changed after this stage went public
-        epoch = contests.add_epoch(db, contest.id, contest.game.rules_version, contest.config.settings)
+    epoch, game = stage.epoch, load_game(contest.config.game)
+    if (
+        contest.game_change or contest.epoch.settings != contest.config.settings
+    ):  # since this stage was played
+        settings = fitted_settings(game, contest.config.settings)
+        epoch = contests.add_epoch(db, contest.id, game, settings)
+        contests.change(db, contest.id, config=replace(contest.config, settings=settings))
     boards.keep_advancement(db, contest.id, final)
     stages.add(db, contest.id, stage.number + 1, epoch, qualified)
     pass_deadline(db, reloaded(db, contest))

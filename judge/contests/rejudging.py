@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from games import load_game
 from judge.contests import lifecycle
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
@@ -11,17 +12,26 @@ from judge.contests.differences import setting_differences
 from judge.contests.effects import Effect, rank_changes
 from judge.contests.plan import Plan
 from judge.errors import InputError
+from judge.matches.game_record import fitted_settings
 from judge.store import Database, boards, contests, entrants, notices
 
 
 def wanted_settings(db: Database, contest: Contest) -> dict[str, Any]:
-    """The game's settings, with the changes that wait for a rejudge."""
+    """The game's settings, as the installed version takes them, with the changes that wait for a rejudge."""
     epoch = contest.stage.rejudge_epoch
-    return contests.epoch(db, epoch).settings if epoch else contest.config.settings
+    return fitted_settings(
+        contest.game, contests.epoch(db, epoch).settings if epoch else contest.config.settings
+    )
 
 
 def pending_changes(db: Database, contest: Contest) -> str:
-    return setting_differences(contest.config.settings, wanted_settings(db, contest))
+    if not contest.stage.rejudge_epoch:
+        return ""
+    epoch = contests.epoch(db, contest.stage.rejudge_epoch)
+    return setting_differences(
+        contest.config.settings | {"the rules version": contest.epoch.rules},
+        epoch.settings | {"the rules version": epoch.rules},
+    )
 
 
 def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] | None = None) -> Applied:
@@ -30,7 +40,7 @@ def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] |
         raise InputError("The public has seen results of this stage, so it cannot be rejudged.")
     settings = settings or wanted_settings(db, contest)
     lifecycle.set_rejudge(
-        db, contest, contests.add_epoch(db, contest.id, contest.game.rules_version, settings)
+        db, contest, contests.add_epoch(db, contest.id, load_game(contest.config.game), settings)
     )
     changes = setting_differences(contest.config.settings, settings)
     notices.audit(db, actor, contest.slug, f"Started a rejudge{f', with {changes}' if changes else ''}.")
@@ -51,7 +61,9 @@ def apply(db: Database, contest: Contest, actor: str) -> Applied:
             {line.entrant: line.rank for line in boards.content(db, each).lines} for each in (live, rejudged)
         )
         effects += rank_changes("These current ranks change:", was, now, entrants.names(db, contest.id))
-    contests.change(db, contest.id, config=replace(contest.config, settings=wanted_settings(db, contest)))
+    contests.change(
+        db, contest.id, config=replace(contest.config, settings=contests.epoch(db, epoch).settings)
+    )
     lifecycle.change_epoch(db, contest, epoch)
     notices.audit(db, actor, contest.slug, f"Applied the rejudge{f', with {changes}' if changes else ''}.")
     return Applied("The rejudge is applied.", effects)

@@ -4,6 +4,7 @@
 from it or guessed from its size.
 """
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +16,7 @@ from judge.contests.fields import present_roster
 from judge.contests.seeds import match_key
 from judge.formats import Score
 from judge.formats.scenes import Scene, View, place_view
-from judge.matches import replays
+from judge.matches import isolation, replays
 from judge.store import Database, boards, contests, entrants, results, stages
 from judge.store.boards import Board
 from judge.store.stages import Seen
@@ -45,6 +46,14 @@ def cue_of(contest: Contest) -> Cue:
 
 def move_cue(db: Database, contest: Contest, scene: str, beat: int) -> None:
     contests.change(db, contest.id, cue=replace(cue_of(contest), scene=scene, beat=beat, at=db.now()))
+
+
+def _frames_of(replay: replays.Replay) -> tuple[list[Any], list[int]]:
+    """The frames and the chapters' ends. If the game cannot show any, the show goes on without."""
+    if not replays.why_unplayable(replay.match):
+        with suppress(isolation.RefereeEnded):
+            return isolation.call(replay.match.game, replays.chapter_ends, replay)
+    return [], []
 
 
 class ShowScript:
@@ -91,7 +100,7 @@ class ShowScript:
 
     def _chapters_of(self, scene: Scene) -> list[_Chapter]:
         if scene.id not in self._chapters:
-            ends_chapter, secret = self._contest.game.ends_chapter, self._contest.record.secret
+            secret = self._contest.record.secret
             limit = self._shown.get(scene.id, Seen(0, False)).chapters if scene.is_abandoned else None
             found: list[_Chapter] = []
             for game, fixture in enumerate(scene.matches):
@@ -99,9 +108,7 @@ class ShowScript:
                 if not match or (limit is not None and len(found) >= limit):
                     break
                 replay = replays.unpack(results.recording(self._db, match).replay)
-                frames = replays.watch(replay).frames
-                pauses = {at for at, frame in enumerate(frames, 1) if ends_chapter and ends_chapter(frame)}
-                ends = sorted(pauses | {len(frames)})
+                frames, ends = _frames_of(replay)
                 found += (
                     _Chapter(game, replay, frames, *span) for span in zip([0, *ends], ends, strict=False)
                 )

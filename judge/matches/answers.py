@@ -1,10 +1,11 @@
 """One-player cases answered by files instead of by a program. Nothing of the entrant's is run."""
 
+from functools import cache
 from typing import Any
 
-import msgspec
-
-from games import Game, InvalidMove, Prompt
+from games import Game, InvalidMove, Prompt, load_game
+from judge.matches import isolation
+from judge.matches.game_record import fitted_settings
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match
 
@@ -12,8 +13,9 @@ ANSWERS = "answer files"
 """In place of a language. Such a source has a file per case, named by its seed."""
 
 
-def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[LiveMatch, Prompt]:
-    live = LiveMatch(Match.of(game, settings, ("",), seed), lambda seat: 0.0, None)
+def _begin(name: str, settings: dict[str, Any], seed: int) -> tuple[LiveMatch, Prompt]:
+    game = load_game(name)
+    live = LiveMatch(Match.of(game, fitted_settings(game, settings), ("",), seed), lambda seat: 0.0, None)
     (prompt,) = live.advance()
     assert isinstance(prompt, Prompt)
     return live, prompt
@@ -21,18 +23,34 @@ def _begin(game: Game[Any], settings: dict[str, Any], seed: int) -> tuple[LiveMa
 
 def takes_answer_files(game: Game[Any]) -> bool:
     """Whether files can answer a game, which needs a whole case to be one question."""
-    defaults = msgspec.to_builtins(game.settings())
-    return game.style == "program" and 1 in game.seats and _begin(game, defaults, 1)[1].whole_run
+    return game.style == "program" and 1 in game.seats and _asks_once(game.name)
+
+
+@cache
+def _asks_once(name: str) -> bool:
+    return isolation.call(name, _is_whole_run, name)
+
+
+def _is_whole_run(name: str) -> bool:
+    return _begin(name, {}, 1)[1].whole_run
 
 
 def case_text(game: Game[Any], settings: dict[str, Any], seed: int) -> bytes:
-    live, prompt = _begin(game, settings, seed)
+    return isolation.call(game.name, _case_text, game.name, settings, seed)
+
+
+def _case_text(name: str, settings: dict[str, Any], seed: int) -> bytes:
+    live, prompt = _begin(name, settings, seed)
     return live.told[0] + prompt.text
 
 
 def score_answer(game: Game[Any], settings: dict[str, Any], seed: int, answer: bytes) -> float:
-    """Raises `InvalidMove`, with the reason."""
-    live, prompt = _begin(game, settings, seed)
+    """An answer's score. Raises `InvalidMove`, with the reason."""
+    return isolation.call(game.name, _score_answer, game.name, settings, seed, answer)
+
+
+def _score_answer(name: str, settings: dict[str, Any], seed: int, answer: bytes) -> float:
+    live, prompt = _begin(name, settings, seed)
     if len(answer) > prompt.max_bytes:
         raise InvalidMove(f"It is too long: the limit is {prompt.max_bytes:,} bytes.")
     move = prompt.parse(answer).move

@@ -1,50 +1,47 @@
 """Plays matches of any game in this process, keeping `think` hosts warm from one batch to the next."""
 
+import math
 import socket
-from collections import OrderedDict
 from collections.abc import Collection, Sequence
-from time import monotonic
+from functools import partial
 from types import TracebackType
 from typing import Self
 
 from games import load_game
+from judge.matches.budget import Budget
 from judge.matches.functions import play_functions
 from judge.matches.programs import play_programs
 from judge.matches.values import Match, Result
-from sandbox.think import ThinkBot
+from judge.matches.warm_bots import OverBudget, WarmBots, keys_of
 from submissions import Workshop
 from submissions.languages import LANGUAGES
 
-WARM_BOTS = 24
-
 
 class Arena:
-    def __init__(self, workshop: Workshop) -> None:
-        self.workshop = workshop
-        self._bots: OrderedDict[tuple[str, int, bool], ThinkBot] = OrderedDict()
+    def __init__(self, workshop: Workshop, bots_mb: float = math.inf) -> None:
+        """`bots_mb` is the memory for `think` bots. One match is played even if its bots need more."""
+        self.workshop, self._warm = workshop, WarmBots(workshop, bots_mb)
         self._runtimes: dict[str, str] = {}
 
     def play(
         self,
         matches: Sequence[Match],
-        budget_s: float = float("inf"),
+        budget: Budget | None = None,
         reference_only: Collection[str] = (),
         cut_short_s: float | None = None,
     ) -> list[Result | None]:
-        """Plays matches of one game. None stands for one that there was no time for; at least one is played.
+        """Plays matches of one game. None stands for one that there was no time for.
 
         The `think` bots in `reference_only` get a new context for every call.
         """
-        results: list[Result | None]
+        budget = budget or Budget()
         if load_game(matches[0].game).style == "function":
-            results = self._play_functions(matches, budget_s, reference_only, cut_short_s)
+            results = self._play_functions(matches, budget, reference_only, cut_short_s)
         else:
-            deadline = monotonic() + budget_s
+            self._warm.make_room_for(len(matches[0].programs) * matches[0].settings["memory_mb"])
             results = [
-                play_programs(match, self.workshop, cut_short_s)
-                if not index or monotonic() < deadline
-                else None
-                for index, match in enumerate(matches)
+                None if budget.must_stop() else play_programs(match, self.workshop, budget, cut_short_s)
+                for match in matches
             ]
         for match, result in zip(matches, results, strict=True):
             if result:
@@ -63,32 +60,34 @@ class Arena:
     def _play_functions(
         self,
         matches: Sequence[Match],
-        budget_s: float,
+        budget: Budget,
         reference_only: Collection[str],
         cut_short_s: float | None,
     ) -> list[Result | None]:
-        in_use: set[ThinkBot] = set()
-
-        def bot_for(match: Match, program: str) -> ThinkBot:
-            _, memory_mb, fast = key = program, match.settings["memory_mb"], program not in reference_only
-            if key not in self._bots:
-                source = self.workshop.source(program)
-                self._bots[key] = ThinkBot(
-                    source.language, source.entry_text(), self.workshop.site, memory_mb, fast
-                )
-            self._bots.move_to_end(key)
-            in_use.add(self._bots[key])
-            return self._bots[key]
-
-        try:
-            results = play_functions(matches, bot_for, budget_s, cut_short_s)
-        except BaseException:
-            self.close()
-            raise
-        while len(self._bots) > WARM_BOTS:
-            self._bots.popitem(last=False)[1].close()
-        for bot in in_use:
-            bot.rest()
+        """Plays the matches in groups whose bots fit the memory together."""
+        results: list[Result | None] = [None] * len(matches)
+        waiting = {index: keys_of(match, reference_only) for index, match in enumerate(matches)}
+        while waiting and not budget.must_stop():
+            order = list(waiting)
+            group = [order[place] for place in self._warm.fitting(list(waiting.values()))]
+            needs = [waiting[index] for index in group]
+            in_use = {key for keys in needs for key in keys}
+            bots = {key: self._warm.get(key) for key in in_use}
+            make_room = partial(self._warm.make_room, in_use, can_split=in_use != set(needs[0]))
+            seated = [(matches[index], [bots[key] for key in waiting[index]]) for index in group]
+            try:
+                make_room()
+                played = play_functions(seated, budget, make_room, cut_short_s)
+            except OverBudget:  # their sizes are known now, and the same seeds will play the same games
+                played = []
+            except BaseException:
+                self.close()
+                raise
+            for bot in bots.values():
+                bot.rest()
+            for index, result in zip(group, played, strict=False):
+                results[index] = result
+                del waiting[index]
         return results
 
     def _runtime(self, program: str) -> str:
@@ -99,8 +98,7 @@ class Arena:
 
     def close(self) -> None:
         self._runtimes.clear()
-        while self._bots:
-            self._bots.popitem()[1].close()
+        self._warm.close()
 
     def __enter__(self) -> Self:
         return self

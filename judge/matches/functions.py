@@ -10,6 +10,7 @@ from time import monotonic
 from typing import Any
 
 from games import Call, Fault
+from judge.matches.budget import Budget
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from sandbox.think import Conversation, ThinkBot
@@ -77,42 +78,45 @@ class _Play:
 
 
 def play_functions(
-    matches: Sequence[Match],
-    bot_for: Callable[[Match, str], ThinkBot],
-    budget_s: float,
+    matches: Sequence[tuple[Match, Sequence[ThinkBot]]],
+    budget: Budget,
+    on_growth: Callable[[], None],
     cut_short_s: float | None = None,
 ) -> list[Result | None]:
-    """Plays matches in step. None stands for one that there was no time for. At least one is played."""
-    deadline = monotonic() + budget_s
+    """Plays matches, each with its seats' bots, in step. None stands for one that there was no time for.
+
+    `on_growth` is called whenever a bot has taken more memory.
+    """
     queues: dict[ThinkBot, _Queue] = {}
     plays = []
-    for match in matches:
-        bots = [bot_for(match, program) for program in match.programs]
+    for match, bots in matches:
         plays.append(_Play(match, [queues.setdefault(bot, _Queue(bot)) for bot in bots], cut_short_s))
 
-    def serve_fast_bots() -> None:
-        while busy := [queue for queue in queues.values() if queue.calls and queue.bot.fast]:
-            for queue in busy:
-                _serve(queue, 0, len(queue.calls))
-
-    serve_fast_bots()
+    while not budget.is_over() and (
+        busy := [queue for queue in queues.values() if queue.calls and queue.bot.fast]
+    ):
+        for queue in busy:
+            _serve(queue, 0, len(queue.calls), on_growth)
+    budget.has_results |= any(play.live.outcome for play in plays)
     last_took_s = 0.0
     for play in plays:
-        has_results = any(other.live.outcome for other in plays)
         started = monotonic()
-        if play.live.outcome or (has_results and started + last_took_s > deadline):
+        if play.live.outcome or budget.must_stop(last_took_s):
             continue
-        while not play.live.outcome and not (has_results and monotonic() > deadline):
+        while not play.live.outcome and not budget.must_stop():
             for seat in play.seats:
                 if seat in seat.queue.seats:
-                    _serve(seat.queue, seat.queue.seats.index(seat), 1)
+                    _serve(seat.queue, seat.queue.seats.index(seat), 1, on_growth)
+        budget.has_results |= bool(play.live.outcome)
         last_took_s = monotonic() - started
     return [play.result() if play.live.outcome else None for play in plays]
 
 
-def _serve(queue: _Queue, start: int, count: int) -> None:
+def _serve(queue: _Queue, start: int, count: int, on_growth: Callable[[], None]) -> None:
     seats, calls = queue.seats[start : start + count], queue.calls[start : start + count]
-    answers = queue.bot.ask(seats, calls)
+    peak_mb, answers = queue.bot.peak_mb, queue.bot.ask(seats, calls)
+    if queue.bot.peak_mb > peak_mb:
+        on_growth()
     del queue.seats[start : start + len(answers)], queue.calls[start : start + len(answers)]
     for seat, call, answer in zip(seats, calls, answers, strict=False):
         play = seat.play

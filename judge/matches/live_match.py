@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from games import Ask, Call, Fault, InvalidMove, Outcome, load_game
+from judge.errors import RefereeFault
 from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT
@@ -25,6 +26,13 @@ _VERDICTS = {
     Cause.UNLOADABLE: "build_failed",
     Cause.UNSENDABLE: "invalid_move",
 }
+
+
+class _Progress:
+    turns = 0  # of all matches in this process
+
+
+PROGRESS = _Progress()
 
 
 class LiveMatch:
@@ -64,6 +72,11 @@ class LiveMatch:
         """Gives the referee one turn's answers, and returns its next questions; none once it is over."""
         if answers:
             self._moves += answers
+            PROGRESS.turns += 1
+            if len(self._moves) > self.game.max_answers:
+                raise RefereeFault(
+                    f"The game's referee asked for over {self.game.max_answers:,} answers in one match."
+                )
         try:
             asks = self._referee.send(answers)
             while not asks:

@@ -6,6 +6,7 @@ from typing import Any
 
 from games import Fault, InvalidMove, Prompt
 from judge.matches.answers import ANSWERS
+from judge.matches.budget import Budget
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from judge.matches.verdicts import UNANSWERED
@@ -125,14 +126,20 @@ class ProgramSeat:
         report.log = self._without_paths(self._log.text())
 
 
-def play_programs(match: Match, workshop: Workshop, cut_short_s: float | None = None) -> Result:
+def play_programs(
+    match: Match, workshop: Workshop, budget: Budget, cut_short_s: float | None = None
+) -> Result | None:
+    """Plays a match. None means that there was no time for it."""
     with ExitStack() as stack:
         seats: list[ProgramSeat] = []
         live = LiveMatch(match, lambda seat: seats[seat].charged_s, cut_short_s)
         seats += (ProgramSeat(live, index, workshop, stack) for index in range(live.seats))
         prompts: Any = live.advance()
         while prompts:
+            if budget.must_abandon():
+                return None
             prompts = live.advance([seats[prompt.seat].answer(prompt) for prompt in prompts])
         for seat in seats:
             seat.finish()
+        budget.has_results = True
         return live.result([seat.usage.starved_s for seat in seats])

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from games import Ask, Fault, InvalidMove, Outcome, UnknownGame, load_game
+from games import Ask, Fault, InvalidMove, Outcome, Prompt, UnknownGame, load_game
 from judge.errors import InputError
+from judge.matches.game_record import why_unfit
 from judge.matches.values import Match, SeatReport, tidy_ranks
 from judge.matches.verdicts import VERDICTS
 
@@ -97,6 +98,18 @@ class RecordedQuestion(NamedTuple):
     answer: Any
 
 
+def why_unplayable(match: Match) -> str | None:
+    """Why the installed game cannot replay a match, in words for anyone."""
+    try:
+        problem = why_unfit(load_game(match.game), match.rules, match.settings)
+    except UnknownGame:
+        problem = "is missing or broken"
+    remedy = (
+        f"Install the version of {match.game[:100]} with rules version {match.rules} to watch or verify it."
+    )
+    return problem and f"The replay cannot be played here, since the installed game {problem}. {remedy}"
+
+
 class Replayer:
     """The table of a referee that is fed recorded moves."""
 
@@ -104,15 +117,13 @@ class Replayer:
         match = replay.match
         try:
             self.game = load_game(match.game)
-            self.settings = msgspec.convert(match.settings, self.game.settings)
-        except (UnknownGame, msgspec.ValidationError) as error:
+        except UnknownGame as error:
             raise InputError(f"The replay cannot be played here: {error}") from error
+        if reason := why_unplayable(match):
+            raise InputError(reason)
+        self.settings = msgspec.convert(match.settings, self.game.settings)
         self.live, self.watched = live, watched
         self.seats, self.seed = len(match.programs), match.seed
-        if match.rules != self.game.rules_version:
-            raise InputError(
-                f"The replay follows rules version {match.rules}; this is {self.game.rules_version}."
-            )
         if self.seats not in self.game.seats:
             raise InputError(f"The replay has {self.seats} seats, which {self.game.title} cannot have.")
         if not set(replay.faults.values()) <= VERDICTS.keys() or len(replay.names) not in (0, self.seats):
@@ -182,6 +193,23 @@ def watch(replay: Replay) -> Replayer:
             replayer.show(f"Seat {ask.seat + 1}: {move}")
         replayer.show(f"Scores: {_listed(replayer.outcome.scores)}")
     return replayer
+
+
+def chapter_ends(replay: Replay) -> tuple[list[Any], list[int]]:
+    """A replay's frames, and the numbers of frames after which a show pauses."""
+    replayer = watch(replay)
+    frames, pauses = replayer.frames, replayer.game.ends_chapter
+    return frames, sorted(
+        {len(frames), *(at for at, frame in enumerate(frames, 1) if pauses and pauses(frame))}
+    )
+
+
+def limits_of(replay: Replay, seat: int) -> tuple[float | None, float | None]:
+    """A seat's limits for a move and for the match. Only the referee knows them, so it is asked."""
+    replayer = Replayer(replay)
+    ask = next((each.ask for each in replayer.questions() if each.ask.seat == seat), None)
+    budgets = replayer.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None
+    return ask.limit_s if ask else None, min(filter(None, budgets), default=None)
 
 
 def first_flaw(replay: Replay) -> str | None:

@@ -1,18 +1,23 @@
 """Decides whether an upload may play, by a short game against a house bot."""
 
+import math
 from pathlib import PurePath
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
-from games import load_game
+from games import Fault, Game, load_game
 from judge.matches.arena import Arena
-from judge.matches.replays import unpack
+from judge.matches.replays import Replay, Replayer, unpack
 from judge.matches.values import Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT, VERDICTS
+from judge.text.words import duration
 from sandbox.think import host_launch
 from submissions import BuildFailure
 
 TRIAL_CPU_S = 15.0
+SLOW_S = 30.0
 
 
 class Trial(Struct, kw_only=True):
@@ -23,10 +28,11 @@ class Trial(Struct, kw_only=True):
     command: str = ""
     reference_only: bool = False  # it played differently on the fast path, so it must stay off it
     result: Result | None = None
+    match_s: float = 0.0  # about how long it will take in one match of the contest
 
 
-def run_trial(arena: Arena, match: Match) -> Trial:
-    """The upload has the first seat."""
+def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None) -> Trial:
+    """The trial of the upload in the first seat. `settings` are the contest's own."""
     game, workshop, program = load_game(match.game), arena.workshop, match.programs[0]
     source, memory_mb = workshop.source(program), match.settings["memory_mb"]
     build_log = ""
@@ -47,14 +53,43 @@ def run_trial(arena: Arena, match: Match) -> Trial:
         # A bot that thinks for long gains nothing from the fast path, so it is spared the second game.
         is_slow = report.cpu_s > TRIAL_CPU_S / 5
         differs = is_slow or unpack(arena.play_one(match, (), TRIAL_CPU_S).replay).moves != replay.moves
+    match_s, slowness = _pace(game, replay, report, settings or match.settings)
     return Trial(
         accepted=report.legal_moves > 0,
-        message=_summarize(report, was_cut_short),
-        warning=report.legal_moves > 0 and bool(report.faults),
+        message=f"{_summarize(report, was_cut_short)}\n{slowness}".strip(),
+        warning=report.legal_moves > 0 and bool(report.faults or slowness),
+        match_s=match_s,
         build_log=build_log,
         command=" ".join(_without_folders(word) for word in launch.command),
         reference_only=differs,
         result=result,
+    )
+
+
+def _pace(game: Game[Any], replay: Replay, report: SeatReport, values: dict[str, Any]) -> tuple[float, str]:
+    """The seconds that the bot will take in a match of the contest, and a warning if that is unusual."""
+    if not report.legal_moves:
+        return 0.0, ""
+    settings, asked = (
+        msgspec.convert(values, game.settings),
+        [each for each in Replayer(replay).questions() if not each.ask.seat],
+    )
+    answer_s = report.charged_s / max(sum(each.answer != Fault(CUT_SHORT) for each in asked), 1)
+    usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (0.0, math.inf)
+    longer = math.prod(
+        values[key] / replay.match.settings[key]
+        for key in game.trial_settings
+        if replay.match.settings.get(key)
+    )
+    match_s = answer_s * len(asked) * longer
+    if CUT_SHORT in replay.faults.values() and most_s < math.inf:  # the trial's length then says nothing
+        match_s = most_s * answer_s / asked[0].ask.limit_s if game.style == "function" else most_s
+    match_s = min(match_s, most_s, settings.match_s or math.inf)
+    if match_s < max(SLOW_S, 10 * usual_s):
+        return match_s, ""
+    return match_s, (
+        f"Warning: it thinks for {answer_s:.2g} s a move, so a match can take {duration(match_s)}."
+        " Those are played after the quick ones, and its results will come late."
     )
 
 

@@ -5,9 +5,12 @@ Invariants:
 - A match's key has one result: a second one is dropped by the store.
 - A board that decides anything, or is dated, is stored only when every match behind it has a result.
 - A fault of ours or of the host is retried, and shown to the organizer. It never becomes a bot's loss.
+- A contest fails alone: an error in its work pauses it, and is listed among the problems.
 - Only as much work is handed out as the workers can start, so priorities take effect at once.
 
 scheduler.py        the loop: plan, hand out, take in, publish
+upload_work.py      uploads' trials
+match_work.py       the matches that boards lack
 contest_state.py    all that is in hand for one contest
 board_job.py        one board that is due, and the matches that it lacks
 result_cache.py     a pool's results in memory

@@ -11,13 +11,20 @@ from judge.contests.contest import Contest, reloaded
 from judge.contests.plan import Target
 from judge.formats import Fixture
 from judge.scheduler.result_cache import ResultCache
-from judge.scheduler.status import Progress
+from judge.scheduler.status import BotCost, Progress
 from judge.store import Database, contests, results
+from judge.store.results import Pool
 from judge.work.backlog import Backlog
 
 PARTIAL_AFTER_S = 5.0  # a live board that takes longer than this is shown as it stands
 _REVIEW_EVERY_S = 2.0
+_NAMED = 5
 _PRIORITIES = {"final": 0, "daily": 1, "live": 1, "preview": 2}
+
+
+def slow_places(jobs: int, pool: Pool) -> int:
+    """How many workers slow matches may take. While entries are open, one is left for newcomers."""
+    return max(jobs if pool.locked else jobs - 1, 1)
 
 
 class BoardJob:
@@ -28,6 +35,7 @@ class BoardJob:
         self.shown_at = shown_at
         self.total = target.format.match_count(target.field)
         self.remaining: int | None = None
+        self._pending: dict[int, int] = {}  # matches to play, by player
         self._backlog: Backlog | None = None
         self._awaited: set[Fixture] = set()  # handed out, by this job or another, or parked
         self._reviewed_changes = -1
@@ -49,42 +57,58 @@ class BoardJob:
             cache.settled, cache.settled_for = frozenset(field.players), format
 
     def take(
-        self, unavailable: Set[Hashable], is_suspect: Callable[[Fixture], bool], may_be_slow: bool
+        self,
+        unavailable: Set[Hashable],
+        is_suspect: Callable[[Fixture], bool],
+        may_take: Callable[[Fixture], bool],
     ) -> list[Fixture]:
         """The next batch. It is empty if all that is lacking is `unavailable`, or if nothing is lacking."""
-        while self._backlog or self._refill(unavailable):
+        if dropped := self._awaited - unavailable:  # they failed, or there was no time for them
+            self._awaited -= dropped
+            self._backlog = self._backlog or Backlog((), self.cache.costs)
+            self._backlog.put_back(sorted(dropped, key=lambda each: sorted(each.players)))
+        while self._backlog or (not self.has_all() and self._backlog):
             assert self._backlog
             if not (batch := self._backlog.take()):
                 self._backlog = None
                 continue
-            if not may_be_slow and self.cache.costs.is_unusually_slow(batch[0]):
+            if not may_take(batch[0]):
                 self._backlog.put_back(batch)
                 break
             lacking = [fixture for fixture in batch if fixture not in self.cache.results]
-            self._awaited.update(lacking)
             batch = [fixture for fixture in lacking if fixture not in unavailable]
             if len(batch) > 1 and any(map(is_suspect, batch)):
+                self._awaited.update(set(lacking) - set(batch))
                 self._backlog.retry_alone(batch)
-            elif batch:
+                continue
+            self._awaited.update(lacking)
+            if batch:
                 return batch
         return []
-
-    def _refill(self, unavailable: Set[Hashable]) -> bool:
-        if dropped := self._awaited - unavailable:  # they failed, or there was no time for them
-            self._awaited -= dropped
-            self._backlog = Backlog(sorted(dropped, key=lambda each: sorted(each.players)), self.cache.costs)
-        else:
-            self.has_all()
-        return self._backlog is not None
 
     def played(self, fixture: Fixture) -> None:
         self._awaited.discard(fixture)
 
     def progress(self, jobs: int) -> Progress:
-        each_s = self.cache.mean_s
-        seconds_left = self.remaining * each_s / max(jobs, 1) if self.remaining and each_s else None
+        costs, target = self.cache.costs, self.target
+        left_s = {player: count * costs.of([player]) for player, count in self._pending.items() if count}
+        total_s = sum(left_s.values()) + (self.remaining or 0) * costs.overhead_s
+        costliest = sorted(left_s, key=left_s.__getitem__, reverse=True)[:_NAMED]
+        slow_s = sum(left_s[player] for player in costliest if costs.is_unusually_slow([player]))
+        seconds_left = max(total_s / max(jobs, 1), slow_s / slow_places(jobs, target.pool))
         return Progress(
-            self.contest.id, self.target.kind, self.target.day, self.total, self.remaining, seconds_left
+            self.contest.id,
+            target.pool,
+            target.kind,
+            target.day,
+            self.total,
+            self.remaining,
+            seconds_left if self.remaining and costs.is_measured else None,
+            [
+                BotCost(target.field.entrants[player], costs.of([player]), left_s[player] / total_s)
+                for player in costliest
+                if total_s
+            ],
         )
 
     def review(self, db: Database) -> None:
@@ -94,6 +118,7 @@ class BoardJob:
             return
         content = standings.work_out(self.target, self.cache.results)
         seats = min(self.target.field.seats, len(content.lines)) or 1
+        self._pending = {line.player: line.pending for line in content.lines}
         self.remaining = min(-(-sum(line.pending for line in content.lines) // seats), self.total)
         if self.target.kind != "live":
             self._reviewed_changes = self.cache.changes

@@ -1,10 +1,12 @@
 """Hands entrants' comparisons to workers that no match needs, and never to more than half of them."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from judge.contests.comparing import Running
 from judge.formats import Fixture
+from judge.scheduler.contest_state import ContestState
 from judge.scheduler.retries import MAX_ATTEMPTS
 from judge.store import Database, comparisons, notices, uploads
 from judge.work.executor import Executor
@@ -13,6 +15,7 @@ from judge.work.tasks import HostFault, Played, TaskResult
 
 class ComparisonTicket(NamedTuple):
     id: int
+    contest_id: int
     fixtures: list[Fixture]
 
 
@@ -21,20 +24,28 @@ class ComparisonWork:
         self._db, self._executor = db, executor
         self._failures: Counter[int] = Counter()
 
-    def hand_out(self) -> None:
+    def hand_out(self, states: Mapping[int, ContestState]) -> None:
         db, executor = self._db, self._executor
         out = {each.id for each in executor.in_flight if isinstance(each, ComparisonTicket)}
         for record in comparisons.running(db):
             if not executor.has_room() or len(out) >= max(executor.jobs // 2, 1):
                 return
             if record.id not in out and (running := Running.of(db, record)):
-                fixtures, task = running.next_batch()
-                for program in {program for match in task.matches for program in match.programs}:
-                    executor.supply(program, lambda digest: uploads.source(db, digest))
-                executor.submit(task, ComparisonTicket(record.id, fixtures))
-                out.add(record.id)
+                state = states.get(running.contest.id)
+                if (
+                    state
+                    and not running.contest.is_resting
+                    and not state.breaker.is_wary
+                    and state.may_hand_out(0)
+                ):
+                    with state.isolated():
+                        fixtures, task = running.next_batch()
+                        for program in {program for match in task.matches for program in match.programs}:
+                            executor.supply(program, lambda digest: uploads.source(db, digest))
+                        executor.submit(task, ComparisonTicket(record.id, state.id, fixtures), "idle")
+                        out.add(record.id)
 
-    def take_in(self, ticket: ComparisonTicket, outcome: TaskResult) -> None:
+    def take_in(self, state: ContestState, ticket: ComparisonTicket, outcome: TaskResult) -> None:
         failures = self._failures.pop(ticket.id, 0)
         if not (running := Running.of(self._db, comparisons.by_id(self._db, ticket.id))):
             return
@@ -45,7 +56,7 @@ class ComparisonWork:
             if (failures := failures + (outcome.kind != "handed back")) < MAX_ATTEMPTS:
                 self._failures[ticket.id] = failures
             else:
-                notices.add_fault(self._db, running.contest.id, outcome.reason)
+                notices.add_fault(self._db, state.id, outcome.reason)
                 comparisons.end(
                     self._db, ticket.id, "The server could not play it, and the organizer is told."
                 )

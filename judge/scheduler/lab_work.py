@@ -25,24 +25,24 @@ class LabWork:
         self._attempts: Counter[bytes] = Counter()
 
     def hand_out(self, eager: bool) -> None:
-        for lab in (each for each in self._labs if each.is_eager == eager and self._executor.has_room()):
+        for lab in (each for each in self._labs if each.is_eager == eager and self._executor.has_room(eager)):
             out = [
                 each.task
                 for each in self._executor.in_flight
                 if isinstance(each, LabTicket) and each.lab is lab
             ]
             for task in lab.wanted():
-                if not self._executor.has_room() or (eager and out):
+                if not self._executor.has_room(eager) or (eager and out):
                     break
                 if task not in out:
-                    self._executor.submit(task, LabTicket(lab, task))
+                    self._executor.submit(task, LabTicket(lab, task), "urgent" if eager else "idle")
                     out.append(task)
 
     def take_in(self, ticket: LabTicket, outcome: TaskResult) -> None:
         key = msgspec.json.encode(ticket.task)
         if isinstance(outcome, Computed):
             self._attempts.pop(key, None)
-            ticket.lab.take_in(ticket.task, outcome.value)
+            ticket.lab.take_in(ticket.task, outcome)
         elif isinstance(outcome, HostFault) and outcome.kind != "handed back":
             self._attempts[key] += 1
             if self._attempts[key] >= MAX_ATTEMPTS:

@@ -1,24 +1,22 @@
 """One pool's results in memory, for the players who still matter."""
 
+import math
 from collections.abc import Set
 
 from judge.formats import Fixture, Format, Score
-from judge.matches.values import Result
-from judge.store import Database, results
+from judge.store import Database, entrants, results
 from judge.store.results import Pool
 from judge.work.backlog import Costs
 
 
 class ResultCache:
-    def __init__(self, pool: Pool, style: str) -> None:
+    def __init__(self, pool: Pool, style: str, most_s: float | None) -> None:
         self.pool = pool
         self.results: dict[Fixture, Score] = {}
         self.costs = Costs(style)
-        self.changes = 0
+        self.changes, self._most_s = 0, most_s or math.inf
         self.settled: frozenset[int] = frozenset()  # the field of the last finished board, and its format
         self.settled_for: Format | None = None
-        self.mean_s = 0.0  # of a recent match
-        self._timed = 0
         self._players: set[int] = set()
         self._scores: dict[Score, Score] = {}
 
@@ -32,16 +30,14 @@ class ResultCache:
                 del self.results[fixture]
         sources: list[int | None] = [None] if len(newcomers) > len(self._players) else list(newcomers)
         self._players |= newcomers
+        for id, record in entrants.players(db, newcomers).items():
+            self.costs.expect(
+                id, results.recent_cpu_s(db, self.pool, id) or min(record.match_s, self._most_s)
+            )
         for player in sources:
             for fixture, score in results.scores(db, self.pool, player):
                 if self._players.issuperset(fixture.players):
                     self.results[fixture] = score
-
-    def learn(self, fixture: Fixture, result: Result) -> None:
-        self.costs.learn(fixture.players, result)
-        took_s = sum(seat.wall_s for seat in result.seats)
-        self._timed += 1
-        self.mean_s += (took_s - self.mean_s) / min(self._timed, 1000)
 
     def add(self, fixture: Fixture, score: Score) -> None:
         if self._players.issuperset(fixture.players):

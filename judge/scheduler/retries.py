@@ -45,10 +45,10 @@ class Retries:
 
 
 class CircuitBreaker:
-    """A pause after many faults in a row, for which no one match is to blame. The disk may be full."""
+    """A pause for one contest after many faults in a row, or after one that held a worker for long."""
 
     def __init__(self) -> None:
-        self._in_a_row = 0
+        self._in_a_row = self._referees_ended = 0
         self._paused_until = 0.0
 
     def failed(self) -> None:
@@ -56,9 +56,18 @@ class CircuitBreaker:
         if (excess := self._in_a_row - 2 * MAX_ATTEMPTS) > 0:
             self._paused_until = monotonic() + min(0.25 * excess**2, _MAX_PAUSE_S)
 
+    def referee_ended(self) -> None:
+        self._referees_ended += 1
+        self._paused_until = monotonic() + min(_MAX_PAUSE_S / 2 * self._referees_ended, PARKED_S)
+
     def reset(self) -> None:
-        self._in_a_row, self._paused_until = 0, 0.0
+        self._in_a_row, self._referees_ended, self._paused_until = 0, 0, 0.0
 
     @property
     def is_paused(self) -> bool:
         return monotonic() < self._paused_until
+
+    @property
+    def is_wary(self) -> bool:
+        """Whether the last task ended in a stuck referee, so that the next must be the only one."""
+        return self._referees_ended > 0

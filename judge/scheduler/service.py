@@ -6,10 +6,13 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from judge.contests import languages
 from judge.errors import InputError
+from judge.health.checks import Health
+from judge.matches import isolation
 from judge.people.mail import Mailer
 from judge.scheduler.scheduler import Scheduler, Ticket
 from judge.store import Database, results
@@ -27,6 +30,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class JudgingOptions:
     jobs: int | None = None
+    memory_mb: int | None = None
     redis: str | None = None
     mailer: Mailer | None = None
     log_days: int | None = None  # how long bots' logs of matches are kept
@@ -44,31 +48,38 @@ def sole_server(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def judging(db: Database, options: JudgingOptions) -> Iterator[Callable[[], bool]]:
-    """Yields a function that tells whether all is still running."""
-    setup, stop = Setup.for_data(db.folder), threading.Event()
+def judging(db: Database, options: JudgingOptions) -> Iterator[Health]:
+    db.require_sound()
+    setup, stop = Setup.for_data(db.folder, options.memory_mb), threading.Event()
     if not options.redis:  # otherwise no bot runs here, and each worker proves its own sandbox
         workshop = setup.workshop()
         remove_tree(workshop.site.scratch_root)  # what a killed server left behind
         languages.record_working(db, doctor.require_essentials(workshop).languages)
+    isolation.turn_on()
     with ExitStack() as stack:
-        executor: Executor[Ticket] = open_executor(setup, options.jobs, options.redis, express=True)
+        executor: Executor[Ticket] = open_executor(setup, options.jobs, options.redis, has_spare=True)
         stack.enter_context(closing(executor))
-        scheduler = threading.Thread(target=Scheduler(db, executor).run, args=[stop], daemon=True)
-        scheduler.start()
-        stack.callback(scheduler.join)
+        scheduler = Scheduler(db, executor)
+        health = Health(db, lambda: scheduler.problems, _CHORES_EVERY_S / 2)
+        thread = threading.Thread(target=scheduler.run, args=[stop], daemon=True)
+        thread.start()
+        stack.callback(thread.join, 10)  # one that has stalled must not keep the server from stopping
         stack.callback(stop.set)
-        threading.Thread(target=_do_chores, args=[db, options, stop], daemon=True).start()
-        yield scheduler.is_alive
+        # Each in a thread of its own, so that a mail server which hangs holds up nothing else.
+        chores: list[Callable[[], object]] = [health.problems]
+        if options.mailer:
+            chores.append(partial(options.mailer.send_due, db))
+        if (days := options.log_days) is not None:
+            chores.append(lambda: results.drop_some_logs(db, db.now() - days * 86_400))
+        for chore in chores:
+            threading.Thread(target=_repeat, args=[chore, stop], daemon=True).start()
+        yield health
 
 
-def _do_chores(db: Database, options: JudgingOptions, stop: threading.Event) -> None:
+def _repeat(chore: Callable[[], object], stop: threading.Event) -> None:
     while not stop.wait(_CHORES_EVERY_S):
         try:
-            if options.mailer:
-                options.mailer.send_due(db)
-            if options.log_days is not None:
-                results.drop_some_logs(db, db.now() - options.log_days * 86_400)
+            chore()
         except Exception:
             log.exception("A chore failed, and will be tried again")
             stop.wait(30)

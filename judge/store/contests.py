@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from games import Game
+from judge.matches.game_record import GameRecord, record_of
 from judge.store.database import Database
 
 
@@ -24,6 +26,7 @@ class Epoch(Struct, frozen=True):
     id: int
     rules: int
     settings: dict[str, Any]
+    game: GameRecord | None  # None in a released folder, until its game has been loaded
 
 
 def by_slug(db: Database, slug: str) -> ContestRecord | None:
@@ -67,8 +70,13 @@ def delete(db: Database, id: int) -> None:
     db.write("DELETE FROM contests WHERE id = ?", id)
 
 
-def add_epoch(db: Database, contest_id: int, rules: int, settings: dict[str, Any]) -> int:
-    return db.insert("epochs", contest_id=contest_id, rules=rules, settings=settings)
+def add_epoch(db: Database, contest_id: int, game: Game[Any], settings: dict[str, Any]) -> int:
+    values = {"rules": game.rules_version, "settings": settings, "game": record_of(game)}
+    return db.insert("epochs", contest_id=contest_id, **values)
+
+
+def record_game(db: Database, id: int, game: Game[Any]) -> None:
+    db.update("epochs", id, game=record_of(game))
 
 
 def epoch(db: Database, id: int) -> Epoch:

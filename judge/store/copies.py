@@ -1,5 +1,6 @@
 """Backups. Each is a whole database file, which is moved into its place only once it is checked."""
 
+import glob
 import os
 import sqlite3
 from contextlib import closing
@@ -12,9 +13,21 @@ from judge.errors import InputError
 from judge.store.database import FILE_NAME, Database, refuse_newer
 
 
+def _remove(unfinished: Path) -> None:
+    for suffix in ("", "-journal", "-wal", "-shm"):
+        unfinished.with_name(unfinished.name + suffix).unlink(missing_ok=True)
+
+
 def _copy(source: sqlite3.Connection, path: Path) -> Path:
     """Returns the copy, which is beside `path`."""
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    for earlier in path.parent.glob(f".{glob.escape(path.name)}.*"):  # of a copy that was killed outright
+        if (
+            (pid := earlier.suffix[1:]).isdigit()
+            and Path("/proc/self").exists()
+            and not Path("/proc", pid).exists()
+        ):
+            _remove(earlier)
     try:
         unfinished.touch(0o600)
         with closing(sqlite3.connect(unfinished)) as copy:
@@ -23,7 +36,7 @@ def _copy(source: sqlite3.Connection, path: Path) -> Path:
             if (verdict := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(f"the database is damaged ({verdict})")
     except BaseException:
-        unfinished.unlink(missing_ok=True)
+        _remove(unfinished)
         raise
     return unfinished
 

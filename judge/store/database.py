@@ -5,9 +5,9 @@ import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import sqlite_utils
@@ -15,9 +15,14 @@ import sqlite_utils
 from judge.errors import InputError, StoreError
 from judge.store.migrations import MIGRATIONS
 from judge.store.receipts import Receipts
+from judge.text.names import name_key
+from judge.work.disk import why_unwritable
 
 FILE_NAME = "judge.db"
 _BUSY_S = 60
+RESTORE_ADVICE = "Put a backup in its place with `judge restore FILE --force`, which keeps the damaged file."
+
+DatabaseError = sqlite3.DatabaseError
 
 RecordT = TypeVar("RecordT", bound=msgspec.Struct)
 
@@ -29,15 +34,22 @@ class Database:
         self.folder = folder.resolve()
         self.now = clock
         self.receipts = Receipts(clock)
+        self.damage = self.write_error = ""  # what SQLite last said of each, for as long as it holds
         self._threads = threading.local()
         self._writer = threading.Lock()  # SQLite's own wait for a writer sleeps for far too long
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with (self.folder / "migration.lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                (self.folder / FILE_NAME).touch(mode=0o600)
+                self._create_if_missing()
                 self._migrate()
         except (OSError, sqlite3.DatabaseError) as error:
+            self.note_error(error)
+            self._refuse_if_damaged()
+            if trouble := why_unwritable(self.folder):
+                raise InputError(
+                    f"The data folder {folder} cannot be opened: its disk is {trouble}."
+                ) from error
             raise InputError(f"The data folder {folder} cannot be opened: {error}.") from error
 
     @staticmethod
@@ -46,6 +58,38 @@ class Database:
         if not (folder / FILE_NAME).exists():
             raise InputError(f"There is no data in {folder}. Name the data folder with --data.")
         return Database(folder)
+
+    def _create_if_missing(self) -> None:
+        """A new file appears whole, so an empty one can only be what is left of an old one."""
+        path, unfinished = self.folder / FILE_NAME, self.folder / f".{FILE_NAME}.new"
+        if not path.exists():
+            unfinished.touch(mode=0o600)
+            with closing(sqlite3.connect(unfinished)) as new:
+                new.execute("PRAGMA user_version = 0")  # which writes its header
+            unfinished.replace(path)
+        elif not path.stat().st_size:
+            self.damage = "it is empty"
+            self._refuse_if_damaged()
+
+    def note_error(self, error: Exception) -> None:
+        """Remembers an error if it means that the file is damaged."""
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            self.damage = str(error)
+
+    def require_sound(self) -> None:
+        """Reads every page, which takes about a second for each few hundred MB."""
+        try:
+            if (verdict := self.value("PRAGMA quick_check(1)")) != "ok":
+                self.damage = " ".join(verdict.split())
+        except sqlite3.DatabaseError as error:
+            self.damage = str(error)
+        self._refuse_if_damaged()
+
+    def _refuse_if_damaged(self) -> None:
+        if self.damage:
+            raise InputError(
+                f"The database {self.folder / FILE_NAME} is damaged: {self.damage}. {RESTORE_ADVICE}"
+            )
 
     def _migrate(self) -> None:
         self.connection.execute("PRAGMA journal_mode = WAL")
@@ -57,8 +101,12 @@ class Database:
     def connection(self) -> sqlite3.Connection:
         if not hasattr(self._threads, "connection"):
             opened = sqlite3.connect(
-                self.folder / FILE_NAME, _BUSY_S, sqlite3.PARSE_DECLTYPES, isolation_level=None
+                self.folder / FILE_NAME,
+                timeout=_BUSY_S,
+                detect_types=sqlite3.PARSE_DECLTYPES,
+                isolation_level=None,
             )
+            opened.create_function("name_key", 1, name_key, deterministic=True)
             opened.execute("PRAGMA foreign_keys = ON")
             opened.execute("PRAGMA synchronous = FULL")  # what was acknowledged survives a power cut
             self._threads.connection = opened
@@ -74,10 +122,13 @@ class Database:
             return
         with self._writer:
             try:
+                changes = connection.total_changes
                 connection.execute("BEGIN IMMEDIATE")
                 yield
                 connection.commit()
+                self.write_error = self.write_error if connection.total_changes == changes else ""
             except sqlite3.OperationalError as error:
+                self.write_error = str(error)
                 raise StoreError(f"The database could not be written: {error}.") from error
             finally:
                 connection.rollback()
@@ -111,6 +162,25 @@ class Database:
 
     def one(self, kind: type[RecordT], sql: str, *values: object) -> RecordT | None:
         return next(iter(self.all(kind, sql, *values)), None)
+
+
+class Listing(Generic[RecordT]):
+    """The rows of a query, read a page at a time. `text` is the SQL of what a search looks through."""
+
+    def __init__(self, db: Database, kind: type[RecordT], sql: str, text: str, *values: object) -> None:
+        self._db, self._kind, self._sql, self._text, self._values = db, kind, sql, text, values
+
+    def containing(self, words: str) -> "Listing[RecordT]":
+        sql = f"SELECT * FROM ({self._sql}) WHERE instr(name_key({self._text}), ?)"
+        return Listing(self._db, self._kind, sql, self._text, *self._values, name_key(words))
+
+    def __len__(self) -> int:
+        return int(self._db.value(f"SELECT count() FROM ({self._sql})", *self._values))
+
+    def __getitem__(self, span: slice) -> list[RecordT]:
+        return self._db.all(
+            self._kind, f"{self._sql} LIMIT ? OFFSET ?", *self._values, span.stop - span.start, span.start
+        )
 
 
 def refuse_newer(tables: sqlite_utils.Database, what: str) -> None:

@@ -27,6 +27,7 @@ class PlayerRecord(Struct, frozen=True):
     program: str
     language: str
     reference_only: bool
+    match_s: float  # its trial's estimate of the time that it takes in a match
 
 
 class Event(Struct, frozen=True):
@@ -78,9 +79,13 @@ def player_for(db: Database, entrant_id: int, program: str) -> int:
 
 def players(db: Database, ids: Collection[int]) -> dict[int, PlayerRecord]:
     sql = """
-        SELECT id, entrant_id, program, language, reference_only
+        SELECT id, entrant_id, program, language, reference_only, match_s
         FROM players JOIN programs ON digest = program WHERE id IN (SELECT value FROM json_each(?))"""
     return {player.id: player for player in db.all(PlayerRecord, sql, list(ids))}
+
+
+def set_match_s(db: Database, player: int, match_s: float) -> None:
+    db.update("players", player, match_s=match_s)
 
 
 def house_players(db: Database, contest_id: int) -> dict[int, int]:

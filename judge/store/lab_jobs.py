@@ -17,6 +17,8 @@ class Job(Struct, frozen=True):
     created_at: float
     value: Any
     error: str | None
+    progress: float
+    state: Any  # where its last slice stopped
 
     @property
     def is_waiting(self) -> bool:
@@ -30,7 +32,7 @@ def find(db: Database, function: str, argument: dict[str, Any]) -> Job | None:
 def ask(
     db: Database, function: str, argument: dict[str, Any], is_eager: bool = False, value: Any = None
 ) -> Job:
-    """One that has failed is asked again. With a `value`, it has been answered elsewhere."""
+    """A job, which is asked again if it has failed. With a `value`, it has been answered elsewhere."""
     with db.transaction():
         if value is None:
             db.write(
@@ -59,13 +61,20 @@ def of_function(db: Database, function: str) -> list[Job]:
 
 
 def waiting(db: Database, is_eager: bool) -> list[Job]:
-    sql = "SELECT * FROM lab_jobs WHERE value IS NULL AND error IS NULL AND is_eager = ? ORDER BY id"
+    sql = (
+        "SELECT * FROM lab_jobs WHERE value IS NULL AND error IS NULL AND is_eager = ? ORDER BY progress, id"
+    )
     return db.all(Job, sql, is_eager)
 
 
 def finish(db: Database, function: str, argument: dict[str, Any], value: Any, error: str | None) -> None:
-    sql = "UPDATE lab_jobs SET value = ?, error = ? WHERE function = ? AND argument = ?"
+    sql = "UPDATE lab_jobs SET value = ?, error = ?, state = NULL WHERE function = ? AND argument = ?"
     db.write(sql, value, error, function, argument)
+
+
+def go_on(db: Database, function: str, argument: dict[str, Any], state: Any, progress: float) -> None:
+    sql = "UPDATE lab_jobs SET state = ?, progress = ? WHERE function = ? AND argument = ?"
+    db.write(sql, state, progress, function, argument)
 
 
 def add_monopoly_games(db: Database, job: Job, rows: Iterable[Sequence[object]]) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from judge.store.database import Database
+from judge.store.database import Database, Listing
 
 MAX_FAULTS = 50
 
@@ -54,8 +54,9 @@ def audit(db: Database, actor: str, slug: str, text: str) -> None:
     db.insert("audit", at=db.now(), actor=actor, slug=slug, text=text)
 
 
-def audit_log(db: Database, slug: str | None = None) -> list[AuditEntry]:
-    return db.all(AuditEntry, "SELECT * FROM audit WHERE slug = coalesce(?, slug) ORDER BY id DESC", slug)
+def audit_log(db: Database, slug: str | None = None) -> Listing[AuditEntry]:
+    sql = "SELECT * FROM audit WHERE slug = coalesce(?, slug) ORDER BY id DESC"
+    return Listing(db, AuditEntry, sql, "actor || ' ' || slug || ' ' || text", slug)
 
 
 def latest_audit_id(db: Database, slug: str) -> int:

@@ -179,6 +179,15 @@ def recent_mean_s(db: Database, epoch: int) -> float | None:
     return mean_s
 
 
+def recent_cpu_s(db: Database, pool: Pool, player: int) -> float | None:
+    """A player's mean CPU time in its latest matches of an epoch."""
+    sql = """
+        SELECT avg(cpu_s) FROM (SELECT cpu_s FROM seats JOIN results ON id = result_id
+        WHERE player = ? AND +epoch = ? ORDER BY result_id DESC LIMIT 8)"""
+    mean_s: float | None = db.value(sql, player, pool.epoch)
+    return mean_s
+
+
 def starved(db: Database, pool: Pool) -> list[MatchRecord]:
     sql = f"SELECT * FROM results INDEXED BY results_starved WHERE is_starved AND {_IN_POOL} LIMIT 200"
     return db.all(MatchRecord, sql, *pool)

@@ -84,8 +84,18 @@ def waiting(db: Database) -> list[Submission]:
     """The unchecked uploads, in the order of checking: entries before practice, and entrants in turn."""
     sql = f"""{_SELECT} WHERE {_WAITING} ORDER BY is_practice,
         row_number() OVER (PARTITION BY submissions.entrant_id, is_practice ORDER BY submissions.id),
-        submissions.id"""
+        last_turn, submissions.id"""
     return db.all(Submission, sql)
+
+
+def begin_check(db: Database, submission: Submission) -> None:
+    """Marks an upload as being checked, which sends its entrant to the back of the line."""
+    with db.transaction():
+        set_status(db, submission.id, "checking")
+        sql = """
+            UPDATE entrants SET last_turn = 1 + (SELECT max(last_turn) FROM entrants WHERE contest_id = ?)
+            WHERE id = ?"""
+        db.write(sql, submission.contest_id, submission.entrant_id)
 
 
 def earliest_unchecked(db: Database, contest_id: int) -> float | None:

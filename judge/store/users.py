@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from judge.store.database import Database
+from judge.store.database import Database, Listing
 
 
 class User(Struct, frozen=True):
@@ -31,6 +31,10 @@ def by_token_hash(db: Database, token_hash: str) -> User | None:
 
 def everyone(db: Database) -> list[User]:
     return db.all(User, "SELECT * FROM users ORDER BY is_organizer DESC, id")
+
+
+def listing(db: Database) -> Listing[User]:
+    return Listing(db, User, "SELECT * FROM users ORDER BY is_organizer DESC, id", "name || ' ' || email")
 
 
 def has_organizer(db: Database) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median_low
 
 from judge.formats import Fixture
-from judge.matches.arena import WARM_BOTS
 from judge.matches.values import Result
+from judge.matches.warm_bots import WARM_BOTS
 
 BATCH_S = 5.0
 MAX_MATCHES = 200
@@ -19,20 +19,45 @@ class Costs:
     def __init__(self, style: str) -> None:
         self._guess_s = 0.01 if style == "function" else 1.0
         self._seconds: dict[int, float] = {}
+        self._measured: set[int] = set()
+        self._too_long: set[Fixture] = set()
+        self.overhead_s = 0.0  # of a match: the referee, and starting its bots
+
+    def expect(self, player: int, seconds: float | None) -> None:
+        """Takes an estimate until the player has played. A small one says little, since trials run slowly."""
+        self._seconds.setdefault(player, seconds if seconds and seconds > BATCH_S / 5 else self._guess_s)
 
     def learn(self, players: Sequence[int], result: Result) -> None:
         for player, report in zip(players, result.seats, strict=True):
-            self._seconds[player] = 0.7 * self._seconds.get(player, report.wall_s) + 0.3 * report.wall_s
+            before = self._seconds[player] if player in self._measured else report.wall_s
+            self._seconds[player] = 0.7 * before + 0.3 * report.wall_s
+            self._measured.add(player)
 
-    def is_unusually_slow(self, fixture: Fixture) -> bool:
-        """Whether a match is slow beside the matches of most other players."""
-        seconds = self.of(fixture)
-        return seconds > BATCH_S and seconds > 10 * len(fixture.players) * median_low(
+    def learn_batch(
+        self, fixtures: Sequence[Fixture], results: Sequence[Result | None], took_s: float
+    ) -> None:
+        if not any(results):
+            self._too_long.update(fixtures)
+        elif all(results):
+            thinking_s = sum(seat.wall_s for each in results if each for seat in each.seats)
+            self.overhead_s += 0.3 * (max(took_s - thinking_s, 0) / len(results) - self.overhead_s)
+
+    def is_quick(self, fixture: Fixture) -> bool:
+        return self.of(fixture.players) <= BATCH_S and not (self._too_long and fixture in self._too_long)
+
+    def is_unusually_slow(self, players: Sequence[int]) -> bool:
+        """Whether these players' match is slow beside those of most others."""
+        seconds = self.of(players)
+        return seconds > BATCH_S and seconds > 10 * len(players) * median_low(
             self._seconds.values() or [seconds]
         )
 
-    def of(self, fixture: Fixture) -> float:
-        return sum(self._seconds.get(player, self._guess_s) for player in fixture.players)
+    def of(self, players: Sequence[int]) -> float:
+        return sum(self._seconds.get(player, self._guess_s) for player in players)
+
+    @property
+    def is_measured(self) -> bool:
+        return bool(self._measured) or any(seconds != self._guess_s for seconds in self._seconds.values())
 
 
 class Backlog:
@@ -47,7 +72,8 @@ class Backlog:
 
     def put_back(self, fixtures: Iterable[Fixture]) -> None:
         """Takes back matches that there was no time for."""
-        self._slow.extend(fixtures)
+        for fixture in fixtures:
+            (self._next if self._costs.is_quick(fixture) else self._slow).append(fixture)
 
     def retry_alone(self, fixtures: Iterable[Fixture]) -> None:
         """Takes back a failed batch, so that the match which caused it cannot take the others down again."""
@@ -61,7 +87,7 @@ class Backlog:
     def _quick(self) -> Iterator[Fixture]:
         yield from _draining(self._next)
         for fixture in self._stream:
-            if self._costs.of(fixture) <= BATCH_S or len(self._slow) >= _MAX_DEFERRED:
+            if self._costs.is_quick(fixture) or len(self._slow) >= _MAX_DEFERRED:
                 yield fixture
             else:
                 self._slow.append(fixture)
@@ -71,7 +97,7 @@ class Backlog:
         players: set[int] = set()
         seconds = 0.0
         for fixture in fixtures:
-            seconds += self._costs.of(fixture)
+            seconds += self._costs.of(fixture.players)
             players.update(fixture.players)
             if batch and (seconds > BATCH_S or len(players) > WARM_BOTS or len(batch) == MAX_MATCHES):
                 leftover.appendleft(fixture)

@@ -5,13 +5,20 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from games.referee import one_line
+from judge.errors import InputError
+from judge.work.disk import why_unwritable
 from sandbox import Failure, Policy, Process, SandboxError
+from sandbox.meters import counts_waiting
 from sandbox.probes import Protection, landlock_version, try_protections
 from submissions import BuildFailure, Workshop, read_upload
 from submissions.languages import LANGUAGES, Language
 
 _GREETING = b"hello\n"
 _MEMORY_MB = 256
+BLIND_TO_WAITING = (
+    "cannot tell how long a bot waited for a core, so a starved match is neither replayed nor flagged."
+    " Use a kernel with CONFIG_SCHED_INFO, or keep the machine free of other work."
+)
 
 
 class LanguageReport(Struct, frozen=True):
@@ -28,6 +35,7 @@ class Checkup(Struct, frozen=True):
     landlock: int
     protections: list[Protection]
     languages: list[LanguageReport]
+    sees_waiting: bool
 
     @property
     def ok(self) -> bool:
@@ -36,9 +44,13 @@ class Checkup(Struct, frozen=True):
 
 
 def examine(workshop: Workshop) -> Checkup:
+    if problem := why_unwritable(workshop.site.root):
+        raise InputError(
+            f"The disk of {workshop.site.root} is {problem}. Make room, or let judge write there."
+        )
     protections = list(try_protections(workshop.site))
     is_safe = all(each.ok for each in protections)
-    return Checkup(landlock_version(), protections, list(_try_languages(workshop, is_safe)))
+    return Checkup(landlock_version(), protections, list(_try_languages(workshop, is_safe)), counts_waiting())
 
 
 def require_essentials(workshop: Workshop) -> Checkup:

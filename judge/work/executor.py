@@ -1,15 +1,19 @@
 """What the scheduler and the commands need of whatever runs their tasks."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
+from judge.health.problem import Problem
 from judge.work.doctor import LanguageReport
 from judge.work.tasks import Task, TaskResult
 from submissions import Source
 
 TicketT = TypeVar("TicketT")
+
+Priority: TypeAlias = Literal["urgent", "deciding", "boards", "idle"]
+"""In the order in which workers take tasks. An urgent one is brief, and may use a machine's spare worker."""
 
 
 class WorkerInfo(Struct, frozen=True, kw_only=True):
@@ -23,6 +27,7 @@ class WorkerInfo(Struct, frozen=True, kw_only=True):
     games: dict[str, int] = {}  # with their rules versions
     labs: list[str] = []
     languages: list[LanguageReport] = []
+    sees_waiting: bool = True  # its kernel says how long a program waited for a core
 
     @property
     def missing_languages(self) -> list[str]:
@@ -30,7 +35,7 @@ class WorkerInfo(Struct, frozen=True, kw_only=True):
 
 
 class Executor(Protocol[TicketT]):
-    """A ticket is the caller's own note of what a task was for. It comes back with the outcome."""
+    """A ticket is the caller's own note of what a task was for. It comes back with the result."""
 
     @property
     def jobs(self) -> int:
@@ -40,6 +45,10 @@ class Executor(Protocol[TicketT]):
     def workers(self) -> list[WorkerInfo]: ...
 
     @property
+    def problems(self) -> list[Problem]:
+        """What keeps it from judging at present."""
+
+    @property
     def in_flight(self) -> list[TicketT]: ...
 
     def supply(self, program: str, read: Callable[[str], Source]) -> None:
@@ -47,9 +56,9 @@ class Executor(Protocol[TicketT]):
 
     def has_room(self, urgent: bool = False) -> bool: ...
 
-    def submit(self, task: Task, ticket: TicketT, urgent: bool = False) -> None: ...
+    def submit(self, task: Task, ticket: TicketT, priority: Priority = "boards") -> None: ...
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
-        """Waits a while for outcomes. Every task has exactly one, if only a `HostFault`."""
+        """Waits a while for results. Every task has exactly one, if only a `HostFault`."""
 
     def close(self) -> None: ...

@@ -6,10 +6,10 @@ from judge.work.worker import Setup
 
 
 def open_executor(
-    setup: Setup, jobs: int | None, redis_url: str | None, express: bool = False
+    setup: Setup, jobs: int | None, redis_url: str | None, has_spare: bool = False
 ) -> Executor[TicketT]:
     if redis_url:
         from judge.work.remote.client import RemoteExecutor  # redis and rq are slow to import
 
         return RemoteExecutor(redis_url)
-    return LocalExecutor(setup, jobs, express)
+    return LocalExecutor(setup, jobs, has_spare)

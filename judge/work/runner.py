@@ -41,7 +41,7 @@ class Runner:
                 executor.submit(Play(list(map(match_of, batch))), batch)
                 batch = backlog.take()
             if not executor.jobs and monotonic() > warn_at:
-                log.warning("Waiting for a worker. Start one with `judge worker --redis URL`.")
+                log.warning("Waiting. %s", " ".join(each.text for each in executor.problems))
                 warn_at = float("inf")
             for sent, outcome in executor.collect(None):
                 if isinstance(outcome, HostFault):
@@ -59,5 +59,5 @@ class Runner:
 
     def _note_fault(self, batch: list[Fixture], fault: HostFault) -> None:
         self._attempts.update(batch if fault.kind == "failed" else ())
-        if fault.kind == "unable" or self._attempts[batch[0]] >= MAX_ATTEMPTS:
+        if fault.kind in ("unable", "referee") or self._attempts[batch[0]] >= MAX_ATTEMPTS:
             raise SandboxError(fault.reason)

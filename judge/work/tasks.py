@@ -1,15 +1,22 @@
 """Typed tasks in, typed outcomes out, both as JSON. Every executor runs `perform`."""
 
 import traceback
+from collections.abc import Callable
 from importlib.metadata import entry_points
-from typing import Any, Literal, TypeAlias
+from time import monotonic
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
+from games import UnknownGame
+from judge.errors import RefereeFault
 from judge.matches.arena import Arena
+from judge.matches.budget import Budget
 from judge.matches.trials import Trial, run_trial
 from judge.matches.values import Match, Result
+from judge.matches.watchdog import watching
+from judge.work.disk import why_unwritable
 from sandbox import SandboxError
 
 BATCH_BUDGET_S = 10.0
@@ -20,10 +27,12 @@ class Play(Struct, tag=True):
     matches: list[Match]
     reference_only: list[str] = []
     deciding: bool = False  # advancement or prizes hang on it
+    is_brief: bool = False  # when its time is up, even a first match that is unfinished is handed back
 
 
 class Check(Struct, tag=True):
     match: Match
+    settings: dict[str, Any] | None = None  # the contest's, of which the match's are a short form
 
 
 class Compute(Struct, tag=True):
@@ -31,10 +40,19 @@ class Compute(Struct, tag=True):
 
     function: str
     argument: Any
+    state: Any = None  # where its last slice stopped
+
+
+class Unfinished(NamedTuple):
+    """What a lab's function returns after a slice of a long task. It is called again with the state."""
+
+    state: Any
+    progress: float
 
 
 class Played(Struct, tag=True):
     results: list[Result | None]  # None for a match that is handed back for lack of time
+    took_s: float = 0.0
 
 
 class Checked(Struct, tag=True):
@@ -43,13 +61,15 @@ class Checked(Struct, tag=True):
 
 class Computed(Struct, tag=True):
     value: Any
+    progress: float | None = None  # if it is unfinished, from 0 to 1; the value is then its state
 
 
 class HostFault(Struct, tag=True):
     """We or the machine failed. The task is to be tried again, at no cost to any bot."""
 
     reason: str
-    kind: Literal["failed", "handed back", "unable"] = "failed"  # unable: no worker has what it takes
+    # unable: no worker has what it takes. referee: the game's own code had to be ended.
+    kind: Literal["failed", "handed back", "unable", "referee"] = "failed"
 
 
 Task: TypeAlias = Play | Check | Compute
@@ -63,24 +83,45 @@ def matches_of(task: Task) -> list[Match]:
     return task.matches if isinstance(task, Play) else [task.match] if isinstance(task, Check) else []
 
 
-def perform(task: Task, arena: Arena) -> TaskResult:
+def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResult:
+    """Performs a task in the main thread. While it plays, it calls `on_tick` every second."""
     try:
-        if isinstance(task, Check):
-            return Checked(run_trial(arena, task.match))
         if isinstance(task, Compute):
-            return Computed(entry_points(group="judge.labs")[task.function].load()(task.argument))
-        return Played(_play(task, arena))
-    except (SandboxError, OSError) as error:
+            return _compute(task)
+        _check_disk(arena)
+        with watching(on_tick):
+            result = (
+                Checked(run_trial(arena, task.match, task.settings))
+                if isinstance(task, Check)
+                else _play(task, arena)
+            )
+        _check_disk(arena)  # a bot that could not write its files was not to blame
+        return result
+    except RefereeFault as fault:
+        return HostFault(str(fault), "referee")
+    except (SandboxError, OSError, UnknownGame) as error:
         return HostFault(str(error))
     except Exception:  # a bug of ours, or of a game's referee
         return HostFault(traceback.format_exc())
 
 
-def _play(task: Play, arena: Arena) -> list[Result | None]:
-    results = arena.play(task.matches, BATCH_BUDGET_S, task.reference_only)
+def _compute(task: Compute) -> Computed:
+    function = entry_points(group="judge.labs")[task.function].load()
+    value = function(task.argument) if task.state is None else function(task.argument, task.state)
+    return Computed(value.state, value.progress) if isinstance(value, Unfinished) else Computed(value)
+
+
+def _check_disk(arena: Arena) -> None:
+    if problem := why_unwritable(arena.workshop.site.root):
+        raise SandboxError(f"The disk of a worker's cache, {arena.workshop.site.root}, is {problem}.")
+
+
+def _play(task: Play, arena: Arena) -> Played:
+    started = monotonic()
+    results = arena.play(task.matches, Budget(BATCH_BUDGET_S, task.is_brief), task.reference_only)
     # A bot that times itself by the wall is weaker when it has to share its core, and cannot tell.
     for _ in range(STARVED_REPLAYS if task.deciding else 0):
         for index, result in enumerate(results):
             if result and result.starved:
                 results[index] = arena.play_one(task.matches[index], task.reference_only)
-    return results
+    return Played(results, monotonic() - started)

@@ -1,16 +1,20 @@
-"""A local worker: `python -m judge.work.worker SETUP [CORE]`. Tasks in, outcomes out, a line each."""
+"""A worker's process: `python -m judge.work.worker SETUP [CORE]`. Tasks in, results out, a line each.
+
+While it plays, it writes an empty line every second, to show that no referee has it in native code.
+"""
 
 import gc
+import math
 import os
 import select
 import signal
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from judge.matches.arena import Arena
+from judge.work.machine import stay_on_core, usable_cores
 from judge.work.tasks import decode_task, perform
 from sandbox import Site
 from submissions import Workshop
@@ -24,34 +28,22 @@ class Setup(msgspec.Struct, frozen=True):
     confined: bool = True
     libraries: str | None = None
     niceness: int = 0
+    memory_mb: int | None = (
+        None  # for all judging on this machine; left out, what the machine or its cgroup has
+    )
+    bots_mb: float | None = None  # one worker's share of that, for its bots
 
     @staticmethod
-    def for_data(folder: Path) -> "Setup":
+    def for_data(folder: Path, memory_mb: int | None = None) -> "Setup":
         """A server's: its cache is in its data folder, all of which is hidden from bots.
 
         Its workers give way to its pages. A bot is never charged for waiting for a core.
         """
-        (folder / "cache").mkdir(exist_ok=True)
-        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"), niceness=5)
+        return Setup(str(folder / "cache"), (str(folder),), True, str(folder / "libraries"), 5, memory_mb)
 
     def workshop(self) -> Workshop:
         site = Site(Path(self.root), tuple(map(Path, self.secrets)), self.confined)
         return Workshop(site, Path(self.libraries) if self.libraries else None)
-
-
-def usable_cores() -> list[int]:
-    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else list(range(os.cpu_count() or 1))
-
-
-def stay_on_core(core: int | None = None) -> None:
-    """Keeps this process and its bots on one core; by default, the one that it is on.
-
-    They take turns anyway, and a hand-over between cores costs several times one within a core.
-    """
-    if sys.platform == "linux":
-        with suppress(OSError):
-            here = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[36])
-            os.sched_setaffinity(0, {here if core is None else core})
 
 
 def main() -> None:
@@ -64,7 +56,7 @@ def main() -> None:
     os.nice(setup.niceness)
     gc.freeze()
     gc.set_threshold(50_000)  # referees make many short-lived objects, and few cycles
-    with Arena(setup.workshop()) as arena:
+    with Arena(setup.workshop(), setup.bots_mb or math.inf) as arena:
         while True:
             if not select.select([tasks], [], [], IDLE_S)[0]:
                 arena.close()
@@ -73,7 +65,8 @@ def main() -> None:
             if not (line := tasks.readline()):
                 return
             stay_on_core(core)
-            outcomes.write(msgspec.json.encode(perform(decode_task(line), arena)) + b"\n")
+            result = perform(decode_task(line), arena, lambda: os.write(outcomes.fileno(), b"\n"))
+            outcomes.write(msgspec.json.encode(result) + b"\n")
             outcomes.flush()
 
 

@@ -89,15 +89,22 @@ class ThinkBot:
         self._unloadable: Failure | None = None
         self._fast_calls = self._passed_on = 0
         self._fast_cpu_s = 0.0
+        self.peak_mb = 0.0  # the most that its hosts have held at once
 
     def ask(self, conversations: Sequence[Conversation], questions: Sequence[Question]) -> list[Any]:
         """Answers the first few questions, at least one: each with a JSON value or a `Failure`."""
+        answers = None
         if self.fast:
             try:
-                return self._ask_fast(conversations[:CALLS_PER_EXCHANGE], questions[:CALLS_PER_EXCHANGE])
+                answers = self._ask_fast(conversations[:CALLS_PER_EXCHANGE], questions[:CALLS_PER_EXCHANGE])
             except Failure:
                 self._retire_fast_host()
-        return [self._ask_reference(conversations[0], questions[0])]
+        answers = answers or [self._ask_reference(conversations[0], questions[0])]
+        fast, reference = self._fast_host, self._reference_host
+        held_mb = (fast.usage.peak_mb if fast else 0.0) + (reference.usage.peak_mb if reference else 0.0)
+        if held_mb > self.peak_mb:
+            self.peak_mb = held_mb
+        return answers
 
     def _ask_fast(self, conversations: Sequence[Conversation], questions: Sequence[Question]) -> list[Any]:
         host = self._fast_host = self._fast_host or self._start(fast=True)

@@ -3,21 +3,27 @@
 import json
 import re
 import resource
+import select
 import signal
+import socket
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 
-import msgspec
 import pytest
+from rq import Callback, Queue
+from rq.serializers import JSONSerializer
+from rq.webhook import Webhook
 
+from games.monopoly.board import DEFAULT
+from judge.labs.monopoly.config import to_text
 from judge.store import Database, results
-from judge.work.executor import WorkerInfo
-from judge.work.remote import wire
 from judge.work.remote.client import RemoteExecutor
 from judge.work.tasks import Play
-from tests.cluster import PASSWORD, Cluster
+from tests.cluster import PASSWORD
 from tests.server import Server, wait_for
+from tests.stand_ins import says
 from tests.support import JUDGE, judge, judge_json, make_match
 from tests.world import SECRET, World, always, house
 
@@ -26,12 +32,6 @@ CONTEST = 'slug = "cup"\ngame = "duragonball"\npublish = "live"\n[settings]\nrou
 DAWDLER = """function think(hp, mp) {{ for (let n = 0, x = 0; n < 1e6; n++) x += n % 3;
     return Math.random() < {} ? "attack" : "charge"; }}"""
 BOTS = {f"bot{number}": DAWDLER.format(0.3 + number / 50) for number in range(4)}
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    with closing(Cluster(tmp_path)) as cluster:
-        yield cluster
 
 
 def open_contest(server):
@@ -74,7 +74,7 @@ def freeze_a_worker_until_its_work_is_redone(cluster, server, worker):
     cluster.start_worker()
     server.complete_standings("cup", len(BOTS))
     worker.send_signal(signal.SIGCONT)
-    wait_for(lambda: cluster.holds_work(worker) is False)
+    wait_for(lambda: worker.name in cluster.rq_info() and not cluster.holds_work(worker))
 
 
 def kill_the_server(cluster, server, worker):
@@ -88,15 +88,20 @@ def kill_redis(cluster, server, worker):
     cluster.start_redis()
 
 
+def empty_redis(cluster, server, worker):
+    cluster.connection.flushall()
+
+
 def fill_the_disk(cluster, server, worker):
     unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
     token = server.add_user("unlucky")["token"]
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (50_000, unlimited[1]))
     status, answer = server.upload("cup", token, "bot.js", always("attack").encode())
     assert (status, "Nothing was saved" in answer["error"]) == (503, True)
-    wait_for(lambda: "The scheduler failed" in server.output)
+    assert server.health("cannot be written") == 503
     assert server.request("/contests/cup/leaderboard")[0] == 200
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+    server.health("cannot be written", is_there=False)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +112,7 @@ def fill_the_disk(cluster, server, worker):
         freeze_a_worker_until_its_work_is_redone,
         kill_the_server,
         kill_redis,
+        empty_redis,
         fill_the_disk,
     ],
 )
@@ -164,28 +170,113 @@ def test_the_organizer_is_told_what_no_worker_can_take(cluster, tmp_path):
 
 
 def test_deciding_matches_leave_out_a_worker_of_unusual_speed(cluster, workshop):
-    """The stations here are only heartbeats, since one machine has no workers of different speeds."""
     cluster.start_redis()
+    slow, *usual = (cluster.start_worker(speed=speed) for speed in (5, 20, 22))
     with closing(RemoteExecutor(cluster.url)) as executor:
-        for count in (1, 2):
-            for name, speed in {"slow": 5, "usual": 20, "also-usual": 22}.items():
-                worker = WorkerInfo(name=name, jobs=1, speed=speed, games={"duragonball": 1})
-                cluster.connection.hset(
-                    wire.STATIONS, name, msgspec.json.encode(wire.Heartbeat(wire.PROTOCOL, count, worker, []))
-                )
-            executor._look()
-        assert [each.name for each in executor.workers if each.is_outlier] == ["slow"]
-        match = make_match(workshop, "duragonball", ["house:random"] * 2)
+        wait_for(lambda: executor.collect(0.1) or executor.jobs == 3)
+        assert [each.name for each in executor.workers if each.is_outlier] == [slow.name]
+        match = make_match(workshop, "duragonball", ["house:random"] * 2, rounds=1)
+        executor.supply(match.programs[0], workshop.source)
+        for each in usual:
+            each.send_signal(signal.SIGSTOP)
+        for priority in ("deciding", "boards"):
+            executor.submit(Play([match]), priority, priority)
+        assert [ticket for ticket, _ in wait_for(lambda: executor.collect(0.1))] == ["boards"]
+        listens = {
+            line.split()[1].partition(".")[0]: line
+            for line in cluster.rq_info().splitlines()
+            if line.startswith("worker")
+        }
+        assert ("judge:boards:" in listens[slow.name], "judge:deciding:" in listens[slow.name]) == (
+            True,
+            False,
+        )
+        usual[0].send_signal(signal.SIGCONT)
+        ((ticket, result),) = wait_for(lambda: executor.collect(0.1))
+        assert (ticket, result.results[0].moves > 0) == ("deciding", True)
 
-        def queued():
-            return [len(wire.queue_of(name, cluster.connection)) for name in ("slow", "usual", "also-usual")]
 
-        for ticket in range(3):
-            executor.submit(Play([match], deciding=True), ticket)
-        assert queued() == [0, 1, 1]
-        executor.submit(Play([match]), 3)
-        assert (queued(), executor.has_room()) == ([1, 1, 1], False)
-        assert json.loads(wire.queue_of("slow", cluster.connection).jobs[0].data)
+def test_rq_info_tells_the_truth_and_a_job_can_name_nothing_to_call(cluster, tmp_path):
+    cluster.start_redis()
+    worker = cluster.start_worker(jobs=2)
+    wait_for(lambda: cluster.rq_info().count(f"worker {worker.name}") == 2)
+    with socket.create_server(("127.0.0.1", 0)) as hook:
+        queue, mark = Queue("judge:idle", cluster.connection, serializer=JSONSerializer), tmp_path / "ran"
+        webhook = Webhook(f"http://127.0.0.1:{hook.getsockname()[1]}/", "failed")
+        job = queue.enqueue("os.mkdir", str(mark), on_failure=Callback("os.abort"), webhooks=[webhook])
+        wait_for(lambda: job.is_failed)
+        assert "could not begin a task" in job.latest_result().exc_string
+        assert "queue judge:idle 0, 0 executing, 0 finished, 1 failed" in cluster.rq_info()
+        assert (mark.exists(), select.select([hook], [], [], 0.5)[0], worker.poll()) == (False, [], None)
+    worker.terminate()
+    assert (worker.wait(60), "worker" in cluster.rq_info()) == (0, False)
+
+
+def test_a_plug_in_game_and_a_lab_run_on_rq_workers(cluster, plugin, tmp_path):
+    cluster.start_redis()
+    worker = cluster.start_worker()
+    with Server(tmp_path / "data", "--redis", cluster.url) as server:
+        (tmp_path / "cup.toml").write_text('slug = "cup"\ngame = "dice"\npublish = "live"')
+        judge("contest", "add", tmp_path / "cup.toml", "--data", server.data)
+        for number in (1, 2):
+            server.upload("cup", server.add_user(f"bot{number}")["token"], "a.js", says(number).encode())
+        assert [row["name"] for row in server.complete_standings("cup", 2)] == ["bot2", "bot1"]
+        desk = server.desk()
+        desk.post("/labs/monopoly", kind="simulate", games="6000", config=to_text(DEFAULT))
+        wait_for(lambda: "Start a contest on this board" in desk.text("/labs/monopoly/runs/1"))
+        assert all(
+            words in cluster.rq_info()
+            for words in ("judge:boards:dice@1:javascript", "judge:idle:monopoly@lab")
+        )
+        assert worker.name in desk.text("/desk")
+
+
+def set_password(cluster, password):
+    cluster.connection.config_set("requirepass", password)
+    cluster.connection.client_kill_filter(_type="normal", skipme=True)
+
+
+def test_each_refusal_of_redis_is_named_and_clears_itself(cluster, tmp_path):
+    cluster.start_redis()
+    admin = cluster.connection = cluster.connection.client()  # one connection, which stays signed in
+    with (
+        socket.create_server(("127.0.0.1", 0)) as primary,
+        Server(tmp_path / "data", "--redis", cluster.url) as server,
+    ):
+        tokens = open_contest(server)
+        server.health("No worker is connected")
+        upload_all(server, dict(list(tokens.items())[:2]))
+        wait_for(lambda: server.health("No worker is connected") == 503)
+        worker = cluster.start_worker()
+        refusals = {
+            "refuses our password": (
+                lambda: set_password(cluster, "new"),
+                lambda: set_password(cluster, PASSWORD),
+            ),
+            "is full": (lambda: admin.config_set("maxmemory", 1), lambda: admin.config_set("maxmemory", 0)),
+            "read-only replica": (
+                lambda: admin.replicaof(*primary.getsockname()),
+                lambda: admin.replicaof("NO", "ONE"),
+            ),
+        }
+        for words, (begin, end) in refusals.items():
+            assert server.health("No worker", is_there=False) == 200
+            connections = {each["id"] for each in admin.client_list()} - {str(admin.client_id())}
+            begin()
+            assert server.health(words) == 503
+            wait_for(lambda words=words: words in worker.log.read_text() and words in server.output)
+            # After a failover the address leads to another machine, so no connection may be kept.
+            wait_for(lambda old=connections: not old & {each["id"] for each in admin.client_list()})
+            end()
+            server.health(words, is_there=False)
+        server.complete_standings("cup", 2)
+
+        def beats_as_an_old_worker():
+            admin.hset("judge:stations", "old-1234", json.dumps({"protocol": 1, "count": time.time()}))
+            return "earlier release" in server.desk().text("/desk")
+
+        wait_for(beats_as_an_old_worker)
+        assert server.health("earlier release", is_there=False) == 200
 
 
 def test_an_interrupted_league_goes_on_where_it_stopped(tmp_path, monkeypatch):
@@ -267,6 +358,21 @@ def test_old_logs_are_dropped_and_replays_stay(world):
     assert world.db.value("SELECT max(length(replay)) FROM recordings") < 1000
 
 
+def test_a_proxy_that_is_no_address_is_refused(tmp_path):
+    refusal = judge("serve", "--data", tmp_path, "--trusted-proxy", "127.0.0.1/" + "x" * 70, status=2).stderr
+    assert "--trusted-proxy takes" in refusal
+
+
+def test_a_backup_that_is_terminated_leaves_nothing_behind(world, tmp_path):
+    world.db.write("INSERT INTO blobs VALUES ('large', zeroblob(300000000))")
+    (folder := tmp_path / "backups").mkdir()
+    for number in (signal.SIGKILL, signal.SIGTERM):  # the second also clears up after the first
+        with subprocess.Popen([*JUDGE, "backup", folder / "copy.db", "--data", world.folder]) as backup:
+            wait_for(lambda backup=backup: list(folder.glob(f".*.{backup.pid}")))
+            backup.send_signal(number)
+    assert list(folder.iterdir()) == []
+
+
 def test_metrics_tell_strangers_nothing_of_the_queue(world):
     world.add_contest()
     world.enter(a=always("attack"))
@@ -279,7 +385,10 @@ def test_metrics_tell_strangers_nothing_of_the_queue(world):
     )
 
 
-def test_behind_a_tls_proxy_with_logs_as_json(cluster, tmp_path):
+@pytest.mark.parametrize(
+    ("proxy", "last"), [("localhost", 400), ("10.0.0.1, 127.0.0.0/8", 400), ("10.0.0.0/8", 429)]
+)
+def test_behind_a_tls_proxy_with_logs_as_json(cluster, tmp_path, proxy, last):
     cluster.start_redis()
     options = (
         "--redis",
@@ -287,7 +396,7 @@ def test_behind_a_tls_proxy_with_logs_as_json(cluster, tmp_path):
         "--url",
         "https://cup.example.org",
         "--trusted-proxy",
-        "127.0.0.1",
+        proxy,
         "--json-logs",
     )
     with Server(tmp_path / "data", *options) as server:
@@ -312,7 +421,7 @@ def test_behind_a_tls_proxy_with_logs_as_json(cluster, tmp_path):
                 **{"X-Forwarded-For": address},
             )[0]
 
-        assert [*(guess("192.0.2.1") for _ in range(11)), guess("192.0.2.2")][-3:] == [400, 429, 400]
+        assert [*(guess("192.0.2.1") for _ in range(11)), guess("192.0.2.2")][-3:] == [400, 429, last]
         worker = cluster.start_worker()
         line = wait_for(lambda: [each for each in server.output.splitlines() if worker.name in each])[0]
         assert json.loads(line)["worker"] == worker.name

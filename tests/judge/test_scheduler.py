@@ -7,15 +7,17 @@ from collections import Counter
 import pytest
 
 from judge.formats.league import League
+from judge.formats.tables import Tables
 from judge.matches.values import Result, SeatReport
-from judge.scheduler.scheduler import Batch
-from judge.store import notices, results
+from judge.scheduler.match_work import Batch
+from judge.store import results
 from judge.store.results import Pool
 from judge.work import local
 from judge.work.backlog import MAX_MATCHES, Backlog, Costs
+from judge.work.tasks import HostFault
 from tests.judge.test_formats import field_of
 from tests.stand_ins import says
-from tests.world import always, charges_to
+from tests.world import charges_to
 
 BOTS = {f"bot{mp}": charges_to(mp) for mp in range(4)}
 
@@ -34,7 +36,6 @@ def undisturbed(world):
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_killed_or_frozen_worker_costs_no_bot_anything(world, monkeypatch, number):
-    monkeypatch.setattr(local, "FROZEN_S", 0.5)
     expected = undisturbed(world)
     world.add_contest(publish="live")
     world.enter(**BOTS)
@@ -42,10 +43,17 @@ def test_a_killed_or_frozen_worker_costs_no_bot_anything(world, monkeypatch, num
     for worker in world.executor._all:
         if worker.tickets:
             os.kill(worker._process.pid, number)
+    with monkeypatch.context() as patch:
+        patch.setattr(local, "FROZEN_S", 0.5)
+        while world.executor.in_flight:
+            for ticket, result in world.executor.collect(0.1):
+                world.scheduler._take_in(ticket, result)
     world.settle()
     assert [(row["name"], row["points"]) for row in world.standings()] == expected
     assert world.count_results() == 24
-    assert "A worker died" in world.organizer.text("/contests/cup/desk")
+    assert ("A worker died" if number == signal.SIGKILL else "A worker was frozen") in world.organizer.text(
+        "/contests/cup/desk"
+    )
 
 
 def test_a_restart_plays_only_what_is_missing(world):
@@ -65,28 +73,57 @@ def test_a_restart_plays_only_what_is_missing(world):
     assert (6 <= len(stored) < 12, len(again), stored & set(again)) == (True, 12 - len(stored), set())
 
 
-def test_work_that_keeps_failing_is_parked_until_the_organizer_retries(world):
-    contest = world.add_contest(publish="live")
-    world.db.write("UPDATE epochs SET rules = 99")
-    world.enter(a=always("attack"), b=always("charge"))
-    world.settle()
-    assert world.count_results() == 0
-    assert "version 99 of the rules" in notices.faults(world.db, contest.id)[0].reason
-    assert "2 tasks cannot be done" in world.organizer.text("/contests/cup/desk")
-    world.db.write("UPDATE epochs SET rules = 1")
-    world.organizer.do("/contests/cup/desk/retry")
-    world.settle()
-    assert world.names() == ["a", "b"]
+def test_work_that_keeps_failing_is_parked_until_the_organizer_retries(quick, monkeypatch):
+    quick.add_contest(publish="live")
+    quick.enter(a=says(9), b=says(1))
+    collect = quick.executor.collect
+
+    def failing(timeout_s):
+        return [
+            (ticket, HostFault("No luck.") if isinstance(ticket, Batch) else result)
+            for ticket, result in collect(0)
+        ]
+
+    with monkeypatch.context() as patch:
+        patch.setattr(quick.executor, "collect", failing)
+        quick.settle()
+    assert (quick.count_results(), len(quick.handed_out)) == (0, 2 * 3)
+    assert all(
+        words in quick.organizer.text("/contests/cup/desk")
+        for words in ("2 tasks cannot be done", "No luck.")
+    )
+    assert "keeps failing" in quick.stranger.get("/healthz").json["problems"][0]
+    quick.organizer.do("/contests/cup/desk/retry")
+    quick.settle()
+    assert (quick.names(), quick.stranger.get("/healthz").json["problems"]) == (["a", "b"], [])
 
 
-def test_a_contest_whose_game_is_gone_lies_dormant(world):
-    world.add_contest(slug="other", publish="live")
-    world.enter("other", a=always("attack"))
-    world.db.write("UPDATE contests SET config = json_set(config, '$.game', 'gone')")
-    world.add_contest(publish="live")
-    world.enter(a=always("attack"))
-    world.settle()
-    assert (world.names(), world.stranger.get("/contests/other").status_code) == (["a"], 404)
+def test_an_error_in_one_contest_stops_no_other(quick, monkeypatch):
+    quick.add_contest(slug="odd", publish="live", stages=[{"format": "tables"}])
+    quick.add_contest(publish="live")
+    for slug in ("odd", "cup"):
+        quick.enter(slug, a=says(9), b=says(1))
+    monkeypatch.setattr(Tables, "fixtures", lambda *_: 1 / 0)
+    quick.settle()
+    assert quick.names() == ["a", "b"]
+    health = quick.stranger.get("/healthz")
+    assert (health.status_code, "ZeroDivision" in health.text, "contest odd" in health.text) == (
+        200,
+        False,
+        True,
+    )
+    assert "ZeroDivisionError" in quick.organizer.api("/contests/odd/desk").json["host_faults"][0]
+
+
+def test_an_entrant_is_next_however_many_uploads_another_has_waiting(quick):
+    quick.add_contest()
+    flood = [quick.person("flooder").submit(says(1, number)) for number in range(50)]
+    while quick.person("flooder").submission(flood[10])["status"] != "accepted":
+        quick.scheduler.step(0)
+    id = quick.person("newcomer").submit(says(2))
+    assert quick.person("newcomer").submission(id)["place_in_queue"] == 1
+    quick.scheduler.step(0)
+    assert quick.person("newcomer").submission(id)["status"] == "checking"
 
 
 def under_a_large_league(quick, slug):
@@ -128,4 +165,4 @@ def test_a_slow_bots_matches_wait_until_the_others_are_out():
     backlog = Backlog(League().fixtures(field_of(4), {}), costs)
     batches = list(iter(backlog.take, []))
     assert [{1 in fixture.players for fixture in batch} for batch in batches] == [{False}] + [{True}] * 6
-    assert [costs.is_unusually_slow(batch[0]) for batch in batches[:2]] == [False, True]
+    assert [costs.is_unusually_slow(batch[0].players) for batch in batches[:2]] == [False, True]

@@ -143,7 +143,10 @@ def test_finalists_are_mailed_once_without_their_ranks(world, inbox):
     assert not re.search(r"\d", letters[0].get_content())
     world.person("a").do("/contests/cup/withdraw")
     world.organizer.do("/contests/cup/desk/tell")
-    assert [letter["To"] for letter in inbox.fetch()] == [world.person("c").user.email]
+    assert {letter["To"]: letter["Subject"] for letter in inbox.fetch()} == {
+        world.person("c").user.email: "봄 대회: you are through",
+        world.person("a").user.email: "봄 대회: a correction",
+    }
 
 
 def test_a_letter_waits_while_the_mail_server_is_down(world):
@@ -165,3 +168,9 @@ def test_without_mail_the_organizer_resets_a_password(world):
         r'id="password">([^<]+)', world.organizer.do(f"/desk/accounts/{user.id}/password").text
     )[1]
     assert Visitor(world).post("/signin", email=user.email, password=password).status_code == 302
+
+
+def test_an_hourly_limit_says_how_long_to_wait(world):
+    world.restart(has_mail=True, url="http://localhost")
+    answers = [world.stranger.post("/forgot", email="ann@example.org") for _ in range(6)]
+    assert (answers[-1].status_code, "wait 60 minutes" in answers[-1].text) == (429, True)

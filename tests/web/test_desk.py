@@ -5,6 +5,7 @@ import pytest
 
 from games import game_names, load_game
 from judge.contests.config import read_toml
+from judge.store import notices
 from tests.world import always, text_of
 from web.desk.contest_form import to_fields
 
@@ -182,3 +183,16 @@ def test_only_a_contest_without_entrants_can_be_deleted(world):
     world.organizer.do("/contests/typo/desk/delete")
     world.settle()
     assert world.contest("typo") is None
+
+
+def test_a_long_log_is_searched_and_paged_in_the_database(quick):
+    for number in range(250):
+        notices.audit(quick.db, "someone", "", f"{'Ｅven' if number % 2 == 0 else 'Odd'} {number}%")
+    page = quick.organizer.text("/desk/audit?q=even&page=2")
+    assert ("Page 2 of 2" in page, page.count("Ｅven"), "Ｅven 0%" in page, "Odd" in page) == (
+        True,
+        25,
+        True,
+        False,
+    )
+    assert "Nothing matches" in quick.organizer.text("/desk/accounts?q=%25")

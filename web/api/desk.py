@@ -8,7 +8,7 @@ from judge.scheduler import status
 from judge.store import boards, entrants, notices, uploads
 from web.api import shapes
 from web.api.routing import endpoint
-from web.site.context import contest_at, db
+from web.site.context import contest_at, db, site
 from web.views.published import board_name, rows_of
 
 
@@ -29,11 +29,10 @@ def desk(slug: str) -> shapes.DeskJson:
             for entrant, user, entry, flags in reports.entrant_summaries(db(), contest)
         ],
         uploads_waiting=sum(each.contest_id == contest.id for each in uploads.waiting(db())),
-        matches_remaining=sum(
-            each.total if each.remaining is None else each.remaining
-            for each in state.progress
-            if each.contest_id == contest.id
-        ),
+        matches_remaining=state.matches_remaining(contest.id),
         worker_slots=state.jobs,
-        host_faults=[each.reason for each in notices.faults(db(), contest.id)],
+        host_faults=[
+            *(f"{each.text} {each.detail}".strip() for each in site().health.problems() if each.slug == slug),
+            *(each.reason for each in notices.faults(db(), contest.id)),
+        ],
     )

@@ -49,10 +49,10 @@ def describe_contest(slug: str) -> shapes.ContestInFullJson:
         publish=config.publish,
         replays=config.replays,
         languages=list(languages.allowed(db(), contest)),
-        settings=stated_settings(db(), contest),
+        settings=stated_settings(contest),
         stages=[
             {"format": each.format, "advance": each.advance, **each.options, "settings": settings}
-            for each, settings in zip(config.stages, stage_settings(db(), contest), strict=True)
+            for each, settings in zip(config.stages, stage_settings(contest), strict=True)
         ],
         about=config.about,
         announcements=[
@@ -73,8 +73,8 @@ def rules(slug: str) -> shapes.RulesJson:
         for language, path in bots.starters_of(game, allowed).items()
     }
     return shapes.RulesJson(
-        rule_page(game, stated_settings(db(), contest)),
-        stage_descriptions(db(), contest),
+        rule_page(contest),
+        stage_descriptions(contest),
         bots.published_limits(game, contest.format.takes_answers),
         [
             shapes.LanguageJson(name, each.version, each.flags, list(each.libraries), starters.get(name))

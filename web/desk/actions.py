@@ -10,6 +10,7 @@ from judge.contests.changes import Change
 from judge.errors import InputError
 from judge.store import notices
 from judge.text.names import plain_text
+from judge.text.validation import read_value
 from web.desk import desk_routes
 from web.desk.previews import make_change
 from web.site.context import ID, contest_at, db, organizer
@@ -46,6 +47,14 @@ def reveal(slug: str, number: int) -> ResponseReturnValue:
 @routes.post("/contests/<slug>/desk/effort")
 def declare_sample_size(slug: str) -> ResponseReturnValue:
     return _change(slug, partial(editing.declare_sample_size, amount=request.form.get("amount", 0, int)))
+
+
+@routes.post("/contests/<slug>/desk/match-limit")
+def limit_matches(slug: str) -> ResponseReturnValue:
+    return _change(
+        slug,
+        partial(editing.change_settings, values={"match_s": read_value(request.form.get("match_s", ""))}),
+    )
 
 
 @routes.post("/contests/<slug>/desk/tell")

@@ -105,8 +105,10 @@ def _save_form(db: Database, contest: Contest, actor: str) -> Applied:
     form, wanted = request.form, editing.wanted_config(db, contest)
     if "base" in form and (fields := rebased(form, to_fields(wanted))):
         raise _StaleForm(fields)
-    config = read_config(from_fields(form, wanted), before=wanted)
-    if "base" not in form:  # a script sends the settings in force, and means to leave pending ones alone
+    config = read_config(from_fields(form, wanted), before=wanted, game=contest.game)
+    if (
+        "base" not in form and contest.stage.rejudge_epoch
+    ):  # a script sends the settings in force, and means to leave pending ones alone
         new = {
             key: value for key, value in config.settings.items() if value != contest.config.settings.get(key)
         }

@@ -1,8 +1,9 @@
 """What the organizer takes away: standings, contacts, and the archive."""
 
+import os
 import tempfile
 
-from flask import Response, jsonify, request, send_file
+from flask import Response, jsonify, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from judge.archive.collecting import collect
@@ -12,6 +13,7 @@ from judge.store import notices
 from judge.text.spreadsheets import to_csv
 from judge.text.words import plural
 from web.desk import desk_routes
+from web.desk.export_jobs import export_of, start_export
 from web.rendering.archive import write_archive
 from web.site.context import contest_at, db, organizer
 
@@ -40,6 +42,7 @@ def table(slug: str, what: str, suffix: str) -> ResponseReturnValue:
 
 @routes.post("/contests/<slug>/desk/archive")
 def archive(slug: str) -> ResponseReturnValue:
+    """The archive in one request, for scripts. The desk's own button starts a job."""
     contest, with_sources = contest_at(slug), "sources" in request.form
     manifest = collect(db(), contest, with_sources)
     file = tempfile.TemporaryFile(dir=db().folder)  # noqa: SIM115 - closed once it has been sent
@@ -47,3 +50,27 @@ def archive(slug: str) -> ResponseReturnValue:
     file.seek(0)
     notices.audit(db(), organizer().email, slug, f"Exported the archive{', with sources' * with_sources}.")
     return send_file(file, "application/zip", as_attachment=True, download_name=f"{slug}.zip")
+
+
+@routes.post("/contests/<slug>/desk/archive/<any(start, stop):action>")
+def archive_job(slug: str, action: str) -> ResponseReturnValue:
+    contest, with_sources = contest_at(slug), "sources" in request.form
+    if action == "start" and start_export(db(), contest, with_sources):
+        notices.audit(
+            db(), organizer().email, slug, f"Exported the archive{', with sources' * with_sources}."
+        )
+    elif action == "stop" and (job := export_of(contest)) and job.is_running:
+        job.stop.set()
+    return redirect(url_for("desk.contest_desk", slug=slug, _anchor="export"))
+
+
+@routes.get("/contests/<slug>/desk/archive.zip")
+def finished_archive(slug: str) -> ResponseReturnValue:
+    job = export_of(contest_at(slug))
+    if not job or not job.is_ready:
+        raise InputError("No archive is ready. Make one at the desk.")
+    file, size = job.file, os.fstat(job.file.fileno()).st_size
+    # By offset, since several downloads share the one descriptor.
+    chunks = (os.pread(file.fileno(), 1 << 20, start) for start in range(0, size, 1 << 20))
+    headers = {"Content-Disposition": f"attachment; filename={slug}.zip", "Content-Length": str(size)}
+    return Response(chunks, mimetype="application/zip", headers=headers)

@@ -23,6 +23,7 @@ from judge.scheduler import status
 from judge.store import boards, entrants, notices, results, uploads
 from web.desk import desk_routes
 from web.desk.actions import MAX_ANNOUNCEMENT
+from web.desk.export_jobs import export_of
 from web.rendering.formatting import Page
 from web.site.context import contest_at, db
 from web.views.published import board_name
@@ -54,9 +55,7 @@ def home() -> ResponseReturnValue:
 @routes.get("/contests/<slug>/desk/audit")
 def audit(slug: str | None = None) -> ResponseReturnValue:
     entries = notices.audit_log(db(), slug and contest_at(slug).slug)
-    return render_template(
-        "desk/audit.html", page=Page(entries, lambda each: f"{each.actor} {each.slug} {each.text}")
-    )
+    return render_template("desk/audit.html", page=Page(entries))
 
 
 @routes.get("/contests/<slug>/desk")
@@ -75,6 +74,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         entered=entered,
         cautions=creating.cautions(db(), contest),
         advancing=finalists.qualifiers(db(), contest),
+        export=export_of(contest),
         dated_ahead=clock.ran_ahead(db(), contest),
         pending_changes=rejudging.pending_changes(db(), contest),
         starts_at=contest.next_stage_starts_at,

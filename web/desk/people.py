@@ -54,9 +54,7 @@ def rename(slug: str, id: int) -> ResponseReturnValue:
 
 @routes.get("/desk/accounts")
 def all_accounts() -> ResponseReturnValue:
-    return render_template(
-        "desk/accounts.html", page=Page(users.everyone(db()), lambda each: f"{each.name} {each.email}")
-    )
+    return render_template("desk/accounts.html", page=Page(users.listing(db())))
 
 
 def _other_user(id: int) -> User:

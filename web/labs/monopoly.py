@@ -17,15 +17,15 @@ from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import ConfigFile, to_text
 from judge.labs.monopoly.report import sections
 from judge.labs.monopoly.runs import Request
-from judge.store import lab_jobs
+from judge.store import lab_jobs, notices
 from judge.store.lab_jobs import Job
 from judge.text.validation import convert, decode_text, read_value
 from web.desk import desk_routes
-from web.site.context import ID, db
+from web.site.context import ID, db, organizer
 
 routes = desk_routes("monopoly_lab")
 
-MAX_GAMES = 20_000_000  # in all, since a run holds a worker until it ends
+MAX_GAMES = 100_000_000  # in all, which takes a worker about ten minutes
 
 
 def _job(id: int) -> tuple[Job, Request]:
@@ -102,6 +102,15 @@ def run(id: int) -> ResponseReturnValue:
         sections=sections(asked, job.value) if job.value else [],
         new_contest=url_for("editor.create", game="monopoly", **fields),
     )
+
+
+@routes.post(f"/labs/monopoly/runs/<{ID}:id>/stop")
+def stop(id: int) -> ResponseReturnValue:
+    with db().transaction():
+        if (job := _job(id)[0]).is_waiting:
+            lab_jobs.finish(db(), job.function, job.argument, None, "It was stopped.")
+            notices.audit(db(), organizer().email, "", f"Stopped the Monopoly run {id}.")
+    return redirect(url_for(".run", id=id))
 
 
 @routes.get(f"/labs/monopoly/runs/<{ID}:id>/charts/<int:number>.svg")

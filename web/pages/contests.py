@@ -1,16 +1,18 @@
 """The list of contests, a contest's front page and rules, and the files of its game."""
 
 import io
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, abort, render_template, send_file
 from flask.typing import ResponseReturnValue
 
-from games import Game, game_names, load_game
+from games import Game, UnknownGame, game_names, load_game
 from judge.archive.collecting import proof
 from judge.contests import answer_files, languages
-from judge.contests.contest import listed
+from judge.contests.contest import Contest, listed
 from judge.contests.stage_rules import stage_descriptions, stated_settings
+from judge.errors import InputError
 from judge.matches import bots
 from judge.matches.answers import takes_answer_files
 from judge.store import notices, users
@@ -37,25 +39,31 @@ def front(slug: str) -> ResponseReturnValue:
     return render_template(
         "contest/front.html",
         announcements=notices.announcements(db(), contest.id),
-        stages=stage_descriptions(db(), contest),
+        stages=stage_descriptions(contest),
         leaders=Published(contest).leaders(5),
         entrant=own_entrant(contest),
         proof=proof(db(), contest),
     )
 
 
+def _has_cases(contest: Contest) -> bool:
+    with suppress(InputError, UnknownGame):  # the rule page stays up without the game
+        return contest.format.example_cases is not None and takes_answer_files(contest.game)
+    return False
+
+
 @routes.get("/contests/<slug>/rules")
 def rules(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    allowed, settings = languages.allowed(db(), contest), stated_settings(db(), contest)
+    allowed, settings = languages.allowed(db(), contest), stated_settings(contest)
     return render_template(
         "contest/rules.html",
-        text=rule_page(contest.game, settings),
+        text=rule_page(contest),
         settings=settings,
-        stages=stage_descriptions(db(), contest),
+        stages=stage_descriptions(contest),
         languages=allowed.values(),
         starters=bots.starters_of(contest.game, allowed),
-        has_cases=contest.format.example_cases is not None and takes_answer_files(contest.game),
+        has_cases=_has_cases(contest),
         limits=bots.published_limits(contest.game, contest.format.takes_answers),
     )
 
@@ -64,7 +72,7 @@ def rules(slug: str) -> ResponseReturnValue:
 def cases(slug: str) -> ResponseReturnValue:
     """The example cases, which in an output-only contest are all its cases."""
     contest = contest_at(slug)
-    if (count := contest.format.example_cases) is None or not takes_answer_files(contest.game):
+    if (count := contest.format.example_cases) is None or not _has_cases(contest):
         abort(404, "This contest has no cases to download.")
     if db().now() < contest.opens:
         organizer()
@@ -73,7 +81,12 @@ def cases(slug: str) -> ResponseReturnValue:
 
 
 def _game_at(name: str) -> Game[Any]:
-    return load_game(name) if name in game_names() else abort(404, "There is no such game.")
+    """An installed game, or the stand-in of one that a contest has."""
+    with suppress(UnknownGame):
+        if name in game_names():
+            return load_game(name)
+    found = (each.game for each in listed(db()) if each.config.game == name)
+    return next(found, None) or abort(404, "There is no such game.")
 
 
 @routes.get("/games/<name>/viewer.<any(js, css):suffix>")

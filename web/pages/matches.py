@@ -1,9 +1,12 @@
 """A match's page, and its replay for the player or for download."""
 
+from contextlib import suppress
+
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from judge.contests.contest import Contest
+from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.answers import case_text, takes_answer_files
 from web.rendering.replay_player import replay_response
@@ -15,16 +18,22 @@ routes = Blueprint("matches", __name__)
 
 def case_of(contest: Contest, replay: replays.Replay) -> str | None:
     """The input, where a match is a single case."""
-    if not takes_answer_files(contest.game):
-        return None
-    return case_text(contest.game, replay.match.settings, replay.match.seed).decode(errors="replace")
+    with suppress(InputError):
+        if not replays.why_unplayable(replay.match) and takes_answer_files(contest.game):
+            return case_text(contest.game, replay.match.settings, replay.match.seed).decode(errors="replace")
+    return None
 
 
 @routes.get(f"/contests/<slug>/matches/<{ID}:key>")
 def page(slug: str, key: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     seen = watched(contest, key)
-    return render_template("contest/match.html", **seen._asdict(), case=case_of(contest, seen.replay))
+    return render_template(
+        "contest/match.html",
+        **seen._asdict(),
+        case=case_of(contest, seen.replay),
+        unplayable=replays.why_unplayable(seen.replay.match),
+    )
 
 
 @routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<any(json, gz):suffix>")

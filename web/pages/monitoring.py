@@ -1,11 +1,13 @@
 """For whatever watches the server: its health, and Prometheus metrics."""
 
 from time import perf_counter
+from typing import get_args
 
 from flask import Blueprint, Response, g, jsonify, request
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Histogram, generate_latest
 
+from judge.health.problem import ProblemKind
 from judge.scheduler import status
 from judge.store import notices, uploads
 from web.site.context import db, site, visitor
@@ -36,17 +38,21 @@ def _stop_timing(response: Response) -> Response:
 
 @routes.get("/healthz")
 def health() -> ResponseReturnValue:
-    status.read(db())  # the database must answer too
-    is_healthy = site().is_healthy()
-    return jsonify(ok=is_healthy), 200 if is_healthy else 503
+    problems = site().health.problems()
+    is_ok = not any(each.is_fatal for each in problems)
+    return jsonify(ok=is_ok, problems=[each.text for each in problems]), 200 if is_ok else 503
 
 
 @routes.get("/metrics")
 def metrics() -> ResponseReturnValue:
     """How busy the workers are would tell how a hidden final is going, so that takes an organizer's token."""
     state, user, registry = status.read(db()), visitor(), CollectorRegistry()
+    problems = site().health.problems()
+    by_kind = Gauge("judge_problems", "Present problems", ["kind"], registry=registry)
+    for kind in get_args(ProblemKind):
+        by_kind.labels(kind).set(sum(each.kind == kind for each in problems))
     figures = [
-        ("up", "Whether the scheduler is running", site().is_healthy()),
+        ("up", "Whether it can judge and store", not any(each.is_fatal for each in problems)),
         ("worker_slots", "Tasks that can run at once", state.jobs),
     ]
     if user and user.is_organizer:
@@ -56,7 +62,7 @@ def metrics() -> ResponseReturnValue:
             (
                 "matches_waiting",
                 "Matches that boards lack",
-                sum(each.remaining or 0 for each in state.progress),
+                state.matches_remaining(),
             ),
             ("tasks_parked", "Tasks that keep failing", sum(state.parked.values())),
             ("host_faults", "Host faults that the organizer has not cleared", notices.count_faults(db())),

@@ -3,9 +3,9 @@
 import gzip
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
-import msgspec
 from jinja2 import Environment, PackageLoader
 
 from games import Game
@@ -14,11 +14,13 @@ from judge.archive.manifest import Manifest, source_file
 from judge.archive.packing import Writer
 from judge.contests.contest import Contest
 from judge.contests.rulings import later_rulings
-from judge.contests.stage_rules import stage_descriptions, stated_settings
+from judge.contests.stage_rules import stage_descriptions
+from judge.errors import TooMany
+from judge.matches.replays import Replay
 from judge.store import Database, boards
 from judge.text.words import plural
 from web.rendering.formatting import figure, markdown, rule_page, versus
-from web.rendering.replay_player import STATIC, as_base64, module_url, player_data, viewer_file
+from web.rendering.replay_player import STATIC, as_base64, module_url, player_json, viewer_file
 
 
 class _Listed(NamedTuple):
@@ -49,13 +51,11 @@ def write_archive(
         )
 
     stages = list(zip(manifest.stages, contest.formats, strict=True))
-    descriptions = stage_descriptions(db, contest)
+    descriptions = stage_descriptions(contest)
     finals = [board for board in boards.of_contest(db, contest.id) if board.kind == "final"]
     later = [later_rulings(db, contest, board, boards.content(db, board)) for board in finals]
     add_page("index.html", "index", stages=stages, descriptions=descriptions, later_rulings=later)
-    add_page(
-        "rules.html", "rules", text=rule_page(game, stated_settings(db, contest)), descriptions=descriptions
-    )
+    add_page("rules.html", "rules", text=rule_page(contest), descriptions=descriptions)
     _add_static_files(writer, game)
     formats = {stage.title: format for stage, format in stages}
     matches: dict[int, list[_Listed]] = defaultdict(list)
@@ -65,7 +65,7 @@ def write_archive(
         for player in match.players:
             matches[manifest.players[player].entrant].append(listed)
         writer.add(match.file, replay.pack())
-        packed = gzip.compress(msgspec.json.encode(player_data(replay)), 6, mtime=0)
+        packed = gzip.compress(_patiently(replay), 6, mtime=0)
         add_page(f"matches/{match.key}.html", "match", match=listed, packed=as_base64(packed))
         count_one()
     for name, data in collecting.sources_of(db, manifest):
@@ -80,6 +80,12 @@ def write_archive(
         )
         add_page(f"bots/{entrant}.html", "bot", name=name, matches=own, sources=sources)
     writer.finish(manifest)
+
+
+def _patiently(replay: Replay) -> bytes:
+    while True:
+        with suppress(TooMany):  # pages had the referee
+            return player_json(replay)
 
 
 def _add_static_files(writer: Writer, game: Game[Any]) -> None:

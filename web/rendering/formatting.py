@@ -1,7 +1,7 @@
 """What templates use to show times, numbers, Markdown and long lists."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
 from functools import lru_cache
 from itertools import accumulate
@@ -14,9 +14,11 @@ from flask import Flask, g, request
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from games import Game
 from judge.contests import times
+from judge.contests.contest import Contest
+from judge.contests.stage_rules import stated_settings
 from judge.matches.verdicts import VERDICTS
+from judge.store.database import Listing
 from judge.text.names import name_key
 from judge.text.words import duration, plural, value_in_words
 from web.site.context import db, site, visitor
@@ -35,10 +37,16 @@ _markdown_without_links = MarkdownIt("js-default", {"html": False, "maxNesting":
 class Page(Generic[ItemT]):
     """The part of a list that the address asks for, by `page` and by the search `q`."""
 
-    def __init__(self, items: Sequence[ItemT], text_of: Callable[[ItemT], str] | None = None) -> None:
-        self.query = request.args.get("q", "").strip()[:100] if text_of else ""
-        self.offers_search = bool(text_of and (self.query or len(items) > PAGE_SIZE // 4))
-        if text_of and self.query:
+    def __init__(
+        self, items: "Sequence[ItemT] | Listing[Any]", text_of: Callable[[ItemT], str] | None = None
+    ) -> None:
+        """A `Listing` is searched and cut in the database, and any other list here."""
+        is_searchable = bool(text_of) or isinstance(items, Listing)
+        self.query = request.args.get("q", "").strip()[:100] if is_searchable else ""
+        self.offers_search = is_searchable and bool(self.query or len(items) > PAGE_SIZE // 4)
+        if self.query and isinstance(items, Listing):
+            items = items.containing(self.query)
+        elif self.query and text_of and not isinstance(items, Listing):
             items = [item for item in items if name_key(self.query) in name_key(text_of(item))]
         self.total = len(items)
         self.count = max(-(-self.total // PAGE_SIZE), 1)
@@ -105,14 +113,20 @@ def markdown(text: str) -> Markup:
     )
 
 
-def rule_page(game: Game[Any], settings: Mapping[str, Any]) -> str:
-    """A game's rule page, as Markdown."""
-    values = {key: value_in_words(value) for key, value in settings.items()}
-    return Template((game.folder / "rules.md").read_text(encoding="utf-8")).safe_substitute(values)
+def rule_page(contest: Contest) -> str:
+    """A contest's rule page, as Markdown with its settings filled in."""
+    values = {key: value_in_words(value) for key, value in stated_settings(contest).items()}
+    return Template(contest.rule_page).safe_substitute(values)
 
 
 def _for_every_page() -> dict[str, Any]:
-    return {"visitor": visitor(), "contest": g.get("contest"), "now": db().now(), "has_mail": site().has_mail}
+    return {
+        "visitor": visitor(),
+        "contest": g.get("contest"),
+        "now": db().now(),
+        "has_mail": site().has_mail,
+        "health": site().health,
+    }
 
 
 def install(app: Flask) -> None:

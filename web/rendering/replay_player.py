@@ -11,8 +11,8 @@ from flask import Response, request
 
 from games import Game, load_game
 from games.registry import working_games
-from judge.errors import InputError
-from judge.matches import replays
+from judge.errors import InputError, TooMany
+from judge.matches import isolation, replays
 from judge.matches.replays import Replay
 
 STATIC = Path(__file__).parents[1] / "static"
@@ -36,9 +36,25 @@ def player_data(replay: Replay) -> dict[str, Any]:
     }
 
 
+def _player_json(replay: Replay) -> bytes:
+    return msgspec.json.encode(player_data(replay))
+
+
+def player_json(replay: Replay) -> bytes:
+    """The player's data or, under `unplayable`, why there is none."""
+    if not (reason := replays.why_unplayable(replay.match)):
+        try:
+            return isolation.call(replay.match.game, _player_json, replay)
+        except TooMany:
+            raise
+        except InputError as error:
+            reason = f"The replay cannot be shown. {error}"
+    return msgspec.json.encode({"unplayable": reason, "frames": []})
+
+
 def replay_response(replay: replays.Replay, suffix: str, name: str) -> Response:
     if suffix == "json":
-        body = msgspec.json.encode(player_data(replay))
+        body = player_json(replay)
         if not request.accept_encodings["gzip"]:
             return Response(body, mimetype="application/json")
         return Response(

@@ -1,12 +1,13 @@
 """What every view needs: the site, the visitor, and the contest in the address."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from flask import abort, current_app, g, request
 from flask_login import current_user
 
 from judge.contests.contest import Contest, find
+from judge.health.checks import Health
 from judge.people import accounts
 from judge.store import Database, entrants
 from judge.store.entrants import Entrant
@@ -23,7 +24,11 @@ class Website:
     db: Database
     url: str = ""  # as the public reaches it. Links in mail never go by a request's own Host header
     has_mail: bool = False
-    is_healthy: Callable[[], bool] = lambda: True
+    monitor: Health | None = None  # the server's, which knows its scheduler
+
+    @cached_property
+    def health(self) -> Health:
+        return self.monitor or Health(self.db)
 
 
 def site() -> Website:

@@ -132,7 +132,7 @@ async function fetchJson(url) {
 for (const root of document.querySelectorAll("[data-player]")) {
   const inline = root.querySelector("script");
   Promise.all([import(root.dataset.viewer), inline ? JSON.parse(inline.textContent) : fetchJson(root.dataset.replay)])
-    .then(([viewer, replay]) => start(root, viewer, replay))
+    .then(([viewer, replay]) => (replay.unplayable ? root.replaceChildren(element("p", "notice warn", replay.unplayable)) : start(root, viewer, replay)))
     .catch((error) => {
       root.replaceChildren(`The replay could not be shown: ${error.message}.`);
       throw error;

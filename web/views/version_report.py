@@ -1,12 +1,13 @@
 """How one version has done, from those of its matches that the visitor may know of."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 from msgspec import Struct
 
-from games import Prompt
 from judge.contests.contest import Contest
-from judge.matches import replays
+from judge.errors import InputError
+from judge.matches import isolation, replays
 from judge.matches.verdicts import VERDICTS
 from judge.store import results, uploads
 from judge.store.uploads import Submission
@@ -112,8 +113,7 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
 
 
 def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
-    """The limits for a move and for the match. Only the referee knows them, so it is asked."""
-    replayer = replays.Replayer(replays.unpack(packed))
-    ask = next((each.ask for each in replayer.questions() if each.ask.seat == seat), None)
-    budgets = replayer.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None
-    return ask.limit_s if ask else None, min(filter(None, budgets), default=None)
+    replay = replays.unpack(packed)
+    with suppress(InputError):  # the times stand without them
+        return isolation.call(replay.match.game, replays.limits_of, replay, seat)
+    return None, None

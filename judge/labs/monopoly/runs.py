@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from time import monotonic
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -13,8 +14,10 @@ from games.monopoly.summary import FAIR, Spreads, summarize
 from judge.errors import InputError
 from judge.labs.monopoly.config import ConfigFile, with_changes
 from judge.text.validation import read_value, unknown
+from judge.work.tasks import Unfinished
 
 FUNCTION = "monopoly"
+SLICE_S = 1.5
 MAX_GAMES, MAX_VALUES = 1_000_000_000, 100
 
 
@@ -32,6 +35,9 @@ class Request(Struct, frozen=True, kw_only=True):
     @property
     def board(self) -> Scenario:
         return ConfigFile(self.config).board
+
+    def boards(self) -> list[Scenario]:
+        return self.swept_boards() if self.kind == "sweep" else [self.board]
 
     def swept_boards(self) -> list[Scenario]:
         return [with_changes(self.board, {self.parameter: value}) for value in self.values]
@@ -97,20 +103,52 @@ def run(request: Request, jobs: int | None = None, on_step: Callable[[Any], None
                 request.board, request.limits, request.locked, request.seed, jobs, request.effort, on_step
             )
         )
-    boards = request.swept_boards() if request.kind == "sweep" else [request.board]
-    summaries = msgspec.to_builtins(
-        list(map(summarize, boards, simulate(boards, request.games, request.seed, jobs)))
-    )
-    return (
-        {"parameter": request.parameter, "values": request.values, "results": summaries}
-        if request.kind == "sweep"
-        else summaries[0]
-    )
+    return _report(request, simulate(request.boards(), request.games, request.seed, jobs))
+
+
+def _report(request: Request, totals: list[Any]) -> Any:
+    summaries = msgspec.to_builtins(list(map(summarize, request.boards(), totals)))
+    if request.kind == "sweep":
+        return {"parameter": request.parameter, "values": request.values, "results": summaries}
+    return summaries[0]
 
 
 def balanced_config(request: Request, result: Any) -> str:
     return ConfigFile(request.config).text_with(msgspec.convert(result["board"], Scenario))
 
 
-def work(argument: Any) -> Any:
-    return run(msgspec.convert(argument, Request))
+def work(argument: Any, state: Any = None) -> Any:
+    """One slice of a run, on one core. The result is the same as that of `run`."""
+    request, deadline = msgspec.convert(argument, Request), monotonic() + SLICE_S
+    work_on = _balance_slice if request.kind == "balance" else _simulation_slice
+    return work_on(request, list(state or ()), lambda: monotonic() > deadline)
+
+
+def _balance_slice(request: Request, results: list[Any], must_pause: Callable[[], bool]) -> Any:
+    from games.monopoly.balancer import STEPS, Checkpoints, Paused, balance
+
+    steps: list[Any] = []
+    arguments = request.board, request.limits, request.locked, request.seed, 1, request.effort
+    try:
+        return msgspec.to_builtins(balance(*arguments, steps.append, Checkpoints(results, must_pause)))
+    except Paused:
+        return Unfinished(results, len(steps) / (STEPS + 3))
+
+
+def _simulation_slice(request: Request, state: list[Any], must_pause: Callable[[], bool]) -> Any:
+    """The state is the totals of each board that has been begun."""
+    from games.monopoly import simulator
+
+    boards, totals = request.boards(), list(map(simulator.from_lists, state)) or [simulator.Totals.zero()]
+    while True:
+        if (done := int(totals[-1].wins.sum())) < request.games:
+            board, end = boards[len(totals) - 1], min(done + simulator.CHUNK, request.games)
+            ((_, chunk, _),) = simulator.play_chunks([board], end, request.seed, 1, start=done)
+            simulator.add(totals[-1], chunk)
+        elif len(totals) == len(boards):
+            return _report(request, totals)
+        else:
+            totals.append(simulator.Totals.zero())
+        if must_pause():
+            progress = sum(each.wins.sum() for each in totals) / (request.games * len(boards))
+            return Unfinished(list(map(simulator.as_lists, totals)), float(progress))

@@ -8,7 +8,7 @@ from games.reversi.rules import Position
 from judge.labs.reversi.tree import Tree
 from judge.store import Database, reversi
 from judge.store.reversi import Solve
-from judge.work.tasks import Compute
+from judge.work.tasks import Compute, Computed
 
 FUNCTION = "reversi"
 LEAF_EMPTIES = 24
@@ -57,10 +57,10 @@ class RunningSolves:
         self._running = {each.id: self._running.get(each.id) or Solving(self._db, each) for each in running}
         return (task for each in self._running.values() for task in each.wanted())
 
-    def take_in(self, task: Compute, value: Any) -> None:
+    def take_in(self, task: Compute, answer: Computed) -> None:
         # If storing fails, the tree in memory is ahead of the stored one, and must be read again.
         if solving := self._running.pop(task.argument["solve"], None):
-            solving.take_in(task, value)
+            solving.take_in(task, answer.value)
             self._running[task.argument["solve"]] = solving
 
     def give_up(self, task: Compute, reason: str) -> None:

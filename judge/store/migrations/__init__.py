@@ -297,3 +297,17 @@ def m003_stage_states(db: Database) -> None:
     # More characters count as invisible. Of two names that are now twins, both stay.
     for id, name in db.execute("SELECT id, name FROM entrants").fetchall():
         db.execute("UPDATE OR IGNORE entrants SET name_key = ? WHERE id = ?", [name_key(name), id])
+
+
+@MIGRATIONS()
+def m004_judging(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE epochs ADD game JSON TEXT;
+        ALTER TABLE players ADD match_s REAL NOT NULL DEFAULT 0;
+        ALTER TABLE entrants ADD last_turn INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE lab_jobs ADD progress REAL NOT NULL DEFAULT 0;
+        ALTER TABLE lab_jobs ADD state JSON TEXT
+        """,
+    )

@@ -1,12 +1,11 @@
-"""Workers on other machines, over RQ on Redis.
+"""Workers on other machines, as RQ workers on Redis.
 
-A *station* is one `judge worker`: a machine's local executor with an RQ queue of its own. A *client* is a
-server or a command, and gives each task to a station that has room and is able to run it.
+queues.py  the connection, the queues' names and the jobs
+client.py  the executor of a server or a command, which enqueues tasks and reads their results
+worker.py  `judge worker`: an RQ worker to a core, each with a process that keeps its bots warm
 
 Invariants:
 - Redis holds nothing that matters. It may be emptied at any moment.
-- A task lives on a lease: its station names it in every heartbeat. One that goes unnamed for `LEASE_S` is
-  lost, whatever the cause, and an outcome that comes after that is dropped.
-- Everything is JSON. RQ's default is pickle, so both ends name the serializer.
-- RQ's own `Worker` is not used: it calls whatever function a job names, and takes minutes to be missed.
+- A task whose job or worker has vanished is lost, and a result that comes after that is never read.
+- Everything is JSON, and a job names no function, callback or webhook that a worker would call.
 """

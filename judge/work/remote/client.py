@@ -1,193 +1,187 @@
-"""The executor that gives its tasks to stations."""
+"""The executor that enqueues its tasks for RQ workers."""
 
-import logging
-import secrets
-import statistics
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 import redis
+from rq.job import Job
+from rq.results import Result
 
-from judge.work.executor import WorkerInfo
-from judge.work.remote import wire
-from judge.work.tasks import Compute, HostFault, Play, Task, TaskResult, matches_of
+from judge.health.problem import Problem
+from judge.work.executor import Priority, WorkerInfo
+from judge.work.remote import queues
+from judge.work.remote.queues import Need
+from judge.work.tasks import Compute, HostFault, Task, TaskResult, matches_of
 from submissions import Source
+from submissions.languages import LANGUAGES
 
-OUTLIER_RATIO = 1.5
 _LOOK_EVERY_S = 0.25
+_QUEUED_S = 30  # after which a job expires, so that one whose worker died as it took it is not waited for
+_PASSED_OVER_S = 3.0  # a job that is queued for longer waits for a worker in particular, and blocks no other
+_KEPT_S = 3600
+_OLD_WORKERS = "judge:stations"  # where those of the first release write a heartbeat every second
+_NO_WORKER = "No worker is connected, so nothing is being judged. Start one with `judge worker --redis URL`."
+_OLD_WORKER = "A worker of an earlier release is on the Redis, and gets no work. Upgrade it."
 
 TicketT = TypeVar("TicketT")
 
-log = logging.getLogger(__name__)
-
 
 @dataclass
-class _Station:
-    beat: wire.Heartbeat
-    heard_at: float
-    is_proven: bool = False  # a second heartbeat was seen, so the first was not one left behind
-
-
-@dataclass
-class _Lease(Generic[TicketT]):
-    task: Task
+class _Sent(Generic[TicketT]):
+    job: Job
     ticket: TicketT
     is_urgent: bool
-    station: str | None = None  # None while all that could run it are busy
-    renewed_at: float = field(default_factory=monotonic)
+    is_started: bool = False
+    at: float = field(default_factory=monotonic)
+    last_result: str = "0-0"
 
 
 class RemoteExecutor(Generic[TicketT]):
     def __init__(self, url: str) -> None:
-        self._redis = wire.connect(url)
-        self._name = secrets.token_hex(8)
-        self._stations: dict[str, _Station] = {}
-        self._leases: dict[str, _Lease[TicketT]] = {}
-        self._languages: dict[str, str] = {}  # by program
+        self._redis = queues.connect(url)
+        self.workers: list[WorkerInfo] = []
+        self._sent: dict[str, _Sent[TicketT]] = {}  # by the key of the job's results
         self._done: list[tuple[TicketT, TaskResult]] = []
-        self._look_at = 0.0
-        self._is_connected = True
-
-    @property
-    def workers(self) -> list[WorkerInfo]:
-        found = [each.beat.worker for each in self._stations.values() if each.is_proven]
-        usual = statistics.median_high(each.speed for each in found) if found else 1.0
-        return [
-            msgspec.structs.replace(
-                each,
-                busy=self._load(each.name),
-                is_outlier=not 1 / OUTLIER_RATIO < each.speed / usual < OUTLIER_RATIO,
-            )
-            for each in found
-        ]
+        self._languages: dict[str, str] = {}  # by program
+        self._refusal: Problem | None = None
+        self._old_beats, self._old_worker_until, self._look_at = None, 0.0, 0.0
+        self.collect(0)
 
     @property
     def jobs(self) -> int:
         return sum(each.jobs for each in self.workers)
 
     @property
+    def problems(self) -> list[Problem]:
+        found = [] if self.workers else [self._refusal or Problem("worker", _NO_WORKER, is_fatal=True)]
+        return found + [Problem("worker", _OLD_WORKER)] * (monotonic() < self._old_worker_until)
+
+    @property
     def in_flight(self) -> list[TicketT]:
-        return [each.ticket for each in self._leases.values()] + [ticket for ticket, _ in self._done]
-
-    def _load(self, station: str | None) -> int:
-        return sum(each.station == station for each in self._leases.values())
-
-    def _has_room_at(self, worker: WorkerInfo, urgent: bool) -> bool:
-        """Whether a station has room. As on one machine, it has one more place for urgent tasks."""
-        there = [each.is_urgent for each in self._leases.values() if each.station == worker.name]
-        return len(there) <= worker.jobs and (urgent or len(there) - any(there) < worker.jobs)
+        return [each.ticket for each in self._sent.values()] + [ticket for ticket, _ in self._done]
 
     def has_room(self, urgent: bool = False) -> bool:
-        unplaced = sum(not each.station and each.is_urgent == urgent for each in self._leases.values())
-        has_place = any(self._has_room_at(each, urgent) for each in self.workers)
-        return self._is_connected and has_place and unplaced < self.jobs
+        alike = [each for each in self._sent.values() if each.is_urgent == urgent]
+        taken = sum(each.is_started or each.at > monotonic() - _PASSED_OVER_S for each in alike)
+        places = self.jobs + urgent * len(self.workers)
+        return taken + len(self._done) < places and len(alike) < 2 * places
 
     def supply(self, program: str, read: Callable[[str], Source]) -> None:
-        key = wire.program_key(program)
+        key = queues.program_key(program)
         if program not in self._languages:
             self._languages[program] = read(program).language
-        with suppress(redis.RedisError):  # the station will find it missing, and the task be tried again
-            if not self._redis.expire(key, wire.KEPT_S):
-                self._redis.set(key, read(program).pack(), ex=wire.KEPT_S)
+        with suppress(redis.RedisError):  # `submit` will meet it too
+            if not self._redis.expire(key, _KEPT_S):
+                self._redis.set(key, read(program).pack(), ex=_KEPT_S)
 
-    def submit(self, task: Task, ticket: TicketT, urgent: bool = False) -> None:
-        id = secrets.token_hex(12)
-        self._leases[id] = _Lease(task, ticket, urgent)
-        with suppress(redis.RedisError):  # its lease will run out
-            self._place(id)
+    def submit(self, task: Task, ticket: TicketT, priority: Priority = "boards") -> None:
+        need = self._need_of(task, priority)
+        if self.workers and all(map(need.lacked_by, self.workers)):
+            reasons = "; ".join(f"{each.name} {need.lacked_by(each)}" for each in self.workers[:10])
+            self._done.append((ticket, HostFault(f"No worker can take this: {reasons}.", "unable")))
+            return
+        lives: dict[str, Any] = {
+            "timeout": -1,
+            "ttl": _QUEUED_S,
+            "result_ttl": _KEPT_S // 60,
+            "failure_ttl": 24 * _KEPT_S,
+        }
+        try:
+            queue, arguments = queues.queue_named(need.queue_name, self._redis), (msgspec.to_builtins(task),)
+            job = queue.enqueue_call("judge.task", arguments, description=type(task).__name__, **lives)
+            key = Result.get_key(job.id)  # type: ignore[no-untyped-call]
+            self._sent[key] = _Sent(job, ticket, priority == "urgent")
+        except redis.RedisError as error:
+            self._refused(error)
+            self._done.append((ticket, HostFault("Redis did not take it.", "handed back")))
 
-    def _lacks(self, worker: WorkerInfo, task: Task) -> str | None:
+    def _need_of(self, task: Task, priority: Priority) -> Need:
         if isinstance(task, Compute):
-            return None if task.function in worker.labs else f"lacks the lab {task.function}"
+            return Need(priority, f"{task.function}@lab")
         matches = matches_of(task)
-        if worker.games.get(matches[0].game) != matches[0].rules:
-            return f"lacks version {matches[0].rules} of the game {matches[0].game}"
-        needed = {self._languages.get(program) for match in matches for program in match.programs}
-        if missing := needed & set(worker.missing_languages):
-            return f"lacks {', '.join(sorted(map(str, missing)))}"
-        is_deciding = isinstance(task, Play) and task.deciding
-        return "is too slow or too fast for a deciding match" if is_deciding and worker.is_outlier else None
-
-    def _place(self, id: str) -> None:
-        lease, workers = self._leases[id], self.workers
-        able = [each for each in workers if not self._lacks(each, lease.task)]
-        if workers and not able:
-            reasons = "; ".join(f"{each.name} {self._lacks(each, lease.task)}" for each in workers[:10])
-            self._finish(id, HostFault(f"No worker can take this: {reasons}.", "unable"))
-        elif free := [each for each in able if self._has_room_at(each, lease.is_urgent)]:
-            lease.station, lease.renewed_at = (
-                min(free, key=lambda each: each.busy / each.jobs).name,
-                monotonic(),
-            )
-            arguments = self._name, msgspec.json.encode(lease.task).decode(), lease.is_urgent
-            wire.queue_of(lease.station, self._redis).enqueue_call(
-                "judge.work.tasks.perform", arguments, job_id=id, ttl=4 * wire.LEASE_S, description="A task"
-            )
-
-    def _finish(self, id: str, outcome: TaskResult) -> None:
-        if lease := self._leases.pop(id, None):
-            self._done.append((lease.ticket, outcome))
-
-    def _look(self) -> None:
-        """Reads the heartbeats, which renew the leases."""
-        now = monotonic()
-        self._redis.set(wire.client_key(self._name), 1, ex=wire.LEASE_S)
-        for name, packed in self._redis.hgetall(wire.STATIONS).items():
-            try:
-                beat = msgspec.json.decode(packed, type=wire.Heartbeat)
-            except msgspec.DecodeError:
-                continue
-            known = self._stations.get(beat.worker.name)
-            if known and known.beat.count == beat.count:
-                if now > known.heard_at + wire.LEASE_S:
-                    self._redis.hdel(wire.STATIONS, name)
-            elif beat.protocol == wire.PROTOCOL:
-                self._stations[beat.worker.name] = _Station(
-                    beat, now, known is not None and beat.worker.jobs > 0
-                )
-                for id in self._leases.keys() & beat.held:
-                    self._leases[id].renewed_at = now
-
-    def _expire(self) -> None:
-        long_ago = monotonic() - wire.LEASE_S
-        self._stations = {name: each for name, each in self._stations.items() if each.heard_at >= long_ago}
-        for id, lease in list(self._leases.items()):
-            if lease.station and lease.renewed_at < long_ago:
-                self._finish(id, HostFault(f"Work was lost with the worker {lease.station}, or with Redis."))
+        languages = {self._languages[program] for match in matches for program in match.programs}
+        return Need(
+            priority, f"{matches[0].game}@{matches[0].rules}", tuple(sorted(languages & LANGUAGES.keys()))
+        )
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
-        wait_s = _LOOK_EVERY_S if timeout_s is None else min(timeout_s, _LOOK_EVERY_S)
+        wait_s = 0 if self._done else min(_LOOK_EVERY_S if timeout_s is None else timeout_s, _LOOK_EVERY_S)
         try:
             if monotonic() >= self._look_at:
                 self._look()
-                self._look_at = monotonic() + _LOOK_EVERY_S
-            self._receive(0 if self._done else wait_s)
-            for id in [id for id, lease in self._leases.items() if not lease.station]:
-                self._place(id)
-            self._is_connected = True
+                self._look_at, self._refusal = monotonic() + _LOOK_EVERY_S, None
+            self._receive(wait_s)
         except redis.RedisError as error:
-            if self._is_connected:
-                log.warning("Redis cannot be reached, and is being waited for: %s", error)
-            self._is_connected = False
+            self._refused(error)
             time.sleep(wait_s)
-        self._expire()
         done, self._done = self._done, []
         return done
 
+    def _refused(self, error: redis.RedisError) -> None:
+        self._refusal, self.workers = queues.explain(error), []
+        self._redis.connection_pool.disconnect()  # after a failover, the same address leads elsewhere
+
+    def _look(self) -> None:
+        """Finds the workers, and the jobs that have been lost."""
+        self._redis.set("judge:probe", 1, ex=1)  # shows a Redis that is full or read-only before a task does
+        pipeline = self._redis.pipeline(transaction=False)
+        for each in self._sent.values():
+            pipeline.hmget(each.job.key, "status", "worker_name")
+        pipeline.hvals(_OLD_WORKERS)
+        *jobs, old_beats = pipeline.execute()
+        alive = queues.live_workers(self._redis)
+        self.workers = list(queues.machines_of(list(alive.values())).values())
+        if old_beats and self._old_beats not in (None, old_beats):
+            self._old_worker_until = monotonic() + 3
+        self._old_beats = old_beats
+        for (key, sent), (status, worker) in zip(list(self._sent.items()), jobs, strict=True):
+            sent.is_started = status != b"queued"
+            if status in (None, b"canceled"):
+                self._finish(key, HostFault("Its job expired, or Redis was emptied.", "handed back"))
+                queues.queue_named(sent.job.origin, self._redis).remove(sent.job)
+            elif worker and worker.decode() not in alive and not self._has_result(key):
+                self._finish(key, HostFault(f"Work was lost with the worker {worker.decode()}."))
+
+    def _has_result(self, key: str) -> bool:
+        return bool(self._redis.xread({key: self._sent[key].last_result}))
+
     def _receive(self, wait_s: float) -> None:
-        inbox = wire.inbox_key(self._name)
-        first = self._redis.blpop([inbox], wait_s) if wait_s >= 0.01 else None
-        for packed in [*(first[1:] if first else ()), *(self._redis.lpop(inbox, 1000) or ())]:
-            with suppress(msgspec.DecodeError):
-                delivery = msgspec.json.decode(packed, type=wire.Delivery)
-                self._finish(delivery.id, delivery.outcome)
+        streams: Any = {key: each.last_result for key, each in self._sent.items()}
+        if not streams:
+            time.sleep(wait_s)
+        elif self._redis.xread(streams, block=int(1000 * wait_s) or None):
+            for key in filter(self._has_result, streams):
+                self._read_result(key, self._sent[key])
+
+    def _read_result(self, key: str, sent: _Sent[TicketT]) -> None:
+        if result := Result.fetch_latest(sent.job):
+            sent.last_result = str(result.id)
+        # One without a worker's name is RQ's guess that the job was abandoned, which goes by clocks.
+        if result and result.worker_name:
+            try:
+                self._finish(
+                    key,
+                    msgspec.convert(
+                        result.return_value or sent.job.get_meta()["fault"], TaskResult, str_keys=True
+                    ),
+                )
+            except (msgspec.ValidationError, KeyError):
+                self._finish(
+                    key, HostFault(f"The worker {result.worker_name} failed. {result.exc_string or ''}")
+                )
+            if result.return_value:
+                self._redis.delete(key)  # replays are large
+
+    def _finish(self, key: str, result: TaskResult) -> None:
+        self._done.append((self._sent.pop(key).ticket, result))
 
     def close(self) -> None:
         with suppress(redis.RedisError):
-            self._redis.delete(wire.client_key(self._name), wire.inbox_key(self._name))
+            for each in self._sent.values():  # which makes their workers stop
+                each.job.delete()
         self._redis.close()

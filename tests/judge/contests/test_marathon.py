@@ -54,7 +54,9 @@ def test_only_the_newest_waiting_submission_is_run_and_each_sees_their_place(wor
     world.add_contest(game="snake", stages=[STAGE])
     world.enter(first=house("spiral", "snake"), second=house("spiral", "snake"))
     world.enter(first=TELLS)
-    world.scheduler._hand_out_matches = lambda: None  # as if the workers were busy with another contest
+    world.scheduler._matches.hand_out = lambda states: (
+        None
+    )  # as if the workers were busy with another contest
     world.settle()
     assert "being run on the cases now" in world.person("second").text("/contests/cup/submit")
     assert "number 2 in the queue" in world.person("first").text("/contests/cup/submit")

@@ -1,0 +1,5 @@
+"""One list of present problems, for the desk, /healthz, the metrics and the log.
+
+problem.py  what a problem is
+checks.py   finds them
+"""

@@ -1,0 +1,101 @@
+"""Runs a game's own code in a helper process, so that a referee which never ends cannot hang a page.
+
+Each game has one helper, started when it is needed. Only a server turns this on.
+"""
+
+import multiprocessing
+import resource
+import signal
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from time import monotonic
+from typing import Any, TypeVar
+
+from judge.errors import InputError, TooMany
+
+CALL_S, MEMORY_MB = 10, 1024
+_IDLE_S, _WAIT_S, _REFUSED_S = 120, 3, 30
+
+ValueT = TypeVar("ValueT")
+
+
+class RefereeEnded(InputError):
+    """The game's code failed, or had to be ended. The text is for a visitor."""
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(ValueError):  # a lower limit is there already
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB << 20, MEMORY_MB << 20))
+    with suppress(EOFError, OSError):
+        while pipe.poll(2 * _IDLE_S):
+            function, arguments = pipe.recv()
+            signal.alarm(CALL_S)  # which kills this process, even in native code
+            try:
+                pipe.send((function(*arguments), None))
+            except MemoryError:
+                return
+            except Exception as error:
+                is_ours = type(error).__module__.partition(".")[0] in ("games", "judge")
+                pipe.send(
+                    (None, error if is_ours else RefereeEnded(f"The game's referee failed: {error!r:.300}."))
+                )
+            signal.alarm(0)
+
+
+class _Helper:
+    def __init__(self) -> None:
+        self._lock, self._used_at, self._refused_until = threading.Lock(), 0.0, 0.0
+        self._running: tuple[BaseProcess, Connection] | None = None
+
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        # The site has few threads, and they must not all wait here.
+        if not self._lock.acquire(timeout=_WAIT_S):
+            raise TooMany("The game's referee is busy. Please try again in a moment.")
+        try:
+            value, error = self._exchange(function, arguments)
+        finally:
+            self._lock.release()
+        if error:
+            raise error
+        return value
+
+    def _exchange(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        if monotonic() >= self._refused_until:
+            if not self._running or not self._running[0].is_alive() or monotonic() > self._used_at + _IDLE_S:
+                self._stop()
+                context = multiprocessing.get_context("spawn")
+                ours, theirs = context.Pipe()
+                self._running = context.Process(target=_serve, args=[theirs], daemon=True), ours
+                self._running[0].start()
+                theirs.close()
+            pipe, self._used_at = self._running[1], monotonic()
+            with suppress(EOFError, OSError):
+                pipe.send((function, arguments))
+                if pipe.poll(2 * CALL_S):
+                    return pipe.recv()
+            self._stop()
+            self._refused_until = monotonic() + _REFUSED_S
+        raise RefereeEnded(f"The game's referee took over {CALL_S} s or {MEMORY_MB:,} MB, and was ended.")
+
+    def _stop(self) -> None:
+        if self._running:
+            self._running[0].kill()
+            self._running[0].join()
+            self._running[1].close()
+        self._running = None
+
+
+_helpers: dict[str, _Helper] = defaultdict(_Helper)
+_is_on = threading.Event()
+turn_on = _is_on.set
+
+
+def call(game: str, function: Callable[..., ValueT], *arguments: Any) -> ValueT:
+    """The value of a top-level function that runs the code of this game. All goes by pickle."""
+    value: ValueT = _helpers[game].call(function, arguments) if _is_on.is_set() else function(*arguments)
+    return value

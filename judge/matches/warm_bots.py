@@ -1,0 +1,87 @@
+"""The `think` bots that a worker keeps running from one batch to the next, within a memory budget."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from judge.matches.values import Match
+from sandbox.think import ThinkBot
+from submissions import Workshop
+
+WARM_BOTS = 24
+_GUESS_MB = 40.0
+_REMEMBERED = 5000
+
+
+class BotKey(NamedTuple):
+    program: str
+    memory_mb: int
+    fast: bool
+
+
+class OverBudget(Exception):
+    """The bots of the matches in hand do not fit together after all."""
+
+
+class WarmBots:
+    def __init__(self, workshop: Workshop, budget_mb: float) -> None:
+        self._workshop, self._budget_mb = workshop, budget_mb
+        self._running: OrderedDict[BotKey, ThinkBot] = OrderedDict()  # the one that was used last comes last
+        self._peaks_mb: dict[BotKey, float] = {}  # also of those that are not running
+
+    def get(self, key: BotKey) -> ThinkBot:
+        if key not in self._running:
+            source = self._workshop.source(key.program)
+            self._running[key] = ThinkBot(
+                source.language, source.entry_text(), self._workshop.site, key.memory_mb, key.fast
+            )
+        self._running.move_to_end(key)
+        return self._running[key]
+
+    def fitting(self, needs: Sequence[Collection[BotKey]]) -> list[int]:
+        """The places of the first match and of those whose bots should fit beside it, given their bots."""
+        known = [peak for peak in self._peaks_mb.values() if peak][-WARM_BOTS:]
+        guess_mb, used_mb = fmean(known or [_GUESS_MB]), 0.0
+        chosen: list[int] = []
+        bots: set[BotKey] = set()
+        for index, keys in enumerate(needs):
+            more_mb = sum(self._peaks_mb.get(key) or guess_mb for key in set(keys) - bots)
+            if not chosen or not more_mb or used_mb + more_mb <= self._budget_mb:
+                chosen.append(index)
+                bots.update(keys)
+                used_mb += more_mb
+        return chosen
+
+    def make_room(self, in_use: Collection[BotKey], can_split: bool) -> None:
+        """Stops resting bots until the rest fit. Raises `OverBudget` if those in use alone do not."""
+        for key, bot in self._running.items():
+            self._peaks_mb[key] = max(self._peaks_mb.get(key, 0.0), bot.peak_mb)
+        resting = [key for key in self._running if key not in in_use]
+        while len(self._running) > WARM_BOTS or self._held_mb() > self._budget_mb:
+            if not resting:
+                if can_split and self._held_mb() > self._budget_mb:
+                    raise OverBudget
+                break
+            self._running.pop(resting.pop(0)).close()
+
+    def make_room_for(self, other_mb: float) -> None:
+        """Stops resting bots until something else fits beside the rest."""
+        while self._running and self._held_mb() + other_mb > self._budget_mb:
+            self._running.popitem(last=False)[1].close()
+
+    def _held_mb(self) -> float:
+        return sum(bot.peak_mb for bot in self._running.values())
+
+    def close(self) -> None:
+        if len(self._peaks_mb) > _REMEMBERED:
+            self._peaks_mb.clear()
+        while self._running:
+            self._running.popitem()[1].close()
+
+
+def keys_of(match: Match, reference_only: Collection[str]) -> list[BotKey]:
+    return [
+        BotKey(program, match.settings["memory_mb"], program not in reference_only)
+        for program in match.programs
+    ]

@@ -1,0 +1,165 @@
+"""A game that is missing, broken, changed or stuck stops its own contests, and nothing else."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from judge.matches.values import Match
+from judge.store import Database
+from judge.work.local import LocalExecutor
+from judge.work.tasks import Play
+from judge.work.worker import Setup
+from tests.server import Server, wait_for
+from tests.stand_ins import says
+from tests.support import judge, judge_json, make_match
+from tests.world import always
+
+
+@pytest.fixture
+def site(plugin, tmp_path):
+    """A server with an open and a finished contest of the plug-in, and one of another game."""
+    with Server(tmp_path / "data") as server:
+        server.tokens = {name: server.add_user(name)["token"] for name in ("low", "high", "late")}
+        for slug, game in (("open", "dice"), ("done", "dice"), ("other", "duragonball")):
+            text = f'slug = "{slug}"\ngame = "{game}"\npublish = "live"\n[[stages]]\nformat = "knockout"'
+            (tmp_path / "a.toml").write_text(text if slug == "done" else text.partition("[")[0])
+            judge("contest", "add", tmp_path / "a.toml", "--data", server.data)
+        server.ids = {
+            slug: [
+                server.upload(slug, server.tokens[name], "a.js", says(number).encode())[1]["id"]
+                for name, number in (("low", 1), ("high", 5))
+            ]
+            for slug in ("open", "done")
+        }
+        server.complete_standings("open", 2)
+        desk = server.desk()
+        desk.post("/contests/done/desk/close")
+        wait_for(lambda: "Present the finals" in desk.text("/contests/done/desk"))
+        desk.post("/contests/done/desk/stages/0/reveal")
+        yield server
+
+
+def other_contest_is_judged(site):
+    for name, action in (("low", "charge"), ("high", "attack")):
+        site.upload("other", site.tokens[name], "a.js", always(action).encode())
+    return site.complete_standings("other", 2)
+
+
+def finished_contest_stands(site, tmp_path, why):
+    desk, token, id = site.desk(), site.tokens["high"], site.ids["done"][1]
+    assert [row["name"] for row in site.standings("done")["standings"]] == ["high", "low"]
+    assert "Version 1 has 2 rounds" in desk.text("/contests/done/rules")
+    report = site.request(f"/api/v1/submissions/{id}/report", token)[1]
+    assert (report["matches"], report["opponents"][0]["ahead"]) == (3, 3)
+    key = site.request(f"/api/v1/submissions/{id}/matches", token)[1]["matches"][0]["key"]
+    assert why in desk.text(f"/contests/done/matches/{key}")
+    assert why in json.loads(desk.get(f"/submissions/{id}/replay.json"))["unplayable"]
+    for _ in range(3):
+        desk.post("/contests/done/show/remote", move="back")
+    assert site.request("/api/v1/contests/done/show")[1]["kind"] == "bracket"
+    judge("export", "done", tmp_path / "done.zip", "--force", "--data", site.data)
+    assert "Traceback" not in judge("verify", tmp_path / "done.zip", status=2).stderr
+
+
+@pytest.mark.parametrize("fault", ["uninstalled", "broken"])
+def test_a_contest_rests_while_its_game_is_missing_or_broken(site, plugin, tmp_path, fault):
+    plugin.uninstall() if fault == "uninstalled" else plugin.install(epilogue="import no_such_module")
+    site.restart()
+    assert site.health("contest open rests") == 200
+    assert ("no_such_module" in json.dumps(site.request("/healthz")[1]), "rests" in site.output) == (
+        False,
+        True,
+    )
+    desk = site.desk()
+    for page in ("/desk", "/desk/accounts", "/contests/open/desk", "/contests/other/desk/edit"):
+        assert (
+            "There is no game called 'dice'" if fault == "uninstalled" else "no_such_module"
+        ) in desk.text(page)
+    for page in ("", "/rules", "/leaderboard", "/submit", "/show", "/desk/edit", "/desk/entrants", "/bots/1"):
+        assert "Dice" in desk.text(f"/contests/open{page}") or page == "/show"
+    assert "Dice" in desk.text("/")
+    assert 'judge_problems{kind="contest"} 2.0' in site.request("/metrics")[1].decode()
+    status, late = site.upload("open", site.tokens["late"], "a.js", says(9).encode())
+    assert (status, other_contest_is_judged(site)[0]["name"]) == (201, "high")
+    assert site.request(f"/api/v1/submissions/{late['id']}", site.tokens["late"])[1]["status"] == "queued"
+    finished_contest_stands(site, tmp_path, "missing or broken")
+
+    plugin.install()
+    site.health("contest open rests", is_there=False)
+    assert site.complete_standings("open", 3)[0]["name"] == "late"
+    assert judge_json("verify", tmp_path / "done.zip")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [({"version": 2}, "has rules version 2"), ({"setting": "throws"}, "no longer takes the settings")],
+)
+def test_an_upgraded_game_takes_over_by_a_rejudge(site, plugin, tmp_path, change, why):
+    plugin.install(**change, quirk="moves = [-move for move in moves]")
+    site.restart()
+    assert site.health(f"installed game dice {why}") == 200
+    site.upload("open", site.tokens["late"], "a.js", says(3).encode())
+    other_contest_is_judged(site)
+    desk = site.desk()
+    assert "Start and apply a rejudge" in desk.text("/contests/open/desk")
+    desk.post("/contests/open/desk/rejudge/start")
+    wait_for(lambda: "Preview the rank changes" in desk.text("/contests/open/desk"))
+    desk.post("/contests/open/desk/rejudge/apply")
+    assert [row["name"] for row in site.complete_standings("open", 3)] == ["low", "late", "high"]
+    assert (
+        site.health("contest", is_there=False),
+        Database(site.data).value("SELECT count() FROM host_faults"),
+    ) == (200, 0)
+    finished_contest_stands(site, tmp_path, why)
+    plugin.install()
+    assert judge_json("verify", tmp_path / "done.zip")["ok"]
+
+
+QUIRKS = """if 11 in moves:
+            while True: pass
+        if 12 in moves: sum(range(10**18))
+        while 13 in moves: totals.append("x" * 10**6 + str(len(totals)))
+        while 14 in moves: yield [Call(0, 1.0, lambda move: None, ())]"""
+
+
+def test_a_referee_that_would_never_end_is_a_host_fault(plugin, workshop, cache_folder):
+    plugin.install(quirk=QUIRKS, epilogue="object.__setattr__(GAME, 'max_answers', 5000)")
+    expected = {
+        11: r"ran for 15 s .*judge_dice/__init__.py, line \d+",
+        12: "ran for 20 s",
+        13: "MB of memory",
+        14: "over 5,000 answers",
+    }
+    with LocalExecutor(Setup(str(cache_folder), memory_mb=2048), jobs=4) as executor:
+
+        def play(number):
+            programs = make_match(workshop, "duragonball", [("a.js", says(number))] * 2).programs
+            executor.submit(Play([Match("dice", 1, {"memory_mb": 256}, programs, 1)]), number)
+
+        faults = {}
+        for number in expected:
+            play(number)
+        while executor.in_flight:
+            faults |= dict(executor.collect(None))
+        for number, words in expected.items():
+            assert (faults[number].kind, bool(re.search(words, faults[number].reason))) == (
+                "referee",
+                True,
+            ), faults[number]
+        play(1)
+        assert wait_for(lambda: executor.collect(None))[0][1].results[0].scores == (2, 2)
+
+
+def test_a_stuck_referee_holds_up_no_other_contest_and_hangs_no_page(site, plugin):
+    plugin.install(quirk="if 12 in moves or table.watched: sum(range(10**18))")
+    site.restart()
+    site.upload("open", site.tokens["late"], "a.js", says(12).encode())
+    desk, replay = site.desk(), f"/submissions/{site.ids['open'][0]}/replay.json"
+    with ThreadPoolExecutor() as visitors:
+        watching = visitors.submit(desk.get, replay)
+        other_contest_is_judged(site)
+        assert "was ended" in json.loads(watching.result())["unplayable"]
+    assert site.health("contest open has a referee that had to be ended") == 200
+    assert "without going on" in site.request("/api/v1/contests/open/desk", desk.token)[1]["host_faults"][0]
