@@ -4,8 +4,10 @@ FROM ${BASE}
 
 # Leave this empty for a small image with JavaScript and Python alone.
 ARG TOOLCHAINS="gcc g++ default-jdk-headless rustc golang-go nlohmann-json3-dev libgoogle-gson-java libandroid-json-java"
+# gcc and rustc only recommend libc6-dev, and can link nothing without it.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends python3 python3-venv libseccomp2 ca-certificates ${TOOLCHAINS} \
+    && apt-get install -y --no-install-recommends python3 python3-venv libseccomp2 ca-certificates \
+        ${TOOLCHAINS:+libc6-dev} ${TOOLCHAINS} \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src

@@ -22,7 +22,7 @@ spec:
       containers:
         - name: worker
           image: judge:0.1.0
-          args: [worker, --jobs, "1", --json-logs]
+          args: [worker, --jobs, "1", --memory, "2048", --json-logs] # the limit is for one large match
           env:
             - name: JUDGE_REDIS
               valueFrom:
