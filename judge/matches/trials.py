@@ -87,6 +87,9 @@ def _pace(game: Game[Any], replay: Replay, report: SeatReport, values: dict[str,
     match_s = min(match_s, most_s, settings.match_s or math.inf)
     if match_s < max(SLOW_S, 10 * usual_s):
         return match_s, ""
+    # Only its own CPU time can make a bot slow, but one that goes by the clock also uses the time between.
+    waiting = 1.0 if settings.match_s else max(report.wall_s / report.charged_s, 1.0)
+    answer_s, match_s = answer_s * waiting, min(match_s * waiting, most_s)
     return match_s, (
         f"Warning: it thinks for {answer_s:.2g} s a move, so a match can take {duration(match_s)}."
         " Those are played after the quick ones, and its results will come late."

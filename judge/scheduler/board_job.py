@@ -107,7 +107,7 @@ class BoardJob:
             [
                 BotCost(target.field.entrants[player], costs.of([player]), left_s[player] / total_s)
                 for player in costliest
-                if total_s
+                if left_s[player] > total_s / 100
             ],
         )
 

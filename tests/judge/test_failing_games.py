@@ -84,6 +84,7 @@ def test_a_contest_rests_while_its_game_is_missing_or_broken(site, plugin, tmp_p
     status, late = site.upload("open", site.tokens["late"], "a.js", says(9).encode())
     assert (status, other_contest_is_judged(site)[0]["name"]) == (201, "high")
     assert site.request(f"/api/v1/submissions/{late['id']}", site.tokens["late"])[1]["status"] == "queued"
+    assert "once the organizer has mended" in desk.text(f"/submissions/{late['id']}")
     finished_contest_stands(site, tmp_path, "missing or broken")
 
     plugin.install()
