@@ -42,6 +42,13 @@ def counts_waiting() -> bool:
     return False
 
 
+def out_of_memory_kills() -> int:
+    """How many processes the kernel has killed for lack of memory since it started, in any cgroup."""
+    with suppress(OSError, IndexError):
+        return int(Path("/proc/vmstat").read_bytes().partition(b"\noom_kill ")[2].split()[0])
+    return 0
+
+
 def _read(path: str) -> bytes:
     descriptor = os.open(path, os.O_RDONLY)
     try:
@@ -94,7 +101,7 @@ class GroupMeter:
 
     def __init__(self, group: int) -> None:
         self._group = str(group).encode()
-        self._ticks = 0
+        self._ticks, self._sampled_ns = 0, time.monotonic_ns()
         tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
         self.cpu_ns: Callable[[], int] = lambda: self._ticks * tick_ns
 
@@ -109,7 +116,9 @@ class GroupMeter:
                     states += member.states
                     memory += member.memory_bytes
         self._ticks = max(self._ticks, ticks)
-        return Sample(memory, 0, states)
+        since_ns, self._sampled_ns = self._sampled_ns, time.monotonic_ns()
+        # Members come and go between samples, with their accounts. So wanting a core counts as waiting.
+        return Sample(memory, self._sampled_ns - since_ns if b"R" in states else 0, states)
 
 
 class WallMeter:

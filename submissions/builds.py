@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sandbox import Cause, Failure, Launch, Log, Policy, Process, SandboxError, Site
+from sandbox.meters import out_of_memory_kills
 from sandbox.scratch import remove_tree
 from submissions import limits
 from submissions.errors import BuildFailure
@@ -15,6 +16,7 @@ from submissions.languages import LANGUAGES, Language
 from submissions.languages.language import BINARY, Project, Step
 from submissions.sources import COMMAND, Source
 
+_RECIPES_VERSION = 2  # raised when a source that failed before might build now
 _BUILD_PROCESSES = 5000
 _BUILD_FILES = 20_000
 _COMPILER_IDLE_S = 10
@@ -69,7 +71,8 @@ class Workshop:
         if not (version := language.version()):
             raise SandboxError(f"This host has no {language.title}. {language.how_to_install}")
         libraries = self.libraries_of(language)
-        ingredients = (source.digest(), version, language.flags, sample_input, _fingerprint(libraries))
+        toolchain = (_RECIPES_VERSION, version, language.flags, _fingerprint(libraries))
+        ingredients = (source.digest(), sample_input, toolchain)
         folder = (
             self.site.root.resolve() / "builds" / hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
         )
@@ -94,7 +97,8 @@ def _fingerprint(libraries: Path | None) -> list[tuple[str, int]]:
 
 
 def _build(language: Language, project: Project) -> tuple[bool, str]:
-    first_complaint = None
+    """Whether it built, and the log. A failure that another try might not have is raised, and so not kept."""
+    first_complaint, is_own, kills = None, True, out_of_memory_kills()
     for steps in language.recipes(project):
         remove_tree(project.folder)
         for name, data in project.files.items():
@@ -109,11 +113,17 @@ def _build(language: Language, project: Project) -> tuple[bool, str]:
                 return True, log.text()
         except Failure as failure:  # a limit was reached, which another recipe would reach too
             first_complaint = first_complaint or f"{log.text()}\nThe build was stopped. {failure.detail}"
+            is_own = failure.cause is not Cause.IDLE
             break
         first_complaint = first_complaint or log.text() or "The compiler failed without a message."
     remove_tree(project.folder)
     if "No space left on device" in (first_complaint or "") and _disk_is_full(project.site.root):
         raise SandboxError("The disk is full, so nothing can be built.")
+    # The compiler would report that as an error like any other. Our own limit ends it in another way.
+    if out_of_memory_kills() > kills:
+        raise SandboxError("The host ran out of memory during a build.")
+    if not is_own:
+        raise BuildFailure((first_complaint or "").strip())
     return False, (first_complaint or "").strip()
 
 

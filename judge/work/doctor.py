@@ -1,5 +1,6 @@
 """Finds out what this machine can judge, by trying it."""
 
+import logging
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -19,6 +20,8 @@ BLIND_TO_WAITING = (
     "cannot tell how long a bot waited for a core, so a starved match is neither replayed nor flagged."
     " Use a kernel with CONFIG_SCHED_INFO, or keep the machine free of other work."
 )
+
+log = logging.getLogger(__name__)
 
 
 class LanguageReport(Struct, frozen=True):
@@ -60,6 +63,9 @@ def require_essentials(workshop: Workshop) -> Checkup:
             raise SandboxError(
                 f"Refusing to judge, since this does not hold for a bot here: {each.claim}. {each.detail}"
             )
+    for language in checkup.languages:
+        if language.version and not language.ok:
+            log.warning("%s is not on offer. %s", language.title, language.detail)
     return checkup
 
 

@@ -77,7 +77,7 @@ def ask(program: str, *arguments: str) -> str | None:
     if not (path := shutil.which(program)):
         return None
     try:
-        done = subprocess.run([path, *arguments], capture_output=True, timeout=60, cwd="/", check=True)
+        done = subprocess.run([path, *arguments], capture_output=True, timeout=600, cwd="/", check=True)
     except (OSError, subprocess.SubprocessError):
         return None
     return (done.stdout or done.stderr).decode(errors="replace").strip().partition("\n")[0]
