@@ -110,7 +110,7 @@ class Contest:
     @property
     def next_stage_starts_at(self) -> float | None:
         """The earliest time for the next stage, unless it waits for the organizer."""
-        if self.in_last_stage or self.stage.rejudge_epoch or self.load_error or self.game_change:
+        if self.in_last_stage or self.stage.rejudge_epoch or self.is_resting:
             return None
         return self.config.stages[self.stage.number + 1].starts_by_itself_at
 

@@ -12,7 +12,7 @@ from judge.contests.differences import setting_differences
 from judge.contests.effects import Effect, rank_changes
 from judge.contests.plan import Plan
 from judge.errors import InputError
-from judge.matches.game_record import fitted_settings
+from judge.matches.game_record import fitted_settings, why_unfit
 from judge.store import Database, boards, contests, entrants, notices
 
 
@@ -78,3 +78,11 @@ def discard(db: Database, contest: Contest, actor: str) -> Applied:
     return Applied(
         "The rejudge is discarded.", [Effect(f"These changes are dropped: {changes}.")] if changes else []
     )
+
+
+def is_outdated(db: Database, contest: Contest) -> bool:
+    """Whether a rejudge is pending that the installed game can no longer play."""
+    if not contest.stage.rejudge_epoch or contest.load_error:
+        return False
+    epoch = contests.epoch(db, contest.stage.rejudge_epoch)
+    return bool(why_unfit(contest.game, epoch.rules, epoch.settings))

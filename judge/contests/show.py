@@ -48,12 +48,12 @@ def move_cue(db: Database, contest: Contest, scene: str, beat: int) -> None:
     contests.change(db, contest.id, cue=replace(cue_of(contest), scene=scene, beat=beat, at=db.now()))
 
 
-def _frames_of(replay: replays.Replay) -> tuple[list[Any], list[int]]:
-    """The frames and the chapters' ends. If the game cannot show any, the show goes on without."""
+def _frames_of(replay: replays.Replay) -> tuple[list[Any], list[int]] | None:
+    """The frames and the chapters' ends, if the game can show them."""
     if not replays.why_unplayable(replay.match):
         with suppress(isolation.RefereeEnded):
             return isolation.call(replay.match.game, replays.chapter_ends, replay)
-    return [], []
+    return None
 
 
 class ShowScript:
@@ -65,6 +65,7 @@ class ShowScript:
         self._rows = [line.row for line in self._content.lines]
         self._shown = stages.shown(db, contest.stage)
         self._chapters: dict[str, list[_Chapter]] = {}
+        self._unplayable: set[str] = set()  # scenes that go on without their matches
         self.scenes = [
             Scene(TITLE, TITLE, lambda: {"kind": "title"}),
             *contest.format.scenes(self._rows, self._content.details, self._name),
@@ -81,7 +82,12 @@ class ShowScript:
 
     def position(self, cue: Cue) -> tuple[int, int]:
         index = next((index for index, scene in enumerate(self.scenes) if scene.id == cue.scene), 0)
-        return index, min(cue.beat, self.last_beat(index))
+        beat = min(cue.beat, self.last_beat(index))
+        return index, 0 if self._is_held(self.scenes[index]) else beat
+
+    def _is_held(self, scene: Scene) -> bool:
+        """Whether its matches can no longer be shown, so that its result must wait for the presenter."""
+        return scene.id in self._unplayable and not self._shown.get(scene.id, Seen(0, False)).is_whole
 
     def last_beat(self, index: int) -> int:
         scene = self.scenes[index]
@@ -108,7 +114,11 @@ class ShowScript:
                 if not match or (limit is not None and len(found) >= limit):
                     break
                 replay = replays.unpack(results.recording(self._db, match).replay)
-                frames, ends = _frames_of(replay)
+                if not (made := _frames_of(replay)):
+                    self._unplayable.add(scene.id)
+                    found.clear()
+                    break
+                frames, ends = made
                 found += (
                     _Chapter(game, replay, frames, *span) for span in zip([0, *ends], ends, strict=False)
                 )
@@ -119,7 +129,7 @@ class ShowScript:
         index, beat = self.position(cue)
         scene = self.scenes[index]
         if beat == self.last_beat(index):
-            return scene.closing()
+            return {"kind": "title"} if self._is_held(scene) else scene.closing()
         if scene.opening and not beat:
             return scene.opening()
         chapters = self._chapters_of(scene)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from judge.contests import clock
+from judge.contests import clock, rejudging
 from judge.contests.contest import Contest, listed
 from judge.errors import StoreError
 from judge.health.problem import Problem
@@ -118,6 +118,8 @@ def problems_of(db: Database, contest: Contest) -> Iterator[Problem]:
     slug, game = contest.slug, contest.config.game
     rests = f"The contest {slug} rests, with its pages up and its uploads kept,"
     if contest.load_error:
+        if contest.format.takes_answers:
+            rests = f"The contest {slug} rests, and must refuse answer files, so extend its deadline. That is"
         effect = f"The contest {slug} cannot show its replays," if contest.is_over else rests
         remedy = "Install or mend the game on the server and on every worker, and restart them."
         yield Problem(
@@ -130,6 +132,8 @@ def problems_of(db: Database, contest: Contest) -> Iterator[Problem]:
         remedy = "Install the version that it was played with"
         if not contest.stage.is_public:
             steps = "Apply the" if contest.stage.rejudge_epoch else "Start and apply a"
+            if rejudging.is_outdated(db, contest):
+                steps = "Discard the rejudge, which is older than that. Start and apply another"
             remedy = f"{steps} rejudge at its desk, or {remedy.lower()}"
         yield Problem(
             "contest", f"{rests} since the installed game {game} {contest.game_change}. {remedy}.", slug=slug

@@ -28,7 +28,7 @@ def takes_answer_files(game: Game[Any]) -> bool:
 
 @cache
 def _asks_once(name: str) -> bool:
-    return isolation.call(name, _is_whole_run, name)
+    return isolation.call(_helper_for(name), _is_whole_run, name)
 
 
 def _is_whole_run(name: str) -> bool:
@@ -36,7 +36,7 @@ def _is_whole_run(name: str) -> bool:
 
 
 def case_text(game: Game[Any], settings: dict[str, Any], seed: int) -> bytes:
-    return isolation.call(game.name, _case_text, game.name, settings, seed)
+    return isolation.call(_helper_for(game.name), _case_text, game.name, settings, seed)
 
 
 def _case_text(name: str, settings: dict[str, Any], seed: int) -> bytes:
@@ -46,7 +46,7 @@ def _case_text(name: str, settings: dict[str, Any], seed: int) -> bytes:
 
 def score_answer(game: Game[Any], settings: dict[str, Any], seed: int, answer: bytes) -> float:
     """An answer's score. Raises `InvalidMove`, with the reason."""
-    return isolation.call(game.name, _score_answer, game.name, settings, seed, answer)
+    return isolation.call(_helper_for(game.name), _score_answer, game.name, settings, seed, answer)
 
 
 def _score_answer(name: str, settings: dict[str, Any], seed: int, answer: bytes) -> float:
@@ -58,3 +58,8 @@ def _score_answer(name: str, settings: dict[str, Any], seed: int, answer: bytes)
     live.advance([move])
     assert live.outcome
     return live.outcome.scores[0]
+
+
+def _helper_for(game: str) -> str:
+    """Not the helper of its replays, since an upload at the deadline must not wait for those."""
+    return f"{game} answers"

@@ -1,9 +1,11 @@
 """Runs a game's own code in a helper process, so that a referee which never ends cannot hang a page.
 
-Each game has one helper, started when it is needed. Only a server turns this on.
+A game has a helper for replays and one for answer files, each started when it is needed.
+Only a server turns this on.
 """
 
 import multiprocessing
+import pickle
 import resource
 import signal
 import threading
@@ -49,7 +51,8 @@ def _serve(pipe: Connection) -> None:
 
 class _Helper:
     def __init__(self) -> None:
-        self._lock, self._used_at, self._refused_until = threading.Lock(), 0.0, 0.0
+        self._lock, self._used_at = threading.Lock(), 0.0
+        self._refused_until: dict[int, float] = {}  # by the hash of a call that had to be ended
         self._running: tuple[BaseProcess, Connection] | None = None
 
     def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -65,7 +68,9 @@ class _Helper:
         return value
 
     def _exchange(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        if monotonic() >= self._refused_until:
+        request = pickle.dumps((function, arguments))
+        self._refused_until = {call: at for call, at in self._refused_until.items() if at > monotonic()}
+        if hash(request) not in self._refused_until:
             if not self._running or not self._running[0].is_alive() or monotonic() > self._used_at + _IDLE_S:
                 self._stop()
                 context = multiprocessing.get_context("spawn")
@@ -75,11 +80,11 @@ class _Helper:
                 theirs.close()
             pipe, self._used_at = self._running[1], monotonic()
             with suppress(EOFError, OSError):
-                pipe.send((function, arguments))
+                pipe.send_bytes(request)
                 if pipe.poll(2 * CALL_S):
                     return pipe.recv()
             self._stop()
-            self._refused_until = monotonic() + _REFUSED_S
+            self._refused_until[hash(request)] = monotonic() + _REFUSED_S
         raise RefereeEnded(f"The game's referee took over {CALL_S} s or {MEMORY_MB:,} MB, and was ended.")
 
     def _stop(self) -> None:
@@ -95,7 +100,7 @@ _is_on = threading.Event()
 turn_on = _is_on.set
 
 
-def call(game: str, function: Callable[..., ValueT], *arguments: Any) -> ValueT:
-    """The value of a top-level function that runs the code of this game. All goes by pickle."""
-    value: ValueT = _helpers[game].call(function, arguments) if _is_on.is_set() else function(*arguments)
+def call(helper: str, function: Callable[..., ValueT], *arguments: Any) -> ValueT:
+    """The value of a top-level function, from the helper of this name. All goes by pickle."""
+    value: ValueT = _helpers[helper].call(function, arguments) if _is_on.is_set() else function(*arguments)
     return value

@@ -70,9 +70,9 @@ class LiveMatch:
 
     def advance(self, answers: Any = None) -> Sequence[Ask]:
         """Gives the referee one turn's answers, and returns its next questions; none once it is over."""
+        PROGRESS.turns += 1
         if answers:
             self._moves += answers
-            PROGRESS.turns += 1
             if len(self._moves) > self.game.max_answers:
                 raise RefereeFault(
                     f"The game's referee asked for over {self.game.max_answers:,} answers in one match."

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from games import Fault, Game, load_game
 from judge.matches.arena import Arena
+from judge.matches.live_match import PROGRESS
 from judge.matches.replays import Replay, Replayer, unpack
 from judge.matches.values import Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT, VERDICTS
@@ -70,10 +71,11 @@ def _pace(game: Game[Any], replay: Replay, report: SeatReport, values: dict[str,
     """The seconds that the bot will take in a match of the contest, and a warning if that is unusual."""
     if not report.legal_moves:
         return 0.0, ""
-    settings, asked = (
-        msgspec.convert(values, game.settings),
-        [each for each in Replayer(replay).questions() if not each.ask.seat],
-    )
+    settings, asked = msgspec.convert(values, game.settings), []
+    for question in Replayer(replay).questions():
+        PROGRESS.turns += 1
+        if not question.ask.seat:
+            asked.append(question)
     answer_s = report.charged_s / max(sum(each.answer != Fault(CUT_SHORT) for each in asked), 1)
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (0.0, math.inf)
     longer = math.prod(

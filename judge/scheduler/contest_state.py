@@ -67,12 +67,16 @@ class ContestState:
         return sum(len(each.parked) for each in self.retries.values())
 
     @property
+    def has_failing_work(self) -> bool:
+        return self.breaker.is_tripped or self.parked > 0
+
+    @property
     def problems(self) -> list[Problem]:
         slug = self.contest.slug if self.contest else f"number {self.id}"
         if monotonic() < self._failed_at + 2 * _LOOK_AGAIN_S:
             text = f"The scheduler keeps failing on the contest {slug}. Mend or report the error at the desk."
             return [Problem("contest", text, self._error, slug=slug)]
-        if self.breaker.is_wary or self.parked:
+        if self.has_failing_work:
             what = (
                 "has a referee that had to be ended"
                 if self.breaker.is_wary

@@ -104,7 +104,10 @@ class MatchWork:
         return Play(matches, reference_only, target.pool.locked, batch.is_brief)
 
     def take_in(self, state: ContestState, batch: Batch, answer: TaskResult) -> None:
-        if isinstance(answer, HostFault):
+        if isinstance(answer, HostFault) and answer.kind == "too large":
+            if cache := state.caches.get(batch.pool):
+                cache.costs.halve_batch(batch.fixtures)
+        elif isinstance(answer, HostFault):
             state.note_fault(self._db, batch.pool, batch.fixtures, answer)
         elif isinstance(answer, Played):
             state.note_success(batch.pool, batch.fixtures)

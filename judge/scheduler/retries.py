@@ -68,6 +68,11 @@ class CircuitBreaker:
         return monotonic() < self._paused_until
 
     @property
+    def is_tripped(self) -> bool:
+        """Whether it has paused the contest since anything last succeeded."""
+        return self._paused_until > 0
+
+    @property
     def is_wary(self) -> bool:
         """Whether the last task ended in a stuck referee, so that the next must be the only one."""
         return self._referees_ended > 0

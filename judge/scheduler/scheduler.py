@@ -14,7 +14,7 @@ from judge.scheduler.contest_state import ContestState
 from judge.scheduler.lab_work import LabTicket, LabWork
 from judge.scheduler.match_work import Batch, MatchWork
 from judge.scheduler.upload_work import UploadWork
-from judge.store import Database, contests, notices
+from judge.store import Database, contests, notices, uploads
 from judge.store.uploads import Submission
 from judge.work.doctor import BLIND_TO_WAITING
 from judge.work.executor import Executor
@@ -103,11 +103,13 @@ class Scheduler:
                 state.spent_s = least_spent_s
             with state.isolated():
                 state.refresh(self._db, revisions[id])
-            # The organizer clears the faults to have work tried again.
-            if (state.parked or state.breaker.is_wary) and (
-                has_new_workers or not notices.faults(self._db, id)
-            ):
+            if state.has_failing_work and (has_new_workers or self._may_have_healed(state)):
                 state.retry_now()
+
+    def _may_have_healed(self, state: ContestState) -> bool:
+        """Whether the organizer has cleared its faults, or the work that failed is no longer wanted."""
+        is_wanted = state.board_jobs or any(each.contest_id == state.id for each in uploads.waiting(self._db))
+        return not notices.faults(self._db, state.id) or not (is_wanted or state.breaker.is_paused)
 
     def _greet_workers(self) -> bool:
         workers = self._executor.workers

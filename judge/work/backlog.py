@@ -21,6 +21,7 @@ class Costs:
         self._seconds: dict[int, float] = {}
         self._measured: set[int] = set()
         self._too_long: set[Fixture] = set()
+        self.batch_size = MAX_MATCHES  # fewer if that many referees do not fit in memory
         self.overhead_s = 0.0  # of a match: the referee, and starting its bots
 
     def expect(self, player: int, seconds: float | None) -> None:
@@ -41,6 +42,9 @@ class Costs:
         elif all(results):
             thinking_s = sum(seat.wall_s for each in results if each for seat in each.seats)
             self.overhead_s += 0.3 * (max(took_s - thinking_s, 0) / len(results) - self.overhead_s)
+
+    def halve_batch(self, fixtures: Sequence[Fixture]) -> None:
+        self.batch_size = min(self.batch_size, len(fixtures) // 2)
 
     def is_quick(self, fixture: Fixture) -> bool:
         return self.of(fixture.players) <= BATCH_S and not (self._too_long and fixture in self._too_long)
@@ -99,7 +103,9 @@ class Backlog:
         for fixture in fixtures:
             seconds += self._costs.of(fixture.players)
             players.update(fixture.players)
-            if batch and (seconds > BATCH_S or len(players) > WARM_BOTS or len(batch) == MAX_MATCHES):
+            if batch and (
+                seconds > BATCH_S or len(players) > WARM_BOTS or len(batch) >= self._costs.batch_size
+            ):
                 leftover.appendleft(fixture)
                 break
             batch.append(fixture)

@@ -27,6 +27,7 @@ class WorkerInfo(Struct, frozen=True, kw_only=True):
     games: dict[str, int] = {}  # with their rules versions
     labs: list[str] = []
     languages: list[LanguageReport] = []
+    disk_trouble: str | None = None  # such as "full"; it takes no work meanwhile
     sees_waiting: bool = True  # its kernel says how long a program waited for a core
 
     @property

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from judge.health.problem import Problem
 from judge.work import machine
 from judge.work.executor import Priority, WorkerInfo
-from judge.work.tasks import Compute, HostFault, Task, TaskResult, decode_task_result
+from judge.work.tasks import HostFault, Task, TaskResult, decode_task_result, matches_of
 from judge.work.worker import Setup
 from sandbox import reaper
 from sandbox.meters import counts_waiting
@@ -55,7 +55,7 @@ class WorkerProcess(Generic[TicketT]):
             reaper.watch(self._process.pid)
         assert self._process.stdin
         self._process.send_signal(signal.SIGCONT)  # or a long task would fill its pipe, and block us
-        self._plays, self._unread = not isinstance(task, Compute), bytearray()
+        self._plays, self._unread = len(matches_of(task)), bytearray()
         self._silent_s, self._looked_at = 0.0, monotonic()
         self._most_mb = machine.resident_mb(self._process.pid) + self._growth_mb
         self.tickets.append(ticket)
@@ -86,7 +86,7 @@ class WorkerProcess(Generic[TicketT]):
             return self._ended(
                 HostFault(
                     f"The game's referee took over {self._growth_mb:,.0f} MB of memory, and was ended.",
-                    "referee",
+                    "too large" if self._plays > 1 else "referee",
                 )
             )
         if self._silent_s <= FROZEN_S:

@@ -69,7 +69,8 @@ class HostFault(Struct, tag=True):
 
     reason: str
     # unable: no worker has what it takes. referee: the game's own code had to be ended.
-    kind: Literal["failed", "handed back", "unable", "referee"] = "failed"
+    # too large: the referees of its matches did not fit in memory together.
+    kind: Literal["failed", "handed back", "unable", "referee", "too large"] = "failed"
 
 
 Task: TypeAlias = Play | Check | Compute

@@ -2,17 +2,22 @@
 
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from judge.contests import entries
+from judge.matches import isolation, watchdog
+from judge.matches.trials import Trial
 from judge.matches.values import Match
-from judge.store import Database
+from judge.scheduler import retries, status
+from judge.store import Database, uploads
 from judge.work.local import LocalExecutor
-from judge.work.tasks import Play
+from judge.work.tasks import Check, Checked, HostFault, Play, Played, perform
 from judge.work.worker import Setup
 from tests.server import Server, wait_for
-from tests.stand_ins import says
+from tests.stand_ins import GAME, says
 from tests.support import judge, judge_json, make_match
 from tests.world import always
 
@@ -164,3 +169,131 @@ def test_a_stuck_referee_holds_up_no_other_contest_and_hangs_no_page(site, plugi
         assert "was ended" in json.loads(watching.result())["unplayable"]
     assert site.health("contest open has a referee that had to be ended") == 200
     assert "without going on" in site.request("/api/v1/contests/open/desk", desk.token)[1]["host_faults"][0]
+
+
+@pytest.fixture
+def change_game():
+    """Changes the stand-in game until the test ends."""
+    before = dict(vars(GAME))
+    yield vars(GAME).update
+    vars(GAME).update(before)
+
+
+def problems(world):
+    return " ".join(world.stranger.get("/healthz").json["problems"])
+
+
+def test_a_final_that_can_no_longer_be_shown_waits_for_the_presenter(quick, change_game):
+    quick.add_contest(stages=[{"format": "knockout"}])
+    quick.enter(a=says(1), b=says(9))
+    quick.close()
+    seen = [quick.step()]
+    while seen[-1]["kind"] != "play":
+        seen.append(quick.step())
+    change_game(rules_version=2)
+    quick.restart()
+    assert quick.show() | {"at": 0} == seen[-2] | {"at": 0}
+    assert quick.step()["kind"] == "result"
+
+
+def test_a_stage_with_a_date_starts_on_the_upgraded_game(quick, change_game):
+    quick.add_contest(
+        stages=[{"format": "league", "advance": 2}, {"format": "knockout", "opens": "2027-04-20T10:00:00Z"}]
+    )
+    quick.enter(a=says(1), b=says(5), c=says(9))
+    quick.close()
+    quick.organizer.do("/contests/cup/desk/stages/0/reveal")
+    change_game(rules_version=2)
+    quick.restart()
+    quick.settle("2027-04-21 10:00")
+    assert (quick.contest().stage.number, quick.contest().epoch.rules) == (1, 2)
+
+
+def test_a_rejudge_from_before_the_upgrade_is_to_be_discarded(quick, change_game):
+    quick.add_contest(publish="live")
+    quick.enter(a=says(1), b=says(5))
+    quick.settle()
+    quick.organizer.do("/contests/cup/desk/rejudge/start")
+    change_game(rules_version=2)
+    quick.restart()
+    assert "Discard the rejudge" in problems(quick)
+    assert "so discard it" in quick.organizer.text("/contests/cup/desk")
+    for action in ("discard", "start", "apply"):
+        quick.organizer.do(f"/contests/cup/desk/rejudge/{action}")
+        quick.settle()
+    assert problems(quick) == ""
+
+
+def failing(world, monkeypatch, fault_of):
+    collect = world.executor.collect
+
+    def collect_or_fail(timeout_s):
+        if (tasks := world.executor._tasks) and (fault := fault_of(tasks[0][0])):
+            return [(tasks.pop(0)[1], fault)]
+        return collect(timeout_s)
+
+    monkeypatch.setattr(world.executor, "collect", collect_or_fail)
+
+
+def test_a_large_league_whose_every_match_fails_is_named_at_once(quick, monkeypatch):
+    quick.add_contest(publish="live")
+    quick.enter(**{f"bot{number}": says(number) for number in range(100)})
+    for upload in uploads.waiting(quick.db):
+        entries.conclude(quick.db, upload, Trial(accepted=True, message=""))
+    with monkeypatch.context() as patch:
+        failing(quick, patch, lambda task: isinstance(task, Play) and HostFault("It broke."))
+        quick.settle()
+        assert "has work that keeps failing" in problems(quick)
+        assert not status.read(quick.db).parked
+    wait_for(lambda: quick.scheduler.step(0) and quick.count_results())
+    assert problems(quick) == ""
+
+
+def test_an_ended_referee_is_no_problem_once_its_upload_is_rejected(quick, monkeypatch):
+    quick.add_contest()
+    id = quick.person("a").submit(says(7))
+    failing(quick, monkeypatch, lambda task: HostFault("It looped.", "referee"))
+    quick.settle()
+    assert "had to be ended" in problems(quick)
+    quick.organizer.do(f"/contests/cup/desk/uploads/{id}/reject")
+    monkeypatch.setattr(retries, "monotonic", lambda: time.monotonic() + 60)
+    quick.settle()
+    assert problems(quick) == ""
+
+
+def test_referees_that_fit_only_a_few_at_a_time_are_no_fault(plugin, tmp_path):
+    plugin.install(quirk="kept = b'x' * 40_000_000")
+    with Server(tmp_path / "data", "--jobs", 1, "--memory", 700) as server:
+        stages = '[[stages]]\nformat = "league"\nlegs = 40'
+        (tmp_path / "cup.toml").write_text(f'slug = "cup"\ngame = "dice"\npublish = "live"\n{stages}')
+        judge("contest", "add", tmp_path / "cup.toml", "--data", server.data)
+        for number in (1, 2):
+            server.upload("cup", server.add_user(f"bot{number}")["token"], "a.js", says(number).encode())
+        server.complete_standings("cup", 2)
+        assert Database(server.data).value("SELECT count() FROM host_faults") == 0
+
+
+def test_a_slow_referee_that_goes_on_is_not_ended(quick, arena, change_game, monkeypatch):
+    def slow(table, referee=GAME.referee):
+        turns, moves = referee(table), None
+        while True:
+            time.sleep(0.3)
+            try:
+                moves = yield turns.send(moves)
+            except StopIteration as end:
+                return end.value
+
+    change_game(referee=slow)
+    monkeypatch.setattr(watchdog, "STUCK_S", 1)
+    matches = [make_match(arena.workshop, GAME.name, [("a.js", says(1))] * 2, rounds=n) for n in (1, 8)]
+    assert isinstance(perform(Play(matches[:1] * 8), arena, lambda: None), Played)
+    assert isinstance(perform(Check(matches[1]), arena, lambda: None), Checked)
+
+
+def test_a_call_that_had_to_be_ended_bars_only_itself():
+    helper = isolation._Helper()
+    for arguments in [(3 << 30,)] * 2:
+        with pytest.raises(isolation.RefereeEnded):
+            helper.call(bytearray, arguments)
+        assert helper.call(bytearray, (1,)) == b"\0"
+    helper._stop()

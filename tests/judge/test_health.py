@@ -151,3 +151,22 @@ def test_a_kernel_that_does_not_count_waiting_is_named(world, monkeypatch):
     assert local.counts_waiting()
     monkeypatch.setattr(world.executor, "_sees_waiting", False)
     assert "waited for a core" in world.stranger.get("/healthz").json["problems"][0]
+
+
+def test_a_worker_with_a_full_disk_takes_no_work_and_is_named(cluster, small_disk, tmp_path, monkeypatch):
+    cluster.start_redis()
+    with monkeypatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(cache := small_disk(tmp_path / "cache")))
+        cluster.start_worker()
+    with Server(tmp_path / "data", "--redis", cluster.url) as server:
+        fill(cache)
+        assert server.health("worker cannot write") == 503
+        cluster.start_worker()
+        wait_for(lambda: server.health("worker cannot write") == 200)
+        server.add_contest('slug = "cup"\ngame = "duragonball"\npublish = "live"')
+        for action in ("attack", "charge"):
+            server.upload("cup", server.add_user(action)["token"], "a.js", always(action).encode())
+        server.complete_standings("cup", 2)
+        assert "host fault" not in server.output
+        (cache / "ballast").unlink()
+        server.health("worker cannot write", is_there=False)

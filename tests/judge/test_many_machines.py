@@ -14,6 +14,7 @@ from contextlib import closing
 import pytest
 from rq import Callback, Queue
 from rq.serializers import JSONSerializer
+from rq.suspension import resume, suspend
 from rq.webhook import Webhook
 
 from games.monopoly.board import DEFAULT
@@ -270,6 +271,18 @@ def test_each_refusal_of_redis_is_named_and_clears_itself(cluster, tmp_path):
             end()
             server.health(words, is_there=False)
         server.complete_standings("cup", 2)
+
+        suspend(admin)
+        assert server.health("rq resume") == 503
+        upload_all(server, dict(list(tokens.items())[2:3]))
+        resume(admin)
+        server.complete_standings("cup", 3)
+        suspend(admin)
+        wait_for(lambda: not cluster.holds_work(worker))
+        worker.terminate()
+        assert worker.wait(60) == 0
+        resume(admin)
+        cluster.start_worker()
 
         def beats_as_an_old_worker():
             admin.hset("judge:stations", "old-1234", json.dumps({"protocol": 1, "count": time.time()}))

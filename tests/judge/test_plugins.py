@@ -72,14 +72,15 @@ def test_a_contest_runs_on_it_through_every_format(own, new_page):
             server.upload("own", server.add_user(f"holds{pot}")["token"], "bot.js", text.encode())
         server.complete_standings("own", 3)
         page, boss = new_page(), server.add_user("boss", is_organizer=True)
-        page.on("dialog", lambda dialog: dialog.accept())
         server.sign_in(page, boss["email"], boss["password"])
         page.goto(f"{server.url}/contests/own/desk")
         page.get_by_role("button", name="Close entries now").click()
+        page.get_by_role("button", name="Confirm").click()
         page.get_by_role("link", name="Present the finals").click()
 
         def step():
-            with page.expect_response("**/remote"):
+            page.wait_for_timeout(400)  # or it would be a double tap
+            with page.expect_response(lambda response: response.request.method == "POST"):
                 page.get_by_role("button", name="Next").click()
             return server.request("/api/v1/contests/own")[1]["phase"] == "over"
 

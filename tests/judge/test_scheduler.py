@@ -44,7 +44,8 @@ def test_a_killed_or_frozen_worker_costs_no_bot_anything(world, monkeypatch, num
         if worker.tickets:
             os.kill(worker._process.pid, number)
     with monkeypatch.context() as patch:
-        patch.setattr(local, "FROZEN_S", 0.5)
+        if number == signal.SIGSTOP:
+            patch.setattr(local, "FROZEN_S", 0.5)
         while world.executor.in_flight:
             for ticket, result in world.executor.collect(0.1):
                 world.scheduler._take_in(ticket, result)

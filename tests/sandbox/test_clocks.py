@@ -67,7 +67,7 @@ def test_a_deciding_game_that_waited_for_a_core_is_replayed_and_then_flagged(are
         arena, "play", lambda *args, **options: plays.append(1) or play_matches(*args, **options)
     )
     with crowded(1, 3):
-        (result,) = tasks.perform(tasks.Play([match], deciding=True), arena).results
+        (result,) = tasks.perform(tasks.Play([match], deciding=True), arena, lambda: None).results
     assert (result.starved, len(plays), verdicts(result)) == (True, 1 + tasks.STARVED_REPLAYS, [])
 
 

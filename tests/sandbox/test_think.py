@@ -31,7 +31,7 @@ def test_chance_falls_the_same_on_both_paths(arena, name):
 @pytest.mark.parametrize("name", ["random", "predictor", "gambler"])
 def test_an_ordinary_bot_stays_on_the_fast_path(arena, name):
     play(arena, "duragonball", f"house:{name}", CHARGER)
-    assert all(bot.fast for bot in arena._bots.values())
+    assert all(bot.fast for bot in arena._warm._running.values())
 
 
 RUINS = {

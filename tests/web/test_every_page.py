@@ -47,7 +47,7 @@ def tour(page, url, routes, waiting, seen):
         if endpoint not in seen | NOT_PAGES and not endpoint.startswith("api."):
             seen.add(endpoint)
             assert page.goto(url + path).status == 200, path
-            page.wait_for_function("!/Loading/.test(document.querySelector('[data-player]')?.textContent)")
+            page.locator("[data-player]", has_text="Loading").wait_for(state="detached")
             links = page.evaluate("[...document.links].map(link => link.href)")
             waiting += [link.removeprefix(url) for link in links if link.startswith(url)]
             yield path

@@ -153,7 +153,8 @@ def test_the_remote_steps_once_for_a_clicker_or_a_double_tap(world, new_page):
         shown = remote.locator(".place:not(.is-hidden)")
         remote.get_by_label("Speed").focus()
         remote.get_by_label("Speed").select_option("2")
-        remote.keyboard.press("PageDown")
+        with remote.expect_response(lambda response: b"next" in (response.request.post_data_buffer or b"")):
+            remote.keyboard.press("PageDown")
         expect(shown).to_have_count(1)
         remote.wait_for_timeout(DOUBLE_TAP_MS)
         remote.get_by_role("button", name="Next").dblclick(delay=40)

@@ -76,6 +76,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         advancing=finalists.qualifiers(db(), contest),
         export=export_of(contest),
         dated_ahead=clock.ran_ahead(db(), contest),
+        is_rejudge_outdated=rejudging.is_outdated(db(), contest),
         pending_changes=rejudging.pending_changes(db(), contest),
         starts_at=contest.next_stage_starts_at,
         deciding=deciding,

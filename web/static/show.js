@@ -81,6 +81,7 @@ async function tellServer(name, value) {
     .then((response) => response.json())
     .catch(() => ({ error: "The server cannot be reached." }));
   if (turn !== lastRequest && !name) return;
+  if (name) lastRequest++; // a question that crossed with this move would bring back the old position
   if (answer.position !== undefined) remote.elements.position.value = answer.position;
   if (name) errorUntil = answer.error ? Date.now() + ERROR_MS : 0;
   if (name || Date.now() > errorUntil) document.getElementById("problem").textContent = answer.error || answer.problem || answer.warning;

@@ -11,6 +11,7 @@ import msgspec
 import redis
 from rq.job import Job
 from rq.results import Result
+from rq.suspension import is_suspended
 
 from judge.health.problem import Problem
 from judge.work.executor import Priority, WorkerInfo
@@ -27,6 +28,8 @@ _KEPT_S = 3600
 _OLD_WORKERS = "judge:stations"  # where those of the first release write a heartbeat every second
 _NO_WORKER = "No worker is connected, so nothing is being judged. Start one with `judge worker --redis URL`."
 _OLD_WORKER = "A worker of an earlier release is on the Redis, and gets no work. Upgrade it."
+_FULL_WORKER = "A worker cannot write to its cache, and takes no work. Make room there, or let it write."
+_SUSPENDED = "The workers are suspended, so nothing is being judged. Run `rq resume`."
 
 TicketT = TypeVar("TicketT")
 
@@ -50,6 +53,7 @@ class RemoteExecutor(Generic[TicketT]):
         self._languages: dict[str, str] = {}  # by program
         self._refusal: Problem | None = None
         self._old_beats, self._old_worker_until, self._look_at = None, 0.0, 0.0
+        self._is_suspended = False
         self.collect(0)
 
     @property
@@ -59,6 +63,9 @@ class RemoteExecutor(Generic[TicketT]):
     @property
     def problems(self) -> list[Problem]:
         found = [] if self.workers else [self._refusal or Problem("worker", _NO_WORKER, is_fatal=True)]
+        if stuck := [f"{each.name}: {each.disk_trouble}" for each in self.workers if each.disk_trouble]:
+            found.append(Problem("disk", _FULL_WORKER, ", ".join(stuck), len(stuck) == len(self.workers)))
+        found += [Problem("redis", _SUSPENDED, is_fatal=True)] * self._is_suspended
         return found + [Problem("worker", _OLD_WORKER)] * (monotonic() < self._old_worker_until)
 
     @property
@@ -134,6 +141,7 @@ class RemoteExecutor(Generic[TicketT]):
             pipeline.hmget(each.job.key, "status", "worker_name")
         pipeline.hvals(_OLD_WORKERS)
         *jobs, old_beats = pipeline.execute()
+        self._is_suspended = bool(is_suspended(self._redis))
         alive = queues.live_workers(self._redis)
         self.workers = list(queues.machines_of(list(alive.values())).values())
         if old_beats and self._old_beats not in (None, old_beats):

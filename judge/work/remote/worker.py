@@ -14,15 +14,18 @@ from typing import Any, get_args
 
 import msgspec
 import redis
+from msgspec.structs import replace
 from rq import Queue, SimpleWorker, worker_registration
 from rq.exceptions import DequeueTimeout
 from rq.executions import Execution
 from rq.job import Job
 from rq.serializers import JSONSerializer
+from rq.suspension import is_suspended
 from rq.timeouts import TimerDeathPenalty
 
 from games.registry import working_games
 from judge.work import doctor, machine
+from judge.work.disk import why_unwritable
 from judge.work.executor import Priority, WorkerInfo
 from judge.work.local import WorkerProcess, collect_from, worker_processes
 from judge.work.remote import queues
@@ -91,6 +94,7 @@ class WorkerMachine:
 
     def look(self) -> None:
         """Finds the queues whose tasks this machine can run."""
+        self.info = replace(self.info, disk_trouble=why_unwritable(self._workshop.site.root))
         own = queues.machines_of([self.info, *queues.live_workers(self.redis).values()])[self.info.name]
         listed = filter(None, (Need.of_queue(each.name) for each in Queue.all(self.redis)))
         self._needs = [each for each in listed if each.subject and not each.lacked_by(own)]
@@ -145,6 +149,9 @@ class _RqWorker(SimpleWorker):
     def subscribe(self) -> None:
         """RQ's commands act on a forked work horse, and there is none."""
 
+    def check_for_suspension(self, burst: bool) -> None:
+        """The wait is in the dequeuing loop, which keeps up its heartbeat and can be stopped."""
+
     def serialize(self) -> dict[str, Any]:
         return super().serialize() | {queues.INFO_FIELD: msgspec.json.encode(self._machine.info)}
 
@@ -173,6 +180,9 @@ class _RqWorker(SimpleWorker):
                 self.queues = self._machine.queues(self._is_spare)
                 if self.should_run_maintenance_tasks:
                     self.run_maintenance_tasks()  # type: ignore[no-untyped-call]
+                if self._machine.info.disk_trouble or is_suspended(self.connection):
+                    self._machine.stop.wait(_BEAT_S)
+                    continue
                 with suppress(DequeueTimeout):
                     return Queue.dequeue_any(
                         self.queues, timeout and _BEAT_S, self.connection, TaskJob, JSONSerializer
