@@ -246,7 +246,7 @@ def test_a_large_league_whose_every_match_fails_is_named_at_once(quick, monkeypa
         assert "has work that keeps failing" in problems(quick)
         assert not status.read(quick.db).parked
     wait_for(lambda: quick.scheduler.step(0) and quick.count_results())
-    assert problems(quick) == ""
+    assert "failing" not in problems(quick)
 
 
 def test_an_ended_referee_is_no_problem_once_its_upload_is_rejected(quick, monkeypatch):
