@@ -13,15 +13,14 @@ from judge.scheduler import status
 from judge.store import Database
 from tests.server import Server, wait_for
 
-QUICK = 19
 SLOW = 'function think() {{ for (const end = Date.now() + {}; Date.now() < end; ); return "block"; }}'
 
 
 @contextmanager
-def league(folder: Path, call_ms: int) -> Iterator[tuple[Server, Database, Callable[[], None]]]:
+def league(folder: Path, call_ms: int, others: int) -> Iterator[tuple[Server, Database, Callable[[], None]]]:
     """A server on which the quick bots have all met, and what enters the newcomer."""
     folder.mkdir()
-    *quick, newcomer = predictors(folder, QUICK + 1)
+    *quick, newcomer = predictors(folder, others + 1)
     (slow := folder / "slow.js").write_text(SLOW.format(call_ms))
     with Server(folder / "data", "--jobs", 1) as server:
         db = Database(server.data)
@@ -30,7 +29,7 @@ def league(folder: Path, call_ms: int) -> Iterator[tuple[Server, Database, Calla
         )
         for path in (slow, *quick):
             enter(db, contest, path.stem, path)
-        wait_for(lambda: db.value("SELECT count() FROM results") >= QUICK * (QUICK - 1), 600)
+        wait_for(lambda: db.value("SELECT count() FROM results") >= others * (others - 1), 600)
         yield server, db, lambda: enter(db, contest, "newcomer", newcomer)
 
 
@@ -40,7 +39,7 @@ def estimate_s(db: Database) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        with league(Path(name, "slow"), 900) as (server, db, enter_newcomer):
+        with league(Path(name, "slow"), 900, 19) as (server, db, enter_newcomer):
             time.sleep(10)  # until the worker is deep in a slow match
 
             def lacks_only_slow_matches() -> bool:
@@ -52,15 +51,15 @@ def main() -> None:
             wait_for(lacks_only_slow_matches, 600)
             took_s = time.perf_counter() - started
             print(f"0.9 s a call: the newcomer's quick matches are shown after {took_s:.0f} s")
-            print(f"  the desk expects {estimate_s(db) / 3600:.1f} hours for the {2 * (QUICK + 1)} slow ones")
+            print(f"  the desk expects {estimate_s(db) / 3600:.1f} hours for the 40 slow ones")
         # That league would take hours, so the estimate is checked on one that ends.
-        with league(Path(name, "less slow"), 12) as (server, db, _):
-            wait_for(lambda: db.value("SELECT count() FROM results") > QUICK * (QUICK - 1), 600)
+        with league(Path(name, "less slow"), 50, 6) as (server, db, _):
+            wait_for(lambda: db.value("SELECT count() FROM results") > 6 * 5, 600)
             time.sleep(2)  # until the desk has heard of it
             expected_s, started = estimate_s(db), time.perf_counter()
             wait_for(lambda: server.standings("cup")["complete"], 3600)
             took_s = time.perf_counter() - started
-            print(f"12 ms a call: the desk expects {expected_s:.0f} s, and it takes {took_s:.0f} s")
+            print(f"50 ms a call: the desk expects {expected_s:.0f} s, and it takes {took_s:.0f} s")
 
 
 if __name__ == "__main__":

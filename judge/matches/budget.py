@@ -18,5 +18,5 @@ class Budget:
         return (self.has_results or self._is_strict) and self.is_over(in_s)
 
     def must_abandon(self) -> bool:
-        """Whether to give up even a match of programs, which cannot be paused and is costly to play again."""
+        """Whether to give up even what is costly to play again: a match of programs, or a batch in step."""
         return self._is_strict and self.is_over()

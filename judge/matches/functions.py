@@ -15,6 +15,8 @@ from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from sandbox.think import Conversation, ThinkBot
 
+_CALLS_IN_STEP = 500_000  # past this, a late batch may never end, and its matches are played one by one
+
 
 class _Queue:
     """The calls that wait for one bot."""
@@ -92,10 +94,13 @@ def play_functions(
     for match, bots in matches:
         plays.append(_Play(match, [queues.setdefault(bot, _Queue(bot)) for bot in bots], cut_short_s))
 
-    while not budget.is_over() and (
+    # Matches in step all end late, so stopping when the time is up would waste the whole batch.
+    calls = 0
+    while not (budget.must_abandon() or (calls > _CALLS_IN_STEP and budget.is_over())) and (
         busy := [queue for queue in queues.values() if queue.calls and queue.bot.fast]
     ):
         for queue in busy:
+            calls += len(queue.calls)
             _serve(queue, 0, len(queue.calls), on_growth)
     budget.has_results |= any(play.live.outcome for play in plays)
     last_took_s = 0.0

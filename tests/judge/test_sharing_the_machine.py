@@ -18,6 +18,7 @@ from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import to_text
 from judge.matches import warm_bots
 from judge.matches.arena import Arena
+from judge.matches.budget import Budget
 from judge.matches.trials import Trial
 from judge.scheduler import status
 from judge.store import Database, lab_jobs, uploads
@@ -70,6 +71,12 @@ def test_a_newcomer_plays_while_the_only_worker_is_in_a_slow_match(tmp_path, clu
         wait_for(lambda: "Preview the rank changes" in desk.text("/contests/cup/desk"))
         desk.post("/contests/cup/desk/rejudge/apply")
         server.complete_standings("cup", 5)
+
+
+def test_a_late_batch_of_quick_bots_is_finished_unless_it_is_on_the_spare_worker(arena):
+    matches = [make_match(arena.workshop, "duragonball", ["house:random"] * 2, seed) for seed in range(5)]
+    assert all(arena.play(matches, Budget(0)))
+    assert not any(arena.play(matches, Budget(0, is_strict=True)))
 
 
 def test_the_estimate_counts_each_bots_own_time_and_no_match_twice(quick):
