@@ -8,6 +8,7 @@ memory of the supervisor's is inherited. Nothing here needs any privilege.
     files.py      the Landlock rules: its runtime and own files to read, one scratch folder to write
     syscalls.py   the seccomp allow-list
     gate.py       the few system calls that stop and ask the supervisor: threads, signals, forks, sockets
+    emulation.py  temporary files, and the modes and times of its own files
     meters.py     CPU time, memory and waiting, as the kernel counts them
     process.py    one exchange over the three pipes, with a patrol of the limits every 10 ms
     reaper.py     kills what is left if the supervisor dies

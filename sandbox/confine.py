@@ -1,5 +1,6 @@
 """Starts a program inside the kernel's sandbox."""
 
+import array  # noqa: F401 (from Python 3.14 `send_fds` imports it, when the child can no longer read it)
 import ctypes
 import os
 import resource
@@ -48,7 +49,7 @@ def start_confined(
                 _drop_capabilities()
                 _die_with(supervisor)
                 ruleset.restrict()  # this also sets no_new_privs, so exec brings no capability back
-                _set_limits(policy)
+                _set_limits(policy, policy.memory_mb if launch.has_deep_stack else STACK_MB)
                 socket.send_fds(handover, [b"gate"], [_load_filter(program)])
                 # Last, since the listener needs a free descriptor and the supervisor may hold many.
                 _limit(resource.RLIMIT_NOFILE, syscalls.OPEN_FILES)
@@ -63,7 +64,7 @@ def start_confined(
             reason = ours.recv(1000).decode(errors="replace")
             raise SandboxError(f"A process could not confine itself: {reason}") from error
         _, (listener,), _, _ = socket.recv_fds(ours, 100, 1, socket.MSG_CMSG_CLOEXEC)
-    return child, Gate(listener, child.pid, launch, policy)
+    return child, Gate(listener, child.pid, launch, policy, scratch)
 
 
 def _checked(result: int, what: str) -> int:
@@ -97,14 +98,14 @@ def _load_filter(program: bytes) -> int:
     return _checked(result, "seccomp")
 
 
-def _set_limits(policy: Policy) -> None:
+def _set_limits(policy: Policy, stack_mb: int) -> None:
     # The patrol holds a program to the memory that it really uses. RLIMIT_DATA counts what is merely
     # reserved, thread stacks included, so it is only a backstop for the time between two patrols.
-    reserved = (_RUNTIME_RESERVE_MB + 2 * policy.memory_mb + policy.threads * STACK_MB) * MB
+    reserved = (_RUNTIME_RESERVE_MB + 2 * policy.memory_mb + policy.threads * stack_mb) * MB
     _limit(resource.RLIMIT_DATA, reserved)
     _limit(resource.RLIMIT_FSIZE, (policy.scratch_mb + 1) * MB)
     _limit(resource.RLIMIT_CORE, 0)
-    _limit(resource.RLIMIT_STACK, STACK_MB * MB, raisable=True)
+    _limit(resource.RLIMIT_STACK, stack_mb * MB, raisable=True)
 
 
 def _limit(kind: int, amount: int, raisable: bool = False) -> None:

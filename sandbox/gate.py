@@ -1,9 +1,10 @@
 """Decides the system calls that a filter alone cannot: they need a count, or to know whose process it is.
 
-The calling thread waits in the kernel until we answer (seccomp_unotify(2)). Every decision rests on
-register arguments only, never on the caller's memory, so the program cannot change it behind our back.
+The calling thread waits in the kernel until we answer (seccomp_unotify(2)). Whether a call goes
+ahead rests on registers only, never on the caller's memory, so the program cannot change it behind our back.
 """
 
+import ctypes
 import errno
 import fcntl
 import os
@@ -12,26 +13,29 @@ import struct
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox import syscalls
+from sandbox import emulation, syscalls
 from sandbox.policy import Launch, Policy
 
 _REQUEST = struct.Struct("QIIiIQ6Q")  # id, thread, flags, call, architecture, address, arguments
 _RESPONSE = struct.Struct("QqiI")  # id, value, error, flags
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_NEW_DESCRIPTOR = struct.Struct("QIIII")  # id, flags, ours, the number wanted, its flags
+_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
 _CONTINUE = 1
+_MAX_TIMERS = 4096  # in all, since the kernel's limit is shared by a user's processes
 
 _CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x8000, 0x10000, 0x7E020000
 
 
 class Gate:
-    def __init__(self, listener: int, group: int, launch: Launch, policy: Policy) -> None:
+    def __init__(self, listener: int, group: int, launch: Launch, policy: Policy, scratch: Path) -> None:
         self.fd = listener
         self.denied: list[str] = []  # what it tried, in words; the last entry is the latest
         self.killed_itself = False
         self._group = group
         self._launch = launch
         self._policy = policy
-        self._children = 0
+        self._scratch = scratch
+        self._children = self._timers = 0
 
     def answer(self) -> None:
         """Answers one waiting call."""
@@ -39,8 +43,29 @@ class Gate:
         with suppress(FileNotFoundError):  # a signal took the caller away; it will ask again
             _ioctl(self.fd, _RECEIVE, request)
             ticket, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
-            error = self._decide(syscalls.name_of(number), thread, arguments)
-            _ioctl(self.fd, _SEND, _RESPONSE.pack(ticket, 0, -error, 0 if error else _CONTINUE))
+            if (call := syscalls.name_of(number)) in syscalls.FEIGNED:
+                reply = 0, 0 if self._is_on_own_file(call, thread, arguments) else -errno.EPERM, 0
+            elif call in ("open", "openat"):
+                reply = *self._give_nameless_file(ticket), 0
+            else:
+                error = self._decide(call, thread, arguments)
+                reply = 0, -error, 0 if error else _CONTINUE
+            _ioctl(self.fd, _SEND, bytearray(_RESPONSE.pack(ticket, *reply)))
+
+    def _is_on_own_file(self, call: str, thread: int, arguments: list[int]) -> bool:
+        folder_at, path_at = syscalls.FEIGNED[call]
+        folder_fd = emulation.AT_FDCWD if folder_at is None else ctypes.c_int(arguments[folder_at]).value
+        folders = [each for each in (self._scratch, self._policy.workshop) if each]
+        return emulation.is_own_file(thread, folder_fd, 0 if path_at is None else arguments[path_at], folders)
+
+    def _give_nameless_file(self, ticket: int) -> tuple[int, int]:
+        """Its descriptor in the program, or else an error."""
+        try:
+            with os.fdopen(emulation.nameless_file(self._scratch), "rb") as file:
+                request = bytearray(_NEW_DESCRIPTOR.pack(ticket, 0, file.fileno(), 0, os.O_CLOEXEC))
+                return _ioctl(self.fd, _ADD_DESCRIPTOR, request), 0
+        except OSError as error:
+            return 0, -(error.errno or errno.EIO)
 
     def _decide(self, call: str, thread: int, arguments: list[int]) -> int:
         """The error to fail the call with, or 0 to let it through."""
@@ -56,6 +81,9 @@ class Gate:
                 return self._signal(arguments[0], arguments[1])
             case "tgkill":
                 return self._signal(arguments[0], arguments[2])
+            case "timer_create":
+                self._timers, self.killed_itself = self._timers + 1, True  # its signal may be any
+                return errno.EAGAIN if self._timers > _MAX_TIMERS else 0
             case "socket":
                 return errno.EPERM if self._launch.probes_network else self._deny("use the network")
             case _:
@@ -85,9 +113,8 @@ class Gate:
         return errno.EPERM
 
 
-def _ioctl(descriptor: int, command: int, data: bytes | bytearray) -> None:
+def _ioctl(descriptor: int, command: int, data: bytearray) -> int:
     """An ioctl that is made again if one of the supervisor's own signals interrupts it."""
     while True:
         with suppress(InterruptedError):
-            fcntl.ioctl(descriptor, command, data)
-            return
+            return int(fcntl.ioctl(descriptor, command, data))

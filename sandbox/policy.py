@@ -29,6 +29,7 @@ class Launch:
     readable: tuple[Path, ...] = ()  # besides the system's shared libraries
     listable: tuple[Path, ...] = ()  # import paths, which must stay listable even around a secret
     home: Path | None = None  # its own files; they also appear in its working folder
+    has_deep_stack: bool = False  # it may grow to the memory limit; other runtimes make their own stacks
     probes_network: bool = False  # the runtime opens a socket by itself, so that is no sign of mischief
 
     def with_env(self, **env: str) -> "Launch":

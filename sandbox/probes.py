@@ -1,5 +1,6 @@
 """Proves each protection by trying what it forbids, against files, a port and a process set up here."""
 
+import errno
 import os
 import socket
 import subprocess
@@ -15,11 +16,15 @@ from sandbox.policy import Policy, Site
 from sandbox.process import Process
 
 _LANDLOCK = (
-    "Use Linux 5.13 or later, with landlock among the modules in /sys/kernel/security/lsm (add it to the boot"
-    " option lsm=). A container's seccomp profile must allow the landlock calls, as those of Docker 23 and"
-    " Podman 4 do."
+    "Use Linux 5.13 or later, built with CONFIG_SECURITY_LANDLOCK. If /sys/kernel/security/lsm then lacks"
+    " landlock, add that to the boot option lsm=. A container's seccomp profile must allow the landlock"
+    " calls, as those of Docker 23 and Podman 4 do."
 )
 _SECCOMP = "Install libseccomp 2.5 or later (Debian's libseccomp2), on a kernel with seccomp filters."
+_LISTENER = (
+    "Something else already supervises this process with seccomp, and there can be only one."
+    " On WSL2, set networkingMode=NAT in .wslconfig."
+)
 _PROC = "Mount /proc, so that a process can read the accounts of its own children."
 
 # It says "ready" first, so that a program which never started cannot pass for one that was stopped.
@@ -126,7 +131,8 @@ def _try(probe: _Probe, site: Site, targets: list[str]) -> str:
     except Failure as failure:
         return "" if failure.cause is probe.stopped_as else f"The test ended oddly. {failure.detail}"
     except (SandboxError, OSError) as error:
-        return f"{error} {_SECCOMP if landlock_version() else _LANDLOCK}"
+        remedy = _LISTENER if f"seccomp: {os.strerror(errno.EBUSY)}" in str(error) else _SECCOMP
+        return f"{error} {remedy if landlock_version() else _LANDLOCK}"
     return "" if answer == b"refused\n" else f"It was not stopped. {probe.remedy}"
 
 

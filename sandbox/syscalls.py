@@ -6,6 +6,7 @@ import mmap
 import os
 import resource
 import socket
+import tempfile
 import termios
 from functools import cache
 
@@ -28,21 +29,34 @@ _ALLOWED = """
     futex set_robust_list set_tid_address rseq arch_prctl sched_yield sched_getaffinity sched_getparam
     sched_getscheduler sched_get_priority_max sched_get_priority_min getcpu getpriority
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait rt_sigpending sigaltstack
-    restart_syscall pause alarm setitimer getitimer
+    restart_syscall pause alarm setitimer getitimer timer_settime timer_gettime timer_getoverrun timer_delete
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
-    getpid gettid getppid getpgrp getuid geteuid getgid getegid getresuid getresgid getgroups
+    getpid gettid getppid getpgrp getpgid getsid getuid geteuid getgid getegid getresuid getresgid getgroups
     getrlimit getrandom uname sysinfo execve wait4 waitid exit exit_group
 """
 # Refused with the error that programs expect, instead of ENOSYS. Landlock sees none of the first row.
 _REFUSED = """
-    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat truncate
+    chown fchown lchown fchownat truncate
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
     link linkat symlink symlinkat mknod mknodat setsid setpgid setpriority sched_setaffinity
     sched_setscheduler memfd_create shmget
 """
 # These report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
 _SKIPPED = "fsync fdatasync"
+# Never carried out, but on its own files they report success, as a copy expects.
+# Each has the places of its descriptor and its path among the arguments.
+FEIGNED = {
+    "chmod": (None, 0),
+    "fchmod": (0, None),
+    "fchmodat": (0, 1),
+    "utime": (None, 0),
+    "utimes": (None, 0),
+    "utimensat": (0, 1),
+    "futimesat": (0, 1),
+}
 GATED = (
+    *FEIGNED,
+    "timer_create",
     "clone",
     "fork",
     "vfork",
@@ -56,7 +70,7 @@ GATED = (
 
 _MAP_GROWSDOWN, _MAP_HUGETLB = 0x100, 0x40000
 _O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
-_PR_SET_NAME, _PR_GET_NAME = 15, 16
+_PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL = 15, 16, 51  # the last for Java on ARM
 _SOCKET_TYPE = 0xF
 
 
@@ -87,6 +101,8 @@ def compiled_filter() -> bytes:
     for name in _SKIPPED.split():
         add(seccomp.ERRNO(0), name)
     add(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")  # it could fill a disk between two patrols
+    for name in ("listxattr", "llistxattr", "flistxattr"):
+        add(seccomp.ERRNO(errno.EOPNOTSUPP), name)
     for name in GATED:
         add(seccomp.NOTIFY, name)
 
@@ -99,6 +115,7 @@ def compiled_filter() -> bytes:
 
     for name, flags in (("open", 1), ("openat", 2)):
         # Nameless files would escape the scratch count, and a read-only open can still truncate.
+        add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT, _O_TMPFILE_BIT))
         allow(name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT | os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             allow(name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT | os.O_ACCMODE, mode))
@@ -115,7 +132,7 @@ def compiled_filter() -> bytes:
         allow("fcntl", Arg(1, EQ, getattr(fcntl, f"F_{command}")))
     for request in ["TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX"]:
         allow("ioctl", Arg(1, EQ, getattr(termios, request)))
-    for option in (_PR_SET_NAME, _PR_GET_NAME):
+    for option in (_PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL):
         allow("prctl", Arg(0, EQ, option))
 
     # Its own limits only. RLIMIT_CPU is left out: it ends in a SIGKILL, which would look like the host's.
@@ -124,7 +141,7 @@ def compiled_filter() -> bytes:
         allow("prlimit64", Arg(0, EQ, 0), Arg(1, EQ, getattr(resource, f"RLIMIT_{limit}")))
         allow("setrlimit", Arg(0, EQ, getattr(resource, f"RLIMIT_{limit}")))
 
-    with open(os.memfd_create("filter"), "w+b") as file:  # noqa: PTH123
+    with tempfile.TemporaryFile() as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

@@ -167,9 +167,12 @@ def _to_the_end(output: bytes, ended: bool) -> int | None:
 def _installed_program(command_line: str) -> Launch:
     words = shlex.split(command_line)
     prefix = Path(words[0]).resolve().parent.parent
+    # A virtual environment's Python is a link, which finds its packages by where it stands.
+    marker = Path(words[0]).parent.parent / "pyvenv.cfg"
+    venv = [marker, marker.with_name("lib")] if marker.exists() else []
     named_files = [Path(word) for word in words if word.startswith("/") and Path(word).is_file()]
     return Launch(
         command=tuple(words),
         env={"PATH": "/usr/local/bin:/usr/bin:/bin"},
-        readable=(Path("/usr"), Path("/bin"), prefix / "lib", prefix / "share", *named_files),
+        readable=(Path("/usr"), Path("/bin"), prefix / "lib", prefix / "share", *venv, *named_files),
     )

@@ -100,5 +100,8 @@ def compiler(command: Sequence[str | Path], readable: Sequence[Path], **env: str
 
 def run_binary(project: Project, memory_mb: int) -> Launch:
     return Launch(
-        command=(str(project.folder / BINARY),), home=project.folder, readable=project.library_paths
+        command=(str(project.folder / BINARY),),
+        home=project.folder,
+        readable=project.library_paths,
+        has_deep_stack=True,
     )

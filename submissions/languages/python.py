@@ -44,7 +44,8 @@ def _recipes(project: Project) -> list[list[Step]]:
 
 
 def _run(project: Project, memory_mb: int) -> Launch:
-    return replace(_launch(project, "run-cached" if _uses_numba(project) else "run"), home=project.folder)
+    launch = _launch(project, "run-cached" if _uses_numba(project) else "run")
+    return replace(launch, home=project.folder, has_deep_stack=True)
 
 
 def _installed_in(folder: Path) -> list[str]:

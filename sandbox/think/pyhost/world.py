@@ -29,6 +29,10 @@ _WITHHELD = {
     "types": "CodeType FunctionType LambdaType",
     "typing": "ForwardRef get_overloads get_type_hints",
 }
+# Asking for one of these is flagged at the desk. Any other that we lack is a plain error.
+_REACH_OUTSIDE = (
+    "builtins ctypes gc http importlib inspect os posix requests socket subprocess urllib".split()
+)
 _NO_IO = "open input eval exec compile breakpoint"
 
 
@@ -99,7 +103,10 @@ class BotGlobals:
             importlib.import_module(name)
             return None
         if level or name not in MODULES:
-            raise Denied(f"A think bot cannot import {name}. It can import: {', '.join(MODULES[1:])}.")
+            kind = Denied if name.partition(".")[0] in _REACH_OUTSIDE else ModuleNotFoundError
+            raise kind(
+                f"A think bot is one file, and cannot import {name}. It can import: {', '.join(MODULES[1:])}."
+            )
         return self._module(name if names else name.partition(".")[0])
 
     def _module(self, name: str) -> ModuleType:

@@ -1,11 +1,14 @@
 """Usage: -m pylaunch check|warm-up|run|run-cached FOLDER ENTRY"""
 
+import _multiprocessing
 import builtins
 import os
 import runpy
 import sys
 from pathlib import Path
 from types import TracebackType
+
+from .semaphores import SemLock
 
 
 def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
@@ -29,6 +32,7 @@ def run() -> None:
     sys.path[:0] = map(str, dict.fromkeys([top, entry.parent, folder]))
     sys.argv[:] = [str(entry)]
     vars(builtins).update(exit=sys.exit, quit=sys.exit)  # they come from the site module, which is off
+    vars(_multiprocessing).update(SemLock=SemLock)
     if top == entry.parent:
         runpy.run_path(str(entry), run_name="__main__")
     else:
