@@ -87,7 +87,8 @@ class ShowScript:
 
     def _is_held(self, scene: Scene) -> bool:
         """Whether its matches can no longer be shown, so that its result must wait for the presenter."""
-        return scene.id in self._unplayable and not self._shown.get(scene.id, Seen(0, False)).is_whole
+        is_known = self._contest.is_over or self._shown.get(scene.id, Seen(0, False)).is_whole
+        return scene.id in self._unplayable and not is_known
 
     def last_beat(self, index: int) -> int:
         scene = self.scenes[index]
