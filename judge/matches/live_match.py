@@ -1,6 +1,7 @@
 """One match in progress: the referee's table, and the record of what was answered."""
 
 from collections.abc import Callable, Sequence
+from time import monotonic
 from typing import Any
 
 import msgspec
@@ -15,6 +16,8 @@ from sandbox import Cause, Failure, SandboxError
 MAX_FAULTS_KEPT = 200
 STARVED_SHARE = 0.2
 _STARVED_MIN_S = 0.1
+_LONG_S = 10.0  # a match that has lasted so long is tested for an end, for at most as long again
+_CLOCK_EVERY = 500  # answers
 
 _VERDICTS = {
     Cause.CPU: "timeout",
@@ -57,6 +60,7 @@ class LiveMatch:
         self._moves: list[Any] = []
         self._clocks_ms: list[int] = []
         self._referee = self.game.referee(self)
+        self._count_at, self._test_at = min(_CLOCK_EVERY, self.game.max_answers), monotonic() + _LONG_S
 
     def show(self, frame: Any) -> None:
         """Frames are made from the replay, when someone watches."""
@@ -73,10 +77,8 @@ class LiveMatch:
         PROGRESS.turns += 1
         if answers:
             self._moves += answers
-            if len(self._moves) > self.game.max_answers:
-                raise RefereeFault(
-                    f"The game's referee asked for over {self.game.max_answers:,} answers in one match."
-                )
+            if len(self._moves) > self._count_at:
+                self._require_an_end()
         try:
             asks = self._referee.send(answers)
             while not asks:
@@ -85,6 +87,24 @@ class LiveMatch:
             self.outcome = end.value
             return ()
         return asks
+
+    def _require_an_end(self) -> None:
+        most, started = self.game.max_answers, monotonic()
+        if len(self._moves) > most:
+            raise RefereeFault(f"The game's referee would ask for over {most:,} answers in one match.")
+        self._count_at = min(len(self._moves) + _CLOCK_EVERY, most)
+        if started > self._test_at:
+            self._play_ahead(until=started + _LONG_S)
+            self._test_at = monotonic() + max(_LONG_S, 10 * (monotonic() - started))
+
+    def _play_ahead(self, until: float) -> None:
+        """Plays a copy on with bots that only fail. That must end any game, and shows a loop in seconds."""
+        clocks_s = iter([(each + 0.5) / 1000 for each in self._clocks_ms])
+        copy = LiveMatch(self.match, lambda seat: next(clocks_s, None) or self._read_clock(seat), None)
+        copy.live, copy._test_at = False, float("inf")
+        moves, fault, asks = iter(self._moves), Fault("timeout"), copy.advance()
+        while asks and monotonic() < until:
+            asks, copy.told = copy.advance([next(moves, fault) for _ in asks]), [b""] * self.seats
 
     def fault(self, seat: int, move: int, verdict: str, detail: str) -> Fault:
         faults = self.reports[seat].faults

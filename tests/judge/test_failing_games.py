@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from judge.contests import entries
-from judge.matches import isolation, watchdog
+from judge.matches import isolation, live_match, watchdog
 from judge.matches.trials import Trial
 from judge.matches.values import Match
 from judge.scheduler import retries, status
@@ -156,6 +156,22 @@ def test_a_referee_that_would_never_end_is_a_host_fault(plugin, workshop, cache_
             ), faults[number]
         play(1)
         assert wait_for(lambda: executor.collect(None))[0][1].results[0].scores == (2, 2)
+
+
+def test_slow_answers_do_not_put_off_the_end_of_a_referee_that_asks_for_ever(plugin, tmp_path):
+    plugin.install(quirk=QUIRKS)
+    for number in (1, 14):
+        (tmp_path / f"{number}.py").write_text(f"def think():\n    sum(range(50_000))\n    return {number}")
+    refusal = judge("play", "dice", tmp_path / "14.py", tmp_path / "1.py", status=1).stderr
+    assert "would ask for over 500,000 answers" in refusal
+
+
+def test_a_long_match_is_not_taken_for_a_loop(arena, workshop, monkeypatch):
+    match = make_match(workshop, "duragonball", [("a.js", always("charge"))] * 2, rounds=5)
+    plain = arena.play_one(match)
+    monkeypatch.setattr(live_match, "_LONG_S", 0.001)
+    monkeypatch.setattr(live_match, "_CLOCK_EVERY", 1)
+    assert arena.play_one(match).checksum == plain.checksum
 
 
 def test_a_stuck_referee_holds_up_no_other_contest_and_hangs_no_page(site, plugin):
