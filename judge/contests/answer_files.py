@@ -5,6 +5,7 @@ import re
 import zipfile
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import TypeAlias
 
 from games import InvalidMove
 from judge.contests.contest import Contest
@@ -13,7 +14,10 @@ from judge.matches.answers import ANSWERS, case_text, score_answer
 from judge.matches.trials import Trial
 from submissions import Refusal, Source, archives, limits
 
+UNGRADED = Source(ANSWERS, "", {})
 _MAX_REMARKS = 200
+
+Graded: TypeAlias = tuple[dict[int, tuple[float, bytes]], list[str]]
 
 
 def case_count(contest: Contest) -> int:
@@ -39,7 +43,7 @@ def files_in(name: str, data: bytes) -> dict[str, bytes]:
         raise InputError(str(refusal)) from refusal
 
 
-def grade(contest: Contest, name: str, data: bytes) -> tuple[dict[int, tuple[float, bytes]], list[str]]:
+def grade(contest: Contest, name: str, data: bytes) -> Graded:
     """The best valid answer and its score for each case in the upload, and what was wrong with the rest."""
     count, files = case_count(contest), files_in(name, data)
     answers: dict[int, tuple[float, bytes]] = {}

@@ -11,6 +11,7 @@ from judge.contests.roster import Entry, roster_at
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.matches import bots
 from judge.matches.game_record import fitted_settings
+from judge.matches.isolation import RefereeEnded
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
 from judge.store import Database, contests, entrants, uploads
@@ -149,22 +150,45 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
 
 
 def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
-    """Answers need no worker, so they get their verdict at once."""
-    graded = answer_files.grade(contest, _plain_file_name(upload.file_name), upload.data)
+    """Answers need no worker, so they get their verdict at once, unless they have to wait for the game."""
+    name, ungraded = _plain_file_name(upload.file_name), answer_files.UNGRADED
+    if contest.is_resting or any(each.is_waiting for each in uploads.of_entrant(db, entrant.id)):
+        answer_files.files_in(name, upload.data)  # what can be refused without the game is refused now
+        return _store(db, contest, entrant, upload, ungraded)
+    graded = answer_files.grade(contest, name, upload.data)
     with db.transaction():
+        return _conclude_answers(db, contest, _store(db, contest, entrant, upload, ungraded), graded)
+
+
+def grade_waiting_answers(db: Database, contest: Contest, submission: Submission) -> None:
+    try:
+        graded = answer_files.grade(contest, submission.file_name, uploads.blob(db, submission.original))
+        _conclude_answers(db, contest, submission, graded)
+    except (TooMany, RefereeEnded):  # no fault of the upload's, which waits on
+        raise
+    except InputError as error:
+        conclude(db, submission, Trial(accepted=False, message=str(error)))
+
+
+def _conclude_answers(
+    db: Database, contest: Contest, submission: Submission, graded: answer_files.Graded
+) -> Submission:
+    with db.transaction():
+        entrant = submission.entrant_id
         good = [
             each
-            for each in uploads.of_entrant(db, entrant.id)
+            for each in uploads.of_entrant(db, entrant)
             if each.status == "accepted" and not each.is_practice
         ]
         earlier = uploads.source(db, good[-1].program) if good else None
-        source, trial = answer_files.merge(contest, earlier, *graded, upload.is_practice)
+        source, trial = answer_files.merge(contest, earlier, *graded, submission.is_practice)
+        player = entrants.player_for(db, entrant, uploads.keep_source(db, source))
         # This one holds all the earlier answers, so it must come after them.
-        upload = upload._replace(received_at=max([upload.received_at, *(each.received_at for each in good)]))
-        submission = _store(db, contest, entrant, upload, source)
+        received_at = max(each.received_at for each in (submission, *good))
+        submission = uploads.amend(db, submission, player=player, received_at=received_at)
         # One that improves nothing must not cost its entrant a tie.
-        entry = entry_of(db, reloaded(db, contest), entrant)
-        conclude(db, submission, trial, activates=not entry.is_active or entry.player != submission.player)
+        entry = present_roster(db, reloaded(db, contest), entrant).get(entrant, Entry())
+        conclude(db, submission, trial, activates=not entry.is_active or entry.player != player)
     return submission
 
 

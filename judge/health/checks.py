@@ -118,8 +118,6 @@ def problems_of(db: Database, contest: Contest) -> Iterator[Problem]:
     slug, game = contest.slug, contest.config.game
     rests = f"The contest {slug} rests, with its pages up and its uploads kept,"
     if contest.load_error:
-        if contest.format.takes_answers:
-            rests = f"The contest {slug} rests, and must refuse answer files, so extend its deadline. That is"
         effect = f"The contest {slug} cannot show its replays," if contest.is_over else rests
         remedy = "Install or mend the game on the server and on every worker, and restart them."
         yield Problem(

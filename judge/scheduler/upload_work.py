@@ -5,6 +5,7 @@ from time import monotonic
 from typing import Any
 
 from judge.contests import entries
+from judge.matches.answers import ANSWERS
 from judge.scheduler.contest_state import ContestState
 from judge.store import Database, uploads
 from judge.store.uploads import Submission
@@ -21,6 +22,9 @@ class UploadWork:
             state = states[submission.contest_id]
             with state.isolated():
                 assert state.contest
+                if submission.language == ANSWERS:  # one a step, so that a backlog stalls nothing
+                    entries.grade_waiting_answers(self._db, state.contest, submission)
+                    return
                 task = entries.trial_task(self._db, state.contest, submission)
                 for program in set(task.match.programs):
                     self._executor.supply(program, lambda digest: uploads.source(self._db, digest))

@@ -71,6 +71,11 @@ def add(db: Database, **values: object) -> Submission:
     return added
 
 
+def amend(db: Database, submission: Submission, **values: object) -> Submission:
+    db.update("submissions", submission.id, **values)
+    return by_id(db, submission.id) or submission
+
+
 def by_id(db: Database, id: int) -> Submission | None:
     return db.one(Submission, f"{_SELECT} WHERE submissions.id = ?", id)
 

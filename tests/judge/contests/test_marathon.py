@@ -2,6 +2,7 @@ import io
 import re
 import zipfile
 
+from games import load_game
 from games.snake.cases import case_for
 from judge.formats import Fixture, Score
 from judge.formats.marathon import Marathon
@@ -174,3 +175,22 @@ def test_a_minimising_game_and_a_best_that_leaves_with_its_submission():
 
     assert standing(3) == [(1, 75), (3, 50), (2, 12.5)]
     assert standing(2) == [(1, 100), (2, 25)]
+
+
+def test_answer_files_wait_while_the_contest_rests_and_count_from_their_receipt(world, monkeypatch):
+    world.add_contest(game="snake", publish="live", stages=ANSWERS)
+    early, late = world.person("early"), world.person("late")
+    with monkeypatch.context() as upgraded:
+        upgraded.setitem(vars(load_game("snake")), "rules_version", 99)
+        world.restart()
+        sent = [("1.out", b"2\nL\nU\n"), ("2.out", b"0"), ("notes.out", b"0")]
+        ids = [early.submit(each) for each in sent]
+        world.settle()
+        assert {early.submission(id)["status"] for id in ids} == {"queued"}
+        assert "once the organizer has mended" in early.text(f"/submissions/{ids[0]}")
+    world.restart()
+    late.submit(("both.zip", zipped(dict(sent[:2]))))
+    world.settle()
+    assert [early.submission(id)["status"] for id in ids] == ["accepted", "accepted", "rejected"]
+    assert "number of its case" in early.text(f"/submissions/{ids[2]}")
+    assert world.names() == ["early", "late"]
