@@ -3,7 +3,9 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
+from judge.contests.answer_files import UNGRADED
 from judge.contests.contest import Contest
+from judge.contests.entries import entry_of
 from judge.contests.fields import present_roster
 from judge.contests.roster import Entry
 from judge.contests.standings import overall
@@ -26,7 +28,7 @@ def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
         present_roster(db, contest),
         {user.id: user for user in users.everyone(db)},
     )
-    flags = _flags(db, contest)
+    flags = flags_of(db, contest)
     return [
         EntrantSummary(each, people.get(each.user_id or 0), roster.get(each.id, Entry()), flags[each.id])
         for each in entrants.of_contest(db, contest.id)
@@ -34,13 +36,20 @@ def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
     ]
 
 
-def _flags(db: Database, contest: Contest) -> dict[int, list[str]]:
+def summary_of(db: Database, contest: Contest, entrant: Entrant, flags: list[str]) -> EntrantSummary:
+    return EntrantSummary(
+        entrant, users.by_id(db, entrant.user_id or 0), entry_of(db, contest, entrant), flags
+    )
+
+
+def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
     flags, names = defaultdict(list), entrants.names(db, contest.id)
     for entrant, act in entrants.forbidden_acts(db, contest.id):
         flags[entrant].append(f"Forbidden act: {act}")
     senders = defaultdict(list)
     for entrant, program in entrants.programs_sent(db, contest.id):
         senders[program].append(entrant)
+    senders.pop(UNGRADED.digest(), None)
     for starter in contest.game.starters():  # everybody begins with these
         source = read_upload(contest.game, starter.name, starter.read_bytes())
         senders.pop(source.digest(), None)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from judge.store.database import Database
+from judge.store.database import Database, Listing
 
 EntrantKind: TypeAlias = Literal["ranked", "test", "house"]
 EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate", "readmit"]
@@ -54,6 +54,15 @@ def by_name_key(db: Database, contest_id: int, name_key: str) -> Entrant | None:
 
 def of_contest(db: Database, contest_id: int) -> list[Entrant]:
     return db.all(Entrant, "SELECT * FROM entrants WHERE contest_id = ? ORDER BY id", contest_id)
+
+
+def listing(db: Database, contest_id: int, first: Collection[int]) -> Listing[Entrant]:
+    """All but the house bots, to be searched by their own and their people's names."""
+    sql = """
+        SELECT entrants.*, coalesce(users.name || ' ' || email, '') AS person
+        FROM entrants LEFT JOIN users ON users.id = user_id WHERE contest_id = ? AND kind != 'house'
+        ORDER BY entrants.id NOT IN (SELECT value FROM json_each(?)), entrants.id"""
+    return Listing(db, Entrant, sql, "name || ' ' || person", contest_id, list(first))
 
 
 def names(db: Database, contest_id: int) -> dict[int, str]:

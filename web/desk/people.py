@@ -9,6 +9,7 @@ from judge.contests import reports, rulings
 from judge.errors import InputError
 from judge.people import accounts
 from judge.store import notices, users
+from judge.store.entrants import Entrant, listing
 from judge.store.users import User
 from web.desk import desk_routes
 from web.desk.previews import make_change
@@ -21,21 +22,20 @@ routes = desk_routes("people")
 
 @routes.get("/contests/<slug>/desk/entrants")
 def entrants(slug: str) -> ResponseReturnValue:
-    flagged_first = sorted(reports.entrant_summaries(db(), contest_at(slug)), key=lambda each: not each.flags)
-    page = Page(
-        flagged_first, lambda each: f"{each.entrant.name} {each.user and (each.user.name, each.user.email)}"
-    )
-    return render_template("desk/entrants.html", page=page)
+    contest = contest_at(slug)
+    flags = reports.flags_of(db(), contest)
+    page = Page[Entrant](listing(db(), contest.id, first=flags))
+    rows = [reports.summary_of(db(), contest, each, flags[each.id]) for each in page.items]
+    return render_template("desk/entrants.html", page=page, rows=rows)
 
 
 @routes.get(f"/contests/<slug>/desk/entrants/<{ID}:id>")
 def entrant(slug: str, id: int) -> ResponseReturnValue:
-    found = [each for each in reports.entrant_summaries(db(), contest_at(slug)) if each.entrant.id == id]
-    if not found:
+    contest = contest_at(slug)
+    if (found := entrant_in(contest, id)).kind == "house":
         abort(404, "There is no such bot.")
-    return render_template(
-        "desk/entrant.html", **found[0]._asdict(), page=Page(versions_of(found[0].entrant))
-    )
+    summary = reports.summary_of(db(), contest, found, reports.flags_of(db(), contest)[id])
+    return render_template("desk/entrant.html", **summary._asdict(), page=Page(versions_of(found)))
 
 
 @routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(disqualify, reinstate, withdraw):ruling>")
