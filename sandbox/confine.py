@@ -16,6 +16,7 @@ from sandbox import files, syscalls
 from sandbox.failures import SandboxError
 from sandbox.gate import Gate
 from sandbox.policy import MB, Launch, Policy
+from sandbox.scratch import Scratch
 
 STACK_MB = 16
 _RUNTIME_RESERVE_MB = 1024  # V8 sets aside half of this for code, however small the bot
@@ -32,7 +33,7 @@ Spawn = Callable[[Callable[[], None]], subprocess.Popen[bytes]]
 
 
 def start_confined(
-    spawn: Spawn, launch: Launch, policy: Policy, scratch: Path
+    spawn: Spawn, launch: Launch, policy: Policy, scratch: Scratch
 ) -> tuple[subprocess.Popen[bytes], Gate]:
     """Calls `spawn` with the function that its child must run between fork and exec."""
     if not files.abi_version():
@@ -40,7 +41,7 @@ def start_confined(
     program = syscalls.compiled_filter()
     supervisor = os.getpid()
     ours, theirs = socket.socketpair()
-    with ours, theirs, files.make_ruleset(launch, policy, scratch) as ruleset:
+    with ours, theirs, files.make_ruleset(launch, policy, scratch.path) as ruleset:
 
         def confine_self() -> None:
             try:
@@ -49,7 +50,7 @@ def start_confined(
                 _drop_capabilities()
                 _die_with(supervisor)
                 ruleset.restrict()  # this also sets no_new_privs, so exec brings no capability back
-                _set_limits(policy, policy.memory_mb if launch.has_deep_stack else STACK_MB)
+                _set_limits(policy, policy.memory_mb if launch.has_deep_stack else STACK_MB, scratch)
                 socket.send_fds(handover, [b"gate"], [_load_filter(program)])
                 # Last, since the listener needs a free descriptor and the supervisor may hold many.
                 _limit(resource.RLIMIT_NOFILE, syscalls.OPEN_FILES)
@@ -98,12 +99,12 @@ def _load_filter(program: bytes) -> int:
     return _checked(result, "seccomp")
 
 
-def _set_limits(policy: Policy, stack_mb: int) -> None:
+def _set_limits(policy: Policy, stack_mb: int, scratch: Scratch) -> None:
     # The patrol holds a program to the memory that it really uses. RLIMIT_DATA counts what is merely
     # reserved, thread stacks included, so it is only a backstop for the time between two patrols.
     reserved = (_RUNTIME_RESERVE_MB + 2 * policy.memory_mb + policy.threads * stack_mb) * MB
     _limit(resource.RLIMIT_DATA, reserved)
-    _limit(resource.RLIMIT_FSIZE, (policy.scratch_mb + 1) * MB)
+    _limit(resource.RLIMIT_FSIZE, scratch.max_bytes + MB)
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_STACK, stack_mb * MB, raisable=True)
 

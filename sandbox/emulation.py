@@ -9,10 +9,10 @@ AT_FDCWD = -100
 _PATH_MAX = 4096
 
 
-def is_own_file(thread: int, folder_fd: int, address: int, folders: list[Path]) -> bool:
-    """Whether the path at this address of a thread lies in one of its folders.
+def path_at(thread: int, folder_fd: int, address: int) -> Path | None:
+    """The path at this address of a thread, without any "..".
 
-    The program can change the path meanwhile. So this may decide what it is told, and never what is done.
+    The program can change it meanwhile. So it must never decide whether the program's own call goes ahead.
     """
     start = "cwd" if folder_fd == AT_FDCWD else f"fd/{folder_fd}"
     with suppress(OSError, OverflowError, ValueError):
@@ -20,9 +20,14 @@ def is_own_file(thread: int, folder_fd: int, address: int, folders: list[Path]) 
         if address:
             with Path(f"/proc/{thread}/mem").open("rb", buffering=0) as memory:
                 name = os.pread(memory.fileno(), _PATH_MAX, address).partition(b"\0")[0]
-        path = os.path.normpath(Path(f"/proc/{thread}/{start}").readlink() / os.fsdecode(name))
-        return any(map(Path(path).is_relative_to, folders))
-    return False
+        return Path(os.path.normpath(Path(f"/proc/{thread}/{start}").readlink() / os.fsdecode(name)))
+    return None
+
+
+def make_executable(path: Path) -> None:
+    """For a program that a build has made. A build's folder holds no links, so the path stays inside it."""
+    with suppress(OSError):
+        path.chmod(0o755)
 
 
 def nameless_file(scratch: Path) -> int:

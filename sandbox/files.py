@@ -22,8 +22,7 @@ from sandbox.policy import Launch, Policy
 
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR | AccessFS.EXECUTE
 _WRITE = (
-    AccessFS.READ_FILE
-    | AccessFS.READ_DIR
+    _READ
     | AccessFS.WRITE_FILE
     | AccessFS.TRUNCATE
     | AccessFS.MAKE_REG
@@ -76,7 +75,7 @@ def make_ruleset(launch: Launch, policy: Policy, scratch: Path) -> Ruleset:
         ruleset.allow_path(folder, AccessFS.READ_DIR)
     for folder in filter(None, (scratch, policy.workshop)):
         ruleset.allow_path(folder, _WRITE)
-    ruleset.allow_path("/dev/null", _WRITE & _FOR_FILES)
+    ruleset.allow_path("/dev/null", _WRITE & _FOR_FILES & ~AccessFS.EXECUTE)
     return ruleset
 
 

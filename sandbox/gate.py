@@ -9,12 +9,15 @@ import errno
 import fcntl
 import os
 import signal
+import stat
 import struct
 from contextlib import suppress
 from pathlib import Path
 
 from sandbox import emulation, syscalls
+from sandbox.meters import out_of_memory_kills
 from sandbox.policy import Launch, Policy
+from sandbox.scratch import Scratch
 
 _REQUEST = struct.Struct("QIIiIQ6Q")  # id, thread, flags, call, architecture, address, arguments
 _RESPONSE = struct.Struct("QqiI")  # id, value, error, flags
@@ -27,15 +30,21 @@ _CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x8000, 0
 
 
 class Gate:
-    def __init__(self, listener: int, group: int, launch: Launch, policy: Policy, scratch: Path) -> None:
+    def __init__(self, listener: int, group: int, launch: Launch, policy: Policy, scratch: Scratch) -> None:
         self.fd = listener
         self.denied: list[str] = []  # what it tried, in words; the last entry is the latest
-        self.killed_itself = False
+        self._sent_kill = False
+        self._host_kills: int | None = None  # as of its first timer
         self._group = group
         self._launch = launch
         self._policy = policy
         self._scratch = scratch
         self._children = self._timers = 0
+
+    @property
+    def killed_itself(self) -> bool:
+        """Whether a SIGKILL may be its own. A timer can send one unseen, as can a lack of memory."""
+        return self._sent_kill or self._host_kills == out_of_memory_kills()
 
     def answer(self) -> None:
         """Answers one waiting call."""
@@ -44,24 +53,39 @@ class Gate:
             _ioctl(self.fd, _RECEIVE, request)
             ticket, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
             if (call := syscalls.name_of(number)) in syscalls.FEIGNED:
-                reply = 0, 0 if self._is_on_own_file(call, thread, arguments) else -errno.EPERM, 0
-            elif call in ("open", "openat"):
-                reply = *self._give_nameless_file(ticket), 0
+                reply = 0, -self._feign(call, thread, arguments), 0
+            elif call in syscalls.WRITING:
+                reply = self._prepare_write(call, ticket, thread, arguments)
             else:
                 error = self._decide(call, thread, arguments)
                 reply = 0, -error, 0 if error else _CONTINUE
             _ioctl(self.fd, _SEND, bytearray(_RESPONSE.pack(ticket, *reply)))
 
-    def _is_on_own_file(self, call: str, thread: int, arguments: list[int]) -> bool:
-        folder_at, path_at = syscalls.FEIGNED[call]
-        folder_fd = emulation.AT_FDCWD if folder_at is None else ctypes.c_int(arguments[folder_at]).value
-        folders = [each for each in (self._scratch, self._policy.workshop) if each]
-        return emulation.is_own_file(thread, folder_fd, 0 if path_at is None else arguments[path_at], folders)
+    def _feign(self, call: str, thread: int, arguments: list[int]) -> int:
+        path, workshop = _path_of(syscalls.FEIGNED[call], thread, arguments), self._policy.workshop
+        if path and workshop and path.is_relative_to(workshop):
+            if "chmod" in call and arguments[2 if call == "fchmodat" else 1] & stat.S_IXUSR:
+                emulation.make_executable(path)
+            return 0
+        return 0 if path and path.is_relative_to(self._scratch.path) else errno.EPERM
+
+    def _prepare_write(
+        self, call: str, ticket: int, thread: int, arguments: list[int]
+    ) -> tuple[int, int, int]:
+        """Landlock decides whether it may write. This only sees to it that its own files can be written."""
+        self._scratch.is_touched = True
+        flags = {"open": arguments[1], "openat": arguments[2], "creat": os.O_WRONLY | os.O_TRUNC}.get(call, 0)
+        if flags & syscalls.O_TMPFILE_BIT:
+            return *self._give_nameless_file(ticket), 0
+        may_be_link = self._scratch.has_links and flags & os.O_ACCMODE and not flags & os.O_EXCL
+        if may_be_link and (path := _path_of(syscalls.WRITING[call], thread, arguments)):
+            self._scratch.make_writable(path, keeps_content=not flags & os.O_TRUNC)
+        return 0, 0, _CONTINUE
 
     def _give_nameless_file(self, ticket: int) -> tuple[int, int]:
         """Its descriptor in the program, or else an error."""
         try:
-            with os.fdopen(emulation.nameless_file(self._scratch), "rb") as file:
+            with os.fdopen(emulation.nameless_file(self._scratch.path), "rb") as file:
                 request = bytearray(_NEW_DESCRIPTOR.pack(ticket, 0, file.fileno(), 0, os.O_CLOEXEC))
                 return _ioctl(self.fd, _ADD_DESCRIPTOR, request), 0
         except OSError as error:
@@ -82,7 +106,8 @@ class Gate:
             case "tgkill":
                 return self._signal(arguments[0], arguments[2])
             case "timer_create":
-                self._timers, self.killed_itself = self._timers + 1, True  # its signal may be any
+                self._timers += 1
+                self._host_kills = out_of_memory_kills() if self._host_kills is None else self._host_kills
                 return errno.EAGAIN if self._timers > _MAX_TIMERS else 0
             case "socket":
                 return errno.EPERM if self._launch.probes_network else self._deny("use the network")
@@ -105,12 +130,18 @@ class Gate:
             return errno.ESRCH
         if not own:
             return self._deny("signal another process")
-        self.killed_itself |= number & 0xFFFFFFFF == signal.SIGKILL
+        self._sent_kill |= number & 0xFFFFFFFF == signal.SIGKILL
         return 0
 
     def _deny(self, act: str) -> int:
         self.denied = [*(earlier for earlier in self.denied if earlier != act), act]
         return errno.EPERM
+
+
+def _path_of(places: tuple[int | None, int | None], thread: int, arguments: list[int]) -> Path | None:
+    folder_at, path_at = places
+    folder_fd = emulation.AT_FDCWD if folder_at is None else ctypes.c_int(arguments[folder_at]).value
+    return emulation.path_at(thread, folder_fd, 0 if path_at is None else arguments[path_at])
 
 
 def _ioctl(descriptor: int, command: int, data: bytearray) -> int:

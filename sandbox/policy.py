@@ -24,11 +24,13 @@ class Site:
 class Launch:
     """A command, with what it needs from the host."""
 
-    command: tuple[str, ...]
+    command: tuple[str, ...]  # a program that begins with ./ is in the folder where it starts
     env: Mapping[str, str] = field(default_factory=dict)
     readable: tuple[Path, ...] = ()  # besides the system's shared libraries
     listable: tuple[Path, ...] = ()  # import paths, which must stay listable even around a secret
-    home: Path | None = None  # its own files; they also appear in its working folder
+    home: Path | None = None  # its own files, of which it gets a private copy
+    subfolder: str = ""  # of that copy, or of a build's folder, in which it starts
+    beside: Mapping[str, Path] = field(default_factory=dict)  # links, in the folder above the copy
     has_deep_stack: bool = False  # it may grow to the memory limit; other runtimes make their own stacks
     probes_network: bool = False  # the runtime opens a socket by itself, so that is no sign of mischief
 

@@ -60,7 +60,7 @@ class Process:
         self._unread = b""
         self._gate: Gate | None = None
         try:
-            self._scratch = Scratch(policy, launch.home)
+            self._scratch = Scratch(policy, launch)
         except OSError as error:
             raise SandboxError(f"No scratch folder could be made: {error}") from error
         try:
@@ -84,15 +84,17 @@ class Process:
 
     def _start(self, launch: Launch) -> subprocess.Popen[bytes]:
         scratch = str(self._scratch.path)
+        start = (self._policy.workshop or self._scratch.path) / launch.subfolder
+        program, *arguments = launch.command
 
         def spawn(prepare: Callable[[], None] | None) -> subprocess.Popen[bytes]:
             return subprocess.Popen(
-                launch.command,
+                [start / program if program.startswith("./") else program, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
-                cwd=self._policy.workshop or scratch,
+                cwd=start,
                 env={"HOME": scratch, "TMPDIR": scratch, "LANG": "C.UTF-8", **launch.env},
                 process_group=0,
                 preexec_fn=prepare,
@@ -104,8 +106,13 @@ class Process:
             from sandbox.confine import start_confined
         except (ImportError, RuntimeError) as error:
             raise SandboxError(f"The sandbox needs Linux with libseccomp: {error}") from error
-        child, self._gate = start_confined(spawn, launch, self._policy, self._scratch.path)
+        child, self._gate = start_confined(spawn, launch, self._policy, self._scratch)
         return child
+
+    @property
+    def folder(self) -> Path:
+        """Where the copy of its files is."""
+        return self._scratch.path
 
     @property
     def denied(self) -> list[str]:

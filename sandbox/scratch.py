@@ -1,5 +1,6 @@
-"""A program's private folder, and how much it holds."""
+"""A program's private folder, with a copy of its own files, and how much it holds."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -9,35 +10,81 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox.policy import MB, Policy
+from sandbox.policy import MB, Launch, Policy
 
-_MAY_BE_OLD_LOGS = (".log", ".txt", ".out")  # zipped by accident; the bot will want to write them again
+_COPIED_MB = 8  # of its smallest files. The others are links until it opens them for writing
+_COUNT_S = 50e-6  # for each of its own files, between two counts, so that counting cannot fill a core
 
 
 class Scratch:
-    def __init__(self, policy: Policy, home: Path | None) -> None:
+    def __init__(self, policy: Policy, launch: Launch) -> None:
         self._policy = policy
         policy.site.scratch_root.mkdir(parents=True, exist_ok=True)
-        self.path = Path(tempfile.mkdtemp(dir=policy.site.scratch_root)).resolve()
-        # Bots read their data files and write their logs by relative paths, so one folder serves both.
-        own_files = list(home.iterdir()) if home else []
-        for file in own_files:
-            if file.suffix in _MAY_BE_OLD_LOGS and file.is_file() and file.stat().st_size < MB // 4:
-                shutil.copyfile(file, self.path / file.name)
+        self._outer = Path(tempfile.mkdtemp(dir=policy.site.scratch_root)).resolve()
+        self.path = self._outer / "bot" if launch.beside else self._outer
+        self.max_bytes, self._own_files = policy.scratch_mb * MB, 0
+        self.has_links = False
+        self.is_touched = False  # the gate has let it write
+        self._count_at = 0.0
+        try:
+            self.path.mkdir(exist_ok=True)
+            for name, target in launch.beside.items():
+                (self._outer / name).symlink_to(target)
+            if launch.home:
+                self._copy(launch.home)
+        except OSError:
+            self.remove()
+            raise
+
+    def _copy(self, home: Path) -> None:
+        files = []
+        for folder, subfolders, names in os.walk(home):
+            into = self.path / Path(folder).relative_to(home)
+            for name in subfolders:
+                (into / name).mkdir()
+            for name in names:
+                with suppress(FileNotFoundError):  # a shared cache may be trimmed meanwhile
+                    files.append((Path(folder, name).stat().st_size, Path(folder, name), into / name))
+            self._own_files += len(subfolders) + len(names)
+        # Without the gate, a write would go through a link to the original.
+        room = _COPIED_MB * MB if self._policy.site.confined else math.inf
+        for size, original, copy in sorted(files):
+            room, self.max_bytes = room - size, self.max_bytes + size
+            if room < 0:
+                copy.symlink_to(original)
+                self.has_links = True
             else:
-                (self.path / file.name).symlink_to(file)
-        self._max_files = policy.scratch_files + len(own_files)
-        os.utime(self.path, ns=(0, 0))
+                with suppress(FileNotFoundError):
+                    shutil.copy2(original, copy)  # with its time, by which Python trusts its bytecode
+
+    def make_writable(self, path: Path, keeps_content: bool) -> None:
+        """Replaces a link to one of its large files by a copy.
+
+        A program cannot make links, and ours lead only to its own files. So whatever it renames meanwhile,
+        nothing else can be read or replaced here.
+        """
+        if path.is_relative_to(self.path):
+            with suppress(OSError):  # it is no link, or else the program gets Landlock's refusal
+                original = path.readlink()
+                with tempfile.NamedTemporaryFile(dir=self._outer.parent, delete=False) as copy:
+                    if keeps_content:
+                        with original.open("rb") as content:
+                            shutil.copyfileobj(content, copy, MB)
+                try:
+                    Path(copy.name).replace(path)
+                finally:
+                    Path(copy.name).unlink(missing_ok=True)
 
     def overfull(self, thread: Path | None) -> bool:
         """Whether it holds too much. Deleted files are found through `thread`, a folder in /proc."""
-        if not self._policy.workshop and self.path.stat().st_mtime_ns == 0:
-            return False  # nothing was ever made here
-        room = self._policy.scratch_mb * MB
+        if not self.is_touched or (thread and time.monotonic() < self._count_at):
+            return False
+        self._count_at = time.monotonic() + self._own_files * _COUNT_S
+        room = self.max_bytes
         try:
             for count, size in enumerate(self._sizes(thread)):
                 room -= size
-                if room < 0 or count >= self._max_files:
+                if room < 0 or count >= self._policy.scratch_files + self._own_files:
                     return True
         except OSError:  # nested too deeply to be counted
             return True
@@ -69,10 +116,10 @@ class Scratch:
         mappings = (thread / "maps").read_bytes().splitlines()
         mapped = {int(row.split()[4]) for row in mappings if row.endswith(b"(deleted)") and ours in row}
         for _ in mapped - still_open.keys():
-            yield self._policy.scratch_mb * MB  # its size cannot be read, so assume the worst
+            yield self.max_bytes  # its size cannot be read, so assume the worst
 
     def remove(self) -> None:
-        remove_tree(self.path)
+        remove_tree(self._outer)
 
 
 def remove_abandoned(root: Path) -> None:

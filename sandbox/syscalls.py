@@ -21,7 +21,7 @@ _ALLOWED = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close close_range
     dup dup2 dup3 pipe pipe2 flock ftruncate fadvise64 sendto recvfrom getsockname getsockopt shutdown
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir umask creat mkdir mkdirat rmdir unlink unlinkat
+    getdents getdents64 getcwd chdir fchdir umask rmdir unlink unlinkat
     rename renameat renameat2
     brk munmap mremap mprotect madvise mincore msync membarrier pkey_alloc pkey_free pkey_mprotect
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
@@ -43,7 +43,7 @@ _REFUSED = """
 """
 # These report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
 _SKIPPED = "fsync fdatasync"
-# Never carried out, but on its own files they report success, as a copy expects.
+# On its own files these report success, as a copy expects. Only a build's modes are really set.
 # Each has the places of its descriptor and its path among the arguments.
 FEIGNED = {
     "chmod": (None, 0),
@@ -54,8 +54,13 @@ FEIGNED = {
     "utimensat": (0, 1),
     "futimesat": (0, 1),
 }
+# The calls that can make or change a file. An open is gated only if it can.
+WRITING = {"open": (None, 0), "openat": (0, 1), "creat": (None, 0), "mkdir": (None, 0), "mkdirat": (0, 1)}
 GATED = (
     *FEIGNED,
+    "creat",
+    "mkdir",
+    "mkdirat",
     "timer_create",
     "clone",
     "fork",
@@ -69,7 +74,7 @@ GATED = (
 )
 
 _MAP_GROWSDOWN, _MAP_HUGETLB = 0x100, 0x40000
-_O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
+O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
 _PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL = 15, 16, 51  # the last for Java on ARM
 _SOCKET_TYPE = 0xF
 
@@ -115,10 +120,12 @@ def compiled_filter() -> bytes:
 
     for name, flags in (("open", 1), ("openat", 2)):
         # Nameless files would escape the scratch count, and a read-only open can still truncate.
-        add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT, _O_TMPFILE_BIT))
-        allow(name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT | os.O_TRUNC, 0))
+        add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, O_TMPFILE_BIT, O_TMPFILE_BIT))
+        changing = O_TMPFILE_BIT | os.O_ACCMODE | os.O_TRUNC | os.O_CREAT
+        allow(name, Arg(flags, MASKED_EQ, changing, 0))
+        add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, changing, os.O_CREAT))
         for mode in (os.O_WRONLY, os.O_RDWR):
-            allow(name, Arg(flags, MASKED_EQ, _O_TMPFILE_BIT | os.O_ACCMODE, mode))
+            add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, O_TMPFILE_BIT | os.O_ACCMODE, mode))
 
     # Shared anonymous pages can leave the process's count and still hold memory.
     uncounted = _MAP_GROWSDOWN | _MAP_HUGETLB

@@ -1,6 +1,7 @@
 """Plays a match between programs. They think one at a time, and are stopped in between."""
 
 import math
+import os
 from contextlib import ExitStack
 from typing import Any
 
@@ -108,9 +109,10 @@ class ProgramSeat:
         launch = launch.with_env(
             JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
         )
-        self._home = f"{launch.home}/" if launch.home else ""
         policy = Policy(site=self._workshop.site, memory_mb=memory_mb)
-        return self._stack.enter_context(Process(launch, policy, self._log))
+        process = self._stack.enter_context(Process(launch, policy, self._log))
+        self._home = f"{process.folder}{os.sep}"
+        return process
 
     def _without_paths(self, text: str) -> str:
         return text.replace(f"file://{self._home}", "").replace(self._home, "") if self._home else text

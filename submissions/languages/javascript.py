@@ -26,12 +26,11 @@ def _imported(files: Mapping[str, bytes]) -> set[str]:
 
 def _launch(project: Project, launcher: str | None, memory_mb: int) -> Launch:
     # Deno opens /dev/stdin only with all permissions. The kernel's sandbox is the boundary here.
-    scripts = [*([_LAUNCHERS / launcher] if launcher else []), project.folder / project.entry]
+    scripts = [*([_LAUNCHERS / launcher] if launcher else []), f"./{project.entry}"]
     arguments = ["--allow-all", "--node-modules-dir=manual", *map(str, scripts)]
-    if project.libraries:  # Deno ignores NODE_PATH, but looks in every folder above the script's
-        with suppress(FileExistsError):
-            (project.folder.parent / "node_modules").symlink_to(project.libraries)
-    return runtimes.javascript(arguments, memory_mb, [_LAUNCHERS, *project.library_paths])
+    launch = runtimes.javascript(arguments, memory_mb, [_LAUNCHERS, *project.library_paths])
+    # Deno ignores NODE_PATH, but looks in every folder above the script's.
+    return replace(launch, beside={"node_modules": project.libraries} if project.libraries else {})
 
 
 def _is_module(project: Project) -> bool:

@@ -100,7 +100,7 @@ def compiler(command: Sequence[str | Path], readable: Sequence[Path], **env: str
 
 def run_binary(project: Project, memory_mb: int) -> Launch:
     return Launch(
-        command=(str(project.folder / BINARY),),
+        command=(f"./{BINARY}",),
         home=project.folder,
         readable=project.library_paths,
         has_deep_stack=True,

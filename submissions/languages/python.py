@@ -25,7 +25,7 @@ def _imported(files: Mapping[str, bytes]) -> set[str]:
 
 def _launch(project: Project, mode: str) -> Launch:
     packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, _PACKAGES)]
-    arguments = ["-u", "-m", "pylaunch", mode, str(project.folder), project.entry]
+    arguments = ["-u", "-m", "pylaunch", mode, project.entry]
     launch = runtimes.python(project.site, arguments, packages, project.library_paths)
     return launch.with_env(**_ONE_THREAD)
 

@@ -1,4 +1,4 @@
-"""Usage: -m pylaunch check|warm-up|run|run-cached FOLDER ENTRY"""
+"""Usage: -m pylaunch check|warm-up|run|run-cached ENTRY"""
 
 import _multiprocessing
 import builtins
@@ -40,8 +40,8 @@ def run() -> None:
         runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 
-mode, folder = sys.argv[1], Path(sys.argv[2])
-entry = folder / sys.argv[3]
+mode, folder = sys.argv[1], Path.cwd()
+entry = folder / sys.argv[2]
 sys.excepthook = report
 if mode == "warm-up":
     os.environ["JUDGE_WARM_UP"] = "1"

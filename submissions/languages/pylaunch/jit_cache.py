@@ -14,7 +14,8 @@ from numba.core import caching, dispatcher
 def keep_compiled_code(folder: Path, writable: bool) -> None:
     class Locator(caching.InTreeCacheLocator):  # type: ignore[misc]
         def get_cache_path(self) -> str:
-            return str(folder / ".numba" / hashlib.sha256(self._py_file.encode()).hexdigest()[:16])
+            own_name = self._py_file.removeprefix(str(folder))  # the folder is another in every match
+            return str(folder / ".numba" / hashlib.sha256(own_name.encode()).hexdigest()[:16])
 
         def ensure_cache_path(self) -> None:
             if writable:

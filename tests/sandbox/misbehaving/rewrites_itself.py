@@ -1,2 +1,0 @@
-# verdict: forbidden
-open(__file__, "a").write("#")
