@@ -49,6 +49,7 @@ def start_confined(
                 _volunteer_for_oom_killer()
                 _drop_capabilities()
                 _die_with(supervisor)
+                files.allow_own_maps(ruleset)
                 ruleset.restrict()  # this also sets no_new_privs, so exec brings no capability back
                 _set_limits(policy, policy.memory_mb if launch.has_deep_stack else STACK_MB, scratch)
                 socket.send_fds(handover, [b"gate"], [_load_filter(program)])

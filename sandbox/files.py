@@ -79,6 +79,12 @@ def make_ruleset(launch: Launch, policy: Policy, scratch: Path) -> Ruleset:
     return ruleset
 
 
+def allow_own_maps(ruleset: Ruleset) -> None:
+    """The C library finds the main stack there. Only the child can say this: "self" is whoever names it."""
+    with suppress(OSError):
+        ruleset.allow_path("/proc/self/maps", AccessFS.READ_FILE)
+
+
 @lru_cache(maxsize=256)
 def _readable_parts(wanted: tuple[Path, ...], secrets: tuple[Path, ...]) -> list[tuple[str, bool]]:
     """Remembered, since resolving these takes a quarter of a start."""

@@ -54,6 +54,8 @@ class Gate:
             ticket, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
             if (call := syscalls.name_of(number)) in syscalls.FEIGNED:
                 reply = 0, -self._feign(call, thread, arguments), 0
+            elif call in syscalls.SCHEDULING:
+                reply = 0, 0 if self._launch.schedules_threads else -errno.EPERM, 0
             elif call in syscalls.WRITING:
                 reply = self._prepare_write(call, ticket, thread, arguments)
             else:

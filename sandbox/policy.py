@@ -32,6 +32,7 @@ class Launch:
     subfolder: str = ""  # of that copy, or of a build's folder, in which it starts
     beside: Mapping[str, Path] = field(default_factory=dict)  # links, in the folder above the copy
     has_deep_stack: bool = False  # it may grow to the memory limit; other runtimes make their own stacks
+    schedules_threads: bool = False  # the runtime insists on placing its threads, so that is feigned
     probes_network: bool = False  # the runtime opens a socket by itself, so that is no sign of mischief
 
     def with_env(self, **env: str) -> "Launch":

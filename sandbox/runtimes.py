@@ -30,7 +30,7 @@ def python(
     """
     executable = Path(sys.executable).resolve()  # out of any virtual environment
     standard = Path(sysconfig.get_path("stdlib"))
-    links = _folder_of_links(site, {package.name: package for package in packages})
+    links = folder_of_links(site, {package.name: package for package in packages})
     # Wheels keep the shared libraries that they bundle in a sibling folder.
     bundled = [package.with_name(f"{package.name}.libs") for package in packages]
     import_path = (links, *libraries)
@@ -42,7 +42,7 @@ def python(
     )
 
 
-def _folder_of_links(site: Site, targets: Mapping[str, Path]) -> Path:
+def folder_of_links(site: Site, targets: Mapping[str, Path]) -> Path:
     folder = site.root / "links" / hashlib.sha256(repr(targets).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     for name, target in targets.items():

@@ -14,6 +14,7 @@ from sandbox.policy import MB, Launch, Policy
 
 _COPIED_MB = 8  # of its smallest files. The others are links until it opens them for writing
 _COUNT_S = 50e-6  # for each of its own files, between two counts, so that counting cannot fill a core
+_LONGEST_S = 0.2
 
 
 class Scratch:
@@ -79,7 +80,7 @@ class Scratch:
         """Whether it holds too much. Deleted files are found through `thread`, a folder in /proc."""
         if not self.is_touched or (thread and time.monotonic() < self._count_at):
             return False
-        self._count_at = time.monotonic() + self._own_files * _COUNT_S
+        self._count_at = time.monotonic() + min(self._own_files * _COUNT_S, _LONGEST_S)
         room = self.max_bytes
         try:
             for count, size in enumerate(self._sizes(thread)):

@@ -32,17 +32,19 @@ _ALLOWED = """
     restart_syscall pause alarm setitimer getitimer timer_settime timer_gettime timer_getoverrun timer_delete
     nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday time times getrusage
     getpid gettid getppid getpgrp getpgid getsid getuid geteuid getgid getegid getresuid getresgid getgroups
-    getrlimit getrandom uname sysinfo execve wait4 waitid exit exit_group
+    setresuid setresgid getrlimit getrandom uname sysinfo execve wait4 waitid exit exit_group
 """
+# make sets its ids to what they are. Without capabilities, no other value is allowed.
 # Refused with the error that programs expect, instead of ENOSYS. Landlock sees none of the first row.
 _REFUSED = """
     chown fchown lchown fchownat truncate
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
-    link linkat symlink symlinkat mknod mknodat setsid setpgid setpriority sched_setaffinity
-    sched_setscheduler memfd_create shmget
+    link linkat symlink symlinkat mknod mknodat setsid setpgid setpriority
+    memfd_create shmget
 """
 # These report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
 _SKIPPED = "fsync fdatasync"
+SCHEDULING = ("sched_setaffinity", "sched_setscheduler")  # never carried out
 # On its own files these report success, as a copy expects. Only a build's modes are really set.
 # Each has the places of its descriptor and its path among the arguments.
 FEIGNED = {
@@ -58,6 +60,7 @@ FEIGNED = {
 WRITING = {"open": (None, 0), "openat": (0, 1), "creat": (None, 0), "mkdir": (None, 0), "mkdirat": (0, 1)}
 GATED = (
     *FEIGNED,
+    *SCHEDULING,
     "creat",
     "mkdir",
     "mkdirat",

@@ -5,11 +5,15 @@ Workshop.build -> Program  compiles in the sandbox, once per content
 """
 
 from submissions.builds import Program, Workshop
-from submissions.errors import BuildFailure, Refusal
-from submissions.sources import Source, read_command, read_path, read_upload
+from submissions.errors import BuildFailure, CutShort, Refusal
+from submissions.sources import read_command, read_path, read_upload
+from submissions.values import Attachment, Plan, Source
 
 __all__ = [
+    "Attachment",
     "BuildFailure",
+    "CutShort",
+    "Plan",
     "Program",
     "Refusal",
     "Source",

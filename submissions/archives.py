@@ -1,18 +1,21 @@
-"""Reads a zip or a folder into memory, within the limits. Nothing is written to disk here."""
+"""Lists a zip or a folder, within the limits. Nothing is written to disk here."""
 
 import io
+import posixpath
 import re
 import stat
 import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, TypeAlias
+from typing import IO, NamedTuple, TypeAlias
 
 from submissions import limits, text
 from submissions.errors import Refusal
+from submissions.values import Opener
 
 Files: TypeAlias = dict[str, bytes]
 
@@ -26,10 +29,14 @@ _LITTER = {
     ".idea",
     ".vscode",
     ".venv",
+    ".gradle",
+    ".vs",
 }
 _OTHER_ARCHIVES = {b"Rar!\x1a": "RAR", b"7z\xbc\xaf": "7z", b"\x1f\x8b": "gzip", b"\xfd7zXZ": "xz"}
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_DIRECTORY_ENTRY = b"PK\x01\x02"
+_MAX_DIRECTORY_BYTES = 8 * limits.MB
+# A folder with one of these holds what a build on the author's machine left behind.
+_BUILD_MARKS = ("CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "pyvenv.cfg", "project.assets.json")
 _MAX_ENTRIES = 10 * limits.FILES  # with folders and litter
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -43,10 +50,22 @@ _DAMAGE = (
 )
 
 
-class _Member(NamedTuple):
-    name: str
+class Member(NamedTuple):
     size: int
-    read: Callable[[], bytes]
+    open: Opener
+
+    def read(self) -> bytes:
+        with self.open() as file:
+            return file.read(self.size + 1)
+
+
+class Tree(NamedTuple):
+    files: dict[str, Member]
+    empty_folders: list[str]
+
+
+_Entry: TypeAlias = tuple[str, Member | None]
+"""A name, with None for a folder."""
 
 
 def is_zip(name: str, data: bytes) -> bool:
@@ -57,31 +76,72 @@ def is_zip(name: str, data: bytes) -> bool:
 
 
 def read_zip(data: bytes) -> Files:
-    # Counted before the directory is parsed, which would take seconds for a zip of nothing but names.
-    if data.count(_DIRECTORY_ENTRY) > 10 * _MAX_ENTRIES:
-        raise _too_many_files()
+    return {name: member.read() for name, member in list_zip(io.BytesIO(data)).files.items()}
+
+
+def read_folder(folder: Path) -> Files:
+    return {name: member.read() for name, member in list_folder(folder).files.items()}
+
+
+def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB) -> Tree:
+    """Its members can be opened for as long as the file is."""
+    with _reading_zip():
+        # Before the directory is parsed, which would take seconds for a zip of nothing but names.
+        end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
+        if end and end[zipfile._ECD_SIZE] > _MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
+            raise _too_many_files()
+        archive = zipfile.ZipFile(file)
+        if len(archive.infolist()) > _MAX_ENTRIES:
+            raise _too_many_files()
+        return _collect(_zip_entries(archive), upload_mb)
+
+
+def list_folder(folder: Path, upload_mb: int = limits.MAX_PACKED_MB) -> Tree:
+    return _collect(_folder_entries(folder, folder), upload_mb)
+
+
+@contextmanager
+def _reading_zip() -> Iterator[None]:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if len(archive.infolist()) > _MAX_ENTRIES:
-                raise _too_many_files()
-            return _collect(_zip_members(archive))
+        yield
     except Refusal:
         raise
     except _DAMAGE as error:
         raise Refusal(f"The zip is damaged or incomplete ({error}). Please make it again.") from error
 
 
-def read_folder(folder: Path) -> Files:
-    return _collect(_folder_members(folder, folder))
+class _Unpacking(io.RawIOBase):
+    """A zip's member, whose damage is a refusal. Other errors of whoever reads it are left as they are."""
+
+    def __init__(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
+        with _reading_zip():
+            self._member = archive.open(info)
+
+    def read(self, size: int = -1) -> bytes:
+        with _reading_zip():
+            return self._member.read(size)
 
 
-def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
+def _zip_entries(archive: zipfile.ZipFile) -> Iterator[_Entry]:
+    named = []
     for info in archive.infolist():
         name = info.orig_filename
         if not info.flag_bits & _UTF8_NAME:  # then it is in whatever the packer's system used
             name = text.decode(name.encode("cp437"))
-        name = name.replace("\\", "/")
-        if name.endswith("/") or _is_litter(name):
+        named.append((name.replace("\\", "/"), info))
+    names = {name for name, _ in named}
+    marked = {posixpath.dirname(name) for name in names if name.endswith(_BUILD_MARKS)}
+    top = posixpath.commonprefix(sorted(name for name in names if not _is_litter(name)))
+    products = tuple(
+        f"{each}/"
+        for each in marked
+        if len(each) >= len(top) and each and _is_product(each, names.__contains__)
+    )
+    for name, info in named:
+        if _is_litter(name) or name.startswith(products):
+            continue
+        if name.endswith("/"):
+            yield name, None
             continue
         if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG):
             raise Refusal(f"{name!r} in the zip is a link or a special file. Only plain files are allowed.")
@@ -90,23 +150,27 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[_Member]:
         # zipfile unpacks the other methods without bound, whatever size the entry claims.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Refusal(f"{name!r} is packed by an unusual method. Please make the zip with Deflate.")
-        yield _Member(name, info.file_size, partial(_unpack, archive, info))
+        yield name, Member(info.file_size, partial(_Unpacking, archive, info))  # type: ignore[arg-type]
 
 
-def _unpack(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    with archive.open(info) as member:
-        return member.read(info.file_size + 1)
-
-
-def _folder_members(root: Path, folder: Path) -> Iterator[_Member]:
+def _folder_entries(root: Path, folder: Path) -> Iterator[_Entry]:
     for path in sorted(folder.iterdir()):
         name = path.relative_to(root).as_posix()
         if _is_litter(name):
             continue
-        if path.is_dir() and not path.is_symlink():
-            yield from _folder_members(root, path)
-        elif path.is_file():
-            yield _Member(name, path.stat().st_size, path.read_bytes)
+        if path.is_file():
+            yield name, Member(path.stat().st_size, partial(io.FileIO, path))
+        elif (
+            path.is_dir()
+            and not path.is_symlink()
+            and not _is_product(name, lambda each: (root / each).exists())
+        ):
+            yield name, None
+            yield from _folder_entries(root, path)
+
+
+def _is_product(folder: str, exists: Callable[[str], bool]) -> bool:
+    return any(exists(f"{folder}/{mark}") for mark in _BUILD_MARKS) and not exists(f"{folder}/CMakeLists.txt")
 
 
 def _is_litter(name: str) -> bool:
@@ -117,24 +181,32 @@ def _too_many_files() -> Refusal:
     return Refusal(f"There are too many files: the limit is {limits.FILES:,}.")
 
 
-def _collect(members: Iterable[_Member]) -> Files:
+def _collect(entries: Iterable[_Entry], upload_mb: int) -> Tree:
     """Checks every name and size before anything is unpacked."""
-    chosen: dict[str, _Member] = {}
-    total = 0
-    for member in members:
-        name = _safe_name(member.name)
-        if name in chosen:
+    files: dict[str, Member] = {}
+    folders, total, most_mb = set(), 0, limits.unpacked_mb(upload_mb)
+    for given, member in entries:
+        if not member:
+            folders.update([_safe_name(given)] if given.strip("./") else [])
+        elif (name := _safe_name(given)) in files:
             raise Refusal(f"There are two files called {name!r}.")
-        chosen[name] = member
-        total += member.size
-        if len(chosen) > limits.FILES:
+        else:
+            files[name], total = member, total + member.size
+        if len(files) > limits.FILES or len(folders) > limits.FILES:
             raise _too_many_files()
-        if total > limits.UNPACKED_MB * limits.MB:
-            raise Refusal(f"The files are too large: the limit is {limits.UNPACKED_MB} MB unpacked.")
-    if not chosen:
+        if total > most_mb * limits.MB:
+            raise Refusal(f"The files are too large: the limit is {most_mb} MB unpacked.")
+    if not files:
         raise Refusal("There are no files in it.")
-    check_layout(chosen)
-    return _without_top_folders({name: member.read() for name, member in chosen.items()})
+    top = _top_folders(files)
+    empty = folders - {str(folder) for name in (*files, *folders) for folder in PurePosixPath(name).parents}
+    # One that is beside a wrapping folder is moved into it, where the bot will look for it.
+    kept = sorted(
+        {name.removeprefix(posixpath.commonprefix([top, name]).rpartition("/")[0] + "/") for name in empty}
+    )
+    tree = Tree({name.removeprefix(top): member for name, member in files.items()}, kept)
+    check_layout([*tree.files, *(f"{name}/_" for name in kept)])
+    return tree
 
 
 def check_layout(names: Iterable[str]) -> None:
@@ -160,12 +232,13 @@ def _safe_name(name: str) -> str:
     return "/".join(parts)
 
 
-def _without_top_folders(files: Files) -> Files:
-    while all("/" in name for name in files):
-        tops = {name.partition("/")[0] for name in files}
-        top = tops.pop()
+def _top_folders(names: Iterable[str]) -> str:
+    """The folders that only wrap the files, with a slash after each."""
+    top, inside = "", set(names)
+    while all("/" in name for name in inside):
+        folder, *others = {name.partition("/")[0] for name in inside}
         # A Python package is imported by its folder's name, so that folder is no mere wrapper.
-        if tops or (f"{top}/__init__.py" in files and top.isidentifier()):
+        if others or (f"{folder}/__init__.py" in inside and folder.isidentifier()):
             break
-        files = {name.partition("/")[2]: data for name, data in files.items()}
-    return files
+        top, inside = f"{top}{folder}/", {name.partition("/")[2] for name in inside}
+    return top

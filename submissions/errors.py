@@ -4,3 +4,7 @@ class Refusal(ValueError):
 
 class BuildFailure(Exception):
     """The source does not build. The text is the compiler's, for the bot's owner."""
+
+
+class CutShort(OSError):
+    """An attachment's content is not what its digest says, so nothing was kept."""

@@ -2,8 +2,9 @@
 
 MB = 1 << 20
 
-PACKED_MB = 20
-UNPACKED_MB = 100
+PACKED_MB = 20  # unless a contest says otherwise
+MAX_PACKED_MB = 200
+UNPACKED_MB = 100  # also the most that source text and pasted answers may ever have
 FILES = 2000
 FOLDER_DEPTH = 20
 NAME_BYTES = 200
@@ -12,3 +13,7 @@ THINK_SOURCE_MB = 2
 BUILD_CPU_S = 120
 BUILD_MEMORY_MB = 2048
 BUILD_DISK_MB = 512
+
+
+def unpacked_mb(upload_mb: int) -> int:
+    return max(UNPACKED_MB, upload_mb + 50)

@@ -1,52 +1,52 @@
-"""An upload in its one canonical form, whichever way it was saved and packed."""
+"""Reads an upload, a file or a folder as a `Source`."""
 
-import hashlib
+import io
 import re
 import shlex
 import shutil
 from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
+from typing import IO
 
-import msgspec
+from msgspec.structs import replace
 
 from submissions import archives, limits, text
-from submissions.entries import find_entry
+from submissions.entries import find_project, not_on_offer
 from submissions.errors import Refusal
-from submissions.languages import LANGUAGES, SOURCE_SUFFIXES, Language, language_of
+from submissions.languages import LANGUAGES, Language, is_source, language_of, title_of
+from submissions.manifest import FILE_NAME as MANIFEST
+from submissions.values import Attachment, Plan, Source
 
 COMMAND = "command"
 """In place of a language, for an installed program. No upload can have it."""
 
+_INLINE_DATA_MB = 4  # of its smallest data files. The others become attachments
 _CODING_COMMENT = re.compile(r"\A((?:[^\n]*\n)?[ \t]*#[^\n]{0,200}?coding[:=][ \t]*)[-\w.]+")
 
 
-class Source(msgspec.Struct, frozen=True):
-    language: str
-    entry: str  # the file to start from, or the command line of an installed program
-    files: dict[str, bytes]  # sorted by name; source text is UTF-8 with Unix line endings
+def read_upload(
+    name: str,
+    data: bytes | IO[bytes],
+    languages: Collection[str],
+    think: bool,
+    upload_mb: int = limits.PACKED_MB,
+) -> Source:
+    """An upload's source. `think` asks for a single file with a `think` function, not a program.
 
-    def pack(self) -> bytes:
-        return msgspec.msgpack.encode(self)
-
-    @staticmethod
-    def unpack(packed: bytes) -> "Source":
-        return msgspec.msgpack.decode(packed, type=Source)
-
-    def digest(self) -> str:
-        return hashlib.sha256(self.pack()).hexdigest()
-
-    def entry_text(self) -> str:
-        return self.files[self.entry].decode()
-
-
-def read_upload(name: str, data: bytes, languages: Collection[str], think: bool) -> Source:
-    """An upload's source. `think` asks for a single file with a `think` function, not a program."""
-    if len(data) > limits.PACKED_MB * limits.MB:
-        raise Refusal(f"The file is too large: the limit is {limits.PACKED_MB} MB.")
-    if not data.strip():
+    A file must stay open for as long as the source's attachments are needed.
+    """
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    if (size := file.seek(0, io.SEEK_END)) > upload_mb * limits.MB:
+        raise Refusal(f"The file is too large: the limit is {upload_mb} MB.")
+    file.seek(0)
+    if size and archives.is_zip(name, file.read(10)):
+        return _from_tree(archives.list_zip(file, upload_mb), languages, think)
+    if size > limits.PACKED_MB * limits.MB:
+        raise Refusal(f"One source file may have {limits.PACKED_MB} MB. Send large data beside it, in a zip.")
+    file.seek(0)
+    if not (data := file.read()).strip():
         raise Refusal("The file is empty.")
-    if archives.is_zip(name, data):
-        return _from_files(archives.read_zip(data), languages, think)
     name = _tidy_name(PurePosixPath(name.replace("\\", "/")).name)
     content = text.decode(data)
     if "\0" in content:
@@ -60,9 +60,14 @@ def read_upload(name: str, data: bytes, languages: Collection[str], think: bool)
 def read_path(path: Path, languages: Collection[str], think: bool) -> Source:
     try:
         if path.is_dir():
-            return _from_files(archives.read_folder(path), languages, think)
-        with path.open("rb") as file:
-            return read_upload(path.name, file.read(limits.PACKED_MB * limits.MB + 1), languages, think)
+            return _from_tree(archives.list_folder(path), languages, think)
+        with ExitStack() as stack:
+            file = stack.enter_context(path.open("rb"))
+            data = file if file.seekable() else file.read(limits.PACKED_MB * limits.MB + 1)
+            source = read_upload(path.name, data, languages, think, limits.MAX_PACKED_MB)
+            if source.attachments:  # they keep the file, which closes when they go
+                stack.pop_all()
+            return source
     except OSError as error:
         raise Refusal(f"It cannot be read: {error.strerror}.") from error
 
@@ -86,13 +91,15 @@ def read_command(command_line: str) -> Source:
 def _tidy_name(name: str) -> str:
     """Undoes what Windows does to extensions: `bot.js.txt` and `BOT.JS` are both JavaScript."""
     path = PurePosixPath(name.strip() or "bot")
-    if path.suffix.lower() == ".txt" and PurePosixPath(path.stem).suffix.lower() in SOURCE_SUFFIXES:
+    if path.suffix.lower() == ".txt" and is_source(path.stem):
         path = path.with_suffix("")
     # Headers keep their names, since they are included by them.
     return str(path.with_suffix(path.suffix.lower()) if language_of(str(path).lower()) else path)
 
 
 def _guess_language(name: str, content: str, allowed: Collection[str]) -> Language:
+    if title := title_of(name):
+        raise not_on_offer(title, allowed)
     if PurePosixPath(name).suffix.lower() in ("", ".txt"):
         fitting = [
             LANGUAGES[key] for key in allowed if re.search(LANGUAGES[key].telltale, content[:100_000], re.M)
@@ -105,7 +112,9 @@ def _guess_language(name: str, content: str, allowed: Collection[str]) -> Langua
     )
 
 
-def _single_file(language: Language, content: str, allowed: Collection[str], think: bool) -> Source:
+def _single_file(
+    language: Language, content: str, allowed: Collection[str], think: bool, left_out: Collection[str] = ()
+) -> Source:
     _check_allowed(language, allowed)
     name = language.lone_file_name(content)
     data = _encoded(name, content)
@@ -113,32 +122,58 @@ def _single_file(language: Language, content: str, allowed: Collection[str], thi
         raise Refusal(
             f"The file is too large: the limit for a think function is {limits.THINK_SOURCE_MB} MB."
         )
-    return Source(language.name, name, {name: data})
+    return Source(language.name, name, {name: data}, Plan(left_out=tuple(sorted(left_out))))
 
 
-def _from_files(found: archives.Files, allowed: Collection[str], think: bool) -> Source:
-    files = {}
-    for name, data in found.items():
-        name = name if _tidy_name(name) in found else _tidy_name(name)
-        is_source = PurePosixPath(name).suffix.lower() in SOURCE_SUFFIXES
-        files[name] = _encoded(name, text.decode(data)) if is_source else data
-    archives.check_layout(files)
-    language, entry = find_entry(files, allowed, think)
-    if think or len(files) == 1:
+def _from_tree(tree: archives.Tree, allowed: Collection[str], think: bool) -> Source:
+    files, attachments = _read(tree)
+    language, entry, plan = find_project(files, allowed, think)
+    if think:
+        sources = {name: b"" for name in files if is_source(name)} | {entry: files[entry]}
+        used = set(language.used_by_others(sources)) - {entry}
+        return _single_file(language, files[entry].decode(), allowed, think, used)
+    if len(tree.files) == 1 and not tree.empty_folders:
         return _single_file(language, files[entry].decode(), allowed, think)
     _check_allowed(language, allowed)
-    return Source(language.name, entry, dict(sorted(files.items())))
+    return Source(
+        language.name, entry, files, replace(plan, empty_folders=tuple(tree.empty_folders)), attachments
+    )
+
+
+def _read(tree: archives.Tree) -> tuple[dict[str, bytes], dict[str, Attachment]]:
+    members = {
+        name if _tidy_name(name) in tree.files else _tidy_name(name): each
+        for name, each in tree.files.items()
+    }
+    archives.check_layout(members)
+    texts = {
+        name
+        for name in members
+        if is_source(name)
+        or name.endswith(MANIFEST)
+        or any(each.is_build_file(name) for each in LANGUAGES.values())
+    }
+    if sum(members[name].size for name in texts) > limits.UNPACKED_MB * limits.MB:
+        raise Refusal(f"The source files are too large: the limit is {limits.UNPACKED_MB} MB unpacked.")
+    files = {name: _encoded(name, text.decode(members[name].read())) for name in texts}
+    attachments, room = {}, _INLINE_DATA_MB * limits.MB
+    for name in sorted(members.keys() - texts, key=lambda name: (members[name].size, name)):
+        if (room := room - members[name].size) < 0:
+            attachments[name] = Attachment.of(members[name].open)
+        else:
+            files[name] = members[name].read()
+    return dict(sorted(files.items())), dict(sorted(attachments.items()))
 
 
 def _encoded(name: str, content: str) -> bytes:
+    language = language_of(name)
     if name.endswith(".py"):
         content = _CODING_COMMENT.sub(r"\1utf-8", content)
-    elif content.startswith("#!") and not content.startswith("#!["):  # that one is Rust's own
+    elif language and language.hides_shebang and content.startswith("#!") and not content.startswith("#!["):
         content = "//" + content[2:]
     return content.encode(errors="replace")
 
 
 def _check_allowed(language: Language, allowed: Collection[str]) -> None:
     if language.name not in allowed:
-        titles = ", ".join(LANGUAGES[name].title for name in allowed)
-        raise Refusal(f"This is {language.title}, which cannot be used here. Choose from: {titles}.")
+        raise not_on_offer(language.title, allowed)

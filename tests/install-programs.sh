@@ -11,6 +11,14 @@ need g++ g++
 need javac default-jdk-headless
 need rustc rustc
 need go golang-go
+need cargo cargo
+need make make
+need cmake cmake
+need kotlinc kotlin
+need mcs mono-mcs
+need php php-cli
+need ruby ruby
+need lua lua5.4
 need git git
 need /usr/games/gtp-rhino grhino
 need redis-server redis-server
@@ -18,6 +26,9 @@ need openssl openssl
 need /usr/include/nlohmann/json.hpp nlohmann-json3-dev
 need /usr/share/java/gson.jar libgoogle-gson-java
 need /usr/share/java/com.android.json.jar libandroid-json-java
+need /usr/share/doc/librust-rand-dev librust-rand-dev
+need /usr/share/doc/librust-serde-json-dev librust-serde-json-dev
+need /usr/share/doc/librust-serde-derive-dev librust-serde-derive-dev
 
 [ -n "$missing" ] || exit 0
 echo "The tests need these Debian packages, which will be installed now:$missing"

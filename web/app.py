@@ -12,7 +12,6 @@ from werkzeug.exceptions import HTTPException
 from games import UnknownGame
 from judge.contests import finalists
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
-from judge.matches.bots import UPLOAD_MB
 from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api
@@ -25,7 +24,6 @@ from web.site.context import Website, bearer_token, close_receipt, db, visitor
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
-    413: f"That is too large: the limit is {UPLOAD_MB} MB for a bot, and {security.FORM_MB} MB for all else.",
     500: "Something went wrong on the server. It is in the server's log, so please tell the organizer.",
 }
 
@@ -80,6 +78,8 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
         return _answer(
             400, "This form has expired, or cookies are off. Go back, copy what you typed, and reload."
         )
+    if status == 413:
+        return _answer(status, security.why_too_large())
     return _answer(status, _EXPLANATIONS.get(status) or error.description or error.name)
 
 

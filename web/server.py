@@ -26,7 +26,7 @@ from web.site.security import is_upload
 _THREADS = 4
 _CONNECTIONS, _SPARE_CONNECTIONS = 2000, 20
 _OWN_FILES = 200  # for the database, workers and helpers
-_MAX_BODY_MB = 128  # far past our own limit, so that most people get that one's clearer refusal
+_MAX_BODY_MB = 256  # past our own limit, so that most people get that one's clearer refusal
 
 
 @dataclass(frozen=True)

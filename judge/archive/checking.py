@@ -1,8 +1,10 @@
 """Whether all in an archive follows from its secret, its roster and its moves. No bot is run."""
 
 import hashlib
+import io
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -25,7 +27,7 @@ from judge.errors import InputError
 from judge.formats import Field, Fixture, Roll, Score, read_format
 from judge.matches import replays
 from judge.matches.values import Match
-from submissions import Source
+from submissions import Attachment, Source
 
 PROVED = (
     "Every match follows the rules, on the seed that the secret gives it. The fields follow from the roster,"
@@ -94,7 +96,11 @@ def _check_files(archive: Reader) -> None:
             raise ArchiveFlaw(f"The file {name[:200]} {'is missing' if data is None else 'was changed'}.")
     for id, player in manifest.players.items():
         if player.entry is not None:
-            source = Source(player.language, player.entry, archive.files_in(source_file(id)))
+            files = archive.files_in(source_file(id))
+            large = {
+                name: Attachment.of(partial(io.BytesIO, files.pop(name, b""))) for name in player.attachments
+            }
+            source = Source(player.language, player.entry, files, player.plan, large)
             if source.digest() != player.program:
                 raise ArchiveFlaw(
                     f"{source_file(id)} is not the program that {manifest.names[player.entrant]} played."

@@ -1,10 +1,11 @@
 """From the database to what an archive holds, and to the proof that the contest's own pages show."""
 
-import io
+import shutil
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from judge.archive import manifest
 from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
@@ -66,15 +67,7 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
         secret_hash=hash_of_secret(secret),
         digest=_digest(db, _final_boards(db, contest), contest.record.revision),
         names={id: name for id, name in entrants.names(db, contest.id).items() if id in named},
-        players={
-            id: manifest.ArchivedPlayer(
-                each.entrant_id,
-                each.program,
-                each.language,
-                uploads.source(db, each.program).entry if with_sources else None,
-            )
-            for id, each in sorted(players.items())
-        },
+        players={id: _player(db, each, with_sources) for id, each in sorted(players.items())},
         roster=[manifest.ArchivedEvent(each.entrant_id, each.at, each.kind, each.player) for each in events],
         stages=stages,
     )
@@ -105,6 +98,14 @@ def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedSta
     )
 
 
+def _player(db: Database, player: entrants.PlayerRecord, with_source: bool) -> manifest.ArchivedPlayer:
+    known = player.entrant_id, player.program, player.language
+    if not with_source:
+        return manifest.ArchivedPlayer(*known)
+    source = uploads.source(db, player.program)
+    return manifest.ArchivedPlayer(*known, source.entry, source.plan, list(source.attachments))
+
+
 def _standings(content: Content) -> manifest.ArchivedStandings:
     return manifest.ArchivedStandings(content.roll, [line.row for line in content.lines], content.details)
 
@@ -120,11 +121,16 @@ def replays_of(
             yield stage, match, unpack(results.recording(db, record).replay).copy_for(names, {})
 
 
-def sources_of(db: Database, archived: Manifest) -> Iterator[tuple[str, bytes]]:
+def sources_of(db: Database, archived: Manifest) -> Iterator[tuple[str, IO[bytes]]]:
     for id, player in archived.players.items():
         if player.entry is not None:
-            packed = io.BytesIO()
-            with zipfile.ZipFile(packed, "w") as inner:
-                for name, data in uploads.source(db, player.program).files.items():
-                    inner.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
-            yield source_file(id), packed.getvalue()
+            source = uploads.source(db, player.program)
+            with tempfile.TemporaryFile(dir=db.folder) as packed:
+                with zipfile.ZipFile(packed, "w") as inner:
+                    for name, data in source.files.items():
+                        inner.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+                    for name, each in source.attachments.items():
+                        with each.open() as content, inner.open(zipfile.ZipInfo(name), "w") as member:
+                            shutil.copyfileobj(content, member)
+                packed.seek(0)
+                yield source_file(id), packed

@@ -26,15 +26,20 @@ class Writer:
         self._zip = zipfile.ZipFile(file, "w")
         self._hashes: dict[str, str] = {}
 
-    def _write(self, name: str, data: bytes) -> None:
+    def _write(self, name: str, data: bytes | IO[bytes]) -> str:
         info = zipfile.ZipInfo(name)  # with a fixed date, so that the same contest gives the same bytes
-        info.external_attr = 0o100644 << 16
-        self._zip.writestr(info, data, zipfile.ZIP_DEFLATED)
+        info.external_attr, info.compress_type = 0o100644 << 16, zipfile.ZIP_DEFLATED
+        file, digest = io.BytesIO(data) if isinstance(data, bytes) else data, hashlib.sha256()
+        with self._zip.open(info, "w") as member:
+            while chunk := file.read(1 << 20):
+                member.write(chunk)
+                digest.update(chunk)
+        return digest.hexdigest()
 
-    def add(self, name: str, data: bytes) -> None:
-        self._write(name, data)
+    def add(self, name: str, data: bytes | IO[bytes]) -> None:
+        digest = self._write(name, data)
         if not name.endswith(".replay"):  # those have checksums of their own
-            self._hashes[name] = hashlib.sha256(data).hexdigest()
+            self._hashes[name] = digest
 
     def finish(self, manifest: Manifest) -> None:
         self._write(FILE_NAME, msgspec.json.encode(msgspec.structs.replace(manifest, files=self._hashes)))
@@ -112,7 +117,10 @@ class Reader:
     def files_in(self, name: str) -> dict[str, bytes]:
         """The files of a zip within the archive."""
         with _reading(name), zipfile.ZipFile(io.BytesIO(self.read(name) or b"")) as inner:
-            if sum(each.file_size for each in inner.infolist()) > 2 * limits.UNPACKED_MB * limits.MB:
+            if (
+                sum(each.file_size for each in inner.infolist())
+                > 2 * limits.unpacked_mb(limits.MAX_PACKED_MB) * limits.MB
+            ):
                 raise InputError(f"{name} unpacks to more than any upload may.")
             return {
                 each.filename: _bounded(_open_member(inner, each), name, MAX_FILE_MB)

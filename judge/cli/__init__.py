@@ -17,6 +17,7 @@ _OWN_COMMANDS = {
     "contest": "judge.cli.contests:contest",
     "user": "judge.cli.users:user",
     "doctor": "judge.cli.doctor:doctor",
+    "add-language": "judge.cli.languages:add_language",
     "worker": "judge.cli.operations:worker",
     "backup": "judge.cli.operations:backup",
     "restore": "judge.cli.operations:restore",

@@ -21,11 +21,27 @@ from judge.work.worker import Setup
 from sandbox import Site
 from sandbox.scratch import remove_abandoned
 from submissions import Source
-from submissions.languages import LANGUAGES
+from submissions.languages import LANGUAGES, add_languages
 
 MAX_BOTS = 5000
 
 Command: TypeAlias = Callable[..., None]
+
+
+def _with_languages(context: click.Context, parameter: click.Parameter, given: Any) -> Any:
+    """Adds the organizer's languages as the option is read, ahead of any bot or contest that names one."""
+    if given:
+        add_languages(given / "libraries" if parameter.name == "data" else Path(given))
+    return given
+
+
+def _data_folder() -> Path:
+    return Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
+
+
+def _servers_libraries() -> str | None:
+    return str(folder) if os.access(folder := _data_folder() / "libraries", os.R_OK) else None
+
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
 data_option = click.option(
@@ -34,6 +50,7 @@ data_option = click.option(
     envvar="JUDGE_DATA",
     default="judge-data",
     show_default=True,
+    callback=_with_languages,
     help="The data folder, created on first use. Also JUDGE_DATA.",
 )
 set_option = click.option(
@@ -63,7 +80,9 @@ libraries_option = click.option(
     "--libraries",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),
     envvar="JUDGE_LIBRARIES",
-    help="A folder with a subfolder of libraries per language. Also JUDGE_LIBRARIES.",
+    default=_servers_libraries,
+    callback=_with_languages,
+    help="A folder of libraries and added languages. Also JUDGE_LIBRARIES. [default: the data folder's]",
 )
 
 
@@ -97,8 +116,7 @@ def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: 
             f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder."
         ) from error
     remove_abandoned(Site(cache).scratch_root)
-    data = Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
-    return Setup(str(cache.resolve()), (str(data),), confined, libraries, memory_mb=memory_mb)
+    return Setup(str(cache.resolve()), (str(_data_folder()),), confined, libraries, memory_mb=memory_mb)
 
 
 def plays_bots(command: Command) -> Command:

@@ -36,8 +36,6 @@ def cases_as_zip(contest: Contest, count: int) -> bytes:
 
 def files_in(name: str, data: bytes) -> dict[str, bytes]:
     try:
-        if len(data) > limits.PACKED_MB * limits.MB:
-            raise Refusal(f"The file is too large: the limit is {limits.PACKED_MB} MB.")
         return archives.read_zip(data) if archives.is_zip(name, data) else {name: data}
     except Refusal as refusal:
         raise InputError(str(refusal)) from refusal

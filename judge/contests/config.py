@@ -17,7 +17,7 @@ from judge.contests import times
 from judge.errors import InputError
 from judge.formats import FORMATS, Format, read_format, usual_format
 from judge.matches.answers import takes_answer_files
-from judge.matches.bots import language_named
+from judge.matches.bots import MAX_UPLOAD_MB, UPLOAD_MB, language_named
 from judge.store.stages import StageRules
 from judge.text.names import plain_line, plain_text
 from judge.text.validation import convert, game_settings, parse_toml, unknown
@@ -70,6 +70,7 @@ class Config(Struct, frozen=True, kw_only=True):
     intervals: Literal["private", "public"] = "private"  # who sees how sure each rank is
     invite_code: Annotated[str, Meta(max_length=200)] = ""
     submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None
+    upload_mb: Annotated[int, Meta(ge=1, le=MAX_UPLOAD_MB)] = UPLOAD_MB
     about: Annotated[str, Meta(max_length=100_000)] = ""  # Markdown, for prizes and the venue
     settings: dict[str, Any] = {}
     stages: tuple[StageConfig, ...] = ()

@@ -10,6 +10,7 @@ from games import Game, UnknownGame, load_game
 from judge.contests import times
 from judge.contests.config import Config, format_of
 from judge.formats import Format
+from judge.matches.bots import UPLOAD_MB
 from judge.matches.game_record import rule_page_of, stand_in, why_unfit
 from judge.store import Database, contests, stages
 from judge.store.contests import ContestRecord, Epoch
@@ -33,6 +34,11 @@ class Contest:
     @property
     def id(self) -> int:
         return self.record.id
+
+    @property
+    def upload_mb(self) -> int:
+        """Answer files are scored in memory, so their limit cannot be raised."""
+        return min(self.config.upload_mb, UPLOAD_MB) if self.format.takes_answers else self.config.upload_mb
 
     @property
     def slug(self) -> str:

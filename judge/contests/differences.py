@@ -23,6 +23,7 @@ LABELS = {
     "prizes": "The last place of each prize",
     "intervals": "Who sees how sure each rank is",
     "submissions_per_day": "Submissions a day",
+    "upload_mb": "Largest upload, in MB",
     "invite_code": "Invite code",
     "languages": "Languages",
     "format": "Format",

@@ -1,8 +1,10 @@
 """Joining a contest, uploading a bot, and the verdict on an upload."""
 
 import hmac
+import io
+from contextlib import nullcontext
 from itertools import count
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from judge.contests import answer_files, languages, times
 from judge.contests.contest import Contest, reloaded
@@ -21,7 +23,7 @@ from judge.store.users import User
 from judge.text.names import MAX_NAME, clean_line, name_key
 from judge.text.validation import unknown
 from judge.work.tasks import Check
-from submissions import Source
+from submissions import Attachment, Source
 
 MAX_WAITING = 50
 PRACTICE_PER_HOUR = 60
@@ -29,10 +31,15 @@ PRACTICE_PER_HOUR = 60
 
 class Upload(NamedTuple):
     file_name: str
-    data: bytes
+    data: bytes | IO[bytes]
     received_at: float
     is_practice: bool = False  # it only plays a house bot, and is not entered
     opponent: str = ""
+
+    def rewound(self) -> IO[bytes]:
+        file = io.BytesIO(self.data) if isinstance(self.data, bytes) else self.data
+        file.seek(0)
+        return file
 
 
 def join(db: Database, contest: Contest, user: User, name: str = "", invite_code: str = "") -> Entrant:
@@ -144,18 +151,19 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
         return _submit_answers(db, contest, entrant, upload)
     if not (allowed := languages.allowed(db, contest)):
         raise NotAllowed("This server has none of the contest's languages. Please tell the organizer.")
-    return _store(
-        db, contest, entrant, upload, bots.read_upload(contest.game, upload.file_name, upload.data, allowed)
-    )
+    source = bots.read_upload(contest.game, upload.file_name, upload.data, allowed, contest.upload_mb)
+    return _store(db, contest, entrant, upload, source)
 
 
 def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
     """Answers need no worker, so they get their verdict at once, unless they have to wait for the game."""
     name, ungraded = _plain_file_name(upload.file_name), answer_files.UNGRADED
+    if len(data := upload.rewound().read((contest.upload_mb << 20) + 1)) > contest.upload_mb << 20:
+        raise InputError(f"The file is too large: the limit is {contest.upload_mb} MB.")
     if contest.is_resting or any(each.is_waiting for each in uploads.of_entrant(db, entrant.id)):
-        answer_files.files_in(name, upload.data)  # what can be refused without the game is refused now
+        answer_files.files_in(name, data)  # what can be refused without the game is refused now
         return _store(db, contest, entrant, upload, ungraded)
-    graded = answer_files.grade(contest, name, upload.data)
+    graded = answer_files.grade(contest, name, data)
     with db.transaction():
         return _conclude_answers(db, contest, _store(db, contest, entrant, upload, ungraded), graded)
 
@@ -193,6 +201,7 @@ def _conclude_answers(
 
 
 def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, source: Source) -> Submission:
+    original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
         check_admission(db, reloaded(db, contest), entrant, upload.received_at, upload.is_practice)
         if not upload.is_practice:
@@ -203,7 +212,7 @@ def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, sou
             player=entrants.player_for(db, entrant.id, uploads.keep_source(db, source)),
             received_at=upload.received_at,
             file_name=_plain_file_name(upload.file_name) or source.entry,
-            original=uploads.keep_blob(db, upload.data),
+            original=uploads.keep_attachment(db, original),
             is_practice=upload.is_practice,
             opponent=(upload.is_practice and upload.opponent) or contest.game.sparring_partner,
         )

@@ -7,11 +7,13 @@ from functools import partial
 from types import TracebackType
 from typing import Self
 
+from msgspec.structs import replace
+
 from games import load_game
 from judge.matches.budget import Budget
 from judge.matches.functions import play_functions
 from judge.matches.programs import play_programs
-from judge.matches.values import Match, Result
+from judge.matches.values import BotFault, Match, Result
 from judge.matches.warm_bots import OverBudget, WarmBots, keys_of
 from submissions import Workshop
 from submissions.languages import LANGUAGES
@@ -48,6 +50,8 @@ class Arena:
                 result.worker = socket.gethostname()
                 for program, report in zip(match.programs, result.seats, strict=True):
                     report.runtime = self._runtime(program)
+                    if report.faults and not report.legal_moves:
+                        self._advise(program, report.faults)
         return results
 
     def play_one(
@@ -89,6 +93,11 @@ class Arena:
                 results[index] = result
                 del waiting[index]
         return results
+
+    def _advise(self, program: str, faults: list[BotFault]) -> None:
+        detail = faults[0].detail
+        if (advice := self.workshop.advice(self.workshop.source(program), detail)) not in detail:
+            faults[0] = replace(faults[0], detail=detail + advice)
 
     def _runtime(self, program: str) -> str:
         if program not in self._runtimes:

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import submissions
 from games import Game
 from judge.errors import InputError
 from judge.text.validation import unknown
-from sandbox import Policy, think
+from sandbox import Policy
+from sandbox.think import PYTHON_MODULES
 from submissions import Refusal, Source, limits
 from submissions.languages import LANGUAGES, language_of
 
-UPLOAD_MB = limits.PACKED_MB
+UPLOAD_MB, MAX_UPLOAD_MB = limits.PACKED_MB, limits.MAX_PACKED_MB
 _ALIASES = {
     "js": "javascript",
     "node": "javascript",
@@ -21,11 +22,15 @@ _ALIASES = {
     "c++": "cpp",
     "rs": "rust",
     "golang": "go",
+    "ts": "typescript",
+    "kt": "kotlin",
+    "c#": "csharp",
+    "cs": "csharp",
 }
 
 
 def languages_of(game: Game[Any]) -> tuple[str, ...]:
-    return think.LANGUAGES if game.style == "function" else tuple(LANGUAGES)
+    return tuple(name for name, each in LANGUAGES.items() if each.think_host or game.style != "function")
 
 
 def language_named(given: str, game: Game[Any]) -> str:
@@ -45,9 +50,9 @@ def starters_of(game: Game[Any], languages: Collection[str]) -> dict[str, Path]:
     return {name: found[name] for name in languages if name in found}
 
 
-def published_limits(game: Game[Any], takes_answers: bool) -> list[str]:
+def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLOAD_MB) -> list[str]:
     upload = (
-        f"An upload may have {limits.PACKED_MB} MB. A zip may unpack to {limits.UNPACKED_MB} MB,"
+        f"An upload may have {upload_mb} MB. A zip may unpack to {limits.unpacked_mb(upload_mb)} MB,"
         f" in {limits.FILES:,} files and {limits.FOLDER_DEPTH} levels of folders."
     )
     if takes_answers:
@@ -55,13 +60,14 @@ def published_limits(game: Game[Any], takes_answers: bool) -> list[str]:
     if game.style == "function":
         return [
             f"The bot is one file of at most {limits.THINK_SOURCE_MB} MB, which may come in a zip.",
+            f"In Python it can import {', '.join(PYTHON_MODULES)}. JavaScript and TypeScript import nothing.",
             upload,
         ]
     return [
         upload,
         f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
         f"A bot may run {Policy.threads} threads, all on its clock, and keep {Policy.scratch_mb} MB of files"
-        " in its working folder. It has no network and cannot start other programs.",
+        " beside a copy of its own, for one match. It has no network and cannot start other programs.",
     ]
 
 
@@ -78,10 +84,16 @@ def _may_be(text: str, language: str) -> bool:
     return language in ("c", "cpp") and "#include" in text  # the two cannot be told apart for sure
 
 
-def read_upload(game: Game[Any], name: str, data: bytes, languages: Collection[str] | None = None) -> Source:
+def read_upload(
+    game: Game[Any],
+    name: str,
+    data: bytes | IO[bytes],
+    languages: Collection[str] | None = None,
+    upload_mb: int = UPLOAD_MB,
+) -> Source:
     try:
         return submissions.read_upload(
-            name, data, languages or languages_of(game), think=game.style == "function"
+            name, data, languages or languages_of(game), game.style == "function", upload_mb
         )
     except Refusal as refusal:
         raise InputError(str(refusal)) from refusal

@@ -16,6 +16,7 @@ from judge.matches.verdicts import CUT_SHORT, VERDICTS
 from judge.text.words import duration
 from sandbox.think import host_launch
 from submissions import BuildFailure
+from submissions.languages import LANGUAGES
 
 TRIAL_CPU_S = 15.0
 SLOW_S = 30.0
@@ -38,7 +39,7 @@ def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None
     source, memory_mb = workshop.source(program), match.settings["memory_mb"]
     build_log = ""
     if game.style == "function":
-        launch = host_launch(source.language, workshop.site, memory_mb, fast=False)
+        launch = host_launch(LANGUAGES[source.language].think_host, workshop.site, memory_mb, fast=False)
     else:
         try:
             built = workshop.build(source, memory_mb, game.sample_input.encode())

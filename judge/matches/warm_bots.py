@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from judge.matches.values import Match
 from sandbox.think import ThinkBot
-from submissions import Workshop
+from submissions import BuildFailure, Workshop
 
 WARM_BOTS = 24
 _GUESS_MB = 40.0
@@ -24,6 +24,14 @@ class OverBudget(Exception):
     """The bots of the matches in hand do not fit together after all."""
 
 
+def think_bot(workshop: Workshop, key: BotKey) -> ThinkBot:
+    source = workshop.source(key.program)
+    try:
+        return ThinkBot(*workshop.think_code(source), workshop.site, key.memory_mb, key.fast)
+    except BuildFailure as failure:
+        return ThinkBot.unloadable(str(failure), workshop.site)
+
+
 class WarmBots:
     def __init__(self, workshop: Workshop, budget_mb: float) -> None:
         self._workshop, self._budget_mb = workshop, budget_mb
@@ -32,10 +40,7 @@ class WarmBots:
 
     def get(self, key: BotKey) -> ThinkBot:
         if key not in self._running:
-            source = self._workshop.source(key.program)
-            self._running[key] = ThinkBot(
-                source.language, source.entry_text(), self._workshop.site, key.memory_mb, key.fast
-            )
+            self._running[key] = think_bot(self._workshop, key)
         self._running.move_to_end(key)
         return self._running[key]
 

@@ -1,15 +1,18 @@
 """Submissions, with the bytes that were sent and the programs that they were read as."""
 
 import hashlib
+import shutil
+import tempfile
 import zlib
-from typing import Literal, TypeAlias
+from functools import partial
+from typing import IO, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 from judge.matches.trials import Trial
 from judge.store.database import Database
-from submissions import Source
+from submissions import Attachment, Source
 
 UploadStatus: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
 
@@ -52,14 +55,39 @@ def blob(db: Database, digest: str) -> bytes:
     return bytes(db.value("SELECT data FROM blobs WHERE digest = ?", digest))
 
 
+def keep_attachment(db: Database, attachment: Attachment) -> str:
+    """Stores a blob that is too large to hold in memory."""
+    with db.transaction():
+        if not db.value("SELECT 1 FROM blobs WHERE digest = ?", attachment.digest):
+            row = db.write("INSERT INTO blobs VALUES (?, zeroblob(?))", attachment.digest, attachment.size)
+            with (
+                attachment.open() as file,
+                db.connection.blobopen("blobs", "data", row.lastrowid or 0) as kept,
+            ):
+                shutil.copyfileobj(file, kept)
+    return attachment.digest
+
+
+def open_blob(db: Database, digest: str) -> IO[bytes]:
+    """A copy, which any thread may read at any pace without holding up the database."""
+    copy = tempfile.SpooledTemporaryFile(1 << 20, dir=str(db.folder))  # noqa: SIM115
+    row = db.value("SELECT rowid FROM blobs WHERE digest = ?", digest)
+    with db.connection.blobopen("blobs", "data", row, readonly=True) as kept:
+        shutil.copyfileobj(kept, copy)
+    copy.seek(0)
+    return copy
+
+
 def keep_source(db: Database, source: Source) -> str:
+    for each in source.attachments.values():
+        keep_attachment(db, each)
     digest = keep_blob(db, source.pack())
     db.insert("programs", "IGNORE", digest=digest, language=source.language)
     return digest
 
 
 def source(db: Database, program: str) -> Source:
-    return Source.unpack(blob(db, program))
+    return Source.unpack(blob(db, program), partial(open_blob, db))
 
 
 def keep_off_fast_path(db: Database, program: str) -> None:

@@ -12,7 +12,7 @@ from sandbox import Failure, Policy, Process, SandboxError
 from sandbox.meters import counts_waiting
 from sandbox.probes import Protection, landlock_version, try_protections
 from submissions import BuildFailure, Workshop, read_upload
-from submissions.languages import LANGUAGES, Language
+from submissions.languages import LANGUAGES, Language, add_languages
 
 _GREETING = b"hello\n"
 _MEMORY_MB = 256
@@ -70,13 +70,14 @@ def require_essentials(workshop: Workshop) -> Checkup:
 
 
 def _try_languages(workshop: Workshop, is_safe: bool) -> Iterator[LanguageReport]:
+    for name, problem in (add_languages(workshop.libraries) if workshop.libraries else {}).items():
+        yield LanguageReport(f"{name}.toml", f"{name}.toml", False, "?", "", [], problem)
     for language in LANGUAGES.values():
         if not (version := language.version()):
             problem = f"Not installed. {language.how_to_install}"
         else:
             problem = _try_echo(workshop, language) if is_safe else "Not tried, for lack of a sandbox."
-        own = workshop.libraries_of(language)
-        libraries = language.bundled_libraries() + (language.list_libraries(own) if own else [])
+        libraries = workshop.libraries_on_offer(language)
         yield LanguageReport(
             language.name, language.title, not problem, version, language.flags, libraries, problem
         )

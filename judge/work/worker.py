@@ -18,6 +18,7 @@ from judge.work.machine import stay_on_core, usable_cores
 from judge.work.tasks import decode_task, perform
 from sandbox import Site
 from submissions import Workshop
+from submissions.languages import add_languages
 
 IDLE_S = 30  # after this long without work, the warm bots are let go
 
@@ -43,6 +44,8 @@ class Setup(msgspec.Struct, frozen=True):
 
     def workshop(self) -> Workshop:
         site = Site(Path(self.root), tuple(map(Path, self.secrets)), self.confined)
+        if self.libraries:
+            add_languages(Path(self.libraries))
         return Workshop(site, Path(self.libraries) if self.libraries else None)
 
 

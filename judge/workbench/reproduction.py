@@ -15,7 +15,8 @@ from judge.matches.programs import ProgramSeat
 from judge.matches.replays import RecordedQuestion, Replay, Replayer
 from judge.matches.values import SeatReport
 from judge.matches.verdicts import CUT_SHORT
-from sandbox.think import Conversation, ThinkBot
+from judge.matches.warm_bots import BotKey, think_bot
+from sandbox.think import Conversation
 from submissions import Source, Workshop
 
 
@@ -96,8 +97,8 @@ def _begin_program(
 def _begin_function(
     live: LiveMatch, seat: int, workshop: Workshop, stack: ExitStack
 ) -> Callable[[RecordedQuestion], Any]:
-    source, report = workshop.source(live.match.programs[seat]), live.reports[seat]
-    bot = ThinkBot(source.language, source.entry_text(), workshop.site, live.settings.memory_mb, fast=False)
+    report = live.reports[seat]
+    bot = think_bot(workshop, BotKey(live.match.programs[seat], live.settings.memory_mb, fast=False))
     conversation = Conversation(0, live.match.bot_seed(seat))
     stack.enter_context(closing(bot))
     stack.callback(lambda: setattr(report, "log", conversation.log.text()))

@@ -17,5 +17,6 @@ A `slot` names the match whose histories the host keeps; each is cut to `start` 
 """
 
 from sandbox.think.bot import LANGUAGES, Conversation, Question, ThinkBot, host_launch
+from sandbox.think.pyhost.modules import MODULES as PYTHON_MODULES
 
-__all__ = ["LANGUAGES", "Conversation", "Question", "ThinkBot", "host_launch"]
+__all__ = ["LANGUAGES", "PYTHON_MODULES", "Conversation", "Question", "ThinkBot", "host_launch"]

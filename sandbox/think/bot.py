@@ -91,6 +91,13 @@ class ThinkBot:
         self._fast_cpu_s = 0.0
         self.peak_mb = 0.0  # the most that its hosts have held at once
 
+    @staticmethod
+    def unloadable(reason: str, site: Site) -> "ThinkBot":
+        """Stands in for a file that did not build."""
+        bot = ThinkBot("", "", site, 0, fast=False)
+        bot._unloadable = Failure(Cause.UNLOADABLE, reason)
+        return bot
+
     def ask(self, conversations: Sequence[Conversation], questions: Sequence[Question]) -> list[Any]:
         """Answers the first few questions, at least one: each with a JSON value or a `Failure`."""
         answers = None

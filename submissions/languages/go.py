@@ -1,39 +1,164 @@
 """Go, without cgo and without downloads."""
 
+import hashlib
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from submissions.languages.language import BINARY, Language, Project, Step, ask, compiler, run_binary
+from submissions.errors import BuildFailure
+from submissions.languages.language import (
+    BINARY,
+    WORK,
+    Language,
+    Project,
+    Recipe,
+    Step,
+    ask,
+    compiler,
+    file_names,
+    run_binary,
+)
+
+_DOWNLOADS = "pkg/mod/cache/download"  # in a GOPATH, laid out as a module proxy is
+_CACHE = ".cache/go-build"  # where Go looks in a home folder
+_IMPORT = re.compile(
+    r'(?:^\s{0,9}(?:[\w.]+ )?|import ?\(?|; ?)"(?!cmd|builtin)([a-z][a-z0-9/]{1,40})"(?![,:])', re.M
+)
+_MAIN_PACKAGES = '{{if eq .Name "main"}}{{range .GoFiles}}{{$.Dir}}/{{.}}\n{{end}}{{end}}'
+_MAIN = re.compile(rb"^func\s+main\s*\(|[;}]\s*func\s+main\s*\(", re.M)
 
 
-def _recipes(project: Project) -> list[list[Step]]:
-    root = Path(ask("go", "env", "GOROOT") or "/usr/lib/go")
-    env = {
-        "GOROOT": str(root),
-        "CGO_ENABLED": "0",
-        "GOPROXY": "off",
-        "GOTOOLCHAIN": "local",
+def _numbers(version: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d{1,9}", version)]
+
+
+def _modules_in(folder: Path) -> dict[str, list[str]]:
+    """The versions of each module that `go mod download` has put in a GOPATH, the newest last."""
+    found: dict[str, list[str]] = {}
+    for file in sorted((folder / _DOWNLOADS).rglob("@v/*.zip"), key=lambda each: _numbers(each.stem)):
+        escaped = file.parents[1].relative_to(folder / _DOWNLOADS).as_posix()
+        found.setdefault(re.sub(r"!(\w)", lambda letter: letter[1].upper(), escaped), []).append(file.stem)
+    return found
+
+
+def _libraries_in(folder: Path) -> list[str]:
+    modules = [f"{name} {versions[-1]}" for name, versions in _modules_in(folder).items()]
+    return modules + (file_names(folder / "src") if (folder / "src").is_dir() else [])
+
+
+def _fitted(text: str, modules: dict[str, list[str]]) -> str:
+    """A go.mod that asks for no newer Go than ours, and for the versions of modules that are on offer."""
+    ours = _numbers(ask("go", "env", "GOVERSION") or "1.16")[:2]
+
+    def go_line(line: re.Match[str]) -> str:
+        return "go " + ".".join(map(str, min(_numbers(line[1])[:2], ours)))
+
+    def requirement(line: re.Match[str]) -> str:
+        versions = modules.get(line[1], [line[2]])
+        return f"{line[1]} {line[2] if line[2] in versions else versions[-1]}"
+
+    text = re.sub(r"(?m)^go (\d\S*)", go_line, re.sub(r"(?m)^toolchain .*", "", text))
+    return re.sub(r"(?<!\S)(\S{1,200}) (v\d\S*)", requirement, text)
+
+
+def _steps(project: Project) -> Iterator[Step | str]:
+    root, code = (
+        Path(ask("go", "env", "GOROOT") or "/usr/lib/go"),
+        " ".join(map(project.text, project.named(".go"))),
+    )
+    env = {"GOROOT": str(root), "CGO_ENABLED": "0", "GOPROXY": "off", "GOTOOLCHAIN": "local", "GOWORK": "off"}
+    # Debian's GOROOT is made of links into /usr/share.
+    readable = [root, *root.iterdir(), *root.glob("pkg/*")]
+
+    # The standard library is compiled by a step that sees no upload. Each build gets a copy of that cache.
+    shared = (
+        project.site.root.resolve() / "go" / hashlib.sha256(f"{root} {_version()}".encode()).hexdigest()[:16]
+    )
+    standard = {name for name in _IMPORT.findall(code) if any((root / "src" / name).glob("*.go"))} | {
+        "runtime"
+    }
+    prepare = compiler(
+        [root / "bin/go", "build", *sorted(standard)], readable, GOCACHE=str(shared / _CACHE), **env
+    )
+    yield replace(prepare, shared=shared)
+
+    modules = _modules_in(project.libraries) if project.libraries else {}
+    (work := project.root / WORK).mkdir(exist_ok=True)
+    go_mod, flags = project.root / "go.mod", ["-buildvcs=false", "-modcacherw"]
+    if not go_mod.exists() and (used := [name for name in modules if f'"{name}' in code]):
+        go_mod.write_text("module bot\ngo 1.99\n" + "".join(f"require {name} v0\n" for name in used))
+    if go_mod.is_file():
+        is_vendored = "vendor/modules.txt" in project.files
+        go_mod.write_text(
+            _fitted(go_mod.read_text("utf-8", "replace"), {} if is_vendored else modules), "utf-8"
+        )
+        flags += ["-mod=vendor" if is_vendored else "-mod=mod"]
+    env |= {
         "GO111MODULE": "auto",
+        "GOFLAGS": " ".join(flags),
+        "GOSUMDB": "off",
+        "GOMODCACHE": str(work / "modules"),
     }
     if project.libraries:
-        env["GOPATH"] = str(project.libraries)
-    package = f"./{PurePosixPath(project.entry).parent}"
-    command: list[str | Path] = [root / "bin/go", "build", "-buildvcs=false", "-o", BINARY, package]
-    # Debian's GOROOT is made of links into /usr/share.
-    return [[compiler(command, [root, *root.iterdir(), *root.glob("pkg/*"), *project.library_paths], **env)]]
+        env |= {
+            "GOPATH": str(project.libraries),
+            "GOPROXY": f"{(project.libraries / _DOWNLOADS).as_uri()},off",
+        }
+
+    def go(*arguments: str) -> Step:
+        step = compiler([root / "bin/go", *arguments], [*readable, *project.library_paths], **env)
+        return replace(step, launch=replace(step.launch, home=shared))
+
+    main = project.entry
+    if project.plan.is_guess:
+        yield replace(
+            go("list", "-e", "-find", "-f", _MAIN_PACKAGES, "./..."), is_quiet=True, output=work / "files"
+        )
+        listed = set(map(Path, (work / "files").read_text("utf-8", "replace").splitlines()))
+        mains = [
+            name
+            for name, data in project.files.items()
+            if project.root / name in listed and _MAIN.search(data)
+        ]
+        main = _chosen(project, mains) if mains else main
+    yield f"It starts from {main}."
+    yield go("build", "-o", BINARY, f"./{PurePosixPath(main).parent}")
+    with (project.root / BINARY).open("rb") as made:
+        if made.read(7) == b"!<arch>":
+            raise BuildFailure(f"{main} is not in the package main.")
+
+
+def _chosen(project: Project, mains: list[str]) -> str:
+    """Commands in folders of their own go by the folders' names."""
+    by_folder = {str(PurePosixPath(name).parent): name for name in mains}
+    if "." in by_folder and not project.plan.program:
+        return by_folder["."]
+    return by_folder[project.program_among(by_folder)]
+
+
+def _version() -> str | None:
+    return ask("go", "version")
 
 
 GO = Language(
     name="go",
     title="Go",
     suffixes=(".go",),
-    flags="go build, with CGO_ENABLED=0",
+    flags="go build, by its go.mod if it has one, with CGO_ENABLED=0",
     how_to_install="Install Debian's golang-go.",
     echo='package main\nimport ("io"; "os")\nfunc main() { io.Copy(os.Stdout, os.Stdin) }',
     telltale=r"^package main$",
-    main_pattern=re.compile(rb"\bfunc\s+main\s*\("),
-    version=lambda: ask("go", "version"),
-    recipes=_recipes,
+    main_pattern=_MAIN,
+    version=_version,
+    recipes=lambda project: [
+        Recipe("by its go.mod" if project.plan.build_files else "by go build", _steps(project))
+    ],
     run=run_binary,
     lone_file_name=lambda text: "main.go",
+    finds_main=True,
+    build_files=("go.mod",),
+    list_libraries=_libraries_in,
+    missing_library=r'providing package (\S+?):|provides package (\S+?);|cannot find package "(\S+)"'
+    r"|(\S+@v\S+?): module lookup disabled|downloading (\S+ \S+)\n(?:go: .*\n)*.*(?:lookup disabled|file:)",
 )

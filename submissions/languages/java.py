@@ -1,27 +1,38 @@
-"""Java. Jars in the upload are on the class path."""
+"""Java and Kotlin. Maven's and Gradle's layouts are followed, but neither is run: both would download."""
 
+import os
 import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from sandbox import Launch
-from submissions.languages.language import Language, Project, Step, ask, is_aside, locate
+from submissions.errors import BuildFailure
+from submissions.languages.choice import is_aside
+from submissions.languages.classfile import source_of_main
+from submissions.languages.language import Language, Project, Recipe, Step, ask, locate
 
-_CLASSES = ".classes"
+_CLASSES, _MAIN_CLASS = ".classes", ".main-class"
 # One collector thread and the fewest compiler threads, since every thread is on the bot's clock.
 _TUNING = ("-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-Xss64m", "-Xrs")
 # Left alone, the JVM prints its warnings on stdout, where they would be read as moves.
 _QUIET = (
     "-Xlog:disable",
     "-XX:+DisplayVMOutputToStderr",
+    "-XX:+IgnoreUnrecognizedVMOptions",  # the next one exists only on Linux
     "-XX:-UseContainerSupport",
     "-XX:+DisableAttachMechanism",
     "-Dfile.encoding=UTF-8",
 )
+_FOR_COMPILERS = (*_TUNING, *_QUIET, "-XX:TieredStopAtLevel=1", "-Xmx1g")
 _DEBIAN_JARS = (Path("/usr/share/java/gson.jar"), Path("/usr/share/java/com.android.json.jar"))
 _PUBLIC_TYPE = re.compile(
     r"^public\s+(?:(?:final|abstract|strictfp)\s+)*(?:class|enum|record|interface)\s+(\w{1,60})", re.M
 )
-_MAIN_IN_CLASS_FILE = (b"\x01\x00\x04main", b"([Ljava/lang/String;)V")
+_PACKAGE = re.compile(r"^\s{0,99}package\s+([\w.]+)", re.M)
+_DECLARED_MAIN = re.compile(r"""(?i)main-?class(?:name)?(?:\.set)?['"\s>=:(]{1,20}([\w.$]+)""")
 
 
 def _host_jars() -> list[Path]:
@@ -35,48 +46,149 @@ def _jar_titles() -> list[str]:
     ]
 
 
-def _launch(
-    tool: str, project: Project, options: list[str], arguments: list[str], home: Path | None
-) -> Launch:
+def _kotlin_jars(pattern: str) -> list[Path]:
+    """Its makers' zip and Debian have them beside bin. conda-forge has them under libexec."""
+    top = locate("kotlinc").parents[1]
+    return sorted([*top.glob(f"lib/{pattern}.jar"), *top.glob(f"libexec/kotlin/lib/{pattern}.jar")])
+
+
+def _kotlin_runtime(project: Project) -> list[Path]:
+    patterns = ("kotlin-stdlib", "kotlin-stdlib-jdk[78]", "kotlin-reflect")
+    return [jar for each in patterns for jar in _kotlin_jars(each)] if project.entry.endswith(".kt") else []
+
+
+def _source_folders(project: Project) -> list[str]:
+    """Where its packages begin, and its resources."""
+    folders = {
+        match[0]
+        for name in (*project.files, *project.attachments)
+        if (match := re.match(r"(.*/)?(src/main/)?res(ources)?(?=/)", name)) and not is_aside(name)
+    }
+    for name in project.named(".java", ".kt"):
+        package = _PACKAGE.search(project.text(name))
+        folder = f"/{PurePosixPath(name).parent}"
+        if not is_aside(name):
+            folders.add(folder.removesuffix(f"/{package[1].replace('.', '/')}" if package else "")[1:] or ".")
+    return sorted(folders)[:200]
+
+
+def _class_path(project: Project) -> str:
+    own = [name for name in project.named(".jar") if "gradle-wrapper" not in name]
+    offered = [jar for folder in project.library_paths for jar in sorted(folder.glob("*.jar"))]
+    jars = [*own, *offered, *_host_jars(), *_kotlin_runtime(project)]
+    return os.pathsep.join(map(str, dict.fromkeys([_CLASSES, *jars, ".", *_source_folders(project)])))
+
+
+def _launch(tool: str, project: Project, *arguments: str) -> Launch:
     jdk = locate("javac").parents[1]
-    jars = [project.folder / name for name in project.named(".jar")]
-    jars += [jar for folder in project.library_paths for jar in sorted(folder.glob("*.jar"))] + _host_jars()
-    class_path = ":".join(str(path) for path in (project.folder / _CLASSES, *jars, project.folder))
+    kotlin = _kotlin_jars("*") if project.entry.endswith(".kt") else []
     return Launch(
-        command=(str(jdk / "bin" / tool), *options, "-cp", class_path, *arguments),
-        readable=(jdk, *Path("/etc").glob("java*"), *_host_jars(), *project.library_paths),
-        home=home,
+        command=(str(jdk / "bin" / tool), *arguments),
+        readable=(jdk, *Path("/etc").glob("java*"), *_host_jars(), *kotlin, *project.library_paths),
         probes_network=True,
     )
 
 
-def _recipes(project: Project) -> list[list[Step]]:
-    options = [f"-J{flag}" for flag in (*_TUNING, *_QUIET, "-XX:TieredStopAtLevel=1", "-Xmx1g")]
+def _units(project: Project, suffix: str) -> list[str]:
+    return [
+        f"./{name}"
+        for name in project.named(suffix)
+        if name == project.entry or not (is_aside(name) or name.endswith("module-info.java"))
+    ]
+
+
+def _javac(project: Project, units: list[str]) -> Step:
     # -proc:none, or javac would run annotation processors out of the uploaded jars.
-    options += ["-proc:none", "-encoding", "UTF-8", "-d", _CLASSES]
-    units = [name for name in project.named(".java") if name == project.entry or not is_aside(name)]
-    return [[Step(_launch("javac", project, options, [f"./{name}" for name in units], None))]]
+    options = ["-proc:none", "-encoding", "UTF-8", "-d", _CLASSES, "-cp", _class_path(project)]
+    return Step(
+        _launch("javac", project, *units, *options, *(f"-J{flag}" for flag in _FOR_COMPILERS)),
+        shown_as=f"javac {' '.join(units)}",
+    )
+
+
+def _kotlinc(project: Project, *arguments: str) -> Launch:
+    """The compiler without its shell script, which would need to start programs."""
+    (jar,) = _kotlin_jars("kotlin-compiler")
+    start = [f"-Djava.io.tmpdir={_CLASSES}", "-cp", str(jar.with_name("kotlin-preloader.jar"))]
+    start += ["org.jetbrains.kotlin.preloading.Preloader", "-cp", str(jar)]
+    start += ["org.jetbrains.kotlin.cli.jvm.K2JVMCompiler"]
+    launch = _launch(
+        "java",
+        project,
+        *_FOR_COMPILERS,
+        *start,
+        "-kotlin-home",
+        str(jar.parents[1]),
+        *arguments,
+    )
+    return replace(launch, readable=(*launch.readable, jar.parents[1], Path("/usr/share/java")))
+
+
+def _steps(project: Project, only_entry: bool = False) -> Iterator[Step | str]:
+    (project.root / _CLASSES).mkdir(exist_ok=True)
+    java = [f"./{project.entry}"] if only_entry else _units(project, ".java")
+    if project.entry.endswith(".kt"):
+        units = [*_units(project, ".kt"), *java]
+        options = ["-jvm-target", "1.8", "-nowarn", "-d", _CLASSES, "-cp", _class_path(project)]
+        yield Step(_kotlinc(project, *units, *options), shown_as=f"kotlinc {' '.join(units)}")
+    if java:
+        yield _javac(project, java)
+    (project.root / _MAIN_CLASS).write_text(main := _main_class(project), encoding="utf-8")
+    yield f"It starts from the class {main}."
 
 
 def _main_class(project: Project) -> str:
-    """The class with `main` that came from the entry file. Only the compiled classes tell for sure."""
-    entry = PurePosixPath(project.entry)
-    classes = project.folder / _CLASSES
-    marks = (*_MAIN_IN_CLASS_FILE, entry.name.encode())
-    found = [file for file in classes.rglob("*.class") if all(map(file.read_bytes().__contains__, marks))]
-    found.sort(key=lambda file: (file.stem != entry.stem, "$" in file.stem, file))
-    return ".".join(found[0].relative_to(classes).with_suffix("").parts) if found else "Main"
+    folder, sources = project.root / _CLASSES, {}
+    for file in sorted(folder.rglob("*.class")):
+        if (name := f".classes/{file.relative_to(folder).as_posix()}") not in project.files and (
+            source := source_of_main(file.read_bytes())
+        ):
+            files = [each for each in project.named(source) if PurePosixPath(each).name == source]
+            package = PurePosixPath(name).relative_to(_CLASSES).with_name(source)
+            sources[".".join(file.relative_to(folder).with_suffix("").parts)] = min(
+                files or [source], key=lambda each: (not each.endswith(str(package)), each != project.entry)
+            )
+    if wanted := project.plan.program:
+        if wanted not in sources:
+            raise BuildFailure(
+                f"The class {wanted[:100]} has no main. These have: {', '.join(sources) or 'none'}."
+            )
+        return wanted
+    declared = _DECLARED_MAIN.findall(" ".join(map(project.text, project.plan.build_files)))
+    for name in declared if project.plan.is_guess else ():
+        if name in sources:
+            return str(name)
+    entry = PurePosixPath(project.main_among(set(sources.values())))
+    classes = [name for name, source in sources.items() if source == str(entry)]
+    return min(classes, key=lambda name: (name.rpartition(".")[2] != entry.stem, "$" in name))
+
+
+def _recipes(project: Project) -> Iterator[Recipe]:
+    layout = f", laid out as for its {project.plan.build_files[0]}" if project.plan.build_files else ""
+    yield Recipe(f"from all its sources{layout}", _steps(project))
+    if project.entry.endswith(".java") and len(_units(project, ".java")) > 1:
+        yield Recipe("from only the sources that its main needs", _steps(project, only_entry=True))
 
 
 def _run(project: Project, memory_mb: int) -> Launch:
     heap_mb = max(memory_mb - 64, memory_mb // 2)  # the rest is for the JVM itself
     options = [*_TUNING, *_QUIET, f"-Xmx{heap_mb}m", f"-Xms{heap_mb // 4}m", "-Djava.io.tmpdir=."]
-    return _launch("java", project, options, [_main_class(project)], project.folder)
+    main = (project.root / _MAIN_CLASS).read_text(encoding="utf-8")
+    return _launch("java", project, *options, "-cp", _class_path(project), main)
 
 
 def _lone_file_name(text: str) -> str:
     public = _PUBLIC_TYPE.search(text) or re.search(r"\bpublic\s+(?:final\s+)?class\s+(\w{1,60})", text)
     return f"{public[1] if public else 'Main'}.java"
+
+
+def _kotlin_version() -> str | None:
+    """From a file, since the compiler takes seconds to say it."""
+    if not shutil.which("kotlinc") or not ask("javac", "-version") or not _kotlin_jars("kotlin-compiler"):
+        return None
+    with zipfile.ZipFile(_kotlin_jars("kotlin-compiler")[0]) as jar:
+        found = re.search(rb"Implementation-Version: (\S+)", jar.read("META-INF/MANIFEST.MF"))
+    return f"Kotlin {found[1].decode() if found else ''}".strip()
 
 
 JAVA = Language(
@@ -93,5 +205,25 @@ JAVA = Language(
     recipes=_recipes,
     run=_run,
     lone_file_name=_lone_file_name,
+    finds_main=True,
+    build_files=("pom.xml", "build.gradle", "build.gradle.kts"),
     bundled_libraries=_jar_titles,
+    missing_library=r"package ([\w.]+) does not exist",
+)
+
+KOTLIN = replace(
+    JAVA,
+    name="kotlin",
+    title="Kotlin",
+    suffixes=(".kt",),
+    flags="kotlinc, with any Java beside it; it runs as Java does",
+    how_to_install="Install Debian's default-jdk-headless, and conda-forge's kotlin or Debian's older one.",
+    echo="fun main() { while (true) println(readLine() ?: break) }",
+    telltale=r"^fun main\(",
+    main_pattern=re.compile(rb"\bfun\s+main\s*\("),
+    version=_kotlin_version,
+    lone_file_name=lambda text: "Main.kt",
+    also_builds=("java",),
+    libraries_name="java",
+    missing_library=r"unresolved reference.*\nimport ([\w.]+)|package ([\w.]+) does not exist",
 )

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
@@ -10,42 +10,50 @@ from pathlib import Path, PurePosixPath
 
 from sandbox import Launch, runtimes
 from submissions import limits
-from submissions.languages.language import Language, Project, Step, file_names
+from submissions.languages.language import THINK_SCRIPT, Language, Project, Recipe, Step, file_names
 
 _SUFFIXES = (".js", ".mjs", ".cjs")
+_TYPED_SUFFIXES = (".ts", ".mts", ".cts")
 _LAUNCHERS = Path(__file__).with_name("jslaunch")
 _IMPORT = re.compile(rb"""\b(?:require\(|from|import\(?)\s{0,9}['"](\.[^'"\n]{1,300})""")
-_MODULE_SYNTAX = re.compile(r"""^(?:import\b[ \t]*[\w{*'"]|export[ \t]+[\w{])""", re.M)
+_TYPED = r"^(?:export )?(?:interface \w+ \{|type \w+ =|function \w+\(\s*\w+: )"
+_MODULE_MARK = ".is-module"
 
 
 def _imported(files: Mapping[str, bytes]) -> set[str]:
-    scripts = [name for name in files if name.endswith(_SUFFIXES)]
+    scripts = [name for name in files if name.endswith(_SUFFIXES + _TYPED_SUFFIXES)]
     stems = {PurePosixPath(path.decode()).stem for name in scripts for path in _IMPORT.findall(files[name])}
-    return {name for name in scripts if PurePosixPath(name).stem in stems}
+    return {name for name in scripts if PurePosixPath(name).stem in stems or name.endswith(".d.ts")}
 
 
-def _launch(project: Project, launcher: str | None, memory_mb: int) -> Launch:
+def _launch(project: Project, memory_mb: int, *arguments: str) -> Launch:
     # Deno opens /dev/stdin only with all permissions. The kernel's sandbox is the boundary here.
-    scripts = [*([_LAUNCHERS / launcher] if launcher else []), f"./{project.entry}"]
-    arguments = ["--allow-all", "--node-modules-dir=manual", *map(str, scripts)]
-    launch = runtimes.javascript(arguments, memory_mb, [_LAUNCHERS, *project.library_paths])
+    options = [
+        "--allow-all",
+        "--node-modules-dir=manual",
+        "--unstable-detect-cjs",
+        "--unstable-sloppy-imports",
+    ]
+    launch = runtimes.javascript([*options, *arguments], memory_mb, [_LAUNCHERS, *project.library_paths])
     # Deno ignores NODE_PATH, but looks in every folder above the script's.
     return replace(launch, beside={"node_modules": project.libraries} if project.libraries else {})
 
 
-def _is_module(project: Project) -> bool:
-    return project.entry.endswith(".mjs") or bool(
-        _MODULE_SYNTAX.search(project.files[project.entry].decode())
-    )
-
-
-def _recipes(project: Project) -> list[list[Step]]:
-    return [[] if _is_module(project) else [Step(_launch(project, "check.cjs", limits.BUILD_MEMORY_MB))]]
+def _steps(project: Project) -> Iterator[Step]:
+    check = [str(_LAUNCHERS / "check.cjs"), f"./{project.entry}", _MODULE_MARK, THINK_SCRIPT]
+    yield Step(_launch(project, limits.BUILD_MEMORY_MB, *check), is_quiet=True)
+    if "package.json" not in project.files:  # only beside one does Deno tell CommonJS by its syntax
+        (project.root / "package.json").write_text("{}")
 
 
 def _run(project: Project, memory_mb: int) -> Launch:
-    launcher = None if _is_module(project) else "run.cjs"
-    return replace(_launch(project, launcher, memory_mb), home=project.folder)
+    if project.entry.endswith(_TYPED_SUFFIXES):
+        start = ["--preload", str(_LAUNCHERS / "commonjs.mjs")]
+    elif (project.root / f"{project.entry}.mjs").exists():
+        return _launch(project, memory_mb, f"./{project.entry}.mjs")
+    else:
+        start = [] if (project.root / _MODULE_MARK).exists() else [str(_LAUNCHERS / "run.cjs")]
+    return _launch(project, memory_mb, *start, f"./{project.entry}")
 
 
 def _packages_in(folder: Path) -> list[str]:
@@ -65,13 +73,31 @@ JAVASCRIPT = Language(
     how_to_install="It comes with the judge.",
     echo='require("readline").createInterface({ input: process.stdin })'
     '.on("line", (line) => console.log(line));',
-    telltale=r"\A#!.*(node|deno)|^function \w+\(|^(const|let|var) \w+ =|\brequire\(",
+    telltale=rf"\A(?![\s\S]*(?:{_TYPED}))[\s\S]*"
+    r"(?:\A#!.*(node|deno)|^function \w+\(|^(const|let|var) \w+ =|\brequire\()",
     main_pattern=re.compile(rb"\bstdin\b|\breadline\b|\bread(?:File)?Sync\(0"),
     version=lambda: f"Deno {version('deno')}",
-    recipes=_recipes,
+    recipes=lambda project: [Recipe(f"from {project.entry}", _steps(project))],
     run=_run,
     lone_file_name=lambda text: "main.js",
     is_script=True,
     used_by_others=_imported,
     list_libraries=_packages_in,
+    think_host="javascript",
+    missing_library=r"""Cannot find module '([^'./][^']*)'"""
+    r"""|Import "([^"]+)" not a dependency|package '([^']+)'""",
+)
+
+TYPESCRIPT = replace(
+    JAVASCRIPT,
+    name="typescript",
+    title="TypeScript",
+    suffixes=_TYPED_SUFFIXES,
+    flags="Its types are removed, not checked, and it runs as JavaScript does",
+    echo='import { createInterface } from "readline";\n'
+    'createInterface({ input: process.stdin }).on("line", (line: string) => console.log(line));',
+    telltale=_TYPED,
+    lone_file_name=lambda text: "main.ts",
+    also_builds=("javascript",),
+    libraries_name="javascript",
 )

@@ -1,24 +1,29 @@
 """What a language declares."""
 
+import os
+import posixpath
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from sandbox import Launch, Site
+from submissions.errors import BuildFailure
+from submissions.languages.choice import NAME_CLUES, ambiguity, is_aside, narrow
+from submissions.values import Plan
 
-BINARY = ".bot"  # a name that no project has a file or a folder of
-_ASIDE = re.compile(
-    r"(^|/)(tests?|examples?|node_modules|vendor|third_party|target|CMakeFiles)/|(^|/)test_|_test\."
-)
+BINARY = ".bot.exe" if os.name == "nt" else ".bot"  # a name that no project has a file or a folder of
+THINK_SCRIPT = ".think.js"  # what a build leaves for a `think` host of another language
+WORK = ".build"  # in a project's root, for what only its build needs
 
 
 @dataclass(frozen=True)
 class Project:
-    """A source, laid out in the folder where it is built."""
+    """A source, laid out in the folder where it is built. Its files are named as from its root."""
 
     site: Site
     folder: Path
@@ -26,13 +31,56 @@ class Project:
     files: Mapping[str, bytes]
     libraries: Path | None
     sample_input: bytes
+    plan: Plan = field(default_factory=Plan)
+    attachments: Collection[str] = ()
+
+    @property
+    def root(self) -> Path:
+        return self.folder / self.plan.root
 
     @property
     def library_paths(self) -> tuple[Path, ...]:
         return (self.libraries,) if self.libraries else ()
 
     def named(self, *suffixes: str) -> list[str]:
-        return [name for name in self.files if name.endswith(suffixes)]
+        return [name for name in (*self.files, *self.attachments) if name.endswith(suffixes)]
+
+    def text(self, name: str) -> str:
+        return self.files[name].decode(errors="replace")
+
+    def main_among(self, files: Collection[str]) -> str:
+        """The file to start from, given those in which the compiler found a main."""
+        if self.entry in files and not self.plan.is_guess:
+            return self.entry
+        if not files or not self.plan.is_guess:
+            raise BuildFailure(f"{self.entry} has no main function.")
+        suffix = PurePosixPath(self.entry).suffix
+        chosen, *rivals = narrow(files, [lambda name: not is_aside(name), *NAME_CLUES, lambda name: name.endswith(suffix)])
+        if rivals:
+            raise BuildFailure(ambiguity([chosen, *rivals]))
+        return chosen
+
+    def program_among(self, programs: Collection[str], usual: str = "") -> str:
+        """The one to run of those that a build file makes. `usual` is the build file's own choice."""
+        stems = {name: PurePosixPath(name).name.removesuffix(".exe") for name in programs}
+        if (wanted := self.plan.program) and wanted not in (*stems, *stems.values()):
+            raise BuildFailure(
+                f"The build makes no {wanted[:100]!r}, only: {', '.join(programs) or 'nothing'}."
+            )
+        if not programs:
+            raise BuildFailure("The build made no program.")
+        clues = [
+            lambda name: wanted in (name, stems[name]),
+            lambda name: not self.plan.is_guess and stems[name] == PurePosixPath(self.entry).stem,
+            lambda name: stems[name] == usual,
+            lambda name: not is_aside(name),
+            *NAME_CLUES,
+            lambda name: stems[name] == PurePosixPath(self.entry).stem,
+        ]
+        chosen, *rivals = narrow(programs, clues)
+        if rivals:
+            raise BuildFailure(ambiguity([chosen, *rivals], "program"))
+        return chosen
 
 
 @dataclass(frozen=True)
@@ -40,6 +88,19 @@ class Step:
     launch: Launch
     forks: bool = False
     warm_up_input: bytes | None = None
+    is_quiet: bool = False  # it only looks something up, and so is not in the log
+    shown_as: str = ""  # in the log, in place of a command that says little
+    may_fail: bool = False
+    output: Path | None = None  # where its stdout is put, in place of the log
+    # For a step that reads nothing of the entrant's: the folder, shared by all builds, in which it runs.
+    shared: Path | None = None
+
+
+class Recipe(NamedTuple):
+    """One way to build. Its steps may be a generator, which looks at what the earlier ones made."""
+
+    title: str
+    steps: Iterable[Step | str]  # a string is a line for the log
 
 
 def file_names(folder: Path) -> list[str]:
@@ -55,20 +116,29 @@ class Language:
     how_to_install: str
     echo: str  # the self-test: a program that repeats each line
     telltale: str  # a pattern that recognises a file which came without an extension
-    main_pattern: re.Pattern[bytes]
+    main_pattern: re.Pattern[bytes]  # a clue to the language of a mixed upload
     version: Callable[[], str | None]  # None where the host has no toolchain
-    recipes: Callable[[Project], Sequence[Sequence[Step]]]  # tried in turn until one succeeds
+    recipes: Callable[[Project], Iterable[Recipe]]  # tried in turn until one succeeds
     run: Callable[[Project, int], Launch]  # given the memory limit in MB
     lone_file_name: Callable[[str], str]
     is_script: bool = False  # any file can be run, with or without a main
+    hides_shebang: bool = True  # as a // comment, since its compiler would stop at a #! line
+    finds_main: bool = False  # its build does, so an upload need not settle that
+    build_files: tuple[str, ...] = ()  # patterns of names, the preferred one first
+    also_builds: tuple[str, ...] = ()  # languages whose files its projects may hold
     used_by_others: Callable[[Mapping[str, bytes]], Collection[str]] = lambda files: ()
+    think_host: str = ""  # the language of the host that calls its `think` functions, if it may have any
+    fingerprint: str = ""  # whatever else its builds depend on
+    libraries_name: str = ""  # of the language whose libraries it shares
     bundled_libraries: Callable[[], list[str]] = list
     list_libraries: Callable[[Path], list[str]] = file_names  # in the organizer's folder, with versions
+    missing_library: str = "(?!)"  # a pattern of its complaint, whose last group to match is the name
 
+    def is_build_file(self, name: str) -> bool:
+        return any(map(PurePosixPath(posixpath.basename(name)).match, self.build_files))
 
-def is_aside(name: str) -> bool:
-    """Tests, examples and other people's code, which are not where a bot starts."""
-    return bool(_ASIDE.search(name))
+    def builds(self, other: "Language | None") -> bool:
+        return other is not None and other.name in (self.name, *self.also_builds)
 
 
 @cache
@@ -87,21 +157,23 @@ def locate(program: str) -> Path:
     return Path(shutil.which(program) or program).resolve()
 
 
+def installation(program: str) -> list[Path]:
+    """The folders that a tool may read, if it is installed in the usual layout."""
+    return [locate(program).parent.parent / part for part in ("bin", "include", "lib", "libexec", "share")]
+
+
 def compiler(command: Sequence[str | Path], readable: Sequence[Path], **env: str) -> Step:
-    """A step that may start the assembler and the linker."""
+    """A step that may start the assembler, the linker and the shell."""
     system = [Path("/usr", name) for name in ("bin", "include", "libexec", "local/include")]
+    tools = [str(command[0]), shutil.which("gcc") or "/usr/bin/gcc"]
+    folders = [*(str(Path(tool).parent) for tool in tools), "/usr/bin", "/bin"]
     launch = Launch(
         command=tuple(map(str, command)),
-        env={"PATH": f"{Path(command[0]).parent}:/usr/bin:/bin", **env},
-        readable=(*system, *readable),
+        env={"PATH": os.pathsep.join(dict.fromkeys(folders)), **env},
+        readable=(*system, Path("/bin"), *readable),
     )
     return Step(launch, forks=True)
 
 
 def run_binary(project: Project, memory_mb: int) -> Launch:
-    return Launch(
-        command=(f"./{BINARY}",),
-        home=project.folder,
-        readable=project.library_paths,
-        has_deep_stack=True,
-    )
+    return Launch(command=(f"./{BINARY}",), readable=project.library_paths, has_deep_stack=True)

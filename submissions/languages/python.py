@@ -8,7 +8,7 @@ from importlib.metadata import distributions, version
 from pathlib import Path, PurePosixPath
 
 from sandbox import Launch, runtimes
-from submissions.languages.language import Language, Project, Step, file_names
+from submissions.languages.language import Language, Project, Recipe, Step, file_names
 
 _PACKAGES = ("numpy", "numba", "llvmlite")
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([^\n#]{1,300})", re.M)
@@ -36,16 +36,22 @@ def _uses_numba(project: Project) -> bool:
     )
 
 
-def _recipes(project: Project) -> list[list[Step]]:
-    steps = [Step(_launch(project, "check"))]
+def _recipes(project: Project) -> list[Recipe]:
+    steps = [Step(_launch(project, "check"), shown_as="python -m compileall .")]
     if _uses_numba(project):
-        steps.append(Step(_launch(project, "warm-up"), warm_up_input=project.sample_input))
-    return [steps]
+        steps.append(
+            Step(
+                _launch(project, "warm-up"),
+                warm_up_input=project.sample_input,
+                shown_as=f"python {project.entry}, as a warm-up",
+            )
+        )
+    return [Recipe(f"from {project.entry}", steps)]
 
 
 def _run(project: Project, memory_mb: int) -> Launch:
     launch = _launch(project, "run-cached" if _uses_numba(project) else "run")
-    return replace(launch, home=project.folder, has_deep_stack=True)
+    return replace(launch, has_deep_stack=True)
 
 
 def _installed_in(folder: Path) -> list[str]:
@@ -72,4 +78,6 @@ PYTHON = Language(
     used_by_others=_imported,
     bundled_libraries=lambda: [f"{name} {version(name)}" for name in _PACKAGES[:2]],
     list_libraries=_installed_in,
+    think_host="python",
+    missing_library=r"No module named '([\w.]+)'",
 )

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.submissions.test_uploads import zipped
 from tests.support import JUDGE, play
 
 C = "#include <signal.h>\n#include <stdio.h>\n#include <string.h>\n#include <time.h>\n#include <unistd.h>\n"
@@ -76,3 +77,44 @@ rules.load()
 os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:])"""
     said = subprocess.run([sys.executable, "-c", script, *JUDGE, "doctor"], capture_output=True, text=True)
     assert "networkingMode=NAT" in said.stdout + said.stderr
+
+
+MODEL = bytes(range(256)) * 40_000
+WRITERS = {
+    "main.py": """import os, pathlib
+here = pathlib.Path(__file__).resolve().parent
+assert not os.listdir('logs') and open('data/book.txt').read() == 'e4' and os.path.getsize('model.bin') == 10_240_000
+for name in ('logs/run.txt', 'data/book.txt', 'data/new.txt', 'model.bin', here / 'bot.log', __file__): open(name, 'a').write('#')
+assert open('model.bin', 'rb').read() == bytes(range(256)) * 40_000 + b'#'
+print(2, *'LU', sep='\\n')""",
+    "main.js": """const fs = require('fs');
+if (fs.existsSync(__dirname + '/bot.log') || fs.statSync('model.bin').size < 1e7) process.exit(1);
+for (const name of ['logs/run.txt', 'data/book.txt', 'model.bin', __dirname + '/bot.log']) fs.writeFileSync(name, 'x');
+console.log('2\\nL\\nU')""",
+    "main.rs": """fn main() { let log = std::env::current_exe().unwrap().with_file_name("bot.log");
+assert!(!log.exists()); std::fs::write(log, "x").unwrap(); println!("2\\nL\\nU"); }""",
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_bot_may_change_its_own_files_for_one_match(arena, name):
+    bot = "a.zip", zipped({name: WRITERS[name], "logs/": "", "data/book.txt": "e4", "model.bin": MODEL})
+    for _ in range(2):
+        result = play(arena, "snake", bot)
+        assert (result.scores, result.seats[0].faults, result.seats[0].forbidden_acts) == ((35,), [], [])
+
+
+@pytest.mark.parametrize(
+    ("verdict", "text"),
+    [
+        ("ok", "assert os.path.islink('model.bin') and len(open('model.bin', 'rb').read()) > 1e7"),
+        ("forbidden", "open(os.readlink('model.bin'), 'ab')"),
+        (
+            "output_limit",
+            "for name in ('model.bin', 'data/a'): open(name, 'ab').write(bytes(20 << 20))\ntime.sleep(1)",
+        ),
+    ],
+)
+def test_a_large_file_is_copied_only_to_be_written_and_its_limits_hold(arena, verdict, text):
+    files = {"main.py": f"import os, time\n{text}\nprint(0)", "model.bin": MODEL, "data/a": ""}
+    assert play(arena, "snake", ("a.zip", zipped(files))).seats[0].verdict == verdict

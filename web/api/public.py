@@ -75,7 +75,7 @@ def rules(slug: str) -> shapes.RulesJson:
     return shapes.RulesJson(
         rule_page(contest),
         stage_descriptions(contest),
-        bots.published_limits(game, contest.format.takes_answers),
+        bots.published_limits(game, contest.format.takes_answers, contest.upload_mb),
         [
             shapes.LanguageJson(name, each.version, each.flags, list(each.libraries), starters.get(name))
             for name, each in allowed.items()

@@ -27,7 +27,7 @@ _TEXT_KEYS = (
     "invite_code",
     "about",
 )
-_NUMBER_KEYS = ("publish_hour", "submissions_per_day")
+_NUMBER_KEYS = ("publish_hour", "submissions_per_day", "upload_mb")
 _NOT_OF_THE_CONTEST = ("csrf_token", "revision", "approved", "base", "loaded")
 _STAGE_KEYS = ("format", "advance", "opens", "closes", "open_days", "automatic")
 

@@ -64,7 +64,7 @@ def rules(slug: str) -> ResponseReturnValue:
         languages=allowed.values(),
         starters=bots.starters_of(contest.game, allowed),
         has_cases=_has_cases(contest),
-        limits=bots.published_limits(contest.game, contest.format.takes_answers),
+        limits=bots.published_limits(contest.game, contest.format.takes_answers, contest.upload_mb),
     )
 
 

@@ -45,7 +45,9 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
     text = starters[language].read_text(encoding="utf-8") if starters else ""
     if versions:  # they most likely want to go on from their last attempt
         source = uploads.source(db(), versions[0][1].program)
-        is_editable = list(source.files) == [source.entry] and len(source.files[source.entry]) < _SHOWN_BYTES
+        is_editable = [*source.files, *source.attachments] == [source.entry] and len(
+            source.files[source.entry]
+        ) < _SHOWN_BYTES
         language, text = source.language, source.entry_text() if is_editable else ""
     board = (published := Published(contest)).chosen(None)
     is_organizer, titles = signed_in().is_organizer, version_titles(entrant) if entrant else {}
@@ -63,7 +65,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         starters=starters,
         language=request.form.get("language", language),
         source=request.form.get("source", text),
-        upload_mb=bots.UPLOAD_MB,
+        upload_mb=contest.upload_mb,
         answer_cases=answer_files.case_count(contest),
         place_in_line=entrant and place_in_line(db(), contest, entrant),
         page=Page(versions),
@@ -119,7 +121,7 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
         fits = len(data) <= room and b"\0" not in data
         room -= len(data) * fits
         shown.append((name, len(data), data.decode(errors="replace") if fits else None))
-    return shown
+    return shown + [(name, each.size, None) for name, each in source.attachments.items()]
 
 
 @routes.get(f"/submissions/<{ID}:id>")

@@ -10,6 +10,7 @@ from flask_login import LoginManager, UserMixin, login_user
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
+from judge.contests.contest import find
 from judge.matches.bots import UPLOAD_MB
 from judge.store import facts, users
 from judge.store.users import User
@@ -64,8 +65,18 @@ def is_upload(app: Flask, path: str) -> bool:
 
 
 def _limit_body() -> None:
-    megabytes = UPLOAD_MB + FORM_MB if request.endpoint in _UPLOAD_VIEWS else FORM_MB
-    request.max_content_length = request.max_form_memory_size = megabytes << 20
+    upload_mb = _upload_mb() if request.method == "POST" and request.endpoint in _UPLOAD_VIEWS else 0
+    request.max_content_length = (upload_mb + FORM_MB) << 20
+    request.max_form_memory_size = (min(upload_mb, UPLOAD_MB) + FORM_MB) << 20
+
+
+def _upload_mb() -> int:
+    contest = find(db(), (request.view_args or {}).get("slug", ""))
+    return contest.upload_mb if contest else UPLOAD_MB
+
+
+def why_too_large() -> str:
+    return f"That is too large: the limit is {_upload_mb()} MB for a bot, and {FORM_MB} MB for all else."
 
 
 def _add_headers(response: Response) -> Response:

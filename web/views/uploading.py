@@ -30,12 +30,12 @@ def take_upload(contest: Contest) -> Submission:
         entries.check_admission(db(), contest, entrant, now, is_practice)
     file = request.files.get("file")
     if file is not None and (file.filename or "source" not in form):
-        file_name, data = file.filename or "", file.read()
+        file_name, data = file.filename or "", file.stream
     elif form.get("source", "").strip():
         file_name = bots.name_for_pasted(
             form["source"], form.get("language", ""), languages.allowed(db(), contest)
         )
-        data = form["source"].encode()
+        data = io.BytesIO(form["source"].encode())
     else:
         raise InputError(
             "There is no bot in this request. Paste its source, or send a file in the field `file`."
@@ -53,9 +53,10 @@ def submit_again(id: int) -> Submission:
     now, (contest, entrant, earlier) = received_at(), own_submission(id)
     if entrant.user_id != signed_in().id:
         raise NotAllowed("Only its owner may submit this again.")
-    data, against = uploads.blob(db(), earlier.original), request.form.get("against")
-    upload = entries.Upload(earlier.file_name, data, now, against is not None, against or "")
-    return entries.submit(db(), contest, entrant, upload)
+    with uploads.open_blob(db(), earlier.original) as data:
+        against = request.form.get("against")
+        upload = entries.Upload(earlier.file_name, data, now, against is not None, against or "")
+        return entries.submit(db(), contest, entrant, upload)
 
 
 def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
@@ -108,5 +109,5 @@ def trial_replay(id: int) -> replays.Replay:
 
 def original_response(id: int) -> Response:
     submission = own_submission(id)[2]
-    data = io.BytesIO(uploads.blob(db(), submission.original))
+    data = uploads.open_blob(db(), submission.original)
     return send_file(data, "application/octet-stream", as_attachment=True, download_name=submission.file_name)

@@ -15,7 +15,7 @@ from rq.suspension import is_suspended
 
 from judge.health.problem import Problem
 from judge.work.executor import Priority, WorkerInfo
-from judge.work.remote import queues
+from judge.work.remote import programs, queues
 from judge.work.remote.queues import Need
 from judge.work.tasks import Compute, HostFault, Task, TaskResult, matches_of
 from submissions import Source
@@ -24,7 +24,6 @@ from submissions.languages import LANGUAGES
 _LOOK_EVERY_S = 0.25
 _QUEUED_S = 30  # after which a job expires, so that one whose worker died as it took it is not waited for
 _PASSED_OVER_S = 3.0  # a job that is queued for longer waits for a worker in particular, and blocks no other
-_KEPT_S = 3600
 _OLD_WORKERS = "judge:stations"  # where those of the first release write a heartbeat every second
 _NO_WORKER = "No worker is connected, so nothing is being judged. Start one with `judge worker --redis URL`."
 _OLD_WORKER = "A worker of an earlier release is on the Redis, and gets no work. Upgrade it."
@@ -79,12 +78,11 @@ class RemoteExecutor(Generic[TicketT]):
         return taken + len(self._done) < places and len(alike) < 2 * places
 
     def supply(self, program: str, read: Callable[[str], Source]) -> None:
-        key = queues.program_key(program)
         if program not in self._languages:
             self._languages[program] = read(program).language
         with suppress(redis.RedisError):  # `submit` will meet it too
-            if not self._redis.expire(key, _KEPT_S):
-                self._redis.set(key, read(program).pack(), ex=_KEPT_S)
+            if not self._redis.expire(programs.key_of(program), programs.KEPT_S):
+                programs.put(self._redis, read(program))
 
     def submit(self, task: Task, ticket: TicketT, priority: Priority = "boards") -> None:
         need = self._need_of(task, priority)
@@ -95,8 +93,8 @@ class RemoteExecutor(Generic[TicketT]):
         lives: dict[str, Any] = {
             "timeout": -1,
             "ttl": _QUEUED_S,
-            "result_ttl": _KEPT_S // 60,
-            "failure_ttl": 24 * _KEPT_S,
+            "result_ttl": 60,
+            "failure_ttl": 86_400,
         }
         try:
             queue, arguments = queues.queue_named(need.queue_name, self._redis), (msgspec.to_builtins(task),)

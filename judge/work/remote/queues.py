@@ -68,10 +68,6 @@ def queue_named(name: str, connection: redis.Redis) -> Queue:
     return Queue(name, connection, job_class=TaskJob, serializer=JSONSerializer)
 
 
-def program_key(digest: str) -> str:
-    return f"judge:program:{digest}"
-
-
 def live_workers(connection: redis.Redis) -> dict[str, WorkerInfo]:
     """The machine of each RQ worker, by the worker's name."""
     keys, pipeline, found = Worker.all_keys(connection), connection.pipeline(transaction=False), {}

@@ -28,11 +28,10 @@ from judge.work import doctor, machine
 from judge.work.disk import why_unwritable
 from judge.work.executor import Priority, WorkerInfo
 from judge.work.local import WorkerProcess, collect_from, worker_processes
-from judge.work.remote import queues
+from judge.work.remote import programs, queues
 from judge.work.remote.queues import Need, TaskJob
 from judge.work.tasks import HostFault, Task, TaskResult, matches_of
 from judge.work.worker import Setup
-from submissions import Source
 
 _ALIVE_S = 15  # a worker that is silent for longer is gone
 _BEAT_S = 1
@@ -117,12 +116,8 @@ class WorkerMachine:
         if not re.fullmatch(r"[0-9a-f]{64}", program):
             raise ValueError("it names a program by something other than its digest.")
         with self._lock:
-            if not self._workshop.has(program) and isinstance(
-                packed := self.redis.get(queues.program_key(program)), bytes
-            ):
-                if (source := Source.unpack(packed)).digest() != program:
-                    raise ValueError("a program on Redis is not what its digest says.")
-                self._workshop.keep(source)
+            if not self._workshop.has(program):
+                programs.fetch(self.redis, program, self._workshop)
         return self._workshop.has(program)
 
 

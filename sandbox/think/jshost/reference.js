@@ -13,10 +13,14 @@ const prelude = new vm.Script(`
   globalThis.module = { exports: (globalThis.exports = {}) };
   (${install})(globalThis)`);
 const finder = new vm.Script(FIND_THINK);
-let script;
+// What is flagged at the desk is a reach for the system. These only ask for what a think function lacks.
+const HARMLESS =
+  /\brequire(?:\.main|\(\s*["'`](?!(?:node:)?(?:fs|child_process|net|https?|dgram|os|vm|module|process|worker_threads)\b))|\bprocess\.(?:hrtime|stdout|stderr|argv)/;
+let script, lines;
 
 function compile(source) {
   try {
+    lines = source.split("\n");
     script = new vm.Script(source, { filename: FILE });
     return undefined;
   } catch (error) {
@@ -31,7 +35,7 @@ function explain(error) {
     const text = String(error).slice(0, 1000).toWellFormed();
     if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(text)) kind = "memory";
     if (/^ReferenceError: (require|process|Deno|fetch|XMLHttpRequest) is not defined/.test(text)) {
-      return ["denied", `${text}. A think function has no modules, files or network.`, line];
+      return [HARMLESS.test(lines[line - 1]) ? kind : "denied", `${text}. A think function has no modules, files or network.`, line];
     }
     return [kind, error?.stack ? text : `It threw ${text}.`, line];
   } catch {

@@ -10,14 +10,10 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from .guards import BOT_MODULE, Denied, Guards, Namespace, needs_guard
+from .modules import MODULES
 
 MAX_LOG = 4000
 RECURSION_LIMIT = 5000
-MODULES = """
-    __future__ abc array base64 binascii bisect cmath collections collections.abc contextlib copy
-    dataclasses datetime decimal enum fractions functools graphlib hashlib heapq itertools json math
-    numbers operator pprint random re statistics string struct sys textwrap time types typing zlib
-""".split()
 # They hold state, evaluate text, or reach attributes past the guards.
 _WITHHELD = {
     "contextlib": "chdir redirect_stdout redirect_stderr",

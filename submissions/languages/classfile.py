@@ -1,0 +1,70 @@
+"""Reads from a JVM class file whether it can be started, and from which source file it came."""
+
+import io
+import struct
+
+_CONSTANT_BYTES = {
+    3: 4,
+    4: 4,
+    5: 8,
+    6: 8,
+    7: 2,
+    8: 2,
+    9: 4,
+    10: 4,
+    11: 4,
+    12: 4,
+    15: 3,
+    16: 2,
+    17: 4,
+    18: 4,
+    19: 2,
+    20: 2,
+}
+_TEXT, _LONG, _DOUBLE = 1, 5, 6
+_PUBLIC_STATIC, _PRIVATE = 0x9, 0x2
+_JAVA_25 = 69  # from which a main need be neither public nor static, nor take arguments
+_WITH_ARGUMENTS = b"([Ljava/lang/String;)V"
+
+
+def source_of_main(data: bytes) -> str | None:
+    """The name of the class's source file, if the class has a main."""
+    stream = io.BytesIO(data)
+
+    def take(layout: str) -> tuple[int, ...]:
+        return struct.unpack(f">{layout}", stream.read(struct.calcsize(f">{layout}")))
+
+    def attributes() -> dict[bytes, bytes]:
+        found = {}
+        for _ in range(*take("H")):
+            name, size = take("HI")
+            found[texts[name]] = stream.read(size)
+        return found
+
+    def members() -> list[tuple[int, bytes, bytes]]:
+        found = []
+        for _ in range(*take("H")):
+            flags, name, kind = take("HHH")
+            attributes()
+            found.append((flags, texts[name], texts[kind]))
+        return found
+
+    version, count = take("6xHH")
+    texts, index = {}, 1
+    while index < count:
+        if (tag := take("B")[0]) == _TEXT:
+            texts[index] = stream.read(*take("H"))
+        else:
+            stream.read(_CONSTANT_BYTES[tag])
+        index += 2 if tag in (_LONG, _DOUBLE) else 1
+    stream.read(2 * take("6xH")[0])  # its interfaces
+    members()  # its fields
+    mains = [(flags, kind) for flags, name, kind in members() if name == b"main"]
+    if not any(
+        (not flags & _PRIVATE and kind in (_WITH_ARGUMENTS, b"()V"))
+        if version >= _JAVA_25
+        else (flags & _PUBLIC_STATIC == _PUBLIC_STATIC and kind == _WITH_ARGUMENTS)
+        for flags, kind in mains
+    ):
+        return None
+    return texts[int.from_bytes(attributes()[b"SourceFile"])].decode(errors="replace")

@@ -1,0 +1,191 @@
+"""Follows a language's recipes in the sandbox, and writes the build's log."""
+
+import os
+import re
+import shlex
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path, PurePath
+
+from filelock import FileLock
+
+from sandbox import Cause, Failure, Log, Policy, Process, SandboxError
+from sandbox.meters import out_of_memory_kills
+from sandbox.scratch import remove_tree
+from submissions import limits
+from submissions.errors import BuildFailure
+from submissions.languages.language import WORK, Language, Project, Recipe, Step
+from submissions.values import Source
+
+_BUILD_PROCESSES = 20_000
+_BUILD_FILES = 20_000
+_COMPILER_IDLE_S = 10
+_WARM_UP_IDLE_S = 0.5
+_WARM_UP_MB = 32
+_SHARED_CPU_S, _SHARED_MB = 1200, 4096
+_TAMPERED = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+_SHOWN_COMMANDS, _SHOWN_CHARS = 20, 400
+_FOLDERS = re.compile(r"(?:(?<=[ :=\"'])|(?<=-L)|(?<=-idirafter))(/[^\s/:\"=]+)+/")  # the host's layout
+
+
+def follow_recipes(language: Language, project: Project, source: Source) -> tuple[bool, str]:
+    """Whether it built, and the log. A failure that another try might not have is raised, and so not kept."""
+    attempts, kills = list[_Attempt](), out_of_memory_kills()
+    for recipe in language.recipes(project):
+        _lay_out(source, project.folder)
+        attempts.append(attempt := _Attempt(language, project, recipe, source))
+        if attempt.succeeds():
+            earlier = f"\n\nThis was tried first, and failed.\n{attempts[0].log}" if attempts[1:] else ""
+            return True, attempt.log + earlier
+        if attempt.stopped_by:  # another recipe would reach that limit too
+            break
+    remove_tree(project.folder)
+    complaint = max(attempts, key=lambda each: each.got_to).log
+    if "No space left on device" in complaint and _disk_is_full(project.site.root):
+        raise SandboxError("The disk is full, so nothing can be built.")
+    # The compiler would report that as an error like any other. Our own limit ends it in another way.
+    if out_of_memory_kills() > kills:
+        raise SandboxError("The host ran out of memory during a build.")
+    if attempts[-1].stopped_by is Cause.IDLE:
+        raise BuildFailure(complaint)
+    return False, complaint
+
+
+def _lay_out(source: Source, folder: Path) -> None:
+    remove_tree(folder)
+    for name in source.plan.empty_folders:
+        (folder / name).mkdir(parents=True)
+    for name in (*source.files, *source.attachments):
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if name in source.files:
+            path.write_bytes(source.files[name])
+        else:
+            with source.attachments[name].open() as content, path.open("wb") as file:
+                shutil.copyfileobj(content, file)
+
+
+def _disk_is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < limits.BUILD_DISK_MB * limits.MB
+
+
+class _Attempt:
+    def __init__(self, language: Language, project: Project, recipe: Recipe, source: Source) -> None:
+        self._project, self._recipe = project, recipe
+        place = f", in {project.plan.root}" if project.plan.root else ""
+        self._choices, self._output = [f"{language.title}, {recipe.title}{place}."], Log()
+        self._cpu_s = float(limits.BUILD_CPU_S)
+        self._own_mb = sum(each.size for each in source.attachments.values()) // limits.MB
+        self.stopped_by: Cause | None = None
+        self.got_to = False  # all was compiled, so its complaint says more than an earlier recipe's
+
+    @property
+    def log(self) -> str:
+        """What was chosen and run, and then what that printed."""
+        choices = self._choices
+        if len(choices) > _SHOWN_COMMANDS:
+            choices = [*choices[: _SHOWN_COMMANDS - 4], "...", *choices[-3:]]
+        text = "\n".join([*choices, "", self._output.text()]).strip()
+        for folder in (self._project.root, self._project.folder):
+            text = text.replace(f"{folder}{os.sep}", "").replace(str(folder), ".")
+        return text.replace(str(self._project.site.root.resolve()), "")
+
+    def succeeds(self) -> bool:
+        try:
+            for step in self._recipe.steps:
+                if isinstance(step, str):
+                    self._choices.append(step)
+                elif not self._run(step) and not step.may_fail:
+                    return False
+            self._tidy()
+        except BuildFailure as failure:
+            self._output.write(f"{failure}\n".encode())
+            self.got_to = not self._project.plan.build_files
+            return False
+        except Failure as failure:
+            self._output.write(f"\nThe build was stopped. {failure.detail}".encode())
+            self.stopped_by = failure.cause
+            return False
+        except _TAMPERED as error:
+            self._output.write(
+                f"\nThe build left its folder in a state that cannot be used: {error}".encode()
+            )
+            return False
+        return True
+
+    def _tidy(self) -> None:
+        work = self._project.root / WORK
+        if work.is_dir() and not any(work.rglob("*.so")):  # the program may be linked to one
+            remove_tree(work)
+        for folder, subfolders, names in os.walk(self._project.folder):
+            for name in (*subfolders, *names):  # a build chooses its modes, and every match must copy it
+                Path(folder, name).chmod(0o755)
+
+    def _run(self, step: Step) -> bool:
+        project, is_warm_up = self._project, step.warm_up_input is not None
+        if step.shared:
+            return _run_shared(step, step.shared, project)
+        if not step.is_quiet:
+            command = shlex.join([PurePath(step.launch.command[0]).name, *step.launch.command[1:]])
+            self._choices.append(f"$ {(step.shown_as or _FOLDERS.sub('', command))[:_SHOWN_CHARS]}")
+        policy = Policy(
+            site=project.site,
+            memory_mb=limits.BUILD_MEMORY_MB,
+            scratch_mb=self._own_mb
+            + (limits.UNPACKED_MB + _WARM_UP_MB if is_warm_up else limits.BUILD_DISK_MB),
+            scratch_files=_BUILD_FILES,
+            children=_BUILD_PROCESSES if step.forks else 0,
+            workshop=project.folder,
+        )
+        launch = replace(step.launch, subfolder=project.plan.root)
+        with Process(launch, policy, None if is_warm_up else self._output, stops=False) as process:
+            if step.warm_up_input is not None:
+                return self._warm_up(process, step.warm_up_input)
+            try:
+                output = process.exchange(
+                    b"", _to_the_end, self._cpu_s, _COMPILER_IDLE_S, 8 * limits.MB, True
+                )
+            except Failure as failure:
+                if failure.cause is Cause.CPU:
+                    failure.detail = f"It used more than the {limits.BUILD_CPU_S} s of CPU time that it had."
+                raise
+            self._cpu_s -= process.usage.cpu_s
+        if step.output:
+            step.output.write_bytes(output)
+        else:
+            self._output.write(output)
+        return process.exit_status == 0
+
+    def _warm_up(self, process: Process, sample_input: bytes) -> bool:
+        """Runs the bot itself, until it waits for more. However it ends, what it compiled by then is kept.
+
+        Its input stays open, since many spin once it closes.
+        """
+        try:
+            process.exchange(sample_input, _to_the_end, limits.BUILD_CPU_S, _WARM_UP_IDLE_S, limits.MB)
+        except Failure as failure:
+            if failure.cause is Cause.OUTPUT:  # so that an overfull folder is not kept
+                raise
+            if failure.cause is not Cause.IDLE:
+                self._output.write(f"The warm-up ended early. {failure.detail}\n".encode())
+        return True
+
+
+def _run_shared(step: Step, folder: Path, project: Project) -> bool:
+    """The host's own work, on no entrant's clock. If it fails, the build does that work itself."""
+    folder.mkdir(parents=True, exist_ok=True)
+    policy = Policy(
+        site=project.site,
+        memory_mb=_SHARED_MB,
+        scratch_mb=_SHARED_MB,
+        scratch_files=_BUILD_FILES,
+        children=_BUILD_PROCESSES,
+        workshop=folder,
+    )
+    with FileLock(f"{folder}.lock"), Process(step.launch, policy, stops=False) as process, suppress(Failure):
+        process.exchange(b"", _to_the_end, _SHARED_CPU_S, _COMPILER_IDLE_S, limits.MB, True)
+    return True
+
+
+def _to_the_end(output: bytes, ended: bool) -> int | None:
+    return len(output) if ended else None

@@ -1,0 +1,85 @@
+"""A bot's files in their one canonical form, whichever way they were saved and packed."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import IO, Any, TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+Opener: TypeAlias = Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+class Plan(Struct, frozen=True, omit_defaults=True):
+    """How to build and start a source. It is settled at the upload, so no later release changes it."""
+
+    root: str = ""  # the folder in which it is built and run
+    build_files: tuple[str, ...] = ()  # their names, in the root
+    program: str = ""  # the manifest's choice among the programs or classes that the build makes
+    is_guess: bool = False  # the entry only stands in, until the compiler says which files have a main
+    empty_folders: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # what a `think` file imports from the rest of its zip
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A large data file, such as a trained model. It is stored by its own digest, and never held whole."""
+
+    digest: str
+    size: int
+    open: Opener = field(compare=False)
+
+    @staticmethod
+    def of(opener: Opener) -> "Attachment":
+        digest, size = hashlib.sha256(), 0
+        with opener() as file:
+            while chunk := file.read(1 << 20):
+                digest.update(chunk)
+                size += len(chunk)
+        return Attachment(digest.hexdigest(), size, opener)
+
+
+class _Packed(Struct, omit_defaults=True):
+    language: str
+    entry: str
+    files: dict[str, bytes]
+    plan: Plan | None = None
+    attachments: dict[str, tuple[str, int]] = {}
+
+
+def _unavailable(digest: str) -> Any:
+    raise LookupError(f"The attachment {digest} is not at hand.")
+
+
+class Source(Struct, frozen=True):
+    language: str
+    entry: str  # the file to start from, or the command line of an installed program
+    files: dict[str, bytes]  # sorted by name; source text is UTF-8 with Unix line endings
+    plan: Plan = Plan()
+    attachments: dict[str, Attachment] = {}
+
+    def pack(self) -> bytes:
+        """All but the content of its attachments."""
+        plan = None if self.plan == Plan() else self.plan
+        attachments = {name: (each.digest, each.size) for name, each in self.attachments.items()}
+        return msgspec.msgpack.encode(_Packed(self.language, self.entry, self.files, plan, attachments))
+
+    @staticmethod
+    def unpack(
+        packed: bytes, open_by_digest: Callable[[str], AbstractContextManager[IO[bytes]]] = _unavailable
+    ) -> "Source":
+        found = msgspec.msgpack.decode(packed, type=_Packed)
+        attachments = {
+            name: Attachment(digest, size, partial(open_by_digest, digest))
+            for name, (digest, size) in found.attachments.items()
+        }
+        return Source(found.language, found.entry, found.files, found.plan or Plan(), attachments)
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.pack()).hexdigest()
+
+    def entry_text(self) -> str:
+        return self.files[self.entry].decode()
