@@ -1,12 +1,15 @@
 """Reads a solver's output: as the official tester does, or forgiving what is plainly harmless."""
 
-import codecs
+import math
 import re
+
+from charset_normalizer import from_bytes
 
 from games import InvalidMove
 
 MAX_BYTES = 1 << 20  # two hundred times the longest answer
 
+_ENCODINGS = ["utf_8", "latin_1", "utf_32", "utf_16", "utf_16_le", "utf_16_be"]
 _COUNT = re.compile(r"([+-]?)(\d+)")
 _MAX_COUNT = 2**31 - 1
 
@@ -21,13 +24,15 @@ class _Unfinished(BadAnswer):
     """More output could still put it right."""
 
 
-def _decode(output: bytes, strict: bool) -> str:
-    if not strict:
-        if output.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return output[: len(output) & ~1].decode("utf-16", "replace")
-        if 0 in output[:2]:  # UTF-16 with no mark
-            return output[: len(output) & ~1].decode("utf-16-le" if output[0] else "utf-16-be", "replace")
-    return output.decode("utf-8" if strict else "utf-8-sig", "replace")
+def _decode(output: bytes) -> str:
+    """An answer is digits and letters, which tells its reading better than the library's own ranking does."""
+    readings = from_bytes(output, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    return str(
+        min(
+            readings,
+            key=lambda each: ("\0" in str(each), not str(each).isascii(), _ENCODINGS.index(each.encoding)),
+        )
+    )
 
 
 def _read_count(line: str) -> int:
@@ -42,7 +47,8 @@ def _read_count(line: str) -> int:
 
 def read_moves(output: bytes, size: int, strict: bool, ended: bool = True) -> str:
     """A letter per move, of which none has been checked yet."""
-    text = _decode(output, strict).replace("\r\n", "\n").replace("\r", "\n")
+    text = output.decode(errors="replace") if strict else _decode(output)
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     first, line_end, rest = (text if strict else text.lstrip()).partition("\n")
     if not line_end and not (ended and first):
         raise _Unfinished("unreadable", "there is no output. The first line must be the number of moves.")

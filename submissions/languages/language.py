@@ -55,7 +55,9 @@ class Project:
         if not files or not self.plan.is_guess:
             raise BuildFailure(f"{self.entry} has no main function.")
         suffix = PurePosixPath(self.entry).suffix
-        chosen, *rivals = narrow(files, [lambda name: not is_aside(name), *NAME_CLUES, lambda name: name.endswith(suffix)])
+        chosen, *rivals = narrow(
+            files, [lambda name: not is_aside(name), *NAME_CLUES, lambda name: name.endswith(suffix)]
+        )
         if rivals:
             raise BuildFailure(ambiguity([chosen, *rivals]))
         return chosen

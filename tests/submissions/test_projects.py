@@ -1,7 +1,5 @@
 """Projects build as their authors wrote them."""
 
-import os
-
 from pathlib import Path
 
 import pytest
@@ -175,7 +173,9 @@ def test_it_plays_and_its_log_says_what_was_chosen(arena, words, cache_folder):
 
 
 FAILURES = {
-    "Lone.java has no main": {"Lone.java": "public class Lone { int twice(int x) { return 2 * x; } } // no main"},
+    "Lone.java has no main": {
+        "Lone.java": "public class Lone { int twice(int x) { return 2 * x; } } // no main"
+    },
     "start from: a.c, b.c. Name that one main, or add a file judge.toml": {
         "a.c": OTHER_MAIN,
         "b.c": OTHER_MAIN,

@@ -7,10 +7,10 @@ import struct
 import zipfile
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from submissions import Refusal, archives, limits, read_path, read_upload
+from submissions import Refusal, archives, limits, read_path, read_upload, text
 from submissions.languages import LANGUAGES
 
 CODE = "// {}\nfunction think() {{\n  return 'attack';\n}}\n"
@@ -144,9 +144,9 @@ def test_what_is_no_source_is_refused(data, words):
 
 def test_a_folder_is_read_as_its_zip_is(tmp_path):
     files = {"main.py": "import util", "util.py": "", ".git/config": ""}
-    for name, text in files.items():
+    for name, content in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text(text)
+        (tmp_path / name).write_text(content)
     assert read_path(tmp_path, LANGUAGES, False) == read("a.zip", zipped(files))
 
 
@@ -178,3 +178,12 @@ def test_a_damaged_zip_is_refused_or_read_whole(damage):
 def test_any_bytes_are_refused_or_become_clean_text(data):
     with contextlib.suppress(Refusal):
         assert "\r" not in read("bot.py", data).entry_text()
+
+
+@settings(max_examples=1000)
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff\x1a")),
+    st.sampled_from(["{}", CODE * 9]),
+)
+def test_valid_utf8_comes_back_unchanged(words, around):
+    assert text.decode(around.replace("{}", words).encode()) == around.replace("{}", words)

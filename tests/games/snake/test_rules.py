@@ -32,6 +32,8 @@ def test_worked_scores(moves, score):
         (b"-0", 3, 3),
         (b"\xef\xbb\xbf2\nL\nU\n", "unreadable", 35),
         ("2\r\nL\r\nU\r\n".encode("utf-16"), "unreadable", 35),
+        ("2\nL\nU\n".encode("utf-16-be"), "unreadable", 35),
+        ("2\nL\nU\n".encode("utf-16-le"), "unreadable", 35),
         (b"\n 2 \n\nL\n\nU\n", "unreadable", 35),
         (b"2\nl\n U\n", "bad_direction", 35),
         (b"", "unreadable", "unreadable"),
