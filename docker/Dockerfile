@@ -3,7 +3,7 @@ ARG BASE=debian:bookworm-slim
 FROM ${BASE}
 
 # Leave this empty for a small image with JavaScript and Python alone.
-ARG TOOLCHAINS="gcc g++ default-jdk-headless rustc golang-go nlohmann-json3-dev libgoogle-gson-java libandroid-json-java"
+ARG TOOLCHAINS="gcc g++ make cmake default-jdk-headless rustc cargo librust-serde-json-dev librust-serde-derive-dev librust-rand-dev golang-go mono-mcs nlohmann-json3-dev libgoogle-gson-java libandroid-json-java"
 # gcc and rustc only recommend libc6-dev, and can link nothing without it.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends python3 python3-venv libseccomp2 ca-certificates \

@@ -7,13 +7,13 @@ Workshop.build -> Program  compiles in the sandbox, once per content
 from submissions.builds import Program, Workshop
 from submissions.errors import BuildFailure, CutShort, Refusal
 from submissions.sources import read_command, read_path, read_upload
-from submissions.values import Attachment, Plan, Source
+from submissions.values import Attachment, BuildPlan, Source
 
 __all__ = [
     "Attachment",
     "BuildFailure",
+    "BuildPlan",
     "CutShort",
-    "Plan",
     "Program",
     "Refusal",
     "Source",

@@ -9,8 +9,8 @@ from pathlib import PurePosixPath
 from submissions.errors import Refusal
 from submissions.languages import LANGUAGES, Language, language_of, title_of
 from submissions.languages.choice import NAME_CLUES, Clue, ambiguity, has_usual_name, is_aside, narrow
-from submissions.manifest import Manifest, read_manifest
-from submissions.values import Plan
+from submissions.manifest import ProjectManifest, read_manifest
+from submissions.values import BuildPlan
 
 _DEFINES_THINK = re.compile(rb"\b(?:def|function)\s+think\b|\bthink\s*[=:]")
 _TOOLS = re.compile(r"(?i)(^|/)(tools?|scripts|tester|viewer|visuali[sz]er)/")
@@ -28,7 +28,7 @@ def find_entry(files: Mapping[str, bytes], allowed: Collection[str], think: bool
 
 def find_project(
     files: Mapping[str, bytes], allowed: Collection[str], think: bool
-) -> tuple[Language, str, Plan]:
+) -> tuple[Language, str, BuildPlan]:
     manifest = read_manifest(files)
     inside = {name: data for name, data in files.items() if _is_in(name, manifest.root or "")}
     entry, *rivals = [manifest.main] if manifest.main else _likeliest(inside, allowed, think)
@@ -45,7 +45,7 @@ def find_project(
         raise Refusal(f"The main file and the build file must be inside the root folder, {root}.")
     own = tuple(name.removeprefix(f"{root}/") for name in build_files)
     is_guess = bool(can_defer and not manifest.main)
-    return language, entry, Plan(root, own, manifest.program, is_guess)
+    return language, entry, BuildPlan(root, own, manifest.program, is_guess)
 
 
 def _is_in(name: str, folder: str) -> bool:
@@ -103,7 +103,9 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
     return mains[:1] if mains and not think and not has_usual_name(found[0]) else found
 
 
-def _build_files(files: Collection[str], language: Language, entry: str, manifest: Manifest) -> list[str]:
+def _build_files(
+    files: Collection[str], language: Language, entry: str, manifest: ProjectManifest
+) -> list[str]:
     """Those of the outermost folder above the entry that has any, the preferred kind first."""
     if manifest.build:
         if not language.is_build_file(manifest.build):

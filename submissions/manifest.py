@@ -13,24 +13,24 @@ FILE_NAME = "judge.toml"
 _MAX_BYTES = 10_000
 
 
-class Manifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ProjectManifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     main: str | None = None  # the source file to start from
     root: str | None = None  # the folder to build and run in
     build: str | None = None  # the build file to use, or "" for none
     program: str = ""  # which of the build's programs or classes to run
 
 
-def read_manifest(files: Mapping[str, bytes]) -> Manifest:
+def read_manifest(files: Mapping[str, bytes]) -> ProjectManifest:
     """The one nearest the top, with its paths as from the top."""
     found = [name for name in files if posixpath.basename(name) == FILE_NAME]
     if not (name := min(found, key=lambda each: each.count("/"), default=None)):
-        return Manifest()
+        return ProjectManifest()
     if len(files[name]) > _MAX_BYTES:
         raise Refusal(f"{name} is too large: the limit is {_MAX_BYTES:,} bytes.")
     try:
-        given = msgspec.convert(tomllib.loads(text.decode(files[name])), Manifest)
+        given = msgspec.convert(tomllib.loads(text.decode(files[name])), ProjectManifest)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        keys = ", ".join(Manifest.__struct_fields__)
+        keys = ", ".join(ProjectManifest.__struct_fields__)
         raise Refusal(
             f"{name} cannot be read: {str(error)[:200]}. Its keys are {keys}, each a string."
         ) from error
@@ -46,4 +46,4 @@ def read_manifest(files: Mapping[str, bytes]) -> Manifest:
         return whole
 
     main, root, build = (resolved(key, getattr(given, key)) for key in ("main", "root", "build"))
-    return Manifest(main, root, build, given.program)
+    return ProjectManifest(main, root, build, given.program)

@@ -16,7 +16,7 @@ from submissions.entries import find_project, not_on_offer
 from submissions.errors import Refusal
 from submissions.languages import LANGUAGES, Language, is_source, language_of, title_of
 from submissions.manifest import FILE_NAME as MANIFEST
-from submissions.values import Attachment, Plan, Source
+from submissions.values import Attachment, BuildPlan, Source
 
 COMMAND = "command"
 """In place of a language, for an installed program. No upload can have it."""
@@ -122,7 +122,7 @@ def _single_file(
         raise Refusal(
             f"The file is too large: the limit for a think function is {limits.THINK_SOURCE_MB} MB."
         )
-    return Source(language.name, name, {name: data}, Plan(left_out=tuple(sorted(left_out))))
+    return Source(language.name, name, {name: data}, BuildPlan(left_out=tuple(sorted(left_out))))
 
 
 def _from_tree(tree: archives.Tree, allowed: Collection[str], think: bool) -> Source:

@@ -13,7 +13,7 @@ from msgspec import Struct
 Opener: TypeAlias = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
-class Plan(Struct, frozen=True, omit_defaults=True):
+class BuildPlan(Struct, frozen=True, omit_defaults=True):
     """How to build and start a source. It is settled at the upload, so no later release changes it."""
 
     root: str = ""  # the folder in which it is built and run
@@ -46,7 +46,7 @@ class _Packed(Struct, omit_defaults=True):
     language: str
     entry: str
     files: dict[str, bytes]
-    plan: Plan | None = None
+    plan: BuildPlan | None = None
     attachments: dict[str, tuple[str, int]] = {}
 
 
@@ -58,12 +58,12 @@ class Source(Struct, frozen=True):
     language: str
     entry: str  # the file to start from, or the command line of an installed program
     files: dict[str, bytes]  # sorted by name; source text is UTF-8 with Unix line endings
-    plan: Plan = Plan()
+    plan: BuildPlan = BuildPlan()
     attachments: dict[str, Attachment] = {}
 
     def pack(self) -> bytes:
         """All but the content of its attachments."""
-        plan = None if self.plan == Plan() else self.plan
+        plan = None if self.plan == BuildPlan() else self.plan
         attachments = {name: (each.digest, each.size) for name, each in self.attachments.items()}
         return msgspec.msgpack.encode(_Packed(self.language, self.entry, self.files, plan, attachments))
 
@@ -76,7 +76,7 @@ class Source(Struct, frozen=True):
             name: Attachment(digest, size, partial(open_by_digest, digest))
             for name, (digest, size) in found.attachments.items()
         }
-        return Source(found.language, found.entry, found.files, found.plan or Plan(), attachments)
+        return Source(found.language, found.entry, found.files, found.plan or BuildPlan(), attachments)
 
     def digest(self) -> str:
         return hashlib.sha256(self.pack()).hexdigest()

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from judge.formats import Roll, Row
-from submissions import Plan
+from submissions import BuildPlan
 
 FORMAT = 2
 FILE_NAME = "contest.json"
@@ -30,7 +30,7 @@ class ArchivedPlayer(Struct, frozen=True):
     program: Hex
     language: str
     entry: str | None = None  # the file that it starts from, if its source is in the archive
-    plan: Plan = Plan()
+    plan: BuildPlan = BuildPlan()
     attachments: list[str] = []  # the files that its digest covers by their own digests
 
 

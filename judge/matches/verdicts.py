@@ -20,7 +20,7 @@ VERDICTS = {
     "memory": Verdict("Out of memory", "Look for a list that grows without end, or use a smaller table."),
     "crash": Verdict(
         "Crashed",
-        "The error says where. Check the first move in particular, when there is no history yet.",
+        "Look at its error and its log. Check the first move in particular, when there is no history yet.",
     ),
     "invalid_move": Verdict(
         "Invalid move",
@@ -34,7 +34,8 @@ VERDICTS = {
     "output_limit": Verdict("Too much output", "Write only your answers to stdout, and keep files small."),
     "forbidden": Verdict(
         "Forbidden act",
-        "A bot has no network, no other processes, and no files but its own. Remove that part.",
+        "A bot has no network, no other processes, and no files but its own. Keep files in its working folder,"
+        " which is also its TMPDIR.",
     ),
     "build_failed": Verdict("Did not build", "Mend the first error in the message, and submit again."),
     UNANSWERED: Verdict("Unanswered", "A case earns nothing until you upload a valid answer to it."),

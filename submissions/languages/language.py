@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sandbox import Launch, Site
 from submissions.errors import BuildFailure
 from submissions.languages.choice import NAME_CLUES, ambiguity, is_aside, narrow
-from submissions.values import Plan
+from submissions.values import BuildPlan
 
 BINARY = ".bot.exe" if os.name == "nt" else ".bot"  # a name that no project has a file or a folder of
 THINK_SCRIPT = ".think.js"  # what a build leaves for a `think` host of another language
@@ -31,7 +31,7 @@ class Project:
     files: Mapping[str, bytes]
     libraries: Path | None
     sample_input: bytes
-    plan: Plan = field(default_factory=Plan)
+    plan: BuildPlan = field(default_factory=BuildPlan)
     attachments: Collection[str] = ()
 
     @property

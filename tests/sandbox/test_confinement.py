@@ -164,7 +164,9 @@ def test_the_doctor_proves_every_protection_and_language():
     checkup = judge_json("doctor")
     assert checkup["ok"]
     assert all(checkup["protections"].values())
-    assert list(checkup["languages"]) == ["javascript", "python", "c", "cpp", "java", "rust", "go"]
+    assert (
+        list(checkup["languages"]) == "javascript python c cpp java rust go typescript kotlin csharp".split()
+    )
 
 
 def test_the_doctor_notices_what_is_missing(tmp_path):

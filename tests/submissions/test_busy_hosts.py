@@ -9,9 +9,9 @@ import pytest
 
 from judge.work import doctor
 from sandbox import SandboxError, Site
-from submissions import BuildFailure, Workshop, builds, read_upload
+from submissions import BuildFailure, Workshop, read_upload, recipes
 from submissions.languages import LANGUAGES
-from submissions.languages.language import compiler
+from submissions.languages.language import BINARY, Recipe, compiler
 
 
 def build(folder, language, text=None):
@@ -22,20 +22,23 @@ def build(folder, language, text=None):
 # With less patience, a short build shows what a long one would.
 @pytest.mark.parametrize(("language", "idle_s"), [("cpp", 0.2), ("go", 10)])
 def test_a_build_shares_a_core_with_eight_busy_loops(tmp_path, monkeypatch, language, idle_s):
-    monkeypatch.setattr(builds, "_COMPILER_IDLE_S", idle_s)
+    monkeypatch.setattr(recipes, "_COMPILER_IDLE_S", idle_s)
     cores = os.sched_getaffinity(0)
     with ExitStack() as stack:
         stack.callback(os.sched_setaffinity, 0, cores)
         os.sched_setaffinity(0, {min(cores)})
         for _ in range(8):
             stack.callback(stack.enter_context(subprocess.Popen(["sh", "-c", "while :; do :; done"])).kill)
-        assert os.access(build(tmp_path, language).launch.command[0], os.X_OK)
+        assert os.access(build(tmp_path, language).launch.home / BINARY, os.X_OK)
 
 
 def test_a_build_that_stood_still_is_tried_again(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(builds, "_COMPILER_IDLE_S", 0.05)
-        stalled = replace(LANGUAGES["c"], recipes=lambda project: [[compiler(["/usr/bin/sleep", "600"], [])]])
+        patch.setattr(recipes, "_COMPILER_IDLE_S", 0.05)
+        stalled = replace(
+            LANGUAGES["c"],
+            recipes=lambda project: [Recipe("by waiting", [compiler(["/usr/bin/sleep", "600"], [])])],
+        )
         patch.setitem(LANGUAGES, "c", stalled)
         with pytest.raises(BuildFailure, match="sat idle"):
             build(tmp_path, "c")
@@ -44,7 +47,7 @@ def test_a_build_that_stood_still_is_tried_again(tmp_path, monkeypatch):
 
 def test_a_failure_while_the_host_lacks_memory_is_the_hosts(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(builds, "out_of_memory_kills", iter([3, 4]).__next__)
+        patch.setattr(recipes, "out_of_memory_kills", iter([3, 4]).__next__)
         with pytest.raises(SandboxError, match="ran out of memory"):
             build(tmp_path, "c", "int main( {")
     assert not list(tmp_path.glob("builds/*/failed"))
