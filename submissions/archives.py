@@ -59,7 +59,7 @@ class Member(NamedTuple):
             return file.read(self.size + 1)
 
 
-class Tree(NamedTuple):
+class Contents(NamedTuple):
     files: dict[str, Member]
     empty_folders: list[str]
 
@@ -83,7 +83,7 @@ def read_folder(folder: Path) -> Files:
     return {name: member.read() for name, member in list_folder(folder).files.items()}
 
 
-def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB) -> Tree:
+def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB) -> Contents:
     """Its members can be opened for as long as the file is."""
     with _reading_zip():
         # Before the directory is parsed, which would take seconds for a zip of nothing but names.
@@ -96,7 +96,7 @@ def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB) -> Tree:
         return _collect(_zip_entries(archive), upload_mb)
 
 
-def list_folder(folder: Path, upload_mb: int = limits.MAX_PACKED_MB) -> Tree:
+def list_folder(folder: Path, upload_mb: int = limits.MAX_PACKED_MB) -> Contents:
     return _collect(_folder_entries(folder, folder), upload_mb)
 
 
@@ -181,7 +181,7 @@ def _too_many_files() -> Refusal:
     return Refusal(f"There are too many files: the limit is {limits.FILES:,}.")
 
 
-def _collect(entries: Iterable[_Entry], upload_mb: int) -> Tree:
+def _collect(entries: Iterable[_Entry], upload_mb: int) -> Contents:
     """Checks every name and size before anything is unpacked."""
     files: dict[str, Member] = {}
     folders, total, most_mb = set(), 0, limits.unpacked_mb(upload_mb)
@@ -204,9 +204,9 @@ def _collect(entries: Iterable[_Entry], upload_mb: int) -> Tree:
     kept = sorted(
         {name.removeprefix(posixpath.commonprefix([top, name]).rpartition("/")[0] + "/") for name in empty}
     )
-    tree = Tree({name.removeprefix(top): member for name, member in files.items()}, kept)
-    check_layout([*tree.files, *(f"{name}/_" for name in kept)])
-    return tree
+    contents = Contents({name.removeprefix(top): member for name, member in files.items()}, kept)
+    check_layout([*contents.files, *(f"{name}/_" for name in kept)])
+    return contents
 
 
 def check_layout(names: Iterable[str]) -> None:

@@ -41,7 +41,7 @@ def read_upload(
         raise Refusal(f"The file is too large: the limit is {upload_mb} MB.")
     file.seek(0)
     if size and archives.is_zip(name, file.read(10)):
-        return _from_tree(archives.list_zip(file, upload_mb), languages, think)
+        return _from_contents(archives.list_zip(file, upload_mb), languages, think)
     if size > limits.PACKED_MB * limits.MB:
         raise Refusal(f"One source file may have {limits.PACKED_MB} MB. Send large data beside it, in a zip.")
     file.seek(0)
@@ -60,7 +60,7 @@ def read_upload(
 def read_path(path: Path, languages: Collection[str], think: bool) -> Source:
     try:
         if path.is_dir():
-            return _from_tree(archives.list_folder(path), languages, think)
+            return _from_contents(archives.list_folder(path), languages, think)
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
             data = file if file.seekable() else file.read(limits.PACKED_MB * limits.MB + 1)
@@ -125,25 +125,25 @@ def _single_file(
     return Source(language.name, name, {name: data}, BuildPlan(left_out=tuple(sorted(left_out))))
 
 
-def _from_tree(tree: archives.Tree, allowed: Collection[str], think: bool) -> Source:
-    files, attachments = _read(tree)
+def _from_contents(contents: archives.Contents, allowed: Collection[str], think: bool) -> Source:
+    files, attachments = _read(contents)
     language, entry, plan = find_project(files, allowed, think)
     if think:
         sources = {name: b"" for name in files if is_source(name)} | {entry: files[entry]}
         used = set(language.used_by_others(sources)) - {entry}
         return _single_file(language, files[entry].decode(), allowed, think, used)
-    if len(tree.files) == 1 and not tree.empty_folders:
+    if len(contents.files) == 1 and not contents.empty_folders:
         return _single_file(language, files[entry].decode(), allowed, think)
     _check_allowed(language, allowed)
     return Source(
-        language.name, entry, files, replace(plan, empty_folders=tuple(tree.empty_folders)), attachments
+        language.name, entry, files, replace(plan, empty_folders=tuple(contents.empty_folders)), attachments
     )
 
 
-def _read(tree: archives.Tree) -> tuple[dict[str, bytes], dict[str, Attachment]]:
+def _read(contents: archives.Contents) -> tuple[dict[str, bytes], dict[str, Attachment]]:
     members = {
-        name if _tidy_name(name) in tree.files else _tidy_name(name): each
-        for name, each in tree.files.items()
+        name if _tidy_name(name) in contents.files else _tidy_name(name): each
+        for name, each in contents.files.items()
     }
     archives.check_layout(members)
     texts = {

@@ -34,8 +34,8 @@ VERDICTS = {
     "output_limit": Verdict("Too much output", "Write only your answers to stdout, and keep files small."),
     "forbidden": Verdict(
         "Forbidden act",
-        "A bot has no network, no other processes, and no files but its own. Keep files in its working folder,"
-        " which is also its TMPDIR.",
+        "A bot has no network, no other processes, and no files but its own. Keep files in its working"
+        " folder, which is also its TMPDIR.",
     ),
     "build_failed": Verdict("Did not build", "Mend the first error in the message, and submit again."),
     UNANSWERED: Verdict("Unanswered", "A case earns nothing until you upload a valid answer to it."),
