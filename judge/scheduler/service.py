@@ -1,6 +1,5 @@
 """All that a server runs besides its pages: the scheduler with its workers, the mail, and tidying up."""
 
-import fcntl
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -8,6 +7,8 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from judge.contests import languages
 from judge.errors import InputError
@@ -39,11 +40,11 @@ class JudgingOptions:
 @contextmanager
 def sole_server(folder: Path) -> Iterator[None]:
     """The kernel lets go of the lock when the process ends, however it ends."""
-    with (folder / "server.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"A server is already running on the data folder {folder}.") from None
+    try:
+        held = FileLock(folder / "server.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"A server is already running on the data folder {folder}.") from None
+    with held:
         yield
 
 

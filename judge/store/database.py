@@ -1,6 +1,5 @@
 """The connection to the data folder's database, for any number of threads and processes."""
 
-import fcntl
 import sqlite3
 import threading
 import time
@@ -11,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 import sqlite_utils
+from filelock import FileLock
 
 from judge.errors import InputError, StoreError
 from judge.store.migrations import MIGRATIONS
@@ -39,8 +39,7 @@ class Database:
         self._writer = threading.Lock()  # SQLite's own wait for a writer sleeps for far too long
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with (self.folder / "migration.lock").open("w") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
+            with FileLock(self.folder / "migration.lock"):
                 self._create_if_missing()
                 self._migrate()
         except (OSError, sqlite3.DatabaseError) as error:
