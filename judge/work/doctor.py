@@ -2,19 +2,22 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import closing
 
 from msgspec import Struct
 
-from games.referee import one_line
+from games.referee import Call, one_line
 from judge.errors import InputError
 from judge.work.disk import why_unwritable
-from sandbox import Failure, Policy, Process, SandboxError
+from sandbox import Failure, Policy, Process, SandboxError, think
 from sandbox.meters import counts_waiting
 from sandbox.probes import Protection, landlock_version, try_protections
 from submissions import BuildFailure, Workshop, read_upload
 from submissions.languages import LANGUAGES, Language, add_languages
 
 _GREETING = b"hello\n"
+_PYTHON_THINK = "def think(word):\n    return word\n"
+_JAVASCRIPT_THINK = "function think(word) { return word; }"
 _MEMORY_MB = 256
 BLIND_TO_WAITING = (
     "cannot tell how long a bot waited for a core, so a starved match is neither replayed nor flagged."
@@ -76,11 +79,32 @@ def _try_languages(workshop: Workshop, is_safe: bool) -> Iterator[LanguageReport
         if not (version := language.version()):
             problem = f"Not installed. {language.how_to_install}"
         else:
-            problem = _try_echo(workshop, language) if is_safe else "Not tried, for lack of a sandbox."
+            problem = _try(workshop, language) if is_safe else "Not tried, for lack of a sandbox."
         libraries = workshop.libraries_on_offer(language)
         yield LanguageReport(
             language.name, language.title, not problem, version, language.flags, libraries, problem
         )
+
+
+def _try(workshop: Workshop, language: Language) -> str:
+    """What goes wrong, if anything, when it is started in each way that a match may start it."""
+    return _try_echo(workshop, language) or (_try_think(workshop, language) if language.think_host else "")
+
+
+def _try_think(workshop: Workshop, language: Language) -> str:
+    text = _PYTHON_THINK if language.think_host == "python" else _JAVASCRIPT_THINK
+    source = read_upload(f"think{language.suffixes[0]}", text.encode(), LANGUAGES, think=True)
+    call = Call(0, 10, lambda move: None, ("hello",))
+    for is_fast in (False, True):
+        try:
+            host, code = workshop.think_code(source)
+            with closing(think.ThinkBot(host, code, workshop.site, _MEMORY_MB, is_fast)) as bot:
+                (answer,) = bot.ask([think.Conversation(0, 1)], [call])
+        except (BuildFailure, SandboxError) as error:
+            answer = error
+        if answer != "hello":
+            return f"It is installed, but a think function fails in the sandbox.\n{answer}"
+    return ""
 
 
 def _try_echo(workshop: Workshop, language: Language) -> str:
