@@ -11,14 +11,15 @@ memory of the supervisor's is inherited. Nothing here needs any privilege.
     emulation.py  temporary files, and the modes and times of its own files
     meters.py     CPU time, memory and waiting, as the kernel counts them
     process.py    one exchange over the three pipes, with a patrol of the limits every 10 ms
+    child.py      what process.py needs from the system: confined_child.py, or else portable_child.py
     reaper.py     kills what is left if the supervisor dies
     think/        hosts for `think` functions, built on process.py
 
 Invariants:
-- A program never runs unconfined unless its `Site` says so, which only `--no-sandbox` does.
+- A program never runs unconfined unless its `Site` says so, which only `--no-sandbox` or its variable does.
 - `Failure` is the program's fault and `SandboxError` is ours or the host's. One never stands for the other.
 - Whatever a program writes is bytes, bounded, and untrusted, even when it comes through one of our hosts.
-- Only confine.py, files.py, syscalls.py and gate.py need Linux, and they are imported on first use.
+- Only confined_child.py and what it imports need Linux, and it is imported on first use.
 """
 
 from sandbox.failures import Cause, Failure, SandboxError

@@ -40,9 +40,10 @@ _REFUSED = re.compile(r"Permission ?denied|Operation not permitted|AccessDenied|
 
 def explain_exit(status: int, last_words: str, denied: Collection[str]) -> Failure:
     """Why a program ended before it had answered, going by its exit status and the end of its stderr."""
-    if status == -signal.SIGXFSZ:
+    is_signal = status < 0  # never on Windows, which lacks these signals
+    if is_signal and status == -signal.SIGXFSZ:
         return Failure(Cause.OUTPUT, "It wrote too large a file.")
-    if status < 0:
+    if is_signal:
         ending = f"It was ended by signal {-status} ({signal.strsignal(-status)})."
     else:
         ending = f"It exited with status {status} before answering."
@@ -51,6 +52,6 @@ def explain_exit(status: int, last_words: str, denied: Collection[str]) -> Failu
         return Failure(Cause.MEMORY, f"It ran out of memory.\n{complaint}")
     if denied:
         return Failure(Cause.DENIED, f"It tried to {' and to '.join(sorted(denied))}. {ending}{quote}")
-    if status == -signal.SIGSYS or _REFUSED.search(last_words):
+    if (is_signal and status == -signal.SIGSYS) or _REFUSED.search(last_words):
         return Failure(Cause.DENIED, f"The sandbox refused something that it tried. {ending}{quote}")
     return Failure(Cause.DIED, ending + quote)

@@ -1,8 +1,7 @@
-"""What a program has used, as the kernel counts it."""
+"""What a program has used, as Linux counts it."""
 
 import os
 import re
-import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -24,15 +23,10 @@ class Sample(NamedTuple):
 
 class Meter(Protocol):
     cpu_ns: Callable[[], int]
+    error_s: float  # by which its clock may overstate a turn
 
     def sample(self, is_busy: bool = False) -> Sample:
         """A reading. Of a program that is known to be running flat out, only the memory need be read."""
-
-
-def meter_for(pid: int, has_children: bool) -> Meter:
-    if sys.platform != "linux":
-        return WallMeter()
-    return GroupMeter(pid) if has_children else ProcessMeter(pid)
 
 
 def counts_waiting() -> bool:
@@ -69,6 +63,8 @@ def _memory_bytes(folder: str) -> int:
 class ProcessMeter:
     """One process with all of its threads, including those that have ended."""
 
+    error_s = 0.0
+
     def __init__(self, pid: int) -> None:
         self._tasks = f"/proc/{pid}/task"
         self._main = f"{self._tasks}/{pid}"
@@ -99,6 +95,8 @@ class ProcessMeter:
 class GroupMeter:
     """A compiler with its children. Its clock moves at each sample, in the kernel's coarse ticks."""
 
+    error_s = 0.0
+
     def __init__(self, group: int) -> None:
         self._group = str(group).encode()
         self._ticks, self._sampled_ns = 0, time.monotonic_ns()
@@ -119,14 +117,3 @@ class GroupMeter:
         since_ns, self._sampled_ns = self._sampled_ns, time.monotonic_ns()
         # Members come and go between samples, with their accounts. So wanting a core counts as waiting.
         return Sample(memory, self._sampled_ns - since_ns if b"R" in states else 0, states)
-
-
-class WallMeter:
-    """A meter for --no-sandbox away from Linux, where another process's CPU clock cannot be read."""
-
-    def __init__(self) -> None:
-        started_ns = time.monotonic_ns()
-        self.cpu_ns: Callable[[], int] = lambda: time.monotonic_ns() - started_ns
-
-    def sample(self, is_busy: bool = False) -> Sample:
-        return Sample(0, 0, b"R")

@@ -5,31 +5,21 @@ it uses meanwhile is charged to its next answer. A sleeper is caught by its *idl
 it neither ran nor waited for a core or the disk, which no load on the host can add to.
 """
 
-import os
-import select
-import signal
-import subprocess
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from time import monotonic_ns
+from time import monotonic_ns, sleep
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from sandbox import reaper
+from sandbox.child import CHUNK, PATROL_MS, Child
 from sandbox.failures import Cause, Failure, SandboxError, explain_exit
 from sandbox.logs import Log
-from sandbox.meters import WallMeter, meter_for
 from sandbox.policy import MB, Launch, Policy
 from sandbox.scratch import Scratch
 
-if TYPE_CHECKING:
-    from sandbox.gate import Gate
-
-PATROL_MS = 10
 _PATROL_NS = PATROL_MS * 1_000_000
-_CHUNK = 65_536
 _FAREWELL_S = 0.025
 
 Frame = Callable[[bytes, bool], int | None]
@@ -47,6 +37,18 @@ class Usage:
     peak_mb: float = 0.0
 
 
+def _start(launch: Launch, policy: Policy, scratch: Scratch, log: Log) -> Child:
+    if not policy.site.confined:
+        from sandbox.portable_child import PortableChild
+
+        return PortableChild(launch, policy, scratch, log)
+    try:
+        from sandbox.confined_child import ConfinedChild
+    except (ImportError, RuntimeError) as error:
+        raise SandboxError(f"The sandbox needs Linux with libseccomp: {error}") from error
+    return ConfinedChild(launch, policy, scratch, log)
+
+
 class Process:
     def __init__(self, launch: Launch, policy: Policy, log: Log | None = None, stops: bool = True) -> None:
         self.log = log or Log()
@@ -56,58 +58,19 @@ class Process:
         self._stops = stops
         self._stopped = False
         self._closed = False
-        self._unsent = bytearray()
         self._unread = b""
-        self._gate: Gate | None = None
         try:
             self._scratch = Scratch(policy, launch)
         except OSError as error:
             raise SandboxError(f"No scratch folder could be made: {error}") from error
         try:
-            self._child = self._start(launch)
+            self._child = _start(launch, policy, self._scratch, self.log)
         except (OSError, SandboxError) as error:
             self._scratch.remove()
             raise SandboxError(f"{launch.command[0]} could not be started: {error}") from error
         self.pid = self._child.pid
-        reaper.watch(self.pid)
-        self._meter = meter_for(self.pid, policy.children > 0)
+        self._meter = self._child.meter
         self._charged_ns = self._sampled_cpu_ns = self._unpatrolled_ns = 0
-        assert self._child.stdin and self._child.stdout and self._child.stderr
-        self._stdin = self._child.stdin
-        self._stdout, self._stderr = self._child.stdout.fileno(), self._child.stderr.fileno()
-        self._poller = select.poll()
-        self._writing = False
-        for descriptor in (self._stdin.fileno(), self._stdout, self._stderr):
-            os.set_blocking(descriptor, False)
-        for descriptor in (self._stdout, self._stderr, *([self._gate.fd] if self._gate else [])):
-            self._poller.register(descriptor, select.POLLIN)
-
-    def _start(self, launch: Launch) -> subprocess.Popen[bytes]:
-        scratch = str(self._scratch.path)
-        start = (self._policy.workshop or self._scratch.path) / launch.subfolder
-        program, *arguments = launch.command
-
-        def spawn(prepare: Callable[[], None] | None) -> subprocess.Popen[bytes]:
-            return subprocess.Popen(
-                [start / program if program.startswith("./") else program, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                bufsize=0,
-                cwd=start,
-                env={"HOME": scratch, "TMPDIR": scratch, "LANG": "C.UTF-8", **launch.env},
-                process_group=0,
-                preexec_fn=prepare,
-            )
-
-        if not self._policy.site.confined:
-            return spawn(None)
-        try:
-            from sandbox.confine import start_confined
-        except (ImportError, RuntimeError) as error:
-            raise SandboxError(f"The sandbox needs Linux with libseccomp: {error}") from error
-        child, self._gate = start_confined(spawn, launch, self._policy, self._scratch)
-        return child
 
     @property
     def folder(self) -> Path:
@@ -117,7 +80,7 @@ class Process:
     @property
     def denied(self) -> list[str]:
         """What it tried to do and was refused, in words."""
-        return self._gate.denied if self._gate else []
+        return self._child.denied
 
     def exchange(
         self, request: bytes, frame: Frame, limit_s: float, idle_s: float, max_bytes: int, last: bool = False
@@ -127,17 +90,15 @@ class Process:
         After a `Failure` or a `SandboxError` the program is gone.
         """
         started_ns = monotonic_ns()
-        self._unsent += request
-        self._limit_s, self._idle_limit_s, self._last = limit_s, idle_s, last
+        self._limit_s, self._idle_limit_s = limit_s, idle_s
         self._idle_ns = 0
         self._patrolled_ns = started_ns - self._unpatrolled_ns
-        self._denied_before = self.denied
+        self._denied_before = self._child.denied
         try:
-            self._send()
+            self._child.send(request, last)
             if self._stopped:
                 self._stopped = False
-                self._count_from_now()
-                os.kill(self.pid, signal.SIGCONT)
+                self._child.resume()
             answer = self._await_answer(frame, max_bytes)
             if self._stops:
                 self.stop()
@@ -153,16 +114,13 @@ class Process:
         """Delivers a last message, and allows a moment for the log. Whatever happens then is no fault."""
         if not self._closed:
             with suppress(Failure, SandboxError):
-                self.exchange(message, lambda output, ended: None, _FAREWELL_S, _FAREWELL_S / 5, _CHUNK)
+                self.exchange(message, lambda output, ended: None, _FAREWELL_S, _FAREWELL_S / 5, CHUNK)
 
     def stop(self) -> None:
         """Freezes the program until its next exchange."""
-        self._stopped = True
-        os.kill(self.pid, signal.SIGSTOP)
-
-    def _count_from_now(self) -> None:
-        if isinstance(self._meter, WallMeter):  # that clock ran on while the program was stopped
-            self._charged_ns = self._meter.cpu_ns()
+        if not self._stopped:  # Windows counts pauses, and would want as many resumptions
+            self._stopped = True
+            self._child.pause()
 
     def _settle(self, started_ns: int) -> None:
         cpu_ns, now_ns, usage = self._meter.cpu_ns(), monotonic_ns(), self.usage
@@ -173,94 +131,34 @@ class Process:
         self._unpatrolled_ns = now_ns - self._patrolled_ns  # so that many short turns add up to a patrol
 
     def _await_answer(self, frame: Frame, max_bytes: int) -> bytes:
+        child = self._child
         length = frame(self._unread, False) if self._unread else None
         if length is not None:  # it answered ahead of time; its log must not fill up meanwhile
-            self._read_log()
+            child.read_log()
         while length is None and len(self._unread) <= max_bytes:
-            hung_up = False
-            for descriptor, events in self._poller.poll(PATROL_MS):
-                if descriptor == self._stdout:
-                    if self._read_output():
-                        length = frame(self._unread, False)
-                    else:
-                        hung_up = True
-                elif descriptor == self._stderr:
-                    self._read_log()
-                elif not (self._gate and descriptor == self._gate.fd):
-                    self._send()
-                elif events & select.POLLIN:
-                    self._gate.answer()
-                else:
-                    self._poller.unregister(descriptor)
-                    hung_up = True
+            if output := child.receive():
+                self._unread += output
+                length = frame(self._unread, False)
             due = monotonic_ns() - self._patrolled_ns >= _PATROL_NS
             if due:
                 self._patrol(answered=length is not None)
-            if length is None and (due or hung_up) and self._has_ended(hung_up):
+            if length is None and (due or child.has_hung_up) and self._has_ended():
                 length = self._last_answer(frame, max_bytes)
         if length is None or length > max_bytes:
             raise Failure(Cause.OUTPUT, f"Its answer grew past the limit of {max_bytes:,} bytes.")
         answer, self._unread = self._unread[:length], self._unread[length:]
         return answer
 
-    def _send(self) -> None:
-        """Writes what the pipe will take now. The rest goes as the program reads, on the same clock."""
-        if self._stdin.closed:
-            return
-        descriptor = self._stdin.fileno()
-        try:
-            del self._unsent[: os.write(descriptor, self._unsent)]
-        except BlockingIOError:
-            pass
-        except BrokenPipeError:  # it may answer all the same
-            self._unsent.clear()
-        if bool(self._unsent) != self._writing:
-            self._writing = not self._writing
-            if self._writing:
-                self._poller.register(descriptor, select.POLLOUT)
-            else:
-                self._poller.unregister(descriptor)
-        if self._last and not self._unsent:
-            self._stdin.close()
-
-    def _read(self, descriptor: int) -> bytes:
-        try:
-            data = os.read(descriptor, _CHUNK)
-        except BlockingIOError:
-            return b""
-        if not data:
-            with suppress(KeyError):
-                self._poller.unregister(descriptor)
-        return data
-
-    def _read_output(self) -> bool:
-        data = self._read(self._stdout)
-        self._unread += data
-        return bool(data)
-
-    def _read_log(self) -> bool:
-        data = self._read(self._stderr)
-        self.log.write(data)
-        return bool(data)
-
-    def _has_ended(self, expected: bool) -> bool:
-        """Leaves it unreaped, so that its clock can be read and its id cannot be reused."""
-        if expected:
-            select.select([], [], [], 0.001)  # its pipes close a moment before it ends
-        if not hasattr(os, "waitid"):
-            self.exit_status = self._child.poll()
-        elif ending := os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            self.exit_status = ending.si_status if ending.si_code == os.CLD_EXITED else -ending.si_status
+    def _has_ended(self) -> bool:
+        if self._child.has_hung_up:
+            sleep(0.001)  # its pipes close a moment before it ends
+        self.exit_status = self._child.exit_status()
         return self.exit_status is not None
 
     def _last_answer(self, frame: Frame, max_bytes: int) -> int | None:
         assert self.exit_status is not None
-        self._kill()
-        while len(self._unread) <= max_bytes and self._read_output():
-            pass
-        while self._read_log():
-            pass
-        if self.exit_status == -signal.SIGKILL and not (self._gate and self._gate.killed_itself):
+        self._unread += self._child.drain(max_bytes - len(self._unread))
+        if self._child.was_killed_from_outside():
             raise SandboxError("A program was killed from outside, perhaps for the host's lack of memory.")
         # What a crash cut short is no answer, and the crash is the more useful thing to report.
         length = frame(self._unread, self.exit_status == 0 or self._policy.workshop is not None)
@@ -296,7 +194,7 @@ class Process:
             )
 
     def _check_clock(self, cpu_ns: int) -> None:
-        if cpu_ns - self._charged_ns > self._limit_s * 1e9:
+        if cpu_ns - self._charged_ns > (self._limit_s + self._meter.error_s) * 1e9:
             raise Failure(Cause.CPU, f"It used more than the {self._limit_s:.3g} s of CPU time that it had.")
 
     def _check_scratch(self, thread: Path | None) -> None:
@@ -304,20 +202,11 @@ class Process:
             limits = f"{self._policy.scratch_mb} MB and {self._policy.scratch_files:,} files"
             raise Failure(Cause.OUTPUT, f"Its scratch folder outgrew the limit of {limits}.")
 
-    def _kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
-
     def close(self) -> None:
         if self._closed:
             return
         self._closed = True
-        self._kill()
-        reaper.forget(self.pid)
-        with self._child:  # closes the pipes and reaps it
-            self._read_log()
-        if self._gate:
-            os.close(self._gate.fd)
+        self._child.close()
         self._scratch.remove()
 
     def __enter__(self) -> Self:

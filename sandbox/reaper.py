@@ -2,12 +2,19 @@
 
 The kernel's parent-death signal does not reach a compiler's children, nor a program that executed another
 from a second thread. So a tiny shell, in a session of its own, is kept told which process groups are
-alive, and kills them when its input ends.
+alive, and kills them when its input ends. Windows has job objects for this.
 """
 
+import os
+import signal
 import subprocess
+import sys
 import threading
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 _SCRIPT = 'while read -r line; do groups=$line; done; [ -z "$groups" ] || kill -s KILL -- $groups'
 _groups: set[int] = set()
@@ -28,16 +35,32 @@ def _shell() -> subprocess.Popen[bytes]:
     )
 
 
-def watch(group: int) -> None:
+def start(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
+    """Starts a process in a group of its own, which Ctrl-C does not reach and which ends when we do."""
+    if sys.platform == "win32":
+        from sandbox.windows import end_children_with_us
+
+        end_children_with_us()
+        return subprocess.Popen(command, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP, **options)
+    child = subprocess.Popen(command, process_group=0, **options)
     with _lock:
-        _groups.add(group)
+        _groups.add(child.pid)
         _tell()
+    return child
+
+
+def kill(group: int) -> None:
+    """Kills a group, where the system can."""
+    if hasattr(os, "killpg"):
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, signal.SIGKILL)
 
 
 def forget(group: int) -> None:
     with _lock:
-        _groups.discard(group)
-        _tell()
+        if group in _groups:
+            _groups.remove(group)
+            _tell()
 
 
 def _tell() -> None:

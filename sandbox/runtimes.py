@@ -1,6 +1,7 @@
 """The two interpreters that are installed with us, as programs to launch."""
 
 import hashlib
+import os
 import sys
 import sysconfig
 from collections.abc import Mapping, Sequence
@@ -9,8 +10,20 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from filelock import FileLock
+
 from sandbox.failures import SandboxError
 from sandbox.policy import Launch, Site
+
+# A package that puts the real one in its own place.
+_POINTER = """import sys
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+
+spec = PathFinder.find_spec(__name__, [{parent!a}])
+sys.modules[__name__] = module_from_spec(spec)
+spec.loader.exec_module(sys.modules[__name__])
+"""
 
 
 def package_folder(name: str) -> Path:
@@ -28,15 +41,17 @@ def python(
 
     It sees nothing else that is installed, and neither its working folder nor its script's is on its path.
     """
-    executable = Path(sys.executable).resolve()  # out of any virtual environment
+    # Out of any virtual environment, whose Python is a link, or on Windows a launcher.
+    executable = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
     standard = Path(sysconfig.get_path("stdlib"))
-    links = folder_of_links(site, {package.name: package for package in packages})
+    named = {package.name: package for package in packages}
+    links = folder_of_links(site, named) if site.confined else _folder_of_pointers(site, named)
     # Wheels keep the shared libraries that they bundle in a sibling folder.
     bundled = [package.with_name(f"{package.name}.libs") for package in packages]
     import_path = (links, *libraries)
     return Launch(
         command=(str(executable), "-S", "-s", "-P", "-B", "-X", "utf8", *arguments),
-        env={"PYTHONPATH": ":".join(map(str, import_path)), "PYTHONHASHSEED": "0"},
+        env={"PYTHONPATH": os.pathsep.join(map(str, import_path)), "PYTHONHASHSEED": "0"},
         readable=(executable, Path(sys.base_prefix, "lib"), standard, *import_path, *packages, *bundled),
         listable=(standard,),
     )
@@ -49,6 +64,25 @@ def folder_of_links(site: Site, targets: Mapping[str, Path]) -> Path:
         with suppress(FileExistsError):
             (folder / name).symlink_to(target)
     return folder
+
+
+def _folder_of_pointers(site: Site, packages: Mapping[str, Path]) -> Path:
+    """Imports as a folder of links does. Windows lets only administrators make those."""
+    folder = site.root / "pointers" / hashlib.sha256(repr(packages).encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, target in packages.items():
+        if not (folder / name).exists():
+            _write_pointer(folder / name, target)
+    return folder
+
+
+def _write_pointer(package: Path, target: Path) -> None:
+    with FileLock(package.with_suffix(".lock")):  # other workers start at the same moment
+        if not package.exists():
+            unfinished = package.with_suffix(".new")
+            unfinished.mkdir(exist_ok=True)
+            (unfinished / "__init__.py").write_bytes(_POINTER.format(parent=str(target.parent)).encode())
+            unfinished.rename(package)
 
 
 @cache
@@ -69,6 +103,6 @@ def javascript(arguments: Sequence[str], memory_mb: int, readable: Sequence[Path
     return Launch(
         command=(str(deno_path()), "run", *offline, f"--v8-flags={v8_flags}", *arguments),
         # A cache folder that cannot be made keeps Deno from writing databases at every start.
-        env={"DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": "/dev/null/none", "NO_COLOR": "1"},
+        env={"DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": str(deno_path() / "none"), "NO_COLOR": "1"},
         readable=(deno_path(), *readable),
     )

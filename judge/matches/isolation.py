@@ -6,7 +6,6 @@ Only a server turns this on.
 
 import multiprocessing
 import pickle
-import resource
 import signal
 import threading
 from collections import defaultdict
@@ -30,6 +29,8 @@ class RefereeEnded(InputError):
 
 
 def _serve(pipe: Connection) -> None:
+    import resource  # here, since laptops import this module, and Windows has none
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(ValueError):  # a lower limit is there already
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB << 20, MEMORY_MB << 20))

@@ -1,7 +1,9 @@
 """Ends a referee that no longer asks or answers, in the main thread of a process that plays matches."""
 
+import _thread
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -11,11 +13,14 @@ from judge.matches.live_match import PROGRESS
 
 STUCK_S = 15
 _WAITS_FOR_PROGRAMS = ("sandbox", "submissions")  # those have time limits of their own
+_LIBRARIES = sys.stdlib_module_names | {"filelock", "psutil"}
+
+_Handler = Callable[[int, FrameType | None], None]
 
 
 def _innermost(frame: FrameType | None) -> FrameType | None:
-    """The frame that is running, or the one that called into the standard library."""
-    while frame and _package_of(frame) in sys.stdlib_module_names:
+    """The frame that is running, or the one that called into a library."""
+    while frame and _package_of(frame) in _LIBRARIES:
         frame = frame.f_back
     return frame
 
@@ -41,6 +46,13 @@ def watching(on_tick: Callable[[], object] = lambda: None) -> Iterator[None]:
             )
         on_tick()
 
+    with _alarms(tick) if hasattr(signal, "setitimer") else _simulated_alarms(tick):
+        yield
+
+
+@contextmanager
+def _alarms(tick: _Handler) -> Iterator[None]:
+    """Calls `tick` every second, without a thread: a process that forks confined programs must have none."""
     before = signal.signal(signal.SIGALRM, tick)
     signal.setitimer(signal.ITIMER_REAL, 1, 1)
     try:
@@ -48,3 +60,23 @@ def watching(on_tick: Callable[[], object] = lambda: None) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
+
+
+@contextmanager
+def _simulated_alarms(tick: _Handler) -> Iterator[None]:
+    """The same for Windows, which has no timer signal. No real signal is sent, so any spare one will do."""
+    is_over = threading.Event()
+
+    def ring() -> None:
+        while not is_over.wait(1):
+            _thread.interrupt_main(signal.SIGABRT)
+
+    before = signal.signal(signal.SIGABRT, tick)
+    ringer = threading.Thread(target=ring, daemon=True)
+    ringer.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        ringer.join()
+        signal.signal(signal.SIGABRT, before)

@@ -1,6 +1,5 @@
 """The results of a long command so far, so that running it again goes on where it was interrupted."""
 
-import fcntl
 import hashlib
 import time
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
+from filelock import FileLock
 from msgspec.structs import replace
 
 from judge.formats import Fixture
@@ -27,7 +27,8 @@ class Journal:
         self.seed = seed
         self._path = folder / hashlib.sha256(msgspec.json.encode(command)).hexdigest()[:32]
         self._file: BinaryIO | None = None
-        with suppress(OSError):  # BlockingIOError, if the same command is running now
+        self._lock = FileLock(self._path.with_suffix(".lock"), blocking=False)
+        with suppress(OSError):  # also a Timeout, if the same command is running now
             folder.mkdir(parents=True, exist_ok=True)
             for old in (
                 each for each in folder.iterdir() if each.stat().st_mtime < time.time() - KEPT_DAYS * 86_400
@@ -36,8 +37,8 @@ class Journal:
             self._open(resume)
 
     def _open(self, resume: bool) -> None:
+        self._lock.acquire()
         file = self._path.open("a+b")
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         file.seek(0)
         first = file.readline()
         if resume and first.endswith(b"\n") and first.strip(b"-\n").isdigit():
@@ -74,5 +75,8 @@ class Journal:
     def finish(self) -> None:
         if self._file:
             with suppress(OSError):
+                self._file.close()  # first, since Windows deletes no open file
+            with suppress(OSError):
                 self._path.unlink()
-                self._file.close()
+                self._lock.release()
+                Path(self._lock.lock_file).unlink()

@@ -1,18 +1,18 @@
 """Runs tasks in worker processes on this machine."""
 
-import os
-import select
-import signal
 import socket
 import subprocess
 import sys
+import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from time import monotonic
 from types import TracebackType
-from typing import Generic, Self, TypeVar
+from typing import IO, Generic, Self, TypeVar
 
 import msgspec
+import psutil
 from msgspec.structs import replace
 
 from judge.health.problem import Problem
@@ -30,6 +30,19 @@ FROZEN_S = 20.0  # a worker that gives no sign of life for this long is killed, 
 REFEREE_MB = 1024  # by which a worker's own process may grow during a task, unless its bots have less
 _LOOK_S = 0.1
 
+_line_arrived = threading.Condition()
+
+
+def _read_lines(pipe: IO[bytes], lines: deque[bytes]) -> None:
+    """Runs in a thread, since Windows cannot wait for several pipes. The last line has no end."""
+    line = b"\n"
+    with pipe:
+        while line.endswith(b"\n"):
+            line = pipe.readline()
+            with _line_arrived:
+                lines.append(line)
+                _line_arrived.notify_all()
+
 
 class WorkerProcess(Generic[TicketT]):
     """A worker's process, started for its first task and again after it dies."""
@@ -41,44 +54,43 @@ class WorkerProcess(Generic[TicketT]):
         self._process: subprocess.Popen[bytes] | None = None
         self._growth_mb = max(min(REFEREE_MB, setup.bots_mb or REFEREE_MB), REFEREE_MB / 4)
         self.tickets: list[TicketT] = []  # one while it is busy
+        self.lines: deque[bytes] = deque()  # what it has written, until that is taken
 
-    def fileno(self) -> int:
-        assert self._process and self._process.stdout
-        return self._process.stdout.fileno()
+    def _start(self) -> None:
+        self._process = reaper.start(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.lines = deque()
+        threading.Thread(target=_read_lines, args=(self._process.stdout, self.lines), daemon=True).start()
 
     def give(self, task: Task, ticket: TicketT) -> None:
         if not self._process or self._process.poll() is not None:
             self.stop()
-            self._process = subprocess.Popen(
-                self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0
-            )
-            reaper.watch(self._process.pid)
-        assert self._process.stdin
-        self._process.send_signal(signal.SIGCONT)  # or a long task would fill its pipe, and block us
-        self._plays, self._unread = len(matches_of(task)), bytearray()
+            self._start()
+        assert self._process and self._process.stdin
+        _thaw(self._process)  # or a long task would fill its pipe, and block us
+        self._plays = len(matches_of(task))
         self._silent_s, self._looked_at = 0.0, monotonic()
         self._most_mb = machine.resident_mb(self._process.pid) + self._growth_mb
         self.tickets.append(ticket)
-        with suppress(BrokenPipeError):  # `take` will find it dead
+        with suppress(OSError):  # `take` will find it dead
             self._process.stdin.write(msgspec.json.encode(task) + b"\n")
             self._process.stdin.flush()
 
-    def take(self, is_readable: bool) -> TaskResult | None:
+    def take(self) -> TaskResult | None:
         """The result of its task, once there is one."""
         assert self._process
-        if not is_readable:
+        if not self.lines:
             return self._end_if_stuck()
-        if not (data := os.read(self.fileno(), 1 << 20)):
-            return self._ended(HostFault(f"A worker died, with status {self._process.wait()}."))
-        self._unread += data if self._unread else data.lstrip(b"\n")
         self._silent_s = 0.0
-        return decode_task_result(self._unread) if self._unread.endswith(b"\n") else None
+        while self.lines:
+            if not (line := self.lines.popleft()).endswith(b"\n"):
+                return self._ended(HostFault(f"A worker died, with status {self._process.wait()}."))
+            if line != b"\n":
+                return decode_task_result(line)
+        return None
 
     def _end_if_stuck(self) -> HostFault | None:
         assert self._process
-        options = os.WSTOPPED | os.WEXITED | os.WNOHANG | os.WNOWAIT
-        state = hasattr(os, "waitid") and os.waitid(os.P_PID, self._process.pid, options)
-        is_stopped = bool(state and state.si_code == os.CLD_STOPPED)
+        is_stopped = _is_frozen(self._process)
         # Time in which we were held up ourselves is no evidence.
         passed_s, self._looked_at = min(monotonic() - self._looked_at, 1.0), monotonic()
         self._silent_s = self._silent_s + passed_s if self._plays or is_stopped else 0.0
@@ -110,23 +122,36 @@ class WorkerProcess(Generic[TicketT]):
             self._process = None
             reaper.forget(process.pid)
             process.terminate()
-            process.send_signal(signal.SIGCONT)
+            _thaw(process)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(5)
             process.kill()  # a referee in native code takes no notice of anything less
-            with suppress(BrokenPipeError), process:
-                pass
+            process.wait()
+            assert process.stdin
+            with suppress(OSError):
+                process.stdin.close()
+
+
+def _is_frozen(process: subprocess.Popen[bytes]) -> bool:
+    with suppress(psutil.Error):
+        return process.returncode is None and psutil.Process(process.pid).status() == psutil.STATUS_STOPPED
+    return False
+
+
+def _thaw(process: subprocess.Popen[bytes]) -> None:
+    if _is_frozen(process):
+        with suppress(psutil.Error):
+            psutil.Process(process.pid).resume()
 
 
 def collect_from(
     workers: Iterable[WorkerProcess[TicketT]], timeout_s: float
 ) -> list[tuple[TicketT, TaskResult]]:
     """Waits a while for the results of those that are busy."""
-    busy, poller = [worker for worker in workers if worker.tickets], select.poll()
-    for worker in busy:
-        poller.register(worker, select.POLLIN)
-    readable = dict(poller.poll(1000 * min(timeout_s, _LOOK_S)))
-    taken = [(worker, worker.take(worker.fileno() in readable)) for worker in busy]
+    busy = [worker for worker in workers if worker.tickets]
+    with _line_arrived:
+        _line_arrived.wait_for(lambda: any(worker.lines for worker in busy), min(timeout_s, _LOOK_S))
+    taken = [(worker, worker.take()) for worker in busy]
     return [(worker.tickets.pop(), result) for worker, result in taken if result]
 
 

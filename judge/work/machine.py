@@ -2,17 +2,19 @@
 
 import math
 import os
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
+
 SERVER_MB = 200
 WORKER_MB = 60  # a worker's own process, without its bots
 _LEAST_FOR_BOTS_MB = 400
 _HEADROOM = 0.85  # the rest is for the kernel, and for a bot that grows between two readings
+_CAN_PIN = hasattr(os, "sched_setaffinity")  # only Linux
 
 
 class Capacity(NamedTuple):
@@ -21,7 +23,7 @@ class Capacity(NamedTuple):
 
 
 def usable_cores() -> list[int]:
-    return sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else list(range(os.cpu_count() or 1))
+    return sorted(os.sched_getaffinity(0)) if _CAN_PIN else list(range(os.cpu_count() or 1))
 
 
 def _cgroup_files(controller: str, name: str, root: Path) -> Iterator[list[str]]:
@@ -54,7 +56,7 @@ def core_count(root: Path = Path("/")) -> int:
 
 def memory_mb(root: Path = Path("/")) -> int:
     limits = [*_cgroup_files("", "memory.max", root), *_cgroup_files("memory", "memory.limit_in_bytes", root)]
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    physical = psutil.virtual_memory().total
     return min([physical, *(int(limit) for (limit,) in limits if limit.isdigit())]) >> 20
 
 
@@ -77,8 +79,8 @@ def measure_speed() -> float:
 
 def resident_mb(pid: int) -> float:
     """A process's memory, or 0 where that cannot be read."""
-    with suppress(OSError):
-        return int(Path(f"/proc/{pid}/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    with suppress(psutil.Error):
+        return psutil.Process(pid).memory_info().rss / 2**20
     return 0.0
 
 
@@ -87,7 +89,7 @@ def stay_on_core(core: int | None = None) -> None:
 
     They take turns anyway, and a hand-over between cores costs several times one within a core.
     """
-    if sys.platform == "linux":
+    if _CAN_PIN:
         with suppress(OSError):
             here = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[36])
             os.sched_setaffinity(0, {here if core is None else core})

@@ -56,14 +56,16 @@ def main() -> None:
     setup = msgspec.json.decode(sys.argv[1], type=Setup)
     core = int(sys.argv[2]) if len(sys.argv) > 2 else None
     cores = usable_cores()
-    os.nice(setup.niceness)
+    if setup.niceness:
+        os.nice(setup.niceness)
     gc.freeze()
     gc.set_threshold(50_000)  # referees make many short-lived objects, and few cycles
     with Arena(setup.workshop(), setup.bots_mb or math.inf) as arena:
         while True:
-            if not select.select([tasks], [], [], IDLE_S)[0]:
+            # Only a server's workers idle for long, and Windows cannot select on a pipe.
+            if setup.confined and not select.select([tasks], [], [], IDLE_S)[0]:
                 arena.close()
-                if core is None and sys.platform == "linux":
+                if core is None:
                     os.sched_setaffinity(0, cores)  # so that it wakes on whichever core is free
             if not (line := tasks.readline()):
                 return

@@ -1,0 +1,69 @@
+"""What `Process` needs from the system: a started program, with its pipes and its meter.
+
+There are two kinds: confined_child.py, for Linux, and portable_child.py, for an unconfined site anywhere.
+"""
+
+import subprocess
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from sandbox import reaper
+from sandbox.meters import Meter
+from sandbox.policy import Launch, Policy
+from sandbox.scratch import Scratch
+
+PATROL_MS = 10
+CHUNK = 65_536
+
+
+class Child(Protocol):
+    """Whatever it writes to stderr goes to the log that it was started with."""
+
+    pid: int
+    meter: Meter
+    has_hung_up: bool  # the last `receive` found that it has closed its end, so it may be over
+
+    @property
+    def denied(self) -> list[str]:
+        """What it tried to do and was refused, in words. Each refusal makes a new list."""
+
+    def send(self, request: bytes, is_last: bool) -> None:
+        """Never blocks: the rest goes as the program reads. After the last request, stdin is closed."""
+
+    def receive(self) -> bytes:
+        """More of its output. It waits for at most PATROL_MS, and may come back sooner with nothing."""
+
+    def read_log(self) -> None:
+        """Keeps its stderr from filling up while nothing is received."""
+
+    def pause(self) -> None: ...
+
+    def resume(self) -> None: ...
+
+    def exit_status(self) -> int | None:
+        """None while it runs, and negative for a signal."""
+
+    def was_killed_from_outside(self) -> bool: ...
+
+    def drain(self, max_bytes: int) -> bytes:
+        """Once it has ended: kills its children, completes its log and returns the rest of its output."""
+
+    def close(self) -> None: ...
+
+
+def spawn(
+    launch: Launch, policy: Policy, scratch: Scratch, env: Mapping[str, str], **options: Any
+) -> subprocess.Popen[bytes]:
+    """Starts it in its folder, with three pipes, and with `env` on top of its own environment."""
+    home, start = str(scratch.path), (policy.workshop or scratch.path) / launch.subfolder
+    program, *arguments = launch.command
+    return reaper.start(
+        [start / program if program.startswith("./") else program, *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        bufsize=0,
+        cwd=start,
+        env={"HOME": home, "TMPDIR": home, "LANG": "C.UTF-8", **launch.env, **env},
+        **options,
+    )
