@@ -17,7 +17,7 @@ from judge.text.words import duration
 from web import api
 from web.desk import actions, editor, exports, overview, people
 from web.labs import monopoly, reversi
-from web.pages import accounts, boards, contests, entry, matches, monitoring, show, workbench
+from web.pages import accounts, boards, contests, entry, installing, matches, monitoring, show, workbench
 from web.rendering import formatting
 from web.site import security
 from web.site.context import Website, bearer_token, close_receipt, db, visitor
@@ -39,7 +39,7 @@ def create_app(site: Website) -> Flask:
     formatting.install(app)
     finalists.use_mail(site.db, site.url if site.has_mail else None)
     app.teardown_request(close_receipt)
-    pages = (accounts, boards, contests, entry, matches, show, workbench)
+    pages = (accounts, boards, contests, entry, installing, matches, show, workbench)
     for module in (*pages, actions, editor, exports, overview, people, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token

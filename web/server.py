@@ -34,6 +34,7 @@ class ServerOptions:
     host: str
     port: int
     url: str | None = None
+    shared_games: tuple[str, ...] | None = None
     trusted_proxy: str | None = None
 
 
@@ -156,7 +157,8 @@ def serve(
     ):
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        site = Website(db, (options.url or own_url).rstrip("/"), judging.mailer is not None, health)
+        url = (options.url or own_url).rstrip("/")
+        site = Website(db, url, judging.mailer is not None, health, options.shared_games or ())
         server = http_server(create_app(site), listener, proxies)
         on_ready(f"{options.url}, through {own_url}" if options.url else own_url)
         server.run()

@@ -5,6 +5,7 @@ import re
 
 from games.monopoly.board import DEFAULT
 from judge.labs.monopoly.config import to_text
+from judge.plugins.wheels import wheel_of
 from judge.store import notices
 from tests.world import always
 
@@ -23,7 +24,7 @@ ROUTES = {
         contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view
-        api.rules api.details api.bot api.openapi""",
+        api.rules api.details api.bot api.openapi installing.instructions installing.wheel""",
     SIGNED_IN: """entry.submit accounts.account accounts.change_name accounts.change_password accounts.new_token
         accounts.resend_confirmation""",
     OWNER: """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
@@ -83,6 +84,7 @@ def test_every_route_admits_exactly_whom_it_should(world):
     ):
         special = {
             "desk.board": {"name": "1-live"},
+            "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
             "people.reset_password": {"id": 3},
             "people.change_role": {"id": 3},
         }

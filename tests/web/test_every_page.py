@@ -17,7 +17,7 @@ from web.site.context import Website
 NOT_PAGES = {
     "static", "contests.cases", "contests.viewer", "contests.starter", "entry.replay", "entry.original",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
-    "monitoring.health", "monitoring.metrics",
+    "monitoring.health", "monitoring.metrics", "installing.wheel",
 }  # fmt: skip
 BY_MAIL_OR_FORM = {"accounts.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
 

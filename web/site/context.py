@@ -25,6 +25,7 @@ class Website:
     url: str = ""  # as the public reaches it. Links in mail never go by a request's own Host header
     has_mail: bool = False
     monitor: Health | None = None  # the server's, which knows its scheduler
+    shared_games: tuple[str, ...] = ()  # the plug-ins whose code anyone may download
 
     @cached_property
     def health(self) -> Health:
