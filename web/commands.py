@@ -8,10 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from judge.cli.options import data_option, jobs_option, json_logs_option, memory_option, redis_option
+from games import game_names
+from judge.cli.options import (
+    data_option,
+    jobs_option,
+    json_logs_option,
+    memory_option,
+    redis_option,
+    require_linux,
+)
 from judge.cli.output import progress_bar, replacing, write_file
 from judge.errors import InputError
 from judge.matches.replays import read_packed
+from judge.text.validation import unknown
 
 if TYPE_CHECKING:
     from judge.store import Database
@@ -49,6 +58,16 @@ def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **opti
     server.serve(db, server.ServerOptions(**site), service.JudgingOptions(**options), greet)
 
 
+def _check_shared(game_name: str) -> None:
+    from judge.plugins.packages import plugin_package
+    from judge.plugins.wheels import wheel_of
+
+    if game_name not in game_names():
+        raise unknown("game", game_name, game_names())
+    if (package := plugin_package(game_name)) and not wheel_of(package.name):
+        raise InputError(f"{package.name} cannot be shared: only a package of pure Python runs everywhere.")
+
+
 @click.command()
 @data_option
 @_server_options
@@ -77,6 +96,14 @@ def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **opti
     show_default=True,
     help="How long bots' logs of matches are kept.",
 )
+@click.option(
+    "--share-game",
+    "shared_games",
+    multiple=True,
+    envvar="JUDGE_SHARE_GAME",
+    metavar="GAME",
+    help="Let anyone download this plug-in's package, to play at home. Also JUDGE_SHARE_GAME.",
+)
 def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options: Any) -> None:
     """Run the site, the scheduler and the workers.
 
@@ -84,11 +111,14 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
     Example:
       judge serve --host 0.0.0.0 --port 8000
     """
+    require_linux()
     from judge.people.mail import Mailer
     from judge.store import Database, facts, users
 
     if options["url"] and not options["url"].startswith(("http://", "https://")):
         raise InputError("--url must start with http:// or https://.")
+    for name in options["shared_games"]:
+        _check_shared(name)
     mailer, db = Mailer.from_url(smtp, mail_from) if smtp else None, Database(data)
 
     def greet(url: str) -> None:
@@ -116,6 +146,7 @@ def demo(data: Path, **options: Any) -> None:
     Example:
       judge demo
     """
+    require_linux()
     from judge.store import Database
     from web.site.demo import prepare
 
@@ -170,7 +201,6 @@ def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path)
     from judge.archive.collecting import collect
     from judge.contests.contest import find, listed
     from judge.store import Database
-    from judge.text.validation import unknown
     from web.rendering.archive import write_archive
 
     db, file = Database.existing(data), file or Path(f"{slug}.zip")

@@ -1,5 +1,6 @@
 """The command line: a thin skin on the library. Each command is imported only when it is needed."""
 
+import io
 import os
 import signal
 import sys
@@ -45,6 +46,13 @@ class _WrongCall(click.ClickException):
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        # Windows gives a redirected stream a code page that lacks most names, and our tables' lines.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_commands())
 

@@ -3,7 +3,7 @@
 import click
 import msgspec
 
-from judge.cli.options import json_option, libraries_option, local_setup
+from judge.cli.options import json_option, libraries_option, local_setup, require_linux
 from judge.cli.output import print_json, print_table, printable
 from judge.work.doctor import BLIND_TO_WAITING, examine
 
@@ -20,6 +20,7 @@ def doctor(libraries: str | None, as_json: bool) -> None:
     Example:
       judge doctor
     """
+    require_linux()
     checkup = examine(local_setup(libraries).workshop())
     if as_json:
         print_json(

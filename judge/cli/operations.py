@@ -13,6 +13,7 @@ from judge.cli.options import (
     libraries_option,
     local_setup,
     memory_option,
+    require_linux,
 )
 from judge.errors import InputError
 
@@ -37,6 +38,7 @@ def worker(url: str, jobs: int | None, memory_mb: int | None, libraries: str | N
     Example:
       judge worker --redis redis://:PASSWORD@server:6379
     """
+    require_linux()
     from judge.work.remote.worker import WorkerMachine
 
     logs.start(json_logs)

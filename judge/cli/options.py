@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
+import platformdirs
 
 from games import Game, load_game
 from judge.errors import InputError
@@ -20,10 +21,20 @@ from judge.work.factory import open_executor
 from judge.work.worker import Setup
 from sandbox import Site
 from sandbox.scratch import remove_abandoned
+from sandbox.systems import has_sandbox
 from submissions import Source
 from submissions.languages import LANGUAGES, add_languages
 
 MAX_BOTS = 5000
+_NO_SANDBOX_HERE = """This system has no sandbox for bots: that needs Linux.
+To run bots that you trust without one, add --no-sandbox, or say so once:
+  Windows:  setx JUDGE_NO_SANDBOX 1    (and open a new terminal)
+  macOS:    export JUDGE_NO_SANDBOX=1  (also in ~/.zshrc)"""
+_LINUX_ONLY = """`judge {command}` needs the sandbox, which only Linux has. Run it in one of these:
+  WSL2, on Windows: `wsl --install`, with the default NAT networking. Then install judge in there.
+  Docker, on Windows or macOS: install judge in a Linux container.
+`judge doctor` in there says whether its kernel will do.
+Your own bots play here without either: see --no-sandbox in `judge play --help`."""
 
 Command: TypeAlias = Callable[..., None]
 
@@ -71,7 +82,11 @@ redis_option = click.option(
     "--redis", envvar="JUDGE_REDIS", metavar="URL", help="Use the workers on this Redis. Also JUDGE_REDIS."
 )
 no_sandbox_option = click.option(
-    "--no-sandbox", is_flag=True, help="Run bots unconfined. Only for bots that you trust."
+    "--no-sandbox",
+    is_flag=True,
+    envvar="JUDGE_NO_SANDBOX",
+    help="Run bots unconfined, as Windows and macOS must. Only for bots that you trust."
+    " Also JUDGE_NO_SANDBOX=1.",
 )
 json_logs_option = click.option(
     "--json-logs", is_flag=True, help="Write the log as a line of JSON per event."
@@ -105,10 +120,17 @@ class Lineup:
         return closing(open_executor(self.setup, self.jobs, self.redis))
 
 
+def require_linux() -> None:
+    """For the commands that have no use without the sandbox."""
+    if not has_sandbox():
+        raise InputError(_LINUX_ONLY.format(command=click.get_current_context().info_name))
+
+
 def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: int | None = None) -> Setup:
     if not confined:
         click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "judge"
+    chosen = os.environ.get("XDG_CACHE_HOME")  # on any system
+    cache = Path(chosen, "judge") if chosen else platformdirs.user_cache_path("judge", appauthor=False)
     try:
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
@@ -117,6 +139,13 @@ def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: 
         ) from error
     remove_abandoned(Site(cache).scratch_root)
     return Setup(str(cache.resolve()), (str(_data_folder()),), confined, libraries, memory_mb=memory_mb)
+
+
+def playing_setup(no_sandbox: bool, libraries: str | None = None, memory_mb: int | None = None) -> Setup:
+    """The setup of a command that runs bots on this machine, and has --no-sandbox."""
+    if not no_sandbox and not has_sandbox():
+        raise InputError(_NO_SANDBOX_HERE)
+    return local_setup(libraries, not no_sandbox, memory_mb)
 
 
 def plays_bots(command: Command) -> Command:
@@ -154,6 +183,7 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
         names, sources = read_bots(chosen, bots, redis := options.pop("redis"))
         if (seed := options.pop("seed")) == 0 and chosen.usual_seats == 1:
             raise InputError("Seed 0 names no case. Use any other.")
+        local = options.pop("no_sandbox"), options.pop("libraries"), options.pop("memory_mb")
         lineup = Lineup(
             game=chosen,
             settings=settings,
@@ -163,9 +193,7 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
             is_seeded=seed is not None,
             jobs=options.pop("jobs"),
             redis=redis,
-            setup=local_setup(
-                options.pop("libraries"), not options.pop("no_sandbox"), options.pop("memory_mb")
-            ),
+            setup=local_setup() if redis else playing_setup(*local),
             as_json=options.pop("as_json"),
         )
         command(lineup, **options)

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from judge.archive import checking, packing
-from judge.cli.options import json_option, libraries_option, local_setup, no_sandbox_option, read_bots
+from judge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup, read_bots
 from judge.cli.output import explain_fault, print_json, printable, progress_bar
 from judge.errors import InputError
 from judge.matches import replays
@@ -68,7 +68,7 @@ def reproduce(
     if not bot:
         raise InputError("Name the BOT to run, or a move to --dump.")
     _, (source,) = read_bots(game, [bot])
-    found = reproduction.reproduce(recorded, seat, source, local_setup(libraries, not no_sandbox).workshop())
+    found = reproduction.reproduce(recorded, seat, source, playing_setup(no_sandbox, libraries).workshop())
     is_same_program = source.digest() == recorded.match.programs[seat]
     if as_json:
         print_json(msgspec.to_builtins({**msgspec.structs.asdict(found), "same_program": is_same_program}))

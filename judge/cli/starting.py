@@ -1,6 +1,7 @@
 """judge new, judge new-game, judge check-game"""
 
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 from textwrap import indent
@@ -8,12 +9,15 @@ from textwrap import indent
 import click
 
 from games import load_game
-from judge.cli.options import json_option, local_setup, no_sandbox_option
+from judge.cli.options import json_option, no_sandbox_option, playing_setup
 from judge.cli.output import print_json, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
 from judge.matches.bots import language_named, languages_of, starters_of
 from judge.plugins import conformance, scaffold
+from sandbox.systems import has_sandbox
+
+_as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 
 
 @click.command()
@@ -43,7 +47,8 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
         raise InputError(f"{path} is there already. Name another file with --out.")
     write_file(path, starter.read_bytes())
     rivals = [f"house:{game.sparring_partner}"] * (game.usual_seats - 1)
-    command = shlex.join(["judge", "play", game.name, str(path), *rivals])
+    flags = [] if has_sandbox() else ["--no-sandbox"]
+    command = _as_typed(["judge", "play", game.name, str(path), *rivals, *flags])
     if as_json:
         print_json({"path": str(path), "language": chosen, "play": command})
     else:
@@ -62,7 +67,7 @@ def new_game(name: str, out: Path | None) -> None:
     """
     folder = out or Path(name)
     package = scaffold.write(name, folder)
-    install = shlex.join([sys.executable, "-m", "pip", "install", "--editable", str(folder.absolute())])
+    install = _as_typed([sys.executable, "-m", "pip", "install", "--editable", str(folder.absolute())])
     click.echo(
         f"Wrote {folder}. The game is in {package / '__init__.py'}. Install it, check it and play it:\n"
     )
@@ -83,7 +88,7 @@ def check_game(game_name: str, no_sandbox: bool, as_json: bool) -> None:
       judge check-game duragonball
     """
     game, checks = load_game(game_name), []
-    with Arena(local_setup(confined=not no_sandbox).workshop()) as arena:
+    with Arena(playing_setup(no_sandbox).workshop()) as arena:
         for title, problem in conformance.run(game, arena):
             checks.append({"check": title, "ok": not problem, "problem": problem})
             if not as_json:
