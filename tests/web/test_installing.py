@@ -12,7 +12,11 @@ from judge.plugins import packages
 from tests.server import Server
 from tests.support import install, judge, judge_json
 
-CONTEST = 'slug = "cup"\ngame = "dice"'
+
+def add_contest(server):
+    """By a command, since only new processes find the plug-in."""
+    (file := server.data.with_name("cup.toml")).write_text('slug = "cup"\ngame = "dice"')
+    judge("contest", "add", file, "--data", server.data)
 
 
 def page_and_urls(server):
@@ -25,7 +29,7 @@ def test_the_pages_command_installs_judge_and_a_shared_game(tmp_path, plugin, mo
     (plugin.folder / "judge_dice/.env").write_text("a secret")
     (plugin.folder / "judge_dice/linked.txt").symlink_to(plugin.folder / "judge_dice/.env")
     with Server(tmp_path / "data", "--share-game", "dice") as server:
-        server.add_contest(CONTEST)
+        add_contest(server)
         page, urls = page_and_urls(server)
         monkeypatch.delenv("PYTHONPATH")
         programs = install(tmp_path / "env", *urls)
@@ -42,7 +46,7 @@ def test_the_pages_command_installs_judge_and_a_shared_game(tmp_path, plugin, mo
 
 def test_a_plugin_is_named_but_not_handed_out_unless_it_is_shared(tmp_path, plugin):
     with Server(tmp_path / "data", "--share-game", "dice") as server:
-        server.add_contest(CONTEST)
+        add_contest(server)
         paths = [url.removeprefix(server.url) for url in page_and_urls(server)[1]]
     with Server(tmp_path / "data") as server:
         page, urls = page_and_urls(server)
