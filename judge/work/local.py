@@ -121,15 +121,16 @@ class WorkerProcess(Generic[TicketT]):
         if process := self._process:
             self._process = None
             reaper.forget(process.pid)
-            process.terminate()
             _thaw(process)
+            if self.tickets:
+                process.terminate()
+            assert process.stdin
+            with suppress(OSError):  # this ends an idle one tidily, which on Windows no signal does
+                process.stdin.close()
             with suppress(subprocess.TimeoutExpired):
                 process.wait(5)
             process.kill()  # a referee in native code takes no notice of anything less
             process.wait()
-            assert process.stdin
-            with suppress(OSError):
-                process.stdin.close()
 
 
 def _is_frozen(process: subprocess.Popen[bytes]) -> bool:
