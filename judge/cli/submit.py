@@ -1,18 +1,19 @@
 """judge submit"""
 
-import io
 import json
+import os
 import re
-import secrets
+import shutil
+import tempfile
 import time
-import urllib.error
-import urllib.request
 import zipfile
-from http.client import HTTPException
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
+import httpx
 
 from judge.cli.options import json_option
 from judge.cli.output import print_json, printable
@@ -29,62 +30,86 @@ class _Unreachable(InputError):
     pass
 
 
-def _ask(url: str, token: str, body: bytes | None = None, kind: str = "") -> dict[str, Any]:
-    request = urllib.request.Request(url, body, {"Content-Type": kind} if body else {})
-    request.add_unredirected_header("Authorization", f"Bearer {token}")  # never to where a redirect points
+def _client(token: str) -> httpx.Client:
+    """It follows no redirect, so the token goes nowhere else. It takes no compression, which has no bound."""
+    trusted = httpx.create_ssl_context()
+    trusted.load_default_certs()  # the system's too, where a school or a firm adds its own
+    headers = {"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"}
     try:
-        try:
-            response = urllib.request.urlopen(request, timeout=120)
-        except urllib.error.HTTPError as refusal:
-            response = refusal
-        with response:
-            data = response.read(_MAX_ANSWER_BYTES)
-    except (OSError, HTTPException, ValueError) as error:
-        raise _Unreachable(f"{url} cannot be reached: {getattr(error, 'reason', error)}.") from error
+        return httpx.Client(headers=headers, timeout=120, verify=trusted, follow_redirects=False)
+    except (ImportError, ValueError, httpx.InvalidURL) as error:
+        raise InputError(f"The proxy that the environment names cannot be used: {error}") from error
+
+
+def _ask(client: httpx.Client, url: str, **form: Any) -> dict[str, Any]:
+    data = bytearray()
+    try:
+        with client.stream("POST" if form else "GET", url, **form) as response:
+            for chunk in response.iter_raw():
+                data += chunk
+                if len(data) > _MAX_ANSWER_BYTES:
+                    break
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
+        raise _Unreachable(f"{url} cannot be reached: {str(error).rstrip('.')}.") from error
     try:
         answer = dict(json.loads(data))
     except (ValueError, TypeError, RecursionError):
         answer = {}
-    if response.status < 300 and {"id", "status", "message"} <= answer.keys():
+    if response.is_success and {"id", "status", "message"} <= answer.keys():
         return answer
-    problem = _Unreachable if response.status >= 500 else InputError
-    raise problem(
-        printable(str(answer.get("error") or f"{url} answered {response.status}, and not as judge does."))
-    )
+    if response.has_redirect_location:
+        target = response.headers["Location"]
+        raise InputError(printable(f"{url} redirects to {target:.300}. Give --to the address it has there."))
+    problem = _Unreachable if response.is_server_error else InputError
+    status = response.status_code
+    raise problem(printable(str(answer.get("error") or f"{url} answered {status}, and not as judge does.")))
 
 
-def _read(path: Path) -> tuple[str, bytes]:
-    """A folder is zipped."""
-    try:
-        if path.is_dir():
-            packed = io.BytesIO()
-            with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-                for name, content in archives.read_folder(path).items():
-                    archive.writestr(name, content)
-            name, data = f"{path.resolve().name}.zip", packed.getvalue()
-        else:
-            with path.open("rb") as file:
-                name, data = path.name, file.read(limits.PACKED_MB * limits.MB + 1)
-    except (OSError, Refusal) as error:
-        raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
-    if len(data) > limits.PACKED_MB * limits.MB:
-        raise InputError(f"{path} is too large: the limit is {limits.PACKED_MB} MB.")
-    return name, data
+def _zip_folder(folder: Path, into: IO[bytes]) -> None:
+    tree = archives.list_folder(folder, limits.MAX_PACKED_MB)
+    with zipfile.ZipFile(into, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in tree.empty_folders:
+            archive.mkdir(name)
+        for name, member in tree.files.items():
+            with member.open() as original, archive.open(name, "w") as packed:
+                shutil.copyfileobj(original, packed)
 
 
-def _form(file_name: str, data: bytes, fields: dict[str, str | None]) -> tuple[bytes, str]:
-    edge, quoted = secrets.token_hex(16), re.sub(r'["\\\r\n]', "_", file_name)
-    parts = [(f'name="{name}"', value.encode(errors="replace")) for name, value in fields.items() if value]
-    body = b"".join(
-        f"--{edge}\r\nContent-Disposition: form-data; {names}\r\n\r\n".encode(errors="replace")
-        + value
-        + b"\r\n"
-        for names, value in [*parts, (f'name="file"; filename="{quoted}"', data)]
-    )
-    return body + f"--{edge}--\r\n".encode(), f"multipart/form-data; boundary={edge}"
+@contextmanager
+def _upload(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """A name and an open file. The contest has its own limit, so only what none could take is refused."""
+    with ExitStack() as stack:
+        try:
+            file: IO[bytes]
+            if path.is_file():
+                name, file = path.name, stack.enter_context(path.open("rb"))
+            else:
+                name, file = path.name, stack.enter_context(tempfile.TemporaryFile())
+                if path.is_dir():
+                    name = f"{path.resolve().name}.zip"
+                    _zip_folder(path, file)
+                else:  # a pipe, whose length must be known before it is sent
+                    _copy_pipe(path, file)
+            size = file.seek(0, os.SEEK_END)
+        except (OSError, Refusal) as error:
+            raise InputError(f"{path}: {getattr(error, 'strerror', error)}") from error
+        if size > limits.MAX_PACKED_MB * limits.MB:
+            raise InputError(f"{path} is too large: no contest takes more than {limits.MAX_PACKED_MB} MB.")
+        yield _sendable(name), file
 
 
-def _follow(site: str, token: str, submission: dict[str, Any]) -> dict[str, Any]:
+def _copy_pipe(path: Path, into: IO[bytes]) -> None:
+    with path.open("rb") as pipe:
+        while into.tell() <= limits.MAX_PACKED_MB * limits.MB and (chunk := pipe.read(limits.MB)):
+            into.write(chunk)
+
+
+def _sendable(text: str) -> str:
+    """Without the bytes of an argument that were no text."""
+    return text.encode(errors="replace").decode()
+
+
+def _follow(client: httpx.Client, site: str, submission: dict[str, Any]) -> dict[str, Any]:
     told, heard_at = None, time.monotonic()
     while submission["status"] in ("queued", "checking"):
         place = submission.get("place_in_queue") or 0
@@ -95,7 +120,7 @@ def _follow(site: str, token: str, submission: dict[str, Any]) -> dict[str, Any]
         time.sleep(_POLL_S)
         try:
             submission, heard_at = (
-                _ask(f"{site}/api/v1/submissions/{submission['id']}", token),
+                _ask(client, f"{site}/api/v1/submissions/{submission['id']}"),
                 time.monotonic(),
             )
         except _Unreachable as error:
@@ -137,10 +162,14 @@ def submit(bot: Path, to: str, token: str, practice: bool, as_json: bool, **fiel
     if fields["against"]:
         fields["against"], practice = fields["against"].removeprefix("house:"), True
     site, slug = address.groups()
-    form = _form(*_read(bot), {**fields, "practice": "1" if practice else None})
-    submission = _ask(f"{site}/api/v1/contests/{slug}/submissions", token, *form)
-    click.echo(printable(f"Stored: {site}/submissions/{submission['id']}"), err=True)
-    submission = _follow(site, token, submission)
+    fields["practice"] = "1" if practice else None
+    given = {name: _sendable(value) for name, value in fields.items() if value}
+    with _client(token) as client:
+        with _upload(bot) as file:
+            url = f"{site}/api/v1/contests/{slug}/submissions"
+            submission = _ask(client, url, data=given, files={"file": file})
+        click.echo(printable(f"Stored: {site}/submissions/{submission['id']}"), err=True)
+        submission = _follow(client, site, submission)
     if as_json:
         print_json(submission)
     else:

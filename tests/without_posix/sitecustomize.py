@@ -32,4 +32,10 @@ def _refuse(*arguments, **options):
     raise OSError("Windows would refuse this.")
 
 
-os.symlink = select.select = _refuse
+def _select_sockets(*groups):
+    if not all(hasattr(each, "getsockname") for group in groups[:3] for each in group):
+        _refuse()
+    return WHOLE["select"].select(*groups)
+
+
+os.symlink, select.select = _refuse, _select_sockets
