@@ -1,6 +1,7 @@
 """Reads an upload, a file or a folder as a `Source`."""
 
 import io
+import os
 import re
 import shlex
 import shutil
@@ -73,6 +74,8 @@ def read_path(path: Path, languages: Collection[str], think: bool) -> Source:
 
 
 def read_command(command_line: str) -> Source:
+    if os.name == "nt":  # its paths have backslashes, which would be read as escapes
+        command_line = command_line.replace("\\", "\\\\")
     try:
         program, *arguments = shlex.split(command_line)
     except ValueError as error:
