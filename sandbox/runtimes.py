@@ -13,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from sandbox.failures import SandboxError
+from sandbox.links import link_folder
 from sandbox.policy import Launch, Site
 
 # A package that puts the real one in its own place.
@@ -62,12 +63,12 @@ def folder_of_links(site: Site, targets: Mapping[str, Path]) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     for name, target in targets.items():
         with suppress(FileExistsError):
-            (folder / name).symlink_to(target)
+            link_folder(folder / name, target)
     return folder
 
 
 def _folder_of_pointers(site: Site, packages: Mapping[str, Path]) -> Path:
-    """Imports as a folder of links does. Windows lets only administrators make those."""
+    """Imports as a folder of links does. On Windows that would be a copy of numpy and numba."""
     folder = site.root / "pointers" / hashlib.sha256(repr(packages).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     for name, target in packages.items():

@@ -4,12 +4,14 @@ import math
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from sandbox.links import link_folder
 from sandbox.policy import MB, Launch, Policy
 
 _COPIED_MB = 8  # of its smallest files. The others are links until it opens them for writing
@@ -30,7 +32,7 @@ class Scratch:
         try:
             self.path.mkdir(exist_ok=True)
             for name, target in launch.beside.items():
-                (self._outer / name).symlink_to(target)
+                link_folder(self._outer / name, target)
             if launch.home:
                 self._copy(launch.home)
         except OSError:
@@ -137,5 +139,20 @@ def remove_tree(folder: Path) -> None:
     except FileNotFoundError:
         pass
     except (OSError, RecursionError):  # folders made unreadable, or nested beyond Python's reach
+        if sys.platform == "win32":
+            _remove_on_windows(folder)
+            return
         subprocess.run(["chmod", "-R", "u+rwX", "--", folder], check=False, capture_output=True)
         subprocess.run(["rm", "-rf", "--", folder], check=False, capture_output=True)
+
+
+def _remove_on_windows(folder: Path) -> None:
+    """It deletes no read-only file, and none that an ending program or a virus scanner still has open."""
+    for path in folder.rglob("*"):
+        with suppress(OSError):
+            path.chmod(0o700)
+    for _ in range(20):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not folder.exists():
+            return
+        time.sleep(0.05)

@@ -61,7 +61,7 @@ def test_what_needs_linux_explains_wsl2_and_docker(judge, tmp_path, command):
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("language", ["python", "javascript"])
+@pytest.mark.parametrize("language", ["python", "javascript", "typescript"])
 @pytest.mark.parametrize("game", ["duragonball", "snake"])
 def test_a_starter_plays_as_it_does_in_the_sandbox(judge_json, arena, tmp_path, game, language):
     bots = [judge_json("new", game, "--language", language)["path"], *["house:random"] * (game != "snake")]
@@ -81,6 +81,15 @@ def test_a_replay_is_reproduced_viewed_and_verified(judge, judge_json, tmp_path)
     assert judge_json("verify", "a.replay", env={})["ok"]
     judge("view", "a.replay", env={})
     assert "<script" in (tmp_path / "a.html").read_text()
+
+
+def test_a_bot_finds_the_organizers_library_without_a_link(judge_json, tmp_path):
+    (tmp_path / "libraries/javascript/greeting").mkdir(parents=True)
+    (tmp_path / "libraries/javascript/greeting/index.js").write_text('console.error("hello");')
+    starter = (load_game("snake").folder / "starters/starter.js").read_text()
+    (tmp_path / "bot.js").write_text(f'require("greeting");\n{starter}')
+    (seat,) = judge_json("play", "snake", "bot.js", "--libraries", "libraries")["seats"]
+    assert (seat["faults"], seat["log"]) == ([], "hello\n")
 
 
 def test_an_archive_is_verified(judge_json, tmp_path):
