@@ -19,6 +19,7 @@ need mcs mono-mcs
 need php php-cli
 need ruby ruby
 need lua lua5.4
+need /usr/games/stockfish stockfish
 need git git
 need /usr/games/gtp-rhino grhino
 need redis-server redis-server
