@@ -3,6 +3,7 @@
 import os
 import select
 import signal
+import stat
 import sys
 from importlib import import_module
 from types import SimpleNamespace
@@ -33,7 +34,8 @@ def _refuse(*arguments, **options):
 
 
 def _select_sockets(*groups):
-    if not all(hasattr(each, "getsockname") for group in groups[:3] for each in group):
+    descriptors = [each if isinstance(each, int) else each.fileno() for group in groups[:3] for each in group]
+    if not all(stat.S_ISSOCK(os.fstat(each).st_mode) for each in descriptors):
         _refuse()
     return WHOLE["select"].select(*groups)
 
