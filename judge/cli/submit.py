@@ -32,8 +32,8 @@ class _Unreachable(InputError):
 
 def _client(token: str) -> httpx.Client:
     """It follows no redirect, so the token goes nowhere else. It takes no compression, which has no bound."""
-    trusted = httpx.create_ssl_context()
-    trusted.load_default_certs()  # the system's too, where a school or a firm adds its own
+    trusted = httpx.create_ssl_context(trust_env=False)
+    trusted.load_default_certs()  # the system's and SSL_CERT_FILE too, where a school adds its own
     headers = {"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"}
     try:
         return httpx.Client(headers=headers, timeout=120, verify=trusted, follow_redirects=False)

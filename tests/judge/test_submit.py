@@ -104,6 +104,11 @@ def test_the_token_follows_no_redirect(site, bot, status):
     assert len(site.sizes) == 1
 
 
+def test_a_stale_certificate_variable_does_no_harm(site, bot, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(bot / "missing.pem"))
+    assert "Accepted" in send(site, bot)
+
+
 def test_an_endless_answer_is_cut_short(site, bot):
     site.answer = 200, {}, repeat(b" " * MB)
     with pytest.raises(InputError, match="not as judge does"):
