@@ -1,14 +1,14 @@
 """Links to folders, also where the system allows none."""
 
+import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 
 def link_folder(link: Path, target: Path) -> None:
     """Windows lets only administrators make links, so others get a copy."""
-    try:
+    with suppress(OSError):
         link.symlink_to(target, target_is_directory=True)
-    except FileExistsError:
-        raise
-    except OSError:
+    if not os.path.lexists(link):  # Wine reports success, and makes nothing
         shutil.copytree(target, link)
