@@ -4,6 +4,7 @@ The names here are judge's whole public Python surface. Every other module, in a
 """
 
 from games.game import Game, Style
+from games.question import Question
 from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
 from games.registry import UnknownGame, game_names, load_game
 from games.settings import FROM_JSON_FILE, Memory, Seconds, Settings, about
@@ -19,6 +20,7 @@ __all__ = [
     "Move",
     "Outcome",
     "Prompt",
+    "Question",
     "Referee",
     "Reply",
     "Seconds",

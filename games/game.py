@@ -2,20 +2,20 @@
 
 rules.md      the rule page; `$name` stands for the value of a setting
 viewer.js     draws frames (see docs/games.md), with viewer.css beside it
-starters/     one starter bot per language
+starters/     one starter bot per language; a game with a `question` needs none
 house/        bots that ship with the game, named by their stems; `random` is required
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Generic, Literal, TypeAlias
 
+from games.question import Question
 from games.referee import Referee, Table
-from games.settings import Settings
+from games.settings import SettingsT, with_stateful
 
 Style: TypeAlias = Literal["function", "program"]
-SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +29,10 @@ class Game(Generic[SettingsT]):
     seats: range  # how many may play: 1 allows marathons, 2 leagues and knockouts, and more allow tables
     settings: type[SettingsT]
     referee: Callable[[Table[SettingsT]], Referee]
+    # For the style "function": the default of the setting `stateful`, and what its starters are made from.
+    stateful: bool = False
+    question: Question | None = None
+    python_packages: Sequence[str] = ()  # installed ones, which its Python programs may import
     usual_seats: int = 0  # wherever no format says otherwise; left out, the most that may play
     score_unit: str = "points"
     # When one plays alone, a score below zero marks an invalid answer, and the seed picks the case.
@@ -55,6 +59,18 @@ class Game(Generic[SettingsT]):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "usual_seats", self.usual_seats or self.seats[-1])
+        if self.style == "function":
+            object.__setattr__(self, "settings", with_stateful(self.settings, self.stateful))
+
+    def under(self, settings: Mapping[str, Any]) -> "Game[SettingsT]":
+        """The game as it takes bots under these settings, which are whole, as they are stored."""
+        stateful = self.style == "function" and bool(settings.get("stateful"))
+        return self if stateful == self.stateful else replace(self, stateful=stateful)
+
+    @property
+    def is_stateless(self) -> bool:
+        """Whether a bot is a `think` file that is run anew for every call. Otherwise it is a program."""
+        return self.style == "function" and not self.stateful
 
     def for_trial(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """A contest's settings, lowered to `trial_settings`."""

@@ -1,8 +1,8 @@
 """The settings that every game has. A game subclasses them and bounds each field with `msgspec.Meta`."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar, cast
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, defstruct
 
 
 def about(text: str) -> Meta:
@@ -20,3 +20,18 @@ FROM_JSON_FILE = Meta(extra={"from_json_file": True})
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     memory_mb: Memory = 256
     match_s: Annotated[Seconds | None, about("CPU seconds for all of a bot's answers in one match")] = None
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+_Stateful = Annotated[
+    bool, about("Whether a bot runs once for a whole match, in any language, and may remember")
+]
+
+
+def with_stateful(settings: type[SettingsT], default: bool) -> type[SettingsT]:
+    """The settings of a game that asks by `Call`."""
+    if not issubclass(settings, Settings) or "stateful" in settings.__struct_fields__:
+        return settings
+    field = ("stateful", _Stateful, default)
+    made = defstruct(settings.__name__, [field], bases=(settings,), module=settings.__module__, kw_only=True)
+    return cast(type[SettingsT], made)

@@ -28,11 +28,11 @@ spec.loader.exec_module(sys.modules[__name__])
 
 
 def package_folder(name: str) -> Path:
-    """Where an installed package is, without importing it."""
+    """Where an installed package is, without importing it. A lone module is its file."""
     spec = find_spec(name)
     if not spec or not spec.origin:
         raise SandboxError(f"The package {name} is not installed.")
-    return Path(spec.origin).parent
+    return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
 
 
 def python(
@@ -72,8 +72,8 @@ def _folder_of_pointers(site: Site, packages: Mapping[str, Path]) -> Path:
     folder = site.root / "pointers" / hashlib.sha256(repr(packages).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     for name, target in packages.items():
-        if not (folder / name).exists():
-            _write_pointer(folder / name, target)
+        if not (pointer := folder / name.partition(".")[0]).exists():
+            _write_pointer(pointer, target)
     return folder
 
 

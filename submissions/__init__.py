@@ -7,7 +7,7 @@ Workshop.build -> Program  compiles in the sandbox, once per content
 from submissions.builds import Program, Workshop
 from submissions.errors import BuildFailure, CutShort, Refusal
 from submissions.sources import read_command, read_path, read_upload
-from submissions.values import Attachment, BuildPlan, Source
+from submissions.values import Attachment, BuildPlan, Source, Wiring
 
 __all__ = [
     "Attachment",
@@ -17,6 +17,7 @@ __all__ = [
     "Program",
     "Refusal",
     "Source",
+    "Wiring",
     "Workshop",
     "read_command",
     "read_path",

@@ -18,9 +18,10 @@ from submissions.languages import LANGUAGES, Language
 from submissions.languages.language import THINK_SCRIPT, Project
 from submissions.recipes import follow_recipes
 from submissions.sources import COMMAND
-from submissions.values import Attachment, Opener, Source
+from submissions.values import Attachment, Opener, Source, Wiring
 
 _RECIPES_VERSION = 3  # raised when a build that is kept might be another now
+_PLAIN = Wiring()
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ class Workshop:
         return host, Path(folder or "", THINK_SCRIPT).read_text(encoding="utf-8")
 
     def build(
-        self, source: Source, memory_mb: int, sample_input: bytes = b"", retry_failed: bool = False
+        self, source: Source, memory_mb: int, wiring: Wiring = _PLAIN, retry_failed: bool = False
     ) -> Program:
         """A program that will run within `memory_mb`. Raises `BuildFailure` if the source is at fault."""
         if source.language == COMMAND:
@@ -108,11 +109,11 @@ class Workshop:
             language.bundled_libraries(),
             _fingerprint(libraries),
         )
-        ingredients = (source.digest(), sample_input, toolchain)
+        ingredients = (source.digest(), wiring, toolchain)
         folder = (
             self.site.root.resolve() / "builds" / hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32]
         )
-        project = _project(source, self.site, folder / "files", libraries, sample_input)
+        project = _project(source, self.site, folder / "files", libraries, wiring)
         folder.mkdir(parents=True, exist_ok=True)
         built, failed = folder / "built", folder / "failed"
         with FileLock(folder / "lock"):
@@ -130,14 +131,12 @@ class Workshop:
         return Program(launch, built.read_text(encoding="utf-8"))
 
 
-def _project(
-    source: Source, site: Site, folder: Path, libraries: Path | None, sample_input: bytes
-) -> Project:
+def _project(source: Source, site: Site, folder: Path, libraries: Path | None, wiring: Wiring) -> Project:
     root = f"{source.plan.root}/".lstrip("/")
     files = {name.removeprefix(root): data for name, data in source.files.items() if name.startswith(root)}
     attachments = [name.removeprefix(root) for name in source.attachments if name.startswith(root)]
     entry = source.entry.removeprefix(root)
-    return Project(site, folder, entry, files, libraries, sample_input, source.plan, attachments)
+    return Project(site, folder, entry, files, libraries, wiring, source.plan, attachments)
 
 
 def _fingerprint(libraries: Path | None) -> list[tuple[str, int]]:

@@ -95,6 +95,7 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
         lambda name: not languages[name].is_script,  # scripts beside compiled code are its tools
         lambda name: not any(languages[name].name in each.also_builds for each in leading),
         lambda name: languages[name].name in allowed,
+        lambda name: has_main(name) or bool(_DEFINES_THINK.search(files[name])),
         has_main,
     ]
     found = narrow(candidates, clues)

@@ -24,6 +24,14 @@ class BuildPlan(Struct, frozen=True, omit_defaults=True):
     left_out: tuple[str, ...] = ()  # what a `think` file imports from the rest of its zip
 
 
+class Wiring(Struct, frozen=True):
+    """What a game asks of the programs that are built for it."""
+
+    sample_input: bytes = b""  # the start of a typical game, for a warm-up
+    by_calls: bool = False  # its questions are `think`'s arguments, so an entry may define that function
+    python_packages: tuple[str, ...] = ()  # on offer besides the usual ones
+
+
 @dataclass(frozen=True)
 class Attachment:
     """A large data file, such as a trained model. It is stored by its own digest, and never held whole."""

@@ -17,7 +17,8 @@ JUDGE = [sys.executable, "-P", "-m", "judge"]
 
 def make_match(workshop, game_name, bots, seed=1, **settings):
     """A bot is a path, a BOT argument such as "house:random", or a (file name, source text) pair."""
-    game = load_game(game_name)
+    values = game_settings(load_game(game_name), settings, Path())
+    game = load_game(game_name).under(values)
     sources = [
         read_upload(game, bot[0], bot[1] if isinstance(bot[1], bytes) else bot[1].encode())
         if isinstance(bot, tuple)
@@ -25,7 +26,7 @@ def make_match(workshop, game_name, bots, seed=1, **settings):
         for bot in bots
     ]
     programs = tuple(map(workshop.keep, sources))
-    return Match.of(game, game_settings(game, settings, Path()), programs, seed)
+    return Match.of(game, values, programs, seed)
 
 
 def play(arena, game_name, *bots, seed=1, **settings):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from games import Game
+from games import Game, Question
 from games.duragonball.referee import DuragonballSettings, referee
-from games.duragonball.rules import TURNS_PER_ROUND
+from games.duragonball.rules import ACTIONS, TURNS_PER_ROUND
 
 GAME = Game(
     name="duragonball",
@@ -16,6 +16,19 @@ GAME = Game(
     seats=range(2, 3),
     settings=DuragonballSettings,
     referee=referee,
+    question=Question(
+        arguments={
+            "hp": "yours",
+            "mp": "yours",
+            "you_hp": "your opponent's",
+            "you_mp": "your opponent's",
+            "history": "this round so far, as [your action, their action] pairs",
+            "old_games": "the histories of this match's earlier rounds",
+        },
+        answer='"charge", "attack" or "block"',
+        choices=ACTIONS,
+        example=(25, 1, 25, 0, [["charge", "block"]], []),
+    ),
     score_unit="rounds won",
     stages=({"format": "league", "advance": 8}, {"format": "knockout"}),
     series=lambda best_of: {"rounds": best_of, "extra_round": True},

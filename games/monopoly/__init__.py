@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from games import Game
+from games import Game, Question
 from games.monopoly.referee import MonopolySettings, referee
 
 GAME = Game(
@@ -15,6 +15,15 @@ GAME = Game(
     seats=range(4, 5),
     settings=MonopolySettings,
     referee=referee,
+    question=Question(
+        arguments={
+            "question": '"buy", "upgrade" or "sell"',
+            "land": "the one in question, from 0",
+            "state": "the game as it stands; the rules list its keys",
+        },
+        answer="true or false. To sell, true for that land, or the number of another of yours",
+        choices=(True,),
+    ),
     score_unit="games won",
     stages=({"format": "tables", "advance": 8}, {"format": "tables", "games": 48}),
     sparring_partner="eager",

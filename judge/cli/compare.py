@@ -57,7 +57,7 @@ def compare(lineup: Lineup, against: tuple[str, ...], max_games: int | None, mar
         seats,
         len(against),
         partial(derive_seed, str(lineup.seed).encode(), "compare"),
-        max_games or (4000 if game.style == "function" else 600),
+        max_games or (4000 if game.is_stateless else 600),
         game.lower_is_better,
         margin and margin / 100,
         is_one_program=lineup.sources[0] == lineup.sources[1],
@@ -75,7 +75,7 @@ def _play(lineup: Lineup, comparison: Comparison, others: list[Source]) -> Findi
     played: dict[int, GameResult] = {}
     faults = FaultTally(lineup.names)
     with lineup.executor() as executor, progress_bar("Games", comparison.max_games) as count_one:
-        runner = Runner(executor, [*lineup.sources, *others], lineup.game.style)
+        runner = Runner(executor, [*lineup.sources, *others], lineup.game.is_stateless)
 
         def match_of(fixture: Fixture) -> Match:
             programs = (runner.programs[player] for player in fixture.players)
@@ -83,7 +83,7 @@ def _play(lineup: Lineup, comparison: Comparison, others: list[Source]) -> Findi
 
         def next_wave() -> list[Fixture]:
             """A tenth of what has been played is the most that can turn out to be unneeded."""
-            least = 40 if lineup.game.style == "function" else 2 * executor.jobs
+            least = 40 if lineup.game.is_stateless else 2 * executor.jobs
             return list(islice(comparison.unplayed(played), max(least, len(played) // 10)))
 
         with suppress(KeyboardInterrupt):

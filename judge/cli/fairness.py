@@ -34,7 +34,7 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
     game, seats, secret = lineup.game, lineup.game.usual_seats, str(lineup.seed).encode()
     if seats < 2:
         raise InputError(f"{game.title} has one seat, so none can be favoured.")
-    rounds = rounds or (100 if game.style == "function" else 10)
+    rounds = rounds or (100 if game.is_stateless else 10)
     fixtures = []
     for number in range(rounds):
         order = sorted(range(len(lineup.names)), key=lambda bot: derive_seed(secret, "line-up", number, bot))
@@ -45,7 +45,7 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
 
     shares: dict[str, list[float]] = defaultdict(lambda: [0.0] * seats)
     with lineup.executor() as executor, progress_bar("Matches", len(fixtures)) as count_one:
-        runner = Runner(executor, lineup.sources, game.style)
+        runner = Runner(executor, lineup.sources, game.is_stateless)
 
         def match_of(fixture: Fixture) -> Match:
             programs = tuple(runner.programs[player] for player in fixture.players)

@@ -179,6 +179,7 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
         chosen = load_game(game)
         settings = read_settings(chosen, changes)
+        chosen = chosen.under(settings)
         bots = bots or tuple(f"house:{name}" for name in chosen.house_bots())
         names, sources = read_bots(chosen, bots, redis := options.pop("redis"))
         if (seed := options.pop("seed")) == 0 and chosen.usual_seats == 1:

@@ -61,7 +61,9 @@ def _play(lineup: Lineup) -> Result:
     if lineup.redis:
         with lineup.executor() as executor:
             fixture = Fixture(tuple(range(len(programs))), "")
-            return next(Runner(executor, lineup.sources, game.style).play([fixture], lambda _: match))[1]
+            return next(Runner(executor, lineup.sources, game.is_stateless).play([fixture], lambda _: match))[
+                1
+            ]
     stay_on_core()
     with Arena(lineup.setup.workshop()) as arena, watching():
         for source in lineup.sources:

@@ -51,7 +51,7 @@ def reproduce(
 ) -> None:
     """Feed BOT exactly what one seat of a replay received, and show the first move that differs.
 
-    --dump prints a think function's arguments as JSON, or all of a program's stdin up to that move.
+    --dump prints a stateless bot's arguments as JSON, or all of a program's stdin up to that move.
 
     \b
     Example:
@@ -62,7 +62,7 @@ def reproduce(
     seat = _seat_in(recorded, seat)
     if dump:
         click.echo(reproduction.input_at(recorded, seat, dump), nl=False)
-        if game.style == "program":
+        if not game.is_stateless:
             click.echo(f"Run it with JUDGE_SEED={recorded.match.bot_seed(seat)}", err=True)
         return
     if not bot:

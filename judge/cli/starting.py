@@ -13,7 +13,8 @@ from judge.cli.options import json_option, no_sandbox_option, playing_setup
 from judge.cli.output import print_json, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
-from judge.matches.bots import language_named, languages_of, starters_of
+from judge.matches.bots import language_named, languages_of
+from judge.matches.starters import starters_of
 from judge.plugins import conformance, scaffold
 from sandbox.systems import has_sandbox
 
@@ -33,6 +34,7 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
       judge new reversi --language cpp
     """
     game = load_game(game_name)
+    usual_languages, game = languages_of(game), game.under({"stateful": True})
     starters = starters_of(game, languages_of(game))
     usual = "python" if "python" in starters else next(iter(starters), "python")
     chosen = language_named(language or usual, game)
@@ -41,13 +43,14 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     starter = starters[chosen]
     name = starter.name.replace("starter", "bot")  # a Java file keeps its class's name
     path = (out or Path()) / name if not out or out.is_dir() else out
-    if path.suffix != starter.suffix:
-        raise InputError(f"The file's name must end in {starter.suffix}, which tells its language.")
+    if path.suffix != (suffix := Path(name).suffix):
+        raise InputError(f"The file's name must end in {suffix}, which tells its language.")
     if path.exists():
         raise InputError(f"{path} is there already. Name another file with --out.")
-    write_file(path, starter.read_bytes())
+    write_file(path, starter.text.encode())
     rivals = [f"house:{game.sparring_partner}"] * (game.usual_seats - 1)
-    flags = [] if has_sandbox() else ["--no-sandbox"]
+    flags = [] if chosen in usual_languages else ["--set", "stateful=true"]
+    flags += [] if has_sandbox() else ["--no-sandbox"]
     command = _as_typed(["judge", "play", game.name, str(path), *rivals, *flags])
     if as_json:
         print_json({"path": str(path), "language": chosen, "play": command})

@@ -76,7 +76,7 @@ class Running:
             house = [uploads.keep_source(db, bots.house_bot(game, name)) for name in names]
         programs = [*(each.program for each in self._versions), *house]
         unplayed = comparison.unplayed(comparisons.games(db, self.record.id))
-        fixtures = list(islice(unplayed, 100 if game.style == "function" else 10))
+        fixtures = list(islice(unplayed, 100 if game.is_stateless else 10))
         settings = fitted_settings(game, contests.epoch(db, self.record.epoch).settings)
         matches = [
             Match.of(game, settings, map(programs.__getitem__, each.players), comparison.seed_of(each))

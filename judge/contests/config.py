@@ -107,13 +107,14 @@ def read_config(
             raise unknown("game", config.game, game_names())
         game = load_game(config.game)
     usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
+    settings = game_settings(game, config.settings, folder)
     config = msgspec.structs.replace(
         config,
         title=plain_line(config.title) or config.slug,
         about=plain_text(config.about),
         invite_code=plain_line(config.invite_code),
-        languages=_read_languages(config.languages, game),
-        settings=game_settings(game, config.settings, folder),
+        languages=_read_languages(config.languages, game.under(settings)),
+        settings=settings,
         stages=_read_stages(values.get("stages") or usual_stages, game, zone),
     )
     if before:

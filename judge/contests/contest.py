@@ -62,8 +62,10 @@ class Contest:
     def game(self) -> Game[Any]:
         """The installed game, or else a stand-in that can only describe itself."""
         if self.load_error:
-            return stand_in(self.config.game, self.epoch.rules, self.config.settings, self.epoch.game)
-        return load_game(self.config.game)
+            game = stand_in(self.config.game, self.epoch.rules, self.config.settings, self.epoch.game)
+        else:
+            game = load_game(self.config.game)
+        return game.under(self.epoch.settings)
 
     @cached_property
     def game_change(self) -> str | None:

@@ -40,7 +40,7 @@ def _labelled(config: Config) -> dict[str, Any]:
     for number, stage in enumerate(config.stages, 1):
         values = {LABELS[key]: value for key, value in asdict(stage).items() if key in LABELS}
         own |= {f"Stage {number}, {label}": value for label, value in (values | stage.options).items()}
-    return own | config.settings
+    return {"stateful": False} | own | config.settings
 
 
 def config_differences(old: Config, new: Config) -> str:
@@ -63,7 +63,7 @@ def setting_differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
     return "; ".join(
         f"{key} from {_short(old.get(key))} to {_short(new.get(key))}"
         for key in {**new, **old}
-        if new.get(key) != old.get(key)
+        if new.get(key) != old.get(key) and (key in old or new[key] is not False)  # a new switch that is off
     )
 
 

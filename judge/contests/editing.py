@@ -16,7 +16,9 @@ from judge.contests.effects import Effect
 from judge.contests.show import PODIUM, move_cue
 from judge.errors import InputError
 from judge.formats import Format
-from judge.store import Database, boards, contests, entrants, notices, results
+from judge.matches import bots
+from judge.matches.game_record import fitted_settings
+from judge.store import Database, boards, contests, entrants, notices, results, uploads
 from judge.store.stages import Stage
 from judge.text.validation import game_settings
 
@@ -48,7 +50,7 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
             db, edited, contests.add_epoch(db, contest.id, load_game(contest.config.game), settings)
         )
         return Applied("Saved.", effects)
-    if settings == contest.config.settings and not contest.game_change:
+    if settings == fitted_settings(contest.game, contest.config.settings) and not contest.game_change:
         return Applied(
             "Saved, and the rejudge is discarded.", [*effects, *rejudging.discard(db, edited, actor).effects]
         )
@@ -70,6 +72,10 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
         raise InputError(
             "Entrants have uploaded, so it is too late to switch between programs and answer files."
         )
+    if contest.game.stateful and contest.game.under(config.settings).is_stateless:
+        sent = {program for _, program in entrants.programs_sent(db, contest.id)}
+        if not all(bots.is_think_file(uploads.source(db, program)) for program in sent):
+            raise InputError("Entrants have uploaded programs, so it is too late to switch stateful off.")
     for stage in contest.stages:
         _check_stage(db, contest, Contest(contest.record, config, contest.stages, contest.epochs), stage)
 

@@ -16,5 +16,5 @@ def allowed(db: Database, contest: Contest) -> dict[str, LanguageReport]:
     working = facts.get(db, "languages", list[LanguageReport]) or [
         LanguageReport(each.name, each.title, True, None, each.flags, [], "") for each in LANGUAGES.values()
     ]
-    wanted = contest.config.languages or languages_of(contest.game)
+    wanted = set(languages_of(contest.game)).intersection(contest.config.languages or LANGUAGES)
     return {each.name: each for each in working if each.name in wanted}

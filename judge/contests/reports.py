@@ -9,7 +9,8 @@ from judge.contests.entries import entry_of
 from judge.contests.fields import present_roster
 from judge.contests.roster import Entry
 from judge.contests.standings import overall
-from judge.matches.bots import read_upload
+from judge.matches.bots import languages_of, read_upload
+from judge.matches.starters import starters_of
 from judge.store import Database, boards, entrants, users
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
@@ -50,8 +51,10 @@ def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
     for entrant, program in entrants.programs_sent(db, contest.id):
         senders[program].append(entrant)
     senders.pop(UNGRADED.digest(), None)
-    for starter in contest.game.starters():  # everybody begins with these
-        source = read_upload(contest.game, starter.name, starter.read_bytes())
+    for starter in starters_of(
+        game := contest.game, languages_of(game)
+    ).values():  # everybody begins with these
+        source = read_upload(game, starter.name, starter.text.encode())
         senders.pop(source.digest(), None)
     for group in (group for group in senders.values() if len(group) > 1):
         for entrant in group:

@@ -7,10 +7,32 @@ from games import Game, InvalidMove, Prompt, load_game
 from judge.matches import isolation
 from judge.matches.game_record import fitted_settings
 from judge.matches.live_match import LiveMatch
+from judge.matches.programs import judged_output
 from judge.matches.values import Match
+from judge.matches.verdicts import UNANSWERED
+from submissions import Source
 
 ANSWERS = "answer files"
 """In place of a language. Such a source has a file per case, named by its seed."""
+
+
+class AnswerFileSeat:
+    charged_s = 0.0
+
+    def __init__(self, live: LiveMatch, index: int, source: Source) -> None:
+        self._live, self._index, self._answer = live, index, source.files.get(str(live.seed))
+
+    def answer(self, ask: Any) -> Any:
+        report = self._live.reports[self._index]
+        report.moves += 1
+        if self._answer is None:
+            return self._live.fault(
+                self._index, report.moves, UNANSWERED, "No valid answer has been uploaded."
+            )
+        return judged_output(self._live, ask, self._answer)
+
+    def finish(self) -> float:
+        return 0.0
 
 
 def _begin(name: str, settings: dict[str, Any], seed: int) -> tuple[LiveMatch, Prompt]:

@@ -9,10 +9,9 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from games import load_game
 from judge.matches.budget import Budget
 from judge.matches.functions import play_functions
-from judge.matches.programs import play_programs
+from judge.matches.seats import play_match
 from judge.matches.values import BotFault, Match, Result
 from judge.matches.warm_bots import OverBudget, WarmBots, keys_of
 from submissions import Workshop
@@ -37,12 +36,12 @@ class Arena:
         The `think` bots in `reference_only` get a new context for every call.
         """
         budget = budget or Budget()
-        if load_game(matches[0].game).style == "function":
+        if matches[0].played_game().is_stateless:
             results = self._play_functions(matches, budget, reference_only, cut_short_s)
         else:
             self._warm.make_room_for(len(matches[0].programs) * matches[0].settings["memory_mb"])
             results = [
-                None if budget.must_stop() else play_programs(match, self.workshop, budget, cut_short_s)
+                None if budget.must_stop() else play_match(match, self.workshop, budget, cut_short_s)
                 for match in matches
             ]
         for match, result in zip(matches, results, strict=True):

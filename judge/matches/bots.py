@@ -8,11 +8,12 @@ from typing import IO, Any
 import submissions
 from games import Game
 from judge.errors import InputError
+from judge.matches.programs import STARTUP_S
 from judge.text.validation import unknown
 from sandbox import Policy
 from sandbox.think import PYTHON_MODULES
 from submissions import Refusal, Source, limits
-from submissions.languages import LANGUAGES, language_of
+from submissions.languages import LANGUAGES
 
 UPLOAD_MB, MAX_UPLOAD_MB = limits.PACKED_MB, limits.MAX_PACKED_MB
 _ALIASES = {
@@ -27,14 +28,30 @@ _ALIASES = {
     "c#": "csharp",
     "cs": "csharp",
 }
+_STATEFUL_TERMS = (
+    "A bot is started once for a match, and may remember. In Python, JavaScript or TypeScript it may simply"
+    " define think, and what it prints goes to its log.",
+    "Any other bot reads a line for each call, the JSON array of think's arguments, and answers with a line"
+    " of JSON. JUDGE_SEED in its environment is a seed for its chance.",
+    f"Its first answer has {STARTUP_S:g} s more, for starting. A bot that ends, or runs out of time or"
+    " memory, is not started again in that match. If think throws, only that call fails.",
+)
 
 
 def languages_of(game: Game[Any]) -> tuple[str, ...]:
-    return tuple(name for name, each in LANGUAGES.items() if each.think_host or game.style != "function")
+    return tuple(name for name, each in LANGUAGES.items() if each.think_host or not game.is_stateless)
+
+
+def is_think_file(source: Source) -> bool:
+    """Whether a bot has the form that a stateless game takes."""
+    language = LANGUAGES.get(source.language)
+    return bool(language and language.think_host) and len(source.files) + len(source.attachments) == 1
 
 
 def language_named(given: str, game: Game[Any]) -> str:
     name = _ALIASES.get(given.lower(), given.lower())
+    if name in LANGUAGES and name not in languages_of(game):
+        raise InputError(f"{game.title} takes {LANGUAGES[name].title} only with the setting stateful.")
     if name not in languages_of(game):
         raise unknown(f"{game.name} language", name, languages_of(game))
     return name
@@ -44,12 +61,6 @@ def language_titles(game: Game[Any]) -> dict[str, str]:
     return {name: LANGUAGES[name].title for name in languages_of(game)}
 
 
-def starters_of(game: Game[Any], languages: Collection[str]) -> dict[str, Path]:
-    """The game's starters, by language."""
-    found = {language.name: path for path in game.starters() if (language := language_of(path.name))}
-    return {name: found[name] for name in languages if name in found}
-
-
 def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLOAD_MB) -> list[str]:
     upload = (
         f"An upload may have {upload_mb} MB. A zip may unpack to {limits.unpacked_mb(upload_mb)} MB,"
@@ -57,13 +68,15 @@ def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLO
     )
     if takes_answers:
         return [upload]
-    if game.style == "function":
+    if game.is_stateless:
         return [
+            "Its file is run anew for every call, so nothing is kept: change globals and arguments freely.",
             f"The bot is one file of at most {limits.THINK_SOURCE_MB} MB, which may come in a zip.",
             f"In Python it can import {', '.join(PYTHON_MODULES)}. JavaScript and TypeScript import nothing.",
             upload,
         ]
     return [
+        *(_STATEFUL_TERMS if game.stateful else ()),
         upload,
         f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
         f"A bot may run {Policy.threads} threads, all on its clock, and keep {Policy.scratch_mb} MB of files"
@@ -93,7 +106,7 @@ def read_upload(
 ) -> Source:
     try:
         return submissions.read_upload(
-            name, data, languages or languages_of(game), game.style == "function", upload_mb
+            name, data, languages or languages_of(game), game.is_stateless, upload_mb
         )
     except Refusal as refusal:
         raise InputError(str(refusal)) from refusal
@@ -103,7 +116,7 @@ def house_bot(game: Game[Any], name: str) -> Source:
     house = game.house_bots()
     if name not in house:
         raise unknown(f"{game.name} house bot", name, house)
-    return submissions.read_path(house[name], languages_of(game), think=game.style == "function")
+    return submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
 
 
 def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:
@@ -113,11 +126,15 @@ def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:
         if colon and kind == "house":
             return rest, house_bot(game, rest)
         if colon and kind == "cmd":
-            if game.style == "function":
-                raise Refusal(f"{game.title} is played by think functions, not by programs.")
+            if game.is_stateless:
+                raise Refusal(
+                    f"{game.title} is played by think functions. For programs, add --set stateful=true."
+                )
             return rest, submissions.read_command(rest)
         path = Path(argument)
-        source = submissions.read_path(path, languages_of(game), think=game.style == "function")
+        source = submissions.read_path(path, languages_of(game), think=game.is_stateless)
         return (path.resolve().name if path.is_dir() else path.stem), source
     except Refusal as refusal:
-        raise InputError(f"{argument}: {refusal}") from refusal
+        is_a_program = game.is_stateless and "cannot be used here" in str(refusal)
+        advice = " For programs in other languages, add --set stateful=true." * is_a_program
+        raise InputError(f"{argument}: {refusal}{advice}") from refusal

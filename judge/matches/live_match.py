@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from games import Ask, Call, Fault, InvalidMove, Outcome, load_game
+from games import Ask, Call, Fault, InvalidMove, Outcome
 from judge.errors import RefereeFault
 from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
@@ -44,7 +44,7 @@ class LiveMatch:
 
     def __init__(self, match: Match, read_clock: Callable[[int], float], cut_short_s: float | None) -> None:
         self.match = match
-        self.game = load_game(match.game)
+        self.game = match.played_game()
         if match.rules != self.game.rules_version:
             versions = f"version {match.rules} of the rules, and this worker has {self.game.rules_version}"
             raise SandboxError(f"The match needs {versions}. After an upgrade, rejudge the contest.")

@@ -1,18 +1,16 @@
-"""Plays a match between programs. They think one at a time, and are stopped in between."""
+"""A program at a seat. It is stopped between its answers."""
 
 import math
 import os
 from contextlib import ExitStack
 from typing import Any
 
-from games import Fault, InvalidMove, Prompt
-from judge.matches.answers import ANSWERS
-from judge.matches.budget import Budget
+import msgspec
+
+from games import Fault, Game, InvalidMove, Prompt
 from judge.matches.live_match import LiveMatch
-from judge.matches.values import Match, Result
-from judge.matches.verdicts import UNANSWERED
 from sandbox import Failure, Log, Policy, Process, Usage
-from submissions import BuildFailure, Workshop
+from submissions import BuildFailure, Source, Wiring, Workshop
 
 STARTUP_S = 5.0  # on top of the first answer's limit, and not counted against the match's budget
 MAX_IDLE_S = 10.0
@@ -20,12 +18,46 @@ IDLE_GRACE_S = 1.0
 _MAX_NOTES, _MAX_NOTE_CHARS, _MAX_TIMES = 3000, 400, 10_000
 
 
+class SurvivedFault(Exception):
+    """A verdict and its detail, for an answer after which the program can be asked again."""
+
+
+def wiring_of(game: Game[Any]) -> Wiring:
+    example = game.question.example if game.question else ()
+    sample = msgspec.json.encode(example) + b"\n" if example else game.sample_input.encode()
+    return Wiring(sample, game.stateful, tuple(game.python_packages))
+
+
+def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
+    """What the referee gets for a seat's raw answer: the move, or a `Fault`."""
+    seat, report = prompt.seat, live.reports[prompt.seat]
+    if prompt.whole_run:
+        output = Log()
+        output.write(raw)
+        report.output = output.text()
+    try:
+        reply = prompt.parse(raw)
+        prompt.check(reply.move)
+    except InvalidMove as error:
+        return live.fault(seat, report.moves, "invalid_move", str(error))
+    except SurvivedFault as fault:
+        return live.fault(seat, report.moves, *fault.args)
+    report.legal_moves += reply.is_move
+    if reply.complaint:
+        live.fault(seat, report.moves, "invalid_move", reply.complaint)
+    if reply.note and len(report.notes) < _MAX_NOTES:
+        report.notes[report.moves] = reply.note[:_MAX_NOTE_CHARS].encode(errors="replace").decode()
+    return reply.move
+
+
 class ProgramSeat:
-    def __init__(self, live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack) -> None:
+    def __init__(
+        self, live: LiveMatch, index: int, source: Source, workshop: Workshop, stack: ExitStack
+    ) -> None:
         self._live = live
         self._index = index
         self._workshop = workshop
-        self._source = workshop.source(live.match.programs[index])
+        self._source = source
         self._stack = stack
         self._report = live.reports[index]
         self._log = Log()
@@ -38,18 +70,16 @@ class ProgramSeat:
     def usage(self) -> Usage:
         return self._process.usage if self._process else Usage()
 
-    def answer(self, prompt: Prompt) -> Any:
+    def answer(self, ask: Any) -> Any:
         live, report = self._live, self._report
         if self._gone:
             return self._gone
         report.moves += 1
-        if self._source.language == ANSWERS and str(live.seed) not in self._source.files:
-            return live.fault(self._index, report.moves, UNANSWERED, "No valid answer has been uploaded.")
         try:
             if self.charged_s > live.cpu_cap_s:
                 self._gone = live.out_of_cpu(self._index, report.moves)
                 return self._gone
-            raw = self._exchange(prompt)
+            raw = self._exchange(ask)
         except BuildFailure as failure:
             self._gone = live.fault(self._index, report.moves, "build_failed", str(failure))
             return self._gone
@@ -57,25 +87,9 @@ class ProgramSeat:
             failure.detail = self._without_paths(failure.detail)
             self._gone = live.failure(self._index, report.moves, failure)
             return self._gone
-        if prompt.whole_run:
-            output = Log()
-            output.write(raw)
-            report.output = output.text()
-        try:
-            reply = prompt.parse(raw)
-            prompt.check(reply.move)
-        except InvalidMove as error:
-            return live.fault(self._index, report.moves, "invalid_move", str(error))
-        report.legal_moves += reply.is_move
-        if reply.complaint:
-            live.fault(self._index, report.moves, "invalid_move", reply.complaint)
-        if reply.note and len(report.notes) < _MAX_NOTES:
-            report.notes[report.moves] = reply.note[:_MAX_NOTE_CHARS].encode(errors="replace").decode()
-        return reply.move
+        return judged_output(live, ask, raw)
 
     def _exchange(self, prompt: Prompt) -> bytes:
-        if self._source.language == ANSWERS:
-            return self._source.files[str(self._live.seed)]
         allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
         process = self._process = self._process or self._start(prompt)
         usage, told = process.usage, self._live.told
@@ -105,7 +119,7 @@ class ProgramSeat:
 
     def _start(self, prompt: Prompt) -> Process:
         match, memory_mb = self._live.match, self._live.settings.memory_mb
-        launch = self._workshop.build(self._source, memory_mb, self._live.game.sample_input.encode()).launch
+        launch = self._workshop.build(self._source, memory_mb, wiring_of(self._live.game)).launch
         launch = launch.with_env(
             JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
         )
@@ -117,7 +131,7 @@ class ProgramSeat:
     def _without_paths(self, text: str) -> str:
         return text.replace(f"file://{self._home}", "").replace(self._home, "") if self._home else text
 
-    def finish(self) -> None:
+    def finish(self) -> float:
         report = self._report
         report.cpu_s, report.wall_s = self.usage.cpu_s, self.usage.wall_s
         if self._process:
@@ -126,22 +140,4 @@ class ProgramSeat:
             self._process.close()
             report.denied = self._process.denied
         report.log = self._without_paths(self._log.text())
-
-
-def play_programs(
-    match: Match, workshop: Workshop, budget: Budget, cut_short_s: float | None = None
-) -> Result | None:
-    """Plays a match. None means that there was no time for it."""
-    with ExitStack() as stack:
-        seats: list[ProgramSeat] = []
-        live = LiveMatch(match, lambda seat: seats[seat].charged_s, cut_short_s)
-        seats += (ProgramSeat(live, index, workshop, stack) for index in range(live.seats))
-        prompts: Any = live.advance()
-        while prompts:
-            if budget.must_abandon():
-                return None
-            prompts = live.advance([seats[prompt.seat].answer(prompt) for prompt in prompts])
-        for seat in seats:
-            seat.finish()
-        budget.has_results = True
-        return live.result([seat.usage.starved_s for seat in seats])
+        return self.usage.starved_s

@@ -116,7 +116,7 @@ class Replayer:
     def __init__(self, replay: Replay, live: bool = False, watched: bool = False) -> None:
         match = replay.match
         try:
-            self.game = load_game(match.game)
+            self.game = match.played_game()
         except UnknownGame as error:
             raise InputError(f"The replay cannot be played here: {error}") from error
         if reason := why_unplayable(match):

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from games import Fault, Game, load_game
+from games import Call, Fault, Game
 from judge.matches.arena import Arena
 from judge.matches.live_match import PROGRESS
+from judge.matches.programs import wiring_of
 from judge.matches.replays import Replay, Replayer, unpack
 from judge.matches.values import Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT, VERDICTS
@@ -35,14 +36,14 @@ class Trial(Struct, kw_only=True):
 
 def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None) -> Trial:
     """The trial of the upload in the first seat. `settings` are the contest's own."""
-    game, workshop, program = load_game(match.game), arena.workshop, match.programs[0]
+    game, workshop, program = match.played_game(), arena.workshop, match.programs[0]
     source, memory_mb = workshop.source(program), match.settings["memory_mb"]
     build_log = ""
-    if game.style == "function":
+    if game.is_stateless:
         launch = host_launch(LANGUAGES[source.language].think_host, workshop.site, memory_mb, fast=False)
     else:
         try:
-            built = workshop.build(source, memory_mb, game.sample_input.encode())
+            built = workshop.build(source, memory_mb, wiring_of(game))
         except BuildFailure as failure:
             return Trial(accepted=False, message=_explain("build_failed", str(failure)))
         launch, build_log = built.launch, built.build_log
@@ -51,7 +52,7 @@ def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None
     report, replay = result.seats[0], unpack(result.replay)
     was_cut_short = CUT_SHORT in replay.faults.values()
     differs = False
-    if game.style == "function" and report.legal_moves:
+    if game.is_stateless and report.legal_moves:
         # A bot that thinks for long gains nothing from the fast path, so it is spared the second game.
         is_slow = report.cpu_s > TRIAL_CPU_S / 5
         differs = is_slow or unpack(arena.play_one(match, (), TRIAL_CPU_S).replay).moves != replay.moves
@@ -86,7 +87,7 @@ def _pace(game: Game[Any], replay: Replay, report: SeatReport, values: dict[str,
     )
     match_s = answer_s * len(asked) * longer
     if CUT_SHORT in replay.faults.values() and most_s < math.inf:  # the trial's length then says nothing
-        match_s = most_s * answer_s / asked[0].ask.limit_s if game.style == "function" else most_s
+        match_s = most_s * answer_s / asked[0].ask.limit_s if isinstance(asked[0].ask, Call) else most_s
     match_s = min(match_s, most_s, settings.match_s or math.inf)
     if match_s < max(SLOW_S, 10 * usual_s):
         return match_s, ""

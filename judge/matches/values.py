@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from games import Game
+from games import Game, load_game
 
 SEED_BITS = 52  # exact in JavaScript too, with room to count calls on top
 
@@ -23,6 +23,9 @@ class Match(Struct, frozen=True):
     @staticmethod
     def of(game: Game[Any], settings: dict[str, Any], programs: Iterable[str] = (), seed: int = 0) -> "Match":
         return Match(game.name, game.rules_version, settings, tuple(programs), seed)
+
+    def played_game(self) -> Game[Any]:
+        return load_game(self.game).under(self.settings)
 
     def bot_seed(self, seat: int) -> int:
         return derive_seed(str(self.seed).encode(), "bot", seat)

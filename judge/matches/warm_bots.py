@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from judge.matches.bots import is_think_file
 from judge.matches.values import Match
 from sandbox.think import ThinkBot
 from submissions import BuildFailure, Workshop
@@ -26,6 +27,8 @@ class OverBudget(Exception):
 
 def think_bot(workshop: Workshop, key: BotKey) -> ThinkBot:
     source = workshop.source(key.program)
+    if not is_think_file(source):
+        return ThinkBot.unloadable("It is a program, and the game is not stateful.", workshop.site)
     try:
         return ThinkBot(*workshop.think_code(source), workshop.site, key.memory_mb, key.fast)
     except BuildFailure as failure:

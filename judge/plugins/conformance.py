@@ -21,6 +21,7 @@ from judge.errors import InputError
 from judge.matches import bots, replays
 from judge.matches.arena import Arena
 from judge.matches.live_match import LiveMatch
+from judge.matches.starters import starters_of
 from judge.matches.values import Match, Result
 from judge.text.validation import describe_fields, game_settings
 from submissions import Source
@@ -75,7 +76,8 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
     for name in {"random", game.sparring_partner}:
         _require(name in game.house_bots(), f"There is no bot called {name} in {game.folder / 'house'}.")
     _require(
-        bots.starters_of(game, bots.languages_of(game)), f"There is no bot in {game.folder / 'starters'}."
+        starters_of(game, bots.languages_of(game)),
+        f"Give it a question, or put a bot in {game.folder / 'starters'}.",
     )
     _require((game.folder / "rules.md").is_file(), f"There is no rules.md in {game.folder}.")
     page = Template((game.folder / "rules.md").read_text(encoding="utf-8"))
@@ -105,12 +107,16 @@ def has_bounded_and_described_settings(bench: SamplePlayer) -> None:
 
 
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
-    for path in (*bench.game.starters(), *bench.game.house_bots().values()):
-        source = bots.read_argument(bench.game, str(path))[1]
+    game = bench.game
+    made = starters_of(game, bots.languages_of(game)).values()
+    sources = {each.name: bots.read_upload(game, each.name, each.text.encode()) for each in made}
+    for path in (*game.starters(), *game.house_bots().values()):
+        sources[path.name] = bots.read_argument(game, str(path))[1]
+    for name, source in sources.items():
         if LANGUAGES[source.language].version():
             report = bench.play(source).seats[0]
-            _require(not report.faults, f"{path.name}: {''.join(each.detail for each in report.faults[:1])}")
-            _require(report.legal_moves, f"{path.name} was never asked, or made no legal move.")
+            _require(not report.faults, f"{name}: {''.join(each.detail for each in report.faults[:1])}")
+            _require(report.legal_moves, f"{name} was never asked, or made no legal move.")
 
 
 def plays_the_same_match_on_the_same_seed(bench: SamplePlayer) -> None:

@@ -140,7 +140,9 @@ class ContestState:
         kept = set() if contest.stage.is_drawn else plan.pools & self.caches.keys()
         self.caches = {
             pool: self.caches.get(pool)
-            or ResultCache(pool, contest.game.style, contests.epoch(db, pool.epoch).settings.get("match_s"))
+            or ResultCache(
+                pool, contest.game.is_stateless, contests.epoch(db, pool.epoch).settings.get("match_s")
+            )
             for pool in pools | kept
         }
         for pool in pools:

@@ -10,10 +10,10 @@ from judge.work.backlog import Costs
 
 
 class ResultCache:
-    def __init__(self, pool: Pool, style: str, most_s: float | None) -> None:
+    def __init__(self, pool: Pool, is_stateless: bool, most_s: float | None) -> None:
         self.pool = pool
         self.results: dict[Fixture, Score] = {}
-        self.costs = Costs(style)
+        self.costs = Costs(is_stateless)
         self.changes, self._most_s = 0, most_s or math.inf
         self.settled: frozenset[int] = frozenset()  # the field of the last finished board, and its format
         self.settled_for: Format | None = None

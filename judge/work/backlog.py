@@ -16,8 +16,8 @@ _MAX_DEFERRED = 10_000
 class Costs:
     """The seconds that each player takes for a match, as measured so far."""
 
-    def __init__(self, style: str) -> None:
-        self._guess_s = 0.01 if style == "function" else 1.0
+    def __init__(self, is_stateless: bool) -> None:
+        self._guess_s = 0.01 if is_stateless else 1.0
         self._seconds: dict[int, float] = {}
         self._measured: set[int] = set()
         self._too_long: set[Fixture] = set()

@@ -22,10 +22,12 @@ log = logging.getLogger(__name__)
 class Runner:
     """Players are numbered by their place in `sources`."""
 
-    def __init__(self, executor: Executor[list[Fixture]], sources: Sequence[Source], style: str) -> None:
+    def __init__(
+        self, executor: Executor[list[Fixture]], sources: Sequence[Source], is_stateless: bool
+    ) -> None:
         self.programs = [source.digest() for source in sources]
         self._sources = dict(zip(self.programs, sources, strict=True))
-        self._executor, self._costs = executor, Costs(style)
+        self._executor, self._costs = executor, Costs(is_stateless)
         self._attempts: Counter[Fixture] = Counter()
 
     def play(

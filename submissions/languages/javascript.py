@@ -18,6 +18,14 @@ _LAUNCHERS = Path(__file__).with_name("jslaunch")
 _IMPORT = re.compile(rb"""\b(?:require\(|from|import\(?)\s{0,9}['"](\.[^'"\n]{1,300})""")
 _TYPED = r"^(?:export )?(?:interface \w+ \{|type \w+ =|function \w+\(\s*\w+: )"
 _MODULE_MARK = ".is-module"
+_HAS_THINK = re.compile(
+    rb"\bfunction\s+think\b|\bthink\s*[=:]|^(?:import|export|const|module)\b.*\bthink\b|^export default\b"
+    rb"|^module\.exports\s*=",
+    re.M,
+)
+_READS = re.compile(rb"\b(?:process|Deno)\.stdin\b|/dev/stdin|\bread(?:File)?Sync\(0|\{[^}\n]{0,99}\bstdin\b")
+_MAIN_GUARD = re.compile(rb"\brequire\.main\b|\bimport\.meta\.main\b")
+_HANDS_OVER = b'\n;if (typeof think === "function") globalThis[Symbol.for("think")] = think;\n'
 
 
 def _imported(files: Mapping[str, bytes]) -> set[str]:
@@ -39,21 +47,45 @@ def _launch(project: Project, memory_mb: int, *arguments: str) -> Launch:
     return replace(launch, beside={"node_modules": project.libraries} if project.libraries else {})
 
 
+def _is_called(project: Project) -> bool:
+    """Whether judge calls the entry's `think`. One that reads stdin as soon as it is run does that itself."""
+    text = re.sub(rb"(?m)^\s*//.*", b"", project.files[project.entry])
+    serves_itself = _READS.search(text) and not _MAIN_GUARD.search(text)
+    return project.wiring.by_calls and bool(_HAS_THINK.search(text)) and not serves_itself
+
+
+def _recipes(project: Project) -> list[Recipe]:
+    how = "calling think in" if _is_called(project) else "from"
+    return [Recipe(f"{how} {project.entry}", _steps(project))]
+
+
 def _steps(project: Project) -> Iterator[Step]:
     check = [str(_LAUNCHERS / "check.cjs"), f"./{project.entry}", _MODULE_MARK, THINK_SCRIPT]
     yield Step(_launch(project, limits.BUILD_MEMORY_MB, *check), is_quiet=True)
     if "package.json" not in project.files:  # only beside one does Deno tell CommonJS by its syntax
         (project.root / "package.json").write_text("{}")
+    if _is_called(project):
+        (project.root / _start_of(project)[1]).write_bytes(project.files[project.entry] + _HANDS_OVER)
+
+
+def _start_of(project: Project) -> tuple[str, str]:
+    """The kind of the built entry, and its file."""
+    if project.entry.endswith(_TYPED_SUFFIXES):
+        return "typed", f"./{project.entry}"
+    if (project.root / f"{project.entry}.mjs").exists():
+        return "module", f"./{project.entry}.mjs"
+    return "module" if (project.root / _MODULE_MARK).exists() else "script", f"./{project.entry}"
 
 
 def _run(project: Project, memory_mb: int) -> Launch:
-    if project.entry.endswith(_TYPED_SUFFIXES):
-        start = ["--preload", str(_LAUNCHERS / "commonjs.mjs")]
-    elif (project.root / f"{project.entry}.mjs").exists():
-        return _launch(project, memory_mb, f"./{project.entry}.mjs")
-    else:
-        start = [] if (project.root / _MODULE_MARK).exists() else [str(_LAUNCHERS / "run.cjs")]
-    return _launch(project, memory_mb, *start, f"./{project.entry}")
+    kind, file = _start_of(project)
+    if _is_called(project):
+        return _launch(project, memory_mb, str(_LAUNCHERS / "calls.mjs"), kind, file)
+    start = {
+        "typed": ["--preload", str(_LAUNCHERS / "commonjs.mjs")],
+        "script": [str(_LAUNCHERS / "run.cjs")],
+    }
+    return _launch(project, memory_mb, *start.get(kind, []), file)
 
 
 def _packages_in(folder: Path) -> list[str]:
@@ -77,7 +109,7 @@ JAVASCRIPT = Language(
     r"(?:\A#!.*(node|deno)|^function \w+\(|^(const|let|var) \w+ =|\brequire\()",
     main_pattern=re.compile(rb"\bstdin\b|\breadline\b|\bread(?:File)?Sync\(0"),
     version=lambda: f"Deno {version('deno')}",
-    recipes=lambda project: [Recipe(f"from {project.entry}", _steps(project))],
+    recipes=_recipes,
     run=_run,
     lone_file_name=lambda text: "main.js",
     is_script=True,

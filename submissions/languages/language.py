@@ -14,7 +14,7 @@ from typing import NamedTuple
 from sandbox import Launch, Site
 from submissions.errors import BuildFailure
 from submissions.languages.choice import NAME_CLUES, ambiguity, is_aside, narrow
-from submissions.values import BuildPlan
+from submissions.values import BuildPlan, Wiring
 
 BINARY = ".bot.exe" if os.name == "nt" else ".bot"  # a name that no project has a file or a folder of
 THINK_SCRIPT = ".think.js"  # what a build leaves for a `think` host of another language
@@ -30,7 +30,7 @@ class Project:
     entry: str
     files: Mapping[str, bytes]
     libraries: Path | None
-    sample_input: bytes
+    wiring: Wiring
     plan: BuildPlan = field(default_factory=BuildPlan)
     attachments: Collection[str] = ()
 

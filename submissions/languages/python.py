@@ -12,6 +12,9 @@ from submissions.languages.language import Language, Project, Recipe, Step, file
 
 _PACKAGES = ("numpy", "numba", "llvmlite")
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([^\n#]{1,300})", re.M)
+_HAS_THINK = re.compile(rb"^(?:(?:async )?def think\b|think\s*[=:]|from .*\bimport\b.*\bthink\b)", re.M)
+_READS = re.compile(rb"\bsys\.stdin\b|import .*\bstdin\b|\binput\(|\bopen\(0")
+_RUNS_AT_ONCE = re.compile(rb"^(?:for |while |try:|\w+\(\)[ \t]*$|(?:sys\.exit|exit|asyncio\.run)\()", re.M)
 # Helper threads would be charged to the bot, and would share its one core anyway.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
 
@@ -23,9 +26,17 @@ def _imported(files: Mapping[str, bytes]) -> set[str]:
     return {name for name in scripts if PurePosixPath(name).stem in modules}
 
 
+def _is_called(project: Project) -> bool:
+    """Whether judge calls the entry's `think`. One that reads stdin as soon as it is run does that itself."""
+    text = project.files[project.entry]
+    serves_itself = _READS.search(re.sub(rb"#[^\n]*", b"", text)) and _RUNS_AT_ONCE.search(text)
+    return project.wiring.by_calls and bool(_HAS_THINK.search(text)) and not serves_itself
+
+
 def _launch(project: Project, mode: str) -> Launch:
-    packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, _PACKAGES)]
-    arguments = ["-u", "-m", "pylaunch", mode, project.entry]
+    names = (*_PACKAGES, *project.wiring.python_packages)
+    packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, names)]
+    arguments = ["-u", "-m", "pylaunch", mode, project.entry, *["think"] * _is_called(project)]
     launch = runtimes.python(project.site, arguments, packages, project.library_paths)
     return launch.with_env(**_ONE_THREAD)
 
@@ -42,11 +53,11 @@ def _recipes(project: Project) -> list[Recipe]:
         steps.append(
             Step(
                 _launch(project, "warm-up"),
-                warm_up_input=project.sample_input,
+                warm_up_input=project.wiring.sample_input,
                 shown_as=f"python {project.entry}, as a warm-up",
             )
         )
-    return [Recipe(f"from {project.entry}", steps)]
+    return [Recipe(f"{'calling think in' if _is_called(project) else 'from'} {project.entry}", steps)]
 
 
 def _run(project: Project, memory_mb: int) -> Launch:

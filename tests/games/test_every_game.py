@@ -4,7 +4,8 @@ import pytest
 
 from games import game_names, load_game
 from judge.matches import replays
-from judge.matches.bots import languages_of, starters_of
+from judge.matches.bots import languages_of
+from judge.matches.starters import starters_of
 from judge.plugins import conformance
 from tests.support import judge, judge_json, play
 
@@ -49,7 +50,8 @@ def test_a_replay_is_reproduced_and_verified(arena, game, tmp_path):
     path.write_bytes(result.replay)
     same = judge_json("reproduce", path, "house:random", "--seat", seat)
     assert (same["first_difference"], same["moves"]) == (None, result.seats[-1].moves)
-    other = judge_json("reproduce", path, starters_of(game, ["python"])["python"], "--seat", seat)
+    (starter := tmp_path / "bot.py").write_text(starters_of(game, ["python"])["python"].text)
+    other = judge_json("reproduce", path, starter, "--seat", seat)
     difference = other["first_difference"]
     assert difference["recorded"] != difference["now"]
     assert 1 <= difference["move"] == other["moves"] <= same["moves"]

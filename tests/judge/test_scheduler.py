@@ -161,7 +161,7 @@ def test_a_small_contest_and_a_rejudge_take_their_share_and_no_more(quick):
 
 
 def test_a_slow_bots_matches_wait_until_the_others_are_out():
-    costs = Costs("function")
+    costs = Costs(is_stateless=True)
     costs.learn((1, 2), Result((0, 0), (1, 1), [SeatReport(wall_s=500), SeatReport(wall_s=0.01)], b"", ""))
     backlog = Backlog(League().fixtures(field_of(4), {}), costs)
     batches = list(iter(backlog.take, []))

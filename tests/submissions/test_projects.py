@@ -6,6 +6,7 @@ import pytest
 
 from games import load_game
 from judge.matches.arena import Arena
+from judge.matches.programs import wiring_of
 from sandbox import Site
 from submissions import BuildFailure, Refusal, Workshop, read_path, read_upload
 from submissions.languages import LANGUAGES
@@ -156,7 +157,7 @@ PROJECTS = {
 
 
 def build(workshop, files):
-    return workshop.build(read("a.zip", zipped(files)), 256, b"")
+    return workshop.build(read("a.zip", zipped(files)), 256)
 
 
 @pytest.mark.parametrize("words", PROJECTS)
@@ -164,7 +165,7 @@ def test_it_plays_and_its_log_says_what_was_chosen(arena, words, cache_folder):
     result = play(arena, "snake", ("a.zip", zipped(PROJECTS[words])))
     assert (result.scores, result.seats[0].faults, result.seats[0].denied) == ((35,), [], [])
     source = read("a.zip", zipped(PROJECTS[words]))
-    log = arena.workshop.build(source, 256, load_game("snake").sample_input.encode()).build_log
+    log = arena.workshop.build(source, 256, wiring_of(load_game("snake"))).build_log
     assert (words in log, str(cache_folder) in log, f"{Path.home()}/" in log) == (
         True,
         False,

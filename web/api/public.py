@@ -12,6 +12,7 @@ from judge.contests import languages, show
 from judge.contests.contest import Contest, find, listed
 from judge.contests.stage_rules import stage_descriptions, stage_settings, stated_settings
 from judge.matches import bots
+from judge.matches.starters import starters_of
 from judge.store import Database, contests, notices
 from web.api import shapes
 from web.api.routing import endpoint
@@ -69,8 +70,8 @@ def rules(slug: str) -> shapes.RulesJson:
     contest = contest_at(slug)
     game, allowed = contest.game, languages.allowed(db(), contest)
     starters = {
-        language: url_for("contests.starter", name=game.name, file_name=path.name)
-        for language, path in bots.starters_of(game, allowed).items()
+        language: url_for("contests.starter", name=game.name, file_name=starter.name)
+        for language, starter in starters_of(game, allowed).items()
     }
     return shapes.RulesJson(
         rule_page(contest),

@@ -15,6 +15,7 @@ from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.errors import InputError
 from judge.matches import bots
 from judge.matches.answers import takes_answer_files
+from judge.matches.starters import starters_of
 from judge.store import notices, users
 from web.rendering.formatting import rule_page
 from web.rendering.replay_player import viewer_file
@@ -62,7 +63,7 @@ def rules(slug: str) -> ResponseReturnValue:
         settings=settings,
         stages=stage_descriptions(contest),
         languages=allowed.values(),
-        starters=bots.starters_of(contest.game, allowed),
+        starters=starters_of(contest.game, allowed),
         has_cases=_has_cases(contest),
         limits=bots.published_limits(contest.game, contest.format.takes_answers, contest.upload_mb),
     )
@@ -96,9 +97,9 @@ def viewer(name: str, suffix: str) -> ResponseReturnValue:
 
 @routes.get("/games/<name>/starters/<file_name>")
 def starter(name: str, file_name: str) -> ResponseReturnValue:
-    found = [path for path in _game_at(name).starters() if path.name == file_name]
-    return (
-        send_file(found[0], "text/plain", as_attachment=True)
-        if found
-        else abort(404, "There is no such starter.")
-    )
+    game = _game_at(name)
+    texts = {path.name: path.read_bytes() for path in game.starters() if path.name == file_name}
+    texts = texts or {each.name: each.text.encode() for each in starters_of(game).values()}
+    if file_name not in texts:
+        abort(404, "There is no such starter.")
+    return send_file(io.BytesIO(texts[file_name]), "text/plain", as_attachment=True, download_name=file_name)

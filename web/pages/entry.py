@@ -10,8 +10,8 @@ from judge.contests import answer_files, changes, comparing, entries, finalists,
 from judge.contests.contest import Contest
 from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
-from judge.matches import bots
 from judge.matches.answers import ANSWERS
+from judge.matches.starters import starters_of
 from judge.store import comparisons, uploads
 from judge.store.uploads import Submission
 from web.pages.workbench import describe
@@ -39,10 +39,10 @@ _SHOWN_BYTES = 200_000
 
 def _form_page(contest: Contest, error: InputError | None = None) -> str:
     entrant, allowed, now = own_entrant(contest), languages.allowed(db(), contest), db().now()
-    starters = bots.starters_of(contest.game, allowed)
+    starters = starters_of(contest.game, allowed)
     versions = versions_of(entrant) if entrant else []
     language = next(iter(starters or allowed), "")
-    text = starters[language].read_text(encoding="utf-8") if starters else ""
+    text = starters[language].text if starters else ""
     if versions:  # they most likely want to go on from their last attempt
         source = uploads.source(db(), versions[0][1].program)
         is_editable = [*source.files, *source.attachments] == [source.entry] and len(

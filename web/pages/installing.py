@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from games import game_names
 from judge.contests import languages
-from judge.matches import bots
+from judge.matches.starters import starters_of
 from judge.plugins import packages
 from judge.plugins.wheels import Wheel, wheel_of
 from web.site.context import contest_at, db, site
@@ -28,7 +28,7 @@ def instructions(slug: str) -> ResponseReturnValue:
     plugin, shared = packages.plugin_package(name), _plugin_wheel(name)
     urls = [f"{site_url}/wheels/{wheel.file_name}" for wheel in (wheel_of(packages.JUDGE), shared) if wheel]
     plugin_url = packages.install_url(plugin) if plugin and not shared else None
-    starters = bots.starters_of(contest.game, languages.allowed(db(), contest))
+    starters = starters_of(contest.game, languages.allowed(db(), contest))
     language = "python" if "python" in starters else next(iter(starters), None)
     return render_template(
         "contest/install.html",

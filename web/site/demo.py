@@ -11,6 +11,7 @@ from judge.contests import creating, entries
 from judge.contests.config import read_config
 from judge.contests.contest import Contest
 from judge.errors import InputError
+from judge.matches.starters import Starter, starters_of
 from judge.people import accounts
 from judge.store import Database, contests, facts, notices
 from judge.store.users import User
@@ -48,11 +49,11 @@ def _account(db: Database, email: str, name: str, is_organizer: bool = False) ->
 
 
 def _fill(db: Database) -> None:
-    games = sorted(working_games(), key=lambda game: game.style != "function")
+    games = sorted(working_games(), key=lambda game: not game.is_stateless)
     for game in games:
         contest = _create(db, game, game.name, f"{game.title} Open", -1, 8, publish="live", replays="public")
-        for turn, (name, path) in enumerate(_shipped_bots(game).items()):
-            _enter(db, contest, name, path, 60 * turn)
+        for turn, (name, bot) in enumerate(_shipped_bots(game).items()):
+            _enter(db, contest, name, bot, 60 * turn)
         notices.announce(db, contest.id, "Entries are open. Start from a starter bot on the **My bot** page.")
         # The first game is one of think functions, whose days of history take only seconds to play.
         if game is games[0]:
@@ -63,20 +64,19 @@ def _fill_finals(db: Database, game: Game[Any]) -> None:
     stages = [{"format": "league", "advance": 8}, {"format": "knockout", "automatic": True}]
     contest = _create(db, game, "cup", f"{game.title} Cup", -7, -0.05, stages=stages)
     shipped = _shipped_bots(game)
-    for turn, (name, path) in enumerate(reversed(shipped.items())):
-        _enter(db, contest, name, path, turn * 0.45 * _DAY_S)
-    for day, (_, path) in zip(
+    for turn, (name, bot) in enumerate(reversed(shipped.items())):
+        _enter(db, contest, name, bot, turn * 0.45 * _DAY_S)
+    for day, (_, bot) in zip(
         count(0.2), list(shipped.items())[::3]
     ):  # one entrant who keeps changing its bot
-        _enter(db, contest, "shapeshifter", path, 1.7 * day * _DAY_S)
+        _enter(db, contest, "shapeshifter", bot, 1.7 * day * _DAY_S)
     notices.announce(db, contest.id, "Entries are closed. The organizer presents the finals from the desk.")
 
 
-def _shipped_bots(game: Game[Any]) -> dict[str, Path]:
-    scripts = {
-        f"starter {path.suffix[1:]}": path for path in game.starters() if path.suffix in (".js", ".py")
-    }
-    return game.house_bots() | scripts
+def _shipped_bots(game: Game[Any]) -> dict[str, Starter]:
+    house = {name: Starter(path.name, path.read_text("utf-8")) for name, path in game.house_bots().items()}
+    scripts = starters_of(game, ("javascript", "python")).values()
+    return house | {f"starter {Path(each.name).suffix[1:]}": each for each in scripts}
 
 
 def _create(
@@ -92,9 +92,9 @@ def _create(
     return creating.create(db, read_config(values), "the demo")
 
 
-def _enter(db: Database, contest: Contest, name: str, path: Path, after_s: float) -> None:
+def _enter(db: Database, contest: Contest, name: str, bot: Starter, after_s: float) -> None:
     user = _account(db, f"{name.replace(' ', '-')}@example.org", f"The bot {name}")
     entrant = entries.join(db, contest, user, name)
     entries.submit(
-        db, contest, entrant, entries.Upload(path.name, path.read_bytes(), contest.opens + 60 + after_s)
+        db, contest, entrant, entries.Upload(bot.name, bot.text.encode(), contest.opens + 60 + after_s)
     )

@@ -1,4 +1,4 @@
-"""Usage: -m pylaunch check|warm-up|run|run-cached ENTRY"""
+"""Usage: -m pylaunch check|warm-up|run|run-cached ENTRY [think]"""
 
 import _multiprocessing
 import builtins
@@ -33,15 +33,19 @@ def run() -> None:
     sys.argv[:] = [str(entry)]
     vars(builtins).update(exit=sys.exit, quit=sys.exit)  # they come from the site module, which is off
     vars(_multiprocessing).update(SemLock=SemLock)
-    if top == entry.parent:
+    module = ".".join(entry.relative_to(top).with_suffix("").parts)
+    if is_called:
+        from .calls import serve
+
+        serve(entry, module, report)
+    elif top == entry.parent:
         runpy.run_path(str(entry), run_name="__main__")
     else:
-        module = ".".join(entry.relative_to(top).with_suffix("").parts)
         runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 
 mode, folder = sys.argv[1], Path.cwd()
-entry = folder / sys.argv[2]
+entry, is_called = folder / sys.argv[2], sys.argv[3:] == ["think"]
 sys.excepthook = report
 if mode == "warm-up":
     os.environ["JUDGE_WARM_UP"] = "1"

@@ -7,7 +7,21 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from games import Ask, Call, Fault, Game, InvalidMove, Move, Outcome, Referee, Seconds, Settings, Table, about
+from games import (
+    Ask,
+    Call,
+    Fault,
+    Game,
+    InvalidMove,
+    Move,
+    Outcome,
+    Question,
+    Referee,
+    Seconds,
+    Settings,
+    Table,
+    about,
+)
 
 
 class Options(Settings, frozen=True, kw_only=True):
@@ -59,7 +73,18 @@ GAME = Game(
     summary="Roll the die for as long as you dare. A one loses all that the turn has gained.",
     folder=Path(__file__).parent,
     rules_version=1,  # raise it whenever the same moves could give another result
-    style="function",  # bots are `think` functions; with "program", they read stdin and are sent a `Prompt`
+    style="function",  # it asks by `Call`; with "program", by `Prompt`, in a text protocol of its own
+    stateful=True,  # bots may be in any language, and may remember
+    question=Question(  # the starters are made from this
+        arguments={
+            "pot": "what this turn has gained so far",
+            "score": "your total",
+            "rivals": "the other players' totals",
+            "turns_left": "your turns after this one",
+        },
+        answer='"roll" or "hold"',
+        choices=("roll", "hold"),
+    ),
     seats=range(1, 5),  # 1 allows marathons, 2 leagues and knockouts, and more allow tables
     usual_seats=2,
     settings=Options,
