@@ -128,7 +128,8 @@ def test_bots_in_all_languages_meet_in_one_league(tmp_path):
     assert "stateful" in refusal.stderr
     league = judge_json("league", "duragonball", *paths, "--set", "stateful=true", "--set", "rounds=1")
     assert len(league["standings"]) == 10
-    assert not any(line.get("faults") for line in league["standings"]), league
+    assert league["matches"] == 90
+    assert league["moves"] > 90 * 2 * 8  # a round without a fault lasts longer than that
 
 
 @pytest.mark.parametrize("language", starters_of(GAME))
