@@ -61,6 +61,8 @@ def _import(name: str) -> Game[Any]:
         )
     try:
         game = _installed()[name].load()
+    except UnknownGame:  # it says for itself what is missing
+        raise
     except (Exception, SystemExit) as error:  # a plug-in's own, so its author needs to see where
         where = "".join(traceback.format_exception(error, limit=-1)[1:]).rstrip()
         raise UnknownGame(f"The game {name!r} is installed, but cannot be loaded:\n{where}") from error
