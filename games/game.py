@@ -55,6 +55,9 @@ class Game(Generic[SettingsT]):
     # Given the JSON of a replay that another program wrote: its `names`, `scores`, `settings` and `frames`
     # for our viewer, or None if it is not this game's.
     foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
+    # Other formats in which a replay can be downloaded, by file suffix, such as "pgn". Each function is given
+    # what a viewer is (`names`, `settings`, `frames` and `scores`), and returns the file's text.
+    exports: Mapping[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
     max_answers: int = 500_000  # in one match. A referee that asks for more is taken to be in a loop
 
     def __post_init__(self) -> None:

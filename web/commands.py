@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from games import game_names
+from games import game_names, load_game
 from judge.cli.options import (
     data_option,
     jobs_option,
@@ -165,21 +165,33 @@ def demo(data: Path, **options: Any) -> None:
 @click.command()
 @click.argument("replay", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: REPLAY, ending in .html]"
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: REPLAY, ending in .FORMAT]"
 )
-def view(replay: Path, out: Path | None) -> None:
-    """Write a replay as one self-contained HTML file.
+@click.option(
+    "--format",
+    "suffix",
+    metavar="FORMAT",
+    help="html, or one that the game exports, such as pgn for chess. [default: by --out, or else html]",
+)
+def view(replay: Path, out: Path | None, suffix: str | None) -> None:
+    """Write a replay as one self-contained HTML file, or in a format of its game.
 
     \b
     Example:
       judge view match.replay --out match.html
     """
+    from web.rendering.replay_downloads import export_text
     from web.rendering.replay_player import read_any_replay, standalone_page
 
-    out = out or replay.with_suffix(".html")
+    data = read_any_replay(read_packed(replay))
+    formats, ending = ["html", *load_game(data["game"]).exports], out.suffix[1:].lower() if out else ""
+    suffix = (suffix or (ending if ending in formats else "html")).lower()
+    if suffix not in formats:
+        raise unknown(f"{data['game']} format", suffix, formats)
+    out = out or replay.with_suffix(f".{suffix}")
     if out.resolve() == replay.resolve():
         raise InputError("That would overwrite the replay. Name another file with --out.")
-    write_file(out, standalone_page(read_any_replay(read_packed(replay))).encode())
+    write_file(out, (standalone_page(data) if suffix == "html" else export_text(data, suffix)).encode())
     click.echo(out)
 
 

@@ -1,6 +1,7 @@
 """What the rest of judge expects of any game. `judge check-game` runs these, and so do our own tests."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -155,6 +156,19 @@ def replays_in_another_process(bench: SamplePlayer) -> None:
             _require(not done.returncode, f"{(done.stdout + done.stderr).strip()}\n{advice}")
 
 
+def writes_its_exports(bench: SamplePlayer) -> None:
+    replay = bench.sample()
+    names, frames = ["A bot"] * len(replay.scores), replays.watch(replay).frames
+    shown = {"names": names, "settings": replay.match.settings, "frames": frames, "scores": replay.scores}
+    for suffix, export in bench.game.exports.items():
+        _require(
+            re.fullmatch("[a-z0-9]{1,10}", suffix) and suffix not in ("gz", "html", "json", "replay"),
+            f"An export's suffix is 1 to 10 of a-z and 0-9, and not gz, html, json or replay: {suffix!r}.",
+        )
+        text = export(msgspec.json.decode(msgspec.json.encode(shown)))
+        _require(isinstance(text, str), f"The export {suffix} must return a str.")
+
+
 def refuses_forged_moves(bench: SamplePlayer) -> None:
     replay = bench.sample()
     for index in {0, len(replay.moves) // 2, len(replay.moves) - 1}:
@@ -202,6 +216,7 @@ CHECKS: tuple[Callable[[SamplePlayer], None], ...] = (
     plays_the_same_match_on_the_same_seed,
     replays_to_the_same_result,
     replays_in_another_process,
+    writes_its_exports,
     refuses_forged_moves,
     survives_a_bot_that_fails_at_once,
     ends_whenever_all_bots_fail,

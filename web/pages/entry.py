@@ -16,7 +16,7 @@ from judge.store import comparisons, uploads
 from judge.store.uploads import Submission
 from web.pages.workbench import describe
 from web.rendering.formatting import Page
-from web.rendering.replay_player import replay_response
+from web.rendering.replay_downloads import download_response
 from web.site.context import ID, contest_at, db, entered_in, own_entrant, signed_in
 from web.views.published import Published
 from web.views.uploading import (
@@ -146,9 +146,9 @@ def version(id: int) -> ResponseReturnValue:
     )
 
 
-@routes.get(f"/submissions/<{ID}:id>/replay.<any(json, gz):suffix>")
+@routes.get(f"/submissions/<{ID}:id>/replay.<suffix>")
 def replay(id: int, suffix: str) -> ResponseReturnValue:
-    return replay_response(trial_replay(id), suffix, f"trial-{id}")
+    return download_response(trial_replay(id), suffix, f"trial-{id}")
 
 
 @routes.get(f"/submissions/<{ID}:id>/original")

@@ -9,7 +9,7 @@ from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.answers import case_text, takes_answer_files
-from web.rendering.replay_player import replay_response
+from web.rendering.replay_downloads import download_response
 from web.site.context import ID, contest_at
 from web.views.match_views import watched
 
@@ -36,6 +36,6 @@ def page(slug: str, key: int) -> ResponseReturnValue:
     )
 
 
-@routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<any(json, gz):suffix>")
+@routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<suffix>")
 def replay(slug: str, key: int, suffix: str) -> ResponseReturnValue:
-    return replay_response(watched(contest_at(slug), key).replay, suffix, f"match-{key}")
+    return download_response(watched(contest_at(slug), key).replay, suffix, f"match-{key}")
