@@ -1,0 +1,133 @@
+"""Plays one game between two engines. The first seat has White."""
+
+from collections.abc import Generator, Sequence
+from typing import Annotated, Any, TypeAlias
+
+from msgspec import Meta
+
+from games import Ask, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Seconds, Settings, Table, about
+from games.chess import uci
+from games.chess.openings import opening_for
+from games.chess.rules import ChessPosition
+
+_Nodes = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+_Asking: TypeAlias = Generator[Sequence[Ask], Sequence[Any], None]
+_DRAW = (0.5, 0.5)
+
+
+class ChessSettings(Settings, frozen=True, kw_only=True):
+    game_s: Annotated[Seconds, about("CPU seconds on each side's clock at the start")] = 10.0
+    increment_s: Annotated[float, Meta(ge=0, le=60), about("Seconds added to a clock after each move")] = 0.0
+    nodes: Annotated[
+        _Nodes | None, about("Nodes to search for a move, sent in place of the clocks, which still run")
+    ] = None
+    black_nodes: Annotated[_Nodes | None, about("Black's nodes, where they differ from White's")] = None
+    openings: Annotated[bool, about("Whether games start from an opening that is drawn by lot")] = True
+    max_plies: Annotated[
+        int, Meta(ge=10, le=2000), about("Moves of both sides together, after which a game is drawn")
+    ] = 600
+
+    @property
+    def most_s(self) -> float:
+        """The CPU time that one side can use in the longest game."""
+        most_s = self.game_s + self.increment_s * (self.max_plies // 2)
+        return min(most_s, self.match_s or most_s)
+
+
+def _lost_by(seat: int) -> tuple[float, float]:
+    return (1, 0) if seat else (0, 1)
+
+
+class _Game:
+    def __init__(self, table: Table[ChessSettings]) -> None:
+        self.table, self.settings, self.position = table, table.settings, ChessPosition()
+        self.scores: tuple[float, float] | None = None
+        self._aids: list[list[str]] = [[], []]
+        self._granted_s = [self.settings.game_s] * 2
+        self._clocks_s = [min(self.settings.game_s, self.settings.most_s)] * 2
+        self._show()
+
+    def _show(self, **more: Any) -> None:
+        if self.table.watched:
+            clocks_ms = [round(1000 * each) for each in self._clocks_s]
+            frame = {"board": self.position.squares(), "clocks_ms": clocks_ms, **more}
+            self.table.show(
+                frame | ({"scores": self.scores} if self.scores else {"turn": self.position.turn})
+            )
+
+    def _read_clock(self, seat: int) -> None:
+        left_s = min(self._granted_s[seat], self.settings.most_s) - self.table.used_s(seat)
+        self._clocks_s[seat] = max(left_s, 0.0)
+
+    def _prompt(self, seat: int, **parts: Any) -> Prompt:
+        limit_s, budget_s = self._clocks_s[seat], self.settings.most_s
+        return Prompt(seat=seat, limit_s=limit_s, budget_s=budget_s, max_bytes=uci.MAX_OUTPUT_BYTES, **parts)
+
+    def greet(self, seat: int) -> _Asking:
+        (answer,) = yield [
+            self._prompt(
+                seat,
+                text=uci.GREETING,
+                frame=uci.end_of_greeting,
+                parse=uci.read_greeting,
+                check=uci.check_greeting,
+            )
+        ]
+        if isinstance(answer, Fault):
+            self._forfeit(seat, answer.verdict)
+        else:
+            self._aids[seat] = answer
+            self._read_clock(seat)
+
+    def take_turn(self) -> _Asking:
+        seat, settings = self.position.turn, self.settings
+        nodes = settings.black_nodes if seat and settings.black_nodes else settings.nodes
+        # Never both: an engine that sees a clock may stop by it, and then its games cannot be repeated.
+        limit = f"nodes {nodes}" if nodes else uci.clock_limit(self._clocks_s, settings.increment_s)
+        text = uci.search_request(self.position, self._aids[seat], limit) if self.table.live else b""
+        (answer,) = yield [
+            self._prompt(seat, text=text, frame=uci.end_of_search, parse=uci.read_search, check=self._check)
+        ]
+        if isinstance(answer, Fault):
+            self._forfeit(seat, answer.verdict)
+        else:
+            self._granted_s[seat] += settings.increment_s
+            self._read_clock(seat)
+            self.play(answer)
+
+    def _check(self, move: Move) -> None:
+        if not self.position.allows(move):
+            fen, legal = self.position.fen, ", ".join(self.position.legal_moves())
+            raise InvalidMove(f"It played {move!r:.50} in the position {fen}. The legal moves were {legal}.")
+
+    def play(self, move: str, **more: Any) -> None:
+        position, seat = self.position, self.position.turn
+        san = position.san(move) if self.table.watched else ""
+        position.play(move)
+        if position.ending or len(position.moves) >= self.settings.max_plies:
+            self.scores = _lost_by(1 - seat) if position.ending == "checkmate" else _DRAW
+            more["ending"] = position.ending or "max_plies"
+        self._show(seat=seat, move=move, san=san, **more)
+
+    def _forfeit(self, seat: int, verdict: str) -> None:
+        is_flag_fall = verdict == "timeout"
+        self.scores = _DRAW if is_flag_fall and not self.position.could_mate(1 - seat) else _lost_by(seat)
+        if is_flag_fall:
+            self._clocks_s[seat] = 0.0
+        self._show(seat=seat, ending=verdict)
+
+
+def referee(table: Table[ChessSettings]) -> Referee:
+    game = _Game(table)
+    for seat in (0, 1):
+        if not game.scores:
+            yield from game.greet(seat)
+    if table.settings.openings and not game.scores:
+        opening = opening_for(table.seed)
+        for move in opening.moves:
+            game.play(move, opening=opening.name)
+    while not game.scores:
+        yield from game.take_turn()
+    for seat in (0, 1):
+        table.tell(seat, b"quit\n")
+    return Outcome(game.scores)
