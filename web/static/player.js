@@ -1,6 +1,8 @@
 // Plays any game's replay. The game's own viewer draws the frames; docs/games.md has its contract.
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
+const SEAT_COLORS = 6;
+const CAPTIONS_READ = 5000, CAPTIONS_MEASURED = 8;
 
 /** An element. Strings among the children become text, never markup. */
 export function element(tag, className = "", ...children) {
@@ -21,6 +23,38 @@ export function mountViewer(stage, viewer, replay) {
   };
   const view = viewer.mount(stage, replay, { element, color });
   return { view, last: replay.frames.length - 1, lasts: (index) => view.durationMs?.(index) ?? viewer.frameMs ?? 400 };
+}
+
+/** Whether each name stands in the stage's text as whole words. */
+function hasNames(stage, names) {
+  const walker = document.createTreeWalker(stage, NodeFilter.SHOW_TEXT), texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode.data);
+  const spaced = (text) => ` ${text.replace(/[\s:,.()]+/g, " ").trim()} `, all = spaced(texts.join(" "));
+  return names.every((name) => all.includes(spaced(name)));
+}
+
+/** The seats' colours and names, hidden if the viewer names them itself. It must have drawn a frame. */
+export function seatLegend(stage, view, names) {
+  const legend = element("ol", "seat-legend", ...names.map((name, seat) => {
+    const swatch = view.swatch?.(seat) ?? String(seat + 1);
+    const node = element("li", "", element("span", swatch instanceof Node ? "" : "seat-number", swatch), element("bdi", "", name));
+    node.style.setProperty("--own", `var(--seat-${(seat % SEAT_COLORS) + 1})`);
+    return node;
+  }));
+  return Object.assign(legend, { ariaLabel: "The seats", hidden: view.namesSeats ?? hasNames(stage, names) });
+}
+
+/** A box for `caption` that is as tall as the longest captions need, so that nothing moves when one wraps. */
+export function captionBox(caption, { view, last }) {
+  const texts = new Set([view.caption?.(last) ?? ""]);
+  for (let index = 0; index < last; index += Math.ceil(last / CAPTIONS_READ)) texts.add(view.caption?.(index) ?? "");
+  const longest = [...texts].sort((one, other) => other.length - one.length).slice(0, CAPTIONS_MEASURED);
+  const spacers = longest.map((text) => {
+    const spacer = element("p", "caption-spacer");
+    spacer.dataset.text = text;
+    return spacer;
+  });
+  return element("div", "caption-box", caption, ...spacers);
 }
 
 /** Calls `step(index, tweenMs)` as time passes, until `stop()` or the last frame. */
@@ -66,12 +100,13 @@ function start(root, viewer, replay) {
   const { view, last } = screen;
   const caption = element("p", "player-caption");
   const position = element("span", "player-position");
-  const secrets = element("pre", "player-private");
+  const secrets = Object.assign(element("pre", "player-private"), { hidden: !Object.keys(replay.reports ?? {}).length, tabIndex: 0 });
   const slider = Object.assign(element("input"), { type: "range", min: 0, max: last, value: 0, ariaLabel: "Position" });
   const speed = element("select", "", ...SPEEDS.map((each) => new Option(`${each}×`, each, each === 1, each === 1)));
   speed.ariaLabel = "Speed";
   const marks = (view.marks ?? []).map(({ index, label }) => ({ index, node: button(label, "", () => seek(index)) }));
-  let at = 0, stop;
+  let at = 0, stop, width = innerWidth;
+  position.style.minWidth = `${2 * String(last).length + 2}ch`;
 
   function show(index, tweenMs = 0) {
     slider.value = at = Math.max(0, Math.min(index, last));
@@ -79,6 +114,7 @@ function start(root, viewer, replay) {
     slider.ariaValueText = caption.textContent = view.caption?.(at) ?? "";
     position.textContent = `${at} / ${last}`;
     secrets.textContent = privateText(replay, at);
+    for (const box of [stage, secrets]) box.style.minHeight = `${box.getBoundingClientRect().height}px`; // they may grow, but not bounce
     const current = marks.findLast((mark) => mark.index <= at);
     for (const mark of marks) mark.node.ariaCurrent = String(mark === current);
   }
@@ -105,11 +141,14 @@ function start(root, viewer, replay) {
   const toggle = button("Play", "", () => (stop ? pause() : play()));
   toggle.className = "primary";
   const steps = [button("‹", "Step back", () => seek(at - 1)), button("›", "Step forward", () => seek(at + 1))];
-  const controls = element("div", "player-controls", toggle, ...steps, slider, position, speed);
-  root.append(caption, controls, element("div", "player-marks", ...marks.map((mark) => mark.node)), secrets);
+  const controls = element("div", "player-controls", toggle, ...steps, speed, slider, position);
+  root.append(captionBox(caption, screen), controls, element("div", "player-marks", ...marks.map((mark) => mark.node)), secrets);
   slider.addEventListener("input", () => seek(Number(slider.value)));
+  // A button that kept the focus after a click would take the space bar for itself.
+  root.addEventListener("click", (event) => event.detail && event.target.closest(".player-controls button, .player-marks button") && toggle.focus({ preventScroll: true }));
   document.addEventListener("keydown", (event) => {
-    if (event.target.closest("input, select, textarea") || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isTyping = event.target !== slider && event.target.closest("input, select, textarea");
+    if ((isTyping && !(event.target === speed && event.key === " ")) || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === "ArrowLeft") seek(at - 1);
     else if (event.key === "ArrowRight") seek(at + 1);
     else if (event.key === " " && !event.target.closest("button, a, summary")) toggle.click();
@@ -117,9 +156,13 @@ function start(root, viewer, replay) {
     event.preventDefault();
   });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => show(at));
-  addEventListener("resize", () => show(at));
+  addEventListener("resize", () => {
+    if (width !== (width = innerWidth)) stage.style.minHeight = secrets.style.minHeight = "";
+    show(at);
+  });
   pause();
   show(viewer.opensAtEnd ? last : 0);
+  stage.before(seatLegend(stage, view, replay.names));
 }
 
 async function fetchJson(url) {

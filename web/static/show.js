@@ -1,5 +1,5 @@
 // Follows the organizer's cue. All state is on the server, so a reload or a restart loses nothing.
-import { element, mountViewer, run } from "./player.js";
+import { captionBox, element, mountViewer, run, seatLegend } from "./player.js";
 import { SCENES } from "./scenes.js";
 
 const POLL_MS = 1000, DOUBLE_TAP_MS = 350, ERROR_MS = 4000;
@@ -13,8 +13,9 @@ function play(scene, view, elapsedMs) {
   const tie = view.bracket[view.tie];
   const score = view.game > 1 ? ` · game ${view.game}, at ${view.wins.join("–")}` : "";
   const stage = element("div", "show-stage"), caption = element("p", "show-caption");
-  scene.append(element("h1", "", `${tie.name} · best of ${tie.best_of}${score}`), stage, caption);
+  scene.append(element("h1", "", `${tie.name} · best of ${tie.best_of}${score}`), stage);
   const mounted = mountViewer(stage, viewer, view.replay);
+  scene.append(captionBox(caption, mounted));
   const draw = (index, tweenMs) => {
     mounted.view.show(index, tweenMs);
     caption.textContent = mounted.view.caption?.(index) ?? "";
@@ -22,6 +23,7 @@ function play(scene, view, elapsedMs) {
   let index = view.start;
   while (index < mounted.last && (elapsedMs -= mounted.lasts(index) / speed) > 0) index++;
   draw(index, 0);
+  stage.before(seatLegend(stage, mounted.view, view.replay.names));
   narrowToFit(scene, stage);
   draw(index, 0);
   stop = run(mounted, index, () => speed, draw, () => {});

@@ -1,0 +1,74 @@
+"""Plug-ins and frames for the tests of what a browser draws."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from unittest.mock import patch
+
+from games import load_game
+from web.rendering import replay_player
+
+PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
+
+
+def install_four(folder, monkeypatch, **more_games):
+    """Lets new processes find a copy of `judge_four`, and more entry points if given. Returns the copy."""
+    package = shutil.copytree(Path(__file__).with_name("plugins") / "judge_four", folder / "judge_four")
+    points = "".join(
+        f"{name} = {where}\n" for name, where in {"four": "judge_four:GAME", **more_games}.items()
+    )
+    (about := folder / "judge_four-1.dist-info").mkdir()
+    (about / "METADATA").write_text("Metadata-Version: 2.1\nName: judge-four\nVersion: 1\n")
+    (about / "entry_points.txt").write_text(f"[judge.games]\n{points}")
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    return package
+
+
+def open_replay(page, folder, data):
+    """Opens the page that `judge view` would write. A replay that names no game gets the files in `folder`."""
+    game = load_game(data["game"]) if "game" in data else replace(load_game("reversi"), folder=folder)
+    with patch.object(replay_player, "load_game", lambda name: game):
+        text = replay_player.standalone_page({"game": "", "names": ["Ada", "Bob"], "settings": {}, **data})
+    (folder / "replay.html").write_text(text)
+    page.goto((folder / "replay.html").as_uri())
+    page.locator(".player-controls").wait_for()
+    return page
+
+
+def seek(page, index):
+    page.get_by_label("Position").fill(str(index))
+
+
+def overflow(page):
+    return page.evaluate("document.documentElement.scrollWidth - innerWidth")
+
+
+def filling(height, width, moves, **keys):
+    """The frames of two seats that put pieces on cells drawn by lot."""
+    grid = [["."] * width for _ in range(height)]
+    frames = [{"grid": list(map("".join, grid)), "seats": "xo", "caption": "{0} moves first.", **keys}]
+    for turn, cell in enumerate(Random(1).sample(range(height * width), moves)):
+        row, column = divmod(cell, width)
+        grid[row][column] = "xo"[turn % 2]
+        news = {"grid": list(map("".join, grid)), "last": [row, column], "caption": f"{{{turn % 2}}} moves."}
+        frames.append(frames[0] | news)
+    return frames
+
+
+BOARDS = {
+    "connect four": filling(6, 7, 20, kind="holes", columns="1234567"),
+    "tic-tac-toe": filling(3, 3, 7, pieces="marks"),
+    "hex": filling(
+        11,
+        11,
+        50,
+        kind="hexes",
+        columns="abcdefghijk",
+        rows=list(range(1, 12)),
+        edges=[["top", "bottom"], ["left", "right"]],
+    ),
+    "go": filling(
+        19, 19, 150, kind="lines", pieces="stones", columns="ABCDEFGHJKLMNOPQRST", rows=list(range(19, 0, -1))
+    ),
+}
