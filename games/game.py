@@ -6,7 +6,7 @@ starters/     one starter bot per language; a game with a `question` needs none
 house/        bots that ship with the game, named by their stems; `random` is required
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, TypeAlias
@@ -33,6 +33,9 @@ class Game(Generic[SettingsT]):
     stateful: bool = False
     question: Question | None = None
     python_packages: Sequence[str] = ()  # installed ones, which its Python programs may import
+    # Until a contest is over, entrants then see only the `views` of its frames, and no seed is used twice.
+    has_hidden_information: bool = False
+    private_house_bots: Collection[str] = ()  # left out of the copy of the game that a server hands out
     usual_seats: int = 0  # wherever no format says otherwise; left out, the most that may play
     score_unit: str = "points"
     # When one plays alone, a score below zero marks an invalid answer, and the seed picks the case.

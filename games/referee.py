@@ -121,8 +121,12 @@ class Table(Protocol[SettingsT_co]):
     def watched(self) -> bool:
         """Whether frames are wanted. Leagues are played unwatched, so skip making them then."""
 
-    def show(self, frame: Any) -> None:
-        """Adds a frame, any JSON value, for the game's viewer."""
+    def show(self, frame: Any, views: Callable[[int | None], Any] | None = None) -> None:
+        """Adds a frame, any JSON value, for the game's viewer.
+
+        In a game with hidden information, `views(seat)` is the frame as that seat may see it, and
+        `views(None)` as anyone may. Where it gives None, or without it, they are shown nothing.
+        """
 
     def tell(self, seat: int, text: bytes) -> None:
         """Sends a program text that needs no answer. It is delivered with the seat's next prompt."""

@@ -259,7 +259,8 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
         settings, seed = full, derive_seed(secret, "practice", submission.id)
     else:
         settings = game.for_trial(full)
-        seed = derive_seed(secret, "trial", submission.entrant_id)
+        label = (submission.id,) * game.has_hidden_information  # or the first would give the deal away
+        seed = derive_seed(secret, "trial", submission.entrant_id, *label)
     return Check(Match.of(game, settings, programs, seed), full)
 
 

@@ -1,8 +1,10 @@
 """The one rule of who may see what. Pages, the API, counts and downloads all ask here."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 from judge.contests.contest import Contest
+from judge.matches.replays import Viewpoint
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
 from judge.store.results import MatchRecord
@@ -44,3 +46,11 @@ def match_access(contest: Contest, user: User | None, match: MatchRecord, plays_
     if not is_out:
         return Access.NONE
     return Access.REPLAY if plays_in_it or contest.config.replays == "public" else Access.RESULT
+
+
+def viewpoint(contest: Contest, user: User | None, seats: int, own_seats: Sequence[int]) -> Viewpoint:
+    """How much of a replay someone sees. Short of all, they get neither its moves nor its seed."""
+    is_open = contest.is_over or seats == 1 or not contest.game.has_hidden_information
+    if is_open or (user and user.is_organizer):
+        return "all"
+    return own_seats[0] if own_seats else "public"

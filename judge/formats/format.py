@@ -78,6 +78,7 @@ class Format(Struct, frozen=True, kw_only=True):
             series=game.series,
             lower_is_better=game.lower_is_better,
             case_parameters=game.case_parameters,
+            has_hidden_information=game.has_hidden_information,
         )
 
     @abstractmethod
@@ -148,11 +149,15 @@ class Format(Struct, frozen=True, kw_only=True):
         self, field: Field, fixture: Fixture, blank: Match, programs: Mapping[int, str] | Sequence[str]
     ) -> Match:
         """A fixture's match. `blank` has the game and its settings, and `programs` each player's digest."""
+        seed = self.seed_of(field, fixture)
+        if field.has_hidden_information and field.seats > 1:
+            # A bot's own cards in one match would tell its owner a rival's in any other on that seed.
+            seed = field.seed(seed, fixture.label, *fixture.players)
         return replace(
             blank,
             settings={**blank.settings, **self.settings_of(field, fixture)},
             programs=tuple(programs[player] for player in fixture.players),
-            seed=self.seed_of(field, fixture),
+            seed=seed,
         )
 
     def ranked(self, field: Field, results: Results) -> list[Row]:

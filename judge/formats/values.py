@@ -70,6 +70,7 @@ class Field(Roll, frozen=True, kw_only=True):
     series: Callable[[int], Mapping[str, Any]] | None = None  # these three as in games.Game
     lower_is_better: bool = False
     case_parameters: Callable[[int], Mapping[str, float]] | None = None
+    has_hidden_information: bool = False
     locked: bool = True  # entries are closed, so this field is final
     version: int = VERSION
     settled: frozenset[int] = frozenset()  # a hint: as a field by themselves, these lacked no match

@@ -24,6 +24,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     has_case_parameters: bool
     sparring_partner: str
     rule_page: str
+    has_hidden_information: bool = False
 
 
 def rule_page_of(game: Game[Any]) -> str:
@@ -45,6 +46,7 @@ def record_of(game: Game[Any]) -> GameRecord:
         has_case_parameters=game.case_parameters is not None,
         sparring_partner=game.sparring_partner,
         rule_page=rule_page_of(game),
+        has_hidden_information=game.has_hidden_information,
     )
 
 
@@ -83,6 +85,7 @@ def stand_in(name: str, rules: int, settings: Mapping[str, Any], record: GameRec
         series=None if series is None else lambda best_of: dict.fromkeys(series, best_of),
         case_parameters=absent if record.has_case_parameters else None,
         sparring_partner=record.sparring_partner,
+        has_hidden_information=record.has_hidden_information,
     )
 
 

@@ -62,7 +62,7 @@ class LiveMatch:
         self._referee = self.game.referee(self)
         self._count_at, self._test_at = min(_CLOCK_EVERY, self.game.max_answers), monotonic() + _LONG_S
 
-    def show(self, frame: Any) -> None:
+    def show(self, frame: Any, views: Any = None) -> None:
         """Frames are made from the replay, when someone watches."""
 
     def tell(self, seat: int, text: bytes) -> None:

@@ -3,9 +3,9 @@
 import gzip
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +18,9 @@ from judge.matches.verdicts import VERDICTS
 
 FORMAT = 1
 MAX_PACKED_MB, MAX_UNPACKED_MB = 20, 64
+
+Viewpoint: TypeAlias = int | Literal["public", "all"]
+"""Whose view of a game with hidden information is wanted: a seat's, anyone's, or the referee's."""
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -113,7 +116,9 @@ def why_unplayable(match: Match) -> str | None:
 class Replayer:
     """The table of a referee that is fed recorded moves."""
 
-    def __init__(self, replay: Replay, live: bool = False, watched: bool = False) -> None:
+    def __init__(
+        self, replay: Replay, live: bool = False, watched: bool = False, viewpoint: Viewpoint = "all"
+    ) -> None:
         match = replay.match
         try:
             self.game = match.played_game()
@@ -130,15 +135,29 @@ class Replayer:
             raise InputError("The replay is damaged: its faults or its names do not fit its match.")
         self.frames: list[Any] = []
         self.answered: list[list[int]] = []  # for each frame, how many answers each seat had given
+        self.pauses: list[int] = []  # the numbers of frames after which a show pauses
         self.outcome = Outcome(())
+        self.viewpoint = viewpoint if self.game.has_hidden_information else "all"
         self._replay = replay
         self._counts = [0] * self.seats
         self._told = [b""] * self.seats
         self._clocks_ms = iter(replay.clocks_ms)
 
-    def show(self, frame: Any) -> None:
-        self.frames.append(frame)
-        self.answered.append(self._counts.copy())
+    def show(self, frame: Any, views: Callable[[int | None], Any] | None = None) -> None:
+        if self.viewpoint != "all":
+            frame = views(None if self.viewpoint == "public" else self.viewpoint) if views else None
+            if frame is None:
+                return
+        self.add_frame(frame)
+        if self.game.ends_chapter and self.game.ends_chapter(frame):
+            self.pauses.append(len(self.frames))
+
+    def add_frame(self, frame: Any) -> None:
+        self.frames.append(msgspec.to_builtins(frame))  # a copy, since the referee may change its board
+        self.answered.append([count * self.sees(seat) for seat, count in enumerate(self._counts)])
+
+    def sees(self, seat: int) -> bool:
+        return self.viewpoint in ("all", seat)
 
     def tell(self, seat: int, text: bytes) -> None:
         self._told[seat] += text
@@ -181,27 +200,25 @@ def _next(items: Iterator[Any], what: str) -> Any:
     raise InputError(f"The replay's {what} end before the game does.")
 
 
-def watch(replay: Replay) -> Replayer:
+def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Replayer:
     """A game that shows no frames of its own is shown as its moves."""
-    replayer = Replayer(replay, watched=True)
+    replayer = Replayer(replay, watched=True, viewpoint=viewpoint)
     for _ in replayer.questions():
         pass
     if not replayer.frames:
-        replayer = Replayer(replay, watched=True)
+        replayer = Replayer(replay, viewpoint=viewpoint)
         for ask, _, answer in replayer.questions():
-            move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()
-            replayer.show(f"Seat {ask.seat + 1}: {move}")
-        replayer.show(f"Scores: {_listed(replayer.outcome.scores)}")
+            if replayer.sees(ask.seat):
+                move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()
+                replayer.add_frame(f"Seat {ask.seat + 1}: {move}")
+        replayer.add_frame(f"Scores: {_listed(replayer.outcome.scores)}")
     return replayer
 
 
 def chapter_ends(replay: Replay) -> tuple[list[Any], list[int]]:
-    """A replay's frames, and the numbers of frames after which a show pauses."""
-    replayer = watch(replay)
-    frames, pauses = replayer.frames, replayer.game.ends_chapter
-    return frames, sorted(
-        {len(frames), *(at for at, frame in enumerate(frames, 1) if pauses and pauses(frame))}
-    )
+    """A replay's frames for an audience, and the numbers of frames after which a show pauses."""
+    replayer = watch(replay, "public")
+    return replayer.frames, sorted({len(replayer.frames), *replayer.pauses})
 
 
 def limits_of(replay: Replay, seat: int) -> tuple[float | None, float | None]:

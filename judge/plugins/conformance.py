@@ -76,6 +76,11 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
     )
     for name in {"random", game.sparring_partner}:
         _require(name in game.house_bots(), f"There is no bot called {name} in {game.folder / 'house'}.")
+        _require(
+            name not in game.private_house_bots, f"Entrants need {name} at home, so it cannot be private."
+        )
+    for name in game.private_house_bots:
+        _require(name in game.house_bots(), f"private_house_bots names {name}, which is no house bot.")
     _require(
         starters_of(game, bots.languages_of(game)),
         f"Give it a question, or put a bot in {game.folder / 'starters'}.",
@@ -140,6 +145,38 @@ def replays_to_the_same_result(bench: SamplePlayer) -> None:
         _require(tuple(views[0].outcome.scores) == replay.scores, "Being watched changes its result.")
         frames = [msgspec.json.encode(view.frames) for view in views]
         _require(frames[0] == frames[1], "The same replay gave different frames.")
+
+
+class _FrameKeeper(replays.Replayer):
+    """Keeps the very objects that were shown, beside the copies."""
+
+    def __init__(self, replay: replays.Replay) -> None:
+        super().__init__(replay, watched=True)
+        self.shown: list[Any] = []
+        self.has_views = False
+
+    def show(self, frame: Any, views: Any = None) -> None:
+        super().show(frame, views)
+        self.shown.append(frame)
+        self.has_views |= views is not None
+
+
+def leaves_its_frames_as_they_were_shown(bench: SamplePlayer) -> None:
+    keeper = _FrameKeeper(bench.sample())
+    for _ in keeper.questions():
+        pass
+    for number, (then, now) in enumerate(zip(keeper.frames, keeper.shown, strict=True), 1):
+        _require(
+            msgspec.json.encode(then) == msgspec.json.encode(now),
+            f"Frame {number} was changed after it was shown. Show a copy of whatever will change.",
+        )
+    _require(
+        keeper.has_views == bench.game.has_hidden_information or not keeper.shown,
+        "has_hidden_information and the views given to table.show go together, and it has only one of them.",
+    )
+    viewpoints: list[replays.Viewpoint] = ["public", *range(keeper.seats)]
+    for viewpoint in viewpoints if keeper.has_views else ():
+        msgspec.json.encode(replays.watch(bench.sample(), viewpoint).frames)
 
 
 def replays_in_another_process(bench: SamplePlayer) -> None:
@@ -215,6 +252,7 @@ CHECKS: tuple[Callable[[SamplePlayer], None], ...] = (
     ships_bots_that_play_without_a_fault,
     plays_the_same_match_on_the_same_seed,
     replays_to_the_same_result,
+    leaves_its_frames_as_they_were_shown,
     replays_in_another_process,
     writes_its_exports,
     refuses_forged_moves,

@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from games import load_game
 from judge.plugins.packages import JUDGE, origin_of
 
 _OWN_MODULES = ("games", "judge", "sandbox", "submissions", "web")
@@ -30,7 +31,12 @@ class Wheel(NamedTuple):
 def wheel_of(name: str) -> Wheel | None:
     """None for a package with compiled code, which would not run on another system."""
     package = distribution(name)
-    files = {path: file.read_bytes() for path, file in sorted(_installed_files(package))}
+    private = _private_bots(package)
+    files = {
+        path: file.read_bytes()
+        for path, file in sorted(_installed_files(package))
+        if private.isdisjoint([file.resolve(), *file.resolve().parents])
+    }
     if not files or any(path.endswith(_COMPILED) for path in files):
         return None
     # pip passes over a wheel of the version that it has, so other files must make another version.
@@ -48,6 +54,17 @@ def wheel_of(name: str) -> Wheel | None:
             about[f"licenses/{licence}"] = text.encode()
     files |= {f"{stem}.dist-info/{path}": data for path, data in about.items()}
     return Wheel(f"{stem}-py3-none-any.whl", _pack(files, f"{stem}.dist-info/RECORD"))
+
+
+def _private_bots(package: Distribution) -> set[Path]:
+    """Our own games have none. A plug-in that cannot say which it has is not handed out."""
+    names = () if package.name == JUDGE else package.entry_points.select(group="judge.games").names
+    return {
+        path.resolve()
+        for game in map(load_game, names)
+        for name, path in game.house_bots().items()
+        if name in game.private_house_bots
+    }
 
 
 def _installed_files(package: Distribution) -> Iterator[tuple[str, Path]]:

@@ -147,7 +147,7 @@ def test_an_export_is_a_job_with_progress_and_stop(quick, monkeypatch):
     quick.finish()
     desk, gate, player_json = "/contests/cup/desk", threading.Semaphore(2), archive.player_json
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "player_json", lambda replay: gate.acquire(timeout=60) and player_json(replay))
+        patch.setattr(archive, "player_json", lambda *given: gate.acquire(timeout=60) and player_json(*given))
         page = quick.organizer.get(desk)
         for _ in range(2):
             quick.organizer.send(page, f"{desk}/archive/start")

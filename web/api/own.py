@@ -12,7 +12,7 @@ from web.api import shapes
 from web.api.public import match_line
 from web.api.routing import endpoint
 from web.pages.workbench import Described, describe, own_comparison, take_comparison
-from web.rendering.replay_player import replay_response
+from web.rendering.replay_downloads import download_response
 from web.site.context import ID, contest_at, db, entered_in
 from web.views.uploading import (
     original_response,
@@ -130,7 +130,7 @@ def trial(id: int) -> shapes.TrialGameJson:
 @endpoint("GET", f"{_SUBMISSION}/replay", "owner", answer=bytes)
 def replay_of_trial(id: int) -> Response:
     """The replay of that game."""
-    return replay_response(trial_replay(id), "gz", f"trial-{id}")
+    return download_response(*trial_replay(id), "gz", f"trial-{id}")
 
 
 @endpoint("GET", f"{_SUBMISSION}/original", "owner", answer=bytes)

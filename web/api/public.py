@@ -18,7 +18,7 @@ from web.api import shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
 from web.rendering.formatting import rule_page
-from web.rendering.replay_player import replay_response
+from web.rendering.replay_downloads import download_response
 from web.site.context import ID, contest_at, db
 from web.views.match_views import MatchView, watched
 from web.views.published import Published, board_name
@@ -144,7 +144,7 @@ def bot(slug: str, id: int) -> shapes.BotJson:
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>")
 def match(slug: str, key: int) -> shapes.MatchInFullJson:
     """A match that you may watch."""
-    record, _, replay = watched(contest_at(slug), key)
+    record, _, replay, _ = watched(contest_at(slug), key)
     seats = [
         shapes.SeatJson(name, replay.scores[seat], replay.ranks[seat], replay.reports.get(seat))
         for seat, name in enumerate(replay.names)
@@ -155,7 +155,8 @@ def match(slug: str, key: int) -> shapes.MatchInFullJson:
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>/replay", answer=bytes)
 def match_replay(slug: str, key: int) -> Response:
     """A match's replay, for `judge view`, `judge reproduce` and `judge verify`."""
-    return replay_response(watched(contest_at(slug), key).replay, "gz", f"match-{key}")
+    seen = watched(contest_at(slug), key)
+    return download_response(seen.replay, seen.viewpoint, "gz", f"match-{key}")
 
 
 @lru_cache(maxsize=16)

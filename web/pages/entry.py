@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from judge.contests import answer_files, changes, comparing, entries, finalists, languages, rulings
 from judge.contests.contest import Contest
 from judge.contests.standings import place_in_line
+from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches.answers import ANSWERS
 from judge.matches.starters import starters_of
@@ -139,6 +140,7 @@ def version(id: int) -> ResponseReturnValue:
         place=place_in_queue(submission),
         place_in_line=place_in_line(db(), contest, entrant),
         trial=uploads.trial(db(), id),
+        viewpoint=viewpoint(contest, signed_in(), contest.seats, [0]),
         files=_source_files(submission),
         page=Page(views, lambda each: each.against),
         outcomes=Counter(each.outcome for each in views if each.outcome),
@@ -148,7 +150,7 @@ def version(id: int) -> ResponseReturnValue:
 
 @routes.get(f"/submissions/<{ID}:id>/replay.<suffix>")
 def replay(id: int, suffix: str) -> ResponseReturnValue:
-    return download_response(trial_replay(id), suffix, f"trial-{id}")
+    return download_response(*trial_replay(id), suffix, f"trial-{id}")
 
 
 @routes.get(f"/submissions/<{ID}:id>/original")

@@ -1,11 +1,12 @@
 """How an entrant installs judge and a contest's game, and the wheels that the page names."""
 
 import io
+from contextlib import suppress
 
 from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from games import game_names
+from games import UnknownGame, game_names
 from judge.contests import languages
 from judge.matches.starters import starters_of
 from judge.plugins import packages
@@ -18,7 +19,9 @@ routes = Blueprint("installing", __name__)
 def _plugin_wheel(game_name: str) -> Wheel | None:
     """A plug-in's code may be its author's secret, so it is offered only if the organizer says so."""
     package = packages.plugin_package(game_name) if game_name in site().shared_games else None
-    return wheel_of(package.name) if package else None
+    with suppress(UnknownGame):
+        return wheel_of(package.name) if package else None
+    return None
 
 
 @routes.get("/contests/<slug>/install")

@@ -38,4 +38,5 @@ def page(slug: str, key: int) -> ResponseReturnValue:
 
 @routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<suffix>")
 def replay(slug: str, key: int, suffix: str) -> ResponseReturnValue:
-    return download_response(watched(contest_at(slug), key).replay, suffix, f"match-{key}")
+    seen = watched(contest_at(slug), key)
+    return download_response(seen.replay, seen.viewpoint, suffix, f"match-{key}")

@@ -85,7 +85,7 @@ def write_archive(
 def _patiently(replay: Replay) -> bytes:
     while True:
         with suppress(TooMany):  # pages had the referee
-            return player_json(replay)
+            return player_json(replay, "all")
 
 
 def _add_static_files(writer: Writer, game: Game[Any]) -> None:

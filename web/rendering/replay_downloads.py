@@ -1,15 +1,16 @@
 """A replay by its file suffix: in one of our own forms, or in one of its game's `exports`."""
 
+import gzip
 from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from flask import Response, abort
+from flask import Response, abort, request
 
 from games import load_game
 from judge.matches import isolation
-from judge.matches.replays import Replay, why_unplayable
-from web.rendering.replay_player import player_data, replay_response
+from judge.matches.replays import Replay, Viewpoint, why_unplayable
+from web.rendering.replay_player import player_data, player_json
 
 
 def export_text(data: Mapping[str, Any], suffix: str) -> str:
@@ -23,9 +24,17 @@ def _export(replay: Replay, suffix: str) -> str:
     return export_text(player_data(replay), suffix)
 
 
-def download_response(replay: Replay, suffix: str, name: str) -> Response:
-    if suffix in ("json", "gz"):
-        return replay_response(replay, suffix, name)
+def download_response(replay: Replay, viewpoint: Viewpoint, suffix: str, name: str) -> Response:
+    if suffix == "json":
+        return _for_the_player(player_json(replay, viewpoint))
+    if viewpoint != "all":
+        abort(
+            403,
+            "This game has hidden information, so its replays can be downloaded once the contest is over.",
+        )
+    if suffix == "gz":
+        headers = {"Content-Disposition": f"attachment; filename={name}.replay"}
+        return Response(replay.pack(), mimetype="application/octet-stream", headers=headers)
     if reason := why_unplayable(replay.match):
         abort(404, reason)
     if suffix not in load_game(replay.match.game).exports:
@@ -33,3 +42,10 @@ def download_response(replay: Replay, suffix: str, name: str) -> Response:
     headers = {"Content-Disposition": f"attachment; filename={name}.{suffix}"}
     text = isolation.call(replay.match.game, _export, replay, suffix)
     return Response(text, mimetype="text/plain", headers=headers)
+
+
+def _for_the_player(body: bytes) -> Response:
+    if not request.accept_encodings["gzip"]:
+        return Response(body, mimetype="application/json")
+    packed = gzip.compress(body, 3, mtime=0)
+    return Response(packed, mimetype="application/json", headers={"Content-Encoding": "gzip"})

@@ -1,25 +1,23 @@
 """What the replay player is given, on the site or in a file of its own."""
 
 import base64
-import gzip
 import html
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from flask import Response, request
 
 from games import Game, load_game
 from games.registry import working_games
 from judge.errors import InputError, TooMany
 from judge.matches import isolation, replays
-from judge.matches.replays import Replay
+from judge.matches.replays import Replay, Viewpoint
 
 STATIC = Path(__file__).parents[1] / "static"
 
 
-def player_data(replay: Replay) -> dict[str, Any]:
-    view = replays.watch(replay)
+def player_data(replay: Replay, viewpoint: Viewpoint = "all") -> dict[str, Any]:
+    view = replays.watch(replay, viewpoint)
     seats = range(len(replay.match.programs))
     return {
         "game": replay.match.game,
@@ -36,32 +34,20 @@ def player_data(replay: Replay) -> dict[str, Any]:
     }
 
 
-def _player_json(replay: Replay) -> bytes:
-    return msgspec.json.encode(player_data(replay))
+def _player_json(replay: Replay, viewpoint: Viewpoint) -> bytes:
+    return msgspec.json.encode(player_data(replay, viewpoint))
 
 
-def player_json(replay: Replay) -> bytes:
+def player_json(replay: Replay, viewpoint: Viewpoint) -> bytes:
     """The player's data or, under `unplayable`, why there is none."""
     if not (reason := replays.why_unplayable(replay.match)):
         try:
-            return isolation.call(replay.match.game, _player_json, replay)
+            return isolation.call(replay.match.game, _player_json, replay, viewpoint)
         except TooMany:
             raise
         except InputError as error:
             reason = f"The replay cannot be shown. {error}"
     return msgspec.json.encode({"unplayable": reason, "frames": []})
-
-
-def replay_response(replay: replays.Replay, suffix: str, name: str) -> Response:
-    if suffix == "json":
-        body = player_json(replay)
-        if not request.accept_encodings["gzip"]:
-            return Response(body, mimetype="application/json")
-        return Response(
-            gzip.compress(body, 3, mtime=0), mimetype="application/json", headers={"Content-Encoding": "gzip"}
-        )
-    headers = {"Content-Disposition": f"attachment; filename={name}.replay"}
-    return Response(replay.pack(), mimetype="application/octet-stream", headers=headers)
 
 
 def viewer_file(game: Game[Any], suffix: str) -> Path:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import abort
 
 from judge.contests.contest import Contest
-from judge.contests.visibility import Access, match_access, sees_private
+from judge.contests.visibility import Access, match_access, sees_private, viewpoint
 from judge.matches import replays
 from judge.matches.verdicts import UNANSWERED
 from judge.store import entrants, results
@@ -75,6 +75,7 @@ class Watched(NamedTuple):
     match: MatchRecord
     recording: Recording
     replay: replays.Replay  # with the reports that this visitor may read
+    viewpoint: replays.Viewpoint
 
 
 def watched(contest: Contest, key: int) -> Watched:
@@ -90,6 +91,5 @@ def watched(contest: Contest, key: int) -> Watched:
         abort(403, "Until the finals, a match can be watched only by those who played in it.")
     recording = results.recording(db(), match)
     reports = {seat: recording.reports[seat] for seat, each in enumerate(owners) if sees_private(user, each)}
-    return Watched(
-        match, recording, replays.unpack(recording.replay).copy_for([each.name for each in owners], reports)
-    )
+    replay = replays.unpack(recording.replay).copy_for([each.name for each in owners], reports)
+    return Watched(match, recording, replay, viewpoint(contest, user, len(owners), list(reports)))

@@ -8,6 +8,7 @@ from flask import Response, abort, g, request, send_file
 
 from judge.contests import entries, languages, visibility
 from judge.contests.contest import Contest, find_by_id
+from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches import bots, replays
 from judge.store import entrants, uploads
@@ -98,13 +99,14 @@ def version_titles(entrant: Entrant) -> dict[int, str]:
     }
 
 
-def trial_replay(id: int) -> replays.Replay:
-    _, entrant, submission = own_submission(id)
+def trial_replay(id: int) -> tuple[replays.Replay, replays.Viewpoint]:
+    contest, entrant, submission = own_submission(id)
     trial = uploads.trial(db(), id)
     if not trial or not trial.result:
         abort(404, "This submission has no trial game.")
     names = [entrant.name, *[f"house:{submission.opponent}"] * (len(trial.result.seats) - 1)]
-    return replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
+    replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
+    return replay, viewpoint(contest, signed_in(), len(names), [0])
 
 
 def original_response(id: int) -> Response:
