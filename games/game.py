@@ -32,6 +32,7 @@ class Game(Generic[SettingsT]):
     # For the style "function": the default of the setting `stateful`, and what its starters are made from.
     stateful: bool = False
     question: Question | None = None
+    requirements: Sequence[str] = ()  # what pip must install at home, if its package does not bring that
     python_packages: Sequence[str] = ()  # installed ones, which its Python programs may import
     # Until a contest is over, entrants then see only the `views` of its frames, and no seed is used twice.
     has_hidden_information: bool = False
@@ -40,6 +41,7 @@ class Game(Generic[SettingsT]):
     score_unit: str = "points"
     # When one plays alone, a score below zero marks an invalid answer, and the seed picks the case.
     lower_is_better: bool = False
+    has_signed_scores: bool = False  # if so, any score is valid, and is measured from the worst to the best
     case_parameters: Callable[[int], Mapping[str, float]] | None = None  # by seed, for a breakdown of scores
     # For a contest file that has none. Left out, one stage of the format for `usual_seats`.
     stages: Sequence[Mapping[str, Any]] = ()
@@ -87,6 +89,15 @@ class Game(Generic[SettingsT]):
 
     def house_bots(self) -> dict[str, Path]:
         return {path.stem: path for path in _bots_in(self.folder / "house")}
+
+    def house_bot_text(self, name: str) -> str | None:
+        """For a subclass that makes several house bots of one file. None stands for the file as it is."""
+        return None
+
+    def rule_page(self) -> str:
+        """In Markdown, with `$name` for each setting."""
+        path = self.folder / "rules.md"
+        return path.read_text(encoding="utf-8") if path.is_file() else ""
 
     def starters(self) -> list[Path]:
         return _bots_in(self.folder / "starters")

@@ -125,7 +125,7 @@ class Table(Protocol[SettingsT_co]):
         """Adds a frame, any JSON value, for the game's viewer.
 
         In a game with hidden information, `views(seat)` is the frame as that seat may see it, and
-        `views(None)` as anyone may. Where it gives None, or without it, they are shown nothing.
+        `views(None)` as anyone may. Whoever gets None, or has no view, is shown nothing.
         """
 
     def tell(self, seat: int, text: bytes) -> None:

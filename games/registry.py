@@ -4,12 +4,15 @@ import importlib
 import math
 import traceback
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import EntryPoints, entry_points
+from importlib.util import find_spec
 from time import monotonic
 from typing import Any
 
 from games.game import Game
+from games.openspiel.catalogue import PREFIX, catalogue
 
 _RETRY_S = 3.0
 _failures: dict[str, tuple[str, float]] = {}
@@ -25,7 +28,15 @@ def _installed() -> EntryPoints:
 
 
 def game_names() -> list[str]:
-    return sorted(_installed().names)
+    """The plug-ins, and after them OpenSpiel's games if that is installed."""
+    library = [PREFIX + name for name in catalogue().games] if find_spec("pyspiel") else []
+    return [*sorted(_installed().names), *library]
+
+
+def is_known(name: str) -> bool:
+    """Whether there is such a game, or else `load_game` has more to say of it than that there is none."""
+    own = name.removeprefix(PREFIX)
+    return name in _installed().names or (own != name and own in {*catalogue().games, *catalogue().left_out})
 
 
 def working_games() -> list[Game[Any]]:
@@ -43,7 +54,7 @@ def load_game(name: str) -> Game[Any]:
     reason, failed_at = _failures.get(name, ("", -math.inf))
     if monotonic() < failed_at + _RETRY_S:
         raise UnknownGame(reason)
-    if reason or name not in _installed().names:
+    if reason or not is_known(name):
         importlib.invalidate_caches()
         _installed.cache_clear()
     try:
@@ -54,11 +65,25 @@ def load_game(name: str) -> Game[Any]:
         raise
 
 
+def no_such_game(name: str) -> UnknownGame:
+    plugins, names = sorted(_installed().names), game_names()
+    guesses = get_close_matches(name[:100], plugins, 1) or get_close_matches(
+        PREFIX + name[:100].removeprefix(PREFIX), names, 1, 0.9
+    )
+    return UnknownGame(
+        f"There is no game called {name!r:.100}.{f' Did you mean {guesses[0]!r}?' if guesses else ''}"
+        f" Installed games: {', '.join(plugins)}"
+        f"{', and those of OpenSpiel that `judge games` lists' * (names != plugins)}."
+    )
+
+
 def _import(name: str) -> Game[Any]:
+    if not is_known(name):
+        raise no_such_game(name)
     if name not in _installed().names:
-        raise UnknownGame(
-            f"There is no game called {name!r:.100}. Installed games: {', '.join(game_names())}."
-        )
+        from games.openspiel.adapter import make_game
+
+        return make_game(name)
     try:
         game = _installed()[name].load()
     except UnknownGame:  # it says for itself what is missing

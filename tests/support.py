@@ -7,12 +7,13 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from games import load_game
+from games import game_names, load_game
 from judge.matches.bots import read_argument, read_upload
 from judge.matches.values import Match
 from judge.text.validation import game_settings
 
 JUDGE = [sys.executable, "-P", "-m", "judge"]
+OWN_GAMES = [name for name in game_names() if not name.startswith("openspiel.")]
 
 
 def make_match(workshop, game_name, bots, seed=1, **settings):

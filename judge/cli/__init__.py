@@ -31,6 +31,7 @@ _OWN_COMMANDS = {
     "reproduce": "judge.cli.replays:reproduce",
     "verify": "judge.cli.replays:verify",
     "submit": "judge.cli.submit:submit",
+    "games": "judge.cli.starting:games",
     "new": "judge.cli.starting:new",
     "new-game": "judge.cli.starting:new_game",
     "check-game": "judge.cli.starting:check_game",

@@ -12,7 +12,7 @@ from judge.cli.options import Lineup, plays_bots
 from judge.cli.output import number, print_json, print_table, replacing
 from judge.cli.tournaments import restart_option, run
 from judge.errors import InputError
-from judge.formats import Fixture, read_format
+from judge.formats import Field, Fixture, read_format
 from judge.formats.marathon import MAX_CASES, OnSeeds
 from judge.matches.values import Result
 from judge.text.spreadsheets import to_csv
@@ -52,11 +52,13 @@ def _read_bests(path: Path | None) -> dict[int, float]:
         raise InputError(f'{path} must hold scores by seed, such as {{"1": 1179}}: {error}.') from error
 
 
-def _keep_bests(path: Path, found: dict[int, float], lower_is_better: bool) -> None:
+def _keep_bests(path: Path, found: dict[int, float], field: Field) -> None:
     """Read again, since another run may have raised some meanwhile, and replaced in one step."""
-    bests, better = _read_bests(path), min if lower_is_better else max
+    bests, better = _read_bests(path), min if field.lower_is_better else max
     bests |= {
-        seed: better(score, bests[seed] if bests.get(seed, -1) >= 0 else score)
+        seed: better(
+            score, bests[seed] if seed in bests and (bests[seed] >= 0 or field.has_signed_scores) else score
+        )
         for seed, score in found.items()
     }
     with replacing(path) as file:
@@ -102,7 +104,7 @@ def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restar
         _keep_bests(
             best,
             {seed: bests[label] for seed, label in labels.items() if label in bests},
-            field.lower_is_better,
+            field,
         )
     cases = [
         {
@@ -147,7 +149,9 @@ def _print_tables(
             [
                 own[0]["seed"],
                 *(
-                    f"{each['score']:,} ({each['relative']:.1f})" if each["score"] >= 0 else each["verdict"]
+                    f"{each['score']:,} ({each['relative']:.1f})"
+                    if each["score"] >= 0 or each["verdict"] == "ok"
+                    else each["verdict"]
                     for each in own
                 ),
             ]

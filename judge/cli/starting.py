@@ -1,4 +1,4 @@
-"""judge new, judge new-game, judge check-game"""
+"""judge games, judge new, judge new-game, judge check-game"""
 
 import shlex
 import subprocess
@@ -9,8 +9,9 @@ from textwrap import indent
 import click
 
 from games import load_game
+from games.registry import working_games
 from judge.cli.options import json_option, no_sandbox_option, playing_setup
-from judge.cli.output import print_json, printable, write_file
+from judge.cli.output import print_json, print_table, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
 from judge.matches.bots import language_named, languages_of
@@ -19,6 +20,32 @@ from judge.plugins import conformance, scaffold
 from sandbox.systems import has_sandbox
 
 _as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+
+
+@click.command()
+@json_option
+def games(as_json: bool) -> None:
+    """List the games that can be played.
+
+    \b
+    Example:
+      judge games
+    """
+    found = working_games()
+    if as_json:
+        listed = [
+            {
+                "name": each.name,
+                "title": each.title,
+                "seats": each.usual_seats,
+                "possible_seats": [*each.seats],
+            }
+            for each in found
+        ]
+        print_json({"games": listed})
+    else:
+        rows = [[each.name, each.title, ", ".join(map(str, each.seats))] for each in found]
+        print_table(["Game", "Title", "Seats"], rows, left=("Game", "Title"))
 
 
 @click.command()

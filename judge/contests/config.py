@@ -12,7 +12,7 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from games import Game, game_names, load_game
+from games import Game
 from judge.contests import times
 from judge.errors import InputError
 from judge.formats import FORMATS, Format, read_format, usual_format
@@ -20,7 +20,7 @@ from judge.matches.answers import takes_answer_files
 from judge.matches.bots import MAX_UPLOAD_MB, UPLOAD_MB, language_named
 from judge.store.stages import StageRules
 from judge.text.names import plain_line, plain_text
-from judge.text.validation import convert, game_settings, parse_toml, unknown
+from judge.text.validation import convert, game_settings, installed_game, parse_toml, unknown
 
 MAX_STAGES = 10
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
@@ -103,9 +103,7 @@ def read_config(
             " hyphens and underscores, starting with a letter or a digit."
         )
     if not game or game.name != config.game:
-        if config.game not in game_names():
-            raise unknown("game", config.game, game_names())
-        game = load_game(config.game)
+        game = installed_game(config.game)
     usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
     settings = game_settings(game, config.settings, folder)
     config = msgspec.structs.replace(

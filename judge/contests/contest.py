@@ -11,7 +11,7 @@ from judge.contests import times
 from judge.contests.config import Config, format_of
 from judge.formats import Format
 from judge.matches.bots import UPLOAD_MB
-from judge.matches.game_record import rule_page_of, stand_in, why_unfit
+from judge.matches.game_record import stand_in, why_unfit
 from judge.store import Database, contests, stages
 from judge.store.contests import ContestRecord, Epoch
 from judge.store.stages import Stage
@@ -82,9 +82,7 @@ class Contest:
     def rule_page(self) -> str:
         """The rule page of the game as it was played, with `$name` for each setting."""
         record = self.epoch.game
-        return (
-            record.rule_page if record and (self.load_error or self.game_change) else rule_page_of(self.game)
-        )
+        return record.rule_page if record and (self.load_error or self.game_change) else self.game.rule_page()
 
     @cached_property
     def formats(self) -> list[Format]:

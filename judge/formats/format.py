@@ -79,6 +79,7 @@ class Format(Struct, frozen=True, kw_only=True):
             lower_is_better=game.lower_is_better,
             case_parameters=game.case_parameters,
             has_hidden_information=game.has_hidden_information,
+            has_signed_scores=game.has_signed_scores,
         )
 
     @abstractmethod

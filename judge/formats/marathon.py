@@ -64,6 +64,8 @@ class Marathon(Format, frozen=True, kw_only=True):
                 " after the deadline."
             )
         ratio = "the best score over yours" if field.lower_is_better else "your score over the best"
+        if field.has_signed_scores:
+            ratio = "how far your score is on the way from the worst to the best"
         return (
             f"{cases} The standing is 100 times the mean of {ratio}, among everyone's {pool};"
             f" {lacking} earns 0. On equal standings, the earlier {earlier} ranks higher."
@@ -105,21 +107,30 @@ class Marathon(Format, frozen=True, kw_only=True):
         bests = {}
         for label in self.ranked_cases(field):
             found = (results.get(Fixture((player,), label)) for player in field.players)
-            scores = [known.get(label, -1), *(each.scores[0] for each in found if each)]
-            if valid := [score for score in scores if score >= 0]:
+            scores = [
+                *([known[label]] if label in known else []),
+                *(each.scores[0] for each in found if each),
+            ]
+            if valid := [score for score in scores if score >= 0 or field.has_signed_scores]:
                 bests[label] = min(valid) if field.lower_is_better else max(valid)
         return bests
 
     def shares(self, field: Field, results: Results) -> dict[int, list[float | None]]:
         """Each player's share of the best, by case: None without a result, and -1 for an invalid one."""
         bests, cases = self.bests(field, results), self.ranked_cases(field)
+        upside_down = replace(field, lower_is_better=not field.lower_is_better)
+        worsts = Marathon.bests(self, upside_down, results) if field.has_signed_scores else {}
 
         def share(player: int, label: str) -> float | None:
             if not (result := results.get(Fixture((player,), label))):
                 return None
-            if (score := result.scores[0]) < 0:
+            if (score := result.scores[0]) < 0 and not field.has_signed_scores:
                 return -1
-            return 1 if score == bests[label] else min(score, bests[label]) / max(score, bests[label])
+            if score == (best := bests[label]):
+                return 1
+            if field.has_signed_scores:
+                return abs(score - worsts[label]) / abs(best - worsts[label])
+            return min(score, best) / max(score, best)
 
         return {player: [share(player, label) for label in cases] for player in field.players}
 

@@ -67,10 +67,11 @@ class Roll(Struct, frozen=True, kw_only=True):
 class Field(Roll, frozen=True, kw_only=True):
     seed: Callable[..., int]  # from any labels to a seed of this stage
     seats: int = 2
-    series: Callable[[int], Mapping[str, Any]] | None = None  # these three as in games.Game
+    series: Callable[[int], Mapping[str, Any]] | None = None  # these as in games.Game
     lower_is_better: bool = False
     case_parameters: Callable[[int], Mapping[str, float]] | None = None
     has_hidden_information: bool = False
+    has_signed_scores: bool = False
     locked: bool = True  # entries are closed, so this field is final
     version: int = VERSION
     settled: frozenset[int] = frozenset()  # a hint: as a field by themselves, these lacked no match

@@ -116,6 +116,8 @@ def house_bot(game: Game[Any], name: str) -> Source:
     house = game.house_bots()
     if name not in house:
         raise unknown(f"{game.name} house bot", name, house)
+    if text := game.house_bot_text(name):
+        return read_upload(game, house[name].name, text.encode())
     return submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
 
 

@@ -25,13 +25,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     sparring_partner: str
     rule_page: str
     has_hidden_information: bool = False
-
-
-def rule_page_of(game: Game[Any]) -> str:
-    """The rule page's Markdown, with `$name` for each setting."""
-    with suppress(FileNotFoundError):
-        return (game.folder / "rules.md").read_text(encoding="utf-8")
-    return ""
+    has_signed_scores: bool = False
 
 
 def record_of(game: Game[Any]) -> GameRecord:
@@ -45,8 +39,9 @@ def record_of(game: Game[Any]) -> GameRecord:
         series_settings=tuple(game.series(1)) if game.series else None,
         has_case_parameters=game.case_parameters is not None,
         sparring_partner=game.sparring_partner,
-        rule_page=rule_page_of(game),
+        rule_page=game.rule_page(),
         has_hidden_information=game.has_hidden_information,
+        has_signed_scores=game.has_signed_scores,
     )
 
 
@@ -86,6 +81,7 @@ def stand_in(name: str, rules: int, settings: Mapping[str, Any], record: GameRec
         case_parameters=absent if record.has_case_parameters else None,
         sparring_partner=record.sparring_partner,
         has_hidden_information=record.has_hidden_information,
+        has_signed_scores=record.has_signed_scores,
     )
 
 

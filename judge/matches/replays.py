@@ -146,8 +146,8 @@ class Replayer:
     def show(self, frame: Any, views: Callable[[int | None], Any] | None = None) -> None:
         if self.viewpoint != "all":
             frame = views(None if self.viewpoint == "public" else self.viewpoint) if views else None
-            if frame is None:
-                return
+        if frame is None and (views or self.viewpoint != "all"):
+            return
         self.add_frame(frame)
         if self.game.ends_chapter and self.game.ends_chapter(frame):
             self.pauses.append(len(self.frames))

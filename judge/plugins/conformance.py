@@ -85,8 +85,8 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
         starters_of(game, bots.languages_of(game)),
         f"Give it a question, or put a bot in {game.folder / 'starters'}.",
     )
-    _require((game.folder / "rules.md").is_file(), f"There is no rules.md in {game.folder}.")
-    page = Template((game.folder / "rules.md").read_text(encoding="utf-8"))
+    _require(game.rule_page(), f"There is no rules.md in {game.folder}.")
+    page = Template(game.rule_page())
     _require(page.is_valid(), "In rules.md, write a dollar sign as $$.")
     strays = set(page.get_identifiers()) - set(game.settings.__struct_fields__)
     _require(not strays, f"rules.md names settings that do not exist: {', '.join(sorted(strays))}.")
@@ -116,8 +116,8 @@ def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     game = bench.game
     made = starters_of(game, bots.languages_of(game)).values()
     sources = {each.name: bots.read_upload(game, each.name, each.text.encode()) for each in made}
-    for path in (*game.starters(), *game.house_bots().values()):
-        sources[path.name] = bots.read_argument(game, str(path))[1]
+    sources |= {path.name: bots.read_argument(game, str(path))[1] for path in game.starters()}
+    sources |= {f"house:{name}": bots.house_bot(game, name) for name in game.house_bots()}
     for name, source in sources.items():
         if LANGUAGES[source.language].version():
             report = bench.play(source).seats[0]
@@ -157,8 +157,10 @@ class _FrameKeeper(replays.Replayer):
 
     def show(self, frame: Any, views: Any = None) -> None:
         super().show(frame, views)
-        self.shown.append(frame)
+        self.shown += [frame] * (len(self.frames) - len(self.shown))
         self.has_views |= views is not None
+        if views and not self.game.has_hidden_information:
+            _require(views(None) == frame, "Its views hide something, so declare has_hidden_information.")
 
 
 def leaves_its_frames_as_they_were_shown(bench: SamplePlayer) -> None:
@@ -171,11 +173,11 @@ def leaves_its_frames_as_they_were_shown(bench: SamplePlayer) -> None:
             f"Frame {number} was changed after it was shown. Show a copy of whatever will change.",
         )
     _require(
-        keeper.has_views == bench.game.has_hidden_information or not keeper.shown,
-        "has_hidden_information and the views given to table.show go together, and it has only one of them.",
+        keeper.has_views >= bench.game.has_hidden_information or not keeper.shown,
+        "It has hidden information, but gives table.show no views, so entrants would see no frames.",
     )
     viewpoints: list[replays.Viewpoint] = ["public", *range(keeper.seats)]
-    for viewpoint in viewpoints if keeper.has_views else ():
+    for viewpoint in viewpoints:
         msgspec.json.encode(replays.watch(bench.sample(), viewpoint).frames)
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
-from games import Game
+from games import Game, UnknownGame, load_game
 from judge.errors import InputError
 from submissions import text
 
@@ -80,6 +80,13 @@ def describe_fields(kind: type[msgspec.Struct]) -> dict[str, str]:
         return "".join(each.get("description", "") for each in metadata)
 
     return {field.name: description(field.type) for field in _fields(kind)}
+
+
+def installed_game(name: str) -> Game[Any]:
+    try:
+        return load_game(name)
+    except UnknownGame as error:
+        raise InputError(str(error)) from error
 
 
 def game_settings(game: Game[Any], values: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:

@@ -2,14 +2,14 @@
 
 import pytest
 
-from games import game_names, load_game
+from games import load_game
 from judge.matches import replays
 from judge.matches.bots import languages_of
 from judge.matches.starters import starters_of
 from judge.plugins import conformance
-from tests.support import judge, judge_json, play
+from tests.support import OWN_GAMES, judge, judge_json, play
 
-GAMES = [load_game(name) for name in game_names()]
+GAMES = [load_game(name) for name in OWN_GAMES]
 every_game = pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
 
 

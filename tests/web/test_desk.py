@@ -3,9 +3,10 @@ import io
 
 import pytest
 
-from games import game_names, load_game
+from games import load_game
 from judge.contests.config import read_toml
 from judge.store import notices
+from tests.support import OWN_GAMES
 from tests.world import always, text_of
 from web.desk.contest_form import to_fields
 
@@ -48,7 +49,7 @@ def test_the_form_checks_as_the_file_does_and_keeps_what_was_typed(world, change
     assert "A long text." in response.text
 
 
-@pytest.mark.parametrize("game", game_names())
+@pytest.mark.parametrize("game", [*OWN_GAMES, "openspiel.kuhn_poker"])
 def test_a_contest_of_any_game_has_its_pages(world, game):
     text = f'slug = "cup"\ngame = "{game}"'
     world.organizer.do("/desk/import", file=(io.BytesIO(text.encode("utf-16")), "cup.toml"))

@@ -5,11 +5,10 @@ import signal
 
 from playwright.sync_api import expect
 
-from games import game_names
 from judge.store import Database
 from judge.text.names import MAX_NAME
 from tests.server import Server, wait_for
-from tests.support import judge
+from tests.support import OWN_GAMES, judge
 from tests.world import PASSWORD, always, charges_to, house
 
 expect.set_options(timeout=60_000)
@@ -127,7 +126,7 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
             page, *wait_for(lambda: re.search(r"Organizer: +(\S+) +password (\S+)", demo.output)).groups()
         )
         slugs = {each["slug"] for each in demo.request("/api/v1/contests")[1]["contests"]}
-        assert slugs == {"cup", *game_names()}
+        assert slugs == {"cup", "connect_four", *OWN_GAMES}
         # The other games would take most of the workers' time, and have tests of their own.
         Database(demo.data).write("DELETE FROM contests WHERE slug NOT IN ('cup', 'duragonball')")
         page.goto(f"{demo.url}/contests/cup/desk")

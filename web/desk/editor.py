@@ -7,7 +7,7 @@ from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
-from games import Game, game_names, load_game
+from games import Game, game_names
 from judge.contests import changes, creating, editing, times
 from judge.contests.changes import Applied
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
@@ -17,7 +17,7 @@ from judge.errors import InputError
 from judge.formats import formats_for
 from judge.matches import bots
 from judge.store import Database, notices
-from judge.text.validation import decode_text, describe_fields, game_settings, unknown
+from judge.text.validation import decode_text, describe_fields, game_settings, installed_game
 from web.desk import desk_routes
 from web.desk.contest_form import from_fields, rebased, to_fields, with_base, with_labels
 from web.desk.previews import make_change
@@ -49,9 +49,7 @@ def _form_page(
 @routes.route("/desk/new", methods=["GET", "POST"])
 def create() -> ResponseReturnValue:
     name = request.values.get("game", game_names()[0])
-    if name not in game_names():
-        raise unknown("game", name, game_names())
-    game = load_game(name)
+    game = installed_game(name)
     if request.method == "GET":
         blank = msgspec.structs.replace(read_config({"slug": "new", "game": name}), slug="", title="")
         fields = to_fields(blank)

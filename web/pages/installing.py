@@ -36,7 +36,7 @@ def instructions(slug: str) -> ResponseReturnValue:
     return render_template(
         "contest/install.html",
         site_url=site_url,
-        urls=[*urls, plugin_url] if plugin_url else urls,
+        urls=[*urls, *filter(None, [plugin_url]), *contest.game.requirements],
         pythons=packages.python_versions(),
         plugin=plugin,
         home_page=plugin and packages.home_page(plugin),

@@ -49,9 +49,21 @@ def _account(db: Database, email: str, name: str, is_organizer: bool = False) ->
 
 
 def _fill(db: Database) -> None:
-    games = sorted(working_games(), key=lambda game: not game.is_stateless)
+    shown = (
+        game for game in working_games() if "." not in game.name or game.name == "openspiel.connect_four"
+    )
+    games = sorted(shown, key=lambda game: not game.is_stateless)
     for game in games:
-        contest = _create(db, game, game.name, f"{game.title} Open", -1, 8, publish="live", replays="public")
+        contest = _create(
+            db,
+            game,
+            game.name.rpartition(".")[2],
+            f"{game.title} Open",
+            -1,
+            8,
+            publish="live",
+            replays="public",
+        )
         for turn, (name, bot) in enumerate(_shipped_bots(game).items()):
             _enter(db, contest, name, bot, 60 * turn)
         notices.announce(db, contest.id, "Entries are open. Start from a starter bot on the **My bot** page.")

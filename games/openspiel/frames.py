@@ -1,0 +1,175 @@
+"""What a seat may see of an OpenSpiel game, and the frames of its replay for the plain viewer."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from string import ascii_lowercase
+from typing import Any, TypeAlias
+
+from games import Table
+from games.openspiel.catalogue import catalogue
+from games.openspiel.parameters import SpielSettings, is_perfect
+
+Frame: TypeAlias = dict[str, Any]
+
+
+def view_of(state: Any, seat: int, is_perfect: bool) -> str:
+    """With nothing hidden, the position. Otherwise all that the seat has seen, if the game keeps that."""
+    kind = state.get_game().get_type()
+    if kind.provides_observation_string and (is_perfect or not kind.provides_information_state_string):
+        return str(state.observation_string(seat))
+    return str(state.information_state_string(seat))
+
+
+def name_of(state: Any, seat: int, action: int) -> str:
+    name = str(state.action_to_string(seat, action))
+    # Its marks for check would tell where the unseen king is.
+    return name.rstrip("+#") if name[-1:] in "+#" and str(state.get_game()).startswith("dark_chess") else name
+
+
+def _plain(text: str, **looks: Any) -> Frame:
+    return {"grid": text.split(), "seats": "xo", **looks}
+
+
+def _lettered(grid: Sequence[str]) -> Frame:
+    return {"grid": grid, "columns": list(ascii_lowercase[: len(grid[0])]), "rows": _counted(len(grid))}
+
+
+def _counted(count: int, first: int = 1) -> list[str]:
+    return [str(first + each) for each in range(count)]
+
+
+def _connect_four(text: str) -> Frame:
+    return _plain(text, kind="holes", columns=_counted(len(text.split()[0]), 0))
+
+
+def _hex(text: str) -> Frame:
+    grid = ["".join(line.split()) for line in text.splitlines() if line.strip()]
+    # Its explicit notation has other letters for the stones that are joined to a side.
+    grid = [row.translate(str.maketrans("XyzOpq", "xxxooo")) for row in grid]
+    edges = [["top", "bottom"], ["left", "right"]]
+    return {**_lettered(grid), "seats": "xo", "kind": "hexes", "edges": edges}
+
+
+def _go(text: str) -> Frame:
+    *rows, (columns,) = (line.split() for line in text.splitlines()[1:] if line.strip())
+    grid, numbers = [cells.replace("+", ".") for _, cells in rows], [number for number, _ in rows]
+    return {
+        "grid": grid,
+        "seats": "XO",
+        "kind": "lines",
+        "pieces": "stones",
+        "columns": columns,
+        "rows": numbers,
+    }
+
+
+def _gomoku(text: str) -> Frame:
+    return {"grid": text.split()[1:], "seats": "bw", "kind": "lines", "pieces": "stones"}
+
+
+def _othello(text: str) -> Frame:
+    rows = (line.split() for line in text.splitlines() if line[:1].isdigit())
+    return {
+        **_lettered(["".join(row[1:-1]).replace("-", ".") for row in rows]),
+        "seats": "xo",
+        "pieces": "stones",
+    }
+
+
+def _numbered(text: str, seats: str) -> Frame:
+    *rows, columns = text.split()
+    width = len(columns)
+    grid, numbers = [row[-width:] for row in rows], [row[:-width] for row in rows]
+    return {"grid": grid, "seats": seats, "columns": columns, "rows": numbers}
+
+
+BOARDS: Mapping[str, Callable[[str], Frame]] = {
+    "breakthrough": partial(_numbered, seats="bw"),
+    "clobber": partial(_numbered, seats="ox"),
+    "connect_four": _connect_four,
+    "go": _go,
+    "gomoku": _gomoku,
+    "hex": _hex,
+    "mnk": partial(_plain, pieces="marks"),
+    "othello": _othello,
+    "tic_tac_toe": partial(_plain, pieces="marks"),
+}
+
+
+class Narrator:
+    """Shows one game of a match. In a caption, {0} stands for the first seat's name."""
+
+    def __init__(self, table: Table[SpielSettings], number: int, game: Any, state: Any) -> None:
+        name, games = table.settings.game, table.settings.games
+        self._table, self._state, self._board = table, state, BOARDS.get(name)
+        self._is_perfect = is_perfect(game.get_type())
+        self._has_open_moves = self._is_perfect or catalogue().games[name].open_moves
+        self._title = f"Game {number + 1} of {games}" if games > 1 else "The game"
+        self._has_begun = False
+        self._grid: Sequence[str] = ()
+
+    def begin_turn(self, seats: Sequence[int]) -> None:
+        if not self._has_begun:
+            self._has_begun = True
+            self._show(lambda seat: f"{self._title} begins.")
+        elif not self._has_open_moves:
+            self._show(lambda seat: f"{{{seat}}} is to move." if seat in seats else "", is_whole=False)
+
+    def names(self, moves: Mapping[int, int]) -> dict[int, str]:
+        if not self._table.watched:
+            return {}
+        legal = {seat: move for seat, move in moves.items() if seat < 0 or self._state.legal_actions(seat)}
+        return {seat: _as_caption(name_of(self._state, seat, move)) for seat, move in legal.items()}
+
+    def moved(self, names: Mapping[int, str]) -> None:
+        def caption(viewer: int | str | None) -> str:
+            return " ".join(
+                f"Chance: {name}." if seat < 0 else f"{{{seat}}} plays {name}."
+                for seat, name in names.items()
+                if viewer in ("all", seat) or (self._is_perfect if seat < 0 else self._has_open_moves)
+            )
+
+        if self._has_begun and names:
+            self._show(caption)
+
+    def fault(self, seat: int, verdict: str) -> None:
+        self._show(lambda viewer: f"{{{seat}}} forfeits the game: {verdict.replace('_', ' ')}.")
+
+    def end(self, returns: Sequence[float], scores: Sequence[float]) -> None:
+        def listed(amounts: Sequence[float]) -> str:
+            return ", ".join(f"{{{seat}}} {amount + 0:g}" for seat, amount in enumerate(amounts))
+
+        totals = f" In all: {listed(scores)}." if self._table.settings.games > 1 else ""
+        self._show(lambda viewer: f"{self._title} ends: {listed(returns)}.{totals}")
+
+    def _show(self, caption: Callable[[int | str | None], str], is_whole: bool = True) -> None:
+        """A viewer for whom there is no caption gets no frame, which would tell that something happened."""
+        if not self._table.watched:
+            return
+        whole = {**self._picture(), "caption": caption("all")} if is_whole else None
+
+        def views(seat: int | None) -> Frame | None:
+            if self._is_perfect or not (words := caption(seat)):
+                return whole if self._is_perfect else None
+            return {"caption": words} | ({} if seat is None else {"text": view_of(self._state, seat, False)})
+
+        self._table.show(whole, views)
+
+    def _picture(self) -> Frame:
+        text = str(self._state)
+        if not self._board:
+            # Some games list all their turns, and the latest are the ones to see.
+            return {"text": "\n".join(text.splitlines()[-60:]) if text.startswith("Round 0:") else text}
+        board, before = self._board(text), self._grid
+        self._grid = board["grid"]
+        placed = [
+            [row, column]
+            for row, (was, now) in enumerate(zip(before, self._grid, strict=False))
+            for column, cell in enumerate(now)
+            if was[column] == "." != cell
+        ]
+        return {**board, "last": placed or None}
+
+
+def _as_caption(name: str) -> str:
+    return " ".join(name.replace("{", "(").replace("}", ")").split())[:200]

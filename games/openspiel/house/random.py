@@ -1,0 +1,5 @@
+import random
+
+
+def think(turn):
+    return random.choice(turn["actions"])

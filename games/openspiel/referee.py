@@ -1,0 +1,127 @@
+"""Plays a match of an OpenSpiel game."""
+
+from collections.abc import Generator, Sequence
+from functools import partial
+from random import Random
+from typing import Any
+
+from games import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Table
+from games.openspiel.frames import Narrator, name_of, view_of
+from games.openspiel.parameters import SpielSettings, is_perfect, load
+
+
+def referee(table: Table[SpielSettings]) -> Referee:
+    scores, forfeits = [0.0] * table.seats, [0] * table.seats
+    news: list[list[Any]] = [[] for _ in scores]
+    for number in range(table.settings.games):
+        playing = _OneGame(table, number, news)
+        returns = yield from playing.play()
+        for seat, amount in enumerate(returns):
+            scores[seat] += amount
+            forfeits[seat] += seat in playing.failed
+            if table.live:
+                news[seat].append({**playing.known_to(seat), "score": amount})
+        playing.narrator.end(returns, scores)
+    # Rounded, so that sums in another order still tie.
+    scores = [int(each) if each == int(each) else each for each in (round(score, 9) for score in scores)]
+    standings = [(score, -count) for score, count in zip(scores, forfeits, strict=True)]
+    return Outcome(scores, [1 + sum(other > own for other in standings) for own in standings])
+
+
+class _OneGame:
+    def __init__(self, table: Table[SpielSettings], number: int, news: list[list[Any]]) -> None:
+        settings = table.settings
+        self._table, self._number, self._news = table, number, news
+        self._chance = Random(f"{table.seed} {number}")
+        self._game = load(settings.game, settings.parameters, table.seats, int(self._chance.random() * 2**31))
+        self._is_perfect = is_perfect(self._game.get_type())
+        self._spec = str(self._game)
+        self._state = self._game.new_initial_state()
+        self._history: list[Any] = []
+        self.failed: set[int] = set()
+        self.narrator = Narrator(table, number, self._game, self._state)
+
+    def play(self) -> Generator[Sequence[Ask], Sequence[Any], list[float]]:
+        state, seats = self._state, range(self._table.seats)
+        while not state.is_terminal():
+            if state.is_chance_node():
+                self._apply({-1: self._drawn(state.chance_outcomes())})
+                continue
+            movers = seats if state.is_simultaneous_node() else [state.current_player()]
+            legal = {seat: state.legal_actions(seat) for seat in movers}
+            asked = [seat for seat in movers if legal[seat] and seat not in self.failed]
+            self.narrator.begin_turn(asked)
+            answers = dict(zip(asked, (yield [self._call(seat, legal[seat]) for seat in asked]), strict=True))
+            for seat in asked:
+                if isinstance(answers[seat], Fault):
+                    self.failed.add(seat)
+                    self.narrator.fault(seat, answers.pop(seat).verdict)
+            if self.failed and (returns := self._forfeited()):
+                return returns
+            self._apply({seat: answers.get(seat, self._any_of(legal[seat], seat)) for seat in movers})
+        return self._with_forfeits(state.returns())
+
+    def known_to(self, seat: int) -> dict[str, Any]:
+        view = {"observation": view_of(self._state, seat, self._is_perfect)}
+        return {**view, "history": self._history} if self._is_perfect else view
+
+    def _call(self, seat: int, actions: list[int]) -> Call:
+        turn = None
+        if self._table.live:
+            turn = {
+                "seat": seat,
+                "actions": actions,
+                "names": [name_of(self._state, seat, action) for action in actions],
+                **self.known_to(seat),
+                **({"spec": self._spec} if self._is_perfect else {}),
+                "game": self._number,
+                "ended": self._news[seat],
+            }
+            self._news[seat] = []
+        return Call(seat, self._table.settings.think_s, partial(_check, actions), (turn,))
+
+    def _drawn(self, outcomes: Sequence[tuple[int, float]]) -> int:
+        left = self._chance.random()
+        for action, share in outcomes:
+            if (left := left - share) < 0:
+                return action
+        return outcomes[-1][0]
+
+    def _any_of(self, actions: Sequence[int], seat: int) -> int:
+        """For a seat that has failed. One with no legal action is given 0, as OpenSpiel expects."""
+        return actions[int(self._chance.random() * len(actions))] if actions and seat in self.failed else 0
+
+    def _apply(self, moves: dict[int, int]) -> None:
+        """`moves` are by seat, and chance's is under -1."""
+        state, actions = self._state, list(moves.values())
+        names = self.narrator.names(moves)
+        if state.is_simultaneous_node():
+            state.apply_actions(actions)
+            self._history.append(actions)
+        else:
+            state.apply_action(actions[0])
+            self._history.append(actions[0])
+        self.narrator.moved(names)
+
+    def _forfeited(self) -> list[float] | None:
+        """The returns, if the seats that have failed leave nothing to play for."""
+        game, seats = self._game, self._table.seats
+        is_a_duel = seats == 2 and game.get_type().utility in (
+            game.get_type().Utility.ZERO_SUM,
+            game.get_type().Utility.CONSTANT_SUM,
+        )
+        if is_a_duel or len(self.failed) == seats:
+            return self._with_forfeits([game.max_utility()] * seats)
+        return None
+
+    def _with_forfeits(self, returns: Sequence[float]) -> list[float]:
+        least = self._game.min_utility()
+        return [min(least, each) if seat in self.failed else each for seat, each in enumerate(returns)]
+
+
+def _check(actions: list[int], move: Move) -> None:
+    if type(move) is not int or move not in actions:
+        listed = f"{actions[:20]}{' and more' * (len(actions) > 20)}"
+        raise InvalidMove(
+            f"think returned {move!r:.80}, but must return one of the turn's actions: {listed}."
+        )
