@@ -32,7 +32,6 @@ class Game(Generic[SettingsT]):
     # For the style "function": the default of the setting `stateful`, and what its starters are made from.
     stateful: bool = False
     question: Question | None = None
-    requirements: Sequence[str] = ()  # what pip must install at home, if its package does not bring that
     python_packages: Sequence[str] = ()  # installed ones, which its Python programs may import
     # Until a contest is over, entrants then see only the `views` of its frames, and no seed is used twice.
     has_hidden_information: bool = False
@@ -63,6 +62,7 @@ class Game(Generic[SettingsT]):
     # Other formats in which a replay can be downloaded, by file suffix, such as "pgn". Each function is given
     # what a viewer is (`names`, `settings`, `frames` and `scores`), and returns the file's text.
     exports: Mapping[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
+    requirements: Sequence[str] = ()  # for pip: what it needs that its package installs only as an extra
     max_answers: int = 500_000  # in one match. A referee that asks for more is taken to be in a loop
 
     def __post_init__(self) -> None:

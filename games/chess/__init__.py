@@ -5,6 +5,7 @@ from pathlib import Path
 from games import Game
 from games.chess.pgn import to_pgn
 from games.chess.referee import ChessSettings, referee
+from games.spiel import REQUIREMENT
 
 GAME = Game(
     name="chess",
@@ -29,4 +30,5 @@ GAME = Game(
         "position startpos moves e2e4 f7f5 d1h5\ngo wtime 1000 btime 1000 winc 0 binc 0\n"
     ),
     exports={"pgn": to_pgn},
+    requirements=(REQUIREMENT,),
 )

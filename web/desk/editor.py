@@ -7,7 +7,8 @@ from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
-from games import Game, game_names
+from games import Game
+from games.registry import working_games
 from judge.contests import changes, creating, editing, times
 from judge.contests.changes import Applied
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
@@ -48,7 +49,7 @@ def _form_page(
 
 @routes.route("/desk/new", methods=["GET", "POST"])
 def create() -> ResponseReturnValue:
-    name = request.values.get("game", game_names()[0])
+    name = request.values.get("game") or working_games()[0].name
     game = installed_game(name)
     if request.method == "GET":
         blank = msgspec.structs.replace(read_config({"slug": "new", "game": name}), slug="", title="")
