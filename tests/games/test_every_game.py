@@ -61,6 +61,7 @@ def test_a_replay_is_reproduced_and_verified(arena, game, tmp_path):
 @pytest.mark.parametrize(
     ("name", "better", "options"),
     [
+        ("chess", "search", ["--set", "nodes=500"]),
         ("duragonball", "predictor", ["--against", "house:turtle", "--against", "house:charger"]),
         ("monopoly", "eager", []),
         ("paperio", "nibbler", ["--set", "ticks=150"]),
