@@ -8,6 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks.tools import timed_judge, use_one_core
@@ -67,33 +69,37 @@ def cpu_s() -> float:
     return sum(os.times()[:4])
 
 
-def start_up_s(times: int = 10) -> float:
-    """What an engine's own start costs, which judge pays twice a game and the loop twice in all."""
-    started = cpu_s()
-    for _ in range(times):
-        Engine().close()
-    return (cpu_s() - started) / times
+def play_judged(games: int, keep_engines: str) -> int:
+    """Returns the number of answers."""
+    settings = {
+        "nodes": NODES[0],
+        "black_nodes": NODES[1],
+        "max_plies": MAX_PLIES,
+        "keep_engines": keep_engines,
+    }
+    options = [f"--set={key}={value}" for key, value in settings.items()]
+    options += [f"--legs={games}", f"--seed={SEED}", "--jobs=1"]
+    with tempfile.TemporaryDirectory() as folder:
+        return timed_judge(Path(folder), "league", "chess", *[f"cmd:{STOCKFISH}"] * 2, *options)[0]["moves"]
+
+
+def measured(play: Callable[[], int]) -> tuple[int, float, float]:
+    """The answers, the wall seconds and the CPU seconds."""
+    started, started_cpu_s = time.perf_counter(), cpu_s()
+    return play(), time.perf_counter() - started, cpu_s() - started_cpu_s
 
 
 def main(games: int) -> None:
     use_one_core()
-    openings, starts_s = league_openings(games), 2 * (games - 1) * start_up_s()
-    started, started_cpu_s = time.perf_counter(), cpu_s()
-    answers = play_bare(openings)
-    bare_s, bare_cpu_s = time.perf_counter() - started, cpu_s() - started_cpu_s
-    print(f"bare loop {bare_s:6.1f} s  {bare_cpu_s:6.1f} CPU s  ({games} games, {answers:,} answers)")
-
-    settings = {"nodes": NODES[0], "black_nodes": NODES[1], "max_plies": MAX_PLIES}
-    options = ["--legs", games, "--seed", SEED, "--jobs", 1, *(f"--set={k}={v}" for k, v in settings.items())]
-    started_cpu_s = cpu_s()
-    with tempfile.TemporaryDirectory() as folder:
-        league, judge_s = timed_judge(Path(folder), "league", "chess", *[f"cmd:{STOCKFISH}"] * 2, *options)
-    judge_cpu_s = cpu_s() - started_cpu_s
-    assert (league["matches"], league["moves"]) == (games, answers), "The two played different games."
+    answers, bare_s, bare_cpu_s = measured(partial(play_bare, league_openings(games)))
     print(
-        f"judge     {judge_s:6.1f} s  {judge_cpu_s:6.1f} CPU s  (about {starts_s:.1f} to start engines anew)"
+        f"bare loop            {bare_s:5.1f} s  {bare_cpu_s:5.1f} CPU s  ({games} games, {answers:,} answers)"
     )
-    print(f"ratio     {judge_s / bare_s:6.2f}    {judge_cpu_s / bare_cpu_s:6.2f}")
+    for title, keep_engines in (("judge, engines kept", "true"), ("judge, started anew", "false")):
+        judged, wall_s, used_s = measured(partial(play_judged, games, keep_engines))
+        assert judged == answers, "judge played other games than the bare loop."
+        ratios = f"{wall_s / bare_s:.2f} times as long, {used_s / bare_cpu_s:.2f} times the CPU"
+        print(f"{title}  {wall_s:5.1f} s  {used_s:5.1f} CPU s  {ratios}")
 
 
 if __name__ == "__main__":

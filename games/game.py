@@ -62,6 +62,8 @@ class Game(Generic[SettingsT]):
     # Other formats in which a replay can be downloaded, by file suffix, such as "pgn". Each function is given
     # what a viewer is (`names`, `settings`, `frames` and `scores`), and returns the file's text.
     exports: Mapping[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
+    # Whether a `cmd:` program may play match after match in one process. Its first prompt must reset it.
+    keeps_commands: Callable[[SettingsT], bool] | None = None
     requirements: Sequence[str] = ()  # for pip: what it needs that its package installs only as an extra
     max_answers: int = 500_000  # in one match. A referee that asks for more is taken to be in a loop
 

@@ -6,6 +6,9 @@ class Log:
 
     def __init__(self, max_bytes: int = 16_384) -> None:
         self._half = max_bytes // 2
+        self.clear()
+
+    def clear(self) -> None:
         self._head = b""
         self._tail = bytearray()
         self._written = 0

@@ -30,5 +30,6 @@ GAME = Game(
         "position startpos moves e2e4 f7f5 d1h5\ngo wtime 1000 btime 1000 winc 0 binc 0\n"
     ),
     exports={"pgn": to_pgn},
+    keeps_commands=lambda settings: settings.keep_engines,
     requirements=(REQUIREMENT,),
 )

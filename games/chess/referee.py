@@ -26,6 +26,9 @@ class ChessSettings(Settings, frozen=True, kw_only=True):
     max_plies: Annotated[
         int, Meta(ge=10, le=2000), about("Moves of both sides together, after which a game is drawn")
     ] = 600
+    keep_engines: Annotated[
+        bool, about("Whether engines given by cmd: run on from game to game. Uploads never do")
+    ] = False
 
     @property
     def most_s(self) -> float:

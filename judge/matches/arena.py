@@ -3,6 +3,7 @@
 import math
 import socket
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from functools import partial
 from types import TracebackType
 from typing import Self
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from judge.matches.budget import Budget
 from judge.matches.functions import play_functions
+from judge.matches.kept_commands import KeptCommands
 from judge.matches.seats import play_match
 from judge.matches.values import BotFault, Match, Result
 from judge.matches.warm_bots import OverBudget, WarmBots, keys_of
@@ -40,10 +42,13 @@ class Arena:
             results = self._play_functions(matches, budget, reference_only, cut_short_s)
         else:
             self._warm.make_room_for(len(matches[0].programs) * matches[0].settings["memory_mb"])
-            results = [
-                None if budget.must_stop() else play_match(match, self.workshop, budget, cut_short_s)
-                for match in matches
-            ]
+            with closing(KeptCommands()) as kept:
+                results = [
+                    None
+                    if budget.must_stop()
+                    else play_match(match, self.workshop, budget, kept, cut_short_s)
+                    for match in matches
+                ]
         for match, result in zip(matches, results, strict=True):
             if result:
                 result.worker = socket.gethostname()

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from games import Fault
 from judge.matches.answers import ANSWERS, AnswerFileSeat
 from judge.matches.budget import Budget
+from judge.matches.kept_commands import KeptCommands, KeptSeat, may_be_kept
 from judge.matches.live_match import LiveMatch
 from judge.matches.programs import ProgramSeat
 from judge.matches.stateful import StatefulSeat
@@ -56,24 +57,29 @@ class ThinkSeat:
         return talk.starved_s
 
 
-def seat_for(live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack) -> Seat:
+def seat_for(
+    live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack, kept: KeptCommands | None = None
+) -> Seat:
     """Whatever the seat starts is ended by the stack."""
     if live.game.is_stateless:
         return ThinkSeat(live, index, workshop, stack)
     if (source := workshop.source(live.match.programs[index])).language == ANSWERS:
         return AnswerFileSeat(live, index, source)
+    if kept and may_be_kept(live, source):
+        return KeptSeat(live, index, source, workshop, stack, kept)
     kind = StatefulSeat if live.game.stateful else ProgramSeat
     return kind(live, index, source, workshop, stack)
 
 
 def play_match(
-    match: Match, workshop: Workshop, budget: Budget, cut_short_s: float | None = None
+    match: Match, workshop: Workshop, budget: Budget, kept: KeptCommands, cut_short_s: float | None = None
 ) -> Result | None:
     """Plays a match, in which the seats think one at a time. None means that there was no time for it."""
     with ExitStack() as stack:
         seats: list[Seat] = []
         live = LiveMatch(match, lambda seat: seats[seat].charged_s, cut_short_s)
-        seats += (seat_for(live, index, workshop, stack) for index in range(live.seats))
+        seats += (seat_for(live, index, workshop, stack, kept) for index in range(live.seats))
+        kept.close()  # the memory of those that do not play now
         asks = live.advance()
         while asks:
             if budget.must_abandon():

@@ -1,0 +1,74 @@
+"""Programs given by `cmd:` that go on from one match of a batch to the next, where the game asks for that.
+
+An engine may take as long to start as to play. Uploads are never kept, since one could carry what it
+saw in a hidden match into another's log, and its results would depend on how matches fall into batches.
+"""
+
+import os
+from contextlib import ExitStack
+
+from games import Prompt
+from judge.matches.live_match import LiveMatch
+from judge.matches.programs import ProgramSeat
+from sandbox import Process, Usage
+from submissions import Source, Workshop
+from submissions.sources import COMMAND
+
+_Key = tuple[str, int]  # the program's digest, and its memory in MB
+
+
+class KeptCommands:
+    """The stopped processes of the last match."""
+
+    def __init__(self) -> None:
+        self._processes: dict[_Key, list[Process]] = {}
+
+    def keep(self, key: _Key, process: Process) -> None:
+        process.usage = Usage()
+        process.log.clear()
+        self._processes.setdefault(key, []).append(process)
+
+    def take(self, key: _Key) -> Process | None:
+        return waiting.pop() if (waiting := self._processes.get(key)) else None
+
+    def close(self) -> None:
+        while self._processes:
+            for process in self._processes.popitem()[1]:
+                process.close()
+
+
+def may_be_kept(live: LiveMatch, source: Source) -> bool:
+    keeps = live.game.keeps_commands
+    return source.language == COMMAND and keeps is not None and keeps(live.settings)
+
+
+class KeptSeat(ProgramSeat):
+    def __init__(
+        self,
+        live: LiveMatch,
+        index: int,
+        source: Source,
+        workshop: Workshop,
+        stack: ExitStack,
+        kept: KeptCommands,
+    ) -> None:
+        super().__init__(live, index, source, workshop, stack.enter_context(ExitStack()))
+        self._kept, self._key = kept, (live.match.programs[index], live.settings.memory_mb)
+        self._taken = kept.take(self._key)
+        if self._taken:
+            self._stack.enter_context(self._taken)
+            self._log, self._home = self._taken.log, f"{self._taken.folder}{os.sep}"
+
+    def _start(self, prompt: Prompt) -> Process:
+        return self._taken or super()._start(prompt)
+
+    def finish(self) -> float:
+        """After a match without a fault, the program is kept, and is not told the game's farewell."""
+        process, usage, report = self._process, self.usage, self._report
+        if not process or self._gone or report.faults or process.denied:
+            return super().finish()
+        report.cpu_s, report.wall_s = usage.cpu_s, usage.wall_s
+        report.log = self._without_paths(self._log.text())
+        self._stack.pop_all()
+        self._kept.keep(self._key, process)
+        return usage.starved_s
