@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install demo test test-hosts test-wine lint benchmark docs constraints
+.PHONY: install demo test test-openspiel test-hosts test-wine lint benchmark docs constraints
 
 install: .venv/installed
 
@@ -13,6 +13,9 @@ test: lint
 	sh tests/install-programs.sh
 	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' games judge sandbox submissions web
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --quiet
+
+test-openspiel: .venv/installed-for-tests
+	ALL_OPENSPIEL=1 $(BIN)/pytest --numprocesses auto --quiet tests/games/test_openspiel.py
 
 test-hosts: install
 	sh tests/hosts.sh

@@ -67,7 +67,8 @@ def load(name: str, parameters: Mapping[str, Any], seats: int, seed: int) -> Any
     if len(listing.seats) > 1:
         values["players"] = seats
     if "rng_seed" in type_of(name).parameter_specification:
-        values["rng_seed"] = 1 + seed % (2**31 - 2)
+        # Its generator is part of the game, which therefore cannot be used again.
+        return import_pyspiel().load_game(name, {**values, "rng_seed": 1 + seed % (2**31 - 2)})
     return _loaded(listing.spec or name, tuple(values.items()))
 
 
