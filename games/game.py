@@ -2,6 +2,7 @@
 
 rules.md      the rule page; `$name` stands for the value of a setting
 viewer.js     draws frames (see docs/games.md), with viewer.css beside it
+pictures/     for the viewer and the rule page
 starters/     one starter bot per language; a game with a `question` needs none
 house/        bots that ship with the game, named by their stems; `random` is required
 """

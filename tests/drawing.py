@@ -1,12 +1,16 @@
 """Plug-ins and frames for the tests of what a browser draws."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 from unittest.mock import patch
+from urllib.error import HTTPError
 
 from games import load_game
+from tests.server import wait_for
+from tests.support import judge
 from web.rendering import replay_player
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
@@ -72,3 +76,23 @@ BOARDS = {
         19, 19, 150, kind="lines", pieces="stones", columns="ABCDEFGHJKLMNOPQRST", rows=list(range(19, 0, -1))
     ),
 }
+
+
+def start_finals(server, game="four"):
+    """Plays a knockout of two, and returns the organizer's browser with the show at its first game."""
+    contest = f'slug = "cup"\ngame = "{game}"\n[[stages]]\nformat = "knockout"\n'
+    (file := server.data.with_name("cup.toml")).write_text(contest)
+    judge("contest", "add", file, "--data", server.data)
+    for name, column in (("Ada", "0"), ("Bob", "free.length - 1")):
+        source = f"function think(free) {{ return free[{column}]; }}".encode()
+        assert server.upload("cup", server.add_user(name)["token"], "bot.js", source)[0] == 201
+    desk = server.desk()
+    desk.post("/contests/cup/desk/close")
+
+    def is_playing():
+        with suppress(HTTPError):  # the matches are still being played
+            desk.post("/contests/cup/show/remote", move="next")
+        return server.request("/api/v1/contests/cup/show")[1]["kind"] == "play"
+
+    wait_for(is_playing)
+    return desk

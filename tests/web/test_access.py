@@ -21,7 +21,7 @@ ALLOWED = {
 }
 ROUTES = {
     ANYONE: """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer contests.starter
-        contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
+        contests.picture contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view
         api.rules api.details api.bot api.openapi installing.instructions installing.wheel""",
@@ -103,6 +103,7 @@ def test_every_route_admits_exactly_whom_it_should(world):
                     "accounts.reset",
                     "accounts.forgot",
                     "contests.cases",
+                    "contests.picture",  # this game has none
                 ):
                     assert is_turned_away != (name in who_may(rule.endpoint)), (
                         name,

@@ -15,7 +15,8 @@ from web.app import create_app
 from web.site.context import Website
 
 NOT_PAGES = {
-    "static", "contests.cases", "contests.viewer", "contests.starter", "entry.replay", "entry.original",
+    "static", "contests.cases", "contests.viewer", "contests.picture", "contests.starter",
+    "entry.replay", "entry.original",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel",
 }  # fmt: skip

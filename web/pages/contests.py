@@ -2,9 +2,10 @@
 
 import io
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, abort, render_template, send_file
+from flask import Blueprint, Response, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from games import Game, UnknownGame, game_names, load_game
@@ -18,13 +19,15 @@ from judge.matches.answers import takes_answer_files
 from judge.matches.starters import starters_of
 from judge.store import notices, users
 from web.rendering.formatting import rule_page
-from web.rendering.replay_player import viewer_file
+from web.rendering.pictures import picture_type, pictures_of
+from web.rendering.replay_player import viewer_script, viewer_style
 from web.site.context import contest_at, db, organizer, own_entrant
 from web.views.published import Published
 
 routes = Blueprint("contests", __name__)
 
 _PHASES = ("open", "closed", "upcoming", "over")
+_PICTURE_AGE_S = 300  # a viewer may ask for the same one in every frame
 
 
 @routes.get("/")
@@ -92,7 +95,21 @@ def _game_at(name: str) -> Game[Any]:
 
 @routes.get("/games/<name>/viewer.<any(js, css):suffix>")
 def viewer(name: str, suffix: str) -> ResponseReturnValue:
-    return send_file(viewer_file(_game_at(name), f".{suffix}"))
+    if suffix == "js":
+        return send_file(viewer_script(_game_at(name)))
+    response = Response(b"".join(map(Path.read_bytes, viewer_style(_game_at(name)))), mimetype="text/css")
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+@routes.get("/games/<name>/pictures/<path:file_name>")
+def picture(name: str, file_name: str) -> ResponseReturnValue:
+    path = pictures_of(_game_at(name)).get(file_name) or abort(404, "There is no such picture.")
+    response = send_file(path, picture_type(path), max_age=_PICTURE_AGE_S)
+    # An SVG that is opened by itself may style its shapes, and do nothing else.
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+    response.headers["Content-Security-Policy"] = policy
+    return response
 
 
 @routes.get("/games/<name>/starters/<file_name>")

@@ -19,8 +19,17 @@ from judge.errors import TooMany
 from judge.matches.replays import Replay
 from judge.store import Database, boards
 from judge.text.words import plural
-from web.rendering.formatting import figure, markdown, rule_page, versus
-from web.rendering.replay_player import STATIC, as_base64, module_url, player_json, viewer_file
+from web.rendering.formatting import figure, rule_page, versus
+from web.rendering.markdown import markdown
+from web.rendering.pictures import pictures_of
+from web.rendering.replay_player import (
+    STATIC,
+    as_base64,
+    module_url,
+    player_json,
+    viewer_script,
+    viewer_style,
+)
 
 
 class _Listed(NamedTuple):
@@ -89,10 +98,12 @@ def _patiently(replay: Replay) -> bytes:
 
 
 def _add_static_files(writer: Writer, game: Game[Any]) -> None:
-    sheets = (STATIC / "base.css", STATIC / "site.css", STATIC / "player.css", viewer_file(game, ".css"))
+    sheets = (STATIC / "base.css", STATIC / "site.css", STATIC / "player.css", *viewer_style(game))
     writer.add("static/site.css", b"".join(sheet.read_bytes() for sheet in sheets))
+    for name, path in pictures_of(game).items():
+        writer.add(f"static/pictures/{name}", path.read_bytes())
     writer.add("static/icon.svg", (STATIC / "icon.svg").read_bytes())
     # Browsers refuse to load modules from a folder, so a plain script carries them in.
-    viewer, player = module_url(viewer_file(game, ".js")), module_url(STATIC / "player.js")
+    viewer, player = module_url(viewer_script(game)), module_url(STATIC / "player.js")
     script = f'document.querySelector("[data-player]").dataset.viewer = "{viewer}";\nimport("{player}");\n'
     writer.add("static/player.js", script.encode())

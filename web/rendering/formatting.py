@@ -1,17 +1,13 @@
-"""What templates use to show times, numbers, Markdown and long lists."""
+"""What templates use to show times, numbers, rule pages and long lists."""
 
-import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
-from functools import lru_cache
-from itertools import accumulate
 from string import Template
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 from flask import Flask, g, request
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from judge.contests import times
@@ -21,17 +17,12 @@ from judge.matches.verdicts import VERDICTS
 from judge.store.database import Listing
 from judge.text.names import name_key
 from judge.text.words import duration, plural, value_in_words
+from web.rendering.markdown import markdown
 from web.site.context import db, site, visitor
 
 ItemT = TypeVar("ItemT")
 
 PAGE_SIZE = 100
-_MAX_OPEN_BRACKETS = 100
-# No images, since the site loads nothing from elsewhere.
-_markdown = MarkdownIt("js-default", {"html": False, "maxNesting": 20}).disable("image")
-_markdown_without_links = MarkdownIt("js-default", {"html": False, "maxNesting": 20}).disable(
-    ["image", "link"]
-)
 
 
 class Page(Generic[ItemT]):
@@ -94,23 +85,6 @@ def name_list(names: Sequence[str]) -> Markup:
 def versus(names: Sequence[str]) -> Markup:
     sides = [name_list([name]) for name in names]
     return Markup('<span class="muted"> v </span>').join(sides) if len(names) == 2 else name_list(names)
-
-
-@lru_cache(maxsize=256)
-def markdown(text: str) -> Markup:
-    # Each open bracket starts a search for its end, which takes seconds in a text of little else.
-    depths = accumulate(
-        re.findall(r"[\[\]]", text),
-        lambda depth, each: depth + 1 if each == "[" else max(depth - 1, 0),
-        initial=0,
-    )
-    parser = _markdown if max(depths) <= _MAX_OPEN_BRACKETS else _markdown_without_links
-    page = re.sub(r' style="text-align:(\w+)">', r' class="\1">', parser.render(text))  # no inline styles
-    return Markup(
-        page.replace("<table>", '<div class="scroll" tabindex="0"><table>').replace(
-            "</table>", "</table></div>"
-        )
-    )
 
 
 def rule_page(contest: Contest) -> str:

@@ -12,6 +12,7 @@ from games.registry import working_games
 from judge.errors import InputError, TooMany
 from judge.matches import isolation, replays
 from judge.matches.replays import Replay, Viewpoint
+from web.rendering.pictures import data_urls, embed_pictures
 
 STATIC = Path(__file__).parents[1] / "static"
 
@@ -50,10 +51,16 @@ def player_json(replay: Replay, viewpoint: Viewpoint) -> bytes:
     return msgspec.json.encode({"unplayable": reason, "frames": []})
 
 
-def viewer_file(game: Game[Any], suffix: str) -> Path:
+def viewer_script(game: Game[Any]) -> Path:
     """A game with no viewer of its own gets the plain one."""
-    own = game.folder / f"viewer{suffix}"
-    return own if own.exists() else STATIC / f"plain-viewer{suffix}"
+    own = game.folder / "viewer.js"
+    return own if own.exists() else STATIC / "plain-viewer.js"
+
+
+def viewer_style(game: Game[Any]) -> list[Path]:
+    """The viewer's style sheets. A game's own may restyle the plain viewer."""
+    sheets = (viewer_script(game).with_suffix(".css"), game.folder / "viewer.css")
+    return [sheet for sheet in dict.fromkeys(sheets) if sheet.exists()]
 
 
 def read_any_replay(packed: bytes) -> dict[str, Any]:
@@ -81,17 +88,18 @@ def module_url(script: Path) -> str:
 
 def standalone_page(data: dict[str, Any]) -> str:
     game = load_game(data["game"])
-    sheets = (STATIC / "base.css", STATIC / "player.css", viewer_file(game, ".css"))
-    viewer = module_url(viewer_file(game, ".js"))
+    sheets = (STATIC / "base.css", STATIC / "player.css", *viewer_style(game))
+    viewer, pictures = module_url(viewer_script(game)), data_urls(game)
+    style = embed_pictures("".join(sheet.read_text(encoding="utf-8") for sheet in sheets), pictures)
     title = html.escape(f"{game.title}: {' v '.join(data['names'])}")
     # No "<" may stand in a script element's text, or a bot's name could end the element.
-    payload = msgspec.json.encode(data).decode().replace("<", "\\u003c")
+    payload = msgspec.json.encode(data | {"pictures": pictures}).decode().replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
-<style>{"".join(sheet.read_text(encoding="utf-8") for sheet in sheets)}</style>
+<style>{style}</style>
 <main class="page">
 <h1>{title}</h1>
 <div data-player data-viewer="{viewer}">

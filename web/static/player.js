@@ -12,8 +12,8 @@ export function element(tag, className = "", ...children) {
   return node;
 }
 
-/** Mounts a viewer in `stage`, and returns what it takes to move through the frames. */
-export function mountViewer(stage, viewer, replay) {
+/** Mounts a viewer in `stage`, and returns what it takes to move through the frames. `addresses` is the page's dataset. */
+export function mountViewer(stage, viewer, replay, addresses) {
   const probe = element("span");
   probe.hidden = true;
   stage.append(probe);
@@ -21,7 +21,10 @@ export function mountViewer(stage, viewer, replay) {
     probe.style.color = `var(${variable})`;
     return getComputedStyle(probe).color;
   };
-  const view = viewer.mount(stage, replay, { element, color });
+  const folder = addresses.pictures ?? addresses.viewer.replace(/viewer\.js$/, "pictures");
+  // A replay in a file of its own carries its pictures.
+  const picture = (name) => (replay.pictures ? (replay.pictures[name] ?? "") : `${folder}/${name.split("/").map(encodeURIComponent).join("/")}`);
+  const view = viewer.mount(stage, replay, { element, color, picture });
   return { view, last: replay.frames.length - 1, lasts: (index) => view.durationMs?.(index) ?? viewer.frameMs ?? 400 };
 }
 
@@ -96,7 +99,7 @@ function start(root, viewer, replay) {
   const stage = element("div", "player-stage");
   root.classList.add("player");
   root.replaceChildren(stage);
-  const screen = mountViewer(stage, viewer, replay);
+  const screen = mountViewer(stage, viewer, replay, root.dataset);
   const { view, last } = screen;
   const caption = element("p", "player-caption");
   const position = element("span", "player-position");

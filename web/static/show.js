@@ -14,7 +14,7 @@ function play(scene, view, elapsedMs) {
   const score = view.game > 1 ? ` · game ${view.game}, at ${view.wins.join("–")}` : "";
   const stage = element("div", "show-stage"), caption = element("p", "show-caption");
   scene.append(element("h1", "", `${tie.name} · best of ${tie.best_of}${score}`), stage);
-  const mounted = mountViewer(stage, viewer, view.replay);
+  const mounted = mountViewer(stage, viewer, view.replay, screen.dataset);
   scene.append(captionBox(caption, mounted));
   const draw = (index, tweenMs) => {
     mounted.view.show(index, tweenMs);

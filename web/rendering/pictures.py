@@ -1,0 +1,53 @@
+"""The pictures that a game ships in its `pictures` folder, for its viewer and its rule page."""
+
+import base64
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from games import Game
+
+PICTURE_TYPES = {
+    ".avif": "image/avif",
+    ".gif": "image/gif",
+    ".jpeg": "image/jpeg",
+    ".jpg": "image/jpeg",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".webp": "image/webp",
+}
+_IN_STYLE = re.compile(r"""url\(\s*(["']?)(?:\./)?pictures/([^#\n]+?)(#[\w-]*)?\1\s*\)""")
+
+
+def pictures_of(game: Game[Any]) -> dict[str, Path]:
+    """By their paths within the folder. Links are left out, since they might lead to any file."""
+    folder, found = game.folder.resolve() / "pictures", {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        is_picture = path.suffix.lower() in PICTURE_TYPES and path.is_file()
+        if is_picture and "/." not in f"/{name}" and path.resolve() == path:
+            found[name] = path
+    return found
+
+
+def picture_type(path: Path) -> str:
+    return PICTURE_TYPES[path.suffix.lower()]
+
+
+def data_urls(game: Game[Any]) -> dict[str, str]:
+    """Each picture by its name, for a page that has no files beside it."""
+    return {
+        name: f"data:{picture_type(path)};base64,{base64.b64encode(path.read_bytes()).decode()}"
+        for name, path in pictures_of(game).items()
+    }
+
+
+def embed_pictures(style: str, urls: dict[str, str]) -> str:
+    """A style sheet with each `url(pictures/NAME)` pointed at its address in `urls`."""
+
+    def embedded(found: re.Match[str]) -> str:
+        url = urls.get(unquote(found[2]))
+        return f'url("{url}{found[3] or ""}")' if url else found[0]
+
+    return _IN_STYLE.sub(embedded, style)
