@@ -25,6 +25,11 @@ def plugin_package(game_name: str) -> Distribution | None:
     return next((package for package in found if package and package.name != JUDGE), None)
 
 
+def own_game_names() -> set[str]:
+    """The games that come with judge."""
+    return judge_package().entry_points.select(group="judge.games").names
+
+
 def python_versions() -> list[str]:
     """The versions of Python on which judge has been run."""
     classifiers = "\n".join(judge_package().metadata.get_all("Classifier") or [])

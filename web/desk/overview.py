@@ -3,7 +3,7 @@
 from flask import abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from games.registry import working_games
+from games import game_names
 from judge.contests import (
     changes,
     clock,
@@ -21,7 +21,7 @@ from judge.contests.fields import present_roster
 from judge.contests.plan import Plan
 from judge.scheduler import status
 from judge.store import boards, entrants, notices, results, uploads
-from web.desk import desk_routes
+from web.desk import desk_routes, game_picker
 from web.desk.actions import MAX_ANNOUNCEMENT
 from web.desk.export_jobs import export_of
 from web.rendering.formatting import Page
@@ -45,10 +45,17 @@ def home() -> ResponseReturnValue:
     return render_template(
         "desk/home.html",
         contests=listed(db()),
-        games=working_games(),
+        games=game_picker.shortlist(),
+        game_count=len(game_names()),
         status=status.read(db()),
         letters=notices.outbox(db()),
     )
+
+
+@routes.get("/desk/games")
+def games() -> ResponseReturnValue:
+    query = request.args.get("q", "")[:100]
+    return render_template("desk/games.html", query=query, offers=game_picker.offers(query))
 
 
 @routes.get("/desk/audit")

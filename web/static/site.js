@@ -59,6 +59,27 @@ function helpWithUpload(form) {
   });
 }
 
+/** Hides the items of a list that lack a word of the search, as the server would. */
+function filterAsTyped(form) {
+  const items = [...document.getElementById(form.dataset.filters).children];
+  const filter = () => {
+    const wanted = form.elements.q.value.toLowerCase().split(/\s+/);
+    for (const item of items) item.hidden = !wanted.every((word) => item.dataset.words.includes(word));
+    form.querySelector("[data-count]").textContent = items.filter((item) => !item.hidden).length;
+  };
+  form.addEventListener("input", filter);
+  addEventListener("pageshow", filter); // going back restores what was typed
+}
+
+/** In one part of a form with several buttons, Enter presses that part's own. */
+function pressOnEnter(part) {
+  part.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+    event.preventDefault();
+    part.querySelector("button").click();
+  });
+}
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
@@ -70,3 +91,5 @@ for (const input of document.querySelectorAll("[data-own-zone]")) {
 enliven(document);
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
 document.querySelectorAll("[data-upload]").forEach(helpWithUpload);
+document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
+document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);

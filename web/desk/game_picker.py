@@ -1,0 +1,40 @@
+"""The games that a new contest can have, in the order in which the desk offers them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from games import Game, UnknownGame, game_names, load_game
+from judge.plugins.packages import own_game_names
+
+
+class Offer(NamedTuple):
+    game: Game[Any]
+    words: str  # what a search looks through. site.js does the same search as one types
+    is_found: bool
+
+
+def ordered_names() -> list[str]:
+    """Our own games, then those of plug-ins, and last the families with names like `openspiel.NAME`."""
+    own = own_game_names()
+    return sorted(game_names(), key=lambda name: ("." in name, name not in own))
+
+
+def _working(names: list[str]) -> Iterator[Game[Any]]:
+    for name in names:
+        with suppress(UnknownGame):
+            yield load_game(name)
+
+
+def shortlist(most: int = 12) -> list[Game[Any]]:
+    """For the desk's front page, which should not wait for a whole family of games to load."""
+    return list(_working([name for name in ordered_names() if "." not in name][:most]))
+
+
+def offers(query: str) -> list[Offer]:
+    """Every game, and whether it has all the words of `query`."""
+    wanted, found = query.lower().split(), []
+    for game in _working(ordered_names()):
+        words = f"{game.name} {game.title} {game.summary}".lower()
+        found.append(Offer(game, words, all(word in words for word in wanted)))
+    return found
