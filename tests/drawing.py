@@ -34,7 +34,7 @@ def open_replay(page, folder, data):
     game = load_game(data["game"]) if "game" in data else replace(load_game("reversi"), folder=folder)
     with patch.object(replay_player, "load_game", lambda name: game):
         text = replay_player.standalone_page({"game": "", "names": ["Ada", "Bob"], "settings": {}, **data})
-    (folder / "replay.html").write_text(text)
+    (folder / "replay.html").write_text(text, encoding="utf-8")
     page.goto((folder / "replay.html").as_uri())
     page.locator(".player-controls").wait_for()
     return page

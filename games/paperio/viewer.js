@@ -133,7 +133,7 @@ export function mount(root, replay, { element, color }) {
         rows[at].node.style.order = -seat.score;
         rows[at].node.classList.toggle("is-dead", Boolean(seat.isDead));
         rows[at].score.textContent = seat.score;
-        rows[at].detail.textContent = [...facts, seat.fault && `cut off (${seat.fault.replace("_", " ")})`].filter(Boolean).join(" · ");
+        rows[at].detail.title = rows[at].detail.textContent = [...facts, seat.fault && `cut off (${seat.fault.replace("_", " ")})`].filter(Boolean).join(" · ");
       });
     },
   };

@@ -1,0 +1,82 @@
+"""The replay player around any viewer: the seats' names, the keys, and controls that stay in place."""
+
+import pytest
+from playwright.sync_api import expect
+
+from games import load_game
+from judge.matches.replays import unpack
+from judge.plugins.packages import own_game_names
+from tests.drawing import BOARDS, DESKTOP, PHONE, install_four, open_replay, overflow, seek, start_finals
+from tests.server import Server
+from tests.support import play
+from web.rendering.replay_player import player_data
+
+VIEWER = "export const mount = (root, {{ names }}) => ({{ show() {{ root.textContent = {}; }}, {} }});"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "keys", "is_listed"),
+    [
+        ("'a board'", "", True),
+        ("'Adam and Bobby'", "", True),
+        ("names.join(' v ')", "", False),
+        ("'a canvas'", "namesSeats: true", False),
+        ("names.join(' v ')", "namesSeats: false", True),
+    ],
+)
+def test_the_seats_are_named_unless_the_viewer_does_it(new_page, tmp_path, drawn, keys, is_listed):
+    (tmp_path / "viewer.js").write_text(VIEWER.format(drawn, keys))
+    legend = open_replay(new_page(), tmp_path, {"frames": [0]}).locator(".seat-legend")
+    expect(legend).to_be_visible(visible=is_listed)
+    assert legend.locator("bdi").all_text_contents() == ["Ada", "Bob"]
+
+
+@pytest.mark.parametrize("game", sorted(own_game_names()))
+def test_our_viewers_name_each_seat_once_and_leave_the_controls_in_place(arena, new_page, tmp_path, game):
+    bots = ["house:random"] * load_game(game).usual_seats
+    settings = load_game(game).demo.get("settings", {})
+    names = [f"Seat{seat}'s bot, whose name is long" for seat in range(len(bots))]
+    data = player_data(unpack(play(arena, game, *bots, **settings).replay)) | {"names": names, "reports": {}}
+    for viewport in (PHONE, DESKTOP):
+        page = open_replay(new_page(viewport=viewport), tmp_path, data)
+        for name in names:
+            expect(page.locator(".player bdi:visible", has_text=name)).to_have_count(1)
+        tops = page.evaluate(
+            """() => {
+                const slider = document.querySelector("input"), tops = new Set();
+                for (let step = 0; step <= 100; step++) {
+                    slider.value = (step * slider.max) / 100;
+                    slider.dispatchEvent(new Event("input"));
+                    tops.add(Math.round(slider.getBoundingClientRect().top));
+                }
+                return [...tops];
+            }"""
+        )
+        assert len(tops) == 1, viewport
+        assert overflow(page) <= 0
+
+
+def test_space_plays_and_pauses_whichever_control_was_used(new_page, tmp_path):
+    page = open_replay(new_page(), tmp_path, {"frames": BOARDS["go"]})
+    for use in (page.get_by_label("Position").click, page.get_by_label("Step back").click):
+        use()
+        for label in ("Pause", "Play"):
+            page.keyboard.press("Space")
+            expect(page.locator(".primary")).to_have_text(label)
+    seek(page, 5)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".player-position")).to_have_text("6 / 150")
+
+
+def test_the_show_names_the_seats_of_a_grid_and_fits_it_in(tmp_path, monkeypatch, new_page):
+    install_four(tmp_path / "plugin", monkeypatch)
+    with Server(tmp_path / "data") as server:
+        start_finals(server)
+        for viewport in (DESKTOP, PHONE):
+            hall = new_page(viewport=viewport)
+            hall.goto(f"{server.url}/contests/cup/show")
+            expect(hall.locator(".show-caption")).to_contain_text("has four in a row", timeout=60_000)
+            assert sorted(hall.locator(".seat-legend").inner_text().split()) == ["Ada", "Bob"]
+            expect(hall.locator(".plain-board .plain-disc")).to_have_count(7)
+            assert hall.locator(".scene").evaluate("scene => scene.scrollHeight <= scene.clientHeight")
+            assert hall.locator(".plain-board").bounding_box()["width"] > min(viewport.values()) * 0.7
