@@ -93,10 +93,10 @@ def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[],
         bar.update(task, total=bar.tasks[0].completed)  # the total was only an upper bound
 
 
-def explain_fault(name: str, fault: BotFault) -> str:
+def explain_fault(name: str, fault: BotFault, numbered_by: str = "move") -> str:
     verdict = VERDICTS[fault.verdict]
     detail = indent(f"{fault.detail}\n{verdict.advice}", "  ")
-    return printable(f"{name}, move {fault.move}: {verdict.title} ({fault.verdict})\n{detail}")
+    return printable(f"{name}, {numbered_by} {fault.move}: {verdict.title} ({fault.verdict})\n{detail}")
 
 
 class FaultTally:

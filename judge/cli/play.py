@@ -80,11 +80,11 @@ def _print_result(lineup: Lineup, result: Result, log: bool) -> None:
             for seat, (name, score, rank, report) in enumerate(seats, 1)
         ],
     )
-    click.echo(f"\nSeed {lineup.seed}, {result.moves:,} moves.")
+    click.echo(f"\nSeed {lineup.seed}, {result.played_moves:,} moves.")
     for name, _, _, report in seats:
         # The first fault of each kind says it all.
         for fault in reversed({fault.verdict: fault for fault in reversed(report.faults)}.values()):
-            click.echo(f"\n{explain_fault(name, fault)}")
-        notes = "".join(f"[move {move}] {note}\n" for move, note in report.notes.items())
+            click.echo(f"\n{explain_fault(name, fault, report.numbered_by)}")
+        notes = "".join(f"[{report.numbered_by} {move}] {note}\n" for move, note in report.notes.items())
         if log and (report.log or notes):
             click.echo(printable(f"\nLog of {name}:\n{indent(report.log + notes, '  ')}"))

@@ -77,20 +77,22 @@ def reproduce(
 
 
 def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool, log: bool) -> None:
+    word = found.report.numbered_by
     if difference := found.first_difference:
         recorded, now = (
             json.dumps(each, ensure_ascii=False)[:2000] for each in (difference.recorded, difference.now)
         )
-        click.echo(printable(f"Move {difference.move} differs.\n  Recorded: {recorded}\n  Now:      {now}"))
+        click.echo(f"{word.capitalize()} {difference.move} differs.")
+        click.echo(printable(f"  Recorded: {recorded}\n  Now:      {now}"))
         click.echo(f"See its input with --dump {difference.move}.")
         if is_same_program:
             click.echo(
                 "This is the very program that played, so it goes by the clock, or by a seed of its own."
             )
     else:
-        click.echo(f"All {found.moves:,} of its moves are as recorded.")
+        click.echo(f"All {found.moves:,} of its {word}s are as recorded.")
     for fault in found.report.faults[-1:]:
-        click.echo(f"\n{explain_fault('The bot', fault)}")
+        click.echo(f"\n{explain_fault('The bot', fault, word)}")
     if log and found.report.log:
         click.echo(printable(f"\nIts log:\n{indent(found.report.log, '  ')}"))
 

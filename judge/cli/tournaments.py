@@ -152,9 +152,10 @@ def report(lineup: Lineup, tournament: Tournament, facts: dict[str, Any]) -> Non
             (
                 row.rank,
                 lineup.names[row.player],
-                *(f"{row.figures[each.key]:.{each.decimals}f}" for each in columns),
+                *(each.text(row.figures, grouping="") for each in columns),
             )
             for row in rows
         ],
     )
-    click.echo(f"\nSeed {tournament.seed}, {len(tournament.results):,} matches, {tournament.moves:,} moves.")
+    counts = f"{len(tournament.results):,} matches, {tournament.played_moves:,} moves"
+    click.echo(f"\nSeed {tournament.seed}, {counts}.")

@@ -30,7 +30,7 @@ class Tables(Format, frozen=True, kw_only=True):
     def columns(self) -> tuple[Column, ...]:
         return (
             Column("points", "Rating"),
-            Column("margin", "±"),
+            Column("margin", "±", zero_is_unknown=True),  # as for a bot with no rival
             Column("games", "Games"),
             Column("wins", "Won"),
         )

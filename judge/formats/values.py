@@ -85,6 +85,11 @@ class Column(NamedTuple):
     key: str
     title: str
     decimals: int = 0
+    zero_is_unknown: bool = False
+
+    def text(self, figures: Mapping[str, float], grouping: str = ",") -> str:
+        value = figures[self.key]
+        return "–" if self.zero_is_unknown and not value else f"{value:{grouping}.{self.decimals}f}"
 
 
 class Row(Struct, frozen=True):

@@ -45,6 +45,8 @@ def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
     report.legal_moves += reply.is_move
     if reply.complaint:
         live.fault(seat, report.moves, "invalid_move", reply.complaint)
+    elif not reply.is_move:
+        report.acknowledgements += 1
     if reply.note and len(report.notes) < _MAX_NOTES:
         report.notes[report.moves] = reply.note[:_MAX_NOTE_CHARS].encode(errors="replace").decode()
     return reply.move

@@ -110,7 +110,7 @@ def _summarize(report: SeatReport, was_cut_short: bool) -> str:
         )
     if first:
         count = "once" if len(report.faults) == 1 else f"{len(report.faults)} times"
-        warning = f"Warning: it failed {count} in its trial game, first at move {first.move}."
+        warning = f"Warning: it failed {count} in its trial game, first at {report.numbered_by} {first.move}."
         return f"{warning}\n{_explain(first.verdict, first.detail)}"
     if was_cut_short:
         return f"It had no fault when its trial game was stopped, after {TRIAL_CPU_S:g} s of thinking."

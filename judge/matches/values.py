@@ -64,6 +64,16 @@ class SeatReport(Struct, omit_defaults=True):
     denied: list[str] = []  # what the sandbox refused, in words
     runtime: str = ""
     startup_s: float = 0.0  # the part of `cpu_s` that its start-up allowance covered
+    acknowledgements: int = 0  # the part of `moves` that answered a protocol's other commands
+
+    @property
+    def played_moves(self) -> int:
+        return self.moves - self.acknowledgements
+
+    @property
+    def numbered_by(self) -> str:
+        """The word for what the numbers of its faults and notes count."""
+        return "answer" if self.acknowledgements else "move"
 
     @property
     def charged_s(self) -> float:
@@ -94,3 +104,7 @@ class Result(Struct):
     @property
     def moves(self) -> int:
         return sum(seat.moves for seat in self.seats)
+
+    @property
+    def played_moves(self) -> int:
+        return sum(seat.played_moves for seat in self.seats)

@@ -80,7 +80,7 @@ def add(db: Database, key: int, pool: Pool, fixture: Fixture, result: Result) ->
     )
     if id:
         for player, seat in zip(fixture.players, result.seats, strict=True):
-            times = {"moves": seat.moves, "cpu_s": seat.charged_s, "slowest_s": seat.slowest_s}
+            times = {"moves": seat.played_moves, "cpu_s": seat.charged_s, "slowest_s": seat.slowest_s}
             db.insert("seats", player=player, result_id=id, verdict=seat.verdict, **times)
         db.insert(
             "recordings",

@@ -21,7 +21,7 @@ class Tournament:
     ) -> None:
         self.game, self.format, self.seed = game, format, seed
         self.results: dict[Fixture, Score] = {}
-        self.moves = 0
+        self.moves = self.played_moves = 0
         self._settings = settings
         seats = format.seats_among(game.seats)
         empty_seats = max(seats - len(sources), 0) if seats > 2 else 0
@@ -35,6 +35,7 @@ class Tournament:
     def record(self, fixture: Fixture, result: Result) -> None:
         self.results[fixture] = Score(result.scores, result.ranks)
         self.moves += result.moves
+        self.played_moves += result.played_moves
 
     def play(self, executor: Executor[list[Fixture]]) -> Iterator[tuple[Fixture, Result]]:
         """Whatever has no result yet, to the format's end."""

@@ -29,7 +29,12 @@ def player_data(replay: Replay, viewpoint: Viewpoint = "all") -> dict[str, Any]:
         "frames": view.frames,
         "answered": view.answered if replay.reports else [],
         "reports": {
-            seat: {"notes": report.notes, "times_ms": report.times_ms, "faults": report.faults}
+            seat: {
+                "notes": report.notes,
+                "times_ms": report.times_ms,
+                "faults": report.faults,
+                "numbered_by": report.numbered_by,
+            }
             for seat, report in replay.reports.items()
         },
     }

@@ -90,7 +90,7 @@ function privateText(replay, index) {
     const isNew = move !== replay.answered[index - 1]?.[seat];
     const fault = isNew && report.faults.find((each) => each.move === move);
     const parts = [cpu !== undefined && `${cpu} ms CPU, ${wall} ms wall`, report.notes[move], fault?.detail].filter(Boolean);
-    return parts.length ? [`${replay.names[seat]}, move ${move}: ${parts.join(" · ")}`] : [];
+    return parts.length ? [`${replay.names[seat]}, ${report.numbered_by} ${move}: ${parts.join(" · ")}`] : [];
   });
   return lines.join("\n");
 }

@@ -108,7 +108,12 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
         return None
     seat, (move_limit_s, match_limit_s) = trial.result.seats[0], _limits(trial.result.replay, 0)
     return Times(
-        seat.charged_s / max(seat.moves, 1), seat.slowest_s, move_limit_s, None, seat.charged_s, match_limit_s
+        seat.charged_s / max(seat.played_moves, 1),
+        seat.slowest_s,
+        move_limit_s,
+        None,
+        seat.charged_s,
+        match_limit_s,
     )
 
 
