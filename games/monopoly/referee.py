@@ -60,7 +60,8 @@ class MonopolySettings(Settings, frozen=True, kw_only=True):
 
 
 def settings_for(board: Scenario) -> dict[str, Any]:
-    """The settings that put a contest on this board."""
+    """The settings that put a contest on this board. The lab's usual limit on rounds is too long for bots."""
+    is_limited = board.rules.max_rounds != boards.Rules().max_rounds
     return {
         "toll": board.rates.toll,
         "upgrade": board.rates.upgrade,
@@ -70,7 +71,23 @@ def settings_for(board: Scenario) -> dict[str, Any]:
         "names": [land.name for land in board.lands],
         "min_step": board.rules.min_step,
         "max_step": board.rules.max_step,
+        "max_rounds": board.rules.max_rounds if is_limited else MonopolySettings().max_rounds,
     }
+
+
+def left_out_of_contests(board: Scenario) -> list[str]:
+    """What this board has that no setting can hold, in words."""
+    rules, usual = board.rules, boards.Rules()
+    features = {
+        "the lands' owners": any(land.owner is not None for land in board.lands),
+        "the lands' levels": any(land.level > 1 or land.upgradespent for land in board.lands),
+        "the players who start bankrupt": any(player.status for player in board.players),
+        **{
+            f"the rule {name} = {getattr(rules, name)}": getattr(rules, name) != getattr(usual, name)
+            for name in ("turn_order", "buy_chance", "upgrade_chance", "sell_order")
+        },
+    }
+    return [words for words, is_there in features.items() if is_there]
 
 
 def referee(table: Table[MonopolySettings]) -> Referee:

@@ -30,8 +30,9 @@ export function mount(root, replay, { element }) {
   const states = unfold(replay), { names, settings } = replay, amount = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
   const paint = (node, bot) => (node.style.setProperty("--own", bot === undefined ? "" : `var(--seat-${bot + 1})`), node);
   const lands = RING.map(([row, column], land) => {
-    const node = element("div", "estates-land", element("bdi", "", settings.names[land]), element("div"), element("div", "estates-tokens"));
-    node.style.gridArea = `${row} / ${column}`;
+    const node = element("div", "estates-land", element("bdi", "", settings.names[land]), element("div", "estates-facts", element("span", "", settings.prices[land]), element("span")), element("div", "estates-tokens"));
+    node.style.setProperty("--wide", `${row} / ${column}`);
+    node.style.setProperty("--upright", `${column} / ${5 - row}`); // a quarter turn, for phones
     return node;
   });
   const players = names.map((name, bot) => paint(element("div", "estates-player", element("i", "", bot + 1), element("bdi", "", name), element("span"), element("span")), bot));
@@ -45,9 +46,9 @@ export function mount(root, replay, { element }) {
       const state = states[index], { bots } = state;
       clock.textContent = `Game ${state.game} · round ${state.round}`;
       lands.forEach((node, land) => {
-        const { owner, level } = state.lands[land], price = settings.prices[land];
+        const { owner, level } = state.lands[land];
         paint(node, bots[owner]).classList.toggle("is-current", Boolean(state.event) && state.at[state.seat] === land);
-        node.children[1].textContent = `${price} · level ${level}`;
+        node.children[1].lastChild.textContent = `level ${level}`;
         node.children[2].replaceChildren(...bots.flatMap((bot, seat) => (state.at[seat] === land && !state.out[seat] ? [paint(element("i", "", bot + 1), bot)] : [])));
       });
       bots.forEach((bot, seat) => {

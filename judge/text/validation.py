@@ -58,11 +58,16 @@ def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> Struct
         complaint, _, path = str(error).partition(" - at `$.")
         if not path:  # from the structure's own __post_init__
             raise InputError(complaint) from error
-        complaint = re.sub(r", got `\w+`", "", complaint.replace(" | null", ""))
-        for jargon, plain in _PLAIN_WORDS.items():
-            complaint = complaint.replace(jargon, plain)
-        key = re.split(r"\W", path)[0]
+        key, complaint = re.split(r"\W", path)[0], in_plain_words(complaint)
         raise InputError(f"The {what} {path.rstrip('`')!r} {complaint}, not {values[key]!r:.100}.") from error
+
+
+def in_plain_words(complaint: str) -> str:
+    """msgspec's "Expected `int` >= 1" as "must be a whole number >= 1"."""
+    complaint = re.sub(r", got `\w+`", "", complaint.replace(" | null", ""))
+    for jargon, plain in _PLAIN_WORDS.items():
+        complaint = complaint.replace(jargon, plain)
+    return complaint
 
 
 def _fields(kind: type[msgspec.Struct]) -> tuple[inspect.Field, ...]:

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from games.monopoly import parameters
 from games.monopoly.board import DEFAULT
-from games.monopoly.referee import settings_for
+from games.monopoly.referee import left_out_of_contests, settings_for
 from games.monopoly.summary import FAIR
 from judge.errors import InputError
 from judge.labs.monopoly import runs
@@ -91,7 +91,8 @@ def home() -> ResponseReturnValue:
 @routes.get(f"/labs/monopoly/runs/<{ID}:id>")
 def run(id: int) -> ResponseReturnValue:
     job, asked = _job(id)
-    settings = settings_for(ConfigFile(_config_after(job, asked)).board)
+    board = ConfigFile(_config_after(job, asked)).board
+    settings = settings_for(board)
     fields: dict[str, Any] = {
         f"settings.{key}": json.dumps(value, ensure_ascii=False) for key, value in settings.items()
     }
@@ -100,6 +101,8 @@ def run(id: int) -> ResponseReturnValue:
         job=job,
         asked=asked,
         sections=sections(asked, job.value) if job.value else [],
+        left_out=left_out_of_contests(board),
+        max_rounds=settings["max_rounds"],
         new_contest=url_for("editor.create", game="monopoly", **fields),
     )
 

@@ -12,7 +12,7 @@ import msgspec
 from games.monopoly import parameters
 from games.monopoly.board import LANDS, SEATS, Land, PlayerSetup, Rates, Rules, Scenario
 from judge.errors import InputError
-from judge.text.validation import convert, unknown
+from judge.text.validation import convert, in_plain_words, unknown
 
 _SECTION = re.compile(r"\s*\[([^\]]*)\]\s*(?:[#;].*)?")
 _ENTRY = re.compile(r"(?P<lead>\s*(?P<key>[^=:#;\s][^=:]{0,99}?)\s*[=:]\s*)(?P<rest>.*)")
@@ -131,6 +131,16 @@ def _number(text: str) -> Any:
     return int(value) if value.is_integer() else value
 
 
+def _demand(name: str, error: msgspec.ValidationError) -> str:
+    if name.endswith("_order"):
+        return f"must be one of {', '.join(parameters.choices_of(name))}"
+    return (
+        in_plain_words(str(error).partition(" - at")[0])
+        .replace(">=", "of at least")
+        .replace("<=", "of at most")
+    )
+
+
 def with_changes(board: Scenario, changes: Mapping[str, Any]) -> Scenario:
     for name, value in changes.items():
         if name not in (*parameters.ALL, *parameters.GROUPS):
@@ -138,9 +148,7 @@ def with_changes(board: Scenario, changes: Mapping[str, Any]) -> Scenario:
         try:
             parameters.changed(board, {"min_step": 1, "max_step": 100, name: value})
         except msgspec.ValidationError as error:
-            raise InputError(
-                f"{name} cannot be {value!r:.50}: {str(error).partition(' - at')[0]}."
-            ) from error
+            raise InputError(f"{name} cannot be {value!r:.50}: it {_demand(name, error)}.") from error
     try:
         return parameters.changed(board, changes)
     except msgspec.ValidationError as error:
