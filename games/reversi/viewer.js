@@ -64,9 +64,11 @@ export function mount(root, { frames, names, settings: { size }, partial }, { el
   const squareOf = (name) => (Number(name[1]) - 1) * size + name.charCodeAt(0) - 97;
   const squares = Array.from({ length: size * size }, (_, square) => Object.assign(element("div"), { title: `${"abcdefgh"[square % size]}${Math.floor(square / size) + 1}` }));
   const board = element("div", "reversi-board", ...squares), verdict = element("div", "reversi-verdict");
+  const labels = (kind, signs) => element("div", `reversi-${kind}`, ...[...signs.slice(0, size)].map((sign) => element("span", "", sign)));
+  const table = element("div", "reversi-table", labels("columns", "abcdefgh"), labels("rows", "12345678"), board);
   board.style.setProperty("--size", size);
   const sides = names.map((name, seat) => element("div", `reversi-side ${seat ? "white" : "black"}`, element("i"), element("bdi", "", name), element("b")));
-  root.append(element("div", "reversi", board, element("div", "", ...sides, verdict)));
+  root.append(element("div", "reversi", table, element("div", "", ...sides, verdict)));
 
   function judgement(index) {
     const { move, seat } = frames[index], before = move ? movesAt(index - 1) : new Map();
@@ -75,6 +77,13 @@ export function mount(root, { frames, names, settings: { size }, partial }, { el
     if (got === best) return `${move} was a best move, for ${signed(got)}.`;
     const loss = best > 0 && got <= 0 ? " That threw away the win." : best === 0 ? " That lost the game." : "";
     return `${move} gave ${names[seat]} ${signed(got)}, where ${signed(best)} was possible.${loss}`;
+  }
+
+  function result({ board: cells }) {
+    const [black, white, empty] = [..."XO-"].map((sign) => cells.split(sign).length - 1), lead = Math.abs(black - white);
+    if (!lead) return `It is a draw, at ${black} discs each.`;
+    const rest = empty ? `, and the winner gets the ${empty > 1 ? `${empty} empty squares` : "empty square"}` : "";
+    return `${names[black > white ? 0 : 1]} wins by ${lead + empty}: the discs are ${Math.max(black, white)} to ${Math.min(black, white)}${rest}.`;
   }
 
   return {
@@ -97,7 +106,7 @@ export function mount(root, { frames, names, settings: { size }, partial }, { el
       const { move, seat, opening, turn, verdict: ending } = frames[index];
       if (ending) return `${names[seat]} ${ENDINGS[ending] ?? "failed"}, and loses.`;
       if (!move) return `${names[0]} has black, and moves first.`;
-      const next = turn === null ? " The game is over." : turn === seat ? ` ${names[1 - seat]} must pass.` : "";
+      const next = turn === null ? ` ${result(frames[index])}` : turn === seat ? ` ${names[1 - seat]} has no move, and passes.` : "";
       return `${opening ? `The opening has ${move}` : `${names[seat]} plays ${move}`}.${next}`;
     },
   };

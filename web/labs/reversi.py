@@ -43,6 +43,18 @@ class MoveList(NamedTuple):
     def legal(self) -> list[str]:
         return list(map(name_of, squares_in(self.position.legal())))
 
+    def passer(self, count: int) -> str | None:
+        """The colour that had to pass after so many moves."""
+        position = self.before(count)
+        is_blacks_turn = not self.before(count - 1).is_black if count else self.start.is_black
+        if position.is_black == is_blacks_turn or not position.legal():
+            return None
+        return "Black" if is_blacks_turn else "White"
+
+    def passers(self, since: int) -> list[str]:
+        """The colours that had to pass after so many moves, or later."""
+        return list(dict.fromkeys(filter(None, map(self.passer, range(since, len(self.line) + 1)))))
+
     def link(self, count: int | None = None, then: str = "", **more: Any) -> str:
         """The address of the position after so many moves, and then one more."""
         kept: dict[str, Any] = {
@@ -108,9 +120,16 @@ def stop(id: int) -> ResponseReturnValue:
 @routes.get("/labs/reversi/explore")
 @searching
 def explore() -> ResponseReturnValue:
-    game = _game()
+    try:
+        game = _game()
+    except InputError as error:
+        return render_template("labs/reversi.html", solves=_solves(), census=census(), error=error), 400
     return render_template(
-        "labs/reversi_board.html", game=game, analysis=_analysis(game.position), colour=None
+        "labs/reversi_board.html",
+        game=game,
+        analysis=_analysis(game.position),
+        colour=None,
+        passers=game.passers(since=len(game.line)),
     )
 
 
@@ -143,6 +162,7 @@ def play() -> ResponseReturnValue:
     if is_solvers[-1] and (analysis := _analysis(game.position)):
         return redirect(game.link(then=analysis.moves[0].move))
     last = max((count for count in range(len(game.line)) if is_solvers[count]), default=None)
+    take_back = max((count for count in range(len(game.line)) if not is_solvers[count]), default=None)
     reasons = None if last is None else _analysis(game.before(last))
     return render_template(
         "labs/reversi_board.html",
@@ -153,5 +173,6 @@ def play() -> ResponseReturnValue:
         reasons=reasons
         if reasons and last is not None and reasons.moves[0].move == game.line[last][0]
         else None,
-        take_back=max((count for count in range(len(game.line)) if not is_solvers[count]), default=None),
+        take_back=take_back,
+        passers=game.passers(since=0 if take_back is None else take_back + 1),
     )
