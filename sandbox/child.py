@@ -27,6 +27,10 @@ class Child(Protocol):
     def denied(self) -> list[str]:
         """What it tried to do and was refused, in words. Each refusal makes a new list."""
 
+    @property
+    def advice(self) -> str:
+        """On the latest honest thing that it could not do, if any."""
+
     def send(self, request: bytes, is_last: bool) -> None:
         """Never blocks: the rest goes as the program reads. After the last request, stdin is closed."""
 

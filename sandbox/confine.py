@@ -38,7 +38,8 @@ def start_confined(
     """Calls `spawn` with the function that its child must run between fork and exec."""
     if not files.abi_version():
         raise SandboxError("This kernel has no Landlock. `judge doctor` says how to get it.")
-    program = syscalls.compiled_filter()
+    # A build's only links are in a compiler's cache, and compilers look at too many files to wait each time.
+    program = syscalls.compiled_filter(hides_links=scratch.has_links and not policy.workshop)
     supervisor = os.getpid()
     ours, theirs = socket.socketpair()
     with ours, theirs, files.make_ruleset(launch, policy, scratch.path) as ruleset:

@@ -37,6 +37,10 @@ class ConfinedChild:
     def denied(self) -> list[str]:
         return self._gate.denied
 
+    @property
+    def advice(self) -> str:
+        return self._gate.advice
+
     def send(self, request: bytes, is_last: bool) -> None:
         if self._stdin.closed:
             return

@@ -1,5 +1,6 @@
 """File calls that ordinary code makes and Landlock cannot allow safely, done or feigned by the supervisor."""
 
+import errno
 import os
 import tempfile
 from contextlib import suppress
@@ -28,6 +29,16 @@ def make_executable(path: Path) -> None:
     """For a program that a build has made. A build's folder holds no links, so the path stays inside it."""
     with suppress(OSError):
         path.chmod(0o755)
+
+
+def truncate(path: Path, length: int) -> int:
+    """Returns the error, or 0. The program may have put one of its links there, so none is followed."""
+    try:
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_NOFOLLOW), "wb") as file:
+            file.truncate(length)
+    except OSError as error:
+        return error.errno or errno.EIO
+    return 0
 
 
 def nameless_file(scratch: Path) -> int:

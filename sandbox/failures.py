@@ -38,7 +38,7 @@ _OUT_OF_MEMORY = re.compile(
 _REFUSED = re.compile(r"Permission ?denied|Operation not permitted|AccessDenied|EACCES|EPERM", re.IGNORECASE)
 
 
-def explain_exit(status: int, last_words: str, denied: Collection[str]) -> Failure:
+def explain_exit(status: int, last_words: str, denied: Collection[str], advice: str = "") -> Failure:
     """Why a program ended before it had answered, going by its exit status and the end of its stderr."""
     is_signal = status < 0  # never on Windows, which lacks these signals
     if is_signal and status == -signal.SIGXFSZ:
@@ -54,4 +54,4 @@ def explain_exit(status: int, last_words: str, denied: Collection[str]) -> Failu
         return Failure(Cause.DENIED, f"It tried to {' and to '.join(sorted(denied))}. {ending}{quote}")
     if (is_signal and status == -signal.SIGSYS) or _REFUSED.search(last_words):
         return Failure(Cause.DENIED, f"The sandbox refused something that it tried. {ending}{quote}")
-    return Failure(Cause.DIED, ending + quote)
+    return Failure(Cause.DIED, f"{ending} {advice}".strip() + quote)

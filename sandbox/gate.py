@@ -25,6 +25,7 @@ _NEW_DESCRIPTOR = struct.Struct("QIIII")  # id, flags, ours, the number wanted, 
 _RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
 _CONTINUE = 1
 _MAX_TIMERS = 4096  # in all, since the kernel's limit is shared by a user's processes
+_COMMON_FOLDERS = tuple(map(Path, ("/tmp", "/var/tmp", "/var/log")))  # where honest code keeps its logs
 
 _CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x8000, 0x10000, 0x7E020000
 
@@ -33,6 +34,7 @@ class Gate:
     def __init__(self, listener: int, group: int, launch: Launch, policy: Policy, scratch: Scratch) -> None:
         self.fd = listener
         self.denied: list[str] = []  # what it tried, in words; the last entry is the latest
+        self.advice = ""  # on the latest honest thing that it could not do
         self._sent_kill = False
         self._host_kills: int | None = None  # as of its first timer
         self._group = group
@@ -58,6 +60,12 @@ class Gate:
                 reply = 0, 0 if self._launch.schedules_threads else -errno.EPERM, 0
             elif call in syscalls.WRITING:
                 reply = self._prepare_write(call, ticket, thread, arguments)
+            elif call in syscalls.TELLING:
+                if path := _path_of(syscalls.TELLING[call], thread, arguments):
+                    self._scratch.replace_link(path, keeps_content=True)
+                reply = 0, 0, _CONTINUE
+            elif call == "truncate":
+                reply = 0, -self._truncate(_path_of((None, 0), thread, arguments), arguments[1]), 0
             else:
                 error = self._decide(call, thread, arguments)
                 reply = 0, -error, 0 if error else _CONTINUE
@@ -71,17 +79,35 @@ class Gate:
             return 0
         return 0 if path and path.is_relative_to(self._scratch.path) else errno.EPERM
 
+    def _truncate(self, path: Path | None, length: int) -> int:
+        if not path or not self._is_own(path):
+            return errno.EPERM
+        if length > self._scratch.max_bytes:
+            return errno.EFBIG
+        self._scratch.is_touched = True
+        self._scratch.replace_link(path, keeps_content=length > 0)
+        return emulation.truncate(path, length)
+
+    def _is_own(self, path: Path) -> bool:
+        return any(map(path.is_relative_to, filter(None, (self._scratch.path, self._policy.workshop))))
+
     def _prepare_write(
         self, call: str, ticket: int, thread: int, arguments: list[int]
     ) -> tuple[int, int, int]:
-        """Landlock decides whether it may write. This only sees to it that its own files can be written."""
+        """Landlock decides whether it may write. This readies its own files, and words an honest mistake."""
         self._scratch.is_touched = True
         flags = {"open": arguments[1], "openat": arguments[2], "creat": os.O_WRONLY | os.O_TRUNC}.get(call, 0)
         if flags & syscalls.O_TMPFILE_BIT:
             return *self._give_nameless_file(ticket), 0
-        may_be_link = self._scratch.has_links and flags & os.O_ACCMODE and not flags & os.O_EXCL
-        if may_be_link and (path := _path_of(syscalls.WRITING[call], thread, arguments)):
-            self._scratch.make_writable(path, keeps_content=not flags & os.O_TRUNC)
+        if not (path := _path_of(syscalls.WRITING[call], thread, arguments)):
+            return 0, 0, _CONTINUE
+        if path.parent in _COMMON_FOLDERS and not os.path.isdir(path):  # noqa: PTH112 (it never raises)
+            self.advice = (
+                f"It could not write {str(path)[:100]!r}. Keep files in its working folder, or in $TMPDIR."
+            )
+            return 0, -errno.EROFS, 0
+        if self._scratch.has_links and flags & os.O_ACCMODE and not flags & os.O_EXCL:
+            self._scratch.replace_link(path, keeps_content=not flags & os.O_TRUNC)
         return 0, 0, _CONTINUE
 
     def _give_nameless_file(self, ticket: int) -> tuple[int, int]:

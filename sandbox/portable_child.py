@@ -34,6 +34,7 @@ class PortableChild:
         self.meter: Meter = self._family
         self.has_hung_up = self._is_closed = False
         self.denied: list[str] = []
+        self.advice = ""
         scratch.is_touched = True  # no gate tells us when
         self._log = log
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()  # None closes stdin

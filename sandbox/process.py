@@ -5,6 +5,7 @@ it uses meanwhile is charged to its next answer. A sleeper is caught by its *idl
 it neither ran nor waited for a core or the disk, which no load on the host can add to.
 """
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -55,6 +56,7 @@ class Process:
         self.usage = Usage()
         self.exit_status: int | None = None
         self._policy = policy
+        self._home = launch.home
         self._stops = stops
         self._stopped = False
         self._closed = False
@@ -72,10 +74,12 @@ class Process:
         self._meter = self._child.meter
         self._charged_ns = self._sampled_cpu_ns = self._unpatrolled_ns = 0
 
-    @property
-    def folder(self) -> Path:
-        """Where the copy of its files is."""
-        return self._scratch.path
+    def without_paths(self, text: str) -> str:
+        """Its own words, with its files named as in the upload: neither by their copy nor by their build."""
+        for folder in filter(None, (self._scratch.path, self._home)):
+            inside = f"{folder}{os.sep}"
+            text = text.replace(f"file://{inside}", "").replace(inside, "").replace(str(folder), ".")
+        return text
 
     @property
     def denied(self) -> list[str]:
@@ -167,7 +171,7 @@ class Process:
         self._check_clock(self._meter.cpu_ns())
         self._check_scratch(None)
         denied = self.denied[-1:] if self.denied is not self._denied_before else []
-        raise explain_exit(self.exit_status, self.log.last_words(), denied)
+        raise explain_exit(self.exit_status, self.log.last_words(), denied, self._child.advice)
 
     def _patrol(self, answered: bool) -> None:
         is_busy = self._meter.cpu_ns() - self._sampled_cpu_ns > 0.9 * (monotonic_ns() - self._patrolled_ns)

@@ -14,7 +14,7 @@ from pathlib import Path
 from sandbox.links import link_folder
 from sandbox.policy import MB, Launch, Policy
 
-_COPIED_MB = 8  # of its smallest files. The others are links until it opens them for writing
+_COPIED_MB = 8  # of its smallest files. The others are links, until it could tell that they are
 _COUNT_S = 50e-6  # for each of its own files, between two counts, so that counting cannot fill a core
 _LONGEST_S = 0.2
 
@@ -34,12 +34,12 @@ class Scratch:
             for name, target in launch.beside.items():
                 link_folder(self._outer / name, target)
             if launch.home:
-                self._copy(launch.home)
+                self._copy(launch.home, (launch.home / launch.subfolder / launch.command[0]).resolve())
         except OSError:
             self.remove()
             raise
 
-    def _copy(self, home: Path) -> None:
+    def _copy(self, home: Path, program: Path) -> None:
         files = []
         for folder, subfolders, names in os.walk(home):
             into = self.path / Path(folder).relative_to(home)
@@ -53,14 +53,14 @@ class Scratch:
         room = _COPIED_MB * MB if self._policy.site.confined else math.inf
         for size, original, copy in sorted(files):
             room, self.max_bytes = room - size, self.max_bytes + size
-            if room < 0:
+            if room < 0 and original.resolve() != program:  # a program finds its folder by its own real path
                 copy.symlink_to(original)
                 self.has_links = True
             else:
                 with suppress(FileNotFoundError):
                     shutil.copy2(original, copy)  # with its time, by which Python trusts its bytecode
 
-    def make_writable(self, path: Path, keeps_content: bool) -> None:
+    def replace_link(self, path: Path, keeps_content: bool) -> None:
         """Replaces a link to one of its large files by a copy.
 
         A program cannot make links, and ours lead only to its own files. So whatever it renames meanwhile,

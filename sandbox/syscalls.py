@@ -20,9 +20,8 @@ HANDOVER_FD = 1000
 _ALLOWED = """
     read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek close close_range
     dup dup2 dup3 pipe pipe2 flock ftruncate fadvise64 sendto recvfrom getsockname getsockopt shutdown
-    stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
+    stat fstat statfs fstatfs access faccessat faccessat2
     getdents getdents64 getcwd chdir fchdir umask rmdir unlink unlinkat
-    rename renameat renameat2
     brk munmap mremap mprotect madvise mincore msync membarrier pkey_alloc pkey_free pkey_mprotect
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime
@@ -37,7 +36,7 @@ _ALLOWED = """
 # make sets its ids to what they are. Without capabilities, no other value is allowed.
 # Refused with the error that programs expect, instead of ENOSYS. Landlock sees none of the first row.
 _REFUSED = """
-    chown fchown lchown fchownat truncate
+    chown fchown lchown fchownat
     setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
     link linkat symlink symlinkat mknod mknodat setsid setpgid setpriority
     memfd_create shmget
@@ -58,12 +57,24 @@ FEIGNED = {
 }
 # The calls that can make or change a file. An open is gated only if it can.
 WRITING = {"open": (None, 0), "openat": (0, 1), "creat": (None, 0), "mkdir": (None, 0), "mkdirat": (0, 1)}
+# The calls that would tell a link from a file. They are gated only for a program that has links.
+TELLING = {
+    "lstat": (None, 0),
+    "newfstatat": (0, 1),
+    "statx": (0, 1),
+    "readlink": (None, 0),
+    "readlinkat": (0, 1),
+    "rename": (None, 0),
+    "renameat": (0, 1),
+    "renameat2": (0, 1),
+}
 GATED = (
     *FEIGNED,
     *SCHEDULING,
     "creat",
     "mkdir",
     "mkdirat",
+    "truncate",  # never carried out by the kernel, since an older Landlock does not see it
     "timer_create",
     "clone",
     "fork",
@@ -80,6 +91,7 @@ _MAP_GROWSDOWN, _MAP_HUGETLB = 0x100, 0x40000
 O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
 _PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL = 15, 16, 51  # the last for Java on ARM
 _SOCKET_TYPE = 0xF
+_AT_SYMLINK_NOFOLLOW = 0x100
 
 
 def name_of(number: int) -> str:
@@ -91,7 +103,7 @@ def number_of(name: str) -> int:
 
 
 @cache
-def compiled_filter() -> bytes:
+def compiled_filter(hides_links: bool) -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
 
@@ -113,6 +125,14 @@ def compiled_filter() -> bytes:
         add(seccomp.ERRNO(errno.EOPNOTSUPP), name)
     for name in GATED:
         add(seccomp.NOTIFY, name)
+    for name in TELLING:
+        if not hides_links:
+            allow(name)
+        elif flags := {"newfstatat": 3, "statx": 2}.get(name):
+            allow(name, Arg(flags, MASKED_EQ, _AT_SYMLINK_NOFOLLOW, 0))
+            add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, _AT_SYMLINK_NOFOLLOW, _AT_SYMLINK_NOFOLLOW))
+        else:
+            add(seccomp.NOTIFY, name)
 
     # The C library tries a Unix socket whenever it looks up a user, so that one is not worth reporting.
     add(seccomp.ERRNO(errno.EACCES), "socket", Arg(0, EQ, socket.AF_UNIX))

@@ -1,7 +1,6 @@
 """A program at a seat. It is stopped between its answers."""
 
 import math
-import os
 from contextlib import ExitStack
 from typing import Any
 
@@ -64,7 +63,6 @@ class ProgramSeat:
         self._report = live.reports[index]
         self._log = Log()
         self._process: Process | None = None
-        self._home = ""
         self._gone: Fault | None = None
         self.charged_s = 0.0
 
@@ -126,12 +124,10 @@ class ProgramSeat:
             JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
         )
         policy = Policy(site=self._workshop.site, memory_mb=memory_mb)
-        process = self._stack.enter_context(Process(launch, policy, self._log))
-        self._home = f"{process.folder}{os.sep}"
-        return process
+        return self._stack.enter_context(Process(launch, policy, self._log))
 
     def _without_paths(self, text: str) -> str:
-        return text.replace(f"file://{self._home}", "").replace(self._home, "") if self._home else text
+        return self._process.without_paths(text) if self._process else text
 
     def finish(self) -> float:
         report = self._report

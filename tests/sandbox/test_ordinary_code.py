@@ -1,7 +1,9 @@
 """What ordinary code expects of its system works, and flags nobody."""
 
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -80,6 +82,7 @@ os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:])"""
 
 
 MODEL = bytes(range(256)) * 40_000
+ORIGINAL = "os.readlink('/proc/self/fd/%d' % os.open('model.bin', os.O_RDONLY))"
 WRITERS = {
     "main.py": """import os, pathlib
 here = pathlib.Path(__file__).resolve().parent
@@ -107,8 +110,14 @@ def test_a_bot_may_change_its_own_files_for_one_match(arena, name):
 @pytest.mark.parametrize(
     ("verdict", "text"),
     [
-        ("ok", "assert os.path.islink('model.bin') and len(open('model.bin', 'rb').read()) > 1e7"),
-        ("forbidden", "open(os.readlink('model.bin'), 'ab')"),
+        (
+            "ok",
+            "assert len(open('model.bin', 'rb').read()) > 1e7 and [each.name for each in os.scandir() if each.is_symlink()] == ['model.bin']",
+        ),
+        ("forbidden", f"open({ORIGINAL}, 'ab')"),
+        ("forbidden", f"os.truncate({ORIGINAL}, 0)"),
+        ("crash", "os.truncate('data/a', 1 << 40)"),
+        ("output_limit", "for name in ('main.py', 'data/a'): os.truncate(name, 30 << 20)\ntime.sleep(1)"),
         (
             "output_limit",
             "for name in ('model.bin', 'data/a'): open(name, 'ab').write(bytes(20 << 20))\ntime.sleep(1)",
@@ -118,3 +127,56 @@ def test_a_bot_may_change_its_own_files_for_one_match(arena, name):
 def test_a_large_file_is_copied_only_to_be_written_and_its_limits_hold(arena, verdict, text):
     files = {"main.py": f"import os, time\n{text}\nprint(0)", "model.bin": MODEL, "data/a": ""}
     assert play(arena, "snake", ("a.zip", zipped(files))).seats[0].verdict == verdict
+
+
+def large_database():
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE TABLE book AS SELECT zeroblob(10000000) AS moves")
+        return db.serialize()
+
+
+LARGE_FILE_USES = {
+    "rename": "os.rename('book.db', 'data/old.db'); assert os.path.getsize('data/old.db') > 1e7",
+    "resolve": "path = pathlib.Path('book.db').resolve(); assert path.parent == pathlib.Path.cwd(); path.with_name('log').write_text('x')",
+    "sqlite": "db = sqlite3.connect('book.db'); db.execute('INSERT INTO book VALUES (1)'); db.commit(); assert len(db.execute('SELECT 1 FROM book').fetchall()) == 2",
+    "truncate": "os.truncate('book.db', 6); os.truncate('data/a', 1); assert open('book.db').read() + open('data/a').read() == 'SQLitex'",
+}
+
+
+@pytest.mark.parametrize("use", LARGE_FILE_USES)
+def test_a_large_file_is_its_own_like_any_other(arena, use):
+    text = f"import os, pathlib, sqlite3\n{LARGE_FILE_USES[use]}\nprint(0)"
+    bot = "a.zip", zipped({"main.py": text, "book.db": large_database(), "data/a": "xyz"})
+    assert [play(arena, "snake", bot).seats[0].faults for _ in range(2)] == [[], []]
+
+
+def test_a_large_program_finds_its_own_folder(arena):
+    text = f'{C}char table[9 << 20] = {{1}}; int main() {{ char s[999] = ""; readlink("/proc/self/exe", s, 990); fputs("x", fopen(strcat(s, ".log"), "w")); puts("0"); }}'
+    assert play(arena, "snake", ("a.c", text)).seats[0].faults == []
+
+
+@pytest.mark.parametrize(
+    "bot",
+    [
+        ("a.py", "open('/tmp/mybot.log', 'w')"),
+        ("a.py", "import os\nos.makedirs('/tmp/mybot.log/today')"),
+        ("a.js", "require('fs').appendFileSync('/tmp/mybot.log', 'x')"),
+        ("a.c", C + 'int main() { fprintf(fopen("/tmp/mybot.log", "w"), "%d", 1); }'),
+    ],
+    ids=lambda bot: bot[1][-20:],
+)
+def test_a_log_in_the_hosts_tmp_is_a_plain_error(arena, bot):
+    report = play(arena, "snake", bot).seats[0]
+    assert (report.verdict, report.forbidden_acts) == ("crash", [])
+    assert "could not write '/tmp/mybot.log'. Keep files in its working folder" in report.faults[0].detail
+
+
+def test_a_crash_is_told_without_the_hosts_paths(arena, cache_folder):
+    text = 'package main\nimport "os"\nfunc main() { here, _ := os.Getwd(); panic(here) }'
+    report = play(arena, "snake", ("a.go", text)).seats[0]
+    for told in (report.faults[0].detail, report.log):
+        assert ("panic: .\n" in told, "\tmain.go:3" in told, str(cache_folder) in told) == (
+            True,
+            True,
+            False,
+        ), told
