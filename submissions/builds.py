@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import posixpath
 import re
 import shlex
 import shutil
@@ -20,7 +21,7 @@ from submissions.recipes import follow_recipes
 from submissions.sources import COMMAND
 from submissions.values import Attachment, Opener, Source, Wiring
 
-_RECIPES_VERSION = 3  # raised when a build that is kept might be another now
+_RECIPES_VERSION = 4  # raised when a build that is kept might be another now
 _PLAIN = Wiring()
 
 
@@ -105,8 +106,8 @@ class Workshop:
             _RECIPES_VERSION,
             version,
             language.flags,
-            language.fingerprint,
-            language.bundled_libraries(),
+            language.fingerprint(),
+            self.libraries_on_offer(language),
             _fingerprint(libraries),
         )
         ingredients = (source.digest(), wiring, toolchain)
@@ -127,7 +128,8 @@ class Workshop:
                 (folder / "log").replace(built if succeeded else failed)
         if failed.exists():
             raise BuildFailure(failed.read_text(encoding="utf-8"))
-        launch = replace(language.run(project, memory_mb), home=project.folder, subfolder=source.plan.root)
+        start = source.plan.root if source.plan.start is None else source.plan.start
+        launch = replace(language.run(project, memory_mb), home=project.folder, subfolder=start)
         return Program(launch, built.read_text(encoding="utf-8"))
 
 
@@ -136,7 +138,12 @@ def _project(source: Source, site: Site, folder: Path, libraries: Path | None, w
     files = {name.removeprefix(root): data for name, data in source.files.items() if name.startswith(root)}
     attachments = [name.removeprefix(root) for name in source.attachments if name.startswith(root)]
     entry = source.entry.removeprefix(root)
-    return Project(site, folder, entry, files, libraries, wiring, source.plan, attachments)
+    outside = {
+        posixpath.relpath(f"/{name}", f"/{root}"): source.files.get(name, b"")
+        for name in (*source.files, *source.attachments)
+        if not name.startswith(root)
+    }
+    return Project(site, folder, entry, files, libraries, wiring, source.plan, attachments, outside)
 
 
 def _fingerprint(libraries: Path | None) -> list[tuple[str, int]]:

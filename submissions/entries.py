@@ -8,12 +8,26 @@ from pathlib import PurePosixPath
 
 from submissions.errors import Refusal
 from submissions.languages import LANGUAGES, Language, language_of, title_of
-from submissions.languages.choice import NAME_CLUES, Clue, ambiguity, has_usual_name, is_aside, narrow
+from submissions.languages.choice import (
+    FOLDER_CLUES,
+    NAME_CLUES,
+    READS_INPUT,
+    Clue,
+    ambiguity,
+    has_usual_name,
+    is_aside,
+    is_helper,
+    is_side,
+    is_tool,
+    narrow,
+)
 from submissions.manifest import ProjectManifest, read_manifest
 from submissions.values import BuildPlan
 
 _DEFINES_THINK = re.compile(rb"\b(?:def|function)\s+think\b|\bthink\s*[=:]")
-_TOOLS = re.compile(r"(?i)(^|/)(tools?|scripts|tester|viewer|visuali[sz]er)/")
+_STARTS_PROGRAMS = re.compile(rb"\b(?:subprocess\.|child_process|os\.system)")
+_MAKE_RULE = re.compile(rb"[\w./-]+(?: [\w./-]+\.d)? ?:\s")  # how gcc's .d files begin, unlike D's
+_BUILD_FILE_BYTES = 20_000  # that are searched for each source
 _PAPERWORK = re.compile(r"(?i)\..*|(readme|licen[sc]e|copying).*|.*\.(md|pdf|docx?|rst)|judge\.toml")
 
 
@@ -36,7 +50,15 @@ def find_project(
         raise not_on_offer(title_of(entry) or f"the file {entry[:100]!r}", allowed)
     build_files = _build_files(files, language, entry, manifest)
     can_defer = build_files or language.finds_main
-    if rivals and not (can_defer and all(language.builds(language_of(each)) for each in rivals)):
+    projects = [name for name in inside if language.is_build_file(name)]
+
+    def is_built_with_entry(name: str) -> bool:
+        return (
+            language.builds(language_of(name))
+            and _build_files(projects, language, name, manifest) == build_files
+        )
+
+    if rivals and not (can_defer and all(map(is_built_with_entry, rivals))):
         raise Refusal(ambiguity([entry, *rivals]))
     root = manifest.root
     if root is None:
@@ -64,33 +86,42 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
     def has_main(name: str) -> bool:
         return bool((_DEFINES_THINK if think else languages[name].main_pattern).search(files[name]))
 
-    def may_have_main(language: Language) -> bool:
-        """A macro or a header can hold it, so only the lack of the very word is proof."""
-        return language.finds_main and any(re.search(rb"(?i)\bmain\b", data) for data in files.values())
-
     kinds = {each.name: each for each in languages.values()}
     candidates = [name for name in languages if has_main(name) or languages[name].is_script]
-    if not (candidates := candidates or [name for name in languages if may_have_main(languages[name])]):
+    # A macro or a header can hold it, so only the lack of the very word is proof.
+    if not candidates and any(re.search(rb"(?i)\bmain\b", data) for data in files.values()):
+        candidates = [name for name in languages if languages[name].finds_main]
+    if not candidates:
         raise Refusal("None of its source files has a main function.")
     proper = {name: data for name, data in files.items() if not is_aside(name)}
     used = {name: language.used_by_others(proper) for name, language in kinds.items()}
-    depth = min(name.count("/") for name in narrow(candidates, [lambda name: not is_aside(name)], False))
-    governed = {
-        language.name: [
-            posixpath.dirname(name)
-            for name in files
-            if language.is_build_file(name) and name.count("/") <= depth
-        ]
-        for language in kinds.values()
-    }
     leading = [kinds[key] for key in {languages[name].name for name in candidates if not is_aside(name)}]
-    clues: list[Clue] = [
+    reading = {
+        language.name
+        for name, language in languages.items()
+        if language.is_script and not is_side(name)
+        if READS_INPUT.search(files[name]) or _DEFINES_THINK.search(files[name])
+    }
+
+    def could_play(name: str) -> bool:
+        """Whether a script is more than the tool of a program beside it."""
+        return (
+            languages[name].name in reading and not is_side(name) and not _STARTS_PROGRAMS.search(files[name])
+        )
+
+    first_clues: list[Clue] = [
         lambda name: not is_aside(name),
-        lambda name: not _TOOLS.search(name),
+        lambda name: not is_tool(name),
         lambda name: not think or has_main(name),
         lambda name: languages[name].name in allowed or not (think or languages[name].is_script),
         lambda name: name not in used[languages[name].name],
-        lambda name: any(_is_in(name, folder) for folder in governed[languages[name].name]),
+        lambda name: not is_helper(name),
+    ]
+    depth = min(name.count("/") for name in narrow(candidates, first_clues[:1], False))
+    candidates = narrow(candidates, first_clues, False)
+    governed = _governed({name: languages[name] for name in candidates}, files, depth)
+    clues: list[Clue] = [
+        lambda name: not governed or name in governed or could_play(name),
         *NAME_CLUES,
         lambda name: not languages[name].is_script,  # scripts beside compiled code are its tools
         lambda name: not any(languages[name].name in each.also_builds for each in leading),
@@ -98,10 +129,29 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
         lambda name: has_main(name) or bool(_DEFINES_THINK.search(files[name])),
         has_main,
     ]
-    found = narrow(candidates, clues)
-    # Or a helper script would be run in place of a bot whose language we lack.
-    mains = [name for name in foreign if has_usual_name(name) and not is_aside(name)]
-    return mains[:1] if mains and not think and not has_usual_name(found[0]) else found
+    best, *_ = found = narrow(narrow(candidates, clues), FOLDER_CLUES)
+    is_bot = could_play(best) if languages[best].is_script else not is_side(best)
+    # Or a helper would be run in place of a bot whose language we lack.
+    mains = [name for name in foreign if _is_foreign_main(name, files[name])]
+    return mains[:1] if mains and not (think or is_bot or has_usual_name(best)) else found
+
+
+def _governed(sources: Mapping[str, Language], files: Mapping[str, bytes], depth: int) -> set[str]:
+    """The sources that a build file above them builds, of those that are nested no deeper than `depth`."""
+    found = set()
+    for language in {each.name: each for each in sources.values()}.values():
+        own = [name for name in sources if sources[name] is language]
+        for build_file in files:
+            if language.is_build_file(build_file) and build_file.count("/") <= depth:
+                folder, text = posixpath.dirname(build_file), files[build_file][:_BUILD_FILE_BYTES]
+                found |= {name for name in own if _is_in(name, folder) and language.governs(text, name)}
+    return found
+
+
+def _is_foreign_main(name: str, data: bytes) -> bool:
+    """A notebook is a draft, and a compiler's list of dependencies is no source at all."""
+    is_leftover = name.endswith(".ipynb") or (name.endswith(".d") and _MAKE_RULE.match(data[:1000]))
+    return has_usual_name(name) and not is_side(name) and not is_leftover
 
 
 def _build_files(

@@ -11,6 +11,7 @@ from submissions.errors import Refusal
 
 FILE_NAME = "judge.toml"
 _MAX_BYTES = 10_000
+_MAX_PROGRAM_CHARS = 1000
 
 
 class ProjectManifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,6 +35,9 @@ def read_manifest(files: Mapping[str, bytes]) -> ProjectManifest:
         raise Refusal(
             f"{name} cannot be read: {str(error)[:200]}. Its keys are {keys}, each a string."
         ) from error
+
+    if len(given.program) > _MAX_PROGRAM_CHARS or not given.program.isprintable():
+        raise Refusal(f"{name} has program = {given.program[:100]!r}, which cannot be the name of one.")
 
     def resolved(key: str, path: str | None) -> str | None:
         if not path:

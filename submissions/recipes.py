@@ -1,21 +1,24 @@
 """Follows a language's recipes in the sandbox, and writes the build's log."""
 
+import errno
 import os
 import re
 import shlex
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PurePath
 
 from filelock import FileLock
 
-from sandbox import Cause, Failure, Log, Policy, Process, SandboxError
+from sandbox import Cause, Failure, Launch, Log, Policy, Process, SandboxError
 from sandbox.meters import out_of_memory_kills
 from sandbox.scratch import remove_tree
 from submissions import limits
 from submissions.errors import BuildFailure
 from submissions.languages.language import WORK, Language, Project, Recipe, Step
+from submissions.start_folder import BELOW
 from submissions.values import Source
 
 _BUILD_PROCESSES = 20_000
@@ -25,20 +28,25 @@ _WARM_UP_IDLE_S = 0.5
 _WARM_UP_MB = 32
 _SHARED_CPU_S, _SHARED_MB = 1200, 4096
 _TAMPERED = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
+_FOLDER_WORDS = {"": "the top folder", BELOW: "an empty subfolder"}
 _SHOWN_COMMANDS, _SHOWN_CHARS = 20, 400
-_FOLDERS = re.compile(r"(?:(?<=[ :=\"'])|(?<=-L)|(?<=-idirafter))(/[^\s/:\"=]+)+/")  # the host's layout
+_FOLDERS = re.compile(r"(?:(?<=[ :=\"'])|(?<=-L))(/[^\s/:\"=]+)+/")  # the host's layout
 
 
 def follow_recipes(language: Language, project: Project, source: Source) -> tuple[bool, str]:
     """Whether it built, and the log. A failure that another try might not have is raised, and so not kept."""
     attempts, kills = list[_Attempt](), out_of_memory_kills()
+    skipped: list[str] = []
     for recipe in language.recipes(project):
+        if isinstance(recipe, str):
+            skipped.append(recipe)
+            continue
         _lay_out(source, project.folder)
-        attempts.append(attempt := _Attempt(language, project, recipe, source))
+        attempts.append(attempt := _Attempt(language, project, recipe, source, skipped))
         if attempt.succeeds():
             earlier = f"\n\nThis was tried first, and failed.\n{attempts[0].log}" if attempts[1:] else ""
             return True, attempt.log + earlier
-        if attempt.stopped_by:  # another recipe would reach that limit too
+        if attempt.was_stopped:  # another recipe would reach that limit too
             break
     remove_tree(project.folder)
     complaint = max(attempts, key=lambda each: each.got_to).log
@@ -47,7 +55,7 @@ def follow_recipes(language: Language, project: Project, source: Source) -> tupl
     # The compiler would report that as an error like any other. Our own limit ends it in another way.
     if out_of_memory_kills() > kills:
         raise SandboxError("The host ran out of memory during a build.")
-    if attempts[-1].stopped_by is Cause.IDLE:
+    if any(each.sat_idle for each in attempts):
         raise BuildFailure(complaint)
     return False, complaint
 
@@ -63,6 +71,10 @@ def _lay_out(source: Source, folder: Path) -> None:
         else:
             with source.attachments[name].open() as content, path.open("wb") as file:
                 shutil.copyfileobj(content, file)
+        if (script := source.files.get(name, b"")).startswith(b"#!"):  # a zip's modes are not kept
+            if b"\0" not in script:
+                path.write_bytes(script.replace(b"\r\n", b"\n"))
+            path.chmod(0o755)
 
 
 def _disk_is_full(folder: Path) -> bool:
@@ -70,13 +82,15 @@ def _disk_is_full(folder: Path) -> bool:
 
 
 class _Attempt:
-    def __init__(self, language: Language, project: Project, recipe: Recipe, source: Source) -> None:
+    def __init__(
+        self, language: Language, project: Project, recipe: Recipe, source: Source, skipped: list[str]
+    ) -> None:
         self._project, self._recipe = project, recipe
         place = f", in {project.plan.root}" if project.plan.root else ""
-        self._choices, self._output = [f"{language.title}, {recipe.title}{place}."], Log()
+        self._choices, self._output = [f"{language.title}, {recipe.title}{place}.", *skipped], Log()
         self._cpu_s = float(limits.BUILD_CPU_S)
         self._own_mb = sum(each.size for each in source.attachments.values()) // limits.MB
-        self.stopped_by: Cause | None = None
+        self.was_stopped = self.sat_idle = False
         self.got_to = False  # all was compiled, so its complaint says more than an earlier recipe's
 
     @property
@@ -95,16 +109,18 @@ class _Attempt:
             for step in self._recipe.steps:
                 if isinstance(step, str):
                     self._choices.append(step)
-                elif not self._run(step) and not step.may_fail:
-                    return False
+                elif not self._run(step):
+                    if not step.may_fail:
+                        return False
+                    step.on_failure()
             self._tidy()
         except BuildFailure as failure:
             self._output.write(f"{failure}\n".encode())
             self.got_to = not self._project.plan.build_files
             return False
         except Failure as failure:
-            self._output.write(f"\nThe build was stopped. {failure.detail}".encode())
-            self.stopped_by = failure.cause
+            self._note_stop(failure)
+            self.was_stopped = True
             return False
         except _TAMPERED as error:
             self._output.write(
@@ -113,10 +129,16 @@ class _Attempt:
             return False
         return True
 
+    def _note_stop(self, failure: Failure) -> None:
+        self._output.write(f"\nThe build was stopped. {failure.detail}\n".encode())
+        self.sat_idle |= failure.cause is Cause.IDLE
+
     def _tidy(self) -> None:
-        work = self._project.root / WORK
-        if work.is_dir() and not any(work.rglob("*.so")):  # the program may be linked to one
-            remove_tree(work)
+        remove_tree(self._project.root / WORK)
+        if (start := self._project.plan.start) is not None:
+            (self._project.folder / start).mkdir(exist_ok=True)
+            place = _FOLDER_WORDS.get(PurePath(start).name, start)
+            self._choices.append(f"It runs in {place}, from where its data files are found.")
         for folder, subfolders, names in os.walk(self._project.folder):
             for name in (*subfolders, *names):  # a build chooses its modes, and every match must copy it
                 Path(folder, name).chmod(0o755)
@@ -138,17 +160,22 @@ class _Attempt:
             workshop=project.folder,
         )
         launch = replace(step.launch, subfolder=project.plan.root)
-        with Process(launch, policy, None if is_warm_up else self._output, stops=False) as process:
-            if step.warm_up_input is not None:
+        if step.warm_up_input is not None:
+            with _keeping_only(project, step.keeps), _started(launch, policy, None) as process:
                 return self._warm_up(process, step.warm_up_input)
+        with _started(launch, policy, self._output) as process:
             try:
+                # A bot that has been started waits for an open input, but may spin on a closed one.
                 output = process.exchange(
-                    b"", _to_the_end, self._cpu_s, _COMPILER_IDLE_S, 8 * limits.MB, True
+                    b"", _to_the_end, self._cpu_s, _COMPILER_IDLE_S, 8 * limits.MB, not step.may_start_bot
                 )
             except Failure as failure:
                 if failure.cause is Cause.CPU:
                     failure.detail = f"It used more than the {limits.BUILD_CPU_S} s of CPU time that it had."
-                raise
+                if not step.may_start_bot or failure.cause is Cause.OUTPUT:
+                    raise
+                self._note_stop(failure)
+                return False
             self._cpu_s -= process.usage.cpu_s
         if step.output:
             step.output.write_bytes(output)
@@ -169,6 +196,36 @@ class _Attempt:
             if failure.cause is not Cause.IDLE:
                 self._output.write(f"The warm-up ended early. {failure.detail}\n".encode())
         return True
+
+
+def _started(launch: Launch, policy: Policy, log: Log | None) -> Process:
+    """A command has names from the upload in it, so one that no system would take is the upload's fault."""
+    if any("\0" in word for word in launch.command):
+        raise BuildFailure("A name in its build file has a NUL character in it.")
+    try:
+        return Process(launch, policy, log, stops=False)
+    except SandboxError as error:
+        if getattr(error.__cause__, "errno", None) not in (errno.E2BIG, errno.ENAMETOOLONG):
+            raise
+        raise BuildFailure(
+            "Its names are too many or too long for one command. Please shorten them."
+        ) from error
+
+
+@contextmanager
+def _keeping_only(project: Project, name: str) -> Iterator[None]:
+    """Undoes what is written meanwhile, outside one folder of the root. Every match must start afresh."""
+    remove_tree(before := project.folder.with_name("before"))
+    shutil.copytree(project.folder, before)  # with the files' times, by which caches are trusted
+    try:
+        yield
+        if (project.root / name).is_dir():
+            remove_tree(kept := before / project.plan.root / name)
+            (project.root / name).rename(kept)
+        remove_tree(project.folder)
+        before.rename(project.folder)
+    finally:
+        remove_tree(before)
 
 
 def _run_shared(step: Step, folder: Path, project: Project) -> bool:

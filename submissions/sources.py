@@ -17,6 +17,8 @@ from submissions.entries import find_project, not_on_offer
 from submissions.errors import Refusal
 from submissions.languages import LANGUAGES, Language, is_source, language_of, title_of
 from submissions.manifest import FILE_NAME as MANIFEST
+from submissions.manifest import read_manifest
+from submissions.start_folder import start_folder
 from submissions.values import Attachment, BuildPlan, Source
 
 COMMAND = "command"
@@ -138,9 +140,12 @@ def _from_contents(contents: archives.Contents, allowed: Collection[str], think:
     if len(contents.files) == 1 and not contents.empty_folders:
         return _single_file(language, files[entry].decode(), allowed, think)
     _check_allowed(language, allowed)
-    return Source(
-        language.name, entry, files, replace(plan, empty_folders=tuple(contents.empty_folders)), attachments
-    )
+    plan = replace(plan, empty_folders=tuple(contents.empty_folders))
+    if not language.is_script and read_manifest(files).root is None:
+        data_files = [name for name in (*files, *attachments, *plan.empty_folders) if not is_source(name)]
+        if (start := start_folder(files, data_files, plan.root)) != plan.root:
+            plan = replace(plan, start=start)
+    return Source(language.name, entry, files, plan, attachments)
 
 
 def _read(contents: archives.Contents) -> tuple[dict[str, bytes], dict[str, Attachment]]:

@@ -22,6 +22,7 @@ class BuildPlan(Struct, frozen=True, omit_defaults=True):
     is_guess: bool = False  # the entry only stands in, until the compiler says which files have a main
     empty_folders: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()  # what a `think` file imports from the rest of its zip
+    start: str | None = None  # the folder in which it is run, if that is not the root
 
 
 class Wiring(Struct, frozen=True):

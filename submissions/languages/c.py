@@ -1,14 +1,13 @@
 """C and C++, with GCC: by the project's CMakeLists.txt or Makefile, or else file by file."""
 
-import os
 import re
-import shutil
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from submissions.languages.choice import is_aside
+from submissions.languages import make
 from submissions.languages.language import (
     BINARY,
     WORK,
@@ -17,24 +16,16 @@ from submissions.languages.language import (
     Recipe,
     Step,
     ask,
-    compiler,
-    installation,
-    run_binary,
 )
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx", ".inl", ".ipp")
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++")
-_BUILD_FILES = ("CMakeLists.txt", "GNUmakefile", "makefile", "Makefile")
-_MAIN = re.compile(
-    rb"^[ \t]*(?:(?:int|int32_t|signed|void|auto)[ \t]+)?main\s*\(|\b(?:int|signed)\s+main\s*\(", re.M
-)
 _INCLUDE = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]{1,300})', re.M)
 _MISSING = (
     r"fatal error: (\S+): No such file|cannot find -l(\w+)"
     r'|configuration file provided by\s+"(\w+)"|NOT find (\w+)'
 )
 _NLOHMANN = Path("/usr/include/nlohmann")
-_PROGRAM_MAGIC = (b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe")
 
 
 def _included(files: Mapping[str, bytes]) -> set[str]:
@@ -42,16 +33,12 @@ def _included(files: Mapping[str, bytes]) -> set[str]:
     return {name for name in files if PurePosixPath(name).name.encode() in mentioned}
 
 
-def _tool(project: Project, program: str, *arguments: str | Path, **env: str) -> Step:
-    readable = [*installation("gcc"), *installation(program), *project.library_paths]
-    return compiler([shutil.which(program) or program, *arguments], readable, **env)
-
-
-def _recipes(driver: str, standards: list[str], project: Project) -> Iterator[Recipe]:
+def _recipes(driver: str, standards: list[str], project: Project) -> Iterator[Recipe | str]:
     for name in project.plan.build_files:
-        is_cmake = name.endswith(_BUILD_FILES[0])
-        if shutil.which("make") and (shutil.which("cmake") or not is_cmake):
-            yield Recipe(f"by its {name}", _by_build_file(project, name, is_cmake))
+        if missing := make.missing_tool(name):
+            yield f"Its {name} is not used, since this host has no {missing}."
+        else:
+            yield Recipe(f"by its {name}", make.steps(project, name))
             if project.plan.program:  # which only that build can make
                 return
     # C++ may call a .c file's functions without extern "C", and then needs it compiled as C++.
@@ -61,51 +48,17 @@ def _recipes(driver: str, standards: list[str], project: Project) -> Iterator[Re
             yield Recipe(f"file by file, as {standard}", _by_files(project, driver, standard, c_driver))
 
 
-def _by_build_file(project: Project, name: str, is_cmake: bool) -> Iterator[Step | str]:
-    libraries = os.pathsep.join(map(str, project.library_paths))
-    env = {"CC": "gcc", "CXX": "g++", "CFLAGS": "-O2", "CXXFLAGS": "-O2"}
-    env |= dict.fromkeys(("CPATH", "LIBRARY_PATH", "CMAKE_PREFIX_PATH"), libraries) if libraries else {}
-    before = {path: path.stat().st_mtime_ns for path in project.root.rglob("*")}
-    if is_cmake:
-        (project.root / "CMakeCache.txt").unlink(missing_ok=True)  # it has the paths of another machine
-        options = ["-DCMAKE_BUILD_TYPE=Release", "-DBUILD_TESTING=OFF", "-G", "Unix Makefiles"]
-        yield _tool(project, "cmake", "-S", f"./{PurePosixPath(name).parent}", "-B", WORK, *options, **env)
-        yield _tool(project, "make", "-C", WORK, "--no-print-directory", **env)
-    else:
-        # -B, since the upload may hold what make built on another machine.
-        yield _tool(project, "make", "-B", "-f", name, **env)
-    made = [path for path in project.root.rglob("*") if before.get(path) != path.stat().st_mtime_ns]
-    program = project.program_among(
-        [path.relative_to(project.root).as_posix() for path in made if _is_program(path)]
-    )
-    yield f"The program is {program}."
-    (project.root / program).replace(project.root / BINARY)
-    for path in made:
-        if path.suffix == ".o" and path.is_file():
-            path.unlink()
-
-
-def _is_program(path: Path) -> bool:
-    if (
-        not path.is_file()
-        or "CMakeFiles" in path.parts
-        or {".o", ".so", ".dll", ".dylib"} & set(path.suffixes)
-    ):
-        return False
-    with path.open("rb") as file:
-        return file.read(4).startswith(_PROGRAM_MAGIC)
-
-
 def _by_files(project: Project, driver: str, standard: str, c_driver: str) -> Iterator[Step | str]:
     """Compiles each file alone, so that the linker says which have a main, and which the bot needs."""
-    sources = project.named(".c", *(_CPP_SUFFIXES if driver == "g++" else ()))
-    included = _included(project.files)
-    usual = [name for name in sources if name == project.entry or not (name in included or is_aside(name))]
+    whole = project.whole()
+    sources = whole.named(".c", *(_CPP_SUFFIXES if driver == "g++" else ()))
+    seldom = _included(whole.files) | {*project.outside, *filter(project.is_aside, sources)}
+    usual = [name for name in sources if name == project.entry or name not in seldom]
     objects = {name: f"{WORK}/{number}.o" for number, name in enumerate(sources)}
     # A project's own build file would have named its header folders. They come last, so that a header
     # called time.h cannot hide the system's.
-    folders = {folder for name in project.named(*HEADER_SUFFIXES) for folder in PurePosixPath(name).parents}
-    nearest = sorted(folders, key=lambda folder: (len(folder.parts), folder))[:100]
+    folders = {folder for name in whole.named(*HEADER_SUFFIXES) for folder in PurePosixPath(name).parents}
+    nearest = sorted(folders, key=lambda folder: (".." in folder.parts, len(folder.parts), folder))[:100]
     includes = [f"-idirafter./{folder}" for folder in nearest]
     includes += [f"-idirafter{folder}" for folder in (*project.library_paths, _NLOHMANN)]
     archives = [file for folder in project.library_paths for file in sorted(folder.glob("*.a"))]
@@ -113,18 +66,27 @@ def _by_files(project: Project, driver: str, standard: str, c_driver: str) -> It
 
     def compile_alone(name: str) -> Step:
         tool = c_driver if name.endswith(".c") else driver
-        flags = ["-O2", f"-std={standard if tool == driver else 'gnu17'}", "-pipe", "-pthread", *includes]
-        step = _tool(project, tool, "-c", f"./{name}", *flags, "-o", objects[name])
-        return replace(step, may_fail=name != project.entry)
+        words = [
+            tool,
+            "-c",
+            f"./{name}",
+            "-O2",
+            f"-std={standard if tool == driver else 'gnu17'}",
+            "-pthread",
+        ]
+        step = make.tool(project, *words, "-pipe", *includes, "-o", objects[name])
+        return replace(
+            step, may_fail=name != project.entry, shown_as=shlex.join([*words, "-o", objects[name]])
+        )
 
     def compiled(names: list[str]) -> list[str]:
         return [name for name in names if (project.root / objects[name]).exists()]
 
     def link(*inputs: str) -> Step:
-        return _tool(project, driver, "-pthread", "-o", BINARY, *inputs, *archives, "-lm")
+        return make.tool(project, driver, "-pthread", "-o", BINARY, *inputs, *archives, "-lm")
 
     yield from map(compile_alone, usual)
-    symbols = _tool(project, "nm", "-A", "-g", *(objects[name] for name in compiled(usual)))
+    symbols = make.tool(project, "nm", "-A", "-g", *(objects[name] for name in compiled(usual)))
     yield replace(symbols, is_quiet=True, output=work / "symbols")
     with_main = set(re.findall(rb"^(\S+?\.o):.* T _?main\r?$", (work / "symbols").read_bytes(), re.M))
     mains = [name for name in usual if objects[name].encode() in with_main]
@@ -136,7 +98,7 @@ def _by_files(project: Project, driver: str, standard: str, c_driver: str) -> It
     if not (project.root / BINARY).exists():
         yield "The files do not link as they are, so the linker takes only those that it needs."
         yield from map(compile_alone, rest)
-        yield _tool(
+        yield make.tool(
             project, "ar", "rcs", f"{WORK}/all.a", *(objects[name] for name in others + compiled(rest))
         )
         yield link(objects[main], f"{WORK}/all.a")
@@ -157,13 +119,15 @@ C = Language(
     echo="#include <stdio.h>\n"
     "int main(void) { char s[99]; while (fgets(s, 99, stdin)) fputs(s, stdout), fflush(0); }",
     telltale=r"\A(?![\s\S]*(?:std::|namespace))[\s\S]*#include\s*<\w+\.h>",
-    main_pattern=_MAIN,
+    main_pattern=make.MAIN,
     version=lambda: ask("gcc", "--version"),
     recipes=partial(_recipes, "gcc", ["gnu17"]),
-    run=run_binary,
+    run=make.run,
     lone_file_name=lambda text: "main.c",
     finds_main=True,
-    build_files=_BUILD_FILES,
+    build_files=make.BUILD_FILES,
+    governs=make.may_build,
+    fingerprint=make.versions,
     used_by_others=_included,
     missing_library=_MISSING,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sandbox import Launch
-from submissions.languages.choice import is_aside
+from submissions.languages import csproj
 from submissions.languages.language import WORK, Language, Project, Recipe, Step, ask, installation, locate
 
 _ASSEMBLY = ".bot.dll"
@@ -60,19 +60,30 @@ def _launch(project: Project, memory_mb: int, *arguments: str) -> Launch:
     return Launch(command=command, env=env, readable=readable, schedules_threads=True)
 
 
+def _is_assembly(file: Path) -> bool:
+    """Whether a DLL holds .NET code, as the 15th directory of its PE header tells. Others are native."""
+    with file.open("rb") as dll:
+        header = dll.read(4096)
+    start = int.from_bytes(header[60:64], "little") + 24
+    directories = start + (112 if header[start : start + 2] == b"\x0b\x02" else 96)
+    return header.startswith(b"MZ") and any(header[directories + 14 * 8 : directories + 15 * 8])
+
+
 def _steps(project: Project, only_entry: bool) -> Iterator[Step]:
     (work := project.root / WORK).mkdir(exist_ok=True)
+    whole, projects = project.whole(), csproj.referenced(project)
     units = [
         f"./{name}"
-        for name in project.named(".cs")
-        if name == project.entry or not (is_aside(name) or re.search(r"(^|/)(obj|bin)/", name))
-        if name == project.entry or not (only_entry and _MAIN.search(project.files[name]))
+        for name in csproj.sources(project, projects)
+        if name == project.entry or not (only_entry and _MAIN.search(whole.files[name]))
     ]
-    own = [project.root / name for name in project.named(".dll") if not re.search(r"(^|/)(obj|bin)/", name)]
+    dlls = [project.root / name for name in whole.named(".dll") if not csproj.is_output(name)]
+    own = list({file.name: file for file in reversed(dlls)}.values())
     assemblies = [*own, *(file for folder in project.library_paths for file in sorted(folder.glob("*.dll")))]
     for file in assemblies:  # both runtimes look beside the program
         if not (project.root / file.name).exists():
             (project.root / file.name).write_bytes(file.read_bytes())
+    assemblies = list(filter(_is_assembly, assemblies))
     declared = re.search(r"<StartupObject>([\w.]+)<", " ".join(map(project.text, project.plan.build_files)))
     main = project.plan.program or (declared[1] if declared else "")
     options = [
@@ -87,10 +98,7 @@ def _steps(project: Project, only_entry: bool) -> Iterator[Step]:
         compiler, references = found
         options += ["-nologo", "-nostdlib", "-langversion:latest", "-debug:embedded", "-utf8output"]
         assemblies += sorted(references.glob("*.dll"))
-        if (
-            "<ImplicitUsings>enable" in " ".join(map(project.text, project.plan.build_files))
-            or not project.plan.build_files
-        ):
+        if "<ImplicitUsings>enable" in " ".join(map(whole.text, projects)) or not project.plan.build_files:
             (work / "usings.cs").write_text(
                 "".join(f"global using {each};" for each in _USUAL_USINGS.split())
             )
@@ -109,7 +117,9 @@ def _steps(project: Project, only_entry: bool) -> Iterator[Step]:
 
 def _recipes(project: Project) -> Iterator[Recipe]:
     yield Recipe("from all its sources", _steps(project, False))
-    if sum(bool(_MAIN.search(project.files[name])) for name in project.named(".cs")) > 1:
+    files = project.whole().files
+    sources = csproj.sources(project, csproj.referenced(project))
+    if any(_MAIN.search(files[name]) for name in sources if name != project.entry):
         yield Recipe(f"from {project.entry}, without the other files that have a Main", _steps(project, True))
 
 
@@ -127,7 +137,7 @@ CSHARP = Language(
     main_pattern=re.compile(_MAIN.pattern + rb"|\bConsole\."),  # a program may be top-level statements
     version=_version,
     recipes=_recipes,
-    run=lambda project, memory_mb: _launch(project, memory_mb, _ASSEMBLY),
+    run=lambda project, memory_mb: _launch(project, memory_mb, project.from_start(_ASSEMBLY)),
     lone_file_name=lambda text: "Program.cs",
     used_by_others=lambda files: (
         {name for name in files if not _MAIN.search(files[name])}

@@ -101,7 +101,7 @@ def read_language(path: Path) -> Language:
         title=given.title,
         suffixes=tuple(given.suffixes),
         flags="; ".join(" ".join(each) for each in (given.build, given.run) if each),
-        fingerprint=repr(given),
+        fingerprint=lambda: given,
         how_to_install=f"Install {given.version[0]}, or mend {path.name}.",
         echo=given.echo,
         telltale="(?!)",

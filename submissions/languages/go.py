@@ -27,6 +27,10 @@ _IMPORT = re.compile(
 )
 _MAIN_PACKAGES = '{{if eq .Name "main"}}{{range .GoFiles}}{{$.Dir}}/{{.}}\n{{end}}{{end}}'
 _MAIN = re.compile(rb"^func\s+main\s*\(|[;}]\s*func\s+main\s*\(", re.M)
+# Comments and literals. One that is never closed runs to the end, so that nothing is scanned twice.
+_NO_CODE = re.compile(
+    rb"""//[^\n]*|/\*.*?(?:\*/|\Z)|`[^`]*`?|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?""", re.S
+)
 
 
 def _numbers(version: str) -> list[int]:
@@ -110,23 +114,30 @@ def _steps(project: Project) -> Iterator[Step | str]:
         step = compiler([root / "bin/go", *arguments], [*readable, *project.library_paths], **env)
         return replace(step, launch=replace(step.launch, home=shared))
 
-    main = project.entry
-    if project.plan.is_guess:
-        yield replace(
-            go("list", "-e", "-find", "-f", _MAIN_PACKAGES, "./..."), is_quiet=True, output=work / "files"
-        )
-        listed = set(map(Path, (work / "files").read_text("utf-8", "replace").splitlines()))
-        mains = [
-            name
-            for name, data in project.files.items()
-            if project.root / name in listed and _MAIN.search(data)
-        ]
-        main = _chosen(project, mains) if mains else main
+    yield replace(
+        go("list", "-e", "-find", "-f", _MAIN_PACKAGES, "./..."), is_quiet=True, output=work / "files"
+    )
+    listed = set(map(Path, (work / "files").read_text("utf-8", "replace").splitlines()))
+    built = [name for name in project.files if project.root / name in listed]
+    mains = [name for name in built if _has_main(project.files[name])]
+    main = _chosen(project, mains) if mains and project.plan.is_guess else project.entry
+    folder = PurePosixPath(main).parent
+    targets = [f"./{folder}"]
+    if main not in mains and _has_main(project.files[main]):
+        # Its build tags leave it out of its package, so it is named, as for `go run FILE`.
+        others = [name for name in built if PurePosixPath(name).parent == folder and name not in mains]
+        targets = [f"./{name}" for name in (main, *others)] if built else targets
+    elif main not in mains:
+        main = next((name for name in mains if PurePosixPath(name).parent == folder), main)
     yield f"It starts from {main}."
-    yield go("build", "-o", BINARY, f"./{PurePosixPath(main).parent}")
+    yield go("build", "-o", BINARY, *targets)
     with (project.root / BINARY).open("rb") as made:
         if made.read(7) == b"!<arch>":
             raise BuildFailure(f"{main} is not in the package main.")
+
+
+def _has_main(code: bytes) -> bool:
+    return bool(_MAIN.search(_NO_CODE.sub(b" ", code)))
 
 
 def _chosen(project: Project, mains: list[str]) -> str:
@@ -134,7 +145,7 @@ def _chosen(project: Project, mains: list[str]) -> str:
     by_folder = {str(PurePosixPath(name).parent): name for name in mains}
     if "." in by_folder and not project.plan.program:
         return by_folder["."]
-    return by_folder[project.program_among(by_folder)]
+    return by_folder[project.program_among({folder: [name] for folder, name in by_folder.items()})]
 
 
 def _version() -> str | None:

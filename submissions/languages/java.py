@@ -1,5 +1,6 @@
 """Java and Kotlin. Maven's and Gradle's layouts are followed, but neither is run: both would download."""
 
+import json
 import os
 import re
 import shutil
@@ -10,11 +11,13 @@ from pathlib import Path, PurePosixPath
 
 from sandbox import Launch
 from submissions.errors import BuildFailure
-from submissions.languages.choice import is_aside
+from submissions.languages.choice import is_borrowed
 from submissions.languages.classfile import source_of_main
+from submissions.languages.declared import JVM_BUILD_FILES, main_classes, undeclared_classes
 from submissions.languages.language import Language, Project, Recipe, Step, ask, locate
 
 _CLASSES, _MAIN_CLASS = ".classes", ".main-class"
+_BUILD_PATH, _RUN_PATH = ".build-class-path", ".class-path"
 # One collector thread and the fewest compiler threads, since every thread is on the bot's clock.
 _TUNING = ("-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-Xss64m", "-Xrs")
 # Left alone, the JVM prints its warnings on stdout, where they would be read as moves.
@@ -32,7 +35,6 @@ _PUBLIC_TYPE = re.compile(
     r"^public\s+(?:(?:final|abstract|strictfp)\s+)*(?:class|enum|record|interface)\s+(\w{1,60})", re.M
 )
 _PACKAGE = re.compile(r"^\s{0,99}package\s+([\w.]+)", re.M)
-_DECLARED_MAIN = re.compile(r"""(?i)main-?class(?:name)?(?:\.set)?['"\s>=:(]{1,20}([\w.$]+)""")
 
 
 def _host_jars() -> list[Path]:
@@ -57,26 +59,43 @@ def _kotlin_runtime(project: Project) -> list[Path]:
     return [jar for each in patterns for jar in _kotlin_jars(each)] if project.entry.endswith(".kt") else []
 
 
-def _source_folders(project: Project) -> list[str]:
-    """Where its packages begin, and its resources."""
+def _resource_folders(project: Project) -> list[str]:
     folders = {
         match[0]
         for name in (*project.files, *project.attachments)
-        if (match := re.match(r"(.*/)?(src/main/)?res(ources)?(?=/)", name)) and not is_aside(name)
+        if (match := re.match(r"(.*/)?(src/main/)?res(ources)?(?=/)", name)) and not project.is_aside(name)
     }
-    for name in project.named(".java", ".kt"):
+    return sorted(folders, key=lambda name: ("src/main/" not in name, name))
+
+
+def _source_folders(project: Project) -> list[str]:
+    """Where its packages begin. A compiler looks there for whatever it has not been given."""
+    folders = []
+    for name in sorted(project.named(".java", ".kt"), key=project.is_aside):
         package = _PACKAGE.search(project.text(name))
         folder = f"/{PurePosixPath(name).parent}"
-        if not is_aside(name):
-            folders.add(folder.removesuffix(f"/{package[1].replace('.', '/')}" if package else "")[1:] or ".")
-    return sorted(folders)[:200]
+        folders.append(folder.removesuffix(f"/{package[1].replace('.', '/')}" if package else "")[1:] or ".")
+    return folders
 
 
-def _class_path(project: Project) -> str:
-    own = [name for name in project.named(".jar") if "gradle-wrapper" not in name]
+def _write_class_path(project: Project, file_name: str, is_for_run: bool) -> None:
+    """As a file of options, since it can be longer than a command may be.
+
+    Its folders come before its jars, one of which may be an old build of the bot itself.
+    """
+    parts = [project, replace(project, files=project.outside, attachments=())]
+    folders = [name for each in parts for name in (*_resource_folders(each), ".", *_source_folders(each))]
+    jars = [name for each in parts for name in each.named(".jar") if "gradle-wrapper" not in name]
+    own = [_CLASSES, *folders, *jars]
     offered = [jar for folder in project.library_paths for jar in sorted(folder.glob("*.jar"))]
-    jars = [*own, *offered, *_host_jars(), *_kotlin_runtime(project)]
-    return os.pathsep.join(map(str, dict.fromkeys([_CLASSES, *jars, ".", *_source_folders(project)])))
+    paths = [
+        *([*map(project.from_start, own), "."] if is_for_run else own),
+        *offered,
+        *_host_jars(),
+        *_kotlin_runtime(project),
+    ]
+    quoted = json.dumps(os.pathsep.join(dict.fromkeys(map(str, paths))), ensure_ascii=False)
+    (project.root / file_name).write_text(f"-cp {quoted}\n", encoding="utf-8")
 
 
 def _launch(tool: str, project: Project, *arguments: str) -> Launch:
@@ -93,13 +112,13 @@ def _units(project: Project, suffix: str) -> list[str]:
     return [
         f"./{name}"
         for name in project.named(suffix)
-        if name == project.entry or not (is_aside(name) or name.endswith("module-info.java"))
+        if (not project.is_aside(name) or is_borrowed(name)) and not name.endswith("module-info.java")
     ]
 
 
 def _javac(project: Project, units: list[str]) -> Step:
     # -proc:none, or javac would run annotation processors out of the uploaded jars.
-    options = ["-proc:none", "-encoding", "UTF-8", "-d", _CLASSES, "-cp", _class_path(project)]
+    options = ["-proc:none", "-encoding", "UTF-8", "-Xprefer:source", "-d", _CLASSES, f"@{_BUILD_PATH}"]
     return Step(
         _launch("javac", project, *units, *options, *(f"-J{flag}" for flag in _FOR_COMPILERS)),
         shown_as=f"javac {' '.join(units)}",
@@ -126,10 +145,12 @@ def _kotlinc(project: Project, *arguments: str) -> Launch:
 
 def _steps(project: Project, only_entry: bool = False) -> Iterator[Step | str]:
     (project.root / _CLASSES).mkdir(exist_ok=True)
+    _write_class_path(project, _BUILD_PATH, is_for_run=False)
+    _write_class_path(project, _RUN_PATH, is_for_run=True)
     java = [f"./{project.entry}"] if only_entry else _units(project, ".java")
     if project.entry.endswith(".kt"):
         units = [*_units(project, ".kt"), *java]
-        options = ["-jvm-target", "1.8", "-nowarn", "-d", _CLASSES, "-cp", _class_path(project)]
+        options = ["-jvm-target", "1.8", "-nowarn", "-d", _CLASSES, f"@{_BUILD_PATH}"]
         yield Step(_kotlinc(project, *units, *options), shown_as=f"kotlinc {' '.join(units)}")
     if java:
         yield _javac(project, java)
@@ -154,10 +175,9 @@ def _main_class(project: Project) -> str:
                 f"The class {wanted[:100]} has no main. These have: {', '.join(sources) or 'none'}."
             )
         return wanted
-    declared = _DECLARED_MAIN.findall(" ".join(map(project.text, project.plan.build_files)))
-    for name in declared if project.plan.is_guess else ():
-        if name in sources:
-            return str(name)
+    if project.plan.is_guess and project.plan.build_files:
+        declared = main_classes(project.files)
+        sources = {name: source for name, source in sources.items() if name in declared} or sources
     entry = PurePosixPath(project.main_among(set(sources.values())))
     classes = [name for name, source in sources.items() if source == str(entry)]
     return min(classes, key=lambda name: (name.rpartition(".")[2] != entry.stem, "$" in name))
@@ -174,7 +194,7 @@ def _run(project: Project, memory_mb: int) -> Launch:
     heap_mb = max(memory_mb - 64, memory_mb // 2)  # the rest is for the JVM itself
     options = [*_TUNING, *_QUIET, f"-Xmx{heap_mb}m", f"-Xms{heap_mb // 4}m", "-Djava.io.tmpdir=."]
     main = (project.root / _MAIN_CLASS).read_text(encoding="utf-8")
-    return _launch("java", project, *options, "-cp", _class_path(project), main)
+    return _launch("java", project, *options, f"@{project.from_start(_RUN_PATH)}", main)
 
 
 def _lone_file_name(text: str) -> str:
@@ -206,7 +226,8 @@ JAVA = Language(
     run=_run,
     lone_file_name=_lone_file_name,
     finds_main=True,
-    build_files=("pom.xml", "build.gradle", "build.gradle.kts"),
+    build_files=JVM_BUILD_FILES,
+    used_by_others=undeclared_classes,
     bundled_libraries=_jar_titles,
     missing_library=r"package ([\w.]+) does not exist",
 )
@@ -222,6 +243,7 @@ KOTLIN = replace(
     telltale=r"^fun main\(",
     main_pattern=re.compile(rb"\bfun\s+main\s*\("),
     version=_kotlin_version,
+    fingerprint=lambda: ask("javac", "-version"),
     lone_file_name=lambda text: "Main.kt",
     also_builds=("java",),
     libraries_name="java",

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from sandbox import Launch, runtimes
 from submissions import limits
+from submissions.languages.declared import package_entry
 from submissions.languages.language import THINK_SCRIPT, Language, Project, Recipe, Step, file_names
 
 _SUFFIXES = (".js", ".mjs", ".cjs")
@@ -30,8 +31,10 @@ _HANDS_OVER = b'\n;if (typeof think === "function") globalThis[Symbol.for("think
 
 def _imported(files: Mapping[str, bytes]) -> set[str]:
     scripts = [name for name in files if name.endswith(_SUFFIXES + _TYPED_SUFFIXES)]
-    stems = {PurePosixPath(path.decode()).stem for name in scripts for path in _IMPORT.findall(files[name])}
-    return {name for name in scripts if PurePosixPath(name).stem in stems or name.endswith(".d.ts")}
+    paths = [path.decode(errors="replace") for name in scripts for path in _IMPORT.findall(files[name])]
+    stems = {PurePosixPath(path).stem for path in paths}
+    imported = {name for name in scripts if PurePosixPath(name).stem in stems or name.endswith(".d.ts")}
+    return set(scripts) - {entry} if (entry := package_entry(files, scripts, imported)) else imported
 
 
 def _launch(project: Project, memory_mb: int, *arguments: str) -> Launch:

@@ -6,14 +6,22 @@ import re
 import shutil
 import subprocess
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sandbox import Launch, Site
 from submissions.errors import BuildFailure
-from submissions.languages.choice import NAME_CLUES, ambiguity, is_aside, narrow
+from submissions.languages.choice import (
+    FOLDER_CLUES,
+    NAME_CLUES,
+    SIDE_CLUES,
+    Clue,
+    ambiguity,
+    is_aside,
+    narrow,
+)
 from submissions.values import BuildPlan, Wiring
 
 BINARY = ".bot.exe" if os.name == "nt" else ".bot"  # a name that no project has a file or a folder of
@@ -33,6 +41,7 @@ class Project:
     wiring: Wiring
     plan: BuildPlan = field(default_factory=BuildPlan)
     attachments: Collection[str] = ()
+    outside: Mapping[str, bytes] = field(default_factory=dict)  # the rest of the upload, as ../NAME
 
     @property
     def root(self) -> Path:
@@ -41,6 +50,21 @@ class Project:
     @property
     def library_paths(self) -> tuple[Path, ...]:
         return (self.libraries,) if self.libraries else ()
+
+    def whole(self) -> "Project":
+        """The project with the files outside its root."""
+        return replace(self, files={**self.files, **self.outside}, outside={})
+
+    def from_start(self, name: str) -> str:
+        """The path of one of its files, for the running program."""
+        if self.plan.start is None:
+            return name
+        return posixpath.relpath(posixpath.join("/", self.plan.root, name), f"/{self.plan.start}")
+
+    def is_aside(self, name: str) -> bool:
+        """Whether it is a test or the like. The folders that it shares with the entry do not count."""
+        shared = posixpath.commonprefix([name, self.entry]).rpartition("/")[0]
+        return name != self.entry and is_aside(name.removeprefix(f"{shared}/"))
 
     def named(self, *suffixes: str) -> list[str]:
         return [name for name in (*self.files, *self.attachments) if name.endswith(suffixes)]
@@ -55,15 +79,22 @@ class Project:
         if not files or not self.plan.is_guess:
             raise BuildFailure(f"{self.entry} has no main function.")
         suffix = PurePosixPath(self.entry).suffix
-        chosen, *rivals = narrow(
-            files, [lambda name: not is_aside(name), *NAME_CLUES, lambda name: name.endswith(suffix)]
-        )
+        likely = narrow(files, [*SIDE_CLUES, *NAME_CLUES, lambda name: name.endswith(suffix)])
+        chosen, *rivals = narrow(likely, FOLDER_CLUES)
         if rivals:
             raise BuildFailure(ambiguity([chosen, *rivals]))
         return chosen
 
-    def program_among(self, programs: Collection[str], usual: str = "") -> str:
-        """The one to run of those that a build file makes. `usual` is the build file's own choice."""
+    def program_among(
+        self,
+        programs: Mapping[str, Collection[str]],
+        declared: Collection[str] = (),
+        hints: Sequence[Clue] = (),
+    ) -> str:
+        """The one to run of those that a build file makes, each with the files that its main may be in.
+
+        `declared` is the build file's own choice, and `hints` are weaker signs of that.
+        """
         stems = {name: PurePosixPath(name).name.removesuffix(".exe") for name in programs}
         if (wanted := self.plan.program) and wanted not in (*stems, *stems.values()):
             raise BuildFailure(
@@ -71,13 +102,20 @@ class Project:
             )
         if not programs:
             raise BuildFailure("The build made no program.")
+
+        def of_source(clue: Clue) -> Clue:
+            return lambda name: any(map(clue, programs[name] or [name]))
+
         clues = [
             lambda name: wanted in (name, stems[name]),
+            lambda name: not self.plan.is_guess and self.entry in programs[name],
             lambda name: not self.plan.is_guess and stems[name] == PurePosixPath(self.entry).stem,
-            lambda name: stems[name] == usual,
-            lambda name: not is_aside(name),
+            lambda name: name in declared,
+            *map(of_source, SIDE_CLUES),
+            *SIDE_CLUES,
+            *hints,
             *NAME_CLUES,
-            lambda name: stems[name] == PurePosixPath(self.entry).stem,
+            *map(of_source, NAME_CLUES),
         ]
         chosen, *rivals = narrow(programs, clues)
         if rivals:
@@ -90,9 +128,12 @@ class Step:
     launch: Launch
     forks: bool = False
     warm_up_input: bytes | None = None
+    keeps: str = ""  # the one folder in which what a warm-up writes is kept
+    may_start_bot: bool = False  # then its input stays open, and being stopped is a failure like any other
     is_quiet: bool = False  # it only looks something up, and so is not in the log
     shown_as: str = ""  # in the log, in place of a command that says little
     may_fail: bool = False
+    on_failure: Callable[[], object] = tuple  # for one that may fail, so that its recipe can tell
     output: Path | None = None  # where its stdout is put, in place of the log
     # For a step that reads nothing of the entrant's: the folder, shared by all builds, in which it runs.
     shared: Path | None = None
@@ -120,17 +161,19 @@ class Language:
     telltale: str  # a pattern that recognises a file which came without an extension
     main_pattern: re.Pattern[bytes]  # a clue to the language of a mixed upload
     version: Callable[[], str | None]  # None where the host has no toolchain
-    recipes: Callable[[Project], Iterable[Recipe]]  # tried in turn until one succeeds
+    # Tried in turn until one succeeds. A string is a line for the log, on one that is skipped.
+    recipes: Callable[[Project], Iterable[Recipe | str]]
     run: Callable[[Project, int], Launch]  # given the memory limit in MB
     lone_file_name: Callable[[str], str]
     is_script: bool = False  # any file can be run, with or without a main
     hides_shebang: bool = True  # as a // comment, since its compiler would stop at a #! line
     finds_main: bool = False  # its build does, so an upload need not settle that
     build_files: tuple[str, ...] = ()  # patterns of names, the preferred one first
+    governs: Callable[[bytes, str], bool] = lambda build_file, name: True  # whether it can build that source
     also_builds: tuple[str, ...] = ()  # languages whose files its projects may hold
     used_by_others: Callable[[Mapping[str, bytes]], Collection[str]] = lambda files: ()
     think_host: str = ""  # the language of the host that calls its `think` functions, if it may have any
-    fingerprint: str = ""  # whatever else its builds depend on
+    fingerprint: Callable[[], object] = tuple  # whatever else its builds depend on
     libraries_name: str = ""  # of the language whose libraries it shares
     bundled_libraries: Callable[[], list[str]] = list
     list_libraries: Callable[[Path], list[str]] = file_names  # in the organizer's folder, with versions
@@ -178,4 +221,5 @@ def compiler(command: Sequence[str | Path], readable: Sequence[Path], **env: str
 
 
 def run_binary(project: Project, memory_mb: int) -> Launch:
-    return Launch(command=(f"./{BINARY}",), readable=project.library_paths, has_deep_stack=True)
+    command = (f"./{project.from_start(BINARY)}",)
+    return Launch(command=command, readable=project.library_paths, has_deep_stack=True)

@@ -22,7 +22,7 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_T
 def _imported(files: Mapping[str, bytes]) -> set[str]:
     scripts = [name for name in files if name.endswith(".py")]
     imports = b" ".join(line for name in scripts for line in _IMPORT.findall(files[name]))
-    modules = {"__init__", "setup", *re.findall(r"\w+", imports.decode())}
+    modules = {"__init__", "setup", *re.findall(r"\w+", imports.decode(errors="replace"))}
     return {name for name in scripts if PurePosixPath(name).stem in modules}
 
 
@@ -54,6 +54,7 @@ def _recipes(project: Project) -> list[Recipe]:
             Step(
                 _launch(project, "warm-up"),
                 warm_up_input=project.wiring.sample_input,
+                keeps=".numba",
                 shown_as=f"python {project.entry}, as a warm-up",
             )
         )

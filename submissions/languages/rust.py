@@ -1,20 +1,25 @@
 """Rust: by Cargo, offline, with the crates on offer; or else by rustc alone."""
 
 import json
+import os
 import re
+import shlex
 import shutil
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli_w
 
 from sandbox.runtimes import folder_of_links
-from sandbox.scratch import remove_tree
+from submissions.errors import BuildFailure
+from submissions.languages import cargo_toml
+from submissions.languages.choice import Clue
 from submissions.languages.language import (
     BINARY,
     WORK,
@@ -30,6 +35,7 @@ from submissions.languages.language import (
 
 _DEBIAN_CRATES = Path("/usr/share/cargo/registry")
 _PUBLISHED = ("rand", "serde", "serde_json")  # of Debian's; the others are there for these
+_MAIN = re.compile(rb"\bfn\s+main\s*\(")
 _MODULE = re.compile(rb"\bmod\s+(\w+)\s*;")
 
 
@@ -37,9 +43,9 @@ def _crates_in(folder: Path) -> dict[Path, tuple[str, str]]:
     """The name and version of each crate in a folder such as `cargo vendor` makes."""
     found = {}
     for manifest in sorted(folder.glob("*/Cargo.toml")):
-        with suppress(OSError, ValueError, KeyError):
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
             package = tomllib.loads(manifest.read_text(encoding="utf-8"))["package"]
-            found[manifest.parent] = package["name"], package["version"]
+            found[manifest.parent] = str(package["name"]), str(package["version"])
     return found
 
 
@@ -65,23 +71,32 @@ def _compiled_crates(project: Project) -> list[str]:
     return [f"-L{project.libraries}", *externs] if externs else []
 
 
-def _recipes(project: Project) -> Iterator[Recipe]:
+def _recipes(project: Project) -> Iterator[Recipe | str]:
     crates = _debian_crates() | (_crates_in(project.libraries) if project.libraries else {})
     code = " ".join(map(project.text, project.named(".rs")))
     words = set(re.findall(r"\b(\w+)::", code)) | set(re.findall(r"\bextern crate (\w+)", code))
     used = {name for name, _ in crates.values() if name.replace("-", "_") in words - {"std", "core", "alloc"}}
-    if project.plan.build_files and ask("cargo", "--version"):
-        yield Recipe("by its Cargo.toml", _by_cargo(project, project.plan.build_files[0], crates))
-    yield Recipe("by rustc alone", _by_rustc(project, "2021"))
-    if used and not project.plan.build_files and ask("cargo", "--version"):
+    chosen: list[str] = []  # once Cargo has said which file is the bot, no other may play in its place
+    has_cargo = bool(ask("cargo", "--version"))
+    if not has_cargo and (project.plan.build_files or used):
+        yield "Cargo.toml and crates are not used, since this host has no cargo."
+    elif project.plan.build_files:
+        yield Recipe("by its Cargo.toml", _by_cargo(project, project.plan.build_files[0], crates, chosen))
+        if project.plan.program and not chosen:
+            return
+    yield Recipe("by rustc alone", _by_rustc(project, "2021", chosen))
+    if used and not project.plan.build_files and has_cargo:
         yield Recipe(f"with the crates {', '.join(sorted(used))}", _with_crates(project, used, crates))
     if tuple(map(int, re.findall(r"\d+", ask("rustc", "--version") or "")[:2])) >= (1, 85):
-        yield Recipe("by rustc alone", _by_rustc(project, "2024"))
+        yield Recipe("by rustc alone", _by_rustc(project, "2024", chosen))
 
 
-def _by_rustc(project: Project, edition: str) -> Iterator[Step]:
+def _by_rustc(project: Project, edition: str, chosen: list[str]) -> Iterator[Step]:
+    mains = {name for name in project.named(".rs") if _MAIN.search(project.files[name])}
+    mains = {project.entry, *(mains - _modules(project.files))}
+    main = chosen[0] if chosen else project.main_among(mains)
     flags = [f"--edition={edition}", "-O", "--crate-name=bot", *_compiled_crates(project)]
-    command: list[str | Path] = [_sysroot() / "bin/rustc", *flags, "-o", BINARY, f"./{project.entry}"]
+    command: list[str | Path] = [_sysroot() / "bin/rustc", *flags, "-o", BINARY, f"./{main}"]
     yield compiler(command, [_sysroot() / "bin", _sysroot() / "lib", *project.library_paths])
 
 
@@ -92,84 +107,109 @@ def _with_crates(
     package = {"name": "bot", "version": "0.1.0", "edition": "2021", "autobins": False}
     manifest = {"package": package, "bin": [{"name": "bot", "path": project.entry}], "dependencies": needs}
     (project.root / "Cargo.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")
-    yield from _by_cargo(project, "Cargo.toml", crates)
+    yield from _by_cargo(project, "Cargo.toml", crates, [])
 
 
-def _loosened(table: dict[str, Any]) -> dict[str, Any]:
-    """A manifest that takes any compatible version of a crate, and needs none for its tests."""
-    for key in ("dev-dependencies", "rust-version", "bench", "test", "example"):
-        if isinstance(table.get(key), dict | list | str):
-            del table[key]
-    for key, value in table.items():
-        if key in ("dependencies", "build-dependencies") and isinstance(value, dict):
-            for name, need in value.items():
-                need = value[name] = {"version": need} if isinstance(need, str) else need
-                if isinstance(need, dict) and (
-                    series := re.match(r"[=^~ ]*(0\.\d+|[1-9]\d*)", str(need.get("version")))
-                ):
-                    need["version"] = series[1]
-        elif isinstance(value, dict) and key not in ("profile", "features", "patch"):
-            _loosened(value)
-    return table
+class _Binary(NamedTuple):
+    package: str
+    manifest: Path
+    source: str
+    features: list[str]  # that it requires
+    is_default: bool
 
 
 def _by_cargo(
-    project: Project, manifest: str, crates: Mapping[Path, tuple[str, str]]
+    project: Project, manifest: str, crates: Mapping[Path, tuple[str, str]], chosen: list[str]
 ) -> Iterator[Step | str]:
-    own = {path.parent for path in project.root.glob("vendor/*/.cargo-checksum.json")}
-    for path in project.folder.rglob("Cargo.*"):
-        if path.name == "Cargo.lock" and path.is_file():  # it pins what its author could download
+    own = _crates_in(project.root / "vendor")
+    own = {path: release for path, release in own.items() if (path / ".cargo-checksum.json").exists()}
+    offered: dict[str, list[str]] = {}
+    for name, version in (own or crates).values():
+        offered.setdefault(name, []).append(version)
+    for path in list(project.folder.rglob("Cargo.lock")):
+        if path.is_file() and path.parent not in own:  # it pins what its author could download
             path.unlink()
-        elif path.name == "Cargo.toml" and path.parent not in own:
-            with suppress(ValueError, RecursionError, OSError):  # Cargo says better what is wrong with it
-                path.write_text(tomli_w.dumps(_loosened(tomllib.loads(path.read_text("utf-8")))), "utf-8")
+    yield from cargo_toml.fit(
+        [each for each in project.folder.rglob("Cargo.toml") if each.parent not in own], offered
+    )
     by_release = {"-".join(release): path for path, release in crates.items()}
     registry = project.root / "vendor" if own else folder_of_links(project.site, by_release)
     (work := project.root / WORK).mkdir(exist_ok=True)
     sysroot = _sysroot()
-    cargo = shutil.which("cargo", path=sysroot / "bin")
     sources = [
         "source.crates-io.replace-with='offered'",
         f"source.offered.directory={json.dumps(str(registry))}",
     ]
-    command: list[str | Path] = [
-        cargo or locate("cargo"),
-        "build",
-        "--release",
-        "--offline",
-        "--manifest-path",
-        manifest,
-    ]
-    command += ["-j1", "--message-format=json-render-diagnostics", *(f"--config={each}" for each in sources)]
     readable = [sysroot / "bin", sysroot / "lib", registry, *crates, *project.library_paths]
     env = {"CARGO_TARGET_DIR": str(work), "RUSTC": str(sysroot / "bin/rustc")}
     if flags := _compiled_crates(project):
         env["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
-    yield replace(compiler(command, readable, **env), output=work / "messages")
-    programs = _programs_made(project, work / "messages")
-    by_file = [name for name, (_, file) in programs.items() if file == project.root / project.entry]
-    default = re.search(r"""default-run\s*=\s*["']([^"']+)""", project.files.get(manifest, b"").decode())
-    is_by_file = by_file and not project.plan.program and not (default and project.plan.is_guess)
-    if is_by_file and (not project.plan.is_guess or PurePosixPath(project.entry).name == "main.rs"):
-        name = by_file[0]
-    else:
-        name = project.program_among(programs, default[1] if default else "")
-    yield f"The program is {name}."
-    programs[name][0].replace(project.root / BINARY)
-    remove_tree(work)  # its macros are shared libraries, which the program does not need
+
+    def cargo(*arguments: str | Path) -> Step:
+        program = shutil.which("cargo", path=sysroot / "bin") or locate("cargo")
+        command = [program, *arguments, "--offline", *(f"--config={each}" for each in sources)]
+        return replace(compiler(command, readable, **env), output=work / "messages")
+
+    yield replace(
+        cargo("metadata", "--no-deps", "--format-version=1", "--manifest-path", manifest), is_quiet=True
+    )
+    metadata = json.loads((work / "messages").read_bytes())
+    workspace = Path(metadata["workspace_root"], "Cargo.toml")
+    binaries = _binaries(project, metadata)
+    hints: list[Clue] = [
+        lambda name: not binaries[name].features,
+        lambda name: binaries[name].manifest == workspace,
+        lambda name: PurePosixPath(name).name == binaries[name].package,
+    ]
+    declared = [name for name, each in binaries.items() if each.is_default]
+    name = project.program_among({name: [each.source] for name, each in binaries.items()}, declared, hints)
+    binary, target = binaries[name], PurePosixPath(name).name
+    chosen.append(binary.source)
+    if workspace.is_relative_to(project.folder):
+        cargo_toml.keep_member(workspace, binary.manifest)
+    words = ["build", "--release", f"--bin={target}", *(f"--features={each}" for each in binary.features)]
+    step = cargo(
+        *words, "--manifest-path", binary.manifest, "-j1", "--message-format=json-render-diagnostics"
+    )
+    yield replace(step, shown_as=shlex.join(["cargo", *words, "--offline"]))
+    yield f"The program is {name}, from {binary.source}."
+    _program_made(project, work / "messages", target).replace(project.root / BINARY)
 
 
-def _programs_made(project: Project, messages: Path) -> dict[str, tuple[Path, Path]]:
-    """Each program's file and source, by name. A build script could forge a message, so none is trusted."""
+def _binaries(project: Project, metadata: dict[str, Any]) -> dict[str, _Binary]:
+    """A workspace's programs by name, which is PACKAGE/NAME where several have the same."""
+    pairs = [
+        (each, target)
+        for each in metadata["packages"]
+        for target in each["targets"]
+        if "bin" in target["kind"]
+    ]
+    counts = Counter(target["name"] for _, target in pairs)
+    defaults = cargo_toml.default_members(Path(metadata["workspace_root"], "Cargo.toml"))
     found = {}
+    for package, target in pairs:
+        name, manifest = target["name"], Path(package["manifest_path"])
+        # A member's default-run speaks only for that member.
+        is_lead = manifest.parent in defaults or len(metadata["packages"]) == 1
+        found[name if counts[name] == 1 else f"{package['name']}/{name}"] = _Binary(
+            package["name"],
+            manifest,
+            Path(os.path.relpath(target["src_path"], project.root)).as_posix(),
+            target.get("required-features", []),
+            is_lead and package.get("default_run") in (None, name),
+        )
+    return found
+
+
+def _program_made(project: Project, messages: Path, name: str) -> Path:
+    """A build script could forge a message, so none is trusted."""
     for line in messages.read_bytes().splitlines():
         with suppress(ValueError, KeyError, TypeError, OSError, RecursionError):
             message = json.loads(line)
-            if (file := Path(message["executable"]).resolve()).is_relative_to(
-                project.folder
-            ) and file.is_file():
-                found[str(message["target"]["name"])] = file, Path(message["target"]["src_path"])
-    return found
+            file = Path(message["executable"]).resolve()
+            if message["target"]["name"] == name and file.is_relative_to(project.folder) and file.is_file():
+                return file
+    raise BuildFailure("The build made no program.")
 
 
 def _modules(files: Mapping[str, bytes]) -> set[str]:
@@ -185,15 +225,16 @@ RUST = Language(
     how_to_install="Install Debian's rustc and cargo.",
     echo='fn main() { for line in std::io::stdin().lines() { println!("{}", line.unwrap()); } }',
     telltale=r"^fn main\(",
-    main_pattern=re.compile(rb"\bfn\s+main\s*\(", re.M),
+    main_pattern=_MAIN,
     version=lambda: ask("rustc", "--version"),
     recipes=_recipes,
     run=run_binary,
     lone_file_name=lambda text: "main.rs",
     build_files=("Cargo.toml",),
     used_by_others=_modules,
+    fingerprint=lambda: (ask("cargo", "--version"), list(_debian_crates().values())),
     bundled_libraries=lambda: [" ".join(each) for each in _debian_crates().values() if each[0] in _PUBLISHED],
     list_libraries=_libraries_in,
     missing_library=r"no matching package[^`]*`([\w-]+)`|for the requirement `([^`]+)`"
-    r"|(?:undeclared crate or module|unlinked crate|missing crate|find crate for) `(\w+)`",
+    r"|(?:undeclared crate or module|unlinked crate|missing crate|find crate for|no external crate) `(\w+)`",
 )

@@ -1,0 +1,127 @@
+"""Fits a project's Cargo.toml files to the crates on offer.
+
+Cargo demands every crate that a workspace names, needed or not. So those that we lack are taken out, and the
+compiler complains only of one that the bot really uses.
+"""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import tomli_w
+
+_Table: TypeAlias = dict[str, Any]
+_NOT_FOR_THE_BOT = ("dev-dependencies", "dev_dependencies", "bench", "test", "example")
+
+
+def fit(paths: Collection[Path], offered: Mapping[str, Collection[str]]) -> list[str]:
+    """Rewrites the files, given the versions of each crate on offer. Returns lines for the log."""
+    manifests = {path: table for path in paths if (table := _read(path))}
+    fitter = _Fitter(offered)
+    # A workspace comes before its members, which inherit from it.
+    for path in sorted(manifests, key=lambda each: len(each.parts)):
+        with suppress(ValueError, RecursionError, OSError, TypeError, AttributeError):
+            fitter.fit(manifests[path], path.parent)
+            path.write_text(tomli_w.dumps(manifests[path]), "utf-8")
+    lacking = ", ".join(sorted(fitter.lacking))[:400]
+    return [*sorted(fitter.stand_ins)[:5], *[f"Left out, since not on offer: {lacking}."] * bool(lacking)]
+
+
+def _read(path: Path) -> _Table:
+    with suppress(ValueError, RecursionError, OSError):  # Cargo says better what is wrong with it
+        return tomllib.loads(path.read_text("utf-8"))
+    return {}
+
+
+def default_members(workspace: Path) -> list[Path]:
+    """The folders of the packages that `cargo run` chooses from, unless that is all of them."""
+    table = _read(workspace)
+    names = table.get("workspace", {}).get("default-members", ["."] * ("package" in table))
+    return [workspace.parent / name for name in names]
+
+
+def keep_member(workspace: Path, member: Path) -> None:
+    """Leaves a workspace with one member, to which Cargo adds those that it depends on."""
+    table = _read(workspace)
+    if "workspace" in table and member.is_relative_to(workspace.parent):
+        table["workspace"]["members"] = [member.parent.relative_to(workspace.parent).as_posix()]
+        table["workspace"].pop("default-members", None)
+        workspace.write_text(tomli_w.dumps(table), "utf-8")
+
+
+def _series(version: str) -> str:
+    """The part of a version or a requirement that compatible releases share, if it has one."""
+    found = re.match(r"[=^~ ]*(0\.\d+|[1-9]\d*)", version)
+    return found[1] if found else ""
+
+
+def _sections(manifest: _Table) -> Iterator[_Table]:
+    yield manifest.get("workspace", {})
+    yield manifest
+    yield from manifest.get("target", {}).values()
+
+
+class _Fitter:
+    def __init__(self, offered: Mapping[str, Collection[str]]) -> None:
+        self._offered = offered
+        self._patched: set[str] = set()
+        self._not_inherited: set[str] = set()
+        self.lacking: set[str] = set()
+        self.stand_ins: set[str] = set()
+
+    def fit(self, manifest: _Table, folder: Path) -> None:
+        workspace = manifest.get("workspace", {})
+        for package in (manifest.get("package", {}), workspace.get("package", {})):
+            package.pop("rust-version", None)
+        for key in {"members", "default-members"} & workspace.keys():
+            workspace[key] = [each for each in workspace[key] if "*" in each or (folder / each).is_dir()]
+        for patches in manifest.get("patch", {}).values():
+            for name in [name for name, need in patches.items() if "path" not in need]:
+                del patches[name]
+            self._patched.update(patches)
+        gone = {}
+        for section in _sections(manifest):
+            for key in _NOT_FOR_THE_BOT:
+                section.pop(key, None)
+            for needs in (section.get(key, {}) for key in ("dependencies", "build-dependencies")):
+                for name, given in list(needs.items()):
+                    need = needs[name] = {"version": given} if isinstance(given, str) else given
+                    if not self._can_have(name, need, folder):
+                        gone[name] = needs.pop(name)
+                        self._not_inherited.update([name] * (section is workspace))
+        self.lacking.update(gone)
+        _forget(gone, manifest)
+
+    def _can_have(self, name: str, need: _Table, folder: Path) -> bool:
+        if need.get("workspace"):
+            return name not in self._not_inherited
+        if "path" in need:
+            return bool((folder / need["path"]).is_dir())
+        if (crate := need.get("package", name)) in self._patched:
+            return True
+        if not (versions := self._offered.get(crate)):
+            return False
+        for key in ("git", "branch", "tag", "rev"):
+            need.pop(key, None)
+        wanted = _series(str(need.get("version", "")))
+        if wanted and wanted not in map(_series, versions):
+            self.stand_ins.add(f"{crate} {max(versions)} stands in for {wanted[:20]}.")
+            wanted = ""
+        need["version"] = wanted or "*"
+        return True
+
+
+def _forget(gone: Mapping[str, _Table], manifest: _Table) -> None:
+    """Takes crates out of its features. An optional one was a feature too, which others may still name."""
+    features = manifest.get("features", {})
+    for name, enabled in features.items():
+        features[name] = [
+            each
+            for each in enabled
+            if each in gone or re.split(r"[?/]", each.removeprefix("dep:"))[0] not in gone
+        ]
+    if optional := [name for name, need in gone.items() if need.get("optional")]:
+        manifest["features"] = {name: [] for name in optional} | features
