@@ -27,7 +27,6 @@ from submissions.values import BuildPlan
 _DEFINES_THINK = re.compile(rb"\b(?:def|function)\s+think\b|\bthink\s*[=:]")
 _STARTS_PROGRAMS = re.compile(rb"\b(?:subprocess\.|child_process|os\.system)")
 _MAKE_RULE = re.compile(rb"[\w./-]+(?: [\w./-]+\.d)? ?:\s")  # how gcc's .d files begin, unlike D's
-_BUILD_FILE_BYTES = 20_000  # that are searched for each source
 _PAPERWORK = re.compile(r"(?i)\..*|(readme|licen[sc]e|copying).*|.*\.(md|pdf|docx?|rst)|judge\.toml")
 
 
@@ -138,13 +137,15 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
 
 def _governed(sources: Mapping[str, Language], files: Mapping[str, bytes], depth: int) -> set[str]:
     """The sources that a build file above them builds, of those that are nested no deeper than `depth`."""
-    found = set()
+    found: set[str] = set()
     for language in {each.name: each for each in sources.values()}.values():
         own = [name for name in sources if sources[name] is language]
         for build_file in files:
             if language.is_build_file(build_file) and build_file.count("/") <= depth:
-                folder, text = posixpath.dirname(build_file), files[build_file][:_BUILD_FILE_BYTES]
-                found |= {name for name in own if _is_in(name, folder) and language.governs(text, name)}
+                folder = posixpath.dirname(build_file)
+                found.update(
+                    language.governs(files[build_file], [name for name in own if _is_in(name, folder)])
+                )
     return found
 
 
@@ -168,8 +169,8 @@ def _build_files(
     found = [
         name
         for name in files
+        if entry.startswith(name[: name.rfind("/") + 1]) and _is_in(name, manifest.root or "")
         if manifest.build is None and language.is_build_file(name)
-        if _is_in(entry, posixpath.dirname(name)) and _is_in(name, manifest.root or "")
     ]
     depth = min((name.count("/") for name in found), default=0)
     return [

@@ -169,7 +169,8 @@ class Language:
     hides_shebang: bool = True  # as a // comment, since its compiler would stop at a #! line
     finds_main: bool = False  # its build does, so an upload need not settle that
     build_files: tuple[str, ...] = ()  # patterns of names, the preferred one first
-    governs: Callable[[bytes, str], bool] = lambda build_file, name: True  # whether it can build that source
+    # Which of the sources below it a build file with this text can build.
+    governs: Callable[[bytes, Collection[str]], Collection[str]] = lambda build_file, sources: sources
     also_builds: tuple[str, ...] = ()  # languages whose files its projects may hold
     used_by_others: Callable[[Mapping[str, bytes]], Collection[str]] = lambda files: ()
     think_host: str = ""  # the language of the host that calls its `think` functions, if it may have any

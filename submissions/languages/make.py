@@ -5,7 +5,7 @@ import posixpath
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -34,6 +34,7 @@ _COMPILES = re.compile(
     rb"(?im)\.(?:c|cc|cpp|cxx|o)\b|\b(?:g?cc|cxx|clang|cmake)\b|[gc]\+\+|\(MAKE\)|^include |add_"
 )
 _SHARED_LIBRARY = re.compile(r".*\.(so(\.\d+)*|dll|dylib)")
+_FILE_SYMBOL = re.compile(rb"\0([^\0/]{1,200}\.c[cpx+]{0,2})(?=\0)")
 _SANITIZED = re.compile(rb"__[atm]san_init|lib[atl]san\.so")
 _LIBRARIES = ".libraries"  # in the root: a copy of each of its shared libraries
 
@@ -52,11 +53,12 @@ def missing_tool(build_file: str) -> str | None:
     return next((each for each in needed if not shutil.which(each)), None)
 
 
-def may_build(build_file: bytes, source: str) -> bool:
+def may_build(build_file: bytes, sources: Collection[str]) -> Collection[str]:
     """A Makefile may be only a list of chores. By its built-in rules, a source's name is enough."""
-    target = re.compile(rb"\b%b\b" % re.escape(PurePosixPath(source).stem.encode()))
-    words = re.sub(rb"(?m)^\t.*", b"", build_file)
-    return bool(_COMPILES.search(build_file) or target.search(words))
+    if _COMPILES.search(build_file):
+        return sources
+    words = set(re.findall(r"[\w-]+", re.sub(r"(?m)^\t.*", "", build_file.decode(errors="replace"))))
+    return [name for name in sources if PurePosixPath(name).stem in words]
 
 
 def steps(project: Project, build_file: str) -> Iterator[Step | str]:
@@ -115,7 +117,10 @@ def _bot_among(project: Project, programs: list[Path], has_failed: bool) -> str:
     """Raises `BuildFailure` if none is the bot, so that its sources are compiled another way."""
     whole = project.whole()
     mains = [name for name in whole.named(*_SOURCE_SUFFIXES) if MAIN.search(whole.files[name])]
-    origins = {_name(project, path): _origins(project, path, mains) for path in programs}
+    records = {path.parent.stem: path for path in (project.root / WORK).rglob("*.dir/DependInfo.cmake")}
+    origins = {
+        _name(project, path): _origins(project, path, mains, records.get(path.stem)) for path in programs
+    }
     program = project.program_among(origins)
     sources = origins[program]
     if not project.plan.program:
@@ -133,15 +138,14 @@ def _bot_among(project: Project, programs: list[Path], has_failed: bool) -> str:
     return program
 
 
-def _origins(project: Project, program: Path, mains: list[str]) -> list[str]:
+def _origins(project: Project, program: Path, mains: list[str], record: Path | None) -> list[str]:
     """The sources that its main may be in: by CMake's record of it, or else by its symbol table."""
-    for record in (project.root / WORK).rglob("DependInfo.cmake"):
-        if record.parent.name == f"{program.stem}.dir":
-            paths = re.findall(r'"([^"\n]+)"', record.read_text("utf-8", "replace"))
-            used = {os.path.normpath(path) for path in paths}
-            return [name for name in mains if os.path.normpath(project.root / name) in used]
-    content = program.read_bytes()
-    return [name for name in mains if b"\0%b\0" % posixpath.basename(name).encode() in content]
+    if record:
+        paths = re.findall(r'"([^"\n]+)"', record.read_text("utf-8", "replace"))
+        used = set(map(os.path.normpath, paths))
+        return [name for name in mains if os.path.normpath(project.root / name) in used]
+    names = set(_FILE_SYMBOL.findall(program.read_bytes()))
+    return [name for name in mains if posixpath.basename(name).encode() in names]
 
 
 def _kind(path: Path) -> bytes:
