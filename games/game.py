@@ -66,6 +66,7 @@ class Game(Generic[SettingsT]):
     # Whether a `cmd:` program may play match after match in one process. Its first prompt must reset it.
     keeps_commands: Callable[[SettingsT], bool] | None = None
     requirements: Sequence[str] = ()  # for pip: what it needs that its package installs only as an extra
+    digest: str = ""  # of a game folder's referee. A plug-in has none
     max_answers: int = 500_000  # in one match. A referee that asks for more is taken to be in a loop
 
     def __post_init__(self) -> None:
@@ -82,6 +83,11 @@ class Game(Generic[SettingsT]):
     def is_stateless(self) -> bool:
         """Whether a bot is a `think` file that is run anew for every call. Otherwise it is a program."""
         return self.style == "function" and not self.stateful
+
+    @property
+    def address(self) -> str:
+        """Its name in the addresses of its files, which for a game folder tells the version too."""
+        return f"{self.name}@{self.digest}" if self.digest else self.name
 
     def for_trial(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """A contest's settings, lowered to `trial_settings`."""

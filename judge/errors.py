@@ -15,4 +15,4 @@ class StoreError(Exception):
 
 
 class RefereeFault(BaseException):
-    """A referee that would never end. It is no `Exception`, which the referee's own code might catch."""
+    """A referee that failed, or would never end. It is no `Exception`, which its own code might catch."""

@@ -34,8 +34,11 @@ class Child(Protocol):
     def send(self, request: bytes, is_last: bool) -> None:
         """Never blocks: the rest goes as the program reads. After the last request, stdin is closed."""
 
-    def receive(self) -> bytes:
-        """More of its output. It waits for at most PATROL_MS, and may come back sooner with nothing."""
+    def receive(self, wait_ms: int = PATROL_MS) -> bytes:
+        """More of its output. It may come back sooner with nothing."""
+
+    def descriptors(self) -> tuple[list[int], list[int]]:
+        """Those to read and to write on which `receive` would wait, if it waits on any."""
 
     def read_log(self) -> None:
         """Keeps its stderr from filling up while nothing is received."""

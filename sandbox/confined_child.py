@@ -3,7 +3,6 @@
 import os
 import select
 import signal
-from contextlib import suppress
 
 from sandbox import reaper
 from sandbox.child import CHUNK, PATROL_MS, spawn
@@ -30,7 +29,8 @@ class ConfinedChild:
         self._poller = select.poll()
         for descriptor in (self._stdin.fileno(), self._stdout, self._stderr):
             os.set_blocking(descriptor, False)
-        for descriptor in (self._stdout, self._stderr, self._gate.fd):
+        self._open = {self._stdout, self._stderr, self._gate.fd}
+        for descriptor in self._open:
             self._poller.register(descriptor, select.POLLIN)
 
     @property
@@ -62,9 +62,12 @@ class ConfinedChild:
         if is_last and not self._unsent:
             self._stdin.close()
 
-    def receive(self) -> bytes:
+    def descriptors(self) -> tuple[list[int], list[int]]:
+        return list(self._open), [self._stdin.fileno()] if self._is_writing else []
+
+    def receive(self, wait_ms: int = PATROL_MS) -> bytes:
         output, self.has_hung_up = b"", False
-        for descriptor, events in self._poller.poll(PATROL_MS):
+        for descriptor, events in self._poller.poll(wait_ms):
             if descriptor == self._stdout:
                 if not (output := self._read(descriptor)):
                     self.has_hung_up = True
@@ -75,7 +78,7 @@ class ConfinedChild:
             elif events & select.POLLIN:
                 self._gate.answer()
             else:
-                self._poller.unregister(descriptor)
+                self._forget(descriptor)
                 self.has_hung_up = True
         return output
 
@@ -88,9 +91,13 @@ class ConfinedChild:
         except BlockingIOError:
             return b""
         if not data:
-            with suppress(KeyError):
-                self._poller.unregister(descriptor)
+            self._forget(descriptor)
         return data
+
+    def _forget(self, descriptor: int) -> None:
+        if descriptor in self._open:
+            self._open.remove(descriptor)
+            self._poller.unregister(descriptor)
 
     def pause(self) -> None:
         os.kill(self.pid, signal.SIGSTOP)

@@ -66,9 +66,12 @@ class PortableChild:
         if is_last:
             self._requests.put(None)
 
-    def receive(self) -> bytes:
+    def descriptors(self) -> tuple[list[int], list[int]]:
+        return [], []
+
+    def receive(self, wait_ms: int = PATROL_MS) -> bytes:
         try:
-            output = self._output.get(timeout=PATROL_MS / 1000)
+            output = self._output.get(timeout=wait_ms / 1000)
         except Empty:
             return b""
         self.has_hung_up = not output

@@ -5,6 +5,7 @@ it uses meanwhile is charged to its next answer. A sleeper is caught by its *idl
 it neither ran nor waited for a core or the disk, which no load on the host can add to.
 """
 
+import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -73,6 +74,7 @@ class Process:
         self.pid = self._child.pid
         self._meter = self._child.meter
         self._charged_ns = self._sampled_cpu_ns = self._unpatrolled_ns = 0
+        self._started_ns = self._patrolled_ns = monotonic_ns()
 
     def without_paths(self, text: str) -> str:
         """Its own words, with its files named as in the upload: neither by their copy nor by their build."""
@@ -113,6 +115,38 @@ class Process:
             raise
         self._settle(started_ns)
         return answer
+
+    def feed(self, data: bytes, last: bool = False) -> None:
+        """With `poll`, for a program that runs beside another, in place of exchanges."""
+        self._child.send(data, last)
+
+    @property
+    def descriptors(self) -> tuple[list[int], list[int]]:
+        """Those to read and to write that show when `poll` has something to do. There may be none."""
+        return self._child.descriptors()
+
+    def poll(self, limit_s: float, max_bytes: int) -> bytes:
+        """Its new output, without waiting. `limit_s` is for its whole run, and sleeping is no failure.
+
+        Once `exit_status` is set, that was the last of it.
+        """
+        self._limit_s, self._idle_limit_s, self._denied_before = limit_s, math.inf, []
+        output = self._child.receive(0)
+        if due := monotonic_ns() - self._patrolled_ns >= _PATROL_NS:
+            self._idle_ns = 0
+        try:
+            if due:
+                self._patrol(answered=False)
+                self.usage.idle_s += self._idle_ns / 1e9
+            if (due or self._child.has_hung_up) and self._has_ended():
+                output += self._rest_of_output(max_bytes - len(output))
+            self._check_clock(self._meter.cpu_ns())
+        finally:
+            self.usage.cpu_s = self._meter.cpu_ns() / 1e9
+            self.usage.wall_s = (monotonic_ns() - self._started_ns) / 1e9
+        if len(output) > max_bytes:
+            raise Failure(Cause.OUTPUT, "It wrote more than the limit for a whole run.")
+        return output
 
     def take_leave(self, message: bytes) -> None:
         """Delivers a last message, and allows a moment for the log. Whatever happens then is no fault."""
@@ -159,19 +193,26 @@ class Process:
         self.exit_status = self._child.exit_status()
         return self.exit_status is not None
 
-    def _last_answer(self, frame: Frame, max_bytes: int) -> int | None:
-        assert self.exit_status is not None
-        self._unread += self._child.drain(max_bytes - len(self._unread))
+    def _rest_of_output(self, max_bytes: int) -> bytes:
+        output = self._child.drain(max_bytes)
         if self._child.was_killed_from_outside():
             raise SandboxError("A program was killed from outside, perhaps for the host's lack of memory.")
+        return output
+
+    def _last_answer(self, frame: Frame, max_bytes: int) -> int | None:
+        self._unread += self._rest_of_output(max_bytes - len(self._unread))
         # What a crash cut short is no answer, and the crash is the more useful thing to report.
         length = frame(self._unread, self.exit_status == 0 or self._policy.workshop is not None)
         if length is not None or len(self._unread) > max_bytes:
             return length
         self._check_clock(self._meter.cpu_ns())
         self._check_scratch(None)
+        raise self.why_ended()
+
+    def why_ended(self) -> Failure:
+        assert self.exit_status is not None
         denied = self.denied[-1:] if self.denied is not self._denied_before else []
-        raise explain_exit(self.exit_status, self.log.last_words(), denied, self._child.advice)
+        return explain_exit(self.exit_status, self.log.last_words(), denied, self._child.advice)
 
     def _patrol(self, answered: bool) -> None:
         is_busy = self._meter.cpu_ns() - self._sampled_cpu_ns > 0.9 * (monotonic_ns() - self._patrolled_ns)

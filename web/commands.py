@@ -14,6 +14,7 @@ from judge.cli.options import (
     jobs_option,
     json_logs_option,
     memory_option,
+    open_game,
     redis_option,
     require_linux,
 )
@@ -173,25 +174,31 @@ def demo(data: Path, **options: Any) -> None:
     metavar="FORMAT",
     help="html, or one that the game exports, such as pgn for chess. [default: by --out, or else html]",
 )
-def view(replay: Path, out: Path | None, suffix: str | None) -> None:
+@click.option("--game", "game_path", metavar="PATH", help="A game's folder or zip, for its own viewer.")
+def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | None) -> None:
     """Write a replay as one self-contained HTML file, or in a format of its game.
 
     \b
     Example:
       judge view match.replay --out match.html
     """
+    from judge.matches.game_record import stand_in
     from web.rendering.replay_downloads import export_text
     from web.rendering.replay_player import read_any_replay, standalone_page
 
     data = read_any_replay(read_packed(replay))
-    formats, ending = ["html", *load_game(data["game"]).exports], out.suffix[1:].lower() if out else ""
+    if data.pop("is_folder", False) and not game_path:
+        game = stand_in(data["game"][:100], 0, {}, None)
+    else:
+        game = open_game(game_path) if game_path else load_game(data["game"])
+    formats, ending = ["html", *game.exports], out.suffix[1:].lower() if out else ""
     suffix = (suffix or (ending if ending in formats else "html")).lower()
     if suffix not in formats:
         raise unknown(f"{data['game']} format", suffix, formats)
     out = out or replay.with_suffix(f".{suffix}")
     if out.resolve() == replay.resolve():
         raise InputError("That would overwrite the replay. Name another file with --out.")
-    write_file(out, (standalone_page(data) if suffix == "html" else export_text(data, suffix)).encode())
+    write_file(out, (standalone_page(data, game) if suffix == "html" else export_text(data, suffix)).encode())
     click.echo(out)
 
 

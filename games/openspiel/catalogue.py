@@ -10,7 +10,7 @@ from msgspec import Struct
 PREFIX = "openspiel."
 
 
-class Listing(Struct, frozen=True, forbid_unknown_fields=True):
+class CatalogueEntry(Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     summary: str
     seats: tuple[int, ...]
@@ -21,7 +21,7 @@ class Listing(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Catalogue(Struct, frozen=True):
-    games: dict[str, Listing]
+    games: dict[str, CatalogueEntry]
     left_out: dict[str, str]
 
 

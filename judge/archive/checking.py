@@ -26,6 +26,7 @@ from judge.contests.seeds import stage_seeds
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Roll, Score, read_format
 from judge.matches import replays
+from judge.matches.game_record import stand_in
 from judge.matches.values import Match
 from submissions import Attachment, Source
 
@@ -33,6 +34,9 @@ PROVED = (
     "Every match follows the rules, on the seed that the secret gives it. The fields follow from the roster,"
     " and the draw, the standings and who went on follow from the matches."
 )
+PROVED_WITHOUT_A_REFEREE = PROVED.replace("follows the rules, on", "fits its checksum, and has")
+REFEREE_NOT_RUN = "that the moves are legal and give the scores, unless you give the game's folder as --game"
+TESTER_NOT_RUN = "that the tester gave these scores, since it needs the bot. `judge reproduce` runs both"
 _BOTS_NOT_RUN = (
     "that the bots made these moves, or had these time-outs and crashes. `judge reproduce` tests that, given"
     " a bot's source"
@@ -112,7 +116,10 @@ class _StageCheck:
         self._archive, self._manifest, self._number = archive, archive.manifest, number
         self._stage: ArchivedStage = archive.manifest.stages[number]
         try:
-            self._game = load_game(self._manifest.game)
+            stage, name = self._stage, self._manifest.game
+            self._game = (
+                stand_in(name, stage.rules, stage.settings, stage.game) if stage.game else load_game(name)
+            )
         except UnknownGame as error:
             raise InputError(f"The archive cannot be checked here: {error}") from error
         self._format = read_format(self._stage.format, self._stage.options, self._game.seats)
@@ -207,14 +214,14 @@ class _StageCheck:
             raise self._flaw(f"{title} is missing: there is no {match.file}.")
         if fixture in self._results or len(match.players) != field.seats:
             raise self._flaw(f"{title} is listed twice, or has the wrong number of seats.")
-        blank = Match(self._manifest.game, self._stage.rules, self._stage.settings, (), 0)
+        blank = replace(Match.of(self._game, self._stage.settings), rules=self._stage.rules)
         try:
             expected = self._format.match(field, fixture, blank, self._programs)
         except (KeyError, ValueError, IndexError):
             raise self._flaw(f"{title} is none that this format plays among these entrants.") from None
         try:
             replay = replays.unpack(packed)
-            for what in ("game", "rules", "programs", "seed", "settings"):
+            for what in ("game", "rules", "referee", "programs", "seed", "settings"):
                 if (found := getattr(replay.match, what)) != (wanted := getattr(expected, what)):
                     raise self._flaw(
                         f"{title} has the {what} {found!s:.300}, but should have {wanted!s:.300}."

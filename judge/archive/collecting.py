@@ -11,6 +11,7 @@ from judge.archive import manifest
 from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
 from judge.contests.contest import Contest
 from judge.errors import InputError
+from judge.folders.tools import zipped
 from judge.matches.replays import Replay, unpack
 from judge.store import Database, boards, contests, entrants, results, uploads
 from judge.store.boards import Board, Content
@@ -85,6 +86,7 @@ def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedSta
         format_version=stage.rules.version,
         advance=contest.config.stages[number].advance,
         rules=epoch.rules,
+        game=epoch.game if epoch.referee else None,
         settings=epoch.settings,
         started_at=stage.started_at,
         deadline=stage.deadline,
@@ -119,6 +121,13 @@ def replays_of(
             assert record
             names = [archived.names[archived.players[player].entrant] for player in match.players]
             yield stage, match, unpack(results.recording(db, record).replay).copy_for(names, {})
+
+
+def referees_of(db: Database, archived: Manifest) -> Iterator[tuple[str, bytes]]:
+    """An uploaded game in each version that played, for `judge verify --game`. It goes with the sources."""
+    if any(player.entry for player in archived.players.values()):
+        for digest in {stage.game.digest for stage in archived.stages if stage.game}:
+            yield f"sources/game-{digest[:7]}.zip", zipped(uploads.source(db, digest).files)
 
 
 def sources_of(db: Database, archived: Manifest) -> Iterator[tuple[str, IO[bytes]]]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from judge.formats import Roll, Row
+from judge.matches.game_record import GameRecord
 from submissions import BuildPlan
 
 FORMAT = 2
@@ -73,6 +74,7 @@ class ArchivedStage(Struct, frozen=True, kw_only=True):
         ArchivedStandings | None
     )  # those that filled the next stage, if a ruling has changed them since
     matches: list[ArchivedMatch]
+    game: GameRecord | None = None  # of a game folder, which nobody has installed
 
 
 class Manifest(Struct, frozen=True, kw_only=True):

@@ -75,7 +75,7 @@ def _play(lineup: Lineup, comparison: Comparison, others: list[Source]) -> Findi
     played: dict[int, GameResult] = {}
     faults = FaultTally(lineup.names)
     with lineup.executor() as executor, progress_bar("Games", comparison.max_games) as count_one:
-        runner = Runner(executor, [*lineup.sources, *others], lineup.game.is_stateless)
+        runner = Runner(executor, [*lineup.sources, *others], lineup.game)
 
         def match_of(fixture: Fixture) -> Match:
             programs = (runner.programs[player] for player in fixture.players)

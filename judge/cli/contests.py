@@ -1,5 +1,6 @@
 """judge contest"""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ from judge.cli.output import print_json, print_table, printable
 from judge.contests import creating
 from judge.contests.config import read_toml
 from judge.contests.contest import listed
+from judge.contests.uploading_games import find_or_add_game
 from judge.errors import InputError
 from judge.store import Database
 from judge.text.validation import read_text
@@ -31,12 +33,13 @@ def add(file: Path, data: Path, as_json: bool) -> None:
       judge contest add summer.toml
     """
     text = read_text(file)
-    try:
-        config = read_toml(text, file.parent)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from error
-    db = Database(data)
-    added = creating.create(db, config, "the command line")
+    db, actor = Database(data), "the command line"
+    with db.transaction():  # a game that it names by its path is kept only together with the contest
+        try:
+            config = read_toml(text, file.parent, partial(find_or_add_game, db, file.parent, actor))
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from error
+        added = creating.create(db, config, actor)
     for caution in creating.cautions(db, added):
         click.echo(f"Note: {caution}", err=True)
     if as_json:

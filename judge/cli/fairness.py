@@ -45,7 +45,7 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
 
     shares: dict[str, list[float]] = defaultdict(lambda: [0.0] * seats)
     with lineup.executor() as executor, progress_bar("Matches", len(fixtures)) as count_one:
-        runner = Runner(executor, lineup.sources, game.is_stateless)
+        runner = Runner(executor, lineup.sources, game)
 
         def match_of(fixture: Fixture) -> Match:
             programs = tuple(runner.programs[player] for player in fixture.players)

@@ -14,6 +14,7 @@ import platformdirs
 
 from games import Game, load_game
 from judge.errors import InputError
+from judge.folders.game import FolderGame, game_of, is_game_path, read_path
 from judge.matches.bots import read_argument
 from judge.text.validation import game_settings, read_value
 from judge.work.executor import Executor
@@ -88,6 +89,13 @@ no_sandbox_option = click.option(
     help="Run bots unconfined, as Windows and macOS must. Only for bots that you trust."
     " Also JUDGE_NO_SANDBOX=1.",
 )
+game_option = click.option(
+    "--game",
+    "game_paths",
+    multiple=True,
+    metavar="PATH",
+    help="The game's folder or zip, in the version that played. Its referee is run, in the sandbox.",
+)
 json_logs_option = click.option(
     "--json-logs", is_flag=True, help="Write the log as a line of JSON per event."
 )
@@ -129,6 +137,22 @@ def require_linux() -> None:
 def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: int | None = None) -> Setup:
     if not confined:
         click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
+    remove_abandoned(Site(cache := _cache_folder()).scratch_root)
+    return Setup(str(cache.resolve()), (str(_data_folder()),), confined, libraries, memory_mb=memory_mb)
+
+
+def open_game(name: str) -> Game[Any]:
+    """An installed game, or a game folder by its path."""
+    return game_of(read_path(Path(name)), _cache_folder()) if is_game_path(name) else load_game(name)
+
+
+def allow_games(paths: Sequence[str], no_sandbox: bool, libraries: str | None) -> list[FolderGame]:
+    """For --game: lets this process run the referees of these folders."""
+    games = [game_of(read_path(Path(path)), _cache_folder()) for path in paths]
+    return [game.allow(playing_setup(no_sandbox, libraries).workshop()) for game in games]
+
+
+def _cache_folder() -> Path:
     chosen = os.environ.get("XDG_CACHE_HOME")  # on any system
     cache = Path(chosen, "judge") if chosen else platformdirs.user_cache_path("judge", appauthor=False)
     try:
@@ -137,8 +161,7 @@ def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: 
         raise InputError(
             f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder."
         ) from error
-    remove_abandoned(Site(cache).scratch_root)
-    return Setup(str(cache.resolve()), (str(_data_folder()),), confined, libraries, memory_mb=memory_mb)
+    return cache
 
 
 def playing_setup(no_sandbox: bool, libraries: str | None = None, memory_mb: int | None = None) -> Setup:
@@ -177,10 +200,11 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
     @json_option
     @wraps(command)
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
-        chosen = load_game(game)
+        chosen = open_game(game)
         settings = read_settings(chosen, changes)
         chosen = chosen.under(settings)
-        bots = bots or tuple(f"house:{name}" for name in chosen.house_bots())
+        if not (bots := bots or tuple(f"house:{name}" for name in chosen.house_bots())):
+            raise InputError(f"{chosen.title} has no house bots, so name the bots to play.")
         names, sources = read_bots(chosen, bots, redis := options.pop("redis"))
         if (seed := options.pop("seed")) == 0 and chosen.usual_seats == 1:
             raise InputError("Seed 0 names no case. Use any other.")

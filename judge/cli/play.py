@@ -9,6 +9,7 @@ import msgspec
 from judge.cli.options import Lineup, plays_bots
 from judge.cli.output import explain_fault, number, print_json, print_table, printable, write_file
 from judge.errors import InputError
+from judge.folders.game import FolderGame
 from judge.formats import Fixture
 from judge.matches.arena import Arena
 from judge.matches.replays import unpack
@@ -61,12 +62,10 @@ def _play(lineup: Lineup) -> Result:
     if lineup.redis:
         with lineup.executor() as executor:
             fixture = Fixture(tuple(range(len(programs))), "")
-            return next(Runner(executor, lineup.sources, game.is_stateless).play([fixture], lambda _: match))[
-                1
-            ]
+            return next(Runner(executor, lineup.sources, game).play([fixture], lambda _: match))[1]
     stay_on_core()
     with Arena(lineup.setup.workshop()) as arena, watching():
-        for source in lineup.sources:
+        for source in (*lineup.sources, *([game.rules] if isinstance(game, FolderGame) else [])):
             arena.workshop.keep(source)
         return arena.play_one(match)
 

@@ -8,7 +8,15 @@ import click
 import msgspec
 
 from judge.archive import checking, packing
-from judge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup, read_bots
+from judge.cli.options import (
+    allow_games,
+    game_option,
+    json_option,
+    libraries_option,
+    no_sandbox_option,
+    playing_setup,
+    read_bots,
+)
 from judge.cli.output import explain_fault, print_json, printable, progress_bar
 from judge.errors import InputError
 from judge.matches import replays
@@ -36,6 +44,7 @@ def _seat_in(replay: replays.Replay, given: int | None) -> int:
     "--dump", type=click.IntRange(1), metavar="MOVE", help="Run nothing, and print this move's input."
 )
 @click.option("--log", is_flag=True, help="Show the bot's log.")
+@game_option
 @libraries_option
 @no_sandbox_option
 @json_option
@@ -45,6 +54,7 @@ def reproduce(
     seat: int | None,
     dump: int | None,
     log: bool,
+    game_paths: tuple[str, ...],
     libraries: str | None,
     no_sandbox: bool,
     as_json: bool,
@@ -58,6 +68,7 @@ def reproduce(
       judge reproduce match.replay house:predictor --seat 1
     """
     recorded = replays.unpack(replays.read_packed(replay))
+    allow_games(game_paths, no_sandbox, libraries)
     game = replays.Replayer(recorded).game
     seat = _seat_in(recorded, seat)
     if dump:
@@ -101,8 +112,19 @@ def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool,
 @click.argument("path", metavar="REPLAY_OR_ARCHIVE", type=click.Path(exists=True, path_type=Path))
 @click.option("--secret-hash", metavar="HEX", help="The hash that the contest showed when it opened.")
 @click.option("--digest", metavar="HEX", help="The digest of its replays that it showed at its end.")
+@game_option
+@libraries_option
+@no_sandbox_option
 @json_option
-def verify(path: Path, secret_hash: str | None, digest: str | None, as_json: bool) -> None:
+def verify(
+    path: Path,
+    secret_hash: str | None,
+    digest: str | None,
+    game_paths: tuple[str, ...],
+    libraries: str | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
     """Check a replay or a contest's archive by the rules, and name the first thing that does not follow.
 
     No bot is run, and nothing in the file is executed. The exit status is 1 if it does not hold.
@@ -111,6 +133,7 @@ def verify(path: Path, secret_hash: str | None, digest: str | None, as_json: boo
     Example:
       judge verify match.replay
     """
+    given = {game.digest: game for game in allow_games(game_paths, no_sandbox, libraries)}
     if packing.is_archive(path):
         with packing.Reader(path) as archive:
             total = archive.manifest.match_count
@@ -121,6 +144,7 @@ def verify(path: Path, secret_hash: str | None, digest: str | None, as_json: boo
             "secret_hash": archive.manifest.secret_hash,
             "digest": archive.manifest.digest,
         }
+        referees = {stage.game.digest for stage in archive.manifest.stages if stage.game}
         proved, unproved = checking.PROVED, checking.unproved(bool(secret_hash), bool(digest))
     elif secret_hash or digest:
         raise InputError("--secret-hash and --digest belong to a contest's archive, and this is not one.")
@@ -128,6 +152,14 @@ def verify(path: Path, secret_hash: str | None, digest: str | None, as_json: boo
         replay = replays.unpack(replays.read_packed(path))
         problem, facts = replays.first_flaw(replay), {"matches": 1, "checksum": replay.checksum}
         proved, unproved = "Every move is legal, and they give its scores.", checking.UNPROVED_BY_A_REPLAY
+        referees = {replay.match.referee} if replay.match.referee else set()
+    if given and not referees & given.keys():
+        raise InputError("The --game that you gave is not in the version that played.")
+    if referees - given.keys():
+        proved = checking.PROVED_WITHOUT_A_REFEREE if "digest" in facts else "It fits its checksum."
+        unproved = [checking.REFEREE_NOT_RUN, *unproved]
+    elif any(given[each].manifest.tester for each in referees):
+        unproved = [checking.TESTER_NOT_RUN, *unproved]
     if as_json:
         print_json({"ok": not problem, "problem": problem, **facts, "unproved": unproved})
     elif problem:

@@ -8,9 +8,8 @@ from textwrap import indent
 
 import click
 
-from games import load_game
 from games.registry import working_games
-from judge.cli.options import json_option, no_sandbox_option, playing_setup
+from judge.cli.options import json_option, libraries_option, no_sandbox_option, open_game, playing_setup
 from judge.cli.output import print_json, print_table, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
@@ -60,7 +59,7 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     Example:
       judge new reversi --language cpp
     """
-    game = load_game(game_name)
+    game = open_game(game_name)
     usual_languages, game = languages_of(game), game.under({"stateful": True})
     starters = starters_of(game, languages_of(game))
     usual = "python" if "python" in starters else next(iter(starters), "python")
@@ -75,10 +74,10 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     if path.exists():
         raise InputError(f"{path} is there already. Name another file with --out.")
     write_file(path, starter.text.encode())
-    rivals = [f"house:{game.sparring_partner}"] * (game.usual_seats - 1)
+    rivals = [f"house:{game.sparring_partner}" if game.house_bots() else str(path)] * (game.usual_seats - 1)
     flags = [] if chosen in usual_languages else ["--set", "stateful=true"]
     flags += [] if has_sandbox() else ["--no-sandbox"]
-    command = _as_typed(["judge", "play", game.name, str(path), *rivals, *flags])
+    command = _as_typed(["judge", "play", game_name, str(path), *rivals, *flags])
     if as_json:
         print_json({"path": str(path), "language": chosen, "play": command})
     else:
@@ -88,14 +87,25 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
 @click.command("new-game")
 @click.argument("name")
 @click.option("--out", type=click.Path(path_type=Path), help="The folder to make. [default: NAME]")
-def new_game(name: str, out: Path | None) -> None:
-    """Write an installable plug-in, with a small working game to change into your own.
+@click.option(
+    "--language",
+    help="Write a game folder with a referee program in this language, python or cpp, in place of a plug-in.",
+)
+def new_game(name: str, out: Path | None, language: str | None) -> None:
+    """Write a small working game to change into your own: an installable plug-in, or a game folder.
 
     \b
     Example:
       judge new-game mygame
     """
     folder = out or Path(name)
+    if language:
+        referee = scaffold.write_folder(name, folder, language)
+        path = _as_typed([str(folder)])
+        click.echo(f"Wrote {folder}. Its referee is {referee}. Check it and play it:\n")
+        click.echo(f"  judge check-game {path}\n  judge play {path} house:random house:careful\n")
+        click.echo("For a contest, upload a zip of the folder at the desk.")
+        return
     package = scaffold.write(name, folder)
     install = _as_typed([sys.executable, "-m", "pip", "install", "--editable", str(folder.absolute())])
     click.echo(
@@ -106,10 +116,11 @@ def new_game(name: str, out: Path | None) -> None:
 
 @click.command("check-game")
 @click.argument("game_name", metavar="GAME")
+@libraries_option
 @no_sandbox_option
 @json_option
-def check_game(game_name: str, no_sandbox: bool, as_json: bool) -> None:
-    """Check an installed game's files, settings, determinism, replays and handling of faults.
+def check_game(game_name: str, libraries: str | None, no_sandbox: bool, as_json: bool) -> None:
+    """Check a game's files, settings, determinism, replays and handling of faults.
 
     The exit status is 1 if any check fails.
 
@@ -117,8 +128,8 @@ def check_game(game_name: str, no_sandbox: bool, as_json: bool) -> None:
     Example:
       judge check-game duragonball
     """
-    game, checks = load_game(game_name), []
-    with Arena(playing_setup(no_sandbox).workshop()) as arena:
+    game, checks = open_game(game_name), []
+    with Arena(playing_setup(no_sandbox, libraries).workshop()) as arena:
         for title, problem in conformance.run(game, arena):
             checks.append({"check": title, "ok": not problem, "problem": problem})
             if not as_json:

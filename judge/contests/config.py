@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -80,8 +80,11 @@ class Config(Struct, frozen=True, kw_only=True):
         return ZoneInfo(self.timezone)
 
 
-def read_toml(text: str, folder: Path | None = None) -> Config:
-    return read_config(parse_toml(text), folder)
+Finder: TypeAlias = Callable[[str], Game[Any]]
+
+
+def read_toml(text: str, folder: Path | None = None, find_game: Finder = installed_game) -> Config:
+    return read_config(parse_toml(text), folder, find_game=find_game)
 
 
 def read_config(
@@ -89,6 +92,7 @@ def read_config(
     folder: Path | None = None,
     before: Config | None = None,
     game: Game[Any] | None = None,
+    find_game: Finder = installed_game,
 ) -> Config:
     """A checked config. Settings may name files only given a `folder`.
 
@@ -103,11 +107,12 @@ def read_config(
             " hyphens and underscores, starting with a letter or a digit."
         )
     if not game or game.name != config.game:
-        game = installed_game(config.game)
+        game = find_game(config.game)
     usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
     settings = game_settings(game, config.settings, folder)
     config = msgspec.structs.replace(
         config,
+        game=game.name,
         title=plain_line(config.title) or config.slug,
         about=plain_text(config.about),
         invite_code=plain_line(config.invite_code),
@@ -193,6 +198,8 @@ def _read_stage(values: Mapping[str, Any], game: Game[Any], zone: ZoneInfo) -> S
         raise InputError(
             f"The key 'advance' must be a number or a share such as \"25%\", not {stage.advance!r:.50}."
         )
+    if format.takes_answers and game.digest:
+        raise InputError("A game folder cannot be output-only, since its scorer runs only on the workers.")
     if format.takes_answers and game.folder.exists() and not takes_answer_files(game):
         raise InputError(f"{game.title} asks a program more than once, so it cannot be output-only.")
     if stage.closes and stage.open_days:

@@ -1,6 +1,7 @@
 """A contest as it stands: its stages, and when each takes entries."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -12,7 +13,7 @@ from judge.contests.config import Config, format_of
 from judge.formats import Format
 from judge.matches.bots import UPLOAD_MB
 from judge.matches.game_record import stand_in, why_unfit
-from judge.store import Database, contests, stages
+from judge.store import Database, contests, stages, uploaded_games
 from judge.store.contests import ContestRecord, Epoch
 from judge.store.stages import Stage
 
@@ -30,6 +31,7 @@ class Contest:
     config: Config
     stages: list[Stage]  # those that have begun; the first begins with the contest
     epochs: dict[int, Epoch]  # those of the stages, by id
+    uploaded: Mapping[str, Game[Any]] = field(default_factory=dict)  # by referee, and the newest under ""
 
     @property
     def id(self) -> int:
@@ -53,7 +55,8 @@ class Contest:
     def load_error(self) -> str | None:
         """Why its game cannot be loaded, if it cannot."""
         try:
-            load_game(self.config.game)
+            if not self.uploaded:
+                load_game(self.config.game)
         except UnknownGame as error:
             return str(error)
         return None
@@ -64,8 +67,23 @@ class Contest:
         if self.load_error:
             game = stand_in(self.config.game, self.epoch.rules, self.config.settings, self.epoch.game)
         else:
-            game = load_game(self.config.game)
+            game = self.uploaded.get(self.epoch.referee) or self.newest_game
         return game.under(self.epoch.settings)
+
+    @property
+    def newest_game(self) -> Game[Any]:
+        """The version for a new epoch. An uploaded game's older versions play on until then."""
+        return self.uploaded.get("") or load_game(self.config.game)
+
+    @property
+    def coming_game(self) -> Game[Any]:
+        """The game whose settings the organizer edits."""
+        return self.newest_game.under(self.epoch.settings) if self.uploaded else self.game
+
+    def can_play(self, epoch: Epoch) -> bool:
+        return bool(epoch.referee) or not (
+            self.load_error or why_unfit(self.game, epoch.rules, epoch.settings)
+        )
 
     @cached_property
     def game_change(self) -> str | None:
@@ -122,7 +140,7 @@ class Contest:
 
     def as_of_stage(self, number: int) -> "Contest":
         """The contest as if no later stage had begun."""
-        return Contest(self.record, self.config, self.stages[: number + 1], self.epochs)
+        return replace(self, stages=self.stages[: number + 1])
 
     def stage_title(self, number: int) -> str:
         names = [format.title for format in self.formats]
@@ -168,7 +186,14 @@ def _load(db: Database, record: ContestRecord | None) -> Contest | None:
         return None
     begun = stages.of_contest(db, record.id)
     epochs = {id: contests.epoch(db, id) for id in {stage.epoch for stage in begun}}
-    return Contest(record, msgspec.convert(record.config, Config), begun, epochs)
+    config, referees = (
+        msgspec.convert(record.config, Config),
+        {each.referee for each in epochs.values()} - {""},
+    )
+    found = {
+        each: uploaded_games.find(db, config.game, each) for each in ({"", *referees} if referees else ())
+    }
+    return Contest(record, config, begun, epochs, {key: game for key, game in found.items() if game})
 
 
 def find(db: Database, slug: str) -> Contest | None:

@@ -9,11 +9,11 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.plan import next_daily
 from judge.errors import InputError
 from judge.matches.bots import house_bot
-from judge.store import Database, boards, contests, entrants, notices, stages, uploads
+from judge.store import Database, boards, contests, entrants, notices, stages, uploaded_games, uploads
 
 
 def create(db: Database, config: Config, actor: str, rehearses: int | None = None) -> Contest:
-    game = load_game(config.game)
+    game = uploaded_games.find(db, config.game) or load_game(config.game)
     with db.transaction():
         if contests.by_slug(db, config.slug):
             raise InputError(f"There is already a contest with the slug {config.slug!r}.")

@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from games import load_game
 from judge.contests import lifecycle, rejudging
 from judge.contests.changes import Applied
 from judge.contests.config import Config, format_of
@@ -46,11 +45,13 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
         return Applied("Saved. The game's new settings are for the later stages alone.", effects)
     edited = reloaded(db, contest)
     if not waits:
-        lifecycle.change_epoch(
-            db, edited, contests.add_epoch(db, contest.id, load_game(contest.config.game), settings)
-        )
+        lifecycle.change_epoch(db, edited, contests.add_epoch(db, contest.id, contest.newest_game, settings))
         return Applied("Saved.", effects)
-    if settings == fitted_settings(contest.game, contest.config.settings) and not contest.game_change:
+    if (
+        settings == fitted_settings(contest.game, contest.config.settings)
+        and not contest.game_change
+        and contest.epoch.referee == contest.coming_game.digest
+    ):
         return Applied(
             "Saved, and the rejudge is discarded.", [*effects, *rejudging.discard(db, edited, actor).effects]
         )

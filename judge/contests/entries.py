@@ -252,7 +252,10 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
     game, secret = contest.game, contest.record.secret
     name = submission.opponent if submission.opponent in game.house_bots() else game.sparring_partner
     with db.transaction():
-        opponent = uploads.keep_source(db, bots.house_bot(game, name))
+        # Without house bots, it plays itself.
+        opponent = (
+            uploads.keep_source(db, bots.house_bot(game, name)) if game.house_bots() else submission.program
+        )
     programs = (submission.program, *[opponent] * (contest.seats - 1))
     full = fitted_settings(game, contest.config.settings)
     if submission.is_practice:

@@ -20,7 +20,6 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from games import load_game
 from judge.contests import standings
 from judge.contests.config import format_of
 from judge.contests.contest import Contest, reloaded
@@ -40,9 +39,11 @@ def begin_next(db: Database, contest: Contest, qualified: list[int]) -> None:
     """Begins the following stage. One whose bots are frozen is drawn at once."""
     stage, final = contest.stage, boards.final(db, contest.id, contest.stage.number)
     assert stage.is_decided and final
-    epoch, game = stage.epoch, load_game(contest.config.game)
+    epoch, game = stage.epoch, contest.newest_game
     if (
-        contest.game_change or contest.epoch.settings != contest.config.settings
+        contest.epoch.referee != game.digest
+        or contest.game_change
+        or contest.epoch.settings != contest.config.settings
     ):  # since this stage was played
         settings = fitted_settings(game, contest.config.settings)
         epoch = contests.add_epoch(db, contest.id, game, settings)

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from judge.contests import creating, entries
 from judge.contests.config import StageConfig
 from judge.contests.contest import Contest, find
+from judge.errors import InputError
 from judge.matches.bots import house_bot
+from judge.matches.game_record import fitted_settings
 from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Event
 
@@ -22,7 +24,9 @@ def rehearsal_slug(contest: Contest) -> str:
 
 def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
     """An unlisted contest of just the last stage, among house bots. It replaces the rehearsal before it."""
-    config, game, closes = contest.config, contest.game, db.now() - 1
+    config, game, closes = contest.config, contest.coming_game, db.now() - 1
+    if not game.house_bots():
+        raise InputError("A rehearsal is played by house bots, and this game has none.")
     last, finalists = config.stages[-1], config.stages[-2].advance if len(config.stages) > 1 else None
     count = min(finalists, _MAX_REHEARSAL_BOTS) if isinstance(finalists, int) else _REHEARSAL_BOTS
     config = replace(
@@ -32,7 +36,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
         opens=datetime.fromtimestamp(closes - 1, UTC),
         closes=datetime.fromtimestamp(closes, UTC),
         publish="daily",
-        settings=game.for_trial(config.settings),
+        settings=game.for_trial(fitted_settings(game, config.settings)),
         stages=(
             StageConfig(format=last.format, options=msgspec.to_builtins(contest.formats[-1].shortened())),
         ),

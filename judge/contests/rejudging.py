@@ -4,7 +4,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from games import load_game
 from judge.contests import lifecycle
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
@@ -12,7 +11,7 @@ from judge.contests.differences import setting_differences
 from judge.contests.effects import Effect, rank_changes
 from judge.contests.plan import Plan
 from judge.errors import InputError
-from judge.matches.game_record import fitted_settings, why_unfit
+from judge.matches.game_record import fitted_settings
 from judge.store import Database, boards, contests, entrants, notices
 
 
@@ -20,7 +19,7 @@ def wanted_settings(db: Database, contest: Contest) -> dict[str, Any]:
     """The game's settings, as the installed version takes them, with the changes that wait for a rejudge."""
     epoch = contest.stage.rejudge_epoch
     return fitted_settings(
-        contest.game, contests.epoch(db, epoch).settings if epoch else contest.config.settings
+        contest.coming_game, contests.epoch(db, epoch).settings if epoch else contest.config.settings
     )
 
 
@@ -39,9 +38,7 @@ def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] |
     if contest.stage.is_public:
         raise InputError("The public has seen results of this stage, so it cannot be rejudged.")
     settings = settings or wanted_settings(db, contest)
-    lifecycle.set_rejudge(
-        db, contest, contests.add_epoch(db, contest.id, load_game(contest.config.game), settings)
-    )
+    lifecycle.set_rejudge(db, contest, contests.add_epoch(db, contest.id, contest.newest_game, settings))
     changes = setting_differences(contest.config.settings, settings)
     notices.audit(db, actor, contest.slug, f"Started a rejudge{f', with {changes}' if changes else ''}.")
     return Applied("The rejudge has begun. Nothing changes until you apply it.")
@@ -84,5 +81,4 @@ def is_outdated(db: Database, contest: Contest) -> bool:
     """Whether a rejudge is pending that the installed game can no longer play."""
     if not contest.stage.rejudge_epoch or contest.load_error:
         return False
-    epoch = contests.epoch(db, contest.stage.rejudge_epoch)
-    return bool(why_unfit(contest.game, epoch.rules, epoch.settings))
+    return not contest.can_play(contests.epoch(db, contest.stage.rejudge_epoch))

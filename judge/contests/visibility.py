@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from judge.contests.contest import Contest
-from judge.matches.replays import Viewpoint
+from judge.matches.frames import Viewpoint
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
 from judge.store.results import MatchRecord

@@ -45,7 +45,7 @@ def _begin(name: str, settings: dict[str, Any], seed: int) -> tuple[LiveMatch, P
 
 def takes_answer_files(game: Game[Any]) -> bool:
     """Whether files can answer a game, which needs a whole case to be one question."""
-    return game.style == "program" and 1 in game.seats and _asks_once(game.name)
+    return game.style == "program" and not game.digest and 1 in game.seats and _asks_once(game.name)
 
 
 @cache

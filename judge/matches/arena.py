@@ -10,6 +10,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from judge.folders.game import allow_kept
 from judge.matches.budget import Budget
 from judge.matches.functions import play_functions
 from judge.matches.kept_commands import KeptCommands
@@ -38,7 +39,10 @@ class Arena:
         The `think` bots in `reference_only` get a new context for every call.
         """
         budget = budget or Budget()
-        if matches[0].played_game().is_stateless:
+        if referee := matches[0].referee:
+            allow_kept(self.workshop, referee)
+        # A referee program is one process to a match, so its matches do not move in step.
+        if not referee and matches[0].played_game().is_stateless:
             results = self._play_functions(matches, budget, reference_only, cut_short_s)
         else:
             self._warm.make_room_for(len(matches[0].programs) * matches[0].settings["memory_mb"])

@@ -9,6 +9,7 @@ import submissions
 from games import Game
 from judge.errors import InputError
 from judge.matches.programs import STARTUP_S
+from judge.matches.starters import Starter, starters_of
 from judge.text.validation import unknown
 from sandbox import Policy
 from sandbox.think import PYTHON_MODULES
@@ -48,8 +49,12 @@ def is_think_file(source: Source) -> bool:
     return bool(language and language.think_host) and len(source.files) + len(source.attachments) == 1
 
 
+def canonical_language(given: str) -> str:
+    return _ALIASES.get(given.lower(), given.lower())
+
+
 def language_named(given: str, game: Game[Any]) -> str:
-    name = _ALIASES.get(given.lower(), given.lower())
+    name = canonical_language(given)
     if name in LANGUAGES and name not in languages_of(game):
         raise InputError(f"{game.title} takes {LANGUAGES[name].title} only with the setting stateful.")
     if name not in languages_of(game):
@@ -114,6 +119,9 @@ def read_upload(
 
 def house_bot(game: Game[Any], name: str) -> Source:
     house = game.house_bots()
+    if not house and name == game.sparring_partner:  # empty seats must be filled all the same
+        starter = starters_of(game, ["python"]).get("python") or Starter("absent.py", "raise SystemExit")
+        return read_upload(game, starter.name, starter.text.encode())
     if name not in house:
         raise unknown(f"{game.name} house bot", name, house)
     if text := game.house_bot_text(name):

@@ -26,6 +26,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     rule_page: str
     has_hidden_information: bool = False
     has_signed_scores: bool = False
+    digest: str = ""
 
 
 def record_of(game: Game[Any]) -> GameRecord:
@@ -42,6 +43,7 @@ def record_of(game: Game[Any]) -> GameRecord:
         rule_page=game.rule_page(),
         has_hidden_information=game.has_hidden_information,
         has_signed_scores=game.has_signed_scores,
+        digest=game.digest,
     )
 
 
@@ -82,6 +84,7 @@ def stand_in(name: str, rules: int, settings: Mapping[str, Any], record: GameRec
         sparring_partner=record.sparring_partner,
         has_hidden_information=record.has_hidden_information,
         has_signed_scores=record.has_signed_scores,
+        digest=record.digest,
     )
 
 

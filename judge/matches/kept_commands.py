@@ -4,7 +4,6 @@ An engine may take as long to start as to play. Uploads are never kept, since on
 saw in a hidden match into another's log, and its results would depend on how matches fall into batches.
 """
 
-import os
 from contextlib import ExitStack
 
 from games import Prompt
@@ -57,7 +56,7 @@ class KeptSeat(ProgramSeat):
         self._taken = kept.take(self._key)
         if self._taken:
             self._stack.enter_context(self._taken)
-            self._log, self._home = self._taken.log, f"{self._taken.folder}{os.sep}"
+            self._log = self._taken.log
 
     def _start(self, prompt: Prompt) -> Process:
         return self._taken or super()._start(prompt)

@@ -8,6 +8,7 @@ import msgspec
 
 from games import Ask, Call, Fault, InvalidMove, Outcome
 from judge.errors import RefereeFault
+from judge.matches.frames import FrameRecorder
 from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT
@@ -59,11 +60,24 @@ class LiveMatch:
         self._read_clock = read_clock
         self._moves: list[Any] = []
         self._clocks_ms: list[int] = []
+        self._recorder = FrameRecorder(self.game.has_hidden_information) if match.referee else None
         self._referee = self.game.referee(self)
         self._count_at, self._test_at = min(_CLOCK_EVERY, self.game.max_answers), monotonic() + _LONG_S
 
     def show(self, frame: Any, views: Any = None) -> None:
-        """Frames are made from the replay, when someone watches."""
+        """Frames are made from the replay when someone watches, unless that would take running a program."""
+        if self._recorder:
+            self._recorder.add(frame, views, [report.moves for report in self.reports])
+
+    def reject(self, seat: int, reason: str) -> None:
+        report, last = self.reports[seat], self.reports[seat].faults[-1:]
+        if report.legal_moves and not any(each.move == report.moves for each in last):
+            report.legal_moves -= 1
+            self.fault(seat, report.moves, "invalid_move", reason)
+
+    def close(self) -> None:
+        """Ends a referee that is a program."""
+        self._referee.close()
 
     def tell(self, seat: int, text: bytes) -> None:
         self.told[seat] += text
@@ -105,6 +119,7 @@ class LiveMatch:
         moves, fault, asks = iter(self._moves), Fault("timeout"), copy.advance()
         while asks and monotonic() < until:
             asks, copy.told = copy.advance([next(moves, fault) for _ in asks]), [b""] * self.seats
+        copy.close()
 
     def fault(self, seat: int, move: int, verdict: str, detail: str) -> Fault:
         faults = self.reports[seat].faults
@@ -145,6 +160,7 @@ class LiveMatch:
             clocks_ms=self._clocks_ms,
             scores=scores,
             ranks=ranks,
+            shown=self._recorder.shown if self._recorder else msgspec.UNSET,
         ).sealed()
         starved = any(
             waited_s > max(_STARVED_MIN_S, STARVED_SHARE * (report.cpu_s + waited_s))

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from games import Fault, Game, InvalidMove, Prompt
+from judge.folders.marathon import TesterPrompt
 from judge.matches.live_match import LiveMatch
 from sandbox import Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Source, Wiring, Workshop
@@ -63,6 +64,7 @@ class ProgramSeat:
         self._report = live.reports[index]
         self._log = Log()
         self._process: Process | None = None
+        self._is_tested = False
         self._gone: Fault | None = None
         self.charged_s = 0.0
 
@@ -102,6 +104,9 @@ class ProgramSeat:
         request, told[self._index] = told[self._index] + prompt.text, b""
         cpu_before_s, wall_before_s = usage.cpu_s, usage.wall_s
         try:
+            if isinstance(prompt, TesterPrompt):
+                self._is_tested = True
+                return prompt.run(process, limit_s)
             return process.exchange(
                 request, prompt.frame, limit_s, idle_s, prompt.max_bytes, prompt.whole_run
             )
@@ -133,7 +138,7 @@ class ProgramSeat:
         report = self._report
         report.cpu_s, report.wall_s = self.usage.cpu_s, self.usage.wall_s
         if self._process:
-            if (farewell := self._live.told[self._index]) or report.output:
+            if (farewell := self._live.told[self._index]) or (report.output and not self._is_tested):
                 self._process.take_leave(farewell)
             self._process.close()
             report.denied = self._process.denied

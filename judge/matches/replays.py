@@ -3,24 +3,23 @@
 import gzip
 import hashlib
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
-from games import Ask, Fault, InvalidMove, Outcome, Prompt, UnknownGame, load_game
+from games import Ask, Fault, InvalidMove, Outcome, Prompt, Referee, UnknownGame, load_game
 from judge.errors import InputError
+from judge.matches.frames import KeptFrames, Viewing, Viewpoint, Views
 from judge.matches.game_record import why_unfit
-from judge.matches.values import Match, SeatReport, tidy_ranks
+from judge.matches.values import RUNNABLE, Match, SeatReport, tidy_ranks
 from judge.matches.verdicts import VERDICTS
 
 FORMAT = 1
 MAX_PACKED_MB, MAX_UNPACKED_MB = 20, 64
-
-Viewpoint: TypeAlias = int | Literal["public", "all"]
-"""Whose view of a game with hidden information is wanted: a seat's, anyone's, or the referee's."""
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -32,6 +31,7 @@ class Replay(Struct, frozen=True, kw_only=True):
     clocks_ms: list[int]  # each clock that the referee read
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
+    shown: KeptFrames | UnsetType = UNSET  # if its referee is a program, which no page may run
     checksum: str = ""  # of all the above but the names. A contest's digest is made of these
     reports: dict[int, SeatReport] = {}  # by seat; only in a copy that was made for those seats' owner
 
@@ -41,7 +41,9 @@ class Replay(Struct, frozen=True, kw_only=True):
     def true_checksum(self) -> str:
         facts = self.match, self.moves, self.faults, self.clocks_ms, list(map(float, self.scores)), self.ranks
         # Sorted, so that it holds for a replay that another tool has read and written again.
-        text = msgspec.json.encode(msgspec.to_builtins(facts, str_keys=True), order="sorted")
+        text = msgspec.json.encode(
+            msgspec.to_builtins((*facts, *filter(None, [self.shown])), str_keys=True), order="sorted"
+        )
         return hashlib.sha256(text).hexdigest()
 
     def sealed(self) -> "Replay":
@@ -103,6 +105,8 @@ class RecordedQuestion(NamedTuple):
 
 def why_unplayable(match: Match) -> str | None:
     """Why the installed game cannot replay a match, in words for anyone."""
+    if match.referee:
+        return None
     try:
         problem = why_unfit(load_game(match.game), match.rules, match.settings)
     except UnknownGame:
@@ -113,7 +117,7 @@ def why_unplayable(match: Match) -> str | None:
     return problem and f"The replay cannot be played here, since the installed game {problem}. {remedy}"
 
 
-class Replayer:
+class Replayer(Viewing):
     """The table of a referee that is fed recorded moves."""
 
     def __init__(
@@ -133,31 +137,20 @@ class Replayer:
             raise InputError(f"The replay has {self.seats} seats, which {self.game.title} cannot have.")
         if not set(replay.faults.values()) <= VERDICTS.keys() or len(replay.names) not in (0, self.seats):
             raise InputError("The replay is damaged: its faults or its names do not fit its match.")
-        self.frames: list[Any] = []
-        self.answered: list[list[int]] = []  # for each frame, how many answers each seat had given
-        self.pauses: list[int] = []  # the numbers of frames after which a show pauses
-        self.outcome = Outcome(())
-        self.viewpoint = viewpoint if self.game.has_hidden_information else "all"
+        super().__init__(viewpoint if self.game.has_hidden_information else "all")
         self._replay = replay
-        self._counts = [0] * self.seats
+        self.counts = [0] * self.seats
         self._told = [b""] * self.seats
         self._clocks_ms = iter(replay.clocks_ms)
 
-    def show(self, frame: Any, views: Callable[[int | None], Any] | None = None) -> None:
-        if self.viewpoint != "all":
-            frame = views(None if self.viewpoint == "public" else self.viewpoint) if views else None
-        if frame is None and (views or self.viewpoint != "all"):
-            return
-        self.add_frame(frame)
-        if self.game.ends_chapter and self.game.ends_chapter(frame):
-            self.pauses.append(len(self.frames))
+    def show(self, frame: Any, views: Views = None) -> None:
+        for each in self.visible(frame, views):
+            self.add_frame(each, self.counts)
+            if self.game.ends_chapter and self.game.ends_chapter(each):
+                self.pauses.append(len(self.frames))
 
-    def add_frame(self, frame: Any) -> None:
-        self.frames.append(msgspec.to_builtins(frame))  # a copy, since the referee may change its board
-        self.answered.append([count * self.sees(seat) for seat, count in enumerate(self._counts)])
-
-    def sees(self, seat: int) -> bool:
-        return self.viewpoint in ("all", seat)
+    def reject(self, seat: int, reason: str) -> None:
+        """A bot's report has that."""
 
     def tell(self, seat: int, text: bytes) -> None:
         self._told[seat] += text
@@ -167,7 +160,11 @@ class Replayer:
 
     def questions(self) -> Iterator[RecordedQuestion]:
         """Plays the recorded moves by the rules. Raises `InputError` where they do not follow them."""
-        referee, recorded = self.game.referee(self), enumerate(self._replay.moves)
+        with closing(self.game.referee(self)) as referee:
+            yield from self._questions_of(referee)
+
+    def _questions_of(self, referee: Referee) -> Iterator[RecordedQuestion]:
+        recorded = enumerate(self._replay.moves)
         answers: Any = None
         while True:
             try:
@@ -180,7 +177,7 @@ class Replayer:
             answers = []
             for ask in asks:
                 answers.append(self._checked(ask, *_next(recorded, "moves")))
-                self._counts[ask.seat] += 1
+                self.counts[ask.seat] += 1
                 told, self._told[ask.seat] = self._told[ask.seat], b""
                 yield RecordedQuestion(ask, told, answers[-1])
 
@@ -200,8 +197,10 @@ def _next(items: Iterator[Any], what: str) -> Any:
     raise InputError(f"The replay's {what} end before the game does.")
 
 
-def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Replayer:
+def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Viewing:
     """A game that shows no frames of its own is shown as its moves."""
+    if replay.shown:
+        return _as_kept(replay, replay.shown, viewpoint)
     replayer = Replayer(replay, watched=True, viewpoint=viewpoint)
     for _ in replayer.questions():
         pass
@@ -210,9 +209,23 @@ def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Replayer:
         for ask, _, answer in replayer.questions():
             if replayer.sees(ask.seat):
                 move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()
-                replayer.add_frame(f"Seat {ask.seat + 1}: {move}")
-        replayer.add_frame(f"Scores: {_listed(replayer.outcome.scores)}")
+                replayer.add_frame(f"Seat {ask.seat + 1}: {move}", replayer.counts)
+        replayer.add_frame(f"Scores: {_listed(replayer.outcome.scores)}", replayer.counts)
     return replayer
+
+
+def _as_kept(replay: Replay, shown: KeptFrames, viewpoint: Viewpoint) -> Viewing:
+    viewing = Viewing(viewpoint if shown.has_hidden_information else "all")
+    viewing.outcome = Outcome(replay.scores, replay.ranks)
+    for kept in shown.frames:
+        for frame in viewing.visible(kept.whole, kept.view_of if kept.views else None):
+            viewing.add_frame(frame, kept.answered)
+    if not viewing.frames:
+        for number, move in enumerate(replay.moves if viewing.viewpoint == "all" else (), 1):
+            text = replay.faults.get(number - 1) or msgspec.json.encode(move).decode()
+            viewing.add_frame({"caption": f"Move {number}: {text}"}, ())
+        viewing.add_frame({"caption": f"Scores: {_listed(replay.scores)}"}, ())
+    return viewing
 
 
 def chapter_ends(replay: Replay) -> tuple[list[Any], list[int]]:
@@ -223,6 +236,9 @@ def chapter_ends(replay: Replay) -> tuple[list[Any], list[int]]:
 
 def limits_of(replay: Replay, seat: int) -> tuple[float | None, float | None]:
     """A seat's limits for a move and for the match. Only the referee knows them, so it is asked."""
+    if replay.match.referee:
+        settings = replay.match.settings
+        return settings.get("think_s") or settings.get("case_s"), settings.get("match_s")
     replayer = Replayer(replay)
     ask = next((each.ask for each in replayer.questions() if each.ask.seat == seat), None)
     budgets = replayer.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None
@@ -231,6 +247,8 @@ def limits_of(replay: Replay, seat: int) -> tuple[float | None, float | None]:
 
 def first_flaw(replay: Replay) -> str | None:
     """What does not follow from the rules, if anything. `InputError` means that there is no telling."""
+    if not can_be_replayed(replay.match):
+        return _checksum_flaw(replay)
     replayer = Replayer(replay)
     try:
         for _ in replayer.questions():
@@ -242,6 +260,15 @@ def first_flaw(replay: Replay) -> str | None:
         return f"Its moves give the scores {_listed(scores)}, but it has {_listed(replay.scores)}."
     if ranks != tidy_ranks(replay.ranks):
         return f"Its moves give the ranks {_listed(ranks)}, but it has {_listed(replay.ranks)}."
+    return _checksum_flaw(replay)
+
+
+def can_be_replayed(match: Match) -> bool:
+    """False for a game folder's match, unless this process may run that version of its referee."""
+    return not match.referee or match.referee in RUNNABLE
+
+
+def _checksum_flaw(replay: Replay) -> str | None:
     if replay.checksum != replay.true_checksum():
         return "It does not fit its checksum: a move, the seed or a setting was changed after the match."
     return None

@@ -78,6 +78,7 @@ def play_match(
     with ExitStack() as stack:
         seats: list[Seat] = []
         live = LiveMatch(match, lambda seat: seats[seat].charged_s, cut_short_s)
+        stack.callback(live.close)
         seats += (seat_for(live, index, workshop, stack, kept) for index in range(live.seats))
         kept.close()  # the memory of those that do not play now
         asks = live.advance()

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from games import Call, Fault, Game
+from judge.folders.game import allow_kept
 from judge.matches.arena import Arena
 from judge.matches.live_match import PROGRESS
 from judge.matches.programs import wiring_of
@@ -36,6 +37,8 @@ class Trial(Struct, kw_only=True):
 
 def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None) -> Trial:
     """The trial of the upload in the first seat. `settings` are the contest's own."""
+    if match.referee:
+        allow_kept(arena.workshop, match.referee)
     game, workshop, program = match.played_game(), arena.workshop, match.programs[0]
     source, memory_mb = workshop.source(program), match.settings["memory_mb"]
     build_log = ""
@@ -52,7 +55,7 @@ def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None
     report, replay = result.seats[0], unpack(result.replay)
     was_cut_short = CUT_SHORT in replay.faults.values()
     differs = False
-    if game.is_stateless and report.legal_moves:
+    if game.is_stateless and report.legal_moves and not match.referee:
         # A bot that thinks for long gains nothing from the fast path, so it is spared the second game.
         is_slow = report.cpu_s > TRIAL_CPU_S / 5
         differs = is_slow or unpack(arena.play_one(match, (), TRIAL_CPU_S).replay).moves != replay.moves

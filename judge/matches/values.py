@@ -5,11 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from games import Game, load_game
+from judge.errors import InputError
 
 SEED_BITS = 52  # exact in JavaScript too, with room to count calls on top
+
+RUNNABLE: dict[str, Game[Any]] = {}
+"""The game folders whose programs this process may run, by digest."""
 
 
 class Match(Struct, frozen=True):
@@ -19,13 +23,24 @@ class Match(Struct, frozen=True):
     programs: tuple[str, ...]  # digests, in seat order
     seed: int
     epoch: int = 0
+    referee: str | UnsetType = UNSET  # the digest of a game folder's, which workers fetch as they do a bot
 
     @staticmethod
     def of(game: Game[Any], settings: dict[str, Any], programs: Iterable[str] = (), seed: int = 0) -> "Match":
-        return Match(game.name, game.rules_version, settings, tuple(programs), seed)
+        return Match(game.name, game.rules_version, settings, tuple(programs), seed, 0, game.digest or UNSET)
 
     def played_game(self) -> Game[Any]:
-        return load_game(self.game).under(self.settings)
+        if self.referee and self.referee not in RUNNABLE:
+            raise InputError(
+                f"That needs the referee of {self.game[:100]}, in the version that played."
+                " Give its folder as --game."
+            )
+        return (RUNNABLE[self.referee] if self.referee else load_game(self.game)).under(self.settings)
+
+    @property
+    def sources(self) -> set[str]:
+        """The digests of all that a worker needs for it."""
+        return {*self.programs, *([self.referee] if self.referee else [])}
 
     def bot_seed(self, seat: int) -> int:
         return derive_seed(str(self.seed).encode(), "bot", seat)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,9 +19,11 @@ from msgspec.structs import replace
 
 from games import Fault, Game, Settings, game_names, load_game
 from judge.contests.config import read_config
-from judge.errors import InputError
+from judge.errors import InputError, RefereeFault
+from judge.folders.game import FolderGame
 from judge.matches import bots, replays
 from judge.matches.arena import Arena
+from judge.matches.frames import Viewpoint
 from judge.matches.live_match import LiveMatch
 from judge.matches.starters import starters_of
 from judge.matches.values import Match, Result
@@ -46,6 +49,8 @@ class SamplePlayer:
 
     def __init__(self, game: Game[Any], arena: Arena) -> None:
         self.game, self._arena = game, arena
+        if isinstance(game, FolderGame):
+            arena.workshop.keep(game.rules)
         self._samples: dict[int, replays.Replay] = {}
 
     @property
@@ -54,7 +59,9 @@ class SamplePlayer:
         return sorted({1, 2, self.game.usual_seats, self.game.seats[-1]}.intersection(self.game.seats))
 
     def play(self, first: Source | None = None, seats: int = 0) -> Result:
-        random = bots.house_bot(self.game, "random")
+        random = bots.house_bot(
+            self.game, "random" if "random" in self.game.house_bots() else self.game.sparring_partner
+        )
         sources = [first or random, *[random] * ((seats or self.game.usual_seats) - 1)]
         settings = self.game.for_trial(game_settings(self.game, {}))
         return self._arena.play_one(Match.of(self.game, settings, map(self._arena.workshop.keep, sources), 5))
@@ -68,24 +75,23 @@ class SamplePlayer:
 
 def is_declared_in_full(bench: SamplePlayer) -> None:
     game = bench.game
-    _require(
-        game.name in game_names() and load_game(game.name) is game, "Its name must be its entry point's."
-    )
+    is_installed = game.name in game_names() and load_game(game.name) is game
+    _require(game.digest or is_installed, "Its name must be its entry point's.")
     _require(
         game.seats[0] >= 1 and game.usual_seats in game.seats, "usual_seats must be one of seats, from 1."
     )
-    for name in {"random", game.sparring_partner}:
-        _require(name in game.house_bots(), f"There is no bot called {name} in {game.folder / 'house'}.")
+    for name in {game.sparring_partner, *["random"] * (not game.digest)}:
+        _require(name in game.house_bots(), f"There is no bot called {name} in its folder house/.")
         _require(
             name not in game.private_house_bots, f"Entrants need {name} at home, so it cannot be private."
         )
     for name in game.private_house_bots:
         _require(name in game.house_bots(), f"private_house_bots names {name}, which is no house bot.")
+    has_starters = starters_of(game, bots.languages_of(game))
     _require(
-        starters_of(game, bots.languages_of(game)),
-        f"Give it a question, or put a bot in {game.folder / 'starters'}.",
+        has_starters, "Entrants need a starter. Give it a question, or put a bot in its folder starters/."
     )
-    _require(game.rule_page(), f"There is no rules.md in {game.folder}.")
+    _require(game.rule_page(), "There is no rules.md in its folder.")
     page = Template(game.rule_page())
     _require(page.is_valid(), "In rules.md, write a dollar sign as $$.")
     strays = set(page.get_identifiers()) - set(game.settings.__struct_fields__)
@@ -109,7 +115,7 @@ def has_bounded_and_described_settings(bench: SamplePlayer) -> None:
     game_settings(game, game.trial_settings)
     game_settings(game, game.series(3) if game.series else {})
     for keys in ({}, game.demo):
-        read_config({"slug": "check", "game": game.name, **keys})
+        read_config({"slug": "check", "game": game.name, **keys}, game=game)
 
 
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
@@ -176,12 +182,14 @@ def leaves_its_frames_as_they_were_shown(bench: SamplePlayer) -> None:
         keeper.has_views >= bench.game.has_hidden_information or not keeper.shown,
         "It has hidden information, but gives table.show no views, so entrants would see no frames.",
     )
-    viewpoints: list[replays.Viewpoint] = ["public", *range(keeper.seats)]
+    viewpoints: list[Viewpoint] = ["public", *range(keeper.seats)]
     for viewpoint in viewpoints:
         msgspec.json.encode(replays.watch(bench.sample(), viewpoint).frames)
 
 
 def replays_in_another_process(bench: SamplePlayer) -> None:
+    if bench.game.digest:  # its referee is a new process for every replay
+        return
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "check.replay")).write_bytes(bench.sample().pack())
         for hash_seed in "12":
@@ -212,11 +220,14 @@ def refuses_forged_moves(bench: SamplePlayer) -> None:
     replay = bench.sample()
     for index in {0, len(replay.moves) // 2, len(replay.moves) - 1}:
         for junk in _JUNK:
+            if bench.game.digest and bench.game.style == "program":  # its program is only ever given text
+                junk = str(junk)
+            forged = replace(replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]])
             try:
                 with suppress(InputError):
-                    replays.watch(
-                        replace(replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]])
-                    )
+                    deque(replays.Replayer(forged, watched=True).questions(), 0)
+            except RefereeFault as fault:
+                raise GameFlaw(f"A bot's move may be any JSON value, such as {junk!r}. {fault}") from fault
             except Exception as error:
                 raise GameFlaw(
                     f"The move {junk!r} raised {error!r}. Have `check` raise InvalidMove for it."
@@ -270,7 +281,7 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
         title, problem = f"It {check.__name__.replace('_', ' ')}.", None
         try:
             check(bench)
-        except (GameFlaw, InputError) as error:
+        except (GameFlaw, InputError, RefereeFault) as error:
             problem = str(error)
         except Exception as error:  # the game's own, so its author needs to see where
             problem = "".join(traceback.format_exception(error, limit=-3)).rstrip()

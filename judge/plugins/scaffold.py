@@ -1,25 +1,48 @@
-"""Copies the template plug-in under a new name."""
+"""Copies the template game, as a plug-in or as a game folder, under a new name."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from games import game_names
 from judge.errors import InputError
+from judge.folders.manifest import check_name
+from judge.matches.bots import canonical_language
+from submissions.languages import language_of
 
 TEMPLATE = Path(__file__).parent / "template"
+_FOLDER = Path(__file__).parent / "folder_template"
 
 
 def write(name: str, folder: Path) -> Path:
     """Returns the game's package. Its name has a prefix, so that a game called `random` hides no module."""
-    if not re.fullmatch(r"[a-z]([a-z0-9_-]{0,38}[a-z0-9])?", name):
+    package = f"judge_{name.replace('-', '_')}"
+    _copy(
+        {path: path.relative_to(TEMPLATE) for path in TEMPLATE.rglob("*")}, name, folder, judge_mygame=package
+    )
+    return folder / package
+
+
+def write_folder(name: str, folder: Path, language: str) -> Path:
+    """The same game as a game folder. Returns its referee."""
+    referees = {each.name: path for path in _FOLDER.glob("referee.*") if (each := language_of(path.name))}
+    if not (referee := referees.get(canonical_language(language))):
         raise InputError(
-            f"The name {name!r:.100} will not do. Use up to 40 small letters, digits, hyphens and"
-            " underscores, from a letter to a letter or a digit."
+            f"There are examples in {' and '.join(sorted(referees))}. A referee may be in any language that a"
+            " bot may: begin with one of those, and change its source in game.toml."
         )
+    shared = [TEMPLATE / "judge_mygame" / "rules.md", *TEMPLATE.glob("judge_mygame/house/*")]
+    files = {path: path.relative_to(TEMPLATE / "judge_mygame") for path in shared}
+    files |= {path: Path(path.name) for path in (referee, _FOLDER / "game.toml")}
+    _copy(files, name, folder, REFEREE_FILE=referee.name)
+    return folder / referee.name
+
+
+def _copy(files: Mapping[Path, Path], name: str, folder: Path, **more_words: str) -> None:
+    check_name(name)
     if name in game_names():
         raise InputError(f"A game called {name} is installed already. Choose another name.")
-    package = f"judge_{name.replace('-', '_')}"
-    words = {"judge_mygame": package, "mygame": name, "My game": re.sub(r"[-_]+", " ", name).capitalize()}
+    words = {**more_words, "mygame": name, "My game": re.sub(r"[-_]+", " ", name).capitalize()}
 
     def renamed(text: str) -> str:
         return re.sub("|".join(words), lambda found: words[found[0]], text)
@@ -27,12 +50,11 @@ def write(name: str, folder: Path) -> Path:
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} is there already. Name another folder with --out.")
-        for source in TEMPLATE.rglob("*"):
+        for source, place in files.items():
             if source.is_file() and "__pycache__" not in source.parts:
                 # With its own name, pyproject.toml would make tools take the template for a project.
-                target = folder / renamed(str(source.relative_to(TEMPLATE))).removesuffix(".in")
+                target = folder / renamed(str(place)).removesuffix(".in")
                 target.parent.mkdir(parents=True, exist_ok=True)
                 target.write_text(renamed(source.read_text(encoding="utf-8")), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
-    return folder / package

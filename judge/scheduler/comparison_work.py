@@ -40,7 +40,7 @@ class ComparisonWork:
                 ):
                     with state.isolated():
                         fixtures, task = running.next_batch()
-                        for program in {program for match in task.matches for program in match.programs}:
+                        for program in {program for match in task.matches for program in match.sources}:
                             executor.supply(program, lambda digest: uploads.source(db, digest))
                         executor.submit(task, ComparisonTicket(record.id, state.id, fixtures), "idle")
                         out.add(record.id)

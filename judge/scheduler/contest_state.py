@@ -13,7 +13,6 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.plan import Plan, Target
 from judge.errors import StoreError
 from judge.health.problem import Problem
-from judge.matches.game_record import why_unfit
 from judge.scheduler.board_job import BoardJob
 from judge.scheduler.result_cache import ResultCache
 from judge.scheduler.retries import CircuitBreaker, Retries
@@ -130,7 +129,7 @@ class ContestState:
         self.contest = contest = schedule.keep(db, contest)
         self.revision, plan = contest.record.revision, Plan(db, contest)
         self._changes_at = min(plan.changes_at, schedule.next_due_at(contest, now))
-        due = [target for target in plan.due if _can_be_played(db, contest, target)]
+        due = [target for target in plan.due if contest.can_play(contests.epoch(db, target.pool.epoch))]
         self._load_caches(db, contest, plan, due)
         self._update_board_jobs(contest, due)
 
@@ -159,8 +158,3 @@ class ContestState:
                 )
             job.contest, job.target = contest, target
             self.board_jobs.append(job)
-
-
-def _can_be_played(db: Database, contest: Contest, target: Target) -> bool:
-    epoch = contests.epoch(db, target.pool.epoch)
-    return not contest.load_error and not why_unfit(contest.game, epoch.rules, epoch.settings)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from time import monotonic
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
+
 from judge.contests.contest import Contest
 from judge.contests.seeds import match_key
 from judge.formats import Fixture, Score
@@ -96,10 +98,12 @@ class MatchWork:
         epoch = contests.epoch(db, target.pool.epoch)
         players = entrants.players(db, {player for fixture in batch.fixtures for player in fixture.players})
         programs = {id: player.program for id, player in players.items()}
-        for program in set(programs.values()):
-            self._executor.supply(program, lambda digest: uploads.source(db, digest))
-        blank = Match(job.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id)
+        blank = Match(
+            job.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id, epoch.referee or UNSET
+        )
         matches = [target.format.match(target.field, fixture, blank, programs) for fixture in batch.fixtures]
+        for program in set().union(*(match.sources for match in matches)):
+            self._executor.supply(program, lambda digest: uploads.source(db, digest))
         reference_only = [player.program for player in players.values() if player.reference_only]
         return Play(matches, reference_only, target.pool.locked, batch.is_brief)
 

@@ -26,7 +26,7 @@ class UploadWork:
                     entries.grade_waiting_answers(self._db, state.contest, submission)
                     return
                 task = entries.trial_task(self._db, state.contest, submission)
-                for program in set(task.match.programs):
+                for program in task.match.sources:
                     self._executor.supply(program, lambda digest: uploads.source(self._db, digest))
                 uploads.begin_check(self._db, submission)
                 self._executor.submit(task, submission, "urgent")

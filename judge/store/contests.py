@@ -28,6 +28,11 @@ class Epoch(Struct, frozen=True):
     settings: dict[str, Any]
     game: GameRecord | None  # None in a released folder, until its game has been loaded
 
+    @property
+    def referee(self) -> str:
+        """The digest of an uploaded game's."""
+        return self.game.digest if self.game else ""
+
 
 def by_slug(db: Database, slug: str) -> ContestRecord | None:
     return db.one(ContestRecord, "SELECT * FROM contests WHERE slug = ?", slug)

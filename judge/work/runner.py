@@ -4,7 +4,10 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import monotonic
+from typing import Any
 
+from games import Game
+from judge.folders.game import FolderGame
 from judge.formats import Fixture
 from judge.matches.values import Match, Result
 from judge.work.backlog import Backlog, Costs
@@ -22,12 +25,12 @@ log = logging.getLogger(__name__)
 class Runner:
     """Players are numbered by their place in `sources`."""
 
-    def __init__(
-        self, executor: Executor[list[Fixture]], sources: Sequence[Source], is_stateless: bool
-    ) -> None:
+    def __init__(self, executor: Executor[list[Fixture]], sources: Sequence[Source], game: Game[Any]) -> None:
         self.programs = [source.digest() for source in sources]
         self._sources = dict(zip(self.programs, sources, strict=True))
-        self._executor, self._costs = executor, Costs(is_stateless)
+        if isinstance(game, FolderGame):
+            self._sources[game.digest] = game.rules
+        self._executor, self._costs = executor, Costs(game.is_stateless)
         self._attempts: Counter[Fixture] = Counter()
 
     def play(
@@ -38,9 +41,10 @@ class Runner:
         batch, warn_at = backlog.take(), monotonic() + _PATIENCE_S
         while batch or executor.in_flight:
             while batch and executor.has_room():
-                for program in {self.programs[player] for fixture in batch for player in fixture.players}:
+                matches = list(map(match_of, batch))
+                for program in set().union(*(match.sources for match in matches)):
                     executor.supply(program, self._sources.__getitem__)
-                executor.submit(Play(list(map(match_of, batch))), batch)
+                executor.submit(Play(matches), batch)
                 batch = backlog.take()
             if not executor.jobs and monotonic() > warn_at:
                 log.warning("Waiting. %s", " ".join(each.text for each in executor.problems))

@@ -39,7 +39,7 @@ class Tournament:
 
     def play(self, executor: Executor[list[Fixture]]) -> Iterator[tuple[Fixture, Result]]:
         """Whatever has no result yet, to the format's end."""
-        runner = Runner(executor, self._sources, self.game.is_stateless)
+        runner = Runner(executor, self._sources, self.game)
         blank = Match.of(self.game, self._settings)
         match_of = partial(self.format.match, self.field, blank=blank, programs=runner.programs)
         while next(self.format.fixtures(self.field, self.results), None):

@@ -16,7 +16,7 @@ So speed can never cost a bot a move. The wire format is lines of JSON:
 A `slot` names the match whose histories the host keeps; each is cut to `start` and extended by `items`.
 """
 
-from sandbox.think.bot import LANGUAGES, Conversation, Question, ThinkBot, host_launch
+from sandbox.think.bot import LANGUAGES, Conversation, ThinkBot, ThinkCall, host_launch
 from sandbox.think.pyhost.modules import MODULES as PYTHON_MODULES
 
-__all__ = ["LANGUAGES", "PYTHON_MODULES", "Conversation", "Question", "ThinkBot", "host_launch"]
+__all__ = ["LANGUAGES", "PYTHON_MODULES", "Conversation", "ThinkBot", "ThinkCall", "host_launch"]

@@ -69,7 +69,7 @@ class Conversation:
         self.lengths: Sequence[int] = ()
 
 
-class Question(Protocol):
+class ThinkCall(Protocol):
     @property
     def limit_s(self) -> float: ...
     @property
@@ -98,7 +98,7 @@ class ThinkBot:
         bot._unloadable = Failure(Cause.UNLOADABLE, reason)
         return bot
 
-    def ask(self, conversations: Sequence[Conversation], questions: Sequence[Question]) -> list[Any]:
+    def ask(self, conversations: Sequence[Conversation], questions: Sequence[ThinkCall]) -> list[Any]:
         """Answers the first few questions, at least one: each with a JSON value or a `Failure`."""
         answers = None
         if self.fast:
@@ -113,7 +113,7 @@ class ThinkBot:
             self.peak_mb = held_mb
         return answers
 
-    def _ask_fast(self, conversations: Sequence[Conversation], questions: Sequence[Question]) -> list[Any]:
+    def _ask_fast(self, conversations: Sequence[Conversation], questions: Sequence[ThinkCall]) -> list[Any]:
         host = self._fast_host = self._fast_host or self._start(fast=True)
         calls = []
         limit_s = _FAST_EXCHANGE_S
@@ -167,7 +167,7 @@ class ThinkBot:
             self._fast_host.close()
             self._fast_host = None
 
-    def _ask_reference(self, conversation: Conversation, question: Question) -> Any:
+    def _ask_reference(self, conversation: Conversation, question: ThinkCall) -> Any:
         whole = [part for history in question.histories for part in (0, history)]
         call = (0, conversation.seed, question.args, whole)
         conversation.seed += 1

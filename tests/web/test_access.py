@@ -21,7 +21,7 @@ ALLOWED = {
 }
 ROUTES = {
     ANYONE: """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer contests.starter
-        contests.picture contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
+        contests.picture contests.game_folder contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view
         api.rules api.details api.bot api.openapi installing.instructions installing.wheel""",
@@ -67,6 +67,7 @@ def test_every_route_admits_exactly_whom_it_should(world):
     }
     values = {
         "slug": "cup",
+        "suffix": "json",
         "id": id,
         "key": key,
         "number": 0,

@@ -1,5 +1,6 @@
 """Creating and editing a contest, in a form or from its file."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,13 +13,16 @@ from games.registry import working_games
 from judge.contests import changes, creating, editing, times
 from judge.contests.changes import Applied
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
-from judge.contests.contest import Contest
+from judge.contests.contest import Contest, listed
 from judge.contests.differences import LABELS
+from judge.contests.uploading_games import add as add_game
+from judge.contests.uploading_games import find_game
 from judge.errors import InputError
+from judge.folders.game import read_zip
 from judge.formats import formats_for
 from judge.matches import bots
 from judge.store import Database, notices
-from judge.text.validation import decode_text, describe_fields, game_settings, installed_game
+from judge.text.validation import decode_text, describe_fields, game_settings
 from web.desk import desk_routes
 from web.desk.contest_form import from_fields, rebased, to_fields, with_base, with_labels
 from web.desk.previews import make_change
@@ -50,26 +54,42 @@ def _form_page(
 @routes.route("/desk/new", methods=["GET", "POST"])
 def create() -> ResponseReturnValue:
     name = request.values.get("game") or working_games()[0].name
-    game = installed_game(name)
+    game = find_game(db(), name)
     if request.method == "GET":
-        blank = msgspec.structs.replace(read_config({"slug": "new", "game": name}), slug="", title="")
+        blank = msgspec.structs.replace(
+            read_config({"slug": "new", "game": name}, game=game), slug="", title=""
+        )
         fields = to_fields(blank)
         for key, value in request.args.items():  # a lab may suggest settings
             fields[key] = value
         return _form_page(game, fields)
     try:
-        contest = creating.create(db(), read_config(from_fields(request.form, None)), organizer().email)
+        contest = creating.create(
+            db(), read_config(from_fields(request.form, None), game=game), organizer().email
+        )
     except InputError as error:
         return _form_page(game, request.form, error)
     flash("The contest is created.", "good")
     return redirect(url_for("desk.contest_desk", slug=contest.slug))
 
 
+@routes.post("/desk/games")
+def upload_game() -> ResponseReturnValue:
+    if not (file := request.files.get("file")):
+        raise InputError("Choose the game's zip first.")
+    game, message = add_game(db(), read_zip(file.stream), organizer().email)
+    flash(message, "good")
+    has_contests = any(each.config.game == game.name for each in listed(db()))
+    return redirect(url_for("desk.home") if has_contests else url_for("editor.create", game=game.name))
+
+
 @routes.post("/desk/import")
 def import_file() -> ResponseReturnValue:
     if not (file := request.files.get("file")):
         raise InputError("Choose a contest file first.")
-    contest = creating.create(db(), read_toml(decode_text(file.read())), organizer().email)
+    contest = creating.create(
+        db(), read_toml(decode_text(file.read()), find_game=partial(find_game, db())), organizer().email
+    )
     flash("The contest is created.", "good")
     return redirect(url_for("desk.contest_desk", slug=contest.slug))
 
@@ -80,19 +100,19 @@ def edit(slug: str) -> ResponseReturnValue:
     if request.method == "GET":
         fields = to_fields(editing.wanted_config(db(), contest))
         return _form_page(
-            contest.game, with_base(fields, fields), revision=changes.revision_of(db(), contest)
+            contest.coming_game, with_base(fields, fields), revision=changes.revision_of(db(), contest)
         )
     if "keep_editing" in form:
-        return _form_page(contest.game, form)
+        return _form_page(contest.coming_game, form)
     try:
         return make_change(contest, _save_form, url_for("desk.contest_desk", slug=slug), has_form=True)
     except _StaleForm as stale:
         since = notices.audit_since(db(), slug, min(max(form.get("loaded", 0, int), 0), 2**62))
         return _form_page(
-            contest.game, stale.fields, since=since, revision=changes.revision_of(db(), contest)
+            contest.coming_game, stale.fields, since=since, revision=changes.revision_of(db(), contest)
         )[0], 409
     except InputError as error:
-        return _form_page(contest.game, form, error)
+        return _form_page(contest.coming_game, form, error)
 
 
 class _StaleForm(Exception):
@@ -104,14 +124,16 @@ def _save_form(db: Database, contest: Contest, actor: str) -> Applied:
     form, wanted = request.form, editing.wanted_config(db, contest)
     if "base" in form and (fields := rebased(form, to_fields(wanted))):
         raise _StaleForm(fields)
-    config = read_config(from_fields(form, wanted), before=wanted, game=contest.game)
+    config = read_config(from_fields(form, wanted), before=wanted, game=contest.coming_game)
     if (
         "base" not in form and contest.stage.rejudge_epoch
     ):  # a script sends the settings in force, and means to leave pending ones alone
         new = {
             key: value for key, value in config.settings.items() if value != contest.config.settings.get(key)
         }
-        config = msgspec.structs.replace(config, settings=game_settings(contest.game, wanted.settings | new))
+        config = msgspec.structs.replace(
+            config, settings=game_settings(contest.coming_game, wanted.settings | new)
+        )
     return editing.save(db, contest, actor, config)
 
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from games import Game, UnknownGame, game_names, load_game
 from judge.plugins.packages import own_game_names
+from judge.store import uploaded_games
+from web.site.context import db
 
 
 class Offer(NamedTuple):
@@ -26,15 +28,20 @@ def _working(names: list[str]) -> Iterator[Game[Any]]:
             yield load_game(name)
 
 
+def _uploaded() -> list[Game[Any]]:
+    """They come first, since an organizer who has uploaded a game wants that one."""
+    return list(filter(None, (uploaded_games.find(db(), name) for name in uploaded_games.names(db()))))
+
+
 def shortlist(most: int = 12) -> list[Game[Any]]:
     """For the desk's front page, which should not wait for a whole family of games to load."""
-    return list(_working([name for name in ordered_names() if "." not in name][:most]))
+    return [*_uploaded(), *_working([name for name in ordered_names() if "." not in name][:most])]
 
 
 def offers(query: str) -> list[Offer]:
     """Every game, and whether it has all the words of `query`."""
     wanted, found = query.lower().split(), []
-    for game in _working(ordered_names()):
+    for game in (*_uploaded(), *_working(ordered_names())):
         words = f"{game.name} {game.title} {game.summary}".lower()
         found.append(Offer(game, words, all(word in words for word in wanted)))
     return found

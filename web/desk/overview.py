@@ -20,7 +20,7 @@ from judge.contests.contest import Contest, listed
 from judge.contests.fields import present_roster
 from judge.contests.plan import Plan
 from judge.scheduler import status
-from judge.store import boards, entrants, notices, results, uploads
+from judge.store import boards, entrants, notices, results, uploaded_games, uploads
 from web.desk import desk_routes, game_picker
 from web.desk.actions import MAX_ANNOUNCEMENT
 from web.desk.export_jobs import export_of
@@ -46,7 +46,7 @@ def home() -> ResponseReturnValue:
         "desk/home.html",
         contests=listed(db()),
         games=game_picker.shortlist(),
-        game_count=len(game_names()),
+        game_count=len(game_names()) + len(uploaded_games.names(db())),
         status=status.read(db()),
         letters=notices.outbox(db()),
     )

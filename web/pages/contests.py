@@ -14,10 +14,11 @@ from judge.contests import answer_files, languages
 from judge.contests.contest import Contest, listed
 from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.errors import InputError
+from judge.folders.game import FolderGame
 from judge.matches import bots
 from judge.matches.answers import takes_answer_files
 from judge.matches.starters import starters_of
-from judge.store import notices, users
+from judge.store import notices, uploaded_games, users
 from web.rendering.formatting import rule_page
 from web.rendering.pictures import picture_type, pictures_of
 from web.rendering.replay_player import viewer_script, viewer_style
@@ -85,7 +86,10 @@ def cases(slug: str) -> ResponseReturnValue:
 
 
 def _game_at(name: str) -> Game[Any]:
-    """An installed game, or the stand-in of one that a contest has."""
+    """An uploaded or an installed game, or the stand-in of one that a contest has."""
+    own_name, _, referee = name.partition("@")
+    if uploaded := uploaded_games.find(db(), own_name, referee):
+        return uploaded
     with suppress(UnknownGame):
         if name in game_names():
             return load_game(name)
@@ -110,6 +114,14 @@ def picture(name: str, file_name: str) -> ResponseReturnValue:
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
     response.headers["Content-Security-Policy"] = policy
     return response
+
+
+@routes.get("/games/<name>/game.zip")
+def game_folder(name: str) -> ResponseReturnValue:
+    """An uploaded game, to play at home. Its referee may be its author's secret."""
+    if not isinstance(game := _game_at(name), FolderGame) or not game.is_public:
+        abort(404, "This game is not handed out.")
+    return send_file(io.BytesIO(game.for_entrants()), as_attachment=True, download_name=f"{game.name}.zip")
 
 
 @routes.get("/games/<name>/starters/<file_name>")

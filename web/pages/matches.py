@@ -31,6 +31,7 @@ def page(slug: str, key: int) -> ResponseReturnValue:
     return render_template(
         "contest/match.html",
         **seen._asdict(),
+        address=seen.replay.match.referee and f"{contest.config.game}@{seen.replay.match.referee}",
         case=case_of(contest, seen.replay),
         unplayable=replays.why_unplayable(seen.replay.match),
     )

@@ -79,6 +79,8 @@ def write_archive(
         count_one()
     for name, data in collecting.sources_of(db, manifest):
         writer.add(name, data)
+    for name, packed in collecting.referees_of(db, manifest):
+        writer.add(name, packed)
     order = {stage.title: -number for number, stage in enumerate(manifest.stages)}
     for entrant, name in manifest.names.items():
         sources = [

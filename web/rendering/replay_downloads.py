@@ -9,7 +9,8 @@ from flask import Response, abort, request
 
 from games import load_game
 from judge.matches import isolation
-from judge.matches.replays import Replay, Viewpoint, why_unplayable
+from judge.matches.frames import Viewpoint
+from judge.matches.replays import Replay, why_unplayable
 from web.rendering.replay_player import player_data, player_json
 
 
@@ -37,7 +38,7 @@ def download_response(replay: Replay, viewpoint: Viewpoint, suffix: str, name: s
         return Response(replay.pack(), mimetype="application/octet-stream", headers=headers)
     if reason := why_unplayable(replay.match):
         abort(404, reason)
-    if suffix not in load_game(replay.match.game).exports:
+    if replay.match.referee or suffix not in load_game(replay.match.game).exports:
         abort(404, "This game's replays do not come in that format.")
     headers = {"Content-Disposition": f"attachment; filename={name}.{suffix}"}
     text = isolation.call(replay.match.game, _export, replay, suffix)

@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
-from games import Game, load_game
+from games import Game
 from games.registry import working_games
 from judge.errors import InputError, TooMany
 from judge.matches import isolation, replays
-from judge.matches.replays import Replay, Viewpoint
+from judge.matches.frames import Viewpoint
+from judge.matches.replays import Replay
 from web.rendering.pictures import data_urls, embed_pictures
 
 STATIC = Path(__file__).parents[1] / "static"
@@ -22,6 +23,7 @@ def player_data(replay: Replay, viewpoint: Viewpoint = "all") -> dict[str, Any]:
     seats = range(len(replay.match.programs))
     return {
         "game": replay.match.game,
+        "is_folder": bool(replay.match.referee),
         "names": replay.names or [f"Seat {seat + 1}" for seat in seats],
         "settings": replay.match.settings,
         "scores": replay.scores,
@@ -91,8 +93,7 @@ def module_url(script: Path) -> str:
     return f"data:text/javascript;base64,{as_base64(script.read_bytes())}"
 
 
-def standalone_page(data: dict[str, Any]) -> str:
-    game = load_game(data["game"])
+def standalone_page(data: dict[str, Any], game: Game[Any]) -> str:
     sheets = (STATIC / "base.css", STATIC / "player.css", *viewer_style(game))
     viewer, pictures = module_url(viewer_script(game)), data_urls(game)
     style = embed_pictures("".join(sheet.read_text(encoding="utf-8") for sheet in sheets), pictures)

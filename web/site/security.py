@@ -11,6 +11,7 @@ from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
 from judge.contests.contest import find
+from judge.folders.game import GAME_MB
 from judge.matches.bots import UPLOAD_MB
 from judge.store import facts, users
 from judge.store.users import User
@@ -66,6 +67,8 @@ def is_upload(app: Flask, path: str) -> bool:
 
 def _limit_body() -> None:
     upload_mb = _upload_mb() if request.method == "POST" and request.endpoint in _UPLOAD_VIEWS else 0
+    if request.endpoint == "editor.upload_game" and (user := visitor()) and user.is_organizer:
+        upload_mb = GAME_MB
     request.max_content_length = (upload_mb + FORM_MB) << 20
     request.max_form_memory_size = (min(upload_mb, UPLOAD_MB) + FORM_MB) << 20
 

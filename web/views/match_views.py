@@ -8,6 +8,7 @@ from flask import abort
 from judge.contests.contest import Contest
 from judge.contests.visibility import Access, match_access, sees_private, viewpoint
 from judge.matches import replays
+from judge.matches.frames import Viewpoint
 from judge.matches.verdicts import UNANSWERED
 from judge.store import entrants, results
 from judge.store.results import MatchRecord, Recording
@@ -75,7 +76,7 @@ class Watched(NamedTuple):
     match: MatchRecord
     recording: Recording
     replay: replays.Replay  # with the reports that this visitor may read
-    viewpoint: replays.Viewpoint
+    viewpoint: Viewpoint
 
 
 def watched(contest: Contest, key: int) -> Watched:

@@ -11,6 +11,7 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches import bots, replays
+from judge.matches.frames import Viewpoint
 from judge.store import entrants, uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
@@ -99,12 +100,16 @@ def version_titles(entrant: Entrant) -> dict[int, str]:
     }
 
 
-def trial_replay(id: int) -> tuple[replays.Replay, replays.Viewpoint]:
+def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
     contest, entrant, submission = own_submission(id)
     trial = uploads.trial(db(), id)
     if not trial or not trial.result:
         abort(404, "This submission has no trial game.")
-    names = [entrant.name, *[f"house:{submission.opponent}"] * (len(trial.result.seats) - 1)]
+    names = [
+        entrant.name,
+        *[f"house:{submission.opponent}" if contest.game.house_bots() else entrant.name]
+        * (len(trial.result.seats) - 1),
+    ]
     replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
     return replay, viewpoint(contest, signed_in(), len(names), [0])
 

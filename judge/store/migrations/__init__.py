@@ -311,3 +311,19 @@ def m004_judging(db: Database) -> None:
         ALTER TABLE lab_jobs ADD state JSON TEXT
         """,
     )
+
+
+@MIGRATIONS()
+def m005_uploaded_games(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE uploaded_games (
+            id INTEGER PRIMARY KEY,
+            name TEXT NOT NULL,
+            bundle TEXT NOT NULL,
+            referee TEXT NOT NULL,
+            uploaded_at REAL NOT NULL
+        )
+        """,
+    )

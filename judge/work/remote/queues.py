@@ -56,7 +56,7 @@ class Need(NamedTuple):
         name, _, version = self.subject.rpartition("@")
         if version == "lab" and name not in machine.labs:
             return f"lacks the lab {name}"
-        if version not in ("", "lab", str(machine.games.get(name))):
+        if version not in ("", "lab", "folder", str(machine.games.get(name))):
             return f"lacks version {version} of the game {name}"
         if missing := sorted(set(self.languages) - {each.name for each in machine.languages if each.ok}):
             return f"lacks {', '.join(missing)}"

@@ -205,7 +205,7 @@ class _RqWorker(SimpleWorker):
     def _perform(self, task: Task, job: Job, execution: Execution) -> TaskResult:
         is_wanted, beat_at = True, time.monotonic() + _BEAT_S
         if all(
-            map(self._machine.fetch, {program for match in matches_of(task) for program in match.programs})
+            map(self._machine.fetch, {program for match in matches_of(task) for program in match.sources})
         ):
             self._process.give(task, None)
             while is_wanted and not self._machine.stop.is_set():

@@ -1,0 +1,78 @@
+"""The games that a server has: the installed ones, and the folders that organizers have uploaded."""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from games import Game
+from games.registry import is_known
+from judge.contests import lifecycle, rejudging
+from judge.contests.config import read_config
+from judge.contests.contest import Contest, listed, reloaded
+from judge.errors import InputError
+from judge.folders.game import FolderGame, game_of, is_game_path, read_path
+from judge.matches import bots
+from judge.store import Database, contests, notices, results, uploaded_games
+from judge.text.validation import installed_game
+from submissions import Source
+
+_FIXED = ("seats", "style", "has_hidden_information")  # contests have been laid out by these
+
+
+def find_game(db: Database, name: str) -> Game[Any]:
+    return uploaded_games.find(db, name) or installed_game(name)
+
+
+def find_or_add_game(db: Database, folder: Path, actor: str, name: str) -> Game[Any]:
+    """For a contest file on this machine, which may name a game by its path."""
+    if not is_game_path(name, folder) or (name == Path(name).stem and uploaded_games.versions(db, name)):
+        return find_game(db, name)
+    return add(db, read_path(folder / name), actor)[0]
+
+
+def add(db: Database, bundle: Source, actor: str) -> tuple[FolderGame, str]:
+    """Stores a game, or a new version of one. Returns it, and what has come of that."""
+    game = game_of(bundle, db.folder / "cache")
+    _check(game)
+    with db.transaction():
+        before = uploaded_games.find(db, game.name)
+        if before and before.bundle == bundle:
+            return game, f"{game.title} is here already, in this very version."
+        if not before and (is_known(game.name) or any(each.config.game == game.name for each in listed(db))):
+            raise InputError(f"An installed game is called {game.name}. Give this one another name.")
+        playing = [each for each in listed(db) if each.config.game == game.name and not each.is_over]
+        for what in _FIXED if before and playing else ():
+            if getattr(before, what) != getattr(game, what):
+                raise InputError(
+                    f"{playing[0].config.title} is being played, so the game's {what} cannot change."
+                    " Upload this as a new game, under another name."
+                )
+        uploaded_games.add(db, game)
+        notices.audit(db, actor, "", f"Uploaded the game {game.name}, with the referee {game.digest[:7]}.")
+        news = [_follow(db, reloaded(db, each), game, actor) for each in playing]
+    return game, " ".join([f"{game.title} is {'updated' if before else 'uploaded'}.", *filter(None, news)])
+
+
+def _check(game: FolderGame) -> None:
+    read_config({"slug": "check", "game": game.name}, game=game)
+    for name in game.house_bots():
+        bots.read_argument(game, f"house:{name}")
+
+
+def _follow(db: Database, contest: Contest, game: FolderGame, actor: str) -> str:
+    title, stage = contest.config.title, contest.stage
+    contests.touch(db, contest.id)
+    wanted = contests.epoch(db, stage.rejudge_epoch) if stage.rejudge_epoch else contest.epoch
+    if wanted.referee == game.digest:
+        return ""
+    if stage.is_public:
+        return f"{title} plays its later stages by it."
+    if results.any_in(db, stage.epoch, stage.number):
+        rejudging.start(db, contest, actor)
+        return f"{title} is being rejudged. Nothing changes there until you apply that at its desk."
+    settings = rejudging.wanted_settings(db, contest)
+    contests.change(db, contest.id, config=replace(contest.config, settings=settings))
+    lifecycle.change_epoch(db, contest, contests.add_epoch(db, contest.id, game, settings))
+    notices.audit(db, actor, contest.slug, "Changed to a new version of the game.")
+    return f"{title} plays by it from now on."

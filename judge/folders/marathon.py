@@ -1,0 +1,142 @@
+"""Referees made of a marathon's own tools: a generator and a scorer, or a tester that starts the bot."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from games import Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
+from judge.errors import RefereeFault
+from judge.folders.manifest import CaseMaker, GameManifest, Scorer
+from judge.folders.relay import Relay
+from judge.folders.scores import LabelMask, score_in
+from judge.folders.tools import MAX_OUTPUT_BYTES, Toolbox, ToolRun, whole_output
+from sandbox import Log, Process
+
+INVALID = -1
+_MAX_ANSWER_BYTES = 8 << 20
+_SHOWN_BYTES = 30_000
+_INPUT, _OUTPUT, _SEEDS = "judge-input.txt", "judge-output.txt", "judge-seeds.txt"
+
+
+class TesterPrompt(Prompt, kw_only=True):
+    """In place of one exchange, the seat's program is handed to `run`, which gives its raw answer."""
+
+    run: Callable[[Process, float], bytes]
+
+
+def referee(manifest: GameManifest, toolbox: Toolbox, table: Table[Any]) -> Referee:
+    values = {**msgspec.to_builtins(table.settings), "seed": table.seed, "input": _INPUT, "output": _OUTPUT}
+    case = _make_case(manifest.generator, toolbox, values) if manifest.generator else b""
+    judging = _Judging(manifest, toolbox, values, case)
+    terms: dict[str, Any] = {"seat": 0, "text": case, "limit_s": table.settings.case_s, "whole_run": True}
+    if manifest.tester:
+        prompt: Prompt = TesterPrompt(
+            **terms, run=judging.test, parse=judging.verdict, check=judging.take_score
+        )
+    else:
+        prompt = Prompt(
+            **terms,
+            frame=whole_output,
+            max_bytes=_MAX_ANSWER_BYTES,
+            parse=lambda raw: Reply(raw.decode(errors="replace")),
+            check=judging.score_answer,
+        )
+    if case:
+        table.show({"caption": "The case", "text": _shortened(case)})
+    (answer,) = yield [prompt]
+    has_failed = isinstance(answer, Fault)
+    caption = (
+        f"It failed: {answer.verdict.replace('_', ' ')}." if has_failed else f"It scored {judging.score:,}."
+    )
+    table.show({"caption": caption, "text": judging.remarks or None})
+    return Outcome([INVALID if has_failed else judging.score])
+
+
+def _make_case(generator: CaseMaker, toolbox: Toolbox, values: dict[str, Any]) -> bytes:
+    with toolbox.prepared("generator", generator) as run:
+        (run.folder / _SEEDS).write_text(f"{values['seed']}\n")
+        case, status = run.to_the_end({**values, "seeds": _SEEDS})
+        if status:
+            raise run.fault(f"ended with status {status}.")
+        if generator.output:
+            path = (run.folder / generator.output).resolve()
+            if (
+                not (path.is_relative_to(run.folder) and path.is_file())
+                or path.stat().st_size > MAX_OUTPUT_BYTES
+            ):
+                raise run.fault(f"left no {generator.output}, or one of over {MAX_OUTPUT_BYTES >> 20} MB.")
+            case = path.read_bytes()
+        if not case:
+            raise run.fault("wrote no case. If it writes a file, name that as its output.")
+        return case
+
+
+class _Judging:
+    """One case, and what the tester or the scorer made of the bot's answer."""
+
+    def __init__(self, manifest: GameManifest, toolbox: Toolbox, values: dict[str, Any], case: bytes) -> None:
+        tool = manifest.tester or manifest.scorer
+        assert tool
+        self._tool: Scorer = tool
+        self._toolbox, self._values, self._case = toolbox, values, case
+        self._is_invalid = False
+        self.score: float = INVALID
+        self.remarks = ""
+
+    def score_answer(self, answer: Move) -> None:
+        if not isinstance(answer, str):
+            raise InvalidMove("An answer is text.")
+        with self._toolbox.prepared("scorer", self._tool) as run:
+            (run.folder / _INPUT).write_bytes(self._case)
+            (run.folder / _OUTPUT).write_bytes(LabelMask(self._tool.score).masked(answer.encode()))
+            if not self._read_score(run, run.to_the_end(self._values)[0]) and answer.strip():
+                raise self._no_score(run)
+        self.verdict(b"")
+
+    def test(self, bot: Process, limit_s: float) -> bytes:
+        """Raises `Failure` for the bot's own. Returns what it wrote."""
+        with self._toolbox.prepared("tester", self._tool) as run:
+            (run.folder / _INPUT).write_bytes(self._case)
+            with Relay(run.folder, LabelMask(self._tool.score)) as relay:
+                with run.start({**self._values, "bot": relay.command}) as tester:
+                    output = relay.join(run, tester, self._case, self._tool.cpu_s, bot, limit_s)
+                has_score = self._read_score(run, output)
+            # A tester that has what it wants may hang up on a bot, which then ends as it likes.
+            if relay.bots_end and not (has_score and self.score > 0 and not self._is_invalid):
+                raise relay.bots_end
+            if not has_score:
+                raise self._no_score(run)
+        return relay.said.text().encode()
+
+    def verdict(self, raw: bytes) -> Reply:
+        if self._is_invalid or self.score < 0:
+            raise InvalidMove(self.remarks[-1000:] or "Its answer was empty.")
+        return Reply(self.score)
+
+    def take_score(self, score: Move) -> None:
+        """A tester's replay holds only the score, since the bot would have to run again to test it."""
+        if type(score) not in (int, float) or score < 0:
+            raise InvalidMove("A score is a number, from 0.")
+        self.score = score
+
+    def _read_score(self, run: ToolRun, output: bytes) -> bool:
+        texts = output.decode(errors="replace"), run.log.text()
+        self.remarks = run.without_paths(_shortened("\n".join(filter(None, map(str.strip, texts))).encode()))
+        pattern = self._tool.invalid
+        self._is_invalid = bool(pattern and any(re.search(pattern, text, re.MULTILINE) for text in texts))
+        score = score_in(self._tool.score, *texts)
+        self.score = INVALID if score is None else score
+        return score is not None or self._is_invalid
+
+    def _no_score(self, run: ToolRun) -> RefereeFault:
+        return run.fault(
+            f"gave no score that fits {self._tool.score}. If that is how it refuses an answer, give it a"
+            f" pattern called invalid. It wrote:\n{self.remarks[-1000:]}"
+        )
+
+
+def _shortened(text: bytes) -> str:
+    (kept := Log(_SHOWN_BYTES)).write(text)
+    return kept.text()

@@ -1,0 +1,139 @@
+"""Carries bytes between a tester and a bot. Each has its own sandbox, so the tester starts a shell script
+in the bot's place, which only copies to and from two named pipes."""
+
+import os
+import re
+import select
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from judge.errors import RefereeFault
+from judge.folders.scores import LabelMask
+from judge.folders.tools import IDLE_S, MAX_OUTPUT_BYTES, ToolRun
+from sandbox import Cause, Failure, Log, Process
+from sandbox.child import CHUNK, PATROL_MS
+
+_SCRIPT = """#!/bin/sh
+exec 3<&0
+cat <&3 >{to_bot} 2>/dev/null &
+exec cat {from_bot}
+"""
+_MAX_CARRIED_BYTES = 64 << 20  # each way
+_PORTABLE_WAIT_S = 0.0005  # there, a program's output wakes nobody
+_BUSY_SHARE = 0.1  # of the time in which both sleep between messages. That may be our own delay
+
+
+class Relay:
+    def __init__(self, folder: Path, mask: LabelMask) -> None:
+        if not hasattr(os, "mkfifo"):
+            raise RefereeFault("A tester that starts the bot needs named pipes. On Windows, use WSL2.")
+        script, to_bot, self._from_bot = (folder / f"judge-{name}" for name in ("bot", "in", "out"))
+        os.mkfifo(to_bot)
+        os.mkfifo(self._from_bot)
+        script.write_text(
+            _SCRIPT.format(to_bot=shlex.quote(str(to_bot)), from_bot=shlex.quote(str(self._from_bot)))
+        )
+        script.chmod(0o755)
+        # Testers split their command at spaces, or hand it to a shell.
+        self.command = str(script) if re.fullmatch(r"[\w./+-]+", str(script)) else f"./{script.name}"
+        self._mask = mask
+        self._reading: int | None = os.open(to_bot, os.O_RDONLY | os.O_NONBLOCK)
+        self._writing: int | None = None
+        self._has_connected = False
+        self._unsent = bytearray()
+        self._heard = self._said = 0
+        self.said = Log()
+        self.bots_end: Failure | None = None  # if it crashed, or ended without a word
+
+    def join(
+        self, run: ToolRun, tester: Process, case: bytes, tester_s: float, bot: Process, limit_s: float
+    ) -> bytes:
+        """The tester's output, once it has ended. Raises `Failure` if the bot breaks a limit."""
+        output, stalled_s = bytearray(), 0.0
+        tester.feed(case, last=True)
+        while True:
+            ready = self._wait([tester] if bot.exit_status is not None else [tester, bot])
+            idle_before = tester.usage.idle_s, bot.usage.idle_s
+            if bot.exit_status is None:
+                self._to_bot(bot, ready)
+                self._from_the_bot(bot, limit_s)
+            else:
+                self._to_bot(None, ready)
+            self._flush(is_all=bot.exit_status is not None)
+            try:
+                output += tester.poll(tester_s, MAX_OUTPUT_BYTES - len(output))
+            except Failure as failure:
+                raise self.bots_end or run.fault(f"failed. {failure.detail}") from failure
+            if tester.exit_status is not None:
+                return bytes(output)
+            slept_s = tester.usage.idle_s - idle_before[0]
+            if bot.exit_status is None:
+                slept_s = min(slept_s, bot.usage.idle_s - idle_before[1])
+            stalled_s += slept_s * (_BUSY_SHARE if ready else 1)
+            if stalled_s > min(limit_s, IDLE_S) + 1:
+                if bot.exit_status is None and self._has_connected:
+                    raise Failure(Cause.IDLE, f"It and the tester waited {stalled_s:.1f} s for each other.")
+                raise self.bots_end or run.fault(
+                    "waits for ever. It must start {bot} once, and end by itself."
+                )
+
+    def _wait(self, processes: list[Process]) -> list[int]:
+        readers = [
+            *filter(None, [self._reading]),
+            *(each for one in processes for each in one.descriptors[0]),
+        ]
+        writers = [self._writing] if self._writing and self._unsent else []
+        writers += [each for one in processes for each in one.descriptors[1]]
+        wakes = self._has_connected and all(one.descriptors[0] for one in processes)
+        readable, writable, _ = select.select(
+            readers, writers, [], PATROL_MS / 1000 if wakes else _PORTABLE_WAIT_S
+        )
+        return readable + writable
+
+    def _to_bot(self, bot: Process | None, ready: list[int]) -> None:
+        if self._reading is not None and self._reading in ready:
+            with suppress(BlockingIOError):
+                data = os.read(self._reading, CHUNK)
+                self._heard += len(data)
+                if self._heard > _MAX_CARRIED_BYTES:
+                    raise RefereeFault(f"The game's tester sent a bot over {_MAX_CARRIED_BYTES >> 20} MB.")
+                if not data:
+                    os.close(self._reading)
+                    self._reading = None
+                if bot:
+                    bot.feed(data, last=not data)
+
+    def _from_the_bot(self, bot: Process, limit_s: float) -> None:
+        data = bot.poll(limit_s, _MAX_CARRIED_BYTES - self._said)
+        self._said += len(data)
+        self.said.write(data)
+        self._unsent += self._mask.masked(data) if data else b""
+        if bot.exit_status or (bot.exit_status == 0 and not self._said):
+            self.bots_end = bot.why_ended()
+
+    def _flush(self, is_all: bool) -> None:
+        if not self._has_connected:
+            with suppress(OSError):  # until the script has opened its end
+                self._writing = os.open(self._from_bot, os.O_WRONLY | os.O_NONBLOCK)
+                self._has_connected = True
+        if self._writing is None:
+            return
+        try:
+            del self._unsent[: os.write(self._writing, self._unsent) if self._unsent else 0]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._unsent.clear()
+        if is_all and not self._unsent:
+            os.close(self._writing)
+            self._writing = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        for descriptor in filter(None, (self._reading, self._writing)):
+            os.close(descriptor)

@@ -1,0 +1,53 @@
+"""A ready-made tester prints its score among other things, and may quote the bot. So the words that
+announce a score are defaced in all that the bot sends it."""
+
+import math
+import re
+
+_START = re.compile(r"(?:\(\?[a-z]+\))?(?:\^|\\b)?")
+_PIECE = re.compile(r"(?:\\s| )[*+?]?|\\(?P<escaped>\W)(?![*+?{])|(?P<plain>[^\\.^$*+?{}\[\]|()])(?![*+?{])")
+_LEAST_CHARS = 3
+_UNSEEN = rb"[\x00-\x20\x7f-\xff]"  # a tester may drop these before it quotes
+
+
+def label_of(pattern: str) -> str:
+    """The plain text that a pattern's matches begin with, less its spaces. Empty if that is too little."""
+    at, label = len(_START.findall(pattern)[0]), ""
+    while piece := _PIECE.match(pattern, at):
+        at, label = piece.end(), label + (piece["escaped"] or piece["plain"] or "").strip()
+    outside_groups = re.sub(r"\\.|\[[^]]*\]|\([^()]*\)", "", pattern)
+    return label if len(label.encode()) >= _LEAST_CHARS and "|" not in outside_groups else ""
+
+
+class LabelMask:
+    """Turns the label's last byte into a question mark, however the label is spaced or cut into pieces."""
+
+    def __init__(self, pattern: str) -> None:
+        label = label_of(pattern)
+        self._unseen = re.compile(_UNSEEN if label.isascii() else rb"[\x00-\x20]")
+        self._folds = bool(re.compile(pattern).flags & re.IGNORECASE)
+        self._label, self._before = self._squeezed(label.encode()), b""
+        gap = self._unseen.pattern + b"*+"
+        spaced = gap.join(re.escape(bytes([byte])) for byte in self._label)
+        self._found = re.compile(spaced, re.IGNORECASE * self._folds)
+        self._mark = b"!" if label.endswith("?") else b"?"
+
+    def _squeezed(self, data: bytes) -> bytes:
+        return self._unseen.sub(b"", data.lower() if self._folds else data)
+
+    def masked(self, data: bytes) -> bytes:
+        text = self._found.sub(lambda found: found[0][:-1] + self._mark, self._before + data)
+        sent, self._before = text[len(self._before) :], self._squeezed(text)[1 - len(self._label) :]
+        return sent
+
+
+def score_in(pattern: str, *outputs: str) -> float | None:
+    """From the first of the outputs that has one. None if there is none, or it is no number."""
+    for output in outputs:
+        if found := re.findall(pattern, output, re.MULTILINE):
+            try:
+                score = float(found[-1].replace(",", ""))
+            except ValueError:
+                return None
+            return (int(score) if score.is_integer() else score) if math.isfinite(score) else None
+    return None
