@@ -129,7 +129,7 @@ CSHARP = Language(
     name="csharp",
     title="C#",
     suffixes=(".cs",),
-    flags="csc -optimize -unsafe on .NET, or mcs on Mono, from all its .cs files",
+    flags="csc -optimize -unsafe on .NET, or mcs on Mono, from the .cs files of its project",
     how_to_install="Install conda-forge's dotnet-sdk, or Debian's older mono-mcs.",
     echo="class Echo { static void Main() { for (string s; (s = System.Console.ReadLine()) != null;)"
     " System.Console.WriteLine(s); } }",

@@ -42,9 +42,11 @@ def _host_jars() -> list[Path]:
 
 
 def _jar_titles() -> list[str]:
+    """Debian has the version in the name of the jar, or of a link to it."""
+    named = [min(jar.parent.glob(f"{jar.stem}-[0-9]*.jar"), default=jar) for jar in _host_jars()]
     return [
         jar.stem.replace("com.android.json-android-", "org.json of Android ").replace("gson-", "Gson ")
-        for jar in _host_jars()
+        for jar in named
     ]
 
 

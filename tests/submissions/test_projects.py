@@ -195,7 +195,7 @@ FAILURES = {
         "go.mod": "module m\ngo 1.18\nrequire example.org/a v1.0.0",
         "main.go": 'package main\nimport _ "example.org/a"\nfunc main() {}',
     },
-    "org.junit is not in the upload.*[Gg]son": {"A.java": "import org.junit.Test;" + java("A", "")},
+    "org.junit is not in the upload.*Gson 2": {"A.java": "import org.junit.Test;" + java("A", "")},
     "main.ts, line 2": {"a.ts": "let a: number = 1;\nlet = = 1"},
     "cannot be used": {
         "Makefile": "a:\n\tcc -o a a.c -DOK && mkdir .bot",

@@ -275,6 +275,28 @@ def test_it_plays_and_its_log_says_what_was_chosen(arena, words, cache_folder):
     assert (words in log, str(cache_folder) in log) == (True, False), log
 
 
+DATA_READERS = {
+    "go.mod": {
+        "main.go": 'package main\nimport "os"\nfunc main() { m, _ := os.ReadFile("data/m"); os.Stdout.Write(m) }'
+    },
+    "Cargo.toml": {"src/main.rs": 'fn main() { print!("{}", std::fs::read_to_string("data/m").unwrap()); }'},
+    "Ai.csproj": {
+        "Ai.cs": 'class Ai { static void Main() { System.Console.Write(System.IO.File.ReadAllText("data/m")); } }'
+    },
+    "build.gradle": {"Ai.kt": 'fun main() { print(java.io.File("data/m").readText()) }'},
+}
+
+
+@pytest.mark.parametrize("build_file", DATA_READERS)
+def test_data_above_the_build_folder_is_found_in_any_language(arena, build_file):
+    files = {
+        build_file: {"go.mod": "module ai", "Cargo.toml": CARGO}.get(build_file, ""),
+        **DATA_READERS[build_file],
+    }
+    files = {f"ai/{name}": text for name, text in files.items()} | {"data/m": DATA}
+    assert "It runs in the top folder" in log_of_a_good_game(arena, files)
+
+
 def test_a_makefile_may_end_by_starting_the_bot(arena, monkeypatch):
     monkeypatch.setattr(recipes, "_COMPILER_IDLE_S", 3)
     files = {
