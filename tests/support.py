@@ -8,6 +8,7 @@ import sysconfig
 from pathlib import Path
 
 from games import game_names, load_game
+from judge.folders.game import game_of, read_path
 from judge.matches.bots import read_argument, read_upload
 from judge.matches.values import Match
 from judge.text.validation import game_settings
@@ -18,8 +19,8 @@ OWN_GAMES = [name for name in game_names() if not name.startswith("openspiel.")]
 
 def make_match(workshop, game_name, bots, seed=1, **settings):
     """A bot is a path, a BOT argument such as "house:random", or a (file name, source text) pair."""
-    values = game_settings(load_game(game_name), settings, Path())
-    game = load_game(game_name).under(values)
+    game = load_game(game_name) if isinstance(game_name, str) else game_name
+    game = game.under(values := game_settings(game, settings, Path()))
     sources = [
         read_upload(game, bot[0], bot[1] if isinstance(bot[1], bytes) else bot[1].encode())
         if isinstance(bot, tuple)
@@ -32,6 +33,12 @@ def make_match(workshop, game_name, bots, seed=1, **settings):
 
 def play(arena, game_name, *bots, seed=1, **settings):
     return arena.play_one(make_match(arena.workshop, game_name, bots, seed, **settings))
+
+
+def play_folder(arena, folder, *bots, **settings):
+    game = game_of(read_path(folder), arena.workshop.site.root)
+    arena.workshop.keep(game.rules)
+    return play(arena, game, *bots, **settings)
 
 
 def verdicts(result, seat=0):

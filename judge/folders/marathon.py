@@ -133,7 +133,8 @@ class _Judging:
     def _no_score(self, run: ToolRun) -> RefereeFault:
         return run.fault(
             f"gave no score that fits {self._tool.score}. If that is how it refuses an answer, give it a"
-            f" pattern called invalid. It wrote:\n{self.remarks[-1000:]}"
+            " pattern called invalid.",
+            self.remarks[-1000:],
         )
 
 

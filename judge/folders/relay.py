@@ -7,6 +7,7 @@ import select
 import shlex
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 from types import TracebackType
 from typing import Self
 
@@ -23,7 +24,26 @@ exec cat {from_bot}
 """
 _MAX_CARRIED_BYTES = 64 << 20  # each way
 _PORTABLE_WAIT_S = 0.0005  # there, a program's output wakes nobody
+_WINDOW_S = 0.2
 _BUSY_SHARE = 0.1  # of the time in which both sleep between messages. That may be our own delay
+
+
+class _Stall:
+    """The time in which all of some programs slept. Each is sampled at its own moments, hence windows."""
+
+    def __init__(self, *processes: Process) -> None:
+        self._idle_s = dict.fromkeys(processes, 0.0)
+        self._since, self._total_s, self._was_busy = monotonic(), 0.0, False
+
+    def seconds(self, is_busy: bool) -> float:
+        self._was_busy |= is_busy
+        if monotonic() > self._since + _WINDOW_S:
+            live = [each for each in self._idle_s if each.exit_status is None]
+            slept_s = min(each.usage.idle_s - self._idle_s[each] for each in live)
+            self._total_s += slept_s * (_BUSY_SHARE if self._was_busy else 1)
+            self._idle_s = {each: each.usage.idle_s for each in live}
+            self._since, self._was_busy = monotonic(), False
+        return self._total_s
 
 
 class Relay:
@@ -42,7 +62,8 @@ class Relay:
         self._mask = mask
         self._reading: int | None = os.open(to_bot, os.O_RDONLY | os.O_NONBLOCK)
         self._writing: int | None = None
-        self._has_connected = False
+        self._has_connected = self._has_ended_input = False
+        self._hung_up: tuple[float, float] | None = None  # the tester's idle and CPU seconds at that time
         self._unsent = bytearray()
         self._heard = self._said = 0
         self.said = Log()
@@ -52,13 +73,13 @@ class Relay:
         self, run: ToolRun, tester: Process, case: bytes, tester_s: float, bot: Process, limit_s: float
     ) -> bytes:
         """The tester's output, once it has ended. Raises `Failure` if the bot breaks a limit."""
-        output, stalled_s = bytearray(), 0.0
+        output, stall = bytearray(), _Stall(tester, bot)
         tester.feed(case, last=True)
         while True:
             ready = self._wait([tester] if bot.exit_status is not None else [tester, bot])
-            idle_before = tester.usage.idle_s, bot.usage.idle_s
             if bot.exit_status is None:
                 self._to_bot(bot, ready)
+                self._pass_on_the_end(tester, bot)
                 self._from_the_bot(bot, limit_s)
             else:
                 self._to_bot(None, ready)
@@ -69,11 +90,7 @@ class Relay:
                 raise self.bots_end or run.fault(f"failed. {failure.detail}") from failure
             if tester.exit_status is not None:
                 return bytes(output)
-            slept_s = tester.usage.idle_s - idle_before[0]
-            if bot.exit_status is None:
-                slept_s = min(slept_s, bot.usage.idle_s - idle_before[1])
-            stalled_s += slept_s * (_BUSY_SHARE if ready else 1)
-            if stalled_s > min(limit_s, IDLE_S) + 1:
+            if (stalled_s := stall.seconds(bool(ready))) > min(limit_s, IDLE_S) + 1:
                 if bot.exit_status is None and self._has_connected:
                     raise Failure(Cause.IDLE, f"It and the tester waited {stalled_s:.1f} s for each other.")
                 raise self.bots_end or run.fault(
@@ -103,8 +120,17 @@ class Relay:
                 if not data:
                     os.close(self._reading)
                     self._reading = None
-                if bot:
-                    bot.feed(data, last=not data)
+                elif bot:
+                    bot.feed(data)
+
+    def _pass_on_the_end(self, tester: Process, bot: Process) -> None:
+        """Not until the tester waits. One that is crashing hangs up too, which would crash the bot first."""
+        if self._reading is None and not self._has_ended_input:
+            self._hung_up = self._hung_up or (tester.usage.idle_s, tester.usage.cpu_s)
+            idle_s, cpu_s = self._hung_up
+            if tester.usage.idle_s > idle_s + 2 * PATROL_MS / 1000 or tester.usage.cpu_s > cpu_s + 1:
+                self._has_ended_input = True
+                bot.feed(b"", last=True)
 
     def _from_the_bot(self, bot: Process, limit_s: float) -> None:
         data = bot.poll(limit_s, _MAX_CARRIED_BYTES - self._said)

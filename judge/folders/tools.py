@@ -141,8 +141,8 @@ class ToolRun:
     def without_paths(self, text: str) -> str:
         return text.replace(f"{self.folder}/", "").replace(str(self._root), ".")
 
-    def fault(self, what: str) -> RefereeFault:
-        words = self.log.last_words()
+    def fault(self, what: str, words: str = "") -> RefereeFault:
+        words = words or self.log.last_words()
         quote = f"\nIts last words:\n{words}" if words and words not in what else ""
         return RefereeFault(self.without_paths(f"The game's {self._role} {what}{quote}"))
 

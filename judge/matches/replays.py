@@ -205,7 +205,7 @@ def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Viewing:
     for _ in replayer.questions():
         pass
     if not replayer.frames:
-        replayer = Replayer(replay, viewpoint=viewpoint)
+        replayer = Replayer(replay, watched=True, viewpoint=viewpoint)
         for ask, _, answer in replayer.questions():
             if replayer.sees(ask.seat):
                 move = answer.verdict if isinstance(answer, Fault) else msgspec.json.encode(answer).decode()

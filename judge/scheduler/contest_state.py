@@ -76,11 +76,7 @@ class ContestState:
             text = f"The scheduler keeps failing on the contest {slug}. Mend or report the error at the desk."
             return [Problem("contest", text, self._error, slug=slug)]
         if self.has_failing_work:
-            what = (
-                "has a referee that had to be ended"
-                if self.breaker.is_wary
-                else "has work that keeps failing"
-            )
+            what = "has a referee that fails" if self.breaker.is_wary else "has work that keeps failing"
             text = f"The contest {slug} {what}. Mend the host fault at its desk, and retry there."
             return [Problem("contest", text, self._fault, slug=slug)]
         return []
@@ -121,6 +117,8 @@ class ContestState:
         )
         if not (contest := find_by_id(db, self.id)):
             return
+        if self.contest and self.contest.epoch.id != contest.epoch.id:  # new rules may be what mends it
+            self.retry_now()
         self.contest = contest
         if contest.load_error:
             self._look_again_at = monotonic() + _LOOK_AGAIN_S

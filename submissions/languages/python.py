@@ -36,7 +36,7 @@ def _is_called(project: Project) -> bool:
 def _launch(project: Project, mode: str) -> Launch:
     names = (*_PACKAGES, *project.wiring.python_packages)
     packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, names)]
-    arguments = ["-u", "-m", "pylaunch", mode, project.entry, *["think"] * _is_called(project)]
+    arguments = ["-u", "-m", "pylaunch", mode, "think" if _is_called(project) else "program", project.entry]
     launch = runtimes.python(project.site, arguments, packages, project.library_paths)
     return launch.with_env(**_ONE_THREAD)
 

@@ -183,7 +183,7 @@ def test_a_stuck_referee_holds_up_no_other_contest_and_hangs_no_page(site, plugi
         watching = visitors.submit(desk.get, replay)
         other_contest_is_judged(site)
         assert "was ended" in json.loads(watching.result())["unplayable"]
-    assert site.health("contest open has a referee that had to be ended") == 200
+    assert site.health("contest open has a referee that fails") == 200
     assert "without going on" in site.request("/api/v1/contests/open/desk", desk.token)[1]["host_faults"][0]
 
 
@@ -270,7 +270,7 @@ def test_an_ended_referee_is_no_problem_once_its_upload_is_rejected(quick, monke
     id = quick.person("a").submit(says(7))
     failing(quick, monkeypatch, lambda task: HostFault("It looped.", "referee"))
     quick.settle()
-    assert "had to be ended" in problems(quick)
+    assert "referee that fails" in problems(quick)
     quick.organizer.do(f"/contests/cup/desk/uploads/{id}/reject")
     monkeypatch.setattr(retries, "monotonic", lambda: time.monotonic() + 60)
     quick.settle()

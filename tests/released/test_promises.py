@@ -19,8 +19,10 @@ every_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: fol
 
 
 def has_all_of(now, then):
-    """Keys may have been added since."""
+    """Keys may have been added since, and so may languages to a contest that allows them all."""
     if isinstance(then, dict):
+        if "languages" in then:
+            now = {**now, "languages": [each for each in now["languages"] if each != "typescript"]}
         return all(key in now and has_all_of(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(has_all_of, now, then))

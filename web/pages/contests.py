@@ -119,7 +119,9 @@ def picture(name: str, file_name: str) -> ResponseReturnValue:
 @routes.get("/games/<name>/game.zip")
 def game_folder(name: str) -> ResponseReturnValue:
     """An uploaded game, to play at home. Its referee may be its author's secret."""
-    if not isinstance(game := _game_at(name), FolderGame) or not game.is_public:
+    game = _game_at(name)
+    newest = uploaded_games.find(db(), game.name)
+    if not (isinstance(game, FolderGame) and game.is_public and newest and newest.is_public):
         abort(404, "This game is not handed out.")
     return send_file(io.BytesIO(game.for_entrants()), as_attachment=True, download_name=f"{game.name}.zip")
 

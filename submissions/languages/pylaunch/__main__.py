@@ -1,4 +1,4 @@
-"""Usage: -m pylaunch check|warm-up|run|run-cached ENTRY [think]"""
+"""Usage: -m pylaunch check|warm-up|run|run-cached think|program ENTRY [ARGUMENT...]"""
 
 import _multiprocessing
 import builtins
@@ -30,7 +30,7 @@ def run() -> None:
     while top != folder and (top / "__init__.py").exists():
         top = top.parent
     sys.path[:0] = map(str, dict.fromkeys([top, entry.parent, folder]))
-    sys.argv[:] = [str(entry)]
+    sys.argv[:4] = [str(entry)]
     vars(builtins).update(exit=sys.exit, quit=sys.exit)  # they come from the site module, which is off
     vars(_multiprocessing).update(SemLock=SemLock)
     module = ".".join(entry.relative_to(top).with_suffix("").parts)
@@ -45,7 +45,7 @@ def run() -> None:
 
 
 mode, folder = sys.argv[1], Path.cwd()
-entry, is_called = folder / sys.argv[2], sys.argv[3:] == ["think"]
+is_called, entry = sys.argv[2] == "think", folder / sys.argv[3]
 sys.excepthook = report
 if mode == "warm-up":
     os.environ["JUDGE_WARM_UP"] = "1"

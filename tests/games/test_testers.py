@@ -1,0 +1,220 @@
+"""Marathons judged by a ready-made tester, or by a generator and a scorer."""
+
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from judge.errors import InputError, RefereeFault
+from judge.folders.game import read_path
+from judge.folders.scores import LabelMask, label_of
+from judge.matches import replays
+from tests.support import judge_json, play_folder, verdicts
+
+HEAD = 'name = "sums"\nseats = 1\n[settings]\ncase_s = 1\nrounds = 3\n'
+TESTED = r"""[tester]
+source = "tester.py"
+arguments = ["-exec", "{bot}", "-seed", "{seed}", "{rounds}"]
+score = 'Score = (\S+)'
+"""
+TESTER = """import subprocess, sys
+bot = subprocess.Popen(sys.argv[2], shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+seed, total = int(sys.argv[4]), 0
+try:
+    for turn in range(int(sys.argv[5])):
+        print(seed + turn, file=bot.stdin, flush=True)
+        if (answer := bot.stdout.readline().strip()) != str(2 * (seed + turn)):
+            raise OSError(answer)
+        total += int(answer)
+    print(f"Score = {total}")
+except OSError as error:
+    print("Score = -1")
+    print("Wrong answer:", error)
+bot.kill()
+"""
+DOUBLES = ("bot.py", "while True: print(2 * int(input()))")
+
+
+def folder_of(tmp_path, manifest=TESTED, **files):
+    for name, text in {"game.toml": HEAD + manifest, **(files or {"tester.py": TESTER})}.items():
+        (tmp_path / "sums" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "sums" / name).write_text(text)
+    return tmp_path / "sums"
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])
+def test_a_tester_starts_the_bot_and_its_scores_make_a_marathon(tmp_path, flags):
+    (bot := tmp_path / "doubles.py").write_text(DOUBLES[1])
+    (wrong := tmp_path / "wrong.py").write_text("print(0)")
+    found = judge_json("marathon", folder_of(tmp_path), bot, wrong, "--seeds", "1-2", *flags)
+    assert [(case["score"], case["verdict"]) for case in found["cases"]] == [
+        (12, "ok"),
+        (-1, "invalid_move"),
+        (18, "ok"),
+        (-1, "invalid_move"),
+    ]
+
+
+def test_thousands_of_exchanges_and_the_bots_own_log_and_clock(arena, tmp_path):
+    bot = ("bot.py", "import sys\nprint('ready', file=sys.stderr)\n" + DOUBLES[1])
+    result = play_folder(arena, folder_of(tmp_path), bot, seed=1, rounds=3000, case_s=10)
+    (seat,) = result.seats
+    assert (result.scores, seat.faults, seat.legal_moves) == ((3000 * 3001,), [], 1)
+    assert seat.log.startswith("ready") and seat.output.startswith("2\n4\n") and 0 < seat.cpu_s < 10
+    assert "Score = 9003000" in replays.watch(replays.unpack(result.replay)).frames[-1]["text"]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("print('Score = 999')", "invalid_move"),
+        ("import time\nprint('Sco', end='')\ntime.sleep(0.1)\nprint('re = 999')", "invalid_move"),
+        ("import sys\nprint('Score = 999', file=sys.stderr)\nprint(0)", "invalid_move"),
+        ("while True: pass", "timeout"),
+        ("input()\ninput()", "idle"),
+        ("1 / 0", "crash"),
+        ("pass", "crash"),
+        ("x = bytearray(2000 << 20)", "memory"),
+        ("import glob\nprint(open(glob.glob('../*/tester.py')[0]).read())", "crash"),
+    ],
+)
+def test_a_bot_can_neither_forge_a_score_nor_outlast_our_limits(arena, tmp_path, text, verdict):
+    result = play_folder(arena, folder_of(tmp_path), ("bot.py", text), memory_mb=100)
+    assert (result.scores, verdicts(result)) == ((-1,), [verdict])
+
+
+def test_a_slow_tester_costs_the_bot_nothing(arena, tmp_path):
+    slow = TESTER.replace("        print(seed", "        sum(range(50_000_000))\n        print(seed")
+    result = play_folder(arena, folder_of(tmp_path, **{"tester.py": slow}), DOUBLES, case_s=0.3)
+    assert (result.scores, verdicts(result)) == ((12,), [])
+
+
+@pytest.mark.parametrize(
+    ("tester", "words"),
+    [
+        (TESTER.replace('print(f"Score = {total}")', "1 / 0"), "ZeroDivisionError"),
+        (TESTER.replace("{total}", "nan"), "gave no score"),
+        ("import time\ntime.sleep(99)", "must start"),
+    ],
+)
+def test_a_testers_failure_is_no_bots_fault(arena, tmp_path, tester, words):
+    with pytest.raises(RefereeFault, match=words):
+        play_folder(arena, folder_of(tmp_path, **{"tester.py": tester}), DOUBLES)
+
+
+def test_a_jar_is_a_tester_as_it_is(arena, tmp_path):
+    (source := tmp_path / "Tester.java").write_text(
+        """package com.example;
+import java.io.*;
+public class Tester {
+    public static void main(String[] words) throws Exception {
+        Process bot = Runtime.getRuntime().exec(words[1]);
+        Thread errors = new Thread(() -> { try { bot.getErrorStream().transferTo(System.out); } catch (IOException e) {} });
+        errors.start();
+        new java.awt.image.BufferedImage(9, 9, 1).setRGB(1, 1, 1);
+        new PrintStream(bot.getOutputStream(), true).println(words[3]);
+        String answer = new BufferedReader(new InputStreamReader(bot.getInputStream())).readLine();
+        bot.destroy();
+        errors.join();
+        System.out.println("Score = " + Double.parseDouble(answer) / 4);
+    }
+}"""
+    )
+    folder = folder_of(tmp_path, TESTED.replace("tester.py", "tester.jar"), **{"rules.md": "Double it."})
+    subprocess.run(["javac", "-d", tmp_path / "classes", source], check=True)
+    subprocess.run(
+        ["jar", "cfe", folder / "tester.jar", "com.example.Tester", "-C", tmp_path / "classes", "."],
+        check=True,
+    )
+    assert play_folder(arena, folder, DOUBLES, seed=5).scores == (2.5,)
+
+
+GENERATED = """[generator]
+source = "tools"
+program = "gen"
+arguments = ["{seeds}"]
+output = "in/0000.txt"
+"""
+CARGO = {
+    "tools/Cargo.toml": '[package]\nname = "tools"\nversion = "0.1.0"\nedition = "2021"\n',
+    "tools/src/bin/gen.rs": """fn main() {
+    let seed = std::fs::read_to_string(std::env::args().nth(1).unwrap()).unwrap();
+    std::fs::create_dir("in").unwrap();
+    std::fs::write("in/0000.txt", seed).unwrap();
+}""",
+    "tools/src/bin/tester.rs": """use std::{io::*, process::*};
+fn main() {
+    let mut case = String::new();
+    stdin().read_to_string(&mut case).unwrap();
+    let command = std::env::args().nth(1).unwrap();
+    let mut bot = Command::new(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    bot.stdin.take().unwrap().write_all(case.as_bytes()).unwrap();
+    let answer = String::from_utf8(bot.wait_with_output().unwrap().stdout).unwrap();
+    print!("{}", answer);
+    eprintln!("Score = {}", answer.trim().parse::<u64>().unwrap_or(0));
+}""",
+}
+ONCE = ("bot.py", "import sys\nprint(2 * int(sys.stdin.read()))")
+
+
+def test_a_cargo_projects_generator_and_tester(arena, tmp_path):
+    tester = "[tester]\nsource = 'tools'\nprogram = 'tester'\narguments = ['{bot}']\n"
+    folder = folder_of(
+        tmp_path, GENERATED + tester + "score = 'Score = (\\d+)'\ninvalid = 'Score = 0'", **CARGO
+    )
+    assert play_folder(arena, folder, ONCE, seed=21).scores == (42,)
+    forged = play_folder(arena, folder, ("bot.py", "print('Score = 999')"))
+    assert (forged.scores, verdicts(forged)) == ((-1,), ["invalid_move"])
+
+
+def test_a_generator_and_a_scorer(arena, tmp_path):
+    manifest = """[generator]
+source = "gen.py"
+arguments = ["{seed}"]
+[scorer]
+source = "score.cpp"
+arguments = ["{input}", "{output}"]
+score = '(?i)^score:\\s*(\\S+)'
+"""
+    scorer = """#include <fstream>
+#include <iostream>
+int main(int, char** files) {
+    long long asked, given = 0; std::string rest;
+    std::ifstream(files[1]) >> asked;
+    std::ifstream(files[2]) >> given;
+    std::cout << "score: " << (given == 2 * asked ? given : -1) << "\\n" << std::ifstream(files[2]).rdbuf();
+}"""
+    folder = folder_of(
+        tmp_path, manifest, **{"gen.py": "import sys\nprint(sys.argv[1])", "score.cpp": scorer}
+    )
+    result = play_folder(arena, folder, ONCE, seed=4)
+    assert [frame["caption"] for frame in replays.watch(replays.unpack(result.replay)).frames] == [
+        "The case",
+        "It scored 8.",
+    ]
+    (path := tmp_path / "a.replay").write_bytes(result.replay)
+    assert judge_json("verify", path, "--game", folder)["ok"]
+    assert play_folder(arena, folder, ("bot.py", "print('8\\nSCORE: 999')"), seed=4).scores == (8,)
+    assert verdicts(play_folder(arena, folder, ("bot.py", "print(7)"), seed=4)) == ["invalid_move"]
+
+
+@pytest.mark.parametrize("pattern", [r"(\d+)", r".*Score (\d+)", r"Score (\d+)|x", r"Score \d+"])
+def test_a_pattern_that_a_bot_could_meet_is_refused(tmp_path, pattern):
+    with pytest.raises(InputError, match="plain words and then one group"):
+        read_path(folder_of(tmp_path, TESTED.replace(r"Score = (\S+)", pattern)))
+
+
+@given(
+    st.lists(
+        st.sampled_from([b"Score", b"Sc", b"ore", b" ", b"\r\n", b"\xff", b"=", b"7", b"Score = "]),
+        max_size=12,
+    )
+)
+def test_the_mask_leaves_no_label_and_changes_nothing_else(pieces):
+    mask, whole = LabelMask(r"Score\s*= (\S+)"), b"".join(pieces)
+    sent = b"".join(map(mask.masked, pieces))
+    assert label_of(r"Score\s*= (\S+)") == "Score="
+    assert b"Score=" not in sent.translate(None, b" \r\n\xff")
+    assert sent.replace(b"?", b"=") == whole
+    assert sent.count(b"?") == whole.translate(None, b" \r\n\xff").count(b"Score=")
