@@ -10,9 +10,11 @@ RUN apt-get update \
         ${TOOLCHAINS:+libc6-dev} ${TOOLCHAINS} \
     && rm -rf /var/lib/apt/lists/*
 
+# Leave this empty to save 200 MB, if you play neither chess nor OpenSpiel's games.
+ARG EXTRAS="[openspiel]"
 COPY . /src
 RUN python3 -m venv /opt/judge \
-    && /opt/judge/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
+    && /opt/judge/bin/pip install --no-cache-dir --constraint /src/constraints.txt "/src${EXTRAS}" \
     && useradd --uid 10001 --create-home judge \
     && install -d -o judge -m 700 /data
 

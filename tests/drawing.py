@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
 from urllib.error import HTTPError
 
 from games import load_game
@@ -32,8 +31,7 @@ def install_four(folder, monkeypatch, **more_games):
 def open_replay(page, folder, data):
     """Opens the page that `judge view` would write. A replay that names no game gets the files in `folder`."""
     game = load_game(data["game"]) if "game" in data else replace(load_game("reversi"), folder=folder)
-    with patch.object(replay_player, "load_game", lambda name: game):
-        text = replay_player.standalone_page({"game": "", "names": ["Ada", "Bob"], "settings": {}, **data})
+    text = replay_player.standalone_page({"names": ["Ada", "Bob"], "settings": {}, **data}, game)
     (folder / "replay.html").write_text(text, encoding="utf-8")
     page.goto((folder / "replay.html").as_uri())
     page.locator(".player-controls").wait_for()

@@ -28,7 +28,7 @@ class ChessSettings(Settings, frozen=True, kw_only=True):
     ] = 600
     keep_engines: Annotated[
         bool, about("Whether engines given by cmd: run on from game to game. Uploads never do")
-    ] = False
+    ] = True
 
     @property
     def most_s(self) -> float:

@@ -1,5 +1,6 @@
 """What a seat may see of an OpenSpiel game, and the frames of its replay for the plain viewer."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from string import ascii_lowercase
@@ -96,12 +97,26 @@ BOARDS: Mapping[str, Callable[[str], Frame]] = {
 }
 
 
+def _kuhn_poker(text: str) -> str:
+    """From "0 2 pb" for the whole table, or "2pb" for one seat."""
+    cards, bets = (
+        re.findall(r"\d+", text),
+        [{"p": "pass", "b": "bet"}[each] for each in re.findall("[pb]", text)],
+    )
+    held = f"{'Cards, by seat' if len(cards) > 1 else 'Your card'}: {', '.join(cards)} (the highest wins)"
+    return f"{held}\nSo far: {', '.join(bets) or 'nothing'}"
+
+
+_IN_WORDS: Mapping[str, Callable[[str], str]] = {"kuhn_poker": _kuhn_poker}
+
+
 class Narrator:
     """Shows one game of a match. In a caption, {0} stands for the first seat's name."""
 
     def __init__(self, table: Table[SpielSettings], number: int, game: Any, state: Any) -> None:
         name, games = table.settings.game, table.settings.games
         self._table, self._state, self._board = table, state, BOARDS.get(name)
+        self._in_words = _IN_WORDS.get(name, str)
         self._is_perfect = is_perfect(game.get_type())
         self._has_open_moves = self._is_perfect or catalogue().games[name].open_moves
         self._title = f"Game {number + 1} of {games}" if games > 1 else "The game"
@@ -151,12 +166,14 @@ class Narrator:
         def views(seat: int | None) -> Frame | None:
             if self._is_perfect or not (words := caption(seat)):
                 return whole if self._is_perfect else None
-            return {"caption": words} | ({} if seat is None else {"text": view_of(self._state, seat, False)})
+            if seat is None:
+                return {"caption": words}
+            return {"caption": words, "text": self._in_words(view_of(self._state, seat, False))}
 
         self._table.show(whole, views)
 
     def _picture(self) -> Frame:
-        text = str(self._state)
+        text = self._in_words(str(self._state))
         if not self._board:
             # Some games list all their turns, and the latest are the ones to see.
             return {"text": "\n".join(text.splitlines()[-60:]) if text.startswith("Round 0:") else text}

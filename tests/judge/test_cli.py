@@ -52,7 +52,7 @@ def test_a_knockout_of_two_is_just_the_final():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["play", "chess", "house:random"], "no game called 'chess'"),
+        (["play", "croquet", "house:random"], "no game called 'croquet'"),
         (["play", "duragonball", "house:random"], "seats 2, not 1"),
         (["play", "duragonball", "house:rnadom", "house:random"], "Did you mean 'random'?"),
         (["play", "duragonball", "missing.js", "house:random"], "missing.js"),

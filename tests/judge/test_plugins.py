@@ -133,6 +133,17 @@ def shy(table):
     return Outcome([table.watched, 0])
 
 
+def reuses_its_frame(table):
+    table.show(frame := {"moves": []})
+    frame["moves"] += map(str, (yield ask()))
+    return Outcome([0, 0])
+
+
+def hides_without_saying(table):
+    table.show("ace", lambda seat: "a card")
+    return (yield from sound(table))
+
+
 class Unbounded(Settings, frozen=True):
     rounds: int = 3
     think_s: float = 1.0
@@ -145,6 +156,12 @@ class Unbounded(Settings, frozen=True):
         ({"referee": unseeded}, conformance.replays_to_the_same_result, "does not hold"),
         ({"referee": sound}, conformance.replays_in_another_process, "does not hold"),
         ({"referee": shy}, conformance.replays_to_the_same_result, "Being watched"),
+        (
+            {"referee": reuses_its_frame},
+            conformance.leaves_its_frames_as_they_were_shown,
+            "Frame 1 was changed",
+        ),
+        ({"referee": hides_without_saying}, conformance.leaves_its_frames_as_they_were_shown, "declare"),
         ({"referee": trusting}, conformance.refuses_forged_moves, "raised TypeError"),
         ({"referee": blind_to_faults}, conformance.survives_a_bot_that_fails_at_once, "in blind_to_faults"),
         ({"referee": insistent}, conformance.ends_whenever_all_bots_fail, "goes on asking"),

@@ -105,6 +105,7 @@ def test_every_route_admits_exactly_whom_it_should(world):
                     "accounts.forgot",
                     "contests.cases",
                     "contests.picture",  # this game has none
+                    "contests.game_folder",
                 ):
                     assert is_turned_away != (name in who_may(rule.endpoint)), (
                         name,

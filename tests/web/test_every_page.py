@@ -15,7 +15,7 @@ from web.app import create_app
 from web.site.context import Website
 
 NOT_PAGES = {
-    "static", "contests.cases", "contests.viewer", "contests.picture", "contests.starter",
+    "static", "contests.cases", "contests.viewer", "contests.picture", "contests.starter", "contests.game_folder",
     "entry.replay", "entry.original",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel",

@@ -26,6 +26,8 @@ def page_and_urls(server):
 
 
 def test_the_pages_command_installs_judge_and_a_shared_game(tmp_path, plugin, monkeypatch):
+    plugin.install(epilogue="object.__setattr__(GAME, 'private_house_bots', ['boss'])")
+    (plugin.folder / "judge_dice/house/boss.js").write_text("function think() { return 6; }")
     (plugin.folder / "judge_dice/.env").write_text("a secret")
     (plugin.folder / "judge_dice/linked.txt").symlink_to(plugin.folder / "judge_dice/.env")
     with Server(tmp_path / "data", "--share-game", "dice") as server:
@@ -41,6 +43,7 @@ def test_the_pages_command_installs_judge_and_a_shared_game(tmp_path, plugin, mo
     assert all(place.startswith(str(tmp_path)) for place in places)
     installed = next(tmp_path.glob("env/lib/*/site-packages"))
     assert not {".env", "linked.txt"} & {path.name for path in (installed / "judge_dice").iterdir()}
+    assert [path.name for path in (installed / "judge_dice/house").iterdir()] == ["random.js"]
     assert list(installed.glob("botjudge-*/licenses/LICENSE"))
 
 

@@ -171,7 +171,12 @@ def test_two_changes_of_settings_are_both_pending_and_shown(quick, is_script):
     assert "memory_mb from 256 to 64; rounds from 2 to 5" in quick.organizer.text(DESK)
     assert "Apply or discard it first" in quick.organizer.post(f"{DESK}/stages/0/reveal").text
     quick.organizer.confirm(quick.organizer.press(f"{DESK}/boards/1-preview", f"{DESK}/rejudge/apply"))
-    assert quick.contest().config.settings == {"memory_mb": 64, "match_s": None, "rounds": 5}
+    assert quick.contest().config.settings == {
+        "memory_mb": 64,
+        "match_s": None,
+        "rounds": 5,
+        "stateful": False,
+    }
 
 
 def test_setting_a_value_back_ends_its_rejudge(quick):

@@ -86,7 +86,7 @@ def test_how_many_advance(advance, field, going_on):
         (f"{HEAD}opens = 2027-02-01\ncloses = 2027-01-01", "'closes' must come after 'opens'"),
         (f'{HEAD}timezone = "Europe/Berlin"\ncloses = 2027-03-28T02:30:00', "the clocks skip"),
         (f'{HEAD}languages = ["pyton"]', "Did you mean 'python'?"),
-        (f'{HEAD}languages = ["rust"]', "Choose from: javascript, python"),
+        (f'{HEAD}languages = ["rust"]', "takes Rust only with the setting stateful"),
         (f"{HEAD}languages = []", "at least one"),
         (f"{HEAD}publish_hour = 24", "'publish_hour' must be a whole number <= 23"),
         (f"{HEAD}[settings]\nthink = 2", "Did you mean 'think_s'?"),
