@@ -134,13 +134,13 @@ def shy(table):
 
 
 def reuses_its_frame(table):
-    table.show(frame := {"moves": []})
+    table.show(frame := {"kind": "turn", "moves": []})
     frame["moves"] += map(str, (yield ask()))
     return Outcome([0, 0])
 
 
 def hides_without_saying(table):
-    table.show("ace", lambda seat: "a card")
+    table.show({"kind": "ace"}, lambda seat: {"kind": "card"})
     return (yield from sound(table))
 
 

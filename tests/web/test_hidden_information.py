@@ -53,8 +53,10 @@ def test_kuhn_poker_leaks_no_card_by_any_route(world):
     homes = [f"/submissions/{id}", *(f"/contests/cup/matches/{key}" for key in matches)]
     starts = ["/contests/cup", *homes, *(f"/api/v1{home}{end}" for home in homes for end in ("", "/replay"))]
     starts += [f"{home}/replay.{suffix}" for home in homes for suffix in ("gz", "json")]
-    # The referee's own picture of a deal, as "2 0 bb", and the way in which a chance move is told.
-    secrets = re.compile("|".join([r'"[012] [012]\b', "Chance:", '"moves": ?\\[', *map(str, seeds)]))
+    # The referee's own picture of a deal, and the way in which a chance move is told.
+    secrets = re.compile(
+        "|".join(["Cards, by seat", r'"[012] [012]\b', "Chance:", '"moves": ?\\[', *map(str, seeds)])
+    )
     for visitor in (ann, world.stranger):
         pages = crawl(visitor, starts)
         assert sum(status == 200 and "caption" in body for status, body in pages.values()) > 5
@@ -81,7 +83,7 @@ def test_a_seats_view_is_the_same_whatever_the_rival_held(world):
     for seed in range(60):
         other = replace(replay, match=replace(replay.match, seed=seed))
         deals.add(deal := player_data(other)["frames"][0]["text"])
-        views_by_card.setdefault(deal[0], set()).add(repr(player_data(other, 0)))
+        views_by_card.setdefault(re.search(r"\d", deal)[0], set()).add(repr(player_data(other, 0)))
         views_by_card.setdefault("public", set()).add(repr(player_data(other, "public")))
     assert len(deals) == 6
     assert [len(views) for views in views_by_card.values()] == [1] * 4
