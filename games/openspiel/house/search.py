@@ -1,31 +1,62 @@
-"""Monte Carlo tree search with random playouts, by OpenSpiel's own engine."""
+"""Monte Carlo tree search with random playouts.
 
+OpenSpiel's own cannot cut a playout short, and one of shogi can outlast a move's time.
+"""
+
+import math
 import os
 import random
 import time
 
 import pyspiel
 
-PLAYOUTS = 400
-SECONDS = float(os.environ.get("JUDGE_LIMIT_S", 1)) / 8  # far below the limit, since playouts vary
+PLAYOUTS = 1000
+SECONDS = float(os.environ.get("JUDGE_LIMIT_S", 1)) / 8
 
 
-def search(game, state, playouts):
-    evaluator = pyspiel.RandomRolloutEvaluator(1, random.randrange(2**31))
-    return pyspiel.MCTSBot(game, evaluator, 1.5, playouts, 50, True, random.randrange(2**31), False).step(
-        state
-    )
+class Node:
+    def __init__(self):
+        self.children, self.visits, self.total = {}, 0, 0.0
+
+
+def choose(node, actions):
+    """An untried action, or else the best by UCB1."""
+    if untried := [action for action in actions if action not in node.children]:
+        node.children[action := random.choice(untried)] = Node()
+        return action
+
+    def bound(action):
+        child = node.children[action]
+        return child.total / child.visits + 1.5 * math.sqrt(math.log(node.visits) / child.visits)
+
+    return max(actions, key=bound)
+
+
+def play_out(root, state, deadline):
+    node, path = root, []
+    while not state.is_terminal() and (node is root or node.visits):
+        action = choose(node, state.legal_actions())
+        node = node.children[action]
+        path.append((node, state.current_player()))
+        state.apply_action(action)
+    while not state.is_terminal() and time.process_time() < deadline:
+        for _ in range(20):  # the clock costs more than a move
+            if actions := state.legal_actions():
+                state.apply_action(random.choice(actions))
+    returns = state.returns()
+    root.visits += 1
+    for node, player in path:
+        node.visits += 1
+        node.total += returns[player]
 
 
 def think(turn):
     if len(turn["actions"]) == 1:
         return turn["actions"][0]
-    game = pyspiel.load_game(turn["spec"])
-    state = game.new_initial_state()
+    state = pyspiel.load_game(turn["spec"]).new_initial_state()
     for action in turn["history"]:
         state.apply_action(action)
-    # A short search tells how many playouts there is time for.
-    started = time.process_time()
-    action = search(game, state, 3)
-    playouts = min(PLAYOUTS, int(3 * SECONDS / max(time.process_time() - started, 1e-6)))
-    return search(game, state, playouts) if playouts > 3 else action
+    root, deadline = Node(), time.process_time() + SECONDS
+    while not root.visits or (root.visits < PLAYOUTS and time.process_time() < deadline):
+        play_out(root, state.clone(), deadline)
+    return max(root.children, key=lambda action: (root.children[action].visits, root.children[action].total))
