@@ -61,7 +61,7 @@ class SpielGame(Game[SpielSettings]):
             SUMMARY=self.summary,
             NAME=catalogue().games[name].spec or name,
             FACTS=" ".join(filter(None, facts)),
-            DEFAULTS=f"The defaults are {listed}." if listed else "This game has none.",
+            DEFAULTS=listed and f"Its parameters are {listed}, of which this contest changes: $parameters.",
         )
 
 
