@@ -97,7 +97,11 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
         slowest = max(views, key=lambda each: each.match.slowest_s)
         move_limit_s, match_limit_s = _limits(results.recording(db(), slowest.match).replay, slowest.seat)
         return Times(
-            sum(each.cpu_s for each in matches) / max(sum(each.moves for each in matches), 1),
+            _mean_move_s(
+                sum(each.cpu_s for each in matches),
+                sum(each.moves for each in matches),
+                slowest.match.slowest_s,
+            ),
             slowest.match.slowest_s,
             move_limit_s,
             str(slowest.match.key),
@@ -108,13 +112,18 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
         return None
     seat, (move_limit_s, match_limit_s) = trial.result.seats[0], _limits(trial.result.replay, 0)
     return Times(
-        seat.charged_s / max(seat.played_moves, 1),
+        _mean_move_s(seat.charged_s, seat.played_moves, seat.slowest_s),
         seat.slowest_s,
         move_limit_s,
         None,
         seat.charged_s,
         match_limit_s,
     )
+
+
+def _mean_move_s(cpu_s: float, moves: int, slowest_s: float) -> float:
+    """The total also has the answers that are no moves, which outweigh a very quick bot's own."""
+    return min(cpu_s / max(moves, 1), slowest_s)
 
 
 def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
