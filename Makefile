@@ -11,6 +11,7 @@ demo: install
 
 test: lint
 	sh tests/install-programs.sh
+	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix .venv/npm oidc-provider@8.8.1
 	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' games judge sandbox submissions web
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --quiet
 

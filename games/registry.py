@@ -3,6 +3,7 @@
 import importlib
 import math
 import traceback
+from collections.abc import Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
@@ -39,10 +40,10 @@ def is_known(name: str) -> bool:
     return name in _installed().names or (own != name and own in {*catalogue().games, *catalogue().left_out})
 
 
-def working_games() -> list[Game[Any]]:
+def working_games(names: Iterable[str] | None = None) -> list[Game[Any]]:
     """One broken plug-in must not take the others down with it."""
     games = []
-    for name in game_names():
+    for name in game_names() if names is None else names:
         with suppress(UnknownGame):
             games.append(load_game(name))
     return games

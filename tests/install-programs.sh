@@ -24,6 +24,7 @@ need git git
 need /usr/games/gtp-rhino grhino
 need redis-server redis-server
 need openssl openssl
+need npm npm
 need /usr/include/nlohmann/json.hpp nlohmann-json3-dev
 need /usr/share/java/gson.jar libgoogle-gson-java
 need /usr/share/java/com.android.json.jar libandroid-json-java

@@ -14,6 +14,7 @@ from games import Call, Game, Outcome, Settings, load_game, registry
 from judge.matches.live_match import LiveMatch
 from judge.matches.trials import Trial
 from judge.matches.values import derive_seed
+from judge.people import accounts
 from judge.work.executor import WorkerInfo
 from judge.work.tasks import Check, Checked, Played
 from tests.world import Visitor, World
@@ -111,8 +112,9 @@ class _QuickVisitor(Visitor):
         if not self._client:
             self._client = self.world.app.test_client()
             if self.user:
+                key = accounts.new_session(self.world.db, self.user, "A test")
                 with self._client.session_transaction() as session:
-                    session["_user_id"] = f"{self.user.id}:{self.user.session_stamp}"
+                    session["_user_id"] = f"{self.user.id}:{key}"
         return self._client
 
     def csrf_token(self):

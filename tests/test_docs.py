@@ -14,7 +14,9 @@ import pytest
 from games import load_game
 from games.monopoly.board import DEFAULT
 from judge.cli import main, reference
+from judge.courses import enrolment
 from judge.labs.monopoly.config import to_text
+from judge.store import Database
 from tests.released.make import FOLDER
 
 CHECKOUT = Path(__file__).parents[1]
@@ -42,6 +44,9 @@ def folder(tmp_path):
     (tmp_path / "config.ini").write_text(to_text(DEFAULT))
     contest_file = re.search(r"```toml\n(.*?)```", (CHECKOUT / "docs/contests.md").read_text(), re.S)[1]
     (tmp_path / "summer.toml").write_text(contest_file)
+    course = (CHECKOUT / "docs/courses.md").read_text()
+    for name, kind in (("ai101.toml", "toml"), ("class.csv", "csv")):
+        (tmp_path / name).write_text(re.search(rf"```{kind}\n(.*?)```", course, re.S)[1])
     shutil.copy(FOLDER / "format-1/duragonball.replay", tmp_path / "match.replay")
     for data in ("judge-data", "srv/judge"):
         shutil.copytree(FOLDER / "format-1/data", tmp_path / data)
@@ -62,6 +67,7 @@ def test_its_commands_work_in_their_order(page, folder, monkeypatch):
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     if page.name == "commands.md":
         shutil.copy("b.py", "bot.py")
+        enrolment.add_account(Database(folder / "judge-data"), "ann@example.org", "Ann", None)
     for line in commands_in(page):
         line = line.replace("/srv/", "srv/")
         if line.removeprefix("judge ").startswith(ONLY_PARSED):

@@ -3,26 +3,34 @@
 import io
 import re
 from datetime import datetime
+from functools import cache
 from html import unescape
 from html.parser import HTMLParser
 from zoneinfo import ZoneInfo
 
 from jinja2 import MemcachedBytecodeCache
+from werkzeug.security import generate_password_hash
 
 from games import load_game
 from judge.contests import creating
 from judge.contests.config import read_config
 from judge.contests.contest import find
+from judge.courses import enrolment
 from judge.health.checks import Health
 from judge.people import accounts
 from judge.scheduler import Scheduler
 from judge.scheduler.match_work import Batch
-from judge.store import Database, entrants
+from judge.store import Database, entrants, users
 from web.app import create_app
 from web.site.context import Website
 
 PASSWORD = "correct horse"
 SECRET = b"so that every run has equal luck"
+
+
+@cache
+def _hash_of_password():
+    return generate_password_hash(PASSWORD)
 
 
 class _Compiled(dict):
@@ -99,7 +107,9 @@ class Visitor:
         if not self._client:
             self._client = self.world.app.test_client()
             if self.user:
-                accounts.set_password(self.world.db, self.user, PASSWORD)
+                users.change(
+                    self.world.db, self.user.id, password_hash=_hash_of_password()
+                )  # which keeps the token
                 assert self.post("/signin", email=self.user.email, password=PASSWORD).status_code == 302
         return self._client
 
@@ -212,7 +222,9 @@ class World:
     def person(self, name, is_organizer=False):
         if name not in self.people:
             email = f"person{len(self.people)}@example.org"
-            self.people[name] = self.visitor(self, accounts.add(self.db, email, name, None, is_organizer))
+            self.people[name] = self.visitor(
+                self, enrolment.add_account(self.db, email, name, None, is_organizer)
+            )
         return self.people[name]
 
     def add_contest(self, **values):

@@ -15,9 +15,23 @@ from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api
-from web.desk import actions, editor, exports, overview, people
+from web.desk import accounts as desk_accounts
+from web.desk import actions, course, editor, exports, overview, people, sources
 from web.labs import monopoly, reversi
-from web.pages import accounts, boards, contests, entry, installing, matches, monitoring, show, workbench
+from web.pages import (
+    accounts,
+    boards,
+    contests,
+    entry,
+    installing,
+    matches,
+    monitoring,
+    own_account,
+    show,
+    sign_on,
+    teams,
+    workbench,
+)
 from web.rendering import formatting
 from web.site import security
 from web.site.context import Website, bearer_token, close_receipt, db, visitor
@@ -39,8 +53,21 @@ def create_app(site: Website) -> Flask:
     formatting.install(app)
     finalists.use_mail(site.db, site.url if site.has_mail else None)
     app.teardown_request(close_receipt)
-    pages = (accounts, boards, contests, entry, installing, matches, show, workbench)
-    for module in (*pages, actions, editor, exports, overview, people, monopoly, reversi, api, monitoring):
+    pages = (
+        accounts,
+        boards,
+        contests,
+        entry,
+        installing,
+        matches,
+        own_account,
+        show,
+        sign_on,
+        teams,
+        workbench,
+    )
+    desks = (actions, course, desk_accounts, editor, exports, overview, people, sources)
+    for module in (*pages, *desks, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)
@@ -70,7 +97,7 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
             )
         )
     if status == 401 and bearer_token():
-        return _answer(401, "That API token is wrong, or was replaced. Make a new one on your account page.")
+        return _answer(401, "That API token is wrong, or was revoked. Make a new one on your account page.")
     if status == 429 and (limit := security.limiter.current_limit):
         wait = duration(max(limit.reset_at - time.time(), 1))
         return _answer(429, f"That was too many attempts in a short time. Please wait {wait} and try again.")

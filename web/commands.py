@@ -49,6 +49,28 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _sign_on_options(command: Callable[..., None]) -> Callable[..., None]:
+    texts = {
+        "url": "Sign-on by OpenID Connect: the provider's discovery address.",
+        "id": "The client id that it gave this site.",
+        "secret": "The client secret.",
+        "name": "The provider's name, for its button.",
+        "only": "Make it the only way in.",
+        "trust-email": "Take its addresses as verified unless it says that one is not.",
+    }
+    for key, text in reversed(texts.items()):
+        variable, is_flag = f"JUDGE_OIDC_{key.upper().replace('-', '_')}", key in ("only", "trust-email")
+        default = False if is_flag else ""
+        command = click.option(
+            f"--oidc-{key}",
+            envvar=variable,
+            is_flag=is_flag,
+            default=default,
+            help=f"{text} Also {variable}.",
+        )(command)
+    return command
+
+
 def _serve(db: "Database", greet: Callable[[str], None], json_logs: bool, **options: Any) -> None:
     from judge.cli import logs
     from judge.scheduler import service
@@ -105,6 +127,13 @@ def _check_shared(game_name: str) -> None:
     metavar="GAME",
     help="Let anyone download this plug-in's package, to play at home. Also JUDGE_SHARE_GAME.",
 )
+@click.option(
+    "--no-sign-up",
+    is_flag=True,
+    envvar="JUDGE_NO_SIGN_UP",
+    help="Accounts come only from organizers and class lists. Also JUDGE_NO_SIGN_UP.",
+)
+@_sign_on_options
 def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options: Any) -> None:
     """Run the site, the scheduler and the workers.
 
@@ -115,7 +144,10 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
     require_linux()
     from judge.people.mail import Mailer
     from judge.store import Database, facts, users
+    from web.site.context import Provider
 
+    given = {key.removeprefix("oidc_"): options.pop(key) for key in list(options) if key.startswith("oidc_")}
+    options["provider"] = Provider(**given) if any(given.values()) else None
     if options["url"] and not options["url"].startswith(("http://", "https://")):
         raise InputError("--url must start with http:// or https://.")
     for name in options["shared_games"]:
@@ -218,13 +250,10 @@ def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path)
       judge export spring spring.zip --sources
     """
     from judge.archive.collecting import collect
-    from judge.contests.contest import find, listed
-    from judge.store import Database
+    from judge.cli.contests import open_contest
     from web.rendering.archive import write_archive
 
-    db, file = Database.existing(data), file or Path(f"{slug}.zip")
-    if not (contest := find(db, slug)):
-        raise unknown("contest", slug, [each.slug for each in listed(db)])
+    (db, contest), file = open_contest(data, slug), file or Path(f"{slug}.zip")
     manifest = collect(db, contest, sources)
     if file.exists() and not force:
         raise InputError(f"{file} is there already. Name another file, or replace it with --force.")

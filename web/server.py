@@ -19,7 +19,7 @@ from judge.scheduler import service
 from judge.store import Database
 from judge.store.receipts import Receipt, Receipts
 from web.app import create_app
-from web.site.context import RECEIPT, Website
+from web.site.context import RECEIPT, Provider, Website
 from web.site.proxies import TrustedProxies
 from web.site.security import is_upload
 
@@ -36,6 +36,8 @@ class ServerOptions:
     url: str | None = None
     shared_games: tuple[str, ...] | None = None
     trusted_proxy: str | None = None
+    no_sign_up: bool | None = None
+    provider: Provider | None = None
 
 
 class _Parser(HTTPRequestParser):
@@ -158,7 +160,15 @@ def serve(
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         url = (options.url or own_url).rstrip("/")
-        site = Website(db, url, judging.mailer is not None, health, options.shared_games or ())
+        site = Website(
+            db,
+            url,
+            judging.mailer is not None,
+            health,
+            options.shared_games or (),
+            not options.no_sign_up,
+            options.provider,
+        )
         server = http_server(create_app(site), listener, proxies)
         on_ready(f"{options.url}, through {own_url}" if options.url else own_url)
         server.run()

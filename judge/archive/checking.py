@@ -21,7 +21,7 @@ from judge.archive.manifest import (
     source_file,
 )
 from judge.archive.packing import Reader
-from judge.contests.config import StageConfig
+from judge.contests.config import MAX_BASELINES, StageConfig
 from judge.contests.seeds import stage_seeds
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Roll, Score, read_format
@@ -51,7 +51,7 @@ _MAX_PLAYERS = 5000
 def unproved(has_secret_hash: bool, has_digest: bool) -> list[str]:
     return [
         _BOTS_NOT_RUN,
-        "that the roster has every upload at its true time, or that a disqualification was just",
+        "that the roster has every upload at its true time, or that rulings and extensions were just",
         "that the organizer kept the secret from entrants, or chose the settings before seeing any result",
         *["that the secret was fixed at the start, unless you give --secret-hash as it was shown then"]
         * (not has_secret_hash),
@@ -161,26 +161,31 @@ class _StageCheck:
     def _left_by(self, at: float, *kinds: str) -> set[int]:
         return {each.entrant_id for each in self._manifest.roster if each.kind in kinds and each.at <= at}
 
+    def _deadline_of(self, entrant: int) -> float:
+        return self._stage.extensions.get(entrant, self._stage.deadline)
+
     def _check_roll(self, roll: Roll) -> None:
-        """Everyone plays their last version from before the deadline, unless they left or were put out."""
+        """Everyone plays their last version from before their deadline, unless they left or were put out."""
         manifest, stage = self._manifest, self._stage
         if len(roll.players) > _MAX_PLAYERS:
             raise InputError(f"The archive has too many entrants: the limit is {_MAX_PLAYERS:,}.")
         latest: dict[int, int | None] = {}
         for event in sorted(manifest.roster, key=lambda each: each.at):
-            if event.kind == "activate" and event.at < stage.deadline:
+            if event.kind == "activate" and event.at < self._deadline_of(event.entrant_id):
                 latest.pop(event.entrant_id, None)
                 latest[event.entrant_id] = event.player
         known = {id: manifest.players[id].entrant for id in roll.entrants if id in manifest.players}
-        if known != roll.entrants or not known.keys() >= {*roll.players, *roll.fillers}:
+        if known != roll.entrants or not known.keys() >= roll.everyone:
             raise self._flaw("Its field has a program under the wrong entrant.")
+        if len(roll.baselines) > MAX_BASELINES or any(known[each] in latest for each in roll.baselines):
+            raise self._flaw("It has an entrant among its baselines, or too many of those.")
         present, admitted = (
             {known[id] for id in roll.players},
             set(latest if stage.qualified is None else stage.qualified),
         )
         for entrant in sorted((latest.keys() & admitted) - present):
             if entrant not in self._left_by(math.inf, "disqualify") | self._left_by(
-                stage.deadline, "withdraw"
+                self._deadline_of(entrant), "withdraw"
             ):
                 raise self._flaw(
                     f"{manifest.names.get(entrant, entrant)} had a bot in time, but is not in it."
@@ -238,7 +243,7 @@ class _StageCheck:
         # Before any schedule is drawn up, which for a forged archive could take for ever.
         if (due := format.fewest_matches(field)) > 2 * len(self._results) + 10_000:
             raise self._flaw(f"It should have {due:,} matches, but has {len(self._results):,}.")
-        if missing := next(format.fixtures(field, self._results), None):
+        if missing := next(format.lacking(field, self._results), None):
             raise self._flaw(f"{self._title(missing)} is missing.")
         for row, published in zip_longest(format.ranked(field, self._results), standings.rows):
             if not row or not published:
@@ -253,6 +258,11 @@ class _StageCheck:
                     raise self._flaw(
                         f"The matches give {name} {key} of {true:.10g}, not {given_figure:.10g}."
                     )
+        baselines = [
+            format.baseline_row(field, self._results, standings.rows, each) for each in field.baselines
+        ]
+        if baselines != standings.baselines:
+            raise self._flaw("The baselines' records are not what the matches give.")
         if _as_json(format.details(field, self._results)) != standings.details:
             raise self._flaw("Its draw, bracket or breakdown is not what the secret and the matches give.")
 

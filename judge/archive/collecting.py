@@ -58,7 +58,10 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
     seated.update(*(roll.entrants for roll in rolls))
     players = entrants.players(db, seated)
     named = {event.entrant_id for event in events} | {player.entrant_id for player in players.values()}
-    secret = contest.record.secret
+    secret, game = contest.record.secret, contest.game
+    # The staff's own solutions may be set again next term.
+    private = ("baseline", "house") if game.sparring_partner in game.private_house_bots else ("baseline",)
+    kept_back = {each.id for each in entrants.of_contest(db, contest.id) if each.kind in private}
     return Manifest(
         slug=contest.slug,
         title=contest.config.title,
@@ -68,7 +71,10 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
         secret_hash=hash_of_secret(secret),
         digest=_digest(db, _final_boards(db, contest), contest.record.revision),
         names={id: name for id, name in entrants.names(db, contest.id).items() if id in named},
-        players={id: _player(db, each, with_sources) for id, each in sorted(players.items())},
+        players={
+            id: _player(db, each, with_sources and each.entrant_id not in kept_back)
+            for id, each in sorted(players.items())
+        },
         roster=[manifest.ArchivedEvent(each.entrant_id, each.at, each.kind, each.player) for each in events],
         stages=stages,
     )
@@ -90,6 +96,7 @@ def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedSta
         settings=epoch.settings,
         started_at=stage.started_at,
         deadline=stage.deadline,
+        extensions=contest.as_of_stage(number).extensions,
         qualified=stage.qualified,
         standings=_standings(final),
         advanced_by=_standings(earlier) if earlier and earlier.roll != final.roll else None,
@@ -109,7 +116,9 @@ def _player(db: Database, player: entrants.PlayerRecord, with_source: bool) -> m
 
 
 def _standings(content: Content) -> manifest.ArchivedStandings:
-    return manifest.ArchivedStandings(content.roll, [line.row for line in content.lines], content.details)
+    return manifest.ArchivedStandings(
+        content.roll, [line.row for line in content.lines], content.details, content.baselines
+    )
 
 
 def replays_of(

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from judge.formats import Roll, Row
+from judge.formats import BaselineRow, Roll, Row
 from judge.matches.game_record import GameRecord
 from submissions import BuildPlan
 
@@ -46,6 +46,7 @@ class ArchivedStandings(Struct, frozen=True):
     roll: Roll
     rows: list[Row]
     details: Any  # the format's own, such as the bracket
+    baselines: list[BaselineRow] = []
 
 
 class ArchivedMatch(Struct, frozen=True):
@@ -68,6 +69,7 @@ class ArchivedStage(Struct, frozen=True, kw_only=True):
     settings: dict[str, Any]
     started_at: float
     deadline: float  # of the versions that play it
+    extensions: dict[int, float] = {}  # later ones, by entrant
     qualified: list[int] | None  # entrants, the best first; None in the first stage
     standings: ArchivedStandings
     advanced_by: (

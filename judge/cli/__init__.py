@@ -16,6 +16,8 @@ from sandbox import SandboxError
 
 _OWN_COMMANDS = {
     "contest": "judge.cli.contests:contest",
+    "roster": "judge.cli.roster:roster",
+    "similar": "judge.cli.similar:similar",
     "user": "judge.cli.users:user",
     "doctor": "judge.cli.doctor:doctor",
     "add-language": "judge.cli.languages:add_language",

@@ -28,6 +28,10 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
+def print_csv(text: str) -> None:
+    click.echo(printable(text.replace("\r\n", "\n")), nl=False)
+
+
 def number(value: float) -> int | float:
     """Whole numbers without a decimal point."""
     return int(value) if value == int(value) else value

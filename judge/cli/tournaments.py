@@ -29,9 +29,16 @@ restart_option = click.option(
     help="Matches per pair, or games per bot in each seat.",
 )
 @click.option("--tables", is_flag=True, help="Play at full tables, in a game that is usually a duel.")
+@click.option(
+    "--rank-by",
+    type=click.Choice(["points", "score"]),
+    default="points",
+    show_default=True,
+    help="Wins and draws, or the total score.",
+)
 @restart_option
 @plays_bots
-def league(lineup: Lineup, legs: int, tables: bool, restart: bool) -> None:
+def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool) -> None:
     """Play every bot against every other. Ties go to the bot named first.
 
     A game of more than two seats is played at tables, and its points are a rating.
@@ -44,7 +51,11 @@ def league(lineup: Lineup, legs: int, tables: bool, restart: bool) -> None:
     seats = lineup.game.seats
     if at_tables := tables or lineup.game.usual_seats > 2:
         legs *= seats[-1]
-    name, options = ("tables", {"games": legs}) if at_tables else ("league", {"legs": legs})
+        if rank_by == "score":
+            raise InputError("Tables are ranked by a rating, so --rank-by score is only for duels.")
+    name, options = (
+        ("tables", {"games": legs}) if at_tables else ("league", {"legs": legs, "rank_by": rank_by})
+    )
     tournament = run(lineup, read_format(name, options, seats), not restart)
     report(lineup, tournament, {"matches": len(tournament.results), "moves": tournament.moves})
 

@@ -6,6 +6,7 @@ import click
 
 from judge.cli.options import data_option, json_option
 from judge.cli.output import print_json
+from judge.courses import enrolment, erasing
 from judge.errors import InputError
 from judge.people import accounts
 from judge.store import Database, notices
@@ -14,7 +15,7 @@ from judge.store.users import User
 
 @click.group()
 def user() -> None:
-    """Add accounts and reset passwords. The server may be running."""
+    """Add and erase accounts, and reset passwords. The server may be running."""
 
 
 @user.command()
@@ -26,14 +27,14 @@ def user() -> None:
 @data_option
 @json_option
 def add(email: str, name: str, organizer: bool, data: Path, as_json: bool) -> None:
-    """Add an account, and print its password and API token.
+    """Add an account, and print its password and API token. Its address counts as confirmed.
 
     \b
     Example:
       judge user add you@example.org --name "Your name" --organizer
     """
     db, password = Database(data), accounts.random_password()
-    added = accounts.add(db, email, name, password, organizer)
+    added = enrolment.add_account(db, email, name, password, organizer)
     if organizer:
         notices.audit(db, "the command line", "", f"Added the organizer {added.email}.")
     _hand_over(db, added, password, as_json)
@@ -56,6 +57,24 @@ def reset(email: str, data: Path, as_json: bool) -> None:
     accounts.set_password(db, found, password)
     notices.audit(db, "the command line", "", f"Reset the password of {found.email}.")
     _hand_over(db, found, password, as_json)
+
+
+@user.command()
+@click.argument("email")
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@data_option
+def erase(email: str, yes: bool, data: Path) -> None:
+    """Erase an account for good. Its results and sources stay, under a neutral name.
+
+    \b
+    Example:
+      judge user erase ann@example.org --yes
+    """
+    db = Database.existing(data)
+    found = accounts.named(db, email)
+    if yes or click.confirm(f"Erase {found.email} for good?", abort=True):
+        erasing.erase(db, "the command line", found)
+        click.echo("The account is erased. Backups and archives that were made before still have it.")
 
 
 def _hand_over(db: Database, account: User, password: str, as_json: bool) -> None:

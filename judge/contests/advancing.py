@@ -15,6 +15,8 @@ def why_unfinished(db: Database, contest: Contest) -> str | None:
     stage = contest.stage
     if not stage.is_decided:
         waiting_for = "its matches are still being played" if stage.is_drawn else "entries have not locked"
+        if stage.state == "locked" and contest.extensions:
+            waiting_for = "it waits for an extension"
         return f"{contest.stage_title(stage.number)} is not finished: {waiting_for}."
     if stage.rejudge_epoch:
         return "A rejudge is under way. Apply or discard it first."

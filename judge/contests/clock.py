@@ -29,7 +29,8 @@ def _began_early(db: Database, contest: Contest) -> bool:
 def locked_early(db: Database, contest: Contest) -> bool:
     """Whether the current stage has locked for a deadline of its own that is still to come."""
     stage = contest.stage
-    is_ahead = (stage.deadline or 0) > db.now() + SLACK_S
+    deadline = contest.last_deadline if stage.is_drawn and stage.extensions else stage.deadline
+    is_ahead = (deadline or 0) > db.now() + SLACK_S
     return is_ahead and not stage.is_public and contest.window(stage.number) is not None
 
 
@@ -80,5 +81,4 @@ def _withdraw(db: Database, contest: Contest, future: list[Board]) -> None:
         results.unpublish(db, pool)
     for board in boards.of_contest(db, contest.id):
         if board.kind == "daily" and board.pool in pools:
-            roll = boards.content(db, board).roll
-            results.publish(db, board.pool, {*roll.players, *roll.fillers})
+            results.publish(db, board.pool, boards.content(db, board).roll.everyone)

@@ -22,7 +22,7 @@ from judge.store.stages import StageRules
 from judge.text.names import plain_line, plain_text
 from judge.text.validation import convert, game_settings, installed_game, parse_toml, unknown
 
-MAX_STAGES = 10
+MAX_STAGES, MAX_TEAM, MAX_BASELINES = 10, 50, 20
 _SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
 _SHARE = re.compile(r"(\d{1,3}(?:\.\d{1,3})?) ?%")
 
@@ -69,6 +69,10 @@ class Config(Struct, frozen=True, kw_only=True):
     prizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=100_000)], ...], Meta(max_length=100)] = (1, 2, 3)
     intervals: Literal["private", "public"] = "private"  # who sees how sure each rank is
     invite_code: Annotated[str, Meta(max_length=200)] = ""
+    access: Literal["open", "confirmed", "roster"] = "open"  # anyone, a proven address, or the class list
+    hidden: bool = False  # from all but its staff and those on its class list
+    team_size: Annotated[int, Meta(ge=1, le=MAX_TEAM)] = 1
+    baselines: Annotated[tuple[str, ...], Meta(max_length=MAX_BASELINES)] = ()  # as `house:NAME`
     submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     upload_mb: Annotated[int, Meta(ge=1, le=MAX_UPLOAD_MB)] = UPLOAD_MB
     about: Annotated[str, Meta(max_length=100_000)] = ""  # Markdown, for prizes and the venue
@@ -79,6 +83,8 @@ class Config(Struct, frozen=True, kw_only=True):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
+
+_PLAIN, COURSE_KEYS = Config(slug="", game=""), ("access", "hidden", "team_size", "baselines")
 
 Finder: TypeAlias = Callable[[str], Game[Any]]
 
@@ -119,7 +125,14 @@ def read_config(
         languages=_read_languages(config.languages, game.under(settings)),
         settings=settings,
         stages=_read_stages(values.get("stages") or usual_stages, game, zone),
+        baselines=tuple(dict.fromkeys(config.baselines)),
     )
+    if config.hidden and config.access != "roster":
+        raise InputError("The key 'hidden' needs a class list to let people in, with access = \"roster\".")
+    house = [f"house:{name}" for name in game.house_bots()]
+    for name in config.baselines:
+        if name not in (*house, *(before.baselines if before else ())):
+            raise unknown("baseline", name, house)
     if before:
         config = _with_instants_of(before, config)
     if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
@@ -238,7 +251,10 @@ def to_values(config: Config) -> dict[str, Any]:
     for stage in config.stages:
         own = msgspec.structs.asdict(stage) | {"options": None, "automatic": stage.automatic or None}
         stages.append(written(own | stage.options))
-    return written(msgspec.structs.asdict(config) | {"settings": written(config.settings), "stages": stages})
+    unused = {key: None for key in COURSE_KEYS if getattr(config, key) == getattr(_PLAIN, key)}
+    return written(
+        msgspec.structs.asdict(config) | unused | {"settings": written(config.settings), "stages": stages}
+    )
 
 
 def to_toml(config: Config) -> str:

@@ -172,6 +172,17 @@ class Contest:
         """The latest window, whose deadline decides the versions that play the current stage."""
         return next(filter(None, map(self.window, reversed(range(len(self.stages))))))
 
+    @property
+    def extensions(self) -> dict[int, float]:
+        """The deadlines that are later than that window's, by entrant."""
+        closes = self.entry_window.closes
+        granted = next(each for each in reversed(self.stages) if self.window(each.number)).extensions
+        return {entrant: until for entrant, until in granted.items() if closes and until > closes}
+
+    @property
+    def last_deadline(self) -> float | None:
+        return max(self.extensions.values(), default=self.entry_window.closes)
+
     def phase(self, now: float) -> Phase:
         opens, closes = self.entry_window
         if self.is_over:

@@ -3,13 +3,24 @@
 import secrets
 
 from games import load_game
-from judge.contests import entries, languages, times
+from judge.contests import baselines, entries, languages, times
 from judge.contests.config import Config
 from judge.contests.contest import Contest, find_by_id
 from judge.contests.plan import next_daily
 from judge.errors import InputError
 from judge.matches.bots import house_bot
-from judge.store import Database, boards, contests, entrants, notices, stages, uploaded_games, uploads
+from judge.store import (
+    Database,
+    boards,
+    contests,
+    entrants,
+    members,
+    notices,
+    places,
+    stages,
+    uploaded_games,
+    uploads,
+)
 
 
 def create(db: Database, config: Config, actor: str, rehearses: int | None = None) -> Contest:
@@ -26,7 +37,8 @@ def create(db: Database, config: Config, actor: str, rehearses: int | None = Non
             )
         notices.audit(db, actor, config.slug, "Created the contest.")
         contest = find_by_id(db, id)
-    assert contest
+        assert contest
+        baselines.follow_config(db, contest)
     return contest
 
 
@@ -47,6 +59,10 @@ def cautions(db: Database, contest: Contest) -> list[str]:
         and not entrants.first_event_at(db, contest.id)
     ):
         found.append(f"The deadline, {times.in_words(closes, config.zone)}, is already past.")
+    if config.access == "roster" and not places.of_contest(db, contest.id):
+        found.append("Only people on the class list may enter, and it is still empty. Import one.")
+    if entrants.baselines(db, contest.id) and not any(each.has_open_boards for each in contest.formats):
+        found.append("No stage has a leaderboard, so the baselines will not play.")
     missing = [name for name in config.languages or () if name not in languages.allowed(db, contest)]
     if missing:
         found.append(f"This machine cannot run {', '.join(missing)}. `judge doctor` says what to install.")
@@ -55,7 +71,11 @@ def cautions(db: Database, contest: Contest) -> list[str]:
 
 def delete(db: Database, contest: Contest, actor: str) -> None:
     with db.transaction():
-        if any(each.kind == "ranked" and each.user_id for each in entrants.of_contest(db, contest.id)):
+        peopled = {each.entrant_id for each in members.of_contest(db, contest.id)}
+        ranked = (each for each in entrants.of_contest(db, contest.id) if each.kind == "ranked")
+        if any(
+            each.id in peopled and (not each.listed_as or uploads.of_entrant(db, each.id)) for each in ranked
+        ):
             raise InputError("This contest has entrants, so it cannot be deleted.")
         contests.delete(db, contest.id)
         notices.audit(db, actor, contest.slug, "Deleted the contest.")

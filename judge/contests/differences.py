@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from msgspec import to_builtins
 from msgspec.structs import asdict
 
 from judge.contests import times
-from judge.contests.config import Config
+from judge.contests.config import Config, format_of
 from judge.text.words import value_in_words
 
 LABELS = {
@@ -25,6 +26,10 @@ LABELS = {
     "submissions_per_day": "Submissions a day",
     "upload_mb": "Largest upload, in MB",
     "invite_code": "Invite code",
+    "access": "Who may enter",
+    "hidden": "Hide it from everyone else",
+    "team_size": "People to a team",
+    "baselines": "Baselines",
     "languages": "Languages",
     "format": "Format",
     "advance": "How many go on",
@@ -39,7 +44,8 @@ def _labelled(config: Config) -> dict[str, Any]:
     own = {LABELS[key]: value for key, value in asdict(config).items() if key in LABELS}
     for number, stage in enumerate(config.stages, 1):
         values = {LABELS[key]: value for key, value in asdict(stage).items() if key in LABELS}
-        own |= {f"Stage {number}, {label}": value for label, value in (values | stage.options).items()}
+        options = to_builtins(format_of(stage))  # with those that are newer than the contest
+        own |= {f"Stage {number}, {label}": value for label, value in (values | options).items()}
     return {"stateful": False} | own | config.settings
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from judge.contests import lifecycle, rejudging
+from judge.contests import baselines, lifecycle, rejudging, teams
 from judge.contests.changes import Applied
 from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, reloaded
@@ -34,6 +34,8 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
     if changes := config_differences(contest.config, config):
         contests.change(db, contest.id, config=config)
         lifecycle.follow_config(db, reloaded(db, contest))
+        if config.baselines != contest.config.baselines:
+            baselines.follow_config(db, reloaded(db, contest))
         if (
             reloaded(db, contest).is_over and not contest.is_over
         ):  # the stages after a revealed one were removed
@@ -68,6 +70,10 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
         raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
     if is_out and config.settings != rejudging.wanted_settings(db, contest):
         raise InputError("The results are out, so the game's settings can no longer be changed.")
+    if config.team_size < old.team_size:
+        for team in entrants.of_contest(db, contest.id):
+            if (size := teams.size_of(db, team)) > config.team_size:
+                raise InputError(f"The team {team.name} has {size} people. Take some out of it first.")
     takes_answers = format_of(config.stages[0]).takes_answers
     if takes_answers != contest.formats[0].takes_answers and entrants.programs_sent(db, contest.id):
         raise InputError(

@@ -113,7 +113,7 @@ def _deciding_matches(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
     if was.is_drawn and not now.is_drawn:
         yield Effect(
             f"{title}: the deciding matches and the hidden standings are dropped. The stage is drawn and"
-            " decided again after the new deadline."
+            f" decided again after the {'extension' if now.state == 'locked' else 'new deadline'}."
         )
     elif was.is_decided and not now.is_decided:
         yield Effect(f"{title}: further deciding matches are played, so the hidden ranks can change.")

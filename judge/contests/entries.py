@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from itertools import count
 from typing import IO, NamedTuple
 
-from judge.contests import answer_files, languages, times
+from judge.contests import answer_files, languages, times, visibility
 from judge.contests.contest import Contest, reloaded
 from judge.contests.fields import present_roster
 from judge.contests.roster import Entry, roster_at
@@ -16,7 +16,7 @@ from judge.matches.game_record import fitted_settings
 from judge.matches.isolation import RefereeEnded
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
-from judge.store import Database, contests, entrants, uploads
+from judge.store import Database, contests, entrants, members, places, uploads
 from judge.store.entrants import Entrant, EntrantKind, Event
 from judge.store.uploads import Submission
 from judge.store.users import User
@@ -35,6 +35,7 @@ class Upload(NamedTuple):
     received_at: float
     is_practice: bool = False  # it only plays a house bot, and is not entered
     opponent: str = ""
+    sender: User | None = None
 
     def rewound(self) -> IO[bytes]:
         file = io.BytesIO(self.data) if isinstance(self.data, bytes) else self.data
@@ -47,12 +48,30 @@ def join(db: Database, contest: Contest, user: User, name: str = "", invite_code
     with db.transaction():
         if entrant := entrants.of_user(db, contest.id, user.id):
             return entrant
+        is_staff = visibility.is_staff(db, contest, user)
+        if reason := why_not_admitted(db, contest, user):
+            raise NotAllowed(reason)
         wanted, given = (name_key(code).encode() for code in (contest.config.invite_code, invite_code[:1000]))
-        if wanted and not user.is_organizer and not hmac.compare_digest(wanted, given):
+        is_invited = is_staff or places.of_user(db, contest.id, user.id)
+        if wanted and not is_invited and not hmac.compare_digest(wanted, given):
             problem = "That is not the invite code" if given else "This contest needs an invite code"
             raise NotAllowed(f"{problem}. Ask the organizer for it.")
         name = name if name.strip() else free_name(db, contest.id, user.name)
-        return add_entrant(db, contest.id, user.id, "test" if user.is_organizer else "ranked", name)
+        return add_entrant(db, contest.id, user.id, "test" if is_staff else "ranked", name)
+
+
+def why_not_admitted(db: Database, contest: Contest, user: User) -> str | None:
+    """Why the contest's `access` keeps someone out, if it does."""
+    access = contest.config.access
+    if access == "open" or visibility.is_staff(db, contest, user) or places.of_user(db, contest.id, user.id):
+        return None
+    if user.is_proven:
+        return None if access == "confirmed" else f"{user.email} is not on the class list. Ask the organizer."
+    # The same words whether or not the address is listed, since anyone can type it.
+    return (
+        f"This contest is for {'people on its class list' if access == 'roster' else 'confirmed addresses'},"
+        " and your address is not confirmed. Confirm it on your account page, or ask the organizer."
+    )
 
 
 def free_name(db: Database, contest_id: int, wish: str) -> str:
@@ -62,14 +81,10 @@ def free_name(db: Database, contest_id: int, wish: str) -> str:
 
 def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: EntrantKind, name: str) -> Entrant:
     name = _unused_name(db, contest_id, name, None)
-    return Entrant(
-        entrants.add(db, contest_id, user_id, kind, name, name_key(name)),
-        contest_id,
-        user_id,
-        kind,
-        name,
-        False,
-    )
+    id = entrants.add(db, contest_id, kind, name, name_key(name))
+    if user_id:
+        members.add(db, contest_id, id, user_id)
+    return Entrant(id, contest_id, kind, name)
 
 
 def why_name_is_locked(db: Database, contest: Contest, entrant: Entrant) -> str | None:
@@ -114,7 +129,10 @@ def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: flo
         return None
     if entrant and (entry := entry_of(db, contest, entrant)).is_disqualified:
         return f"Your bot has been disqualified: {entry.reason}"
-    if closes is not None and (now >= closes or contest.stage.state != "open"):
+    is_locked = contest.stage.state != "open"
+    if entrant and entrant.id in contest.extensions:
+        closes, is_locked = contest.extensions[entrant.id], contest.stage.is_drawn
+    if closes is not None and (now >= closes or is_locked):
         return f"Entries closed on {times.in_words(closes, zone)}."
     if now < opens:
         return f"Entries open on {times.in_words(opens, zone)}."
@@ -133,7 +151,7 @@ def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> 
         not each.is_practice
         and each.status != "rejected"
         and times.local_day(each.received_at, zone) == today
-        for each in uploads.of_entrant(db, entrant.id)
+        for each in uploads.counted_against(db, contest.id, entrant.id)
     )
     return max(limit - used, 0)
 
@@ -142,6 +160,8 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
     """Stores an upload. Once this returns, it is on the disk."""
     if upload.opponent and upload.opponent not in contest.game.house_bots():
         raise unknown("house bot", upload.opponent, contest.game.house_bots())
+    if upload.sender and (reason := why_not_admitted(db, contest, upload.sender)):
+        raise NotAllowed(reason)
     check_admission(db, contest, entrant, upload.received_at, upload.is_practice)
     if contest.load_error and not contest.epoch.game:  # nothing is known of the bots that it takes
         raise NotAllowed(
@@ -204,6 +224,8 @@ def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, sou
     original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
         check_admission(db, reloaded(db, contest), entrant, upload.received_at, upload.is_practice)
+        if upload.sender and not visibility.role_of(db, contest, upload.sender).is_member(entrant.id):
+            raise NotAllowed("Your team changed while this was being sent. Please send it again.")
         if not upload.is_practice:
             contests.touch(db, contest.id)
         return uploads.add(
@@ -214,6 +236,7 @@ def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, sou
             file_name=_plain_file_name(upload.file_name) or source.entry,
             original=uploads.keep_attachment(db, original),
             is_practice=upload.is_practice,
+            sent_by=upload.sender and upload.sender.id,
             opponent=(upload.is_practice and upload.opponent) or contest.game.sparring_partner,
         )
 
@@ -235,7 +258,7 @@ def check_admission(
         raise NotAllowed(reason)
     if not entrant:
         return
-    earlier = uploads.of_entrant(db, entrant.id)
+    earlier = uploads.counted_against(db, contest.id, entrant.id)
     if sum(each.is_waiting for each in earlier) >= MAX_WAITING:
         raise TooMany(f"You have {MAX_WAITING} uploads waiting to be checked. Let those finish first.")
     if is_practice:

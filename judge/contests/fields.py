@@ -9,11 +9,19 @@ from judge.store import Database, entrants, stages
 
 def present_roster(db: Database, contest: Contest, entrant: int | None = None) -> dict[int, Entry]:
     """The roster with the versions that count for the current stage, of everyone or of one entrant."""
-    return roster_at(entrants.events(db, contest.id, entrant), contest.entry_window.closes)
+    return roster_at(
+        entrants.events(db, contest.id, entrant), contest.entry_window.closes, contest.extensions
+    )
 
 
-def field_from(db: Database, contest: Contest, roster: dict[int, Entry], locked: bool) -> Field:
-    """The field that a roster gives the current stage."""
+def field_from(
+    db: Database,
+    contest: Contest,
+    roster: dict[int, Entry],
+    locked: bool,
+    baselines: dict[int, int] | None = None,
+) -> Field:
+    """The field that a roster gives the current stage. `baselines`, by player, replace the present ones."""
     stage = contest.stage
     qualified = roster.keys() if stage.qualified is None else set(stage.qualified)
     players = {
@@ -22,11 +30,15 @@ def field_from(db: Database, contest: Contest, roster: dict[int, Entry], locked:
         if entry.player and entry.takes_part and entrant in qualified
     }
     house = entrants.house_players(db, contest.id)
+    if baselines is None:
+        playing = entrants.baselines(db, contest.id) if contest.format.has_open_boards else ()
+        baselines = {each.baseline: each.id for each in playing if each.baseline}
     roll = Roll(
         players=tuple(players.values()),
-        entrants={player: entrant for entrant, player in players.items()} | house,
+        entrants={player: entrant for entrant, player in players.items()} | house | baselines,
         seeding=tuple(players[entrant] for entrant in stage.qualified or players if entrant in players),
         fillers=tuple(house),
+        baselines=tuple(baselines),
     )
     return contest.format.field(
         contest.game, roll, stage_seeds(contest.record.secret, stage.number, locked), locked

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from judge.contests.contest import Contest
 from judge.contests.fields import present_roster
-from judge.store import Database, boards, entrants, facts, notices, stages, users
+from judge.store import Database, boards, entrants, facts, members, notices, stages
 from judge.store.stages import Stage
 
 
@@ -60,7 +60,7 @@ def follow(db: Database, contest: Contest) -> None:
     _mail(db, contest, through - told, "you are through", "Your bot {} has reached the next stage.")
     reason = "A ruling, a withdrawal or a change by the organizer means that it does not go on."
     if not stage.is_drawn:
-        reason = "The deadline has moved, so who goes on is not decided yet."
+        reason = "A deadline has moved, so who goes on is not decided yet."
     _mail(
         db, contest, told - through, "a correction", f"You were told that your bot {{}} was through. {reason}"
     )
@@ -70,8 +70,9 @@ def _mail(db: Database, contest: Contest, recipients: set[int], subject: str, te
     site_url = facts.get(db, "mail_links_to", str)
     for id in sorted(recipients) if site_url is not None else ():
         entrant = entrants.by_id(db, id)
-        if entrant and entrant.user_id and (user := users.by_id(db, entrant.user_id)):
-            body = f"{text.format(entrant.name)}\n\n{site_url}/contests/{contest.slug}\n"
+        assert entrant
+        body = f"{text.format(entrant.name)}\n\n{site_url}/contests/{contest.slug}\n"
+        for user in members.present(db, id):
             notices.post(db, user.email, f"{contest.config.title}: {subject}", body)
 
 

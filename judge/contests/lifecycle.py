@@ -1,13 +1,14 @@
 """The life of a stage. Every change of its state is made here, and all else only reads it.
 
 open      It takes entries, or will, or waits for uploads that were received in time and are being stored.
-locked    The deadline is recorded. It waits for the last uploads' trials.
+locked    The deadline is recorded. It waits for extensions to end, and for the last uploads' trials.
 drawn     The field and the rules are recorded. The deciding matches are being played.
 decided   The final board is stored, and hidden. The show records each scene that it gives away.
 revealed  The final board is public.
 
 Invariants:
 - A stage goes back to open only while none of it is public, and the next has not begun.
+- It goes back to locked on the same terms, for an extension.
 - It goes back to drawn when its field, sample size or epoch changes. The format decides what a ruling does
   to the field, and keeps every scene that was seen.
 - Nothing about a revealed stage ever changes.
@@ -60,10 +61,12 @@ def take_back_latest(db: Database, contest: Contest) -> None:
 
 def can_pass_deadline(db: Database, contest: Contest) -> bool:
     """Whether `pass_deadline` has anything to do. It needs no transaction."""
-    state, closes = contest.stage.state, contest.entry_window.closes
+    closes = contest.entry_window.closes
     if closes is None or contest.stage.is_drawn:
         return False
-    return (db.receipts.stored_until() if state == "open" else checked_until(db, contest)) >= closes
+    if contest.stage.state == "open":
+        return db.receipts.stored_until() >= closes
+    return checked_until(db, contest) >= (contest.last_deadline or closes)
 
 
 def pass_deadline(db: Database, contest: Contest) -> None:
@@ -73,6 +76,7 @@ def pass_deadline(db: Database, contest: Contest) -> None:
         contest = reloaded(db, contest)
     if contest.stage.state == "locked" and can_pass_deadline(db, contest):
         roll = _roll_after_rulings(db, contest, None, has_advanced=False, played=dict)
+        boards.delete(db, contest.id, contest.stage.number, "early")
         stages.change(
             db, contest.id, contest.stage, state="drawn", roll=roll, rules=_configured_rules(contest)
         )
@@ -85,11 +89,20 @@ def _configured_rules(contest: Contest) -> StageRules:
 
 def reopen(db: Database, contest: Contest) -> None:
     """Takes back the lock and the draw. Results are kept, and count again wherever the same players meet."""
-    stage = contest.stage
-    assert not stage.is_public
-    boards.delete(db, contest.id, stage.number, "final")
-    boards.delete(db, contest.id, stage.number, "preview")
-    stages.change(db, contest.id, stage, state="open", deadline=None, roll=None, rules=None)
+    _take_back_draw(db, contest, state="open", deadline=None)
+
+
+def _take_back_draw(db: Database, contest: Contest, **changes: object) -> None:
+    assert not contest.stage.is_public
+    for kind in ("early", "final", "preview"):
+        boards.delete(db, contest.id, contest.stage.number, kind)
+    stages.change(db, contest.id, contest.stage, roll=None, rules=None, **changes)
+
+
+def set_extensions(db: Database, contest: Contest, extensions: dict[int, float]) -> None:
+    if contest.stage.is_drawn:
+        _take_back_draw(db, contest, state="locked")
+    stages.change(db, contest.id, contest.stage, extensions=extensions)
 
 
 def follow_config(db: Database, contest: Contest) -> None:
@@ -117,7 +130,7 @@ def set_rejudge(db: Database, contest: Contest, epoch: int | None) -> None:
 
 
 def follow_roster(db: Database, contest: Contest) -> None:
-    """Lets every drawn stage that is not revealed answer to a ruling."""
+    """Lets every drawn stage that is not revealed answer to a ruling, or to a change of baselines."""
     for stage in contest.stages:
         if stage.is_drawn and stage.state != "revealed":
             then, played = (
@@ -138,8 +151,10 @@ def _reader(db: Database, pool: Pool) -> Callable[[], Results]:
 def _roll_after_rulings(
     db: Database, contest: Contest, drawn: Field | None, has_advanced: bool, played: Callable[[], Results]
 ) -> Roll:
-    roster = roster_at(entrants.events(db, contest.id), contest.stage.deadline)
-    entered = field_from(db, contest, roster, locked=True)
+    roster = roster_at(entrants.events(db, contest.id), contest.stage.deadline, contest.extensions)
+    is_fixed = has_advanced or contest.stage.is_public
+    kept = {player: drawn.entrants[player] for player in drawn.baselines} if drawn and is_fixed else None
+    entered = field_from(db, contest, roster, locked=True, baselines=kept)
     state = RosterState(
         entered.roll,
         {entrant for entrant, entry in roster.items() if entry.is_withdrawn},
@@ -159,7 +174,7 @@ def _play_again(
     contest = reloaded(db, contest).as_of_stage(contest.stage.number)
     target = current_target(db, contest)
     scores = (played or _reader(db, target.pool))()
-    if not next(target.format.fixtures(target.field, scores), None):
+    if not next(target.format.lacking(target.field, scores), None):
         decide(db, contest, target, standings.work_out(target, scores))
     elif contest.stage.is_public:  # the projector goes on showing its scene from the old board
         boards.mark_incomplete(db, contest.id, contest.stage.number)

@@ -86,7 +86,8 @@ class Plan:
         self.changes_at = math.inf
 
         def while_open(kind: BoardKind, cutoff: float | None, day: str = "") -> Target:
-            field = field_from(db, contest, roster_at(events, cutoff), locked=False)
+            roster = roster_at(events, cutoff, contest.extensions if kind == "live" else {})
+            field = field_from(db, contest, roster, locked=False)
             return Target(kind, Pool(stage.epoch, stage.number, False), contest.format, field, cutoff, day)
 
         wanted = []
@@ -100,6 +101,12 @@ class Plan:
             wanted.append(self.current)
         elif has_live and contest.config.publish == "live" and not stage.is_public:
             wanted.append(while_open("live", stage.deadline))
+        if stage.state == "locked" and contest.extensions and contest.format.can_start_early:
+            on_time = roster_at(
+                (each for each in events if each.entrant_id not in contest.extensions), stage.deadline
+            )
+            field, pool = field_from(db, contest, on_time, locked=True), Pool(stage.epoch, stage.number, True)
+            wanted.append(Target("early", pool, contest.format, field, stage.deadline))
         self.preview = None
         if stage.rejudge_epoch and (stage.is_drawn or has_live):
             pool = self.current.pool._replace(epoch=stage.rejudge_epoch)

@@ -36,6 +36,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
         opens=datetime.fromtimestamp(closes - 1, UTC),
         closes=datetime.fromtimestamp(closes, UTC),
         publish="daily",
+        baselines=(),
         settings=game.for_trial(fitted_settings(game, config.settings)),
         stages=(
             StageConfig(format=last.format, options=msgspec.to_builtins(contest.formats[-1].shortened())),

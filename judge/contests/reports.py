@@ -11,36 +11,30 @@ from judge.contests.roster import Entry
 from judge.contests.standings import overall
 from judge.matches.bots import languages_of, read_upload
 from judge.matches.starters import starters_of
-from judge.store import Database, boards, entrants, users
-from judge.store.boards import Board
+from judge.store import Database, boards, entrants, members
+from judge.store.boards import Board, Line
 from judge.store.entrants import Entrant
 from judge.store.users import User
 
 
 class EntrantSummary(NamedTuple):
     entrant: Entrant
-    user: User | None
+    people: list[User]
     entry: Entry
     flags: list[str]
 
 
 def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
-    roster, people = (
-        present_roster(db, contest),
-        {user.id: user for user in users.everyone(db)},
-    )
-    flags = flags_of(db, contest)
+    roster, flags = present_roster(db, contest), flags_of(db, contest)
     return [
-        EntrantSummary(each, people.get(each.user_id or 0), roster.get(each.id, Entry()), flags[each.id])
+        EntrantSummary(each, members.present(db, each.id), roster.get(each.id, Entry()), flags[each.id])
         for each in entrants.of_contest(db, contest.id)
-        if each.kind != "house"
+        if each.kind in ("ranked", "test")
     ]
 
 
 def summary_of(db: Database, contest: Contest, entrant: Entrant, flags: list[str]) -> EntrantSummary:
-    return EntrantSummary(
-        entrant, users.by_id(db, entrant.user_id or 0), entry_of(db, contest, entrant), flags
-    )
+    return EntrantSummary(entrant, members.present(db, entrant.id), entry_of(db, contest, entrant), flags)
 
 
 def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
@@ -71,29 +65,40 @@ def deciding_boards(db: Database, contest: Contest) -> list[Board]:
     return list(latest.values())
 
 
+def overall_ranks(db: Database, contest: Contest) -> list[tuple[int, Board, Line]]:
+    """Everyone's rank over all stages, closed up over those who are disqualified."""
+    out = {id for id, entry in present_roster(db, contest).items() if entry.is_disqualified}
+    places = (each for each in overall(db, deciding_boards(db, contest)) if each[1].entrant not in out)
+    return [(rank, board, line) for rank, (board, line) in enumerate(places, 1)]
+
+
 def ranking(
     db: Database, contest: Contest, top: int | None = None, contacts: bool = False
 ) -> list[dict[str, Any]]:
-    """The ranking over all stages, with each entrant's figures from the last stage that has any."""
+    """The ranking over all stages, with each entrant's figures from the last stage that has any.
+
+    With `contacts`, a team has a row for each member.
+    """
     found = {each.entrant.id: each for each in entrant_summaries(db, contest)}
-    deciding = deciding_boards(db, contest)
     figures = {
         line.entrant: {"figures_from": contest.stage_title(board.stage), **line.figures}
-        for board in deciding
+        for board in deciding_boards(db, contest)
         for line in boards.content(db, board).lines
         if line.figures
     }
-    places = [each for each in overall(db, deciding) if not found[each[1].entrant].entry.is_disqualified]
     rows = []
-    for rank, (board, line) in enumerate(places[:top], 1):
-        entrant, user, entry, _ = found[line.entrant]
+    for rank, board, line in overall_ranks(db, contest)[:top]:
+        entrant, people, entry, _ = found[line.entrant]
         row = {
             "rank": rank,
             "name": entrant.name,
             "stage": contest.stage_title(board.stage),
             "final": board.kind == "final" and board.is_complete,
         }
-        if contacts and user:
-            row |= {"person": user.name, "email": user.email, "email_confirmed": user.is_confirmed}
-        rows.append(row | {"withdrawn": entry.is_withdrawn} | figures.get(line.entrant, {}))
+        persons = [
+            {"person": user.name, "email": user.email, "email_confirmed": user.is_confirmed or user.is_proven}
+            for user in (people if contacts else ())
+        ]
+        rest = {"withdrawn": entry.is_withdrawn} | figures.get(line.entrant, {})
+        rows += [row | person | rest for person in persons or [{}]]
     return rows

@@ -1,7 +1,7 @@
 """Who is in a contest, and with which version, derived from its history."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,16 +34,18 @@ class Entry:
         return "in play" if self.is_active else "no good version"
 
 
-def roster_at(events: Iterable[Event], cutoff: float | None) -> dict[int, Entry]:
+def roster_at(
+    events: Iterable[Event], cutoff: float | None, extensions: Mapping[int, float] = {}
+) -> dict[int, Entry]:
     """The entries by entrant, the earliest submission first.
 
-    Uploads count if they came before the cutoff. Rulings count whenever they were made, so that a
-    disqualified bot is on no board that has yet to be published.
+    Uploads count if they came before the cutoff, or their entrant's extension. Rulings count whenever they
+    were made, so that a disqualified bot is on no board that has yet to be published.
     """
     roster: dict[int, Entry] = {}
     for event in events:
         entry = roster.setdefault(event.entrant_id, Entry())
-        is_in_time = event.at < (math.inf if cutoff is None else cutoff)
+        is_in_time = event.at < extensions.get(event.entrant_id, math.inf if cutoff is None else cutoff)
         if event.kind == "activate":
             if is_in_time:
                 entry.submission, entry.player = event.submission, event.player

@@ -67,7 +67,8 @@ def later_rulings(db: Database, contest: Contest, board: Board, content: Content
         return []
     ranked, qualified = {line.entrant for line in content.lines}, contest.stages[board.stage].qualified
     found, present = [], present_roster(db, contest)
-    for id, entry in roster_at(entrants.events(db, contest.id), board.cutoff).items():
+    extensions = contest.as_of_stage(board.stage).extensions if board.kind == "final" else {}
+    for id, entry in roster_at(entrants.events(db, contest.id), board.cutoff, extensions).items():
         if id in ranked and entry.is_disqualified:
             found.append(LaterRuling(id, "disqualified", entry.ruled_at))
         elif board.kind == "final" and id in ranked and present[id].is_withdrawn:

@@ -5,7 +5,7 @@ from functools import partial
 
 from judge.contests import advancing, changes, clock, finalists, lifecycle
 from judge.contests.contest import Contest, reloaded
-from judge.store import Database, notices
+from judge.store import Database, notices, uploads
 
 ACTOR = "the schedule"
 
@@ -49,9 +49,13 @@ def _next_stage_is_due(db: Database, contest: Contest) -> bool:
     return bool(finalists.qualifiers(db, contest))
 
 
-def next_due_at(contest: Contest, kept_at: float) -> float:
+def next_due_at(db: Database, contest: Contest, kept_at: float) -> float:
     """When `keep` may next have something to do, unless the contest changes first."""
     if contest.stage.state == "open":
         return contest.entry_window.closes or math.inf
+    if contest.stage.state == "locked" and contest.extensions:
+        last = max(contest.extensions.values())
+        # An upload that waits for its verdict will change the contest when it has one.
+        return last if (uploads.earliest_unchecked(db, contest.id) or math.inf) >= last else math.inf
     starts_at = contest.next_stage_starts_at
     return starts_at if starts_at and starts_at > kept_at else math.inf

@@ -30,8 +30,9 @@ def work_out(target: Target, results: Results) -> Content:
         else []
     )
     details = format.details(field, results)
+    baselines = [format.baseline_row(field, results, rows, each) for each in field.baselines]
     return Content(
-        list(format.columns), lines, field.roll, versus, details, noise.sample_size if noise else 0
+        list(format.columns), lines, field.roll, versus, details, noise.sample_size if noise else 0, baselines
     )
 
 

@@ -40,16 +40,16 @@ def _zones_like(given: str) -> list[str]:
     return [by_city[found]] if found else []
 
 
-def read_instant(key: str, value: object, zone: ZoneInfo) -> datetime:
+def read_instant(key: str, value: object, zone: ZoneInfo, what: str = "") -> datetime:
     """A bare date opens at its start and closes at its end. An hour that comes twice is read generously."""
-    is_end = key == "closes"
+    is_end, what = key == "closes", what or f"The key {key!r}"
     if isinstance(value, str):
         with suppress(ValueError):
             text = value.strip()
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
     if not isinstance(value, date) or value.year not in _YEARS:
         raise InputError(
-            f"The key {key!r} must be a date such as 2027-04-21, or a time such as 2027-04-21T18:00:00,"
+            f"{what} must be a date such as 2027-04-21, or a time such as 2027-04-21T18:00:00,"
             f" between the years {_YEARS[0]} and {_YEARS[-1]}, not {str(value)[:100]!r}."
         )
     if not isinstance(value, datetime):
@@ -58,7 +58,7 @@ def read_instant(key: str, value: object, zone: ZoneInfo) -> datetime:
         return value.astimezone(UTC)
     instant = value.replace(tzinfo=zone, fold=is_end).astimezone(UTC)
     if instant.astimezone(zone).replace(tzinfo=None) != value:
-        raise InputError(f"The key {key!r} is {value}, a time that the clocks skip in {zone.key}.")
+        raise InputError(f"{what} is {value}, a time that the clocks skip in {zone.key}.")
     return instant
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 from judge.contests.contest import Contest
 from judge.matches.frames import Viewpoint
+from judge.store import Database, assistants, entrants, places
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
 from judge.store.results import MatchRecord
@@ -17,21 +19,46 @@ class Access(IntEnum):
     REPLAY = 2
 
 
+class Role(NamedTuple):
+    """What someone is to one contest."""
+
+    is_staff: bool = False  # an organizer, or one of its assistants
+    entrant: Entrant | None = None
+
+    def is_member(self, entrant_id: int) -> bool:
+        return self.entrant is not None and self.entrant.id == entrant_id
+
+    def sees_private(self, entrant_id: int) -> bool:
+        """Sources, versions, trial games and logs."""
+        return self.is_staff or self.is_member(entrant_id)
+
+
+def is_staff(db: Database, contest: Contest, user: User) -> bool:
+    return user.is_organizer or assistants.has(db, contest.id, user.id)
+
+
+def role_of(db: Database, contest: Contest, user: User | None) -> Role:
+    return Role(is_staff(db, contest, user), entrants.of_user(db, contest.id, user.id)) if user else Role()
+
+
+def sees_contest(db: Database, contest: Contest, user: User | None) -> bool:
+    if not contest.config.hidden:
+        return True
+    id = contest.record.rehearses or contest.id
+    return user is not None and bool(any(role_of(db, contest, user)) or places.of_user(db, id, user.id))
+
+
 def is_public(contest: Contest, board: Board) -> bool:
     if board.kind == "final":
         return contest.stages[board.stage].state == "revealed"
     return board.kind == "daily" or (board.kind == "live" and contest.config.publish == "live")
 
 
-def sees_private(user: User | None, entrant: Entrant) -> bool:
-    """Sources, versions, trial games and logs."""
-    return user is not None and (user.is_organizer or user.id == entrant.user_id)
-
-
-def match_access(contest: Contest, user: User | None, match: MatchRecord, plays_in_it: bool) -> Access:
-    if user and user.is_organizer:
+def match_access(contest: Contest, role: Role, match: MatchRecord, seated: Sequence[int]) -> Access:
+    """`seated` has the entrants who played it."""
+    if role.is_staff:
         return Access.REPLAY
-    stage = contest.stages[match.stage]
+    stage, plays_in_it = contest.stages[match.stage], any(map(role.is_member, seated))
     exposure = contest.formats[match.stage].exposure(match.fixture)
     if match.epoch != stage.epoch and not match.is_published:  # a rejudge's, or one that it replaced
         return Access.NONE
@@ -48,9 +75,8 @@ def match_access(contest: Contest, user: User | None, match: MatchRecord, plays_
     return Access.REPLAY if plays_in_it or contest.config.replays == "public" else Access.RESULT
 
 
-def viewpoint(contest: Contest, user: User | None, seats: int, own_seats: Sequence[int]) -> Viewpoint:
+def viewpoint(contest: Contest, role: Role, seats: int, own_seats: Sequence[int]) -> Viewpoint:
     """How much of a replay someone sees. Short of all, they get neither its moves nor its seed."""
-    is_open = contest.is_over or seats == 1 or not contest.game.has_hidden_information
-    if is_open or (user and user.is_organizer):
+    if contest.is_over or seats == 1 or not contest.game.has_hidden_information or role.is_staff:
         return "all"
     return own_seats[0] if own_seats else "public"

@@ -10,11 +10,12 @@ from judge.formats.league import League
 from judge.formats.marathon import Marathon
 from judge.formats.noise import Certainty
 from judge.formats.tables import Tables
-from judge.formats.values import Column, Field, Fixture, Results, Roll, Row, Score
+from judge.formats.values import BaselineRow, Column, Field, Fixture, Results, Roll, Row, Score
 from judge.text.validation import convert, unknown
 
 __all__ = [
     "FORMATS",
+    "BaselineRow",
     "Certainty",
     "Column",
     "Field",

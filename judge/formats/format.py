@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from judge.formats.noise import Noise
 from judge.formats.scenes import Namer, Scene, place_id, place_scenes
 from judge.formats.values import (
     VERSION,
+    BaselineRow,
     Column,
     Exposure,
     Field,
@@ -32,6 +33,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     name: ClassVar[str]
     has_open_boards: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
+    can_start_early: ClassVar[bool] = False  # whether no player's coming changes the others' matches
     has_head_to_head: ClassVar[bool] = True  # whether its boards have a table of who beat whom
     sample_size: ClassVar[SampleSize | None] = None
     figure_tolerance: ClassVar[float] = 1e-9  # how far another machine's arithmetic may move a figure
@@ -105,6 +107,43 @@ class Format(Struct, frozen=True, kw_only=True):
     def standings(self, field: Field, results: Results) -> list[Row]:
         """A row for every player, the best first."""
 
+    def lacking(self, field: Field, results: Results) -> Iterator[Fixture]:
+        """The `fixtures`, and then the baselines' that have no result."""
+        further = (each for baseline in field.baselines for each in self.baseline_fixtures(field, baseline))
+        return chain(self.fixtures(field, results), (each for each in further if each not in results))
+
+    def baseline_games(self, field: Field) -> int:
+        """How often each player meets a baseline."""
+        return field.seats
+
+    def baseline_fixtures(self, field: Field, baseline: int) -> list[Fixture]:
+        """A baseline's matches. The seats go round, and house bots fill those that are left."""
+        fixtures = []
+        for player in field.players:
+            table = (player, baseline, *field.fillers[: field.seats - 2])
+            for game in range(self.baseline_games(field)):
+                turn = game % len(table)
+                fixtures.append(Fixture(table[turn:] + table[:turn], str(game + 1)))
+        return fixtures
+
+    def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
+        """A baseline's record. Its line is below as many rows as there are players who have beaten it."""
+        tallies, pending = {player: [0, 0, 0] for player in field.players}, 0
+        for fixture in self.baseline_fixtures(field, baseline):
+            if not (score := results.get(fixture)):
+                pending += 1
+                continue
+            ranks = dict(zip(fixture.players, score.ranks, strict=True))
+            for player in ranks.keys() & tallies.keys():
+                tallies[player][
+                    1 + (ranks[player] > ranks[baseline]) - (ranks[player] < ranks[baseline])
+                ] += 1
+        records = {player: (wins, draws, losses) for player, (wins, draws, losses) in tallies.items()}
+        lost, drawn, won = (sum(record[kind] for record in records.values()) for kind in range(3))
+        figures: dict[str, float] = {"games": won + drawn + lost, "wins": won, "draws": drawn, "losses": lost}
+        below = sum(records[row.player][0] > records[row.player][2] for row in rows)
+        return BaselineRow(baseline, below, figures, pending, records)
+
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
 
@@ -128,7 +167,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
         """A test of whether a match is behind a finished board. A change may have dropped some."""
-        return set(self.fixtures(field, {})).__contains__
+        return set(self.lacking(field, {})).__contains__
 
     def details(self, field: Field, results: Results) -> Any:
         """What is to be kept with a board besides its rows, as a JSON value."""
@@ -182,7 +221,7 @@ class Format(Struct, frozen=True, kw_only=True):
         """
         if not state.seen:
             wanted = replace(field, **asdict(state.entered))
-            if state.has_advanced and wanted != field and next(self.fixtures(wanted, state.results()), None):
+            if state.has_advanced and wanted != field and next(self.lacking(wanted, state.results()), None):
                 out = (player for player in field.players if field.entrants[player] in state.disqualified)
                 return replace(field.roll, unranked=tuple(out))
             return state.entered

@@ -1,15 +1,18 @@
 """Everybody plays everybody."""
 
-from collections.abc import Callable, Iterator, Set
-from itertools import combinations, combinations_with_replacement, permutations, product
-from typing import Annotated, Any
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import chain, combinations, combinations_with_replacement, permutations, product
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from games import about
 from judge.formats.format import Format
-from judge.formats.noise import Noise, of_duels
-from judge.formats.values import Column, Field, Fixture, Results, Row, SampleSize, Score
+from judge.formats.noise import Noise, of_duels, of_scores
+from judge.formats.values import BaselineRow, Column, Field, Fixture, Results, Row, SampleSize, Score
 
 WIN_POINTS, DRAW_POINTS = 3, 1
 MAX_LEGS = 1000
@@ -18,14 +21,18 @@ _TILE = 10
 
 class League(Format, frozen=True, kw_only=True):
     legs: Annotated[int, Meta(ge=1, le=MAX_LEGS), about("matches per pair, swapping seats")] = 2
+    rank_by: Annotated[
+        Literal["points", "score"], about('"points" for wins and draws, or "score" for the total score')
+    ] = "points"
 
     name = "league"
+    can_start_early = True
     sample_size = SampleSize("legs", "leg", MAX_LEGS)
 
     @property
     def columns(self) -> tuple[Column, ...]:
         return (
-            Column("points", "Points"),
+            Column("points", "Total score", 2) if self.rank_by == "score" else Column("points", "Points"),
             Column("wins", "Won"),
             Column("draws", "Drawn"),
             Column("losses", "Lost"),
@@ -33,6 +40,12 @@ class League(Format, frozen=True, kw_only=True):
 
     def describe(self, field: Field) -> str:
         times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")
+        if self.rank_by == "score":
+            best = "lowest" if field.lower_is_better else "highest"
+            return (
+                f"Every bot plays every other {times}, and the {best} total score wins."
+                " On equal totals, the earlier submission ranks higher."
+            )
         return (
             f"Every bot plays every other {times}. A win earns {WIN_POINTS} points and a draw {DRAW_POINTS}."
             " On equal points, the earlier submission ranks higher."
@@ -81,10 +94,13 @@ class League(Format, frozen=True, kw_only=True):
                 lead = score.ranks[0] - score.ranks[1]
                 tallies[first][1 + lead] += 1
                 tallies[second][1 - lead] += 1
-        points = {
+        points: dict[int, float] = {
             player: WIN_POINTS * wins + DRAW_POINTS * draws for player, (wins, draws, _) in tallies.items()
         }
-        order = sorted(field.players, key=lambda player: -points[player])
+        if self.rank_by == "score":
+            scores = self._scores(field, results)
+            points = {player: math.fsum(chain(*scores[player].values())) for player in field.players}
+        order = sorted(field.players, key=lambda player: -self._sign(field) * points[player])
         matches_each = self.legs * (len(order) - 1)
         rows = []
         for index, player in enumerate(order):
@@ -102,7 +118,44 @@ class League(Format, frozen=True, kw_only=True):
             )
         return rows
 
-    def noise(self, field: Field, results: Results) -> Noise:
+    def _sign(self, field: Field) -> int:
+        return -1 if self.rank_by == "score" and field.lower_is_better else 1
+
+    def _scores(self, field: Field, results: Results) -> dict[int, dict[int, list[float]]]:
+        """Each player's scores, by opponent. A pair's two lists have its legs in the same order."""
+        scores: dict[int, dict[int, list[float]]] = {player: defaultdict(list) for player in field.players}
+        labels = set(self._labels())
+        for fixture, score in results.items():
+            first, second = fixture.players
+            if first in scores and second in scores and fixture.label in labels:
+                scores[first][second].append(score.scores[0])
+                scores[second][first].append(score.scores[1])
+        return scores
+
+    def baseline_games(self, field: Field) -> int:
+        return self.legs
+
+    def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
+        """It has one opponent more than the players have, so its line goes by points to a match."""
+        row = Format.baseline_row(self, field, results, rows, baseline)
+        figures = dict(row.figures)
+        games, points = figures.pop("games"), WIN_POINTS * figures["wins"] + DRAW_POINTS * figures["draws"]
+        if self.rank_by == "score":
+            played = (each for each in self.baseline_fixtures(field, baseline) if each in results)
+            points = math.fsum(results[each].scores[each.players.index(baseline)] for each in played)
+        below, matches_each = row.below, self.legs * (len(rows) - 1)
+        if matches_each:
+            leads = (each.figures["points"] * games - points * matches_each for each in rows)
+            below = sum(self._sign(field) * lead > 0 for lead in leads)
+        return replace(row, below=below, figures={"points": points, **figures})
+
+    def noise(self, field: Field, results: Results) -> Noise | None:
+        if self.rank_by == "score":
+            scores = self._scores(field, results)
+            table = [
+                [scores[one][other] or [0] * self.legs for other in field.players] for one in field.players
+            ]
+            return of_scores(table, self._sign(field))
         places, labels = {player: place for place, player in enumerate(field.players)}, set(self._labels())
         size = len(places)
         wins = [0] * size**2  # by winner and loser

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from games import about
 from judge.formats.format import Format
 from judge.formats.noise import Noise, of_cases
-from judge.formats.values import Column, Exposure, Field, Fixture, Results, Row, SampleSize
+from judge.formats.values import BaselineRow, Column, Exposure, Field, Fixture, Results, Row, SampleSize
 
 MAX_CASES = 10_000
 _EXAMPLE = "Example"
@@ -26,6 +26,7 @@ class Marathon(Format, frozen=True, kw_only=True):
     output_only: Annotated[bool, about("entrants upload answers to the examples, and no program")] = False
 
     name = "marathon"
+    can_start_early = True
     has_head_to_head = False
     sample_size = SampleSize("system", "case", MAX_CASES)
 
@@ -90,6 +91,29 @@ class Marathon(Format, frozen=True, kw_only=True):
         cases = self._cases(field)
         wanted = (Fixture((player,), label) for player in field.players for label in cases)
         return (fixture for fixture in wanted if fixture not in results)
+
+    def baseline_fixtures(self, field: Field, baseline: int) -> list[Fixture]:
+        return [Fixture((baseline,), label) for label in self.ranked_cases(field)]
+
+    def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
+        """A baseline sets no best, so it earns at most 1 on a case. Each case is one game of a record."""
+
+        def worth(player: int, label: str) -> float | None:
+            if not (result := results.get(Fixture((player,), label))):
+                return None
+            if (score := result.scores[0]) < 0 and not field.has_signed_scores:
+                return -math.inf
+            return -score if field.lower_is_better else score
+
+        cases, records = self.ranked_cases(field), {}
+        for player in field.players:
+            pairs = ((worth(player, label), worth(baseline, label)) for label in cases)
+            leads = [(a > b) - (a < b) for a, b in pairs if a is not None and b is not None]
+            records[player] = (leads.count(1), leads.count(0), leads.count(-1))
+        own = self.shares(replace(field, players=(*field.players, baseline)), results)[baseline]
+        figures = {"score": _standing(own), "bests": own.count(1), "invalid": own.count(-1)}
+        below = sum(row.figures["score"] > figures["score"] for row in rows)
+        return BaselineRow(baseline, below, figures, own.count(None), records)
 
     def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
         cases = set(self._cases(field))

@@ -74,6 +74,19 @@ def of_duels(wins: Sequence[int], size: int, legs: int, win_points: int, draw_po
     return Noise(legs * mean.sum(axis=1), legs * (np.diag(own.sum(axis=1)) + shared), legs)
 
 
+def of_scores(scores: Sequence[Sequence[Sequence[float]]], sign: int) -> Noise | None:
+    """The noise of a league by total score. `scores` is by player, opponent and leg."""
+    import numpy as np
+
+    table = sign * np.array(scores, float)
+    if (legs := table.shape[2]) < 2:
+        return None
+    spread = table - table.mean(axis=2, keepdims=True)
+    own, shared = (spread**2).sum(axis=(1, 2)), (spread * spread.transpose(1, 0, 2)).sum(axis=2)
+    widening = (student_t(0.975, (legs - 1) * (len(table) - 1)) / SETTLED_LEAD) ** 2
+    return Noise(table.sum(axis=(1, 2)), widening * legs / (legs - 1) * (np.diag(own) + shared), legs)
+
+
 def of_cases(shares: Sequence[Sequence[float]]) -> Noise | None:
     """Each player's share of the best, by case. What all of them find hard cancels out."""
     import numpy as np

@@ -57,6 +57,9 @@ class Tables(Format, frozen=True, kw_only=True):
     def _quota(self, field: Field) -> int:
         return self.games if field.locked else self.open_games
 
+    def baseline_games(self, field: Field) -> int:
+        return self.games if field.locked else field.seats
+
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label, *(field.entrants[player] for player in fixture.players))
 

@@ -48,9 +48,14 @@ class Roll(Struct, frozen=True, kw_only=True):
     entrants: dict[int, int]  # by player. Seeds go by entrant, so resubmitting cannot re-roll the dice
     seeding: tuple[int, ...]  # the same players, the best of the stage before first
     fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
+    baselines: tuple[int, ...] = ()  # they meet every player in further matches, which count for no rank
     walkovers: dict[int, int] = {}  # who has left since a draw, and the first round that they forfeit
     unranked: tuple[int, ...] = ()  # disqualified, when it was too late to take them out
     shown_ranks: dict[int, int] = {}  # the ranks that the hall had seen by then, which stay
+
+    @property
+    def everyone(self) -> set[int]:
+        return {*self.players, *self.fillers, *self.baselines}
 
     @staticmethod
     def of_size(count: int, fillers: int = 0) -> "Roll":
@@ -98,6 +103,14 @@ class Row(Struct, frozen=True):
     figures: dict[str, float]  # by column key
     pending: int = 0  # its matches that have no result yet
     note: str = ""  # such as the rule that broke a tie
+
+
+class BaselineRow(Struct, frozen=True):
+    player: int
+    below: int  # how many rows stand above its line
+    figures: dict[str, float]  # those of the format's columns that it has
+    pending: int
+    records: dict[int, tuple[int, int, int]]  # each player's wins, draws and losses against it
 
 
 class SampleSize(NamedTuple):

@@ -1,4 +1,4 @@
-"""Accounts, passwords and API tokens. Only hashes are stored."""
+"""Accounts, with their passwords, sessions and API tokens. Passwords and tokens are stored as hashes."""
 
 import hashlib
 import re
@@ -8,47 +8,91 @@ from functools import cache
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from judge.errors import InputError
-from judge.store import Database, users
+from judge.errors import InputError, NotAllowed
+from judge.store import Database, credentials, users
 from judge.store.users import User
 from judge.text.names import clean_line
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 1000
 MAX_EMAIL, MAX_PERSON_NAME = 254, 100
-_EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@[^\s@<>(),;:"\\\[\]]+')
+MAX_TOKENS, MAX_SESSIONS, SESSION_DAYS = 20, 100, 60
+_EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@(localhost|([\w-]+\.)+[\w-]{2,})')
 
 
-def _tidy_email(email: str) -> str:
-    return email.strip().lower()
+def read_email(typed: str) -> str:
+    email = typed.strip().lower()
+    if len(email) > MAX_EMAIL or not _EMAIL.fullmatch(email) or not email.isprintable():
+        raise InputError(f"{email!r:.100} is not an e-mail address such as name@example.org.")
+    return email
 
 
 def add(db: Database, email: str, name: str, password: str | None, is_organizer: bool = False) -> User:
-    """Adds an account. Nobody can sign in to it until it has a password."""
-    email, name = _tidy_email(email), clean_line(name, "name", MAX_PERSON_NAME)
-    if len(email) > MAX_EMAIL or not _EMAIL.fullmatch(email) or not email.isprintable():
-        raise InputError(f"{email!r:.100} is not an e-mail address.")
+    """Adds an account. Nobody can sign in to it until it has a password or a sign-on identity."""
+    email, name = read_email(email), clean_line(name, "name", MAX_PERSON_NAME)
     password_hash = "" if password is None else _hash_password(password)
     with db.transaction():
-        if users.by_email(db, email):
-            raise InputError(f"There is already an account for {email}.")
+        _require_unused(db, email)
         user = users.by_id(db, users.add(db, email, name, is_organizer, password_hash, secrets.token_hex(16)))
     assert user
     return user
 
 
+def _require_unused(db: Database, email: str) -> None:
+    if users.by_email(db, email):
+        raise InputError(f"There is already an account for {email}.")
+
+
 def find(db: Database, email: str) -> User | None:
-    return users.by_email(db, _tidy_email(email)) if email.isprintable() else None
+    return users.by_email(db, email.strip().lower()) if email.isprintable() else None
+
+
+def named(db: Database, email: str) -> User:
+    if not (user := find(db, email)) or user.is_erased:
+        raise InputError(f"There is no account for {email!r:.100}.")
+    return user
+
+
+def reloaded(db: Database, user: User) -> User:
+    latest = users.by_id(db, user.id)
+    assert latest
+    return latest
+
+
+def require_seniority(actor: User, user: User) -> None:
+    """Nobody may change the account of an organizer who is nearer to the server's owner than they are."""
+    if user.is_organizer and user.promotions < actor.promotions:
+        raise NotAllowed(f"{user.email} is a more senior organizer, so you cannot change their account.")
 
 
 def sign_in(db: Database, email: str, password: str) -> User | None:
     user = find(db, email)
     # A hash is checked either way, so that the time taken does not tell who has an account.
-    is_right = check_password_hash(user.password_hash if user else _decoy(), _normal(password))
+    is_right = check_password_hash((user and user.password_hash) or _decoy(), _normal(password))
     return user if is_right else None
 
 
 def set_password(db: Database, user: User, password: str) -> None:
-    users.change(db, user.id, password_hash=_hash_password(password), session_stamp=secrets.token_hex(16))
+    """Sets a password, and ends every session and token."""
+    password_hash = _hash_password(password)
+    with db.transaction():
+        users.change(db, user.id, password_hash=password_hash, session_stamp=secrets.token_hex(16))
+        credentials.revoke_all(db, user.id, "session", "token")
+        if not user.is_proven:  # the address's true owner may be taking the account from someone else
+            credentials.revoke_all(db, user.id, "sign-on")
+
+
+def set_name(db: Database, user: User, name: str) -> None:
+    users.change(db, user.id, name=clean_line(name, "name", MAX_PERSON_NAME))
+
+
+def set_email(db: Database, user: User, typed: str) -> User:
+    """Changes an address. The new one is not proven."""
+    with db.transaction():
+        if (email := read_email(typed)) != user.email:
+            _require_unused(db, email)
+            stamp = secrets.token_hex(16)
+            users.change(db, user.id, email=email, is_confirmed=False, is_proven=False, session_stamp=stamp)
+        return reloaded(db, user)
 
 
 def random_password() -> str:
@@ -57,15 +101,31 @@ def random_password() -> str:
     return "-".join("".join(secrets.choice(letters) for _ in range(4)) for _ in range(4))
 
 
-def new_token(db: Database, user: User) -> str:
-    """A new API token, which replaces the one before."""
-    token = f"judge_{secrets.token_urlsafe(32)}"
-    users.change(db, user.id, token_hash=_hash_token(token))
+def new_session(db: Database, user: User, browser: str) -> str:
+    """The key of a new session."""
+    with db.transaction():
+        for newer, each in enumerate(credentials.of_user(db, user.id, "session"), 1):
+            if newer >= MAX_SESSIONS or each.created_at < db.now() - SESSION_DAYS * 86_400:
+                credentials.revoke(db, user.id, each.id)
+        credentials.add(db, user.id, "session", key := secrets.token_hex(16), browser)
+    return key
+
+
+def new_token(db: Database, user: User, name: str | None = None) -> str:
+    """A new API token. It replaces any of the same name, or without a name all others."""
+    token, name = f"judge_{secrets.token_urlsafe(32)}", name and clean_line(name, "token's name")
+    with db.transaction():
+        for each in credentials.of_user(db, user.id, "token"):
+            if name in (None, each.name):
+                credentials.revoke(db, user.id, each.id)
+        if len(credentials.of_user(db, user.id, "token")) >= MAX_TOKENS:
+            raise InputError(f"The limit is {MAX_TOKENS} tokens. Revoke one first.")
+        credentials.add(db, user.id, "token", _hash_token(token), name or "")
     return token
 
 
 def by_token(db: Database, token: str) -> User | None:
-    return users.by_token_hash(db, _hash_token(token))
+    return credentials.holder(db, "token", _hash_token(token))
 
 
 def _hash_token(token: str) -> str:

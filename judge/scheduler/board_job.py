@@ -19,7 +19,7 @@ from judge.work.backlog import Backlog
 PARTIAL_AFTER_S = 5.0  # a live board that takes longer than this is shown as it stands
 _REVIEW_EVERY_S = 2.0
 _NAMED = 5
-_PRIORITIES = {"final": 0, "daily": 1, "live": 1, "preview": 2}
+_PRIORITIES = {"final": 0, "early": 0, "daily": 1, "live": 1, "preview": 2}
 
 
 def slow_places(jobs: int, pool: Pool) -> int:
@@ -33,7 +33,9 @@ class BoardJob:
         self.priority = _PRIORITIES[target.kind]
         self.is_complete = False
         self.shown_at = shown_at
-        self.total = target.format.match_count(target.field)
+        self.total = target.format.match_count(target.field) + sum(
+            len(target.format.baseline_fixtures(target.field, each)) for each in target.field.baselines
+        )
         self.remaining: int | None = None
         self._pending: dict[int, int] = {}  # matches to play, by player
         self._backlog: Backlog | None = None
@@ -49,7 +51,7 @@ class BoardJob:
     def _ask_format(self) -> None:
         format, field, cache = self.target.format, self.target.field, self.cache
         settled = cache.settled if cache.settled_for == format else frozenset()
-        lacking = format.fixtures(replace(field, settled=settled), cache.results)
+        lacking = format.lacking(replace(field, settled=settled), cache.results)
         first = next(lacking, None)
         self.is_complete = first is None
         self._backlog = Backlog(chain([first], lacking), self.cache.costs) if first else None
@@ -119,7 +121,8 @@ class BoardJob:
         content = standings.work_out(self.target, self.cache.results)
         seats = min(self.target.field.seats, len(content.lines)) or 1
         self._pending = {line.player: line.pending for line in content.lines}
-        self.remaining = min(-(-sum(line.pending for line in content.lines) // seats), self.total)
+        further = sum(each.pending for each in content.baselines)
+        self.remaining = min(-(-sum(line.pending for line in content.lines) // seats) + further, self.total)
         if self.target.kind != "live":
             self._reviewed_changes = self.cache.changes
         elif started >= self.shown_at + PARTIAL_AFTER_S:
@@ -139,7 +142,5 @@ class BoardJob:
                 return
             standings.store(db, self.contest, self.target, content, self.is_complete)
             if self.target.kind == "daily":
-                results.publish(
-                    db, self.target.pool, {*self.target.field.players, *self.target.field.fillers}
-                )
+                results.publish(db, self.target.pool, self.target.field.everyone)
             contests.touch(db, self.contest.id)

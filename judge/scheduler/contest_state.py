@@ -126,7 +126,7 @@ class ContestState:
             contests.record_game(db, contest.epoch.id, contest.game)
         self.contest = contest = schedule.keep(db, contest)
         self.revision, plan = contest.record.revision, Plan(db, contest)
-        self._changes_at = min(plan.changes_at, schedule.next_due_at(contest, now))
+        self._changes_at = min(plan.changes_at, schedule.next_due_at(db, contest, now))
         due = [target for target in plan.due if contest.can_play(contests.epoch(db, target.pool.epoch))]
         self._load_caches(db, contest, plan, due)
         self._update_board_jobs(contest, due)

@@ -5,11 +5,12 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 from msgspec import Struct, field
 
-from judge.formats import Certainty, Column, Roll, Row
+from judge.formats import BaselineRow, Certainty, Column, Roll, Row
 from judge.store.database import Database
 from judge.store.results import Pool
 
-BoardKind: TypeAlias = Literal["daily", "live", "final", "preview"]
+BoardKind: TypeAlias = Literal["daily", "live", "early", "final", "preview"]
+"""An early board has the deciding matches among those who have no extension."""
 
 
 class Board(Struct, frozen=True):
@@ -25,7 +26,7 @@ class Board(Struct, frozen=True):
 
     @property
     def pool(self) -> Pool:
-        return Pool(self.epoch, self.stage, self.kind == "final")
+        return Pool(self.epoch, self.stage, self.kind in ("early", "final"))
 
 
 class Line(Struct, frozen=True):
@@ -50,13 +51,14 @@ class Content(Struct, frozen=True):
     details: Any  # the format's own, such as a bracket
     # How many legs, games or cases are behind the lines' certainty. Released boards store it as `effort`.
     sample_size: int = field(default=0, name="effort")
+    baselines: list[BaselineRow] = []
 
 
 def of_contest(db: Database, contest_id: int) -> list[Board]:
     """A contest's boards, from the earliest to the latest."""
     sql = f"""
         SELECT {", ".join(Board.__struct_fields__)} FROM boards WHERE contest_id = ?
-        ORDER BY stage, kind = 'final', kind = 'live', day"""
+        ORDER BY stage, kind = 'final', kind = 'early', kind = 'live', day"""
     return db.all(Board, sql, contest_id)
 
 

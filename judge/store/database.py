@@ -19,7 +19,7 @@ from judge.text.names import name_key
 from judge.work.disk import why_unwritable
 
 FILE_NAME = "judge.db"
-_BUSY_S = 60
+BUSY_S = 60
 RESTORE_ADVICE = "Put a backup in its place with `judge restore FILE --force`, which keeps the damaged file."
 
 DatabaseError = sqlite3.DatabaseError
@@ -101,7 +101,7 @@ class Database:
         if not hasattr(self._threads, "connection"):
             opened = sqlite3.connect(
                 self.folder / FILE_NAME,
-                timeout=_BUSY_S,
+                timeout=BUSY_S,
                 detect_types=sqlite3.PARSE_DECLTYPES,
                 isolation_level=None,
             )

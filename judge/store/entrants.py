@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from judge.store.database import Database, Listing
 
-EntrantKind: TypeAlias = Literal["ranked", "test", "house"]
+EntrantKind: TypeAlias = Literal["ranked", "test", "house", "baseline"]
 EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate", "readmit"]
 """`reinstate` ends a disqualification, and `readmit` a withdrawal."""
 
@@ -15,10 +15,12 @@ EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate"
 class Entrant(Struct, frozen=True):
     id: int
     contest_id: int
-    user_id: int | None
-    kind: EntrantKind  # an organizer's entry is a test; house bots fill empty seats
+    kind: EntrantKind  # an entry by staff is a test; house bots fill empty seats
     name: str
-    name_is_locked: bool
+    name_is_locked: bool = False
+    invitation: str | None = None  # the secret of a team's link
+    listed_as: str = ""  # a team's name on the class list, or a baseline's in the contest file
+    baseline: int | None = None  # a baseline's player, for as long as it plays
 
 
 class PlayerRecord(Struct, frozen=True):
@@ -44,7 +46,14 @@ def by_id(db: Database, id: int) -> Entrant | None:
 
 
 def of_user(db: Database, contest_id: int, user_id: int) -> Entrant | None:
-    return db.one(Entrant, "SELECT * FROM entrants WHERE contest_id = ? AND user_id = ?", contest_id, user_id)
+    sql = """
+        SELECT entrants.* FROM members JOIN entrants ON entrants.id = entrant_id
+        WHERE members.contest_id = ? AND members.user_id = ? AND left_at IS NULL"""
+    return db.one(Entrant, sql, contest_id, user_id)
+
+
+def by_invitation(db: Database, invitation: str) -> Entrant | None:
+    return db.one(Entrant, "SELECT * FROM entrants WHERE invitation = ?", invitation)
 
 
 def by_name_key(db: Database, contest_id: int, name_key: str) -> Entrant | None:
@@ -57,10 +66,13 @@ def of_contest(db: Database, contest_id: int) -> list[Entrant]:
 
 
 def listing(db: Database, contest_id: int, first: Collection[int]) -> Listing[Entrant]:
-    """All but the house bots, to be searched by their own and their people's names."""
+    """People's entrants, to be searched by their own and their people's names."""
     sql = """
-        SELECT entrants.*, coalesce(users.name || ' ' || email, '') AS person
-        FROM entrants LEFT JOIN users ON users.id = user_id WHERE contest_id = ? AND kind != 'house'
+        SELECT *, listed_as || ' ' || coalesce((
+            SELECT group_concat(users.name || ' ' || email, ' ')
+            FROM members JOIN users ON users.id = members.user_id
+            WHERE entrant_id = entrants.id AND left_at IS NULL), '') AS person
+        FROM entrants WHERE contest_id = ? AND kind IN ('ranked', 'test')
         ORDER BY entrants.id NOT IN (SELECT value FROM json_each(?)), entrants.id"""
     return Listing(db, Entrant, sql, "name || ' ' || person", contest_id, list(first))
 
@@ -69,12 +81,22 @@ def names(db: Database, contest_id: int) -> dict[int, str]:
     return dict(db.rows("SELECT id, name FROM entrants WHERE contest_id = ?", contest_id))
 
 
-def add(
-    db: Database, contest_id: int, user_id: int | None, kind: EntrantKind, name: str, name_key: str
-) -> int:
-    return db.insert(
-        "entrants", contest_id=contest_id, user_id=user_id, kind=kind, name=name, name_key=name_key
-    )
+def add(db: Database, contest_id: int, kind: EntrantKind, name: str, name_key: str) -> int:
+    return db.insert("entrants", contest_id=contest_id, kind=kind, name=name, name_key=name_key)
+
+
+def change(db: Database, id: int, **values: object) -> None:
+    db.update("entrants", id, **values)
+
+
+def delete(db: Database, id: int) -> None:
+    db.write("DELETE FROM entrants WHERE id = ?", id)
+
+
+def baselines(db: Database, contest_id: int) -> list[Entrant]:
+    """Those that play at present."""
+    sql = "SELECT * FROM entrants WHERE contest_id = ? AND baseline NOT NULL ORDER BY id"
+    return db.all(Entrant, sql, contest_id)
 
 
 def rename(db: Database, id: int, name: str, name_key: str, locked: bool) -> None:

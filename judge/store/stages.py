@@ -36,6 +36,7 @@ class Stage(Struct, frozen=True):
     started_at: float
     qualified: list[int] | None  # entrants, the best first; None in the first stage, which takes anyone
     deadline: float | None  # of the versions that play it, once it is locked
+    extensions: dict[int, float]  # later deadlines, by entrant
     rules: StageRules | None  # once it is drawn
     shown_at: float | None  # when the show first gave away any of it
     revealed_at: float | None

@@ -18,7 +18,7 @@ UploadStatus: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
 
 _SELECT = """
     SELECT submissions.id, contest_id, submissions.entrant_id, player, program, language, received_at,
-        file_name, original, is_practice, opponent, status, has_warning, message
+        file_name, original, is_practice, opponent, status, has_warning, message, sent_by
     FROM submissions JOIN entrants ON entrants.id = submissions.entrant_id
     JOIN players ON players.id = player JOIN programs ON digest = program"""
 _WAITING = "status IN ('queued', 'checking')"
@@ -39,6 +39,7 @@ class Submission(Struct, frozen=True):
     status: UploadStatus
     has_warning: bool
     message: str
+    sent_by: int | None
 
     @property
     def is_waiting(self) -> bool:
@@ -111,6 +112,24 @@ def by_id(db: Database, id: int) -> Submission | None:
 def of_entrant(db: Database, entrant_id: int) -> list[Submission]:
     sql = f"{_SELECT} WHERE submissions.entrant_id = ? ORDER BY received_at, submissions.id"
     return db.all(Submission, sql, entrant_id)
+
+
+def counted_against(db: Database, contest_id: int, entrant_id: int) -> list[Submission]:
+    """An entrant's uploads, and those of its members' earlier entrants up to when they left."""
+    sql = f"""{_SELECT} WHERE submissions.entrant_id = ?2 UNION {_SELECT}
+        JOIN (
+            SELECT earlier.entrant_id AS former, earlier.left_at
+            FROM members JOIN members AS earlier USING (user_id)
+            WHERE members.entrant_id = ?2 AND members.left_at IS NULL AND earlier.contest_id = ?1
+        ) ON submissions.entrant_id = former AND received_at <= left_at"""
+    return db.all(Submission, sql, contest_id, entrant_id)
+
+
+def sent_by(db: Database, contest_id: int, user_id: int) -> list[Submission]:
+    sql = f"""{_SELECT} WHERE contest_id = ?1 AND sent_by = ?2
+        AND submissions.entrant_id IN (SELECT entrant_id FROM members WHERE user_id = ?2)
+        ORDER BY submissions.id DESC"""
+    return db.all(Submission, sql, contest_id, user_id)
 
 
 def waiting(db: Database) -> list[Submission]:

@@ -10,10 +10,12 @@ class User(Struct, frozen=True):
     email: str
     name: str
     is_organizer: bool
-    is_confirmed: bool
+    promotions: int  # how many lie between this organizer and one that the command line made
+    is_confirmed: bool  # a link that was mailed to the address has been opened, by anyone
+    is_proven: bool  # the address belongs to whoever holds the account
+    is_erased: bool
     password_hash: str
-    token_hash: str | None
-    session_stamp: str  # a new one signs the account out everywhere, and voids its reset links
+    session_stamp: str  # a new one voids the account's reset links
     created_at: float
 
 
@@ -25,16 +27,13 @@ def by_email(db: Database, email: str) -> User | None:
     return db.one(User, "SELECT * FROM users WHERE email = ?", email)
 
 
-def by_token_hash(db: Database, token_hash: str) -> User | None:
-    return db.one(User, "SELECT * FROM users WHERE token_hash = ?", token_hash)
-
-
 def everyone(db: Database) -> list[User]:
     return db.all(User, "SELECT * FROM users ORDER BY is_organizer DESC, id")
 
 
 def listing(db: Database) -> Listing[User]:
-    return Listing(db, User, "SELECT * FROM users ORDER BY is_organizer DESC, id", "name || ' ' || email")
+    sql = "SELECT * FROM users WHERE NOT is_erased ORDER BY is_organizer DESC, id"
+    return Listing(db, User, sql, "name || ' ' || email")
 
 
 def has_organizer(db: Database) -> bool:

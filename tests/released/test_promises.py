@@ -4,12 +4,14 @@ import dataclasses
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 import games
 from judge.matches import replays
-from judge.store import Database
+from judge.store import Database, members, uploads
 from tests.released.make import FOLDER
 from tests.support import judge_json
 from tests.world import PASSWORD, World
@@ -98,3 +100,20 @@ def test_the_public_python_surface_is_all_there():
     }
     for kind, text in in_order.items():
         assert " ".join(kind.__struct_fields__).startswith(text)
+
+
+@every_format
+def test_its_entrants_become_teams_of_one_and_its_cookies_last(folder, tmp_path, executor):
+    shutil.copytree(folder / "data", tmp_path / "data")
+    with closing(sqlite3.connect(tmp_path / "data/judge.db")) as old:
+        owners = old.execute("SELECT id, user_id FROM entrants WHERE user_id NOT NULL").fetchall()
+        (cookie,) = old.execute(
+            "SELECT id || ':' || session_stamp FROM users WHERE password_hash != ''"
+        ).fetchone()
+    world = World(tmp_path / "data", executor, is_new=False)
+    for entrant, user in owners:
+        assert [each.id for each in members.present(world.db, entrant)] == [user]
+        assert {each.sent_by for each in uploads.of_entrant(world.db, entrant)} == {user}
+    with world.stranger.client.session_transaction() as session:
+        session["_user_id"] = cookie
+    assert owners and "from before the upgrade" in world.stranger.text("/account")

@@ -1,123 +1,160 @@
-"""Every route, as a stranger, the entrant who owns things, a rival and an organizer."""
+"""Every route, as each kind of person that a course has."""
 
 import gzip
 import re
 
+import pytest
+
 from games.monopoly.board import DEFAULT
 from judge.labs.monopoly.config import to_text
 from judge.plugins.wheels import wheel_of
-from judge.store import notices
+from judge.store import notices, similarity
+from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
+from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.world import always
+from web.site.security import limiter
 
-ANYONE, SIGNED_IN, OWNER, ORGANIZER = "anyone", "signed in", "owner", "organizer"
-ALLOWED = {
-    ANYONE: {"stranger", "owner", "rival", "organizer"},
-    SIGNED_IN: {"owner", "rival", "organizer"},
-    OWNER: {"owner", "organizer"},
-    ORGANIZER: {"organizer"},
-    "an entrant": {"owner", "rival"},
-    "only the owner": {"owner"},
-    "a token": set(),
-}
-ROUTES = {
-    ANYONE: """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer contests.starter
-        contests.picture contests.game_folder contests.cases reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
+TEAM, STAFF = {"owner", "teammate"}, {"assistant", "organizer"}
+ENTRANTS = TEAM | {"rival", "former teammate"}
+SIGNED_IN = ENTRANTS | STAFF | {"outsider"}  # who is an assistant of another contest
+EVERYONE = SIGNED_IN | {"stranger"}
+ROUTES = [
+    (
+        EVERYONE,
+        """static contests.home monitoring.health monitoring.metrics contests.front contests.rules contests.viewer
+        contests.starter reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
-        accounts.confirm accounts.reset api.list_contests api.describe_contest api.standings api.show_view
+        accounts.join api.list_contests api.describe_contest api.standings api.show_view
         api.rules api.details api.bot api.openapi installing.instructions installing.wheel""",
-    SIGNED_IN: """entry.submit accounts.account accounts.change_name accounts.change_password accounts.new_token
-        accounts.resend_confirmation""",
-    OWNER: """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
+    ),
+    (
+        SIGNED_IN,
+        """account.page account.change_name account.change_email account.change_password account.new_token
+        account.revoke account.resend_confirmation teams.page teams.leave GET:entry.submit GET:teams.invitation""",
+    ),
+    (ENTRANTS | STAFF, "POST:entry.submit"),
+    (
+        TEAM | STAFF,
+        """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
         workbench.stop api.submission api.trial api.replay_of_trial api.original api.matches api.report api.comparison
         api.match api.match_replay""",
-    "an entrant": "entry.rename entry.withdraw workbench.compare api.entry",
-    "only the owner": "entry.again",
-    "a token": "api.submit api.again api.compare",
-    ORGANIZER: "show.remote api.desk reversi_lab.start reversi_lab.stop",
-}
-DESKS = ("actions.", "desk.", "editor.", "exports.", "people.", "monopoly_lab.")
+    ),
+    (ENTRANTS, "entry.rename workbench.compare api.entry teams.invite"),
+    (TEAM, "entry.again POST:teams.invitation"),  # the team is full
+    ({"owner", "rival", "former teammate"}, "entry.withdraw"),  # the teammate comes after the owner
+    (
+        STAFF,
+        """people.entrants people.entrant people.extend people.end_extension course.page sources.page sources.search
+        sources.pair sources.download""",
+    ),
+    ({"organizer"}, "show.remote api.desk reversi_lab.start reversi_lab.stop"),
+    # These need a token in place of a cookie, or what this site and game do not have.
+    (
+        set(),
+        """api.submit api.again api.compare accounts.confirm accounts.reset contests.cases contests.picture
+        contests.game_folder sign_on.start sign_on.callback""",
+    ),
+]
+DESKS = ("actions.", "course.", "desk.", "editor.", "exports.", "people.", "users.", "monopoly_lab.")
+LAST = (
+    "teams.leave",
+    "entry.withdraw",
+    "actions.close",
+    "people.rule",
+    "course.remove_assistant",
+    "accounts.sign_out",
+)
 
 
-def who_may(endpoint):
-    listed = [who for who, names in ROUTES.items() if endpoint in names.split()]
+def who_may(endpoint, method):
+    listed = [who for who, names in ROUTES if {endpoint, f"{method}:{endpoint}"} & set(names.split())]
     assert listed or endpoint.startswith(DESKS), f"say who may use {endpoint}"
-    return ALLOWED[listed[0] if listed else ORGANIZER]
+    return listed[0] if listed else {"organizer"}
 
 
-def test_every_route_admits_exactly_whom_it_should(world):
+def set_up_a_course(world, is_hidden):
+    """Returns the visitors, and values for the routes' variables."""
     world.restart(has_mail=True, url="http://localhost")
-    contest = world.add_contest(publish="live")
-    secret = "PRIVATE"
-    id = world.enter(
-        owner=f'function think() {{ console.log("{secret}"); return "attack"; }}', third=always("block")
-    )["owner"]
+    contest = world.add_contest(publish="live", team_size=2, access="roster", hidden=is_hidden)
+    world.add_contest(slug="other")
+    people = {
+        name: world.person(name)
+        for name in ("outsider", "rival", "former teammate", "owner", "teammate", "assistant")
+    }
+    listed = (world.person(name).user.email for name in (*ENTRANTS, "third"))
+    import_list(world, "\n".join([*listed, "absent@example.org"]))
+    world.organizer.do(f"{DESK}/assistants", email=people["assistant"].user.email)
+    world.organizer.do("/contests/other/desk/assistants", email=people["outsider"].user.email)
+    owner, former = people["owner"], people["former teammate"]
+    former.do(invitation(owner))
+    former.do(f"/contests/cup/team/{owner.entrant().id}/leave")
+    people["teammate"].do(link := invitation(owner))
+    ids = world.enter(
+        owner='function think() { console.log("PRIVATE"); return "attack"; }', third=always("block")
+    )
     world.settle()
     key = world.db.value("SELECT key FROM results")
-    world.enter(rival=always("charge"))
-    practice = world.person("owner").submit(always("block"), practice="1")
+    world.enter(**{"rival": always("charge"), "former teammate": always("charge", "again")})
+    practice = owner.submit(always("block"), practice="1")
     world.settle()
-    world.person("owner").do("/contests/cup/comparisons", new=practice, old=id)
+    owner.do("/contests/cup/comparisons", new=practice, old=ids["owner"])
     world.organizer.do("/labs/monopoly", kind="simulate", games="10", config=to_text(DEFAULT))
     world.organizer.do("/labs/reversi/solves", size="4")
     world.organizer.do("/labs/reversi/solves/1/stop")
     world.settle()
     notices.announce(world.db, contest.id, "Hello")
-    visitors = {"stranger": world.stranger} | {
-        name: world.person(name) for name in ("rival", "owner", "organizer")
-    }
+    pair = MarkedPair(1, tuple(MarkedSource(id, {"main.js": [(1, 1)]}) for id in ids.values()))
+    similarity.put(world.db, contest.id, SimilarityReport(world.now, 2, 0, [], [pair]))
+    assert ids["owner"] == owner.entrant().id == 1
     values = {
-        "slug": "cup",
-        "suffix": "json",
-        "id": id,
-        "key": key,
-        "number": 0,
-        "name": "duragonball",
-        "filename": "site.css",
-        "file_name": "starter.js",
-        "token": "x",
-    }
+        "slug": "cup", "suffix": "json", "id": 1, "key": key, "number": 0, "name": "duragonball", "filename": "site.css",
+        "file_name": "starter.js", "token": link.rpartition("/")[2], "first": ids["owner"], "second": ids["third"],
+        "link": world.db.value("SELECT link FROM places WHERE link NOT NULL"),
+    }  # fmt: skip
+    return {"stranger": world.stranger, **people, "organizer": world.organizer}, values
 
-    walked = 0
-    last = ("accounts.sign_out", "actions.close", "people.rule", "entry.withdraw")
-    for rule in sorted(
+
+@pytest.mark.parametrize("is_hidden", [False, True], ids=["listed", "hidden"])
+def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
+    visitors, values = set_up_a_course(world, is_hidden)
+    special = {
+        "desk.board": {"name": "1-live"},
+        "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
+        "account.revoke": {"id": 10**6},
+        "teams.leave": {"id": 10**6},
+        "users": {"id": world.person("spare").user.id},
+    }
+    rules = sorted(
         world.app.url_map.iter_rules(),
-        key=lambda rule: ("POST" in rule.methods, rule.endpoint in last, rule.endpoint == last[0]),
-    ):
-        special = {
-            "desk.board": {"name": "1-live"},
-            "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
-            "people.reset_password": {"id": 3},
-            "people.change_role": {"id": 3},
-        }
-        given = values | special.get(rule.endpoint, {})
+        key=lambda rule: ("POST" in rule.methods, rule.endpoint in LAST and 1 + LAST.index(rule.endpoint)),
+    )
+    wrong, walked = [], 0
+    for rule in rules:
+        given = values | special.get(rule.endpoint, special.get(rule.endpoint.partition(".")[0], {}))
         path = re.sub(r"<any\('?([\w.]+)[^>]*>", r"\1", rule.rule)
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda found, given=given: str(given[found[1]]), path)
+        shut_out = {"stranger", "outsider"} if is_hidden and "<slug>" in rule.rule else set()
         for method in sorted(rule.methods & {"GET", "POST"}):
             for name, visitor in visitors.items():
+                limiter.reset()
                 response = visitor.get(path) if method == "GET" else visitor.post(path)
                 walked += 1
-                is_turned_away = response.status_code in (401, 403, 404) or "/signin" in (
-                    response.location or ""
+                is_sent_to_sign_in = (
+                    "/signin" in (response.location or "") and rule.endpoint != "accounts.forgot"
                 )
-                if rule.endpoint not in (
-                    "accounts.confirm",
-                    "accounts.reset",
-                    "accounts.forgot",
-                    "contests.cases",
-                    "contests.picture",  # this game has none
-                    "contests.game_folder",
+                is_admitted = response.status_code not in (401, 403, 404) and not is_sent_to_sign_in
+                if response.status_code >= 500 or is_admitted != (
+                    name in who_may(rule.endpoint, method) - shut_out
                 ):
-                    assert is_turned_away != (name in who_may(rule.endpoint)), (
-                        name,
-                        method,
-                        path,
-                        response.status_code,
-                    )
-                assert response.status_code < 500, (name, method, path)
-                if name in ("stranger", "rival"):
-                    assert secret.encode() not in response.data, (name, path)
+                    wrong.append((name, method, path, response.status_code))
+                if name not in TEAM | STAFF:
+                    assert b"PRIVATE" not in response.data, (name, path)
                     assert visitors["owner"].user.email.encode() not in response.data, (name, path)
-    assert walked > 250
+                if name in shut_out or (
+                    is_hidden and name == "stranger" and rule.endpoint != "accounts.join"
+                ):
+                    assert not re.search(rb'>cup<|"cup"', response.data), (name, path)
+    assert wrong == [] and walked > 1000
 
 
 def test_no_form_works_without_its_token(world):

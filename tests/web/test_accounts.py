@@ -6,6 +6,7 @@ import socket
 import pytest
 from aiosmtpd.controller import Controller
 
+from judge.people import accounts
 from judge.people.mail import Mailer
 from judge.store import notices, users
 from tests.world import PASSWORD, Visitor, always, text_of
@@ -21,6 +22,8 @@ def sign_up(world, **changes):
     ("changes", "words"),
     [
         ({"email": "zoe"}, "not an e-mail address"),
+        ({"email": "zoe@gmail"}, "not an e-mail address"),
+        ({"email": "zoe@example..org"}, "not an e-mail address"),
         ({"email": "zoe@example.org\nBcc: x@example.org"}, "not an e-mail address"),
         ({"email": "PERSON0@example.org"}, "already an account"),
         ({"password": "short"}, "8 to 1,000 characters"),
@@ -74,10 +77,84 @@ def test_a_new_password_signs_out_other_browsers(world):
 def test_a_new_token_replaces_the_old(world):
     world.add_contest()
     author = world.person("author")
-    token = re.search(r'id="token">([^<]+)', author.do("/account/token").text)[1]
+    token = re.search(r'id="token">([^<]+)', author.get(author.do("/account/token").location).text)[1]
     assert author.upload(always("attack")).status_code == 401
     author.token = token
     assert author.upload(always("attack")).status_code == 201
+
+
+def new_token(person, name):
+    return re.search(r'id="token">([^<]+)', person.get(person.do("/account/token", name=name).location).text)[
+        1
+    ]
+
+
+def works(world, token):
+    return accounts.by_token(world.db, token) is not None
+
+
+def test_tokens_are_shown_once_listed_and_revoked(quick):
+    ann = quick.person("ann")
+    laptop, script = new_token(ann, "Laptop"), new_token(ann, "Script")
+    page = ann.get("/account").text
+    assert "judge_" not in page and works(quick, script)
+    revoke = re.search(r'Script</bdi>.*?action="([^"]+)"', page, re.S)[1]
+    quick.person("bob").do(revoke)
+    assert works(quick, script)
+    ann.do(revoke)
+    assert [works(quick, each) for each in (ann.token, laptop, script)] == [True, True, False]
+
+
+@pytest.mark.parametrize("way", ["own change", "by mail", "by the organizer", "signed out by the organizer"])
+def test_a_new_password_ends_every_session_and_token(world, inbox, way):
+    ann, phone = world.person("ann"), Visitor(world)
+    ann.get("/")
+    phone.do("/signin", email=ann.user.email, password=PASSWORD)
+    if way == "own change":
+        ann.do("/account/password", current=PASSWORD, password="a new password")
+    elif way == "by mail":
+        ann.do("/forgot", email=ann.user.email)
+        ann.do(inbox.link(), password="a new password")
+    else:
+        world.organizer.do(f"/desk/accounts/{ann.user.id}/{'signout' if 'signed' in way else 'password'}")
+    assert (works(world, ann.token), phone.get("/account").status_code) == (False, 302)
+
+
+def test_a_session_ends_with_signing_out_or_from_another(world):
+    ann, thief, phone = world.person("ann"), Visitor(world), Visitor(world)
+    phone.client.environ_base["HTTP_USER_AGENT"] = "Mozilla/5.0 (iPhone) Safari/604.1"
+    ann.get("/")  # which gives her a password
+    phone.do("/signin", email=ann.user.email, password=PASSWORD)
+    ann.do(re.search(r'Safari on iPhone.*?action="([^"]+)"', ann.get("/account").text, re.S)[1])
+    thief.client.set_cookie("judge", ann.client.get_cookie("judge").value)
+    assert [each.get("/account").status_code for each in (phone, thief)] == [302, 200]
+    ann.do("/signout")
+    assert thief.get("/account").status_code == 302
+
+
+def test_an_address_can_be_changed(world):
+    zoe = sign_up(world)[0]
+    for fields, words in (
+        ({"email": "new@example.org", "current": "wrong"}, "password is wrong"),
+        ({"email": world.organizer.user.email, "current": PASSWORD}, "already an account"),
+    ):
+        assert words in text_of(zoe.post("/account/email", **fields))
+    zoe.do("/account/email", email="New@example.org", current=PASSWORD)
+    assert Visitor(world).post("/signin", email="new@example.org", password=PASSWORD).status_code == 302
+
+
+@pytest.mark.parametrize("action", ["demote", "password", "email", "signout", "erase"])
+def test_nobody_turns_on_the_organizer_who_promoted_them(quick, action):
+    owner, deputy, third = quick.organizer, quick.person("deputy"), quick.person("third")
+    owner.do(f"/desk/accounts/{deputy.user.id}/promote")
+    deputy.do(f"/desk/accounts/{third.user.id}/promote")
+    third.do(f"/desk/accounts/{quick.person('fourth').user.id}/promote")
+    for actor, target in ((deputy, owner), (third, deputy), (third, owner)):
+        assert (
+            actor.post(f"/desk/accounts/{target.user.id}/{action}", email=target.user.email).status_code
+            == 403
+        )
+    deputy.do(f"/desk/accounts/{third.user.id}/{action}", email=third.user.email)
 
 
 class Inbox:

@@ -18,9 +18,11 @@ NOT_PAGES = {
     "static", "contests.cases", "contests.viewer", "contests.picture", "contests.starter", "contests.game_folder",
     "entry.replay", "entry.original",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
-    "monitoring.health", "monitoring.metrics", "installing.wheel",
+    "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
+    "sign_on.start", "sign_on.callback",
 }  # fmt: skip
-BY_MAIL_OR_FORM = {"accounts.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
+IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them
+BY_MAIL_OR_FORM = {"account.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
 
 
 def flaws_of(page):
@@ -82,4 +84,6 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     assert {path: found for path, found in flaws.items() if found} == {}
     assert errors == []
     pages = {rule.endpoint for rule in routes.map.iter_rules() if "GET" in rule.methods}
-    assert {each for each in pages - seen if not each.startswith("api.")} == NOT_PAGES | BY_MAIL_OR_FORM
+    assert {
+        each for each in pages - seen if not each.startswith("api.")
+    } == NOT_PAGES | BY_MAIL_OR_FORM | IN_A_COURSE

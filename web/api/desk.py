@@ -25,8 +25,15 @@ def desk(slug: str) -> shapes.DeskJson:
     return shapes.DeskJson(
         boards=hidden,
         entrants=[
-            shapes.DossierJson(entrant.id, entrant.name, user.email if user else None, entry.state, flags)
-            for entrant, user, entry, flags in reports.entrant_summaries(db(), contest)
+            shapes.DossierJson(
+                entrant.id,
+                entrant.name,
+                people[0].email if people else None,
+                entry.state,
+                flags,
+                [each.email for each in people],
+            )
+            for entrant, people, entry, flags in reports.entrant_summaries(db(), contest)
         ],
         uploads_waiting=sum(each.contest_id == contest.id for each in uploads.waiting(db())),
         matches_remaining=state.matches_remaining(contest.id),

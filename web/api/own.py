@@ -6,12 +6,13 @@ from flask import Response, abort, url_for
 from judge.contests import entries, finalists
 from judge.contests.contest import Contest
 from judge.contests.roster import Entry
-from judge.store import comparisons, uploads
+from judge.store import comparisons, members, uploads
 from judge.store.uploads import Submission
 from web.api import shapes
 from web.api.public import match_line
 from web.api.routing import endpoint
 from web.pages.workbench import Described, describe, own_comparison, take_comparison
+from web.rendering.formatting import sender_of
 from web.rendering.replay_downloads import download_response
 from web.site.context import ID, contest_at, db, entered_in
 from web.views.uploading import (
@@ -49,6 +50,7 @@ def _submission(contest: Contest, entry: Entry, submission: Submission) -> shape
         received=shapes.iso(submission.received_at),
         place_in_queue=place_in_queue(submission),
         page=url_for("entry.version", id=submission.id),
+        sent_by=sender_of(submission),
     )
 
 
@@ -79,6 +81,8 @@ def entry(slug: str) -> shapes.EntryJson:
         reason=own.reason,
         is_finalist=bool(notice and notice.kind == "through"),
         finalist_notice=notice.kind if notice else None,
+        members=[each.name for each in members.present(db(), entrant.id)],
+        extended_to=shapes.iso(until) if (until := contest.extensions.get(entrant.id)) else None,
         why_closed=entries.why_closed(db(), contest, entrant, now),
         left_today=entries.left_today(db(), contest, entrant, now),
         submissions=[_submission(contest, own, each) for each in uploads.of_entrant(db(), entrant.id)],

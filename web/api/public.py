@@ -9,7 +9,7 @@ from flask import Response, abort, request, url_for
 
 from judge.archive.collecting import proof
 from judge.contests import languages, show
-from judge.contests.contest import Contest, find, listed
+from judge.contests.contest import Contest, find
 from judge.contests.stage_rules import stage_descriptions, stage_settings, stated_settings
 from judge.matches import bots
 from judge.matches.starters import starters_of
@@ -19,9 +19,9 @@ from web.api.routing import endpoint
 from web.api.shapes import iso
 from web.rendering.formatting import rule_page
 from web.rendering.replay_downloads import download_response
-from web.site.context import ID, contest_at, db
+from web.site.context import ID, NO_CONTEST, contest_at, db, visible_contests
 from web.views.match_views import MatchView, watched
-from web.views.published import Published, board_name
+from web.views.published import Published, baseline_rows_of, board_name
 
 _BOARD = {"board": "One of `boards`. Left out, the latest."}
 
@@ -37,7 +37,7 @@ def _summary(contest: Contest) -> shapes.ContestSummaryJson:
 @endpoint("GET", "/contests")
 def list_contests() -> shapes.ContestsJson:
     """All contests."""
-    return shapes.ContestsJson(list(map(_summary, listed(db()))))
+    return shapes.ContestsJson(list(map(_summary, visible_contests())))
 
 
 @endpoint("GET", "/contests/<slug>")
@@ -56,6 +56,8 @@ def describe_contest(slug: str) -> shapes.ContestInFullJson:
             for each, settings in zip(config.stages, stage_settings(contest), strict=True)
         ],
         about=config.about,
+        access=config.access,
+        team_size=config.team_size,
         announcements=[
             shapes.AnnouncementJson(iso(each.at), each.text)
             for each in notices.announcements(db(), contest.id)
@@ -91,6 +93,7 @@ def standings(slug: str) -> shapes.StandingsJson:
     published = Published(contest_at(slug))
     board = published.chosen(request.args.get("board"))
     rows: list[Any] = published.rows(board)
+    baselines: list[Any] = baseline_rows_of(published.content(board), published.names) if board else []
     return shapes.StandingsJson(
         rows,
         board_name(board) if board else None,
@@ -100,6 +103,7 @@ def standings(slug: str) -> shapes.StandingsJson:
             shapes.LaterRulingJson(each.entrant, published.names[each.entrant], each.kind, iso(each.at))
             for each in (published.later_rulings(board) if board else ())
         ],
+        baselines,
     )
 
 
@@ -160,19 +164,21 @@ def match_replay(slug: str, key: int) -> Response:
 
 
 @lru_cache(maxsize=16)
-def _show_view(db: Database, slug: str, id: int, revision: int) -> tuple[bytes, str]:
+def _show_view(db: Database, slug: str, id: int, revision: int) -> tuple[bytes, str, bool]:
     contest = find(db, slug)
     body = msgspec.json.encode(show.view(db, contest) if contest else {})
-    return body, hashlib.sha256(body).hexdigest()[:24]
+    return body, hashlib.sha256(body).hexdigest()[:24], bool(contest and contest.config.hidden)
 
 
 @endpoint("GET", "/contests/<slug>/show", answer=dict[str, Any])
 def show_view(slug: str) -> Response:
     """The scene that the finals have reached. Send its ETag as If-None-Match to get 304 until it changes."""
     # A whole hall asks for this every second, so it is worked out once per step.
-    body, tag = _show_view(
-        db(), slug, *(contests.revision_of(db(), slug) or abort(404, "There is no such contest."))
+    body, tag, is_hidden = _show_view(
+        db(), slug, *(contests.revision_of(db(), slug) or abort(404, NO_CONTEST))
     )
+    if is_hidden:
+        contest_at(slug)
     is_known = tag in request.headers.get("If-None-Match", "")
     headers = {"ETag": f'"{tag}"', "Judge-Time": f"{db().now():.3f}"}
     return Response(b"" if is_known else body, 304 if is_known else 200, headers, "application/json")

@@ -50,6 +50,8 @@ class ContestInFullJson(ContestSummaryJson):
     settings: dict[str, Any]
     stages: list[dict[str, Any]]
     about: str
+    access: str
+    team_size: int
     announcements: list[AnnouncementJson]
     secret_hash: str
     secret: str | None
@@ -74,15 +76,10 @@ class RulesJson(Struct):
     house_bots: list[str]
 
 
-class StandingJson(TypedDict):
-    """The figures are the format's own. `interval` has the best and the worst likely rank."""
-
-    rank: int
+class _FiguresJson(TypedDict):
     name: str
     id: int
     pending: int
-    note: str
-    interval: NotRequired[tuple[int, int]]
     points: NotRequired[float]
     wins: NotRequired[int]
     draws: NotRequired[int]
@@ -93,6 +90,22 @@ class StandingJson(TypedDict):
     score: NotRequired[float]
     bests: NotRequired[int]
     invalid: NotRequired[int]
+
+
+class StandingJson(_FiguresJson):
+    """The figures are the format's own. `interval` has the best and the worst likely rank."""
+
+    rank: int
+    note: str
+    interval: NotRequired[tuple[int, int]]
+
+
+class BaselineJson(_FiguresJson):
+    """A baseline takes no rank. Its line is `below` that many rows of the standings."""
+
+    baseline: bool
+    rank: None
+    below: int
 
 
 class LaterRulingJson(Struct):
@@ -110,6 +123,7 @@ class StandingsJson(Struct):
     complete: bool
     boards: list[str]
     rulings: list[LaterRulingJson]
+    baselines: list[BaselineJson]
 
 
 class DetailsJson(Struct):
@@ -174,6 +188,7 @@ class SubmissionJson(Struct):
     received: Instant
     place_in_queue: int | None
     page: str
+    sent_by: str
 
 
 class TrialGameJson(Struct):
@@ -205,6 +220,8 @@ class EntryJson(Struct):
     reason: str
     is_finalist: bool
     finalist_notice: Literal["through", "pending", "corrected"] | None
+    members: list[str]
+    extended_to: Instant | None
     why_closed: str | None
     left_today: int | None
     submissions: list[SubmissionJson]
@@ -230,9 +247,10 @@ class HiddenBoardJson(Struct):
 class DossierJson(Struct):
     id: int
     name: str
-    email: str | None
+    email: str | None  # of the first member
     state: str
     flags: list[str]
+    members: list[str]
 
 
 class DeskJson(Struct):

@@ -9,7 +9,7 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
-from judge.contests.config import MAX_STAGES, Config, to_values
+from judge.contests.config import COURSE_KEYS, MAX_STAGES, Config, to_values
 from judge.contests.differences import LABELS
 from judge.errors import InputError
 from judge.text.validation import parse_toml, read_value
@@ -25,9 +25,10 @@ _TEXT_KEYS = (
     "replays",
     "intervals",
     "invite_code",
+    "access",
     "about",
 )
-_NUMBER_KEYS = ("publish_hour", "submissions_per_day", "upload_mb")
+_VALUE_KEYS = ("publish_hour", "submissions_per_day", "upload_mb", "team_size", "hidden")
 _NOT_OF_THE_CONTEST = ("csrf_token", "revision", "approved", "base", "loaded")
 _STAGE_KEYS = ("format", "advance", "opens", "closes", "open_days", "automatic")
 
@@ -39,10 +40,11 @@ def _typed(value: Any) -> str:
 
 
 def to_fields(config: Config) -> MultiDict[str, str]:
-    values = to_values(config)
-    fields = MultiDict({key: _typed(values[key]) for key in (*_TEXT_KEYS, *_NUMBER_KEYS) if key in values})
+    values: dict[str, Any] = to_values(config) | {"access": config.access, "team_size": config.team_size}
+    fields = MultiDict({key: _typed(values[key]) for key in (*_TEXT_KEYS, *_VALUE_KEYS) if key in values})
     fields["prizes"] = ", ".join(map(str, config.prizes))
     fields.setlist("languages", config.languages or ())
+    fields.setlist("baselines", config.baselines)
     for key, value in values["settings"].items():
         fields[f"settings.{key}"] = _typed(value)
     for number, stage in enumerate(values["stages"]):
@@ -70,11 +72,15 @@ def from_fields(form: MultiDict[str, str], before: Config | None) -> dict[str, A
         return values | {key: earlier[key] for key in untouched}
 
     values = keep_instants({key: filled[key] for key in _TEXT_KEYS if key in filled}, "", old)
-    values |= {key: read_value(filled[key]) for key in _NUMBER_KEYS if key in filled}
+    values |= {key: read_value(filled[key]) for key in _VALUE_KEYS if key in filled}
     if "prizes" in form:
         values["prizes"] = list(map(read_value, form["prizes"].replace(",", " ").split()))
     if form.getlist("languages"):
         values["languages"] = form.getlist("languages")
+    if "access" in form:
+        values["baselines"] = form.getlist("baselines")
+    elif before:  # a script that knows nothing of courses must not open one to everybody
+        values = {key: getattr(before, key) for key in COURSE_KEYS} | values
     values["settings"] = {
         key.partition(".")[2]: read_value(text) for key, text in filled.items() if key.startswith("settings.")
     }

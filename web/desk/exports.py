@@ -20,6 +20,12 @@ from web.site.context import contest_at, db, organizer
 routes = desk_routes("exports")
 
 
+def csv_response(text: str, file_name: str) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename={file_name}"}
+    # The byte-order mark is what tells Excel that this is UTF-8.
+    return Response(f"\ufeff{text}", mimetype="text/csv", headers=headers)
+
+
 @routes.get("/contests/<slug>/desk/<any(standings, contacts):what>.<any(csv, json):suffix>")
 def table(slug: str, what: str, suffix: str) -> ResponseReturnValue:
     contest, top = contest_at(slug), request.args.get("top", type=int)
@@ -28,16 +34,11 @@ def table(slug: str, what: str, suffix: str) -> ResponseReturnValue:
     rows = reports.ranking(db(), contest, top, contacts=what == "contacts")
     if what == "contacts":
         notices.audit(db(), organizer().email, slug, f"Exported {plural(len(rows), 'contact')}.")
-    headers = {"Content-Disposition": f"attachment; filename={slug}-{what}.{suffix}"}
+    name = f"{slug}-{what}.{suffix}"
     if suffix == "json":
-        return jsonify({what: rows}), headers
+        return jsonify({what: rows}), {"Content-Disposition": f"attachment; filename={name}"}
     keys = list(dict.fromkeys(["rank", "name", *(key for row in rows for key in row)]))
-    # The byte-order mark is what tells Excel that this is UTF-8.
-    return Response(
-        "\ufeff" + to_csv(keys, [list(map(row.get, keys)) for row in rows]),
-        mimetype="text/csv",
-        headers=headers,
-    )
+    return csv_response(to_csv(keys, [list(map(row.get, keys)) for row in rows]), name)
 
 
 @routes.post("/contests/<slug>/desk/archive")

@@ -1,23 +1,23 @@
-"""Entrants and accounts, as the organizer deals with them."""
+"""Entrants, as the staff deal with them."""
 
 from functools import partial
 
-from flask import abort, flash, redirect, render_template, request, url_for
+from flask import abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import reports, rulings
-from judge.errors import InputError
-from judge.people import accounts
-from judge.store import notices, users
+from judge.contests import extensions, reports, rulings
+from judge.contests.changes import Applied
+from judge.contests.contest import Contest
+from judge.courses import class_list, enrolment
+from judge.store import Database, members, places
 from judge.store.entrants import Entrant, listing
-from judge.store.users import User
 from web.desk import desk_routes
 from web.desk.previews import make_change
 from web.rendering.formatting import Page
-from web.site.context import ID, contest_at, db, entrant_in, organizer
+from web.site.context import ID, contest_at, db, entrant_in
 from web.views.uploading import versions_of
 
-routes = desk_routes("people")
+routes = desk_routes("people", for_assistants=("entrants", "entrant", "extend", "end_extension"))
 
 
 @routes.get("/contests/<slug>/desk/entrants")
@@ -32,10 +32,17 @@ def entrants(slug: str) -> ResponseReturnValue:
 @routes.get(f"/contests/<slug>/desk/entrants/<{ID}:id>")
 def entrant(slug: str, id: int) -> ResponseReturnValue:
     contest = contest_at(slug)
-    if (found := entrant_in(contest, id)).kind == "house":
+    if (found := entrant_in(contest, id)).kind not in ("ranked", "test"):
         abort(404, "There is no such bot.")
     summary = reports.summary_of(db(), contest, found, reports.flags_of(db(), contest)[id])
-    return render_template("desk/entrant.html", **summary._asdict(), page=Page(versions_of(found)))
+    return render_template(
+        "desk/entrant.html",
+        **summary._asdict(),
+        page=Page(versions_of(found)),
+        awaited=places.awaited_by(db(), id),
+        former=[each for each in members.history(db(), id) if each.left_at],
+        why_no_extension=extensions.why_impossible(contest, found),
+    )
 
 
 @routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(disqualify, reinstate, withdraw):ruling>")
@@ -52,32 +59,37 @@ def rename(slug: str, id: int) -> ResponseReturnValue:
     return make_change(contest, change, url_for(".entrant", slug=slug, id=id))
 
 
-@routes.get("/desk/accounts")
-def all_accounts() -> ResponseReturnValue:
-    return render_template("desk/accounts.html", page=Page(users.listing(db())))
+@routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(add, remove):action>")
+def move_person(slug: str, id: int, action: str) -> ResponseReturnValue:
+    contest, email = contest_at(slug), request.form.get("email", "")
+    change = partial(class_list.move_person, email=email, team=entrant_in(contest, id), joins=action == "add")
+    # A team that this leaves empty may be gone.
+    return make_change(
+        contest,
+        change,
+        url_for(".entrant", slug=slug, id=id) if action == "add" else url_for(".entrants", slug=slug),
+    )
 
 
-def _other_user(id: int) -> User:
-    user = users.by_id(db(), id) or abort(404, "There is no such account.")
-    if user.id == organizer().id:
-        raise InputError("This is your own account. Change your password on your account page.")
-    return user
+@routes.post("/contests/<slug>/desk/extensions")
+def extend(slug: str) -> ResponseReturnValue:
+    """Takes `until`, and the `entrant` or someone's `email`."""
+    form = request.form
+
+    def change(db: Database, contest: Contest, actor: str) -> Applied:
+        team = (
+            entrant_in(contest, min(max(form.get("entrant", 0, int), 0), 2**62))
+            if "entrant" in form
+            else enrolment.entrant_for(db, contest, form.get("email", ""))
+        )
+        return extensions.grant(db, contest, actor, team, form.get("until", ""))
+
+    return make_change(contest_at(slug), change, url_for("course.page", slug=slug))
 
 
-@routes.post(f"/desk/accounts/<{ID}:id>/password")
-def reset_password(id: int) -> ResponseReturnValue:
-    user, password = _other_user(id), accounts.random_password()
-    accounts.set_password(db(), user, password)
-    notices.audit(db(), organizer().email, "", f"Reset the password of {user.email}.")
-    return render_template("desk/password.html", user=user, password=password), {"Cache-Control": "no-store"}
-
-
-@routes.post(f"/desk/accounts/<{ID}:id>/<any(promote, demote):change>")
-def change_role(id: int, change: str) -> ResponseReturnValue:
-    user = _other_user(id)
-    text = f"{user.email} is {'now' if change == 'promote' else 'no longer'} an organizer."
-    with db().transaction():
-        users.change(db(), id, is_organizer=change == "promote")
-        notices.audit(db(), organizer().email, "", text)
-    flash(text, "good")
-    return redirect(url_for(".all_accounts"))
+@routes.post(f"/contests/<slug>/desk/extensions/<{ID}:id>/end")
+def end_extension(slug: str, id: int) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    return make_change(
+        contest, partial(extensions.end, entrant=entrant_in(contest, id)), url_for("course.page", slug=slug)
+    )

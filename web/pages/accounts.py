@@ -1,34 +1,21 @@
-"""Signing up and in, the account page, and the links that are sent by mail."""
+"""The ways in: signing up and in, and the links that are mailed or handed out."""
 
 import re
 
-from flask import (
-    Blueprint,
-    Response,
-    abort,
-    current_app,
-    flash,
-    redirect,
-    render_template,
-    request,
-    session,
-    url_for,
-)
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_limiter.util import get_remote_address
-from itsdangerous import BadData, URLSafeSerializer
 
+from judge.contests.contest import find_by_id
+from judge.courses import enrolment
 from judge.errors import InputError
 from judge.people import accounts
-from judge.store import notices, users
-from judge.store.users import User
-from judge.text.names import clean_line
-from web.site.context import db, signed_in, site
-from web.site.security import begin_session, by_account, limiter
+from judge.store import places, users
+from web.site.context import db, site, visitor
+from web.site.mailed_links import mail_confirmation, mail_reset, require_mail, user_of_link
+from web.site.security import begin_session, end_session, limiter
 
 routes = Blueprint("accounts", __name__)
-
-_LINK_HOURS = {"confirm": 7 * 24, "reset": 2}
 
 
 def _typed_email() -> str:
@@ -39,15 +26,25 @@ def _failed(response: Response) -> bool:
     return response.status_code == 400
 
 
-def _onward() -> ResponseReturnValue:
-    """A redirect to where the visitor was going, if that is on this site."""
+def destination() -> str:
+    """Where the visitor was going, if that is on this site."""
     wanted = request.args.get("next", "")
-    return redirect(wanted if re.fullmatch(r"/(?!/)[\w/~.?=&%+-]*", wanted) else url_for("contests.home"))
+    return wanted if re.fullmatch(r"/(?!/)[\w/~.?=&%+-]{0,500}", wanted) else url_for("contests.home")
+
+
+def require_passwords() -> None:
+    if not site().takes_passwords:
+        abort(403, "This site has no passwords. Sign in through its sign-on provider.")
 
 
 @routes.route("/signup", methods=["GET", "POST"])
 @limiter.limit("2000 per hour", methods=["POST"])
 def sign_up() -> ResponseReturnValue:
+    require_passwords()
+    if not site().may_sign_up:
+        abort(
+            403, "Sign-up is off on this site. Ask the organizer for an account, or for your one-time link."
+        )
     if request.method == "GET":
         return render_template("accounts/sign_up.html")
     form = request.form
@@ -57,8 +54,8 @@ def sign_up() -> ResponseReturnValue:
         return render_template("accounts/sign_up.html", error=error), 400
     begin_session(user)
     if site().has_mail:
-        _mail_confirmation(user)
-    return _onward()
+        mail_confirmation(user)
+    return redirect(destination())
 
 
 @routes.route("/signin", methods=["GET", "POST"])
@@ -72,101 +69,30 @@ def sign_up() -> ResponseReturnValue:
 def sign_in() -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("accounts/sign_in.html")
+    require_passwords()
     if not (user := accounts.sign_in(db(), _typed_email(), request.form.get("password", ""))):
         return render_template(
             "accounts/sign_in.html", error="That e-mail address or password is wrong."
         ), 400
     begin_session(user)
-    return _onward()
+    return redirect(destination())
 
 
 @routes.post("/signout")
 def sign_out() -> ResponseReturnValue:
-    session.clear()
+    end_session()
     return redirect(url_for("contests.home"))
-
-
-@routes.get("/account")
-def account() -> ResponseReturnValue:
-    signed_in()
-    return render_template("accounts/account.html")
-
-
-@routes.post("/account/name")
-def change_name() -> ResponseReturnValue:
-    users.change(
-        db(), signed_in().id, name=clean_line(request.form.get("name", ""), "name", accounts.MAX_PERSON_NAME)
-    )
-    flash("Your name is saved.", "good")
-    return redirect(url_for(".account"))
-
-
-@routes.post("/account/password")
-@limiter.limit("10 per minute", key_func=by_account)
-def change_password() -> ResponseReturnValue:
-    user = signed_in()
-    if not accounts.sign_in(db(), user.email, request.form.get("current", "")):
-        raise InputError("Your current password is wrong.")
-    accounts.set_password(db(), user, request.form.get("password", ""))
-    begin_session(user)
-    flash("Your password is changed, and you are signed out everywhere else.", "good")
-    return redirect(url_for(".account"))
-
-
-@routes.route("/account/token", methods=["GET", "POST"])
-def new_token() -> ResponseReturnValue:
-    user = signed_in()
-    if request.method == "GET":
-        return redirect(url_for(".account"))
-    page = render_template("accounts/account.html", token=accounts.new_token(db(), user))
-    return page, {"Cache-Control": "no-store"}
-
-
-def _signer(purpose: str) -> URLSafeSerializer:
-    return URLSafeSerializer(current_app.config["SECRET_KEY"], purpose)
-
-
-def _link(user: User, purpose: str) -> str:
-    """One for a reset works once, since a new password changes the stamp."""
-    stamp = user.session_stamp if purpose == "reset" else ""
-    token = _signer(purpose).dumps([user.id, stamp, int(db().now()) + 3600 * _LINK_HOURS[purpose]])
-    return site().url + url_for(f"accounts.{purpose}", token=token)
-
-
-def _user_of_link(token: str, purpose: str) -> User:
-    try:
-        id, stamp, expires = _signer(purpose).loads(token)
-    except BadData:
-        abort(404, "This link is incomplete. Copy all of it from the mail.")
-    user = users.by_id(db(), id)
-    if not user or db().now() > expires or (purpose == "reset" and stamp != user.session_stamp):
-        abort(410, "This link has expired or has been used. Please ask for a new one.")
-    return user
-
-
-def _mail_confirmation(user: User) -> None:
-    body = f"If you have just signed up, confirm your address here:\n\n{_link(user, 'confirm')}\n"
-    notices.post(db(), user.email, "Confirm your address", body)
-
-
-def _need_mail() -> None:
-    if not site().has_mail:
-        abort(404, "This server sends no mail. The organizer can give you a new password.")
-
-
-@routes.post("/account/confirmation")
-@limiter.limit("5 per hour", key_func=by_account)
-def resend_confirmation() -> ResponseReturnValue:
-    user = signed_in()
-    _need_mail()
-    _mail_confirmation(user)
-    flash("A new link is on its way.", "good")
-    return redirect(url_for(".account"))
 
 
 @routes.get("/confirm/<token>")
 def confirm(token: str) -> ResponseReturnValue:
-    users.change(db(), _user_of_link(token, "confirm").id, is_confirmed=True)
+    """Only the account's holder proves the address. Mail scanners open every link, even a stranger's."""
+    user, holder = user_of_link(token, "confirm"), visitor()
+    users.change(db(), user.id, is_confirmed=True)
+    if not user.is_proven and not (holder and holder.id == user.id):
+        flash("To finish confirming your address, sign in.", "good")
+        return redirect(url_for(".sign_in", next=request.path))
+    enrolment.prove(db(), user)
     flash("Your address is confirmed.", "good")
     return redirect(url_for("contests.home"))
 
@@ -175,25 +101,62 @@ def confirm(token: str) -> ResponseReturnValue:
 @limiter.limit("300 per hour", methods=["POST"])
 @limiter.limit("5 per hour", key_func=_typed_email, methods=["POST"])
 def forgot() -> ResponseReturnValue:
+    require_passwords()
     if request.method == "GET":
         return render_template("accounts/forgot.html")
-    _need_mail()
-    if user := accounts.find(db(), _typed_email()):
-        body = f"Open this link within two hours to choose a new password:\n\n{_link(user, 'reset')}\n"
-        notices.post(
-            db(), user.email, "Choose a new password", f"{body}\nIf you did not ask for this, ignore it."
-        )
+    require_mail()
+    if (user := accounts.find(db(), _typed_email())) and not user.is_erased:
+        mail_reset(user)
     flash("If that address has an account, a link is on its way.", "good")
     return redirect(url_for(".sign_in"))
 
 
 @routes.route("/reset/<token>", methods=["GET", "POST"])
 def reset(token: str) -> ResponseReturnValue:
-    user = _user_of_link(token, "reset")
+    require_passwords()
+    user = user_of_link(token, "reset")
     if request.method == "GET":
         return render_template("accounts/reset.html")
     accounts.set_password(db(), user, request.form.get("password", ""))
     users.change(db(), user.id, is_confirmed=True)
-    begin_session(user)
+    begin_session(enrolment.prove(db(), user))
     flash("Your password is changed.", "good")
     return redirect(url_for("contests.home"))
+
+
+@routes.route("/join/<link>", methods=["GET", "POST"])
+def join(link: str) -> ResponseReturnValue:
+    """A class list's one-time link. Only its form uses it up."""
+    place, holder = places.by_link(db(), link), visitor()
+    contest = place and find_by_id(db(), place.contest_id)
+    if holder and not place:  # as after sign-on, which has used it
+        flash("That link has been used. The contests that you have a place in are below.", "")
+        return redirect(url_for("contests.home"))
+    if not place or not contest:
+        abort(
+            410,
+            "This link has been used, or was replaced. Sign in if you have joined, or ask the organizer.",
+        )
+    is_holder, error = bool(holder and holder.email == place.email), None
+    if request.method == "POST":
+        if not is_holder:
+            require_passwords()
+        try:
+            user = enrolment.use_link(
+                db(), link, holder, request.form.get("name", ""), request.form.get("password", "")
+            )
+        except InputError as refusal:
+            error = refusal
+        else:
+            begin_session(user)
+            flash("You have your place. From now on, simply sign in.", "good")
+            return redirect(url_for("contests.front", slug=contest.slug))
+    page = render_template(
+        "accounts/join.html",
+        place=place,
+        title=contest.config.title,
+        is_holder=is_holder,
+        has_account=bool(accounts.find(db(), place.email)),
+        error=error,
+    )
+    return page, 400 if error else 200

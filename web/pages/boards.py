@@ -101,6 +101,7 @@ def bot(slug: str, id: int) -> ResponseReturnValue:
         "contest/bot.html",
         **part._asdict(),
         entrant=entrant_in(contest, id),
+        names=published.names,
         page=Page(part.matches, lambda each: each.against),
         chart=_history(published, part.board, [id]),
     )

@@ -22,7 +22,7 @@ from judge.store import notices, uploaded_games, users
 from web.rendering.formatting import rule_page
 from web.rendering.pictures import picture_type, pictures_of
 from web.rendering.replay_player import viewer_script, viewer_style
-from web.site.context import contest_at, db, organizer, own_entrant
+from web.site.context import contest_at, db, own_entrant, staff_of, visible_contests
 from web.views.published import Published
 
 routes = Blueprint("contests", __name__)
@@ -33,7 +33,7 @@ _PICTURE_AGE_S = 300  # a viewer may ask for the same one in every frame
 
 @routes.get("/")
 def home() -> ResponseReturnValue:
-    contests = sorted(listed(db()), key=lambda each: _PHASES.index(each.phase(db().now())))
+    contests = sorted(visible_contests(), key=lambda each: _PHASES.index(each.phase(db().now())))
     cards = [(each, Published(each).leaders(3)) for each in contests]
     return render_template("home.html", cards=cards, has_organizer=users.has_organizer(db()))
 
@@ -80,7 +80,7 @@ def cases(slug: str) -> ResponseReturnValue:
     if (count := contest.format.example_cases) is None or not _has_cases(contest):
         abort(404, "This contest has no cases to download.")
     if db().now() < contest.opens:
-        organizer()
+        staff_of(contest)
     packed = io.BytesIO(answer_files.cases_as_zip(contest, count))
     return send_file(packed, as_attachment=True, download_name=f"{slug}-cases.zip")
 

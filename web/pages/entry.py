@@ -13,12 +13,12 @@ from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches.answers import ANSWERS
 from judge.matches.starters import starters_of
-from judge.store import comparisons, uploads
+from judge.store import comparisons, members, places, uploads
 from judge.store.uploads import Submission
 from web.pages.workbench import describe
 from web.rendering.formatting import Page
 from web.rendering.replay_downloads import download_response
-from web.site.context import ID, contest_at, db, entered_in, own_entrant, signed_in
+from web.site.context import ID, contest_at, db, entered_in, own_entrant, role_in, signed_in
 from web.views.published import Published
 from web.views.uploading import (
     original_response,
@@ -51,7 +51,8 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         ) < _SHOWN_BYTES
         language, text = source.language, source.entry_text() if is_editable else ""
     board = (published := Published(contest)).chosen(None)
-    is_organizer, titles = signed_in().is_organizer, version_titles(entrant) if entrant else {}
+    barred = entries.why_not_admitted(db(), contest, signed_in())
+    is_staff, titles = role_in(contest).is_staff, version_titles(entrant) if entrant else {}
     return render_template(
         "contest/submit.html",
         entrant=entrant,
@@ -59,8 +60,11 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         rank=published.ranks(board).get(entrant.id) if entrant and board else None,
         finalist_notice=entrant and finalists.notice_for(contest, entrant.id),
         why_name_is_locked=entrant and entries.why_name_is_locked(db(), contest, entrant),
-        why_closed=None if is_organizer else entries.why_closed(db(), contest, entrant, now),
-        may_practise=is_organizer or entries.may_practise(db(), contest, entrant, now),
+        why_closed=None if is_staff else barred or entries.why_closed(db(), contest, entrant, now),
+        may_practise=is_staff or (not barred and entries.may_practise(db(), contest, entrant, now)),
+        people=members.present(db(), entrant.id) if entrant else [],
+        needs_code=contest.config.invite_code
+        and not (is_staff or places.of_user(db(), contest.id, signed_in().id)),
         left_today=entrant and entries.left_today(db(), contest, entrant, now),
         languages=allowed,
         starters=starters,
@@ -135,12 +139,12 @@ def version(id: int) -> ResponseReturnValue:
         submission=submission,
         number=next(number for number, each in versions_of(entrant) if each.id == id),
         entry=entries.entry_of(db(), contest, entrant),
-        is_own=entrant.user_id == signed_in().id,
+        is_own=role_in(contest).is_member(entrant.id),
         is_open=not entries.why_closed(db(), contest, entrant, db().now()),
         place=place_in_queue(submission),
         place_in_line=place_in_line(db(), contest, entrant),
         trial=uploads.trial(db(), id),
-        viewpoint=viewpoint(contest, signed_in(), contest.seats, [0]),
+        viewpoint=viewpoint(contest, role_in(contest), contest.seats, [0]),
         files=_source_files(submission),
         page=Page(views, lambda each: each.against),
         outcomes=Counter(each.outcome for each in views if each.outcome),

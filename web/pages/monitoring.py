@@ -1,5 +1,6 @@
 """For whatever watches the server: its health, and Prometheus metrics."""
 
+from contextlib import suppress
 from time import perf_counter
 from typing import get_args
 
@@ -7,9 +8,12 @@ from flask import Blueprint, Response, g, jsonify, request
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, Histogram, generate_latest
 
-from judge.health.problem import ProblemKind
+from judge.contests.contest import find
+from judge.contests.visibility import sees_contest
+from judge.health.problem import Problem, ProblemKind
 from judge.scheduler import status
 from judge.store import notices, uploads
+from judge.store.database import DatabaseError
 from web.site.context import db, site, visitor
 
 routes = Blueprint("monitoring", __name__)
@@ -36,11 +40,19 @@ def _stop_timing(response: Response) -> Response:
     return response
 
 
+def _public_text(problem: Problem) -> str:
+    with suppress(DatabaseError):  # health must answer without it
+        contest = find(db(), problem.slug) if problem.slug else None
+        if not contest or sees_contest(db(), contest, visitor()):
+            return problem.text
+    return "A contest has a problem, which the desk shows."
+
+
 @routes.get("/healthz")
 def health() -> ResponseReturnValue:
     problems = site().health.problems()
     is_ok = not any(each.is_fatal for each in problems)
-    return jsonify(ok=is_ok, problems=[each.text for each in problems]), 200 if is_ok else 503
+    return jsonify(ok=is_ok, problems=list(map(_public_text, problems))), 200 if is_ok else 503
 
 
 @routes.get("/metrics")

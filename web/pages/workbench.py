@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from flask import Blueprint, abort, g, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import comparing, visibility
-from judge.contests.contest import Contest, find_by_id
+from judge.contests import comparing
+from judge.contests.contest import Contest
 from judge.errors import InputError
-from judge.store import comparisons, entrants
+from judge.store import comparisons
 from judge.store.comparisons import ComparisonRecord
 from judge.workbench.comparison import in_words
 from web.rendering.formatting import Page
-from web.site.context import ID, contest_at, db, entered_in, signed_in
+from web.site.context import ID, contest_at, db, entered_in, private_contest
 from web.views.uploading import own_submission, version_titles
 from web.views.version_report import report_on
 
@@ -50,13 +50,9 @@ def describe(record: ComparisonRecord, titles: dict[int, str]) -> Described:
 
 
 def own_comparison(id: int) -> Described:
-    """The visitor's comparison. Somebody else's is answered exactly as one that does not exist."""
-    user, record = signed_in(), comparisons.by_id(db(), id)
-    entrant = record and entrants.by_id(db(), record.entrant_id)
-    contest = entrant and find_by_id(db(), entrant.contest_id)
-    if not record or not entrant or not contest or not visibility.sees_private(user, entrant):
-        abort(404, "You have no such comparison.")
-    g.contest = contest
+    record = comparisons.by_id(db(), id)
+    _, entrant = private_contest(record.entrant_id if record else 0, "You have no such comparison.")
+    assert record
     return describe(record, version_titles(entrant))
 
 

@@ -13,12 +13,15 @@ from markupsafe import Markup
 from judge.contests import times
 from judge.contests.contest import Contest
 from judge.contests.stage_rules import stated_settings
+from judge.contests.visibility import Role
 from judge.matches.verdicts import VERDICTS
+from judge.store import users
 from judge.store.database import Listing
+from judge.store.uploads import Submission
 from judge.text.names import name_key
 from judge.text.words import duration, plural, value_in_words
 from web.rendering.markdown import markdown
-from web.site.context import db, site, visitor
+from web.site.context import db, role_in, site, visitor
 
 ItemT = TypeVar("ItemT")
 
@@ -42,7 +45,8 @@ class Page(Generic[ItemT]):
         self.total = len(items)
         self.count = max(-(-self.total // PAGE_SIZE), 1)
         self.number = min(max(request.args.get("page", 1, int), 1), self.count)
-        self.items = items[(self.number - 1) * PAGE_SIZE : self.number * PAGE_SIZE]
+        self.start = (self.number - 1) * PAGE_SIZE
+        self.items = items[self.start : self.start + PAGE_SIZE]
 
     def link(self, number: int) -> str:
         return f"?{urlencode({**request.args, 'page': number})}"
@@ -93,11 +97,18 @@ def rule_page(contest: Contest) -> str:
     return Template(contest.rule_page).safe_substitute(values)
 
 
+def sender_of(submission: Submission) -> str:
+    user = users.by_id(db(), submission.sent_by or 0)
+    return user.name if user else ""
+
+
 def _for_every_page() -> dict[str, Any]:
     return {
         "visitor": visitor(),
         "contest": g.get("contest"),
         "now": db().now(),
+        "role": role_in(g.contest) if "contest" in g else Role(),
+        "site": site(),
         "has_mail": site().has_mail,
         "health": site().health,
     }
@@ -106,6 +117,7 @@ def _for_every_page() -> dict[str, Any]:
 def install(app: Flask) -> None:
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["VERDICTS"] = VERDICTS
+    app.add_template_global(sender_of)
     app.context_processor(_for_every_page)
     for function in (when, day, duration, cpu_time, figure, plural, name_list, versus, markdown, zip):
         app.add_template_filter(function)

@@ -1,12 +1,15 @@
 """What every view needs: the site, the visitor, and the contest in the address."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from flask import abort, current_app, g, request
 from flask_login import current_user
 
-from judge.contests.contest import Contest, find
+from judge.contests.contest import Contest, find, find_by_id, listed
+from judge.contests.visibility import Role, role_of, sees_contest
+from judge.errors import InputError
 from judge.health.checks import Health
 from judge.people import accounts
 from judge.store import Database, entrants
@@ -17,6 +20,25 @@ RECEIPT = "judge.receipt"
 """In the WSGI environment: the receipt of an upload, from when its last byte came."""
 
 ID = "int(max=9223372036854775807)"  # SQLite's largest
+NO_CONTEST = "There is no such contest, or it is only for those who are signed in and on its class list."
+
+
+@dataclass(frozen=True)
+class Provider:
+    """An OpenID Connect provider, as the options `--oidc-*` give it."""
+
+    url: str
+    id: str
+    secret: str = field(repr=False)
+    name: str = ""
+    only: bool = False
+    trust_email: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.url and self.id and self.secret):
+            raise InputError("Sign-on needs all of --oidc-url, --oidc-id and --oidc-secret.")
+        if not re.match(r"https://[^/]|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)", self.url):
+            raise InputError("--oidc-url must start with https://, unless the provider is on this machine.")
 
 
 @dataclass(frozen=True)
@@ -26,6 +48,12 @@ class Website:
     has_mail: bool = False
     monitor: Health | None = None  # the server's, which knows its scheduler
     shared_games: tuple[str, ...] = ()  # the plug-ins whose code anyone may download
+    may_sign_up: bool = True
+    provider: Provider | None = None
+
+    @property
+    def takes_passwords(self) -> bool:
+        return not (self.provider and self.provider.only)
 
     @cached_property
     def health(self) -> Health:
@@ -78,11 +106,37 @@ def organizer() -> User:
     return user if user.is_organizer else abort(403, "Only an organizer may do this.")
 
 
+def staff_of(contest: Contest) -> User:
+    user = signed_in()
+    return user if role_in(contest).is_staff else abort(403, "Only this contest's staff may do this.")
+
+
 def contest_at(slug: str) -> Contest:
     """The contest with a slug. It also becomes the one whose heading and time zone the page has."""
-    contest = find(db(), slug) or abort(404, "There is no such contest.")
+    contest = find(db(), slug)
+    if not contest or not sees_contest(db(), contest, visitor()):
+        abort(404, NO_CONTEST)
     g.contest = contest
     return contest
+
+
+def visible_contests() -> list[Contest]:
+    return [each for each in listed(db()) if sees_contest(db(), each, visitor())]
+
+
+def role_in(contest: Contest) -> Role:
+    return role_of(db(), contest, visitor())
+
+
+def private_contest(entrant_id: int, refusal: str) -> tuple[Contest, Entrant]:
+    """An entrant whose work the visitor may see. Any other is answered exactly as one that does not exist."""
+    signed_in()
+    entrant = entrants.by_id(db(), entrant_id)
+    contest = entrant and find_by_id(db(), entrant.contest_id)
+    if not entrant or not contest or not role_in(contest).sees_private(entrant.id):
+        abort(404, refusal)
+    g.contest = contest
+    return contest, entrant
 
 
 def own_entrant(contest: Contest) -> Entrant | None:

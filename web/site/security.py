@@ -6,14 +6,15 @@ from datetime import timedelta
 from flask import Flask, Response, request, session
 from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
-from flask_login import LoginManager, UserMixin, login_user
+from flask_login import LoginManager, UserMixin, current_user, login_user
 from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
 from judge.contests.contest import find
 from judge.folders.game import GAME_MB
 from judge.matches.bots import UPLOAD_MB
-from judge.store import facts, users
+from judge.people import accounts
+from judge.store import credentials, facts
 from judge.store.users import User
 from web.site.context import Website, db, visitor
 
@@ -34,17 +35,36 @@ limiter.request_filter(lambda: request.endpoint in _CROWDED_VIEWS)
 @dataclass(frozen=True)
 class _Login(UserMixin):  # type: ignore[misc]
     user: User
+    key: str
 
     def get_id(self) -> str:
-        return f"{self.user.id}:{self.user.session_stamp}"
+        return f"{self.user.id}:{self.key}"
 
 
 def begin_session(user: User) -> None:
-    session.clear()
+    key = accounts.new_session(db(), user, _browser())
+    end_session()
     session.permanent = True
-    latest = users.by_id(db(), user.id)
-    assert latest
-    login_user(_Login(latest))
+    login_user(_Login(user, key))
+
+
+def session_key() -> str:
+    return str(current_user.key) if current_user.is_authenticated else ""
+
+
+def end_session() -> None:
+    if key := session_key():
+        credentials.revoke_key(db(), "session", key)
+    session.clear()
+
+
+def _browser() -> str:
+    """Enough for someone to tell their own sessions apart. Each browser also names those after it."""
+    agent = request.headers.get("User-Agent", "")
+    browser = next((each for each in ("Firefox", "Edg", "Chrome", "Safari") if each in agent), "A browser")
+    systems = ("iPhone", "iPad", "Android", "Windows", "Macintosh", "Linux")
+    system = next((f" on {each}" for each in systems if each in agent), "")
+    return browser.replace("Edg", "Edge") + system
 
 
 def by_account() -> str:
@@ -53,8 +73,8 @@ def by_account() -> str:
 
 
 def _load_login(name: str) -> _Login | None:
-    user = users.by_id(db(), int(name.partition(":")[0]))
-    return _Login(user) if user and _Login(user).get_id() == name else None
+    user = credentials.holder(db(), "session", key := name.partition(":")[2])
+    return _Login(user, key) if user else None
 
 
 def is_upload(app: Flask, path: str) -> bool:
@@ -97,7 +117,7 @@ def protect(app: Flask, site: Website) -> None:
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=site.url.startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=60),
+        PERMANENT_SESSION_LIFETIME=timedelta(days=accounts.SESSION_DAYS),
         WTF_CSRF_TIME_LIMIT=None,  # a bot may sit in the form for hours
     )
     app.before_request(_limit_body)  # ahead of the check for forgery, which reads the form

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from flask import abort
 
 from judge.contests.contest import Contest
-from judge.contests.visibility import Access, match_access, sees_private, viewpoint
+from judge.contests.visibility import Access, match_access, viewpoint
 from judge.matches import replays
 from judge.matches.frames import Viewpoint
 from judge.matches.verdicts import UNANSWERED
 from judge.store import entrants, results
 from judge.store.results import MatchRecord, Recording
-from web.site.context import db, own_entrant, visitor
+from web.site.context import db, role_in
 
 
 class MatchView(NamedTuple):
@@ -47,11 +47,11 @@ class MatchView(NamedTuple):
 def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord]) -> list[MatchView]:
     """A player's visible matches by stage and opponent: the order of play would tell who submitted when."""
     players = entrants.players(db(), {each for match in matches for each in match.players})
-    names, own = entrants.names(db(), contest.id), own_entrant(contest)
+    names, role = entrants.names(db(), contest.id), role_in(contest)
     views = []
     for match in matches:
         seated = [players[each].entrant_id for each in match.players]
-        if access := match_access(contest, visitor(), match, bool(own and own.id in seated)):
+        if access := match_access(contest, role, match, seated):
             seat = match.players.index(player)
             opponents = [names[each] for each in seated[:seat] + seated[seat + 1 :]]
             views.append(
@@ -81,16 +81,21 @@ class Watched(NamedTuple):
 
 def watched(contest: Contest, key: int) -> Watched:
     """A match that is hidden is answered exactly as one that does not exist."""
-    user, match = visitor(), results.by_key(db(), key)
+    role, match = role_in(contest), results.by_key(db(), key)
     players = entrants.players(db(), match.players if match else ())
     seated = [entrants.by_id(db(), players[each].entrant_id) for each in match.players] if match else []
     owners = [each for each in seated if each and each.contest_id == contest.id]
-    plays_in_it = any(user and each.user_id == user.id for each in owners)
-    if not match or not owners or not (access := match_access(contest, user, match, plays_in_it)):
+    if (
+        not match
+        or not owners
+        or not (access := match_access(contest, role, match, [each.id for each in owners]))
+    ):
         abort(404, "There is no such match, or it has not been published.")
     if access is not Access.REPLAY:
         abort(403, "Until the finals, a match can be watched only by those who played in it.")
     recording = results.recording(db(), match)
-    reports = {seat: recording.reports[seat] for seat, each in enumerate(owners) if sees_private(user, each)}
+    reports = {
+        seat: recording.reports[seat] for seat, each in enumerate(owners) if role.sees_private(each.id)
+    }
     replay = replays.unpack(recording.replay).copy_for([each.name for each in owners], reports)
-    return Watched(match, recording, replay, viewpoint(contest, user, len(owners), list(reports)))
+    return Watched(match, recording, replay, viewpoint(contest, role, len(owners), list(reports)))

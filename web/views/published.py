@@ -28,7 +28,11 @@ def board_name(board: Board) -> str:
 
 def board_title(contest: Contest, board: Board) -> str:
     kind = (
-        day(board.day) if board.day else {"live": "Live", "final": "Final", "preview": "Rejudged"}[board.kind]
+        day(board.day)
+        if board.day
+        else {"live": "Live", "early": "Without extensions", "final": "Final", "preview": "Rejudged"}[
+            board.kind
+        ]
     )
     is_plain = board.kind != "final" and not any(stage.takes_entries for stage in contest.config.stages)
     return (
@@ -48,6 +52,21 @@ def rows_of(content: Content, names: Mapping[int, str], with_intervals: bool) ->
             **({"interval": (each.best, each.worst)} if with_intervals and (each := line.certainty) else {}),
         }
         for line in content.lines
+    ]
+
+
+def baseline_rows_of(content: Content, names: Mapping[int, str]) -> list[dict[str, Any]]:
+    return [
+        {
+            "rank": None,
+            "name": names[id := content.roll.entrants[row.player]],
+            **row.figures,
+            "id": id,
+            "pending": row.pending,
+            "baseline": True,
+            "below": row.below,
+        }
+        for row in sorted(content.baselines, key=lambda row: row.below)
     ]
 
 
@@ -111,7 +130,7 @@ class Published:
             abort(404, "There is no such bot.")  # the same answer for one that is not published yet
         content = self.content(board)
         line = next(each for each in content.lines if each.entrant == entrant)
-        present = {each.player for each in content.lines}.union(content.roll.fillers)
+        present = {each.player for each in content.lines}.union(content.roll.fillers, content.roll.baselines)
         matches = [
             match
             for match in results.of_player(db(), line.player)

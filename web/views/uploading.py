@@ -4,18 +4,18 @@ import io
 from contextlib import suppress
 from itertools import count
 
-from flask import Response, abort, g, request, send_file
+from flask import Response, abort, request, send_file
 
-from judge.contests import entries, languages, visibility
-from judge.contests.contest import Contest, find_by_id
+from judge.contests import entries, languages
+from judge.contests.contest import Contest
 from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches import bots, replays
 from judge.matches.frames import Viewpoint
-from judge.store import entrants, uploads
+from judge.store import uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
-from web.site.context import db, own_entrant, received_at, signed_in
+from web.site.context import db, private_contest, received_at, role_in, signed_in
 from web.site.security import by_account, limiter
 
 upload_limit = limiter.shared_limit(
@@ -27,8 +27,10 @@ def take_upload(contest: Contest) -> Submission:
     """Takes the fields `file` or `source`, `language`, `name`, `invite_code`, `practice` and `against`."""
     now, user, form = received_at(), signed_in(), request.form
     is_practice = form.get("practice", "").lower() not in ("", "0", "false")
-    entrant = own_entrant(contest)
-    if not user.is_organizer:
+    is_staff, entrant = role_in(contest)
+    if not is_staff:
+        if reason := entries.why_not_admitted(db(), contest, user):
+            raise NotAllowed(reason)
         entries.check_admission(db(), contest, entrant, now, is_practice)
     file = request.files.get("file")
     if file is not None and (file.filename or "source" not in form):
@@ -46,29 +48,27 @@ def take_upload(contest: Contest) -> Submission:
     if form.get("name", "").strip() and form["name"] != entrant.name:
         with suppress(NotAllowed):  # a name that is locked is no reason to lose the upload
             entries.rename(db(), contest, entrant, form["name"])
-    upload = entries.Upload(file_name, data, now, is_practice, form.get("against", ""))
+    upload = entries.Upload(file_name, data, now, is_practice, form.get("against", ""), user)
     return entries.submit(db(), contest, entrant, upload)
 
 
 def submit_again(id: int) -> Submission:
     """The same file anew: as an entry, or with the field `against` as practice."""
     now, (contest, entrant, earlier) = received_at(), own_submission(id)
-    if entrant.user_id != signed_in().id:
+    if not role_in(contest).is_member(entrant.id):
         raise NotAllowed("Only its owner may submit this again.")
     with uploads.open_blob(db(), earlier.original) as data:
         against = request.form.get("against")
-        upload = entries.Upload(earlier.file_name, data, now, against is not None, against or "")
+        upload = entries.Upload(earlier.file_name, data, now, against is not None, against or "", signed_in())
         return entries.submit(db(), contest, entrant, upload)
 
 
 def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
-    """The visitor's submission. Somebody else's is answered exactly as one that does not exist."""
-    user, submission = signed_in(), uploads.by_id(db(), id)
-    entrant = submission and entrants.by_id(db(), submission.entrant_id)
-    contest = submission and find_by_id(db(), submission.contest_id)
-    if not submission or not entrant or not contest or not visibility.sees_private(user, entrant):
-        abort(404, "You have no such submission.")
-    g.contest = contest
+    submission = uploads.by_id(db(), id)
+    contest, entrant = private_contest(
+        submission.entrant_id if submission else 0, "You have no such submission."
+    )
+    assert submission
     return contest, entrant, submission
 
 
@@ -111,10 +111,13 @@ def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
         * (len(trial.result.seats) - 1),
     ]
     replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
-    return replay, viewpoint(contest, signed_in(), len(names), [0])
+    return replay, viewpoint(contest, role_in(contest), len(names), [0])
 
 
 def original_response(id: int) -> Response:
-    submission = own_submission(id)[2]
+    """Whoever sent a file may have it back, even after leaving its team."""
+    submission = uploads.by_id(db(), id)
+    if not submission or submission.sent_by != signed_in().id:
+        submission = own_submission(id)[2]
     data = uploads.open_blob(db(), submission.original)
     return send_file(data, "application/octet-stream", as_attachment=True, download_name=submission.file_name)

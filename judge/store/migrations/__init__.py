@@ -327,3 +327,92 @@ def m005_uploaded_games(db: Database) -> None:
         )
         """,
     )
+
+
+@MIGRATIONS()
+def m006_accounts(db: Database) -> None:
+    """A released cookie holds its account's stamp, so that becomes the key of one session."""
+    _run(
+        db,
+        """
+        ALTER TABLE users ADD is_proven INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE users ADD promotions INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE users ADD is_erased INTEGER NOT NULL DEFAULT 0;
+        UPDATE users SET promotions = 1
+            WHERE is_organizer AND email || ' is now an organizer.' IN (SELECT text FROM audit);
+        UPDATE users SET is_proven = is_confirmed OR (is_organizer AND NOT promotions);
+        CREATE TABLE credentials (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            user_id INTEGER NOT NULL REFERENCES users,
+            kind TEXT NOT NULL,
+            key TEXT NOT NULL,
+            name TEXT NOT NULL,
+            created_at REAL NOT NULL,
+            UNIQUE (kind, key)
+        );
+        CREATE INDEX credentials_by_user ON credentials (user_id);
+        INSERT INTO credentials (user_id, kind, key, name, created_at)
+            SELECT id, 'token', token_hash, '', created_at FROM users WHERE token_hash NOT NULL;
+        INSERT OR IGNORE INTO credentials (user_id, kind, key, name, created_at)
+            SELECT id, 'session', session_stamp, 'Browsers from before the upgrade', strftime('%s', 'now')
+            FROM users WHERE password_hash != '';
+        UPDATE users SET token_hash = NULL /* SQLite cannot drop a column that is unique */
+        """,
+    )
+
+
+@MIGRATIONS()
+def m007_courses(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE members (
+            id INTEGER PRIMARY KEY,
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            entrant_id INTEGER NOT NULL REFERENCES entrants ON DELETE CASCADE,
+            user_id INTEGER NOT NULL REFERENCES users,
+            joined_at REAL NOT NULL,
+            left_at REAL
+        );
+        CREATE UNIQUE INDEX members_present ON members (contest_id, user_id) WHERE left_at IS NULL;
+        CREATE INDEX members_by_entrant ON members (entrant_id);
+        CREATE INDEX members_by_user ON members (user_id);
+        INSERT INTO members (contest_id, entrant_id, user_id, joined_at)
+            SELECT contest_id, id, user_id, coalesce(
+                (SELECT min(received_at) FROM submissions WHERE entrant_id = entrants.id),
+                (SELECT created_at FROM contests WHERE id = contest_id))
+            FROM entrants WHERE user_id NOT NULL;
+        ALTER TABLE submissions ADD sent_by INTEGER REFERENCES users;
+        UPDATE submissions SET sent_by = (SELECT user_id FROM entrants WHERE id = entrant_id);
+        UPDATE entrants SET user_id = NULL /* SQLite cannot drop a column that is unique */;
+
+        ALTER TABLE entrants ADD invitation TEXT;
+        CREATE UNIQUE INDEX entrants_by_invitation ON entrants (invitation);
+        ALTER TABLE entrants ADD listed_as TEXT NOT NULL DEFAULT '';
+        ALTER TABLE entrants ADD baseline INTEGER;
+        ALTER TABLE stages ADD extensions JSON TEXT NOT NULL DEFAULT '{}';
+        CREATE TABLE places (
+            id INTEGER PRIMARY KEY,
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            email TEXT NOT NULL,
+            name TEXT NOT NULL,
+            student_id TEXT NOT NULL,
+            team TEXT NOT NULL,
+            user_id INTEGER REFERENCES users,
+            entrant_id INTEGER REFERENCES entrants ON DELETE SET NULL,
+            link TEXT UNIQUE,
+            UNIQUE (email, contest_id),
+            UNIQUE (contest_id, user_id)
+        );
+        CREATE INDEX places_by_entrant ON places (entrant_id);
+        CREATE TABLE assistants (
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            user_id INTEGER NOT NULL REFERENCES users,
+            PRIMARY KEY (contest_id, user_id)
+        );
+        CREATE TABLE similarity_reports (
+            contest_id INTEGER PRIMARY KEY REFERENCES contests ON DELETE CASCADE,
+            content BLOB NOT NULL
+        )
+        """,
+    )

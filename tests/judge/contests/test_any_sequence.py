@@ -59,7 +59,7 @@ tally = Counter()
 
 
 class Sent(NamedTuple):
-    name: str
+    team: int
     at: float
     id: int
 
@@ -70,7 +70,8 @@ class ContestMachine(RuleBasedStateMachine):
         self.folder, self.stages = tempfile.TemporaryDirectory(), stages
         self.world = QuickWorld(Path(self.folder.name, "data"), has_mail=True, url="http://localhost")
         self.good_uploads, self.slow_uploads = [], []
-        self.disqualified, self.ever_left, self.revealed = set(), set(), set()
+        self.disqualified, self.ever_left, self.revealed = set(), set(), set()  # the first two have teams
+        self.team_of, self.extensions = {}, {}  # by person, and by stage and team
         self.told_in = None  # the stage whose finalists the organizer has told
         self.published, self.beats, self.feed = {}, {}, {"kind": "title"}
         self.is_sound = False
@@ -79,12 +80,21 @@ class ContestMachine(RuleBasedStateMachine):
         size=st.sampled_from([5, 4, 7, 2, 12]),
         publish=st.sampled_from(["live", "daily"]),
         head_start=st.integers(0, 4),
+        baselines=st.sampled_from([[], ["house:random"]]),
     )
-    def begin(self, size, publish, head_start):
-        self.world.add_contest(stages=self.stages, publish=publish, replays="public", closes="2027-04-15")
+    def begin(self, size, publish, head_start, baselines):
+        self.world.add_contest(
+            stages=self.stages,
+            publish=publish,
+            replays="public",
+            closes="2027-04-15",
+            team_size=2,
+            baselines=baselines,
+        )
         self.names = [f"bot{number}" for number in range(size + 1)]
         for person in range(size):
             self.upload(person, person % 4, False)
+        self.join_a_team(size, 0)
         for _ in range(head_start):
             self.go_on()
             self.check()
@@ -97,6 +107,11 @@ class ContestMachine(RuleBasedStateMachine):
 
     def name(self, person):
         return self.names[person % len(self.names)]
+
+    def deadline(self, contest, team):
+        """By the latest window of `contest`, which may be as of an earlier stage."""
+        number = max(each.number for each in contest.stages if contest.window(each.number))
+        return max(contest.entry_window.closes or math.inf, self.extensions.get((number, team), 0))
 
     def tick(self):
         self.world.now += 1
@@ -126,10 +141,10 @@ class ContestMachine(RuleBasedStateMachine):
     def send(self, name, number, receipt=None):
         contest, at, person = self.contest, receipt.at if receipt else self.world.now, self.world.person(name)
         windows = [(stage, contest.window(stage.number)) for stage in contest.stages]
-        entrant = person.entrant()
-        is_on_time = name not in self.disqualified and any(
-            window.opens <= at < (window.closes or math.inf)
-            and (stage.qualified is None or (entrant and entrant.id in stage.qualified))
+        team = self.team_of.get(name)
+        is_on_time = team not in self.disqualified and any(
+            window.opens <= at < self.deadline(contest.as_of_stage(stage.number), team)
+            and (stage.qualified is None or team in stage.qualified)
             for stage, window in windows
             if window
         )
@@ -137,8 +152,9 @@ class ContestMachine(RuleBasedStateMachine):
         environ = {RECEIPT: receipt} if receipt else {}
         response = person.api(f"{API}/submissions", method="POST", data=data, environ_overrides=environ)
         assert response.status_code == (201 if is_on_time else 403), response.json
-        if is_on_time and number is not None:
-            self.good_uploads.append(Sent(name, at, response.json["id"]))
+        if is_on_time:
+            team = self.team_of.setdefault(name, person.entrant().id)
+            self.good_uploads += [Sent(team, at, response.json["id"])] * (number is not None)
 
     @rule(person=people, number=numbers, is_broken=st.sampled_from([False, False, True]))
     def upload(self, person, number, is_broken):
@@ -160,7 +176,39 @@ class ContestMachine(RuleBasedStateMachine):
     def withdraw(self, person):
         self.tick()
         if self.world.person(self.name(person)).post("/contests/cup/withdraw").status_code == 302:
-            self.ever_left.add(self.name(person))
+            self.ever_left.add(self.team_of[self.name(person)])
+
+    def change_team(self, name, path, team, is_possible):
+        contest, former = self.contest, self.team_of.get(name)
+        is_open = not contest.stage.number and contest.phase(self.world.now) == "open"
+        is_allowed = is_possible and is_open and not self.disqualified & {team, former}
+        assert self.world.person(name).post(path).status_code == (302 if is_allowed else 403)
+        if is_allowed:
+            self.team_of = {key: each for key, each in (self.team_of | {name: team}).items() if each}
+            self.ever_left |= {former} - {None, *self.team_of.values()}
+            tally["changes of team"] += 1
+
+    def size_of(self, team):
+        return list(self.team_of.values()).count(team)
+
+    @rule(person=people, host=people)
+    def join_a_team(self, person, host):
+        self.tick()
+        name, host, team = (
+            self.name(person),
+            self.world.person(self.name(host)),
+            self.team_of.get(self.name(host)),
+        )
+        if team and team != self.team_of.get(name):
+            host.post(f"{API}/team/invite")
+            if link := host.entrant().invitation:  # perhaps from before the deadline
+                self.change_team(name, f"{API}/invitations/{link}", team, self.size_of(team) < 2)
+
+    @rule(person=st.sampled_from([0, 0, 1, 2]))
+    def leave_a_team(self, person):
+        self.tick()
+        if team := self.team_of.get(name := self.name(person)):
+            self.change_team(name, f"{API}/team/{team}/leave", None, self.size_of(team) > 1)
 
     @rule(person=people)
     def rename(self, person):
@@ -174,14 +222,26 @@ class ContestMachine(RuleBasedStateMachine):
 
     @rule(person=people, ruling=st.sampled_from(["disqualify", "reinstate", "withdraw"]), is_previewed=either)
     def make_a_ruling(self, person, ruling, is_previewed):
-        name = self.name(person)
+        team = self.team_of.get(self.name(person))
         if ruling == "reinstate" and self.ever_left:
-            name = sorted(self.ever_left)[person % len(self.ever_left)]
-        if entrant := self.world.person(name).entrant():
-            assert self.change(f"entrants/{entrant.id}/{ruling}", is_previewed, reason="Because.")
-            self.ever_left.add(name)
+            team = sorted(self.ever_left)[person % len(self.ever_left)]
+        if team and entrants.by_id(self.world.db, team):
+            assert self.change(f"entrants/{team}/{ruling}", is_previewed, reason="Because.")
+            self.ever_left.add(team)
             if ruling != "withdraw":
-                (self.disqualified.add if ruling == "disqualify" else self.disqualified.discard)(name)
+                (self.disqualified.add if ruling == "disqualify" else self.disqualified.discard)(team)
+
+    @rule(person=people, hours=st.sampled_from([1, 20, 60]), is_previewed=either, is_used=either)
+    def extend(self, person, hours, is_previewed, is_used):
+        until, stage = int(self.world.now) + hours * HOUR, self.contest.stage.number
+        if team := self.team_of.get(self.name(person)):
+            typed = datetime.fromtimestamp(until, UTC).isoformat()
+            if self.change("extensions", is_previewed, entrant=team, until=typed):
+                self.extensions[stage, team] = until
+                self.check()
+            if is_used:
+                self.upload(person, 3, False)
+                self.upload(person + 1, 3, False)
 
     @rule(seconds=st.sampled_from([30 * HOUR, HOUR, -3, -HOUR]), is_previewed=either)
     def move_the_deadline(self, seconds, is_previewed):
@@ -244,6 +304,10 @@ class ContestMachine(RuleBasedStateMachine):
         contest = self.contest
         if contest.phase(self.world.now) == "open":
             self.change("close")
+        elif running := [team for team, until in contest.extensions.items() if until > self.world.now + 1]:
+            for team in running:
+                assert self.change(f"extensions/{team}/end")
+                self.extensions[contest.stage.number, team] = self.world.now
         elif contest.stage.rejudge_epoch:
             self.change("rejudge/apply")
         elif contest.in_last_stage:
@@ -310,6 +374,7 @@ class ContestMachine(RuleBasedStateMachine):
         self.nothing_hidden_appears(contest, public)
         self.every_good_upload_in_time_counts(contest)
         self.those_told_are_those_who_are_through(contest)
+        self.only_its_members_see_a_teams_work()
         self.is_sound = True
 
     def nothing_revealed_changes(self, contest, public):
@@ -352,22 +417,34 @@ class ContestMachine(RuleBasedStateMachine):
     def every_good_upload_in_time_counts(self, contest):
         db = self.world.db
         for stage in (each for each in contest.stages if each.is_decided):
-            deadline = contest.as_of_stage(stage.number).entry_window.closes
+            then = contest.as_of_stage(stage.number)
+            assert self.world.now >= max(self.deadline(then, team) for team in (None, *self.team_of.values()))
             in_time = sorted(
-                (each for each in self.good_uploads if each.at < deadline), key=lambda each: each.at
+                (each for each in self.good_uploads if each.at < self.deadline(then, each.team)),
+                key=lambda each: each.at,
             )
             playing = {
                 line.entrant: line.player
                 for line in boards.content(db, boards.final(db, contest.id, stage.number)).lines
             }
-            for name, sent in {each.name: each for each in in_time}.items():
+            for team, sent in {each.team: each for each in in_time}.items():
                 last = uploads.by_id(db, sent.id)
                 if stage.qualified is None or last.entrant_id in stage.qualified:
                     assert (
-                        playing.pop(last.entrant_id, last.player if name in self.ever_left else None)
+                        playing.pop(last.entrant_id, last.player if team in self.ever_left else None)
                         == last.player
                     )
             assert not playing, "a bot plays that was not entered in time"
+
+    def only_its_members_see_a_teams_work(self):
+        for name in self.names:
+            entrant = self.world.person(name).entrant()
+            assert (entrant and entrant.id) == self.team_of.get(name)
+        for sent, name in (
+            (sent, name) for sent in self.good_uploads[-1:] for name in (self.names[0], self.names[-1])
+        ):
+            is_seen = self.world.person(name).api(f"/submissions/{sent.id}").status_code == 200
+            assert is_seen == (self.team_of.get(name) == sent.team)
 
     def those_told_are_those_who_are_through(self, contest):
         db, first = self.world.db, contest.stages[0]
@@ -402,7 +479,7 @@ class ContestMachine(RuleBasedStateMachine):
         """Takes the contest to its end, and verifies its archive."""
         while self.slow_uploads:
             self.store_it()
-        for _ in range(8):
+        for _ in range(9):
             if self.contest.is_over:
                 break
             self.go_on()

@@ -1,0 +1,1 @@
+"""What a course adds to a contest: a class list, grades, and the way to next term."""

@@ -1,0 +1,201 @@
+"""The organizer's changes to a class list and to teams. Each is one transaction, so none is half made."""
+
+import secrets
+from collections import defaultdict
+from typing import NamedTuple
+
+from judge.contests import entries, teams, visibility
+from judge.contests.changes import Applied
+from judge.contests.contest import Contest
+from judge.contests.effects import Effect
+from judge.courses import enrolment
+from judge.courses.class_list_file import MAX_PEOPLE, ClassList, ListedPerson
+from judge.errors import InputError
+from judge.people import accounts
+from judge.store import Database, contests, entrants, notices, places, uploads
+from judge.store.entrants import Entrant
+from judge.store.places import Place
+from judge.text.names import name_key
+
+_FIELDS = {"email": "address", "name": "name", "student_id": "id", "team": "team"}
+
+
+class ImportReport(NamedTuple):
+    """The addresses that an import touches, each with what happens to it."""
+
+    added: list[tuple[str, str]]
+    updated: list[tuple[str, str]]
+    removed: list[tuple[str, str]]
+    missing: list[tuple[str, str]]  # on the list, not in the file, and kept
+
+    @property
+    def applied(self) -> Applied:
+        texts = (
+            "These people are added:",
+            "These are updated:",
+            "These are taken off the list, and out of their teams:",
+            "These are not in the file, and stay on the list:",
+        )
+        effects = [Effect(text, tuple(people)) for text, people in zip(texts, self, strict=True) if people]
+        counts = f"{len(self.added)} added, {len(self.updated)} updated, {len(self.removed)} removed"
+        return Applied(f"The class list is imported: {counts}.", effects)
+
+
+def import_list(
+    db: Database, contest: Contest, actor: str, class_list: ClassList, removes_missing: bool
+) -> ImportReport:
+    """People are matched by address, or else by id. An empty name or id leaves the listed one as it is."""
+    report, in_file = ImportReport([], [], [], []), {each.email for each in class_list.people}
+    before = places.of_contest(db, contest.id)
+    unmatched = {each.email: each for each in before}
+    by_id = {each.student_id: each.email for each in before if each.student_id and each.email not in in_file}
+    for person in class_list.people:
+        place = unmatched.pop(person.email, None) or unmatched.pop(by_id.get(person.student_id, ""), None)
+        if not place:
+            _add(db, contest, person)
+            report.added.append((person.email, ", ".join(filter(None, person[2:]))))
+        elif changes := _update(db, place, person):
+            report.updated.append((person.email, changes))
+    for place in unmatched.values():
+        if removes_missing:
+            _remove(db, contest, actor, place)
+        (report.removed if removes_missing else report.missing).append((place.email, place.name))
+    if len(listed := places.of_contest(db, contest.id)) > MAX_PEOPLE:
+        raise InputError(f"The list would be too long: the limit is {MAX_PEOPLE:,} people.")
+    for place in listed:
+        if not place.user_id and (user := accounts.find(db, place.email)) and user.is_proven:
+            enrolment.claim(db, contest, place, user)
+    if report.added or report.updated or report.removed:
+        rows = {each.email: each.row for each in class_list.people}
+        _form_teams(db, contest, actor, {each.id: each.team for each in before}, rows)
+        contests.touch(db, contest.id)
+        notices.audit(db, actor, contest.slug, report.applied.message)
+    return report
+
+
+def _add(db: Database, contest: Contest, person: ListedPerson) -> None:
+    values = {key: getattr(person, key) or "" for key in _FIELDS}
+    places.add(db, contest_id=contest.id, link=secrets.token_urlsafe(16), **values)
+
+
+def _update(db: Database, place: Place, person: ListedPerson) -> str:
+    """Returns the changes in words."""
+    given = {key: getattr(person, key) for key in _FIELDS}
+    changed = {
+        key: value
+        for key, value in given.items()
+        if value is not None and (value or key == "team") and value != getattr(place, key)
+    }
+    if changed:
+        # The old link may have gone to the wrong address.
+        link = secrets.token_urlsafe(16) if place.link and "email" in changed else place.link
+        places.change(db, place.id, link=link, **changed)
+    return "; ".join(
+        f"{_FIELDS[key]} {getattr(place, key) or 'none'} → {value or 'none'}"
+        for key, value in changed.items()
+    )
+
+
+def _remove(db: Database, contest: Contest, actor: str, place: Place) -> None:
+    team = enrolment.entrant_of(db, place)
+    # In an open contest, someone who entered by themselves needs no place.
+    if team and not contest.is_over and (team.listed_as or contest.config.access == "roster"):
+        enrolment.seat(db, contest, place, None)
+        teams.close_if_empty(db, contest, team, actor)
+    places.delete(db, place.id)
+
+
+def _team_key(label: str) -> str:
+    return name_key(label).rstrip(".,; ")
+
+
+def _form_teams(
+    db: Database, contest: Contest, actor: str, before: dict[int, str], rows: dict[str, int]
+) -> None:
+    """Moves those whose team on the list is new. `before` has the earlier ones, by place."""
+    wanted: dict[str, list[Place]] = defaultdict(list)
+    for place in places.of_contest(db, contest.id):
+        wanted[_team_key(place.team)].append(place)
+    unplaced, known = wanted.pop("", []), {}
+    for team in entrants.of_contest(db, contest.id):
+        if team.kind == "ranked" and _team_key(team.listed_as) in wanted:
+            known[_team_key(team.listed_as)] = team
+        elif team.kind == "ranked" and team.listed_as:
+            entrants.change(db, team.id, listed_as="")
+    formed, moves = {}, []
+    for key, people in wanted.items():
+        if movers := [each for each in people if _team_key(before.get(each.id, "")) != key]:
+            team = known.get(key) or _team_of_their_own(db, people) or _new_team(db, contest, people[0].team)
+            entrants.change(db, team.id, listed_as=people[0].team, invitation=None)
+            formed[key] = team
+            moves += [(each, team) for each in movers]
+    leavers = [each for each in unplaced if _team_key(before.get(each.id, "")) in known]
+    teams_left = [enrolment.entrant_of(db, each) for each in (*(place for place, _ in moves), *leavers)]
+    for place, target in (*moves, *((each, None) for each in leavers)):
+        enrolment.seat(db, contest, place, target)
+    # Only now, since a team whose members are all replaced may have been empty in between.
+    for former in {each.id: each for each in teams_left if each}.values():
+        teams.close_if_empty(db, contest, former, actor)
+    for key, team in formed.items():
+        if (size := teams.size_of(db, team)) > contest.config.team_size:
+            numbers = ", ".join(str(rows[each.email]) for each in wanted[key][:20] if each.email in rows)
+            raise InputError(
+                f"Rows {numbers}: the team {wanted[key][0].team} would have {size} people, but this contest's"
+                f" team_size is {contest.config.team_size}. Raise that, or change the column of teams."
+            )
+
+
+def _team_of_their_own(db: Database, people: list[Place]) -> Entrant | None:
+    """An entrant that has only people of this team, so that their work so far goes on."""
+    found = [team for each in people if (team := enrolment.entrant_of(db, each))]
+    own = [
+        team
+        for team in found
+        if team.kind == "ranked" and not team.listed_as and teams.size_of(db, team) == found.count(team)
+    ]
+
+    def latest_entry_at(team: Entrant) -> float:
+        sent = (each for each in uploads.of_entrant(db, team.id) if not each.is_practice)
+        return max((each.received_at for each in sent if each.status != "rejected"), default=0)
+
+    return max(own, key=latest_entry_at, default=None)
+
+
+def _new_team(db: Database, contest: Contest, label: str) -> Entrant:
+    name = entries.free_name(db, contest.id, f"Team {label}" if label.isdigit() else label)
+    return entries.add_entrant(db, contest.id, None, "ranked", name)
+
+
+def move_person(
+    db: Database, contest: Contest, actor: str, email: str, team: Entrant, joins: bool
+) -> Applied:
+    """Puts someone in a team or takes them out of it, even after teams have locked."""
+    place, user = enrolment.find_person(db, contest, email)
+    who = place.email if place else email.strip().lower()
+    former = entrants.of_user(db, contest.id, user.id) if user else place and enrolment.entrant_of(db, place)
+    if joins == bool(former and former.id == team.id):
+        return Applied(f"Nothing has changed: {who} is {'already' if joins else 'not'} in {team.name}.")
+    if team.kind != "ranked" or (user and visibility.is_staff(db, contest, user)):
+        raise InputError("Staff cannot be in a team.")
+    if joins and user and (reason := entries.why_not_admitted(db, contest, user)):
+        raise InputError(f"{who} may not enter this contest. They would be told: {reason}")
+    if joins and teams.size_of(db, team) >= contest.config.team_size:
+        raise InputError(f"{team.name} is full: this contest's team_size is {contest.config.team_size}.")
+    if user:
+        teams.move(db, contest, user, team if joins else None, actor)
+    elif place:
+        enrolment.seat(db, contest, place, team if joins else None)
+    if former and not user:
+        teams.close_if_empty(db, contest, former, actor)
+    if place:
+        places.change(db, place.id, team=team.listed_as if joins else "")
+    notices.audit(
+        db, actor, contest.slug, f"Put {who} in {team.name}." if joins else f"Took {who} out of {team.name}."
+    )
+    effects = (
+        [Effect(f"{who} leaves this team, and no longer sees its work:", ((former.name, ""),))]
+        if former
+        else []
+    )
+    effects += [Effect(f"{who} joins this team, and sees all its work:", ((team.name, ""),))] * joins
+    return Applied("The team is changed.", effects)

@@ -1,0 +1,38 @@
+"""A contest again, for next term."""
+
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from judge.contests import baselines, creating, editing, times
+from judge.contests.config import read_config, to_values
+from judge.contests.contest import Contest
+from judge.contests.uploading_games import find_game
+from judge.matches.game_record import fitted_settings
+from judge.store import Database, entrants
+
+
+def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, title: str = "") -> Contest:
+    """A copy with the rules and the baselines, and no people. Every date moves by the same number of days."""
+    config = editing.wanted_config(db, contest)
+    zone, values = config.zone, to_values(config)
+    wanted = times.read_instant("opens", first_day, zone, "The first day").timestamp()
+    shift = times.local_day(wanted, zone) - times.local_day(contest.opens, zone)
+    # One without a date of its own opened when it was made.
+    values.setdefault("opens", datetime.combine(times.local_day(contest.opens, zone), datetime.min.time()))
+
+    def moved(window: dict[str, Any]) -> dict[str, Any]:
+        dates = window.keys() & {"opens", "closes"}
+        return window | {key: window[key].replace(tzinfo=None, microsecond=0) + shift for key in dates}
+
+    values = moved(values) | {"slug": slug, "stages": list(map(moved, values["stages"]))}
+    values["title"] = title.strip() or (config.title if config.title != config.slug else "")
+    values["settings"] = fitted_settings(find_game(db, config.game), config.settings)
+    with db.transaction():
+        made = creating.create(db, read_config(values, find_game=partial(find_game, db)), actor)
+        for each in entrants.baselines(db, contest.id):
+            if each.baseline and not each.listed_as:
+                baselines.put(
+                    db, made, each.name, entrants.players(db, [each.baseline])[each.baseline].program
+                )
+    return made

@@ -1,0 +1,107 @@
+"""From a place on a class list to an account in a team. Only a proven address claims a place."""
+
+from judge.contests import entries, teams, visibility
+from judge.contests.contest import Contest, find_by_id
+from judge.errors import InputError
+from judge.people import accounts
+from judge.store import Database, entrants, places, users
+from judge.store.entrants import Entrant
+from judge.store.places import Place
+from judge.store.users import User
+from judge.text.spreadsheets import to_csv
+
+
+def prove(db: Database, user: User) -> User:
+    """Records that an account's address belongs to its holder, who then gets every place listed for it."""
+    with db.transaction():
+        if accounts.reloaded(db, user).email != user.email:
+            raise InputError("This account's address has changed in the meantime.")
+        users.change(db, user.id, is_proven=True)
+        for place in places.unclaimed(db, user.email):
+            contest = find_by_id(db, place.contest_id)
+            assert contest
+            claim(db, contest, place, user)
+        return accounts.reloaded(db, user)
+
+
+def add_account(
+    db: Database, email: str, name: str, password: str | None, is_organizer: bool = False
+) -> User:
+    """Adds an account whose address is proven, such as one that an organizer makes."""
+    with db.transaction():
+        return prove(db, accounts.add(db, email, name, password, is_organizer))
+
+
+def claim(db: Database, contest: Contest, place: Place, user: User) -> None:
+    if places.of_user(db, contest.id, user.id):  # under an earlier address
+        return
+    team, role = entrant_of(db, place), visibility.role_of(db, contest, user)
+    places.change(db, place.id, user_id=user.id, entrant_id=None, link=None)
+    if not team or role.is_staff:
+        return
+    # A bot that they entered alone gives way to a listed team, but only while teams can change.
+    if not role.entrant or (team.listed_as and contest.stages[0].state == "open"):
+        teams.move(db, contest, user, team, user.email)
+
+
+def entrant_of(db: Database, place: Place) -> Entrant | None:
+    if place.user_id:
+        return entrants.of_user(db, place.contest_id, place.user_id)
+    return entrants.by_id(db, place.entrant_id) if place.entrant_id else None
+
+
+def seat(db: Database, contest: Contest, place: Place, team: Entrant | None) -> None:
+    """Puts a listed person in a team, or in none. The caller closes a team that this leaves empty."""
+    if not (user := users.by_id(db, place.user_id or 0)):
+        places.change(db, place.id, entrant_id=team and team.id)
+    elif not visibility.is_staff(db, contest, user):
+        teams.reseat(db, contest, user, team)
+
+
+def find_person(db: Database, contest: Contest, email: str) -> tuple[Place | None, User | None]:
+    """The place and the account that an address stands for in a contest. One of the two is there."""
+    place = places.by_email(db, contest.id, email.strip().lower()) if email.isprintable() else None
+    user = users.by_id(db, place.user_id) if place and place.user_id else accounts.find(db, email)
+    if not (place or user):
+        raise InputError(f"{email!r:.100} is neither on the class list nor an account's address.")
+    if place and user and not place.user_id and not entrants.of_user(db, contest.id, user.id):
+        user = None  # anyone may have typed the address
+    return place, user
+
+
+def entrant_for(db: Database, contest: Contest, email: str) -> Entrant:
+    """Someone's entrant, which is added if they have yet to enter."""
+    place, user = find_person(db, contest, email)
+    if user:
+        return entries.join(db, contest, user, invite_code=contest.config.invite_code)
+    assert place
+    if not (team := entrant_of(db, place)):
+        name = entries.free_name(db, contest.id, place.name or "Entrant")
+        team = entries.add_entrant(db, contest.id, None, "ranked", name)
+        places.change(db, place.id, entrant_id=team.id)
+    return team
+
+
+def use_link(db: Database, link: str, holder: User | None, name: str, password: str) -> User:
+    """Proves the address of a one-time link. Unless `holder` has that address, it sets a new password."""
+    with db.transaction():
+        if not (place := places.by_link(db, link)):
+            raise InputError("This link has been used. Sign in, or ask the organizer.")
+        if not (user := accounts.find(db, place.email)):
+            return add_account(db, place.email, name, password)
+        if not (holder and holder.id == user.id):
+            if user.is_organizer or user.is_proven:
+                raise InputError(f"Sign in as {user.email}, and then open this link again.")
+            accounts.set_password(db, user, password)
+            accounts.set_name(db, user, name)
+        return prove(db, user)
+
+
+def links(db: Database, contest: Contest, site_url: str) -> list[tuple[Place, str]]:
+    """The one-time link of each place that is not claimed."""
+    unclaimed = (each for each in places.of_contest(db, contest.id) if each.link)
+    return [(each, f"{site_url.rstrip('/')}/join/{each.link}") for each in unclaimed]
+
+
+def links_as_csv(found: list[tuple[Place, str]]) -> str:
+    return to_csv(["email", "name", "link"], [(place.email, place.name, link) for place, link in found])

@@ -1,0 +1,59 @@
+"""Entrants' uploads as they were sent, in one zip."""
+
+import re
+import shutil
+import zipfile
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import IO
+
+from judge.contests.contest import Contest
+from judge.contests.fields import present_roster
+from judge.store import Database, entrants, members, uploads, users
+from judge.text.spreadsheets import to_csv
+
+_HEADINGS = ("bot", "members", "version", "counts", "status", "received_at", "sent_by", "file")
+
+
+def _plain(name: str) -> str:
+    """A name that every system takes for one file."""
+    return re.sub(r"[^\w.-]+", "_", name)[-60:].strip("._") or "bot"
+
+
+def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version: bool) -> int:
+    """Writes each entrant's version that counts, or else its last upload. Returns the number of uploads."""
+    roster, index = present_roster(db, contest), []
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for entrant in (each for each in entrants.of_contest(db, contest.id) if each.kind == "ranked"):
+            versions = list(
+                enumerate((each for each in uploads.of_entrant(db, entrant.id) if not each.is_practice), 1)
+            )
+            counted = roster[entrant.id].submission if entrant.id in roster else None
+            chosen = [each for each in versions if each[1].id == counted] or versions[-1:]
+            people = " ".join(each.email for each in members.present(db, entrant.id))
+            for number, each in versions if every_version else chosen:
+                path = str(
+                    PurePosixPath(
+                        f"{entrant.id}-{_plain(entrant.name)}", f"version-{number}", _plain(each.file_name)
+                    )
+                )
+                with uploads.open_blob(db, each.original) as data, packed.open(path, "w") as member:
+                    shutil.copyfileobj(data, member)
+                at = datetime.fromtimestamp(each.received_at, contest.config.zone).isoformat(
+                    timespec="seconds"
+                )
+                sender = users.by_id(db, each.sent_by or 0)
+                index.append(
+                    (
+                        entrant.name,
+                        people,
+                        number,
+                        each.id == counted,
+                        each.status,
+                        at,
+                        sender and sender.email,
+                        path,
+                    )
+                )
+        packed.writestr("index.csv", to_csv(_HEADINGS, index).encode("utf-8-sig"))
+    return len(index)

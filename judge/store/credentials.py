@@ -1,0 +1,46 @@
+"""What opens an account besides its password: browser sessions, API tokens and sign-on identities."""
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from judge.store.database import Database
+from judge.store.users import User
+
+CredentialKind: TypeAlias = Literal["session", "token", "sign-on"]
+
+
+class Credential(Struct, frozen=True):
+    id: int
+    kind: CredentialKind
+    key: str  # what a cookie holds, a token's hash, or a provider's issuer and subject
+    name: str
+    created_at: float
+
+
+def add(db: Database, user_id: int, kind: CredentialKind, key: str, name: str) -> None:
+    db.insert("credentials", user_id=user_id, kind=kind, key=key, name=name, created_at=db.now())
+
+
+def holder(db: Database, kind: CredentialKind, key: str) -> User | None:
+    sql = "SELECT users.* FROM credentials JOIN users ON users.id = user_id WHERE kind = ? AND key = ?"
+    return db.one(User, sql, kind, key)
+
+
+def of_user(db: Database, user_id: int, kind: CredentialKind) -> list[Credential]:
+    """The newest first."""
+    sql = "SELECT * FROM credentials WHERE user_id = ? AND kind = ? ORDER BY id DESC"
+    return db.all(Credential, sql, user_id, kind)
+
+
+def revoke(db: Database, user_id: int, id: int) -> None:
+    db.write("DELETE FROM credentials WHERE user_id = ? AND id = ?", user_id, id)
+
+
+def revoke_key(db: Database, kind: CredentialKind, key: str) -> None:
+    db.write("DELETE FROM credentials WHERE kind = ? AND key = ?", kind, key)
+
+
+def revoke_all(db: Database, user_id: int, *kinds: CredentialKind) -> None:
+    sql = "DELETE FROM credentials WHERE user_id = ? AND kind IN (SELECT value FROM json_each(?))"
+    db.write(sql, user_id, kinds)

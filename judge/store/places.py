@@ -1,0 +1,59 @@
+"""Class lists. A place is one row of a list, and is *claimed* by the account that proves its address."""
+
+from msgspec import Struct
+
+from judge.store.database import Database, Listing
+
+
+class Place(Struct, frozen=True):
+    id: int
+    contest_id: int
+    email: str
+    name: str
+    student_id: str
+    team: str
+    user_id: int | None
+    entrant_id: int | None  # the team that keeps a seat for it, until it is claimed
+    link: str | None  # the secret of its one-time link, until then too
+
+
+def add(db: Database, **values: object) -> Place:
+    (added,) = db.all(Place, "SELECT * FROM places WHERE id = ?", db.insert("places", **values))
+    return added
+
+
+def change(db: Database, id: int, **values: object) -> None:
+    db.update("places", id, **values)
+
+
+def delete(db: Database, id: int) -> None:
+    db.write("DELETE FROM places WHERE id = ?", id)
+
+
+def of_contest(db: Database, contest_id: int) -> list[Place]:
+    return db.all(Place, "SELECT * FROM places WHERE contest_id = ? ORDER BY id", contest_id)
+
+
+def listing(db: Database, contest_id: int) -> Listing[Place]:
+    sql, text = "SELECT * FROM places WHERE contest_id = ? ORDER BY id", "name, email, student_id, team"
+    return Listing(db, Place, sql, text.replace(",", " || ' ' ||"), contest_id)
+
+
+def of_user(db: Database, contest_id: int, user_id: int) -> Place | None:
+    return db.one(Place, "SELECT * FROM places WHERE contest_id = ? AND user_id = ?", contest_id, user_id)
+
+
+def by_email(db: Database, contest_id: int, email: str) -> Place | None:
+    return db.one(Place, "SELECT * FROM places WHERE contest_id = ? AND email = ?", contest_id, email)
+
+
+def by_link(db: Database, link: str) -> Place | None:
+    return db.one(Place, "SELECT * FROM places WHERE link = ?", link)
+
+
+def unclaimed(db: Database, email: str) -> list[Place]:
+    return db.all(Place, "SELECT * FROM places WHERE email = ? AND user_id IS NULL", email)
+
+
+def awaited_by(db: Database, entrant_id: int) -> list[Place]:
+    return db.all(Place, "SELECT * FROM places WHERE entrant_id = ? ORDER BY id", entrant_id)

@@ -1,0 +1,83 @@
+import io
+import zipfile
+
+from judge.store import entrants, notices
+from tests.judge.courses.helpers import DESK, grades, import_list, invitation
+from tests.stand_ins import says
+from tests.world import text_of
+
+
+def test_a_copy_has_the_rules_and_baselines_on_later_days_and_no_people(quick):
+    stages = [{"format": "league", "advance": 2}, {"format": "league", "closes": "2027-04-25T12:00"}]
+    quick.add_contest(
+        timezone="Europe/Berlin", opens="2027-04-13T08:00", closes="2027-04-20", stages=stages,
+        access="roster", team_size=3, baselines=["house:random"], settings={"rounds": 5},
+    )  # fmt: skip
+    import_list(quick, "ann@example.org")
+    id = quick.organizer.submit(says(5))
+    quick.settle()
+    quick.organizer.do(f"{DESK}/uploads/{id}/baseline", name="Ours")
+    quick.organizer.do(f"{DESK}/copy", slug="winter", opens="2027-10-26")
+    file = quick.organizer.get("/contests/winter/desk/contest.toml").text
+    for line in (
+        "opens = 2027-10-26 08:00:00",
+        "closes = 2027-11-03 00:00:00",
+        "closes = 2027-11-07 12:00:00",
+        "team_size = 3",
+        "rounds = 5",
+    ):
+        assert line in file
+    copy = quick.contest("winter")
+    assert [each.name for each in entrants.baselines(quick.db, copy.id)] == ["random", "Ours"]
+    assert quick.organizer.get("/contests/winter/desk/grades.json").json["grades"] == []
+    assert "already a contest" in text_of(
+        quick.organizer.post(f"{DESK}/copy", slug="winter", opens="2027-10-26")
+    )
+
+
+def test_an_erased_account_leaves_its_results_and_no_trace(quick):
+    quick.add_contest(team_size=2, closes="2027-04-20", stages=[{"format": "league"}])
+    quick.add_contest(slug="other", team_size=2)
+    zed, bob = quick.person("Zebulon"), quick.person("bob")
+    import_list(quick, f"email,name,id\n{zed.user.email},Zebulon Q,ID-4711")
+    zed.submit(("Zebulon.js", says(9).encode()))
+    zed.submit(says(9), "other")
+    zed.do("/contests/other/team/invite")
+    bob.do(f"/contests/other/invitations/{zed.entrant('other').invitation}")
+    bob.submit(says(1))
+    quick.organizer.do(f"{DESK}/extensions", email=zed.user.email, until="2027-04-22")
+    quick.organizer.do(f"/desk/accounts/{zed.user.id}/password")
+    notices.post(quick.db, zed.user.email, "Hello", "Hello")
+    quick.settle("2027-04-23 10:00")
+    quick.organizer.do(f"{DESK}/stages/0/reveal")
+    before, path = quick.standings(), f"/desk/accounts/{zed.user.id}/erase"
+
+    assert "type its address" in text_of(quick.organizer.post(path, email="wrong@example.org"))
+    quick.organizer.do(path, email=zed.user.email)
+    assert quick.standings() == [before[0] | {"name": f"Entrant {before[0]['id']}"}, before[1]]
+    assert bob.entrant("other").name.startswith("Entrant")
+    assert list(grades(quick)) == [bob.user.email]
+    stored = b"".join(each.read_bytes() for each in quick.folder.glob("judge.db*")).lower()
+    assert [word for word in ("zebulon", "id-4711", zed.user.email) if word.encode() in stored] == []
+    assert (zed.get("/account").status_code, quick.organizer.post(path).status_code) == (302, 404)
+
+
+def test_all_sources_can_be_had_at_any_time(quick):
+    quick.add_contest(team_size=2)
+    ann, bob = quick.person("ann"), quick.person("bob")
+    bob.do(invitation(ann, name="../=Red"))
+    ann.submit(says(1))
+    bob.submit(("../Bot:1.js", says(2).encode()))
+    ann.submit(says(None))
+    quick.enter(cy=says(None))
+    quick.settle()
+
+    def files(query=""):
+        packed = zipfile.ZipFile(io.BytesIO(quick.organizer.get(f"{DESK}/sources.zip{query}").data))
+        return {name: packed.read(name).decode() for name in packed.namelist()}
+
+    found, red, cy = files(), ann.entrant().id, quick.person("cy").entrant().id
+    assert list(found) == [f"{red}-Red/version-2/Bot_1.js", f"{cy}-cy/version-1/bot.js", "index.csv"]
+    assert found[f"{red}-Red/version-2/Bot_1.js"] == says(2)
+    assert f",2,True,accepted,2027-04-13T10:00:01+00:00,{bob.user.email}," in found["index.csv"]
+    assert len(files("?every_version=1")) == 5

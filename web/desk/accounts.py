@@ -1,0 +1,98 @@
+"""Accounts, as an organizer deals with them."""
+
+from flask import abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from judge.contests import staff
+from judge.courses import enrolment, erasing
+from judge.errors import InputError
+from judge.people import accounts
+from judge.store import credentials, notices, users
+from judge.store.users import User
+from web.desk import desk_routes
+from web.rendering.formatting import Page
+from web.site.context import ID, db, organizer
+
+routes = desk_routes("users")
+
+_ACCOUNT = f"/desk/accounts/<{ID}:id>"
+
+
+def _user(id: int) -> User:
+    user = users.by_id(db(), id)
+    return user if user and not user.is_erased else abort(404, "There is no such account.")
+
+
+def _other_user(id: int) -> User:
+    if (user := _user(id)).id == organizer().id:
+        raise InputError("This is your own account. Change it on your account page.")
+    accounts.require_seniority(organizer(), user)
+    return user
+
+
+def _done(user: User, text: str) -> ResponseReturnValue:
+    notices.audit(db(), organizer().email, "", text)
+    flash(text, "good")
+    return redirect(url_for(".account", id=user.id))
+
+
+def _hand_over(user: User, password: str) -> ResponseReturnValue:
+    return render_template("desk/password.html", user=user, password=password), {"Cache-Control": "no-store"}
+
+
+@routes.get("/desk/accounts")
+def all_accounts() -> ResponseReturnValue:
+    return render_template("desk/accounts.html", page=Page(users.listing(db())))
+
+
+@routes.post("/desk/accounts")
+def add() -> ResponseReturnValue:
+    form, password = request.form, accounts.random_password()
+    user = enrolment.add_account(db(), form.get("email", ""), form.get("name", ""), password)
+    notices.audit(db(), organizer().email, "", f"Added an account for {user.email}.")
+    return _hand_over(user, password)
+
+
+@routes.get(_ACCOUNT)
+def account(id: int) -> ResponseReturnValue:
+    user = _user(id)
+    held = {kind: len(credentials.of_user(db(), id, kind)) for kind in ("session", "token")}
+    return render_template("desk/account.html", user=user, held=held)
+
+
+@routes.post(f"{_ACCOUNT}/password")
+def reset_password(id: int) -> ResponseReturnValue:
+    user, password = _other_user(id), accounts.random_password()
+    accounts.set_password(db(), user, password)
+    notices.audit(db(), organizer().email, "", f"Reset the password of {user.email}.")
+    return _hand_over(user, password)
+
+
+@routes.post(f"{_ACCOUNT}/signout")
+def sign_out(id: int) -> ResponseReturnValue:
+    credentials.revoke_all(db(), (user := _other_user(id)).id, "session", "token")
+    return _done(user, f"Ended the sessions and tokens of {user.email}.")
+
+
+@routes.post(f"{_ACCOUNT}/email")
+def vouch(id: int) -> ResponseReturnValue:
+    """Sets an address, which may be the present one, on the organizer's word that it is the holder's."""
+    with db().transaction():
+        user = enrolment.prove(db(), accounts.set_email(db(), _other_user(id), request.form.get("email", "")))
+    return _done(user, f"Confirmed {user.email} as the address of account {id}.")
+
+
+@routes.post(f"{_ACCOUNT}/<any(promote, demote):change>")
+def change_role(id: int, change: str) -> ResponseReturnValue:
+    flash(staff.set_organizer(db(), organizer(), _other_user(id), change == "promote"), "good")
+    return redirect(url_for(".all_accounts"))
+
+
+@routes.post(f"{_ACCOUNT}/erase")
+def erase(id: int) -> ResponseReturnValue:
+    user = _other_user(id)
+    if request.form.get("email", "").strip().lower() != user.email:
+        raise InputError("To erase this account, type its address.")
+    erasing.erase(db(), organizer().email, user)
+    flash("The account is erased. Backups and archives that were made before still have it.", "good")
+    return redirect(url_for(".all_accounts"))

@@ -1,0 +1,95 @@
+"""The account page: name, address, password, sessions and tokens."""
+
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from judge.errors import InputError
+from judge.people import accounts
+from judge.store import credentials
+from judge.store.users import User
+from web.pages.accounts import require_passwords
+from web.site.context import ID, db, signed_in, site
+from web.site.mailed_links import mail_confirmation, require_mail
+from web.site.security import begin_session, by_account, limiter, session_key
+
+routes = Blueprint("account", __name__)
+
+_password_limit = limiter.shared_limit("10 per minute", "password", key_func=by_account)
+
+
+def _done(message: str) -> ResponseReturnValue:
+    flash(message, "good")
+    return redirect(url_for(".page"))
+
+
+def _with_password() -> User:
+    user = signed_in()
+    require_passwords()
+    if not accounts.sign_in(db(), user.email, request.form.get("current", "")):
+        raise InputError("Your current password is wrong.")
+    return user
+
+
+@routes.get("/account")
+def page() -> ResponseReturnValue:
+    id = signed_in().id
+    text = render_template(
+        "accounts/account.html",
+        token=session.pop("new_token", None),
+        tokens=credentials.of_user(db(), id, "token"),
+        sessions=credentials.of_user(db(), id, "session"),
+        has_sign_on=bool(credentials.of_user(db(), id, "sign-on")),
+        session_key=session_key(),
+    )
+    return text, {"Cache-Control": "no-store"}
+
+
+@routes.post("/account/name")
+def change_name() -> ResponseReturnValue:
+    accounts.set_name(db(), signed_in(), request.form.get("name", ""))
+    return _done("Your name is saved.")
+
+
+@routes.post("/account/email")
+@_password_limit
+@limiter.limit("10 per hour", key_func=by_account)
+def change_email() -> ResponseReturnValue:
+    user = accounts.set_email(db(), _with_password(), request.form.get("email", ""))
+    if is_mailed := site().has_mail and not user.is_proven:
+        mail_confirmation(user)
+    return _done(f"Your address is now {user.email}.{' A link to confirm it is on its way.' * is_mailed}")
+
+
+@routes.post("/account/password")
+@_password_limit
+def change_password() -> ResponseReturnValue:
+    accounts.set_password(db(), user := _with_password(), request.form.get("password", ""))
+    begin_session(user)
+    return _done(
+        "Your password is changed. You are signed out everywhere else, and your API tokens are revoked."
+    )
+
+
+@routes.route("/account/token", methods=["GET", "POST"])
+def new_token() -> ResponseReturnValue:
+    """The token is shown by the page that follows, so that a reload makes no other."""
+    user = signed_in()
+    if request.method == "GET":
+        return redirect(url_for(".page"))
+    session["new_token"] = accounts.new_token(db(), user, request.form.get("name"))
+    return redirect(url_for(".page"))
+
+
+@routes.post(f"/account/credentials/<{ID}:id>/revoke")
+def revoke(id: int) -> ResponseReturnValue:
+    credentials.revoke(db(), signed_in().id, id)
+    return _done("It no longer works.")
+
+
+@routes.post("/account/confirmation")
+@limiter.limit("5 per hour", key_func=by_account)
+def resend_confirmation() -> ResponseReturnValue:
+    user = signed_in()
+    require_mail()
+    mail_confirmation(user)
+    return _done("A new link is on its way.")

@@ -1,0 +1,78 @@
+"""An entrant's team: its members, its invitation link, joining and leaving."""
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from judge.contests import teams
+from judge.store import entrants, members, places, uploads
+from web.site.context import ID, contest_at, db, own_entrant, signed_in
+from web.site.security import by_account, limiter
+
+routes = Blueprint("teams", __name__)
+
+_limit = limiter.shared_limit("60 per hour", "teams", key_func=by_account, methods=["POST"])
+
+
+@routes.get("/contests/<slug>/team")
+def page(slug: str) -> ResponseReturnValue:
+    user, contest = signed_in(), contest_at(slug)
+    team = own_entrant(contest)
+    return render_template(
+        "contest/team.html",
+        team=team,
+        people=members.present(db(), team.id) if team else [],
+        awaited=places.awaited_by(db(), team.id) if team else [],
+        why_locked=teams.why_locked(db(), contest, user),
+        is_listed=bool(places.of_user(db(), contest.id, user.id)),
+        earlier=[
+            each
+            for each in uploads.sent_by(db(), contest.id, user.id)
+            if not team or each.entrant_id != team.id
+        ][:100],
+    )
+
+
+@routes.post("/contests/<slug>/team/invite")
+@_limit
+def invite(slug: str) -> ResponseReturnValue:
+    user, form = signed_in(), request.form
+    teams.invite(
+        db(),
+        contest_at(slug),
+        user,
+        form.get("name", ""),
+        form.get("invite_code", ""),
+        form.get("replaces", ""),
+    )
+    return redirect(url_for(".page", slug=slug))
+
+
+@routes.post(f"/contests/<slug>/team/<{ID}:id>/leave")
+@_limit
+def leave(slug: str, id: int) -> ResponseReturnValue:
+    user = signed_in()
+    teams.leave(db(), contest_at(slug), user, id)
+    flash("You have left that team.", "good")
+    return redirect(url_for(".page", slug=slug))
+
+
+@routes.route("/contests/<slug>/invitations/<token>", methods=["GET", "POST"])
+@_limit
+def invitation(slug: str, token: str) -> ResponseReturnValue:
+    user, contest = signed_in(), contest_at(slug)
+    team, own = entrants.by_invitation(db(), token), own_entrant(contest)
+    if not team or team.contest_id != contest.id:
+        abort(404, "This invitation is no longer valid. Ask the team for a new one.")
+    if request.method == "POST":
+        teams.join(db(), contest, user, token)
+        flash(f"You are in the team {team.name}.", "good")
+    if request.method == "POST" or (own and own.id == team.id):
+        return redirect(url_for(".page", slug=slug))
+    return render_template(
+        "contest/invitation.html",
+        team=team,
+        people=members.present(db(), team.id),
+        own=own,
+        is_alone=own and teams.size_of(db(), own) == 1,
+        why_not=teams.why_cannot_join(db(), contest, user, team),
+    )
