@@ -81,6 +81,8 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
         )
     if contest.game.stateful and contest.game.under(config.settings).is_stateless:
         sent = {program for _, program in entrants.programs_sent(db, contest.id)}
+        uploaded = [each.baseline or 0 for each in entrants.baselines(db, contest.id) if not each.listed_as]
+        sent |= {each.program for each in entrants.players(db, uploaded).values()}
         if not all(bots.is_think_file(uploads.source(db, program)) for program in sent):
             raise InputError("Entrants have uploaded programs, so it is too late to switch stateful off.")
     for stage in contest.stages:

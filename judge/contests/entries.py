@@ -90,7 +90,10 @@ def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: Entran
 def why_name_is_locked(db: Database, contest: Contest, entrant: Entrant) -> str | None:
     if entrant.name_is_locked:
         return "The organizer has named this bot. Ask them if you want another name."
-    if entrant.kind == "ranked" and (contest.stage.number or contest.phase(db.now()) in ("closed", "over")):
+    is_closed = (
+        contest.phase(db.now()) in ("closed", "over") and contest.extensions.get(entrant.id, 0) <= db.now()
+    )
+    if entrant.kind == "ranked" and (contest.stage.number or is_closed):
         return "Names locked when entries closed. Ask the organizer if you need another."
     return None
 

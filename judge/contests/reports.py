@@ -41,6 +41,8 @@ def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
     flags, names = defaultdict(list), entrants.names(db, contest.id)
     for entrant, act in entrants.forbidden_acts(db, contest.id):
         flags[entrant].append(f"Forbidden act: {act}")
+    for entrant in members.ranked_with_an_organizer(db, contest.id):  # as released data may have
+        flags[entrant].append("One of its members is an organizer, who sees every source.")
     senders = defaultdict(list)
     for entrant, program in entrants.programs_sent(db, contest.id):
         senders[program].append(entrant)

@@ -177,8 +177,8 @@ def move_person(
         return Applied(f"Nothing has changed: {who} is {'already' if joins else 'not'} in {team.name}.")
     if team.kind != "ranked" or (user and visibility.is_staff(db, contest, user)):
         raise InputError("Staff cannot be in a team.")
-    if joins and user and (reason := entries.why_not_admitted(db, contest, user)):
-        raise InputError(f"{who} may not enter this contest. They would be told: {reason}")
+    if joins and user:
+        enrolment.require_admitted(db, contest, user)
     if joins and teams.size_of(db, team) >= contest.config.team_size:
         raise InputError(f"{team.name} is full: this contest's team_size is {contest.config.team_size}.")
     if user:

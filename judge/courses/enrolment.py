@@ -69,10 +69,17 @@ def find_person(db: Database, contest: Contest, email: str) -> tuple[Place | Non
     return place, user
 
 
+def require_admitted(db: Database, contest: Contest, user: User) -> None:
+    if entries.why_not_admitted(db, contest, user):
+        reason = "they are not on the class list" if user.is_proven else "their address is not confirmed"
+        raise InputError(f"{user.email} may not enter this contest: {reason}.")
+
+
 def entrant_for(db: Database, contest: Contest, email: str) -> Entrant:
     """Someone's entrant, which is added if they have yet to enter."""
     place, user = find_person(db, contest, email)
     if user:
+        require_admitted(db, contest, user)
         return entries.join(db, contest, user, invite_code=contest.config.invite_code)
     assert place
     if not (team := entrant_of(db, place)):

@@ -47,3 +47,11 @@ def of_user(db: Database, user_id: int) -> list[Membership]:
 def of_contest(db: Database, contest_id: int) -> list[Membership]:
     """Present and past."""
     return db.all(Membership, f"{_SELECT} WHERE contest_id = ? ORDER BY members.id", contest_id)
+
+
+def ranked_with_an_organizer(db: Database, contest_id: int) -> list[int]:
+    sql = """
+        SELECT DISTINCT entrant_id FROM members
+        JOIN users ON users.id = members.user_id JOIN entrants ON entrants.id = entrant_id
+        WHERE members.contest_id = ? AND left_at IS NULL AND is_organizer AND kind = 'ranked'"""
+    return [id for (id,) in db.rows(sql, contest_id)]

@@ -79,11 +79,11 @@ def test_someone_who_has_not_entered_can_get_one(quick):
     begin(quick, publish="live")
     quick.settle("2027-04-15 10:00")
     extend(quick, "2027-04-15", "di")
-    quick.enter(di=says(30))
+    quick.person("di").submit(says(30), name="Late")
     quick.settle()
-    assert quick.names()[0] == "di"
+    assert quick.names()[0] == "Late"
     quick.settle("2027-04-16 00:00")
-    assert quick.hidden_standings()[0]["name"] == "di"
+    assert quick.hidden_standings()[0]["name"] == "Late"
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import pytest
 
 from judge.contests import entries
 from judge.errors import NotAllowed
+from judge.store import users
 from tests.judge.courses.helpers import DESK, email, grades, invitation
 from tests.stand_ins import says
 from tests.world import text_of
@@ -137,3 +138,12 @@ def test_a_contest_without_teams_shows_none(quick):
     assert "team" not in (ann.text("/contests/cup/submit") + ann.text("/contests/cup/rules")).lower()
     assert "no teams" in text_of(ann.post(f"{TEAM}/invite"))
     assert "team_size" not in quick.organizer.get(f"{DESK}/contest.toml").text
+
+
+def test_an_organizer_who_was_promoted_before_the_upgrade_is_flagged(quick, people):
+    quick.enter(ann=says(1), bob=says(2))
+    users.change(quick.db, people[0].user.id, is_organizer=True)
+    assert [len(each["flags"]) for each in quick.organizer.api("/contests/cup/desk").json["entrants"]] == [
+        1,
+        0,
+    ]
