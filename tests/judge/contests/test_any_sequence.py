@@ -95,6 +95,8 @@ class ContestMachine(RuleBasedStateMachine):
         for person in range(size):
             self.upload(person, person % 4, False)
         self.join_a_team(size, 0)
+        if head_start < 2:
+            self.extend(1, 20, is_previewed=False, is_used=False)
         for _ in range(head_start):
             self.go_on()
             self.check()
@@ -231,9 +233,10 @@ class ContestMachine(RuleBasedStateMachine):
             if ruling != "withdraw":
                 (self.disqualified.add if ruling == "disqualify" else self.disqualified.discard)(team)
 
-    @rule(person=people, hours=st.sampled_from([1, 20, 60]), is_previewed=either, is_used=either)
+    @rule(person=people, hours=st.sampled_from([1, 20, -1]), is_previewed=either, is_used=either)
     def extend(self, person, hours, is_previewed, is_used):
-        until, stage = int(self.world.now) + hours * HOUR, self.contest.stage.number
+        closes, stage = self.contest.entry_window.closes, self.contest.stage.number
+        until = int(max(self.world.now, closes)) + hours * HOUR
         if team := self.team_of.get(self.name(person)):
             typed = datetime.fromtimestamp(until, UTC).isoformat()
             if self.change("extensions", is_previewed, entrant=team, until=typed):
@@ -242,6 +245,13 @@ class ContestMachine(RuleBasedStateMachine):
             if is_used:
                 self.upload(person, 3, False)
                 self.upload(person + 1, 3, False)
+
+    @rule(person=people, step=st.sampled_from([1, 100]))
+    def extend_after_the_deadline(self, person, step):
+        self.world.now = max(self.world.now, self.contest.entry_window.closes)
+        self.schedule(step)
+        self.check()
+        self.extend(person, 1, is_previewed=step == 1, is_used=True)
 
     @rule(seconds=st.sampled_from([30 * HOUR, HOUR, -3, -HOUR]), is_previewed=either)
     def move_the_deadline(self, seconds, is_previewed):
