@@ -15,7 +15,7 @@ from judge.text.names import clean_line
 
 MIN_PASSWORD, MAX_PASSWORD = 8, 1000
 MAX_EMAIL, MAX_PERSON_NAME = 254, 100
-MAX_TOKENS, MAX_SESSIONS, SESSION_DAYS = 20, 100, 60
+MAX_TOKENS, MAX_SESSIONS = 20, 100
 _EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@(localhost|([\w-]+\.)+[\w-]{2,})')
 
 
@@ -104,9 +104,9 @@ def random_password() -> str:
 def new_session(db: Database, user: User, browser: str) -> str:
     """The key of a new session."""
     with db.transaction():
-        for newer, each in enumerate(credentials.of_user(db, user.id, "session"), 1):
-            if newer >= MAX_SESSIONS or each.created_at < db.now() - SESSION_DAYS * 86_400:
-                credentials.revoke(db, user.id, each.id)
+        # Not by age, or a clock that ran ahead would sign people out. Their cookies expire by themselves.
+        for each in credentials.of_user(db, user.id, "session")[MAX_SESSIONS - 1 :]:
+            credentials.revoke(db, user.id, each.id)
         credentials.add(db, user.id, "session", key := secrets.token_hex(16), browser)
     return key
 

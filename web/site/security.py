@@ -117,7 +117,7 @@ def protect(app: Flask, site: Website) -> None:
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=site.url.startswith("https:"),
         SESSION_REFRESH_EACH_REQUEST=False,
-        PERMANENT_SESSION_LIFETIME=timedelta(days=accounts.SESSION_DAYS),
+        PERMANENT_SESSION_LIFETIME=timedelta(days=60),
         WTF_CSRF_TIME_LIMIT=None,  # a bot may sit in the form for hours
     )
     app.before_request(_limit_body)  # ahead of the check for forgery, which reads the form
