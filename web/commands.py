@@ -18,7 +18,7 @@ from judge.cli.options import (
     redis_option,
     require_linux,
 )
-from judge.cli.output import progress_bar, replacing, write_file
+from judge.cli.output import progress_bar, refuse_to_replace, replacing, write_file
 from judge.errors import InputError
 from judge.matches.replays import read_packed
 from judge.text.validation import unknown
@@ -255,8 +255,7 @@ def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path)
 
     (db, contest), file = open_contest(data, slug), file or Path(f"{slug}.zip")
     manifest = collect(db, contest, sources)
-    if file.exists() and not force:
-        raise InputError(f"{file} is there already. Name another file, or replace it with --force.")
+    refuse_to_replace(file, force)
     with replacing(file) as unfinished, progress_bar("Matches", manifest.match_count) as count_one:
         write_archive(db, contest, manifest, unfinished, count_one)
     click.echo(f"Wrote {file}. Check it with `judge verify`, or unpack it and open index.html.")

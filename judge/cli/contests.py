@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 import msgspec
 
-from judge.cli.options import data_option, json_option
-from judge.cli.output import print_csv, print_json, print_table, printable, replacing
+from judge.cli.options import ACTOR, data_option, json_option
+from judge.cli.output import print_csv, print_json, print_table, printable, refuse_to_replace, replacing
 from judge.contests import changes, creating, extensions
 from judge.contests.changes import Applied
 from judge.contests.config import read_toml
@@ -18,8 +18,6 @@ from judge.errors import InputError
 from judge.store import Database, notices
 from judge.text.validation import read_text, unknown
 from judge.text.words import plural
-
-ACTOR = "the command line"
 
 
 def open_contest(data: Path, slug: str) -> tuple[Database, Contest]:
@@ -153,8 +151,7 @@ def write_sources(slug: str, file: Path, every_version: bool, force: bool, data:
       judge contest sources summer sources.zip
     """
     db, found = open_contest(data, slug)
-    if file.exists() and not force:
-        raise InputError(f"{file} is there already. Name another file, or replace it with --force.")
+    refuse_to_replace(file, force)
     with replacing(file) as unfinished:
         count = sources.write_sources(db, found, unfinished, every_version)
     notices.audit(db, ACTOR, slug, "Downloaded the sources.")

@@ -37,6 +37,8 @@ _LINUX_ONLY = """`judge {command}` needs the sandbox, which only Linux has. Run 
 `judge doctor` in there says whether its kernel will do.
 Your own bots play here without either: see --no-sandbox in `judge play --help`."""
 
+ACTOR = "the command line"  # in the audit log
+
 Command: TypeAlias = Callable[..., None]
 
 

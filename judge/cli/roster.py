@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from judge.cli.contests import ACTOR, open_contest
-from judge.cli.options import data_option, json_option
+from judge.cli.contests import open_contest
+from judge.cli.options import ACTOR, data_option, json_option
 from judge.cli.output import print_csv, print_json, printable
 from judge.contests import changes
 from judge.contests.changes import Applied

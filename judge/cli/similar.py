@@ -12,7 +12,7 @@ from games.registry import working_games
 from judge.cli.options import json_option, open_game
 from judge.cli.output import print_json, print_table, progress_bar
 from judge.errors import InputError
-from judge.matches.bots import house_bot
+from judge.matches.bots import house_bot, name_of_path
 from judge.similarity.fingerprints import Fingerprint, code_of, fingerprint
 from judge.similarity.pairs import MAX_PROGRAMS, Corpus, starter_code
 from submissions.languages import LANGUAGES
@@ -72,9 +72,6 @@ def similar(
 
 def _names(bots: tuple[str, ...]) -> list[str]:
     """The usual names, or the paths of those that would have the same."""
-    short = [
-        Path(each).resolve().name if Path(each).is_dir() else Path(each.removeprefix("house:")).stem
-        for each in bots
-    ]
+    short = [name_of_path(Path(each.removeprefix("house:"))) for each in bots]
     counts = Counter(short)
     return [name if counts[name] == 1 else path for name, path in zip(short, bots, strict=True)]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from judge.cli.options import data_option, json_option
+from judge.cli.options import ACTOR, data_option, json_option
 from judge.cli.output import print_json
 from judge.courses import enrolment, erasing
 from judge.errors import InputError
@@ -36,7 +36,7 @@ def add(email: str, name: str, organizer: bool, data: Path, as_json: bool) -> No
     db, password = Database(data), accounts.random_password()
     added = enrolment.add_account(db, email, name, password, organizer)
     if organizer:
-        notices.audit(db, "the command line", "", f"Added the organizer {added.email}.")
+        notices.audit(db, ACTOR, "", f"Added the organizer {added.email}.")
     _hand_over(db, added, password, as_json)
 
 
@@ -55,7 +55,7 @@ def reset(email: str, data: Path, as_json: bool) -> None:
     if not (found := accounts.find(db, email)):
         raise InputError(f"There is no account for {email!r:.100} in {data}.")
     accounts.set_password(db, found, password)
-    notices.audit(db, "the command line", "", f"Reset the password of {found.email}.")
+    notices.audit(db, ACTOR, "", f"Reset the password of {found.email}.")
     _hand_over(db, found, password, as_json)
 
 
@@ -73,7 +73,7 @@ def erase(email: str, yes: bool, data: Path) -> None:
     db = Database.existing(data)
     found = accounts.named(db, email)
     if yes or click.confirm(f"Erase {found.email} for good?", abort=True):
-        erasing.erase(db, "the command line", found)
+        erasing.erase(db, ACTOR, found)
         click.echo("The account is erased. Backups and archives that were made before still have it.")
 
 

@@ -23,6 +23,17 @@ def put(db: Database, contest: Contest, name: str, program: str, listed_as: str 
     entrants.change(db, id, baseline=entrants.player_for(db, id, program), listed_as=listed_as)
 
 
+def uploaded(db: Database, contest: Contest) -> dict[str, str]:
+    """The programs of those that are uploads by staff, by name."""
+    names = {
+        each.baseline: each.name
+        for each in entrants.baselines(db, contest.id)
+        if each.baseline and not each.listed_as
+    }
+    players = entrants.players(db, names.keys())
+    return {name: players[player].program for player, name in names.items()}
+
+
 def follow_config(db: Database, contest: Contest) -> None:
     """Brings the house bots among the baselines into line with the contest's key `baselines`."""
     _require_open(contest)
@@ -37,7 +48,7 @@ def follow_config(db: Database, contest: Contest) -> None:
 
 
 def _require_open(contest: Contest) -> None:
-    if contest.in_last_stage and contest.stage.is_public:
+    if contest.has_results_out:
         raise InputError("The results are out, so the baselines can no longer be changed.")
 
 

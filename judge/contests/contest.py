@@ -128,6 +128,11 @@ class Contest:
         return len(self.stages) == len(self.config.stages)
 
     @property
+    def has_results_out(self) -> bool:
+        """Whether the public has seen any of the last stage's."""
+        return self.in_last_stage and self.stage.is_public
+
+    @property
     def is_over(self) -> bool:
         return self.in_last_stage and self.stage.state == "revealed"
 
@@ -172,12 +177,16 @@ class Contest:
         """The latest window, whose deadline decides the versions that play the current stage."""
         return next(filter(None, map(self.window, reversed(range(len(self.stages))))))
 
-    @property
+    @cached_property
     def extensions(self) -> dict[int, float]:
         """The deadlines that are later than that window's, by entrant."""
         closes = self.entry_window.closes
         granted = next(each for each in reversed(self.stages) if self.window(each.number)).extensions
         return {entrant: until for entrant, until in granted.items() if closes and until > closes}
+
+    def is_extended(self, entrant: int, now: float) -> bool:
+        """Whether an entrant has an extension that is still running."""
+        return self.extensions.get(entrant, 0) > now
 
     @property
     def last_deadline(self) -> float | None:

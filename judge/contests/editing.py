@@ -65,7 +65,7 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
     old = contest.config
     if (config.slug, config.game) != (old.slug, old.game):
         raise InputError("The slug and the game cannot be changed. Create another contest instead.")
-    is_out = contest.in_last_stage and contest.stage.is_public
+    is_out = contest.has_results_out
     if len(config.stages) < len(contest.stages) or (is_out and len(config.stages) != len(old.stages)):
         raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
     if is_out and config.settings != rejudging.wanted_settings(db, contest):
@@ -81,8 +81,7 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
         )
     if contest.game.stateful and contest.game.under(config.settings).is_stateless:
         sent = {program for _, program in entrants.programs_sent(db, contest.id)}
-        uploaded = [each.baseline or 0 for each in entrants.baselines(db, contest.id) if not each.listed_as]
-        sent |= {each.program for each in entrants.players(db, uploaded).values()}
+        sent.update(baselines.uploaded(db, contest).values())
         if not all(bots.is_think_file(uploads.source(db, program)) for program in sent):
             raise InputError("Entrants have uploaded programs, so it is too late to switch stateful off.")
     for stage in contest.stages:

@@ -48,22 +48,30 @@ def join(db: Database, contest: Contest, user: User, name: str = "", invite_code
     with db.transaction():
         if entrant := entrants.of_user(db, contest.id, user.id):
             return entrant
-        is_staff = visibility.is_staff(db, contest, user)
         if reason := why_not_admitted(db, contest, user):
             raise NotAllowed(reason)
         wanted, given = (name_key(code).encode() for code in (contest.config.invite_code, invite_code[:1000]))
-        is_invited = is_staff or places.of_user(db, contest.id, user.id)
-        if wanted and not is_invited and not hmac.compare_digest(wanted, given):
+        if needs_invite_code(db, contest, user) and not hmac.compare_digest(wanted, given):
             problem = "That is not the invite code" if given else "This contest needs an invite code"
             raise NotAllowed(f"{problem}. Ask the organizer for it.")
         name = name if name.strip() else free_name(db, contest.id, user.name)
-        return add_entrant(db, contest.id, user.id, "test" if is_staff else "ranked", name)
+        kind: EntrantKind = "test" if visibility.is_staff(db, contest, user) else "ranked"
+        return add_entrant(db, contest.id, user.id, kind, name)
+
+
+def _is_expected(db: Database, contest: Contest, user: User) -> bool:
+    """Whether someone is on the contest's staff or on its class list."""
+    return visibility.is_staff(db, contest, user) or bool(places.of_user(db, contest.id, user.id))
+
+
+def needs_invite_code(db: Database, contest: Contest, user: User) -> bool:
+    return bool(contest.config.invite_code) and not _is_expected(db, contest, user)
 
 
 def why_not_admitted(db: Database, contest: Contest, user: User) -> str | None:
     """Why the contest's `access` keeps someone out, if it does."""
     access = contest.config.access
-    if access == "open" or visibility.is_staff(db, contest, user) or places.of_user(db, contest.id, user.id):
+    if access == "open" or _is_expected(db, contest, user):
         return None
     if user.is_proven:
         return None if access == "confirmed" else f"{user.email} is not on the class list. Ask the organizer."
@@ -90,8 +98,8 @@ def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: Entran
 def why_name_is_locked(db: Database, contest: Contest, entrant: Entrant) -> str | None:
     if entrant.name_is_locked:
         return "The organizer has named this bot. Ask them if you want another name."
-    is_closed = (
-        contest.phase(db.now()) in ("closed", "over") and contest.extensions.get(entrant.id, 0) <= db.now()
+    is_closed = contest.phase(db.now()) in ("closed", "over") and not contest.is_extended(
+        entrant.id, db.now()
     )
     if entrant.kind == "ranked" and (contest.stage.number or is_closed):
         return "Names locked when entries closed. Ask the organizer if you need another."
@@ -108,7 +116,7 @@ def rename(db: Database, contest: Contest, entrant: Entrant, name: str) -> None:
 
 def set_name(db: Database, entrant: Entrant, name: str, by_organizer: bool) -> str:
     name = _unused_name(db, entrant.contest_id, name, entrant)
-    entrants.rename(db, entrant.id, name, name_key(name), by_organizer)
+    entrants.change(db, entrant.id, name=name, name_key=name_key(name), name_is_locked=by_organizer)
     contests.touch(db, entrant.contest_id)
     return name
 

@@ -51,7 +51,7 @@ def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant:
 
 def end(db: Database, contest: Contest, actor: str, entrant: Entrant) -> Applied:
     """Ends an extension now. What was sent under it counts."""
-    if contest.extensions.get(entrant.id, 0) <= db.now() or contest.stage.is_drawn:
+    if not contest.is_extended(entrant.id, db.now()) or contest.stage.is_drawn:
         raise InputError("This bot has no extension that is still running.")
     lifecycle.set_extensions(db, contest, contest.extensions | {entrant.id: db.now()})
     notices.audit(db, actor, contest.slug, f"Ended the extension of {entrant.name}.")

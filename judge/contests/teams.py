@@ -15,6 +15,8 @@ from judge.store import Database, contests, entrants, members, places, uploads
 from judge.store.entrants import Entrant
 from judge.store.users import User
 
+NO_INVITATION = "This invitation is no longer valid. Ask the team for a new one."
+
 
 def size_of(db: Database, team: Entrant) -> int:
     return len(members.present(db, team.id)) + len(places.awaited_by(db, team.id))
@@ -64,9 +66,9 @@ def invite(
 
 def join(db: Database, contest: Contest, user: User, invitation: str) -> None:
     with db.transaction():
-        contest, team = reloaded(db, contest), entrants.by_invitation(db, invitation)
-        if not team or team.contest_id != contest.id:
-            raise NotAllowed("This invitation is no longer valid. Ask the team for a new one.")
+        contest, team = reloaded(db, contest), entrants.by_invitation(db, contest.id, invitation)
+        if not team:
+            raise NotAllowed(NO_INVITATION)
         if visibility.role_of(db, contest, user).is_member(team.id):
             return
         if reason := why_cannot_join(db, contest, user, team):

@@ -85,6 +85,10 @@ def daily(first: date, hour: int, zone: ZoneInfo) -> Iterator[tuple[date, float]
         first += timedelta(days=1)
 
 
+def as_iso(instant: float, zone: ZoneInfo) -> str:
+    return datetime.fromtimestamp(instant, zone).isoformat(timespec="seconds")
+
+
 def in_words(instant: float, zone: ZoneInfo, seconds: bool = False) -> str:
     local = datetime.fromtimestamp(instant, zone)
     return f"{local:%a} {local.day} {local:%b %Y, %H:%M}{f':{local:%S}' if seconds else ''} {local:%Z}"

@@ -171,7 +171,7 @@ def move_person(
 ) -> Applied:
     """Puts someone in a team or takes them out of it, even after teams have locked."""
     place, user = enrolment.find_person(db, contest, email)
-    who = place.email if place else email.strip().lower()
+    who = place.email if place else accounts.tidy_email(email)
     former = entrants.of_user(db, contest.id, user.id) if user else place and enrolment.entrant_of(db, place)
     if joins == bool(former and former.id == team.id):
         return Applied(f"Nothing has changed: {who} is {'already' if joins else 'not'} in {team.name}.")

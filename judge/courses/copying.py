@@ -9,7 +9,7 @@ from judge.contests.config import read_config, to_values
 from judge.contests.contest import Contest
 from judge.contests.uploading_games import find_game
 from judge.matches.game_record import fitted_settings
-from judge.store import Database, entrants
+from judge.store import Database
 
 
 def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, title: str = "") -> Contest:
@@ -30,9 +30,6 @@ def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, 
     values["settings"] = fitted_settings(find_game(db, config.game), config.settings)
     with db.transaction():
         made = creating.create(db, read_config(values, find_game=partial(find_game, db)), actor)
-        for each in entrants.baselines(db, contest.id):
-            if each.baseline and not each.listed_as:
-                baselines.put(
-                    db, made, each.name, entrants.players(db, [each.baseline])[each.baseline].program
-                )
+        for name, program in baselines.uploaded(db, contest).items():
+            baselines.put(db, made, name, program)
     return made

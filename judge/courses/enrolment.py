@@ -60,7 +60,7 @@ def seat(db: Database, contest: Contest, place: Place, team: Entrant | None) -> 
 
 def find_person(db: Database, contest: Contest, email: str) -> tuple[Place | None, User | None]:
     """The place and the account that an address stands for in a contest. One of the two is there."""
-    place = places.by_email(db, contest.id, email.strip().lower()) if email.isprintable() else None
+    place = places.by_email(db, contest.id, accounts.tidy_email(email)) if email.isprintable() else None
     user = users.by_id(db, place.user_id) if place and place.user_id else accounts.find(db, email)
     if not (place or user):
         raise InputError(f"{email!r:.100} is neither on the class list nor an account's address.")

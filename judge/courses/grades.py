@@ -1,11 +1,10 @@
 """The grade file: a row for everyone who is listed or has entered."""
 
-from datetime import datetime
+from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec import Struct, to_builtins
 
-from judge.contests import reports, visibility
+from judge.contests import reports, times, visibility
 from judge.contests.contest import Contest
 from judge.contests.fields import present_roster
 from judge.contests.roster import Entry
@@ -60,12 +59,7 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
     lines = {line.entrant: (rank, board, line) for rank, board, line in reports.overall_ranks(db, contest)}
     present = {each.user_id: each for each in members.of_contest(db, contest.id) if each.left_at is None}
 
-    def local(instant: float | None) -> str | None:
-        return (
-            datetime.fromtimestamp(instant, contest.config.zone).isoformat(timespec="seconds")
-            if instant
-            else None
-        )
+    zone = contest.config.zone
 
     def grade(email: str, name: str, id: str, team: str, entrant: Entrant | None, **flags: bool) -> Grade:
         entrant = entrant if entrant and entrant.kind == "ranked" else None
@@ -83,12 +77,12 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
             or team
             or (entrant.name if entrant and contest.config.team_size > 1 else None),
             rank=rank,
-            submitted_at=local(counted.received_at) if counted else None,
+            submitted_at=times.as_iso(counted.received_at, zone) if counted else None,
             baselines={baseline: own.get(key, BaselineRecord()) for baseline, own in records.items()},
             bot=entrant.name if entrant else None,
             state=entry.state if key in roster or uploads.of_entrant(db, key) else "nothing sent",
             points=line.figures[columns[0].key] if line and columns else None,
-            extended_to=local(contest.extensions.get(key)),
+            extended_to=times.as_iso(contest.extensions[key], zone) if key in contest.extensions else None,
             final=contest.in_last_stage and contest.stage.is_decided,
             **flags,
         )
@@ -120,21 +114,18 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
     return rows
 
 
+def _with_records_spread(values: dict[str, Any]) -> dict[str, Any]:
+    """A row's cells by heading, with three for each baseline in the place of `baselines`."""
+    cells = {}
+    for key, value in values.items():
+        if key != "baselines":
+            cells[key] = value
+            continue
+        cells |= {f"{name} {kind}": count for name, record in value.items() for kind, count in record.items()}
+    return cells
+
+
 def as_csv(rows: list[Grade]) -> str:
-    plain = [key for key in Grade.__struct_fields__ if key != "baselines"]
-    names = list(rows[0].baselines) if rows else []
-    headings = [
-        *plain[:6],
-        *(f"{name} {key}" for name in names for key in BaselineRecord.__struct_fields__),
-        *plain[6:],
-    ]
-
-    def cells(row: Grade) -> list[object]:
-        own = [getattr(row, key) for key in plain]
-        return [
-            *own[:6],
-            *(count for name in names for count in asdict(row.baselines[name]).values()),
-            *own[6:],
-        ]
-
-    return to_csv(headings, map(cells, rows))
+    table = [_with_records_spread(to_builtins(each)) for each in rows]
+    headings = list(table[0]) if table else [key for key in Grade.__struct_fields__ if key != "baselines"]
+    return to_csv(headings, (list(each.values()) for each in table))

@@ -28,7 +28,7 @@ def account_for(db: Database, identity: Identity, signed_in: User | None, may_si
         if not (user := credentials.holder(db, "sign-on", identity.key)):
             user = _first_time(db, identity, signed_in, may_sign_up)
             credentials.add(db, user.id, "sign-on", identity.key, identity.issuer)
-        if identity.is_verified and identity.email.strip().lower() == user.email:
+        if identity.is_verified and accounts.tidy_email(identity.email) == user.email:
             return enrolment.prove(db, user)
         return user
 

@@ -3,10 +3,9 @@
 import re
 import shutil
 import zipfile
-from datetime import datetime
-from pathlib import PurePosixPath
 from typing import IO
 
+from judge.contests import times
 from judge.contests.contest import Contest
 from judge.contests.fields import present_roster
 from judge.store import Database, entrants, members, uploads, users
@@ -32,16 +31,10 @@ def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version
             chosen = [each for each in versions if each[1].id == counted] or versions[-1:]
             people = " ".join(each.email for each in members.present(db, entrant.id))
             for number, each in versions if every_version else chosen:
-                path = str(
-                    PurePosixPath(
-                        f"{entrant.id}-{_plain(entrant.name)}", f"version-{number}", _plain(each.file_name)
-                    )
-                )
+                path = f"{entrant.id}-{_plain(entrant.name)}/version-{number}/{_plain(each.file_name)}"
                 with uploads.open_blob(db, each.original) as data, packed.open(path, "w") as member:
                     shutil.copyfileobj(data, member)
-                at = datetime.fromtimestamp(each.received_at, contest.config.zone).isoformat(
-                    timespec="seconds"
-                )
+                at = times.as_iso(each.received_at, contest.config.zone)
                 sender = users.by_id(db, each.sent_by or 0)
                 index.append(
                     (

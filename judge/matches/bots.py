@@ -129,6 +129,10 @@ def house_bot(game: Game[Any], name: str) -> Source:
     return submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
 
 
+def name_of_path(path: Path) -> str:
+    return path.resolve().name if path.is_dir() else path.stem
+
+
 def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:
     """The name and source of a file, a folder, a zip, `house:NAME` or `cmd:COMMAND`."""
     kind, colon, rest = argument.partition(":")
@@ -143,7 +147,7 @@ def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:
             return rest, submissions.read_command(rest)
         path = Path(argument)
         source = submissions.read_path(path, languages_of(game), think=game.is_stateless)
-        return (path.resolve().name if path.is_dir() else path.stem), source
+        return name_of_path(path), source
     except Refusal as refusal:
         is_a_program = game.is_stateless and "cannot be used here" in str(refusal)
         advice = " For programs in other languages, add --set stateful=true." * is_a_program

@@ -19,8 +19,12 @@ MAX_TOKENS, MAX_SESSIONS = 20, 100
 _EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@(localhost|([\w-]+\.)+[\w-]{2,})')
 
 
+def tidy_email(email: str) -> str:
+    return email.strip().lower()
+
+
 def read_email(typed: str) -> str:
-    email = typed.strip().lower()
+    email = tidy_email(typed)
     if len(email) > MAX_EMAIL or not _EMAIL.fullmatch(email) or not email.isprintable():
         raise InputError(f"{email!r:.100} is not an e-mail address such as name@example.org.")
     return email
@@ -43,7 +47,7 @@ def _require_unused(db: Database, email: str) -> None:
 
 
 def find(db: Database, email: str) -> User | None:
-    return users.by_email(db, email.strip().lower()) if email.isprintable() else None
+    return users.by_email(db, tidy_email(email)) if email.isprintable() else None
 
 
 def named(db: Database, email: str) -> User:
@@ -60,7 +64,7 @@ def reloaded(db: Database, user: User) -> User:
 
 def require_seniority(actor: User, user: User) -> None:
     """Nobody may change the account of an organizer who is nearer to the server's owner than they are."""
-    if user.is_organizer and user.promotions < actor.promotions:
+    if user.is_senior_to(actor):
         raise NotAllowed(f"{user.email} is a more senior organizer, so you cannot change their account.")
 
 

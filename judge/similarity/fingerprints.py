@@ -77,24 +77,26 @@ def _treatment(kind: Any) -> str:
         return "dropped"
     if kind in Name:
         return "name"
-    return (
-        "signs"
-        if kind in Punctuation or (kind in Operator and kind not in Operator.Word)
-        else "text"
-        if kind in String
-        else "kept"
-    )
+    if kind in Punctuation or (kind in Operator and kind not in Operator.Word):
+        return "signs"
+    return "text" if kind in String else "kept"
+
+
+def _words(treatment: str, token: str) -> Iterable[str]:
+    if treatment == "dropped":
+        return ()
+    if treatment == "name":
+        return ("name",)
+    if treatment == "signs":  # a lexer joins those that stand together, which is layout
+        return (sign for sign in token if sign not in "; ")
+    return filter(None, (token.strip("\"'`") if treatment == "text" else token,))
 
 
 def _tokens(lexer: Lexer, text: str) -> Iterator[tuple[str, int]]:
     line = 1
     for _, kind, value in lexer.get_tokens_unprocessed(f"{text}\n"):
-        if (word := value.strip()) and (treatment := _treatment(kind)) != "dropped":
-            if treatment == "signs":  # a lexer joins those that stand together, which is layout
-                yield from ((sign, line) for sign in word if sign not in "; ")
-            elif (
-                word := "name" if treatment == "name" else word.strip("\"'`") if treatment == "text" else word
-            ):
+        if token := value.strip():
+            for word in _words(_treatment(kind), token):
                 yield word, line
         line += value.count("\n")
 

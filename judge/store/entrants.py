@@ -52,8 +52,9 @@ def of_user(db: Database, contest_id: int, user_id: int) -> Entrant | None:
     return db.one(Entrant, sql, contest_id, user_id)
 
 
-def by_invitation(db: Database, invitation: str) -> Entrant | None:
-    return db.one(Entrant, "SELECT * FROM entrants WHERE invitation = ?", invitation)
+def by_invitation(db: Database, contest_id: int, invitation: str) -> Entrant | None:
+    sql = "SELECT * FROM entrants WHERE contest_id = ? AND invitation = ?"
+    return db.one(Entrant, sql, contest_id, invitation)
 
 
 def by_name_key(db: Database, contest_id: int, name_key: str) -> Entrant | None:
@@ -97,10 +98,6 @@ def baselines(db: Database, contest_id: int) -> list[Entrant]:
     """Those that play at present."""
     sql = "SELECT * FROM entrants WHERE contest_id = ? AND baseline NOT NULL ORDER BY id"
     return db.all(Entrant, sql, contest_id)
-
-
-def rename(db: Database, id: int, name: str, name_key: str, locked: bool) -> None:
-    db.update("entrants", id, name=name, name_key=name_key, name_is_locked=locked)
 
 
 def player_for(db: Database, entrant_id: int, program: str) -> int:

@@ -17,9 +17,8 @@ class Place(Struct, frozen=True):
     link: str | None  # the secret of its one-time link, until then too
 
 
-def add(db: Database, **values: object) -> Place:
-    (added,) = db.all(Place, "SELECT * FROM places WHERE id = ?", db.insert("places", **values))
-    return added
+def add(db: Database, **values: object) -> None:
+    db.insert("places", **values)
 
 
 def change(db: Database, id: int, **values: object) -> None:
@@ -35,8 +34,8 @@ def of_contest(db: Database, contest_id: int) -> list[Place]:
 
 
 def listing(db: Database, contest_id: int) -> Listing[Place]:
-    sql, text = "SELECT * FROM places WHERE contest_id = ? ORDER BY id", "name, email, student_id, team"
-    return Listing(db, Place, sql, text.replace(",", " || ' ' ||"), contest_id)
+    sql = "SELECT * FROM places WHERE contest_id = ? ORDER BY id"
+    return Listing(db, Place, sql, "name || ' ' || email || ' ' || student_id || ' ' || team", contest_id)
 
 
 def of_user(db: Database, contest_id: int, user_id: int) -> Place | None:

@@ -18,6 +18,9 @@ class User(Struct, frozen=True):
     session_stamp: str  # a new one voids the account's reset links
     created_at: float
 
+    def is_senior_to(self, organizer: "User") -> bool:
+        return self.is_organizer and self.promotions < organizer.promotions
+
 
 def by_id(db: Database, id: int) -> User | None:
     return db.one(User, "SELECT * FROM users WHERE id = ?", id)

@@ -91,7 +91,7 @@ def change_role(id: int, change: str) -> ResponseReturnValue:
 @routes.post(f"{_ACCOUNT}/erase")
 def erase(id: int) -> ResponseReturnValue:
     user = _other_user(id)
-    if request.form.get("email", "").strip().lower() != user.email:
+    if accounts.tidy_email(request.form.get("email", "")) != user.email:
         raise InputError("To erase this account, type its address.")
     erasing.erase(db(), organizer().email, user)
     flash("The account is erased. Backups and archives that were made before still have it.", "good")

@@ -3,7 +3,7 @@
 from functools import partial
 
 import msgspec
-from flask import abort, flash, jsonify, redirect, render_template, request, url_for
+from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from judge.contests import baselines, staff
@@ -17,7 +17,7 @@ from judge.store.places import Place
 from judge.text.validation import decode_text
 from judge.text.words import plural
 from web.desk import desk_routes
-from web.desk.exports import csv_response
+from web.desk.exports import csv_response, json_response
 from web.desk.previews import make_change
 from web.rendering.formatting import Page
 from web.site.context import ID, contest_at, db, entrant_in, organizer, site
@@ -113,9 +113,7 @@ def remove_baseline(slug: str, id: int) -> ResponseReturnValue:
 def grade_file(slug: str, suffix: str) -> ResponseReturnValue:
     rows, name = grades.grades(db(), contest_at(slug)), f"{slug}-grades.{suffix}"
     if suffix == "json":
-        return jsonify(grades=msgspec.to_builtins(rows)), {
-            "Content-Disposition": f"attachment; filename={name}"
-        }
+        return json_response({"grades": msgspec.to_builtins(rows)}, name)
     return csv_response(grades.as_csv(rows), name)
 
 

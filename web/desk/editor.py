@@ -26,7 +26,7 @@ from judge.text.validation import decode_text, describe_fields, game_settings
 from web.desk import desk_routes
 from web.desk.contest_form import from_fields, rebased, to_fields, with_base, with_labels
 from web.desk.previews import make_change
-from web.site.context import contest_at, db, organizer
+from web.site.context import contest_at, db, form_number, organizer
 
 routes = desk_routes("editor")
 
@@ -107,7 +107,7 @@ def edit(slug: str) -> ResponseReturnValue:
     try:
         return make_change(contest, _save_form, url_for("desk.contest_desk", slug=slug), has_form=True)
     except _StaleForm as stale:
-        since = notices.audit_since(db(), slug, min(max(form.get("loaded", 0, int), 0), 2**62))
+        since = notices.audit_since(db(), slug, form_number("loaded"))
         return _form_page(
             contest.coming_game, stale.fields, since=since, revision=changes.revision_of(db(), contest)
         )[0], 409

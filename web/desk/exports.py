@@ -20,6 +20,10 @@ from web.site.context import contest_at, db, organizer
 routes = desk_routes("exports")
 
 
+def json_response(value: object, file_name: str) -> ResponseReturnValue:
+    return jsonify(value), {"Content-Disposition": f"attachment; filename={file_name}"}
+
+
 def csv_response(text: str, file_name: str) -> Response:
     headers = {"Content-Disposition": f"attachment; filename={file_name}"}
     # The byte-order mark is what tells Excel that this is UTF-8.
@@ -36,7 +40,7 @@ def table(slug: str, what: str, suffix: str) -> ResponseReturnValue:
         notices.audit(db(), organizer().email, slug, f"Exported {plural(len(rows), 'contact')}.")
     name = f"{slug}-{what}.{suffix}"
     if suffix == "json":
-        return jsonify({what: rows}), {"Content-Disposition": f"attachment; filename={name}"}
+        return json_response({what: rows}, name)
     keys = list(dict.fromkeys(["rank", "name", *(key for row in rows for key in row)]))
     return csv_response(to_csv(keys, [list(map(row.get, keys)) for row in rows]), name)
 

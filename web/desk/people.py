@@ -14,7 +14,7 @@ from judge.store.entrants import Entrant, listing
 from web.desk import desk_routes
 from web.desk.previews import make_change
 from web.rendering.formatting import Page
-from web.site.context import ID, contest_at, db, entrant_in
+from web.site.context import ID, contest_at, db, entrant_in, form_number
 from web.views.uploading import versions_of
 
 routes = desk_routes("people", for_assistants=("entrants", "entrant", "extend", "end_extension"))
@@ -78,7 +78,7 @@ def extend(slug: str) -> ResponseReturnValue:
 
     def change(db: Database, contest: Contest, actor: str) -> Applied:
         team = (
-            entrant_in(contest, min(max(form.get("entrant", 0, int), 0), 2**62))
+            entrant_in(contest, form_number("entrant"))
             if "entrant" in form
             else enrolment.entrant_for(db, contest, form.get("email", ""))
         )

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from judge.contests import changes
 from judge.contests.changes import Approval, Change, NeedsApproval
 from judge.contests.contest import Contest
-from web.site.context import db, signed_in
+from web.site.context import db, form_number, signed_in
 
 _OWN_FIELDS = ("csrf_token", "revision", "approved")
 
@@ -23,7 +23,7 @@ def make_change(
     """
     form, approval = request.form, None
     if "revision" in form:
-        approval = Approval(min(max(form.get("revision", 0, int), 0), 2**62), form.get("approved", ""))
+        approval = Approval(form_number("revision"), form.get("approved", ""))
     try:
         flash(changes.make(db(), contest, signed_in().email, change, approval), "good")
     except NeedsApproval as preview:

@@ -19,7 +19,7 @@ routes = Blueprint("accounts", __name__)
 
 
 def _typed_email() -> str:
-    return request.form.get("email", "").strip().lower()[: accounts.MAX_EMAIL]
+    return accounts.tidy_email(request.form.get("email", ""))[: accounts.MAX_EMAIL]
 
 
 def _failed(response: Response) -> bool:

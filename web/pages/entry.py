@@ -13,12 +13,12 @@ from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches.answers import ANSWERS
 from judge.matches.starters import starters_of
-from judge.store import comparisons, members, places, uploads
+from judge.store import comparisons, members, uploads
 from judge.store.uploads import Submission
 from web.pages.workbench import describe
 from web.rendering.formatting import Page
 from web.rendering.replay_downloads import download_response
-from web.site.context import ID, contest_at, db, entered_in, own_entrant, role_in, signed_in
+from web.site.context import ID, contest_at, db, entered_in, role_in, signed_in
 from web.views.published import Published
 from web.views.uploading import (
     original_response,
@@ -39,7 +39,7 @@ _SHOWN_BYTES = 200_000
 
 
 def _form_page(contest: Contest, error: InputError | None = None) -> str:
-    entrant, allowed, now = own_entrant(contest), languages.allowed(db(), contest), db().now()
+    (is_staff, entrant), allowed, now = role_in(contest), languages.allowed(db(), contest), db().now()
     starters = starters_of(contest.game, allowed)
     versions = versions_of(entrant) if entrant else []
     language = next(iter(starters or allowed), "")
@@ -52,7 +52,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         language, text = source.language, source.entry_text() if is_editable else ""
     board = (published := Published(contest)).chosen(None)
     barred = entries.why_not_admitted(db(), contest, signed_in())
-    is_staff, titles = role_in(contest).is_staff, version_titles(entrant) if entrant else {}
+    titles = version_titles(entrant) if entrant else {}
     return render_template(
         "contest/submit.html",
         entrant=entrant,
@@ -63,8 +63,7 @@ def _form_page(contest: Contest, error: InputError | None = None) -> str:
         why_closed=None if is_staff else barred or entries.why_closed(db(), contest, entrant, now),
         may_practise=is_staff or (not barred and entries.may_practise(db(), contest, entrant, now)),
         people=members.present(db(), entrant.id) if entrant else [],
-        needs_code=contest.config.invite_code
-        and not (is_staff or places.of_user(db(), contest.id, signed_in().id)),
+        needs_code=entries.needs_invite_code(db(), contest, signed_in()),
         left_today=entrant and entries.left_today(db(), contest, entrant, now),
         languages=allowed,
         starters=starters,
@@ -132,19 +131,19 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
 @routes.get(f"/submissions/<{ID}:id>")
 def version(id: int) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
-    views = matches_of_version(contest, submission)
+    views, role = matches_of_version(contest, submission), role_in(contest)
     return render_template(
         "contest/version.html",
         entrant=entrant,
         submission=submission,
         number=next(number for number, each in versions_of(entrant) if each.id == id),
         entry=entries.entry_of(db(), contest, entrant),
-        is_own=role_in(contest).is_member(entrant.id),
+        is_own=role.is_member(entrant.id),
         is_open=not entries.why_closed(db(), contest, entrant, db().now()),
         place=place_in_queue(submission),
         place_in_line=place_in_line(db(), contest, entrant),
         trial=uploads.trial(db(), id),
-        viewpoint=viewpoint(contest, role_in(contest), contest.seats, [0]),
+        viewpoint=viewpoint(contest, role, contest.seats, [0]),
         files=_source_files(submission),
         page=Page(views, lambda each: each.against),
         outcomes=Counter(each.outcome for each in views if each.outcome),

@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import teams
+from judge.contests import entries, teams
 from judge.store import entrants, members, places, uploads
 from web.site.context import ID, contest_at, db, own_entrant, signed_in
 from web.site.security import by_account, limiter
@@ -23,7 +23,7 @@ def page(slug: str) -> ResponseReturnValue:
         people=members.present(db(), team.id) if team else [],
         awaited=places.awaited_by(db(), team.id) if team else [],
         why_locked=teams.why_locked(db(), contest, user),
-        is_listed=bool(places.of_user(db(), contest.id, user.id)),
+        needs_code=entries.needs_invite_code(db(), contest, user),
         earlier=[
             each
             for each in uploads.sent_by(db(), contest.id, user.id)
@@ -60,9 +60,9 @@ def leave(slug: str, id: int) -> ResponseReturnValue:
 @_limit
 def invitation(slug: str, token: str) -> ResponseReturnValue:
     user, contest = signed_in(), contest_at(slug)
-    team, own = entrants.by_invitation(db(), token), own_entrant(contest)
-    if not team or team.contest_id != contest.id:
-        abort(404, "This invitation is no longer valid. Ask the team for a new one.")
+    team, own = entrants.by_invitation(db(), contest.id, token), own_entrant(contest)
+    if not team:
+        abort(404, teams.NO_INVITATION)
     if request.method == "POST":
         teams.join(db(), contest, user, token)
         flash(f"You are in the team {team.name}.", "good")

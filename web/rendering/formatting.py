@@ -1,7 +1,7 @@
 """What templates use to show times, numbers, rule pages and long lists."""
 
 from collections.abc import Callable, Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 from string import Template
 from typing import Any, Generic, TypeVar
 from urllib.parse import urlencode
@@ -55,7 +55,7 @@ class Page(Generic[ItemT]):
 def when(instant: float, seconds: bool = False, both_zones: bool = False) -> Markup:
     """An instant in the contest's zone. With `both_zones`, the browser adds the visitor's own time."""
     zone = g.contest.config.zone if "contest" in g else ZoneInfo("UTC")
-    exact = datetime.fromtimestamp(instant, UTC).astimezone(zone).isoformat(timespec="seconds")
+    exact = times.as_iso(instant, zone)
     tag = Markup(
         '<time datetime="{}" data-local>{}</time>' if both_zones else '<time datetime="{}">{}</time>'
     )
