@@ -108,7 +108,7 @@ class Row(Struct, frozen=True):
 class BaselineRow(Struct, frozen=True):
     player: int
     below: int  # how many rows stand above its line
-    figures: dict[str, float]  # those of the format's columns that it has
+    figures: dict[str, int | float]  # those of the format's columns that it has
     pending: int
     records: dict[int, tuple[int, int, int]]  # each player's wins, draws and losses against it
 

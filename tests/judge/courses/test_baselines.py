@@ -55,6 +55,7 @@ def test_baselines_meet_everyone_and_change_nothing(quick, tmp_path, kind):
         (0, 0, games),
         (games, 0, 0),
     ]
+    assert type(line["invalid" if kind == "marathon" else "wins"]) is int
     page = quick.stranger.text("/contests/cup/leaderboard")
     assert page.index("1 top") < page.index("mid Baseline") < page.index("2 mid")
     assert f"mid : {games} won" in quick.stranger.text(
