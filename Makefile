@@ -42,10 +42,10 @@ constraints: .venv/installed-for-tests
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: pyproject.toml hatch_build.py constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[openspiel]'
 	touch $@
 
-.venv/installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-for-tests: pyproject.toml hatch_build.py constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[openspiel,test]'
 	touch $@ .venv/installed

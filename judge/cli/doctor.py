@@ -5,7 +5,13 @@ import msgspec
 
 from judge.cli.options import json_option, libraries_option, local_setup, require_linux
 from judge.cli.output import print_json, print_table, printable
+from judge.plugins.packages import editor_version
 from judge.work.doctor import BLIND_TO_WAITING, examine
+
+_NO_EDITOR = (
+    "The code editor could not be fetched when judge was installed, so entrants get a plain field. Install"
+    " judge again where npm's registry, or a mirror named in NPM_CONFIG_REGISTRY, can be reached."
+)
 
 
 @click.command()
@@ -28,6 +34,7 @@ def doctor(libraries: str | None, as_json: bool) -> None:
                 "ok": checkup.ok,
                 "sees_waiting": checkup.sees_waiting,
                 "landlock": checkup.landlock,
+                "editor": editor_version(),
                 "protections": {each.name: each.ok for each in checkup.protections},
                 "languages": {each.name: each.version for each in checkup.languages if each.ok},
                 "details": {
@@ -51,6 +58,7 @@ def doctor(libraries: str | None, as_json: bool) -> None:
         advice = [each.detail for each in checkup.protections if not each.ok]
         advice += [f"{each.title}: {each.detail}" for each in checkup.languages if not each.ok and checkup.ok]
         advice += [f"This kernel {BLIND_TO_WAITING}"] * (checkup.ok and not checkup.sees_waiting)
+        advice += [_NO_EDITOR] * (not editor_version())
         for line in dict.fromkeys(advice):
             click.echo(printable(f"\n{line}"))
         verdict = (
