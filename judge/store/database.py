@@ -112,6 +112,11 @@ class Database:
         connection: sqlite3.Connection = self._threads.connection
         return connection
 
+    @property
+    def commits(self) -> int:
+        """How many of this thread's transactions have changed something."""
+        return int(getattr(self._threads, "commits", 0))
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Takes the write lock at once, so that what is read inside stays true. It may be nested."""
@@ -125,7 +130,8 @@ class Database:
                 connection.execute("BEGIN IMMEDIATE")
                 yield
                 connection.commit()
-                self.write_error = self.write_error if connection.total_changes == changes else ""
+                if connection.total_changes != changes:
+                    self.write_error, self._threads.commits = "", self.commits + 1
             except sqlite3.OperationalError as error:
                 self.write_error = str(error)
                 raise StoreError(f"The database could not be written: {error}.") from error

@@ -10,7 +10,7 @@ from judge.contests.changes import Approval, Change, NeedsApproval
 from judge.contests.contest import Contest
 from web.site.context import db, form_number, signed_in
 
-_OWN_FIELDS = ("csrf_token", "revision", "approved")
+_OWN_FIELDS = ("csrf_token", "form_key", "revision", "approved")
 
 
 def make_change(

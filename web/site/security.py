@@ -17,6 +17,7 @@ from judge.people import accounts
 from judge.store import credentials, facts
 from judge.store.users import User
 from web.site.context import Website, db, visitor
+from web.site.repeats import Repeats
 
 FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")
@@ -121,6 +122,7 @@ def protect(app: Flask, site: Website) -> None:
         WTF_CSRF_TIME_LIMIT=None,  # a bot may sit in the form for hours
     )
     app.before_request(_limit_body)  # ahead of the check for forgery, which reads the form
+    Repeats(app)  # also ahead of it, since the first may have begun a new session
     app.after_request(_add_headers)
     logins = LoginManager(app)
     logins.session_protection = None  # it goes by address, and phones change theirs

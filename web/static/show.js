@@ -78,6 +78,7 @@ async function tellServer(name, value) {
   if (name) {
     Object.assign(options, { method: "POST", body: new FormData(remote) });
     options.body.set(name, value);
+    options.body.delete("form_key"); // this form is sent many times, and its position keeps a move from counting twice
   }
   const answer = await fetch(location.pathname, options)
     .then((response) => response.json())
