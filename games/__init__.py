@@ -5,7 +5,7 @@ The names here are judge's whole public Python surface. Every other module, in a
 
 from games.game import Game, Style
 from games.question import Question
-from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
+from games.referee import Ask, Call, Choice, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
 from games.registry import UnknownGame, game_names, load_game
 from games.settings import FROM_JSON_FILE, Memory, Seconds, Settings, about
 
@@ -13,6 +13,7 @@ __all__ = [
     "FROM_JSON_FILE",
     "Ask",
     "Call",
+    "Choice",
     "Fault",
     "Game",
     "InvalidMove",

@@ -33,6 +33,7 @@ class Game(Generic[SettingsT]):
     # For the style "function": the default of the setting `stateful`, and what its starters are made from.
     stateful: bool = False
     question: Question | None = None
+    lists_choices: bool = False  # all that its referee asks has `choices`
     python_packages: Sequence[str] = ()  # installed ones, which its Python programs may import
     # Until a contest is over, entrants then see only the `views` of its frames, and no seed is used twice.
     has_hidden_information: bool = False
@@ -83,6 +84,12 @@ class Game(Generic[SettingsT]):
     def is_stateless(self) -> bool:
         """Whether a bot is a `think` file that is run anew for every call. Otherwise it is a program."""
         return self.style == "function" and not self.stateful
+
+    @property
+    def seats_people(self) -> bool:
+        """Whether a person can be offered its legal moves."""
+        choices = self.question.choices if self.question else ()
+        return self.lists_choices or isinstance(choices, str) or len(choices) > 1
 
     @property
     def address(self) -> str:

@@ -33,6 +33,15 @@ class Fault(Struct, frozen=True):
     verdict: str
 
 
+class Choice(Struct, frozen=True):
+    """A legal answer, as it is offered to a person who takes a seat."""
+
+    move: Move
+    label: str = ""  # for its button. Left out, the move itself
+    cells: tuple[str, ...] = ()  # to click in turn instead, by their `data-cell` in the viewer
+    is_automatic: bool = False  # an acknowledgement, which is given without asking
+
+
 class Call(Struct):
     """Asks a function-style bot for `think(*args, *histories)`, within `limit_s` of CPU time.
 
@@ -45,6 +54,7 @@ class Call(Struct):
     check: Callable[[Move], None]
     args: tuple[Any, ...]
     histories: tuple[list[Any], ...] = ()
+    choices: Callable[[], Sequence[Choice]] | None = None  # left out, those of the game's `question`
 
 
 class Reply(Struct):
@@ -77,6 +87,10 @@ class Prompt(Struct, kw_only=True):
     frame: Callable[[bytes, bool], int | None] = one_line
     max_bytes: int = 65_536
     whole_run: bool = False  # the only prompt: stdin is closed after it, and start-up counts against it
+    choices: Callable[[], Sequence[Choice]] | None = None
+    # Against a person, a program is started anew for each of its turns. Given its answer to this prompt, this
+    # is what brings it up to date, or None if it needs nothing. Left out, it is asked the same again.
+    recall: "Callable[[Move], Prompt | None] | None" = None
 
 
 Ask: TypeAlias = Call | Prompt

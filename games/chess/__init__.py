@@ -17,6 +17,7 @@ GAME = Game(
     seats=range(2, 3),
     settings=ChessSettings,
     referee=referee,
+    lists_choices=True,
     stages=({"format": "league", "legs": 4, "advance": 8}, {"format": "knockout", "best_of": [2, 4]}),
     seat_seconds=lambda settings: (settings.most_s / 2, settings.most_s),
     demo={

@@ -5,7 +5,20 @@ from typing import Annotated, Any, TypeAlias
 
 from msgspec import Meta
 
-from games import Ask, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Seconds, Settings, Table, about
+from games import (
+    Ask,
+    Choice,
+    Fault,
+    InvalidMove,
+    Move,
+    Outcome,
+    Prompt,
+    Referee,
+    Seconds,
+    Settings,
+    Table,
+    about,
+)
 from games.chess import uci
 from games.chess.openings import opening_for
 from games.chess.rules import ChessPosition
@@ -74,6 +87,7 @@ class _Game:
                 frame=uci.end_of_greeting,
                 parse=uci.read_greeting,
                 check=uci.check_greeting,
+                choices=lambda: [Choice([], is_automatic=True)],
             )
         ]
         if isinstance(answer, Fault):
@@ -89,7 +103,15 @@ class _Game:
         limit = f"nodes {nodes}" if nodes else uci.clock_limit(self._clocks_s, settings.increment_s)
         text = uci.search_request(self.position, self._aids[seat], limit) if self.table.live else b""
         (answer,) = yield [
-            self._prompt(seat, text=text, frame=uci.end_of_search, parse=uci.read_search, check=self._check)
+            self._prompt(
+                seat,
+                text=text,
+                frame=uci.end_of_search,
+                parse=uci.read_search,
+                check=self._check,
+                choices=self._choices,
+                recall=lambda move: None,
+            )
         ]
         if isinstance(answer, Fault):
             self._forfeit(seat, answer.verdict)
@@ -97,6 +119,10 @@ class _Game:
             self._granted_s[seat] += settings.increment_s
             self._read_clock(seat)
             self.play(answer)
+
+    def _choices(self) -> list[Choice]:
+        moves = self.position.legal_moves()
+        return [Choice(move, self.position.san(move), (move[:2], move[2:4])) for move in moves]
 
     def _check(self, move: Move) -> None:
         if not self.position.allows(move):

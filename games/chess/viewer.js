@@ -47,7 +47,7 @@ function drawPiece(letter) {
 export function mount(root, { frames, names }, { element }) {
   const squares = Array.from({ length: 64 }, (_, square) => {
     const node = element("div", (square + (square >> 3)) % 2 ? "dark" : "");
-    node.title = nameOf(square);
+    node.dataset.cell = node.title = nameOf(square);
     if (square >= 56) node.dataset.file = node.title[0];
     if (square % 8 === 0) node.dataset.rank = node.title[1];
     return node;

@@ -61,6 +61,7 @@ export function mount(root, replay, { element }) {
 
   return {
     marks: states.flatMap((state, index) => (state.kind === "start" ? [{ index, label: state.extra ? "Extra round" : `Round ${state.round}` }] : [])),
+    where: (index) => `Round ${states[index].round}, turn ${states[index].turn + (states[index].kind === "fault")}`,
     durationMs: (index) => (states[index].kind === "turn" ? frameMs : 3 * frameMs),
     show(index, tweenMs) {
       const state = states[index];

@@ -15,6 +15,7 @@ GAME = Game(
     seats=range(4, 5),
     settings=MonopolySettings,
     referee=referee,
+    lists_choices=True,
     question=Question(
         arguments={
             "question": '"buy", "upgrade" or "sell"',

@@ -1,11 +1,25 @@
 """Plays a match: each deal of dice four times, with the bots moving one seat on each time."""
 
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta
 
-from games import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Seconds, Settings, Table, about
+from games import (
+    Ask,
+    Call,
+    Choice,
+    Fault,
+    InvalidMove,
+    Move,
+    Outcome,
+    Referee,
+    Seconds,
+    Settings,
+    Table,
+    about,
+)
 from games.monopoly import board as boards
 from games.monopoly.board import (
     CENTS,
@@ -124,7 +138,8 @@ def _play_game(
         if decision.seat not in failed:
             state = _state(game, decision) if table.live else None
             args, check = (decision.question, decision.land, state), _checker(game, decision)
-            (said,) = yield [Call(bots[decision.seat], table.settings.think_s, check, args)]
+            choices = partial(_choices, game, decision)
+            (said,) = yield [Call(bots[decision.seat], table.settings.think_s, check, args, (), choices)]
             if isinstance(said, Fault):
                 failed.add(decision.seat)
             else:
@@ -161,6 +176,17 @@ def _state(game: GameState, decision: Decision) -> dict[str, Any]:
         "toll": game.board.rates.toll,
         "upgrade": game.board.rates.upgrade,
     }
+
+
+def _choices(game: GameState, decision: Decision) -> list[Choice]:
+    names, (amount,) = [land.name for land in game.board.lands], _money([decision.amount])
+    if decision.question == "sell":
+        return [
+            Choice(land, f"Sell {names[land]}, towards a toll of {amount:g}", (str(land),))
+            for land in game.lands_of(decision.seat)
+        ]
+    offer = f"{decision.question.capitalize()} {names[decision.land]} for {amount:g}"
+    return [Choice(True, offer, (str(decision.land),)), Choice(False, f"Do not {decision.question}")]
 
 
 def _checker(game: GameState, decision: Decision) -> Callable[[Move], None]:

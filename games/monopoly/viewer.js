@@ -31,6 +31,7 @@ export function mount(root, replay, { element }) {
   const paint = (node, bot) => (node.style.setProperty("--own", bot === undefined ? "" : `var(--seat-${bot + 1})`), node);
   const lands = RING.map(([row, column], land) => {
     const node = element("div", "estates-land", element("bdi", "", settings.names[land]), element("div", "estates-facts", element("span", "", settings.prices[land]), element("span")), element("div", "estates-tokens"));
+    node.dataset.cell = land;
     node.style.setProperty("--wide", `${row} / ${column}`);
     node.style.setProperty("--upright", `${column} / ${5 - row}`); // a quarter turn, for phones
     return node;
@@ -41,6 +42,7 @@ export function mount(root, replay, { element }) {
 
   return {
     marks: states.flatMap((state, index) => (state.round ? [] : [{ index, label: `Game ${state.game}` }])),
+    where: (index) => `Game ${states[index].game}, round ${states[index].round}`,
     durationMs: (index) => (["passes", "pays"].includes(states[index].event) ? 1 : states[index].event ? 4 : 10) * frameMs,
     show(index) {
       const state = states[index], { bots } = state;

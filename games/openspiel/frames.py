@@ -6,7 +6,7 @@ from functools import partial
 from string import ascii_lowercase
 from typing import Any, TypeAlias
 
-from games import Table
+from games import Choice, Table
 from games.openspiel.catalogue import catalogue
 from games.openspiel.parameters import SpielSettings, is_perfect
 
@@ -136,6 +136,25 @@ class Narrator:
         legal = {seat: move for seat, move in moves.items() if seat < 0 or self._state.legal_actions(seat)}
         return {seat: _as_caption(name_of(self._state, seat, move)) for seat, move in legal.items()}
 
+    def choices(self, seat: int, actions: Sequence[int]) -> list[Choice]:
+        return [
+            Choice(each, name_of(self._state, seat, each)[:200], self._cells_of(each)) for each in actions
+        ]
+
+    def _cells_of(self, action: int) -> tuple[str, ...]:
+        """Where to click for an action: the cell that it would fill, or else the piece's way."""
+        if not self._board:
+            return ()
+        board = self._board(str(self._state.child(action)))
+        changes = _changes(self._grid, board["grid"])
+        placed, left = ([each for each in changes if each[side] == "."] for side in (2, 3))
+        cells = left + [each for each in changes if each not in left] if len(changes) == 2 else placed
+        if "pieces" in board or not left:  # there, pieces never move, and any that go are captured
+            cells = placed[:1]
+        return tuple(
+            str(column) if board.get("kind") == "holes" else f"{row},{column}" for row, column, *_ in cells
+        )
+
     def moved(self, names: Mapping[int, str]) -> None:
         def caption(viewer: int | str | None) -> str:
             return " ".join(
@@ -179,13 +198,18 @@ class Narrator:
             return {"text": "\n".join(text.splitlines()[-60:]) if text.startswith("Round 0:") else text}
         board, before = self._board(text), self._grid
         self._grid = board["grid"]
-        placed = [
-            [row, column]
-            for row, (was, now) in enumerate(zip(before, self._grid, strict=False))
-            for column, cell in enumerate(now)
-            if was[column] == "." != cell
-        ]
+        placed = [[row, column] for row, column, was, _ in _changes(before, self._grid) if was == "."]
         return {**board, "last": placed or None}
+
+
+def _changes(before: Sequence[str], after: Sequence[str]) -> list[tuple[int, int, str, str]]:
+    """The row and column of each cell that differs, with what it held and holds."""
+    return [
+        (row, column, was[column], cell)
+        for row, (was, now) in enumerate(zip(before, after, strict=False))
+        for column, cell in enumerate(now)
+        if was[column] != cell
+    ]
 
 
 def _as_caption(name: str) -> str:

@@ -78,7 +78,8 @@ class _OneGame:
                 "ended": self._news[seat],
             }
             self._news[seat] = []
-        return Call(seat, self._table.settings.think_s, partial(_check, actions), (turn,))
+        choices = partial(self.narrator.choices, seat, actions)
+        return Call(seat, self._table.settings.think_s, partial(_check, actions), (turn,), (), choices)
 
     def _drawn(self, outcomes: Sequence[tuple[int, float]]) -> int:
         left = self._chance.random()

@@ -15,6 +15,7 @@ GAME = Game(
     seats=range(2, 3),
     settings=ReversiSettings,
     referee=referee,
+    lists_choices=True,
     score_unit="discs",
     stages=({"format": "league", "legs": 4, "advance": 8}, {"format": "knockout", "best_of": [2, 4]}),
     seat_seconds=lambda settings: (settings.game_s / 2, settings.game_s),

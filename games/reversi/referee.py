@@ -1,6 +1,6 @@
 """Plays a game over GTP, as real engines need it: passes are never sent, and colours are in full."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from games import (
     Ask,
+    Choice,
     Fault,
     InvalidMove,
     Move,
@@ -72,28 +73,17 @@ class _Game:
             turn = int(not position.is_black) if position.legal() else None
             self.table.show({"board": position.cells(), "turn": turn, **more})
 
-    def _ask(
-        self, seat: int, command: str, parse: Callable[[bytes], Reply], check: Callable[[Move], None]
-    ) -> Generator[Sequence[Ask], Sequence[Any], Move]:
+    def _prompt(self, seat: int, command: str, **parts: Any) -> Prompt:
         text, budget_s = f"{command}\n".encode(), self._budget_s
-        (answer,) = yield [
-            Prompt(
-                seat=seat,
-                text=text,
-                frame=_whole_answer,
-                parse=parse,
-                check=check,
-                limit_s=budget_s,
-                budget_s=budget_s,
-            )
-        ]
+        return Prompt(seat=seat, text=text, frame=_whole_answer, limit_s=budget_s, budget_s=budget_s, **parts)
+
+    def _ask(self, prompt: Prompt) -> Generator[Sequence[Ask], Sequence[Any], Move]:
+        (answer,) = yield [prompt]
         if isinstance(answer, Fault) or answer == RESIGN:
-            raise _Forfeit(seat, answer.verdict if isinstance(answer, Fault) else RESIGN)
+            raise _Forfeit(prompt.seat, answer.verdict if isinstance(answer, Fault) else RESIGN)
         return answer
 
-    def tell(
-        self, seat: int, command: str, may_fail: bool = False
-    ) -> Generator[Sequence[Ask], Sequence[Any], None]:
+    def _command(self, seat: int, command: str, may_fail: bool = False) -> Prompt:
         def parse(raw: bytes) -> Reply:
             _text_of(command, raw, may_fail)
             return Reply(None, is_move=False)
@@ -102,7 +92,14 @@ class _Game:
             if move is not None:
                 raise InvalidMove(f"`{command}` is not answered with a move.")
 
-        yield from self._ask(seat, command, parse, check)
+        return self._prompt(
+            seat, command, parse=parse, check=check, choices=lambda: [Choice(None, is_automatic=True)]
+        )
+
+    def tell(
+        self, seat: int, command: str, may_fail: bool = False
+    ) -> Generator[Sequence[Ask], Sequence[Any], None]:
+        yield from self._ask(self._command(seat, command, may_fail))
 
     def greet(self, seat: int) -> Generator[Sequence[Ask], Sequence[Any], None]:
         yield from self.tell(seat, f"boardsize {self.table.settings.size}")
@@ -124,7 +121,15 @@ class _Game:
 
         left_s = self._budget_s - self.table.used_s(seat)
         yield from self.tell(seat, f"time_left {COLOURS[seat]} {max(int(left_s), 0)} 0", may_fail=True)
-        move: str = yield from self._ask(seat, command, parse, check)
+        prompt = self._prompt(
+            seat,
+            command,
+            parse=parse,
+            check=check,
+            choices=lambda: [Choice(each, cells=(each,)) for each in legal],
+            recall=lambda played: self._command(seat, f"play {COLOURS[seat]} {played}"),
+        )
+        move: str = yield from self._ask(prompt)
         return move
 
     def play(

@@ -63,6 +63,7 @@ export function mount(root, { frames, names, settings: { size }, partial }, { el
   const movesAt = (index) => (known[index] ??= movesOf(frames[index], !partial)); // an audience is not told the end early
   const squareOf = (name) => (Number(name[1]) - 1) * size + name.charCodeAt(0) - 97;
   const squares = Array.from({ length: size * size }, (_, square) => Object.assign(element("div"), { title: `${"abcdefgh"[square % size]}${Math.floor(square / size) + 1}` }));
+  for (const node of squares) node.dataset.cell = node.title;
   const board = element("div", "reversi-board", ...squares), verdict = element("div", "reversi-verdict");
   const labels = (kind, signs) => element("div", `reversi-${kind}`, ...[...signs.slice(0, size)].map((sign) => element("span", "", sign)));
   const table = element("div", "reversi-table", labels("columns", "abcdefgh"), labels("rows", "12345678"), board);

@@ -127,7 +127,7 @@ function piece({ x, y }, seat, style, radius) {
 }
 
 /** The drawing's nodes. The pieces in `last` enter, unless they stood there in the grid `before`. */
-function drawBoard(board, { place, rim, labelSize, columnLabelSize, ...size }, before) {
+function drawBoard(board, { place, rim, labelSize, columnLabelSize, ...size }, before, isPlayed) {
   const { kind = "squares", pieces = "discs", seats, last = [], rows, columns } = board;
   const { radius, draw } = KINDS[kind], owners = signsOf(seats), latest = new Set((isPlace(last) ? [last] : last).map(String));
   const cells = board.grid.flatMap((signs, row) => signsOf(signs).flatMap((sign, column) => (sign === " " ? [] : { ...place(row, column), sign })));
@@ -146,7 +146,8 @@ function drawBoard(board, { place, rim, labelSize, columnLabelSize, ...size }, b
     ...signsOf(columns).slice(0, size.width).map((text, column) => shape("text", "plain-label", { x: place(0, column).x, y: -rim - 0.6 * labelSize, "font-size": columnLabelSize }, text)),
     ...signsOf(rows).slice(0, size.height).map((text, row) => shape("text", "plain-label plain-row-label", { x: place(row, 0).x - rim - 1, y: place(row, 0).y, "font-size": labelSize }, text)),
   ];
-  return [...drawEdges(cells, size, board), ...draw(cells, size), path("plain-last", cells.filter(isLatest).map(outline)), ...contents, ...labels];
+  const targets = (isPlayed ? cells : []).map((cell) => shape("path", "plain-target", { d: outline(cell), "data-cell": `${cell.row},${cell.column}${kind === "holes" ? ` ${cell.column}` : ""}` }));
+  return [...drawEdges(cells, size, board), ...draw(cells, size), path("plain-last", cells.filter(isLatest).map(outline)), ...contents, ...labels, ...targets];
 }
 
 const boardClass = ({ kind = "squares", pieces = "discs" }) => `is-${kind} has-${pieces}`;
@@ -157,7 +158,7 @@ const greatest = (items, sizeOf) => items.reduce((best, item) => {
 
 // Each panel is as large as its largest frame needs, so that nothing below it moves.
 
-function boardPanel(boards) {
+function boardPanel(boards, isPlayed) {
   const node = shape("svg", "", { role: "img" });
   const sizeOf = (board) => layOut(board).box.slice(2);
   const tallness = greatest(boards, (board) => sizeOf(board).reduce((width, height) => height / width)).size;
@@ -172,7 +173,7 @@ function boardPanel(boards) {
       const words = `The board, from the top: ${board.grid.map((row) => (isString(row) ? row : signsOf(row).map((sign) => sign || ".").join(" "))).join(" / ")}`;
       node.setAttribute("aria-label", words);
       node.style.setProperty("--tween", `${Math.min(0.6 * tweenMs, 350)}ms`);
-      node.replaceChildren(...drawBoard(board, layout, tweenMs ? before?.grid : undefined));
+      node.replaceChildren(...drawBoard(board, layout, tweenMs ? before?.grid : undefined, isPlayed));
     },
   };
 }
@@ -192,7 +193,7 @@ function textPanel(element, allTexts) {
   return { node, show: (text) => (lines.textContent = text) };
 }
 
-export function mount(root, { frames, names }, { element }) {
+export function mount(root, { frames, names, seat }, { element }) {
   const states = frames.map((frame) => read(frame ?? ""));
   states.forEach(({ grid, text, caption }, index) => {
     if (index && caption && !grid && !text) states[index] = { ...states[index - 1], caption }; // the picture stays
@@ -200,7 +201,7 @@ export function mount(root, { frames, names }, { element }) {
   const caption = (index) => states[index]?.caption?.replace(/\{(\d+)\}/g, (whole, seat) => names[seat] ?? whole);
   const boards = states.filter((state) => state.grid), others = states.filter((state) => !state.grid);
   const panelFor = (some) => (some.some((state) => state.text) ? textPanel(element, some.map((state) => state.text)) : undefined);
-  const board = boards.length ? boardPanel(boards) : undefined, beneath = panelFor(boards), alone = panelFor(others);
+  const board = boards.length ? boardPanel(boards, seat !== undefined) : undefined, beneath = panelFor(boards), alone = panelFor(others);
   const layers = [[board, beneath], [alone]].map((panels) => element("div", "plain-layer", ...panels.flatMap((panel) => panel?.node ?? [])));
   // With nothing else to look at, the earlier captions stay in sight.
   const story = Array.from({ length: board || alone ? 0 : STORY_LINES }, () => element("p", "plain-story"));
