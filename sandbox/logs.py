@@ -1,19 +1,30 @@
 """A program's log, of bounded size."""
 
+import codecs
+from collections import deque
+from itertools import pairwise
+
+LOG_BYTES = 16_384
+
 
 class Log:
-    """Keeps the head and the tail of what is written to it."""
+    """Keeps the head and the tail of what is written to it, and during which move each part was."""
 
-    def __init__(self, max_bytes: int = 16_384) -> None:
+    def __init__(self, max_bytes: int = LOG_BYTES) -> None:
         self._half = max_bytes // 2
         self.clear()
 
     def clear(self) -> None:
+        self.move = 0  # for the owner to set
         self._head = b""
         self._tail = bytearray()
-        self._written = 0
+        self._written = self._marked = 0
+        self._head_marks: list[tuple[int, int]] = []  # where a move's part starts, and the move
+        self._tail_marks: deque[tuple[int, int]] | None = None  # most logs stay empty
 
     def write(self, data: bytes) -> None:
+        if data and self.move != self._marked:
+            self._mark()
         self._written += len(data)
         if room := self._half - len(self._head):
             self._head += data[:room]
@@ -21,10 +32,32 @@ class Log:
         self._tail += data[-self._half :]
         del self._tail[: -self._half]
 
-    def text(self) -> str:
-        dropped = self._written - len(self._head) - len(self._tail)
+    def _mark(self) -> None:
+        self._marked = self.move
+        if self._written < self._half:
+            self._head_marks.append((self._written, self.move))
+        else:
+            self._tail_marks = self._tail_marks or deque(maxlen=self._half + 1)
+            self._tail_marks.append((self._written, self.move))
+
+    def parts(self) -> list[tuple[int, str]]:
+        """The text, cut by move. What came before the first is under 0."""
+        if not self._written:
+            return []
+        head, tail_start = len(self._head), self._written - len(self._tail)
+        dropped = tail_start - head
         gap = f"\n[... {dropped:,} bytes left out ...]\n".encode() if dropped else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
+        kept = self._head + gap + self._tail
+        starts = {0: 0} | dict(self._head_marks)
+        starts |= {head + len(gap) + max(at - tail_start, 0): move for at, move in self._tail_marks or ()}
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        return [
+            (starts[start], decode(kept[start:end], end == len(kept)))
+            for start, end in pairwise([*starts, len(kept)])
+        ]
+
+    def text(self) -> str:
+        return "".join(text for _, text in self.parts())
 
     def last_words(self) -> str:
         """The end, where a runtime says why it gave up."""

@@ -15,7 +15,7 @@ import click
 from judge.errors import InputError
 from judge.formats import Fixture
 from judge.matches.values import BotFault, Result
-from judge.matches.verdicts import VERDICTS
+from judge.matches.verdicts import VERDICTS, advice_on
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -104,7 +104,7 @@ def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[],
 
 def explain_fault(name: str, fault: BotFault, numbered_by: str = "move") -> str:
     verdict = VERDICTS[fault.verdict]
-    detail = indent(f"{fault.detail}\n{verdict.advice}", "  ")
+    detail = indent(f"{fault.detail}\n{advice_on(fault.verdict, fault.move)}", "  ")
     return printable(f"{name}, {numbered_by} {fault.move}: {verdict.title} ({fault.verdict})\n{detail}")
 
 

@@ -68,6 +68,8 @@ class Config(Struct, frozen=True, kw_only=True):
     # The last place of each prize. The desk says whether those boundaries are within noise.
     prizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=100_000)], ...], Meta(max_length=100)] = (1, 2, 3)
     intervals: Literal["private", "public"] = "private"  # who sees how sure each rank is
+    challenges: bool = False  # entrants may practise against rivals who agree to it
+    play_winner: bool = False  # once it is over, anyone may play against the winning bot
     invite_code: Annotated[str, Meta(max_length=200)] = ""
     access: Literal["open", "confirmed", "roster"] = "open"  # anyone, a proven address, or the class list
     hidden: bool = False  # from all but its staff and those on its class list
@@ -85,6 +87,7 @@ class Config(Struct, frozen=True, kw_only=True):
 
 
 _PLAIN, COURSE_KEYS = Config(slug="", game=""), ("access", "hidden", "team_size", "baselines")
+PLAY_KEYS = ("challenges", "play_winner")
 
 Finder: TypeAlias = Callable[[str], Game[Any]]
 
@@ -251,7 +254,7 @@ def to_values(config: Config) -> dict[str, Any]:
     for stage in config.stages:
         own = msgspec.structs.asdict(stage) | {"options": None, "automatic": stage.automatic or None}
         stages.append(written(own | stage.options))
-    unused = {key: None for key in COURSE_KEYS if getattr(config, key) == getattr(_PLAIN, key)}
+    unused = {key: None for key in (*COURSE_KEYS, *PLAY_KEYS) if getattr(config, key) == getattr(_PLAIN, key)}
     return written(
         msgspec.structs.asdict(config) | unused | {"settings": written(config.settings), "stages": stages}
     )

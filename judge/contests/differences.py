@@ -30,6 +30,8 @@ LABELS = {
     "hidden": "Hide it from everyone else",
     "team_size": "People to a team",
     "baselines": "Baselines",
+    "challenges": "Entrants may challenge rivals who opt in",
+    "play_winner": "After the finals, anyone may play the winner",
     "languages": "Languages",
     "format": "Format",
     "advance": "How many go on",

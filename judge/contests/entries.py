@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from itertools import count
 from typing import IO, NamedTuple
 
-from judge.contests import answer_files, languages, times, visibility
+from judge.contests import answer_files, languages, opponents, times, visibility
 from judge.contests.contest import Contest, reloaded
 from judge.contests.fields import present_roster
 from judge.contests.roster import Entry, roster_at
@@ -21,21 +21,22 @@ from judge.store.entrants import Entrant, EntrantKind, Event
 from judge.store.uploads import Submission
 from judge.store.users import User
 from judge.text.names import MAX_NAME, clean_line, name_key
-from judge.text.validation import unknown
 from judge.work.tasks import Check
 from submissions import Attachment, Source
 
 MAX_WAITING = 50
-PRACTICE_PER_HOUR = 60
+PRACTICE_PER_HOUR = 240
 
 
 class Upload(NamedTuple):
     file_name: str
     data: bytes | IO[bytes]
     received_at: float
-    is_practice: bool = False  # it only plays a house bot, and is not entered
+    is_practice: bool = False  # it only plays one game, and is not entered
     opponent: str = ""
     sender: User | None = None
+    seed_of: int | None = None  # an earlier practice game, whose seed it is to have
+    is_free: bool = False  # of the daily limit
 
     def rewound(self) -> IO[bytes]:
         file = io.BytesIO(self.data) if isinstance(self.data, bytes) else self.data
@@ -159,7 +160,7 @@ def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> 
         return None
     today = times.local_day(now, zone)
     used = sum(
-        not each.is_practice
+        not (each.is_practice or each.is_free)
         and each.status != "rejected"
         and times.local_day(each.received_at, zone) == today
         for each in uploads.counted_against(db, contest.id, entrant.id)
@@ -169,11 +170,11 @@ def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> 
 
 def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
     """Stores an upload. Once this returns, it is on the disk."""
-    if upload.opponent and upload.opponent not in contest.game.house_bots():
-        raise unknown("house bot", upload.opponent, contest.game.house_bots())
+    if upload.is_practice or opponents.kind_and_id(upload.opponent)[0] == "house":
+        opponents.player_of(db, contest, entrant, upload.opponent)
     if upload.sender and (reason := why_not_admitted(db, contest, upload.sender)):
         raise NotAllowed(reason)
-    check_admission(db, contest, entrant, upload.received_at, upload.is_practice)
+    check_admission(db, contest, entrant, upload.received_at, upload.is_practice, upload.is_free)
     if contest.load_error and not contest.epoch.game:  # nothing is known of the bots that it takes
         raise NotAllowed(
             "This contest's game is not installed, so no upload can be read. Please tell the organizer."
@@ -234,7 +235,8 @@ def _conclude_answers(
 def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, source: Source) -> Submission:
     original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
-        check_admission(db, reloaded(db, contest), entrant, upload.received_at, upload.is_practice)
+        latest, against = reloaded(db, contest), upload.opponent * upload.is_practice
+        check_admission(db, latest, entrant, upload.received_at, upload.is_practice, upload.is_free)
         if upload.sender and not visibility.role_of(db, contest, upload.sender).is_member(entrant.id):
             raise NotAllowed("Your team changed while this was being sent. Please send it again.")
         if not upload.is_practice:
@@ -248,8 +250,37 @@ def _store(db: Database, contest: Contest, entrant: Entrant, upload: Upload, sou
             original=uploads.keep_attachment(db, original),
             is_practice=upload.is_practice,
             sent_by=upload.sender and upload.sender.id,
-            opponent=(upload.is_practice and upload.opponent) or contest.game.sparring_partner,
+            opponent=against or contest.game.sparring_partner,
+            opponent_player=opponents.player_of(db, latest, entrant, against),
+            seed_of=_seed_giver(db, entrant, upload),
+            is_free=upload.is_free,
         )
+
+
+def _seed_giver(db: Database, entrant: Entrant, upload: Upload) -> int | None:
+    if not (upload.is_practice and upload.seed_of):
+        return None
+    earlier = uploads.by_id(db, upload.seed_of)
+    if not (earlier and earlier.is_practice and earlier.entrant_id == entrant.id):
+        raise InputError("Only the seed of one of your own practice games can be kept.")
+    return earlier.seed_of or earlier.id
+
+
+def way_back(db: Database, contest: Contest, entrant: Entrant) -> Submission | None:
+    """The version that the one in play replaced, if only the new one had a warning. Going back is free."""
+    good = [
+        each
+        for each in uploads.of_entrant(db, entrant.id)
+        if not each.is_practice and each.status != "rejected"
+    ]
+    if (
+        len(good) < 2
+        or entry_of(db, contest, entrant).submission != good[-1].id
+        or contest.format.takes_answers
+    ):
+        return None
+    old, new = good[-2:]
+    return old if new.has_warning and not (new.is_free or old.has_warning or old.is_waiting) else None
 
 
 def _plain_file_name(name: str) -> str:
@@ -262,10 +293,15 @@ def may_practise(db: Database, contest: Contest, entrant: Entrant | None, now: f
 
 
 def check_admission(
-    db: Database, contest: Contest, entrant: Entrant | None, now: float, is_practice: bool
+    db: Database,
+    contest: Contest,
+    entrant: Entrant | None,
+    now: float,
+    is_practice: bool,
+    is_free: bool = False,
 ) -> None:
-    is_free = is_practice and may_practise(db, contest, entrant, now)
-    if not is_free and (reason := why_closed(db, contest, entrant, now)):
+    is_open = is_practice and may_practise(db, contest, entrant, now)
+    if not is_open and (reason := why_closed(db, contest, entrant, now)):
         raise NotAllowed(reason)
     if not entrant:
         return
@@ -275,7 +311,7 @@ def check_admission(
     if is_practice:
         if sum(each.is_practice and each.received_at > now - 3600 for each in earlier) >= PRACTICE_PER_HOUR:
             raise TooMany(f"The limit is {PRACTICE_PER_HOUR} practice games an hour. Please wait a while.")
-    elif left_today(db, contest, entrant, now) == 0:
+    elif not is_free and left_today(db, contest, entrant, now) == 0:
         raise TooMany(
             f"You have used today's {contest.config.submissions_per_day} submission(s). The count starts"
             f" again at midnight, {contest.config.timezone} time. Practice games are still open."
@@ -284,21 +320,26 @@ def check_admission(
 
 def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
     game, secret = contest.game, contest.record.secret
-    name = submission.opponent if submission.opponent in game.house_bots() else game.sparring_partner
-    with db.transaction():
-        # Without house bots, it plays itself.
+    rival = next(iter(entrants.players(db, [submission.opponent_player or 0]).values()), None)
+    if rival:
+        opponent = rival.program
+    else:  # without house bots, it plays itself
         opponent = (
-            uploads.keep_source(db, bots.house_bot(game, name)) if game.house_bots() else submission.program
+            opponents.house_program(db, game, submission.opponent)
+            if game.house_bots()
+            else submission.program
         )
     programs = (submission.program, *[opponent] * (contest.seats - 1))
     full = fitted_settings(game, contest.config.settings)
     if submission.is_practice:
-        settings, seed = full, derive_seed(secret, "practice", submission.id)
+        settings, seed = full, derive_seed(secret, "practice", submission.seed_of or submission.id)
     else:
         settings = game.for_trial(full)
         label = (submission.id,) * game.has_hidden_information  # or the first would give the deal away
         seed = derive_seed(secret, "trial", submission.entrant_id, *label)
-    return Check(Match.of(game, settings, programs, seed), full)
+    return Check(
+        Match.of(game, settings, programs, seed), full, [opponent] if rival and rival.reference_only else []
+    )
 
 
 def conclude(db: Database, submission: Submission, trial: Trial, activates: bool = True) -> None:
@@ -306,12 +347,12 @@ def conclude(db: Database, submission: Submission, trial: Trial, activates: bool
     is_entry = not submission.is_practice
     with db.transaction():
         message, events = trial.message, entrants.events(db, submission.contest_id, submission.entrant_id)
-        if (
-            is_entry
-            and not trial.accepted
-            and any(each.is_active for each in roster_at(events, None).values())
-        ):
+        in_play = next((each.submission for each in roster_at(events, None).values() if each.is_active), None)
+        old = uploads.by_id(db, in_play) if is_entry and in_play else None
+        if old and not trial.accepted:
             message += "\nThis upload was not entered: your last good version stays in play."
+        elif old and trial.warning and trial.result and not old.has_warning and old.id < submission.id:
+            message += "\nIt replaces a version that had no warning. You can go back to that on its page."
         if not uploads.conclude(db, submission.id, trial, message):
             return
         if trial.reference_only:

@@ -3,10 +3,10 @@
 import math
 import socket
 from collections.abc import Collection, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from judge.folders.game import allow_kept
 from judge.matches.budget import Budget
 from judge.matches.functions import play_functions
 from judge.matches.kept_commands import KeptCommands
+from judge.matches.person import GameSoFar, PersonStep, PersonView
 from judge.matches.seats import play_match
 from judge.matches.values import BotFault, Match, Result
 from judge.matches.warm_bots import OverBudget, WarmBots, keys_of
@@ -68,6 +69,16 @@ class Arena:
         (result,) = self.play([match], reference_only=reference_only, cut_short_s=cut_short_s)
         assert result
         return result
+
+    def step(
+        self, match: Match, seat: int, so_far: GameSoFar, given: list[Any]
+    ) -> tuple[GameSoFar, PersonView]:
+        """Plays on until the person in this seat is asked again."""
+        if match.referee:
+            allow_kept(self.workshop, match.referee)
+        self._warm.make_room_for((len(match.programs) - 1) * match.settings["memory_mb"])
+        with ExitStack() as stack:
+            return PersonStep(match, seat, so_far, self.workshop, stack).play(list(given))
 
     def _play_functions(
         self,

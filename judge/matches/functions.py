@@ -11,7 +11,7 @@ from typing import Any
 
 from games import Call, Fault
 from judge.matches.budget import Budget
-from judge.matches.live_match import LiveMatch
+from judge.matches.live_match import LiveMatch, log_bytes_for
 from judge.matches.values import Match, Result
 from sandbox.think import Conversation, ThinkBot
 
@@ -33,8 +33,8 @@ class _Queue:
 class _Seat(Conversation):
     __slots__ = ("faulted", "moves", "play", "position", "queue")
 
-    def __init__(self, play: "_Play", queue: _Queue, seed: int) -> None:
-        super().__init__(queue.slots, seed)
+    def __init__(self, play: "_Play", queue: _Queue, seed: int, log_bytes: int) -> None:
+        super().__init__(queue.slots, seed, log_bytes)
         queue.slots += 1
         self.play = play
         self.queue = queue
@@ -45,7 +45,10 @@ class _Play:
     __slots__ = ("answers", "live", "seats", "waiting")
 
     def __init__(self, match: Match, queues: Sequence[_Queue], cut_short_s: float | None) -> None:
-        self.seats = [_Seat(self, queue, match.bot_seed(seat)) for seat, queue in enumerate(queues)]
+        log_bytes = log_bytes_for(cut_short_s)
+        self.seats = [
+            _Seat(self, queue, match.bot_seed(seat), log_bytes) for seat, queue in enumerate(queues)
+        ]
         self.live = LiveMatch(match, lambda seat: self.seats[seat].cpu_s, cut_short_s)
         self.answers: Any = None
         self.waiting = 0
@@ -72,7 +75,8 @@ class _Play:
 
     def result(self) -> Result:
         for seat, report in zip(self.seats, self.live.reports, strict=True):
-            report.cpu_s, report.wall_s, report.log = seat.cpu_s, seat.wall_s, seat.log.text()
+            report.cpu_s, report.wall_s = seat.cpu_s, seat.wall_s
+            report.keep_log(seat.log.parts())
             report.moves, report.legal_moves = seat.moves, seat.moves - seat.faulted
             report.slowest_s = max(seat.slowest_s, seat.cpu_s / max(seat.moves, 1))
             report.denied = sorted(seat.denied)

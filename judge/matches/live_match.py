@@ -13,6 +13,7 @@ from judge.matches.replays import Replay, ranks_of
 from judge.matches.values import BotFault, Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT
 from sandbox import Cause, Failure, SandboxError
+from sandbox.logs import LOG_BYTES
 
 MAX_FAULTS_KEPT = 200
 STARVED_SHARE = 0.2
@@ -39,6 +40,11 @@ class _Progress:
 PROGRESS = _Progress()
 
 
+def log_bytes_for(cut_short_s: float | None) -> int:
+    """A trial is for reading the log, and there are few of them."""
+    return 4 * LOG_BYTES if cut_short_s else LOG_BYTES
+
+
 class LiveMatch:
     live = True
     watched = False
@@ -57,6 +63,7 @@ class LiveMatch:
         self.outcome: Outcome | None = None
         self._cut_short_s = cut_short_s
         self.cpu_cap_s = min(self.settings.match_s or float("inf"), cut_short_s or float("inf"))
+        self.log_bytes = log_bytes_for(cut_short_s)
         self._read_clock = read_clock
         self._moves: list[Any] = []
         self._clocks_ms: list[int] = []

@@ -62,10 +62,10 @@ class ProgramSeat:
         self._source = source
         self._stack = stack
         self._report = live.reports[index]
-        self._log = Log()
+        self._log = Log(live.log_bytes)
         self._process: Process | None = None
         self._is_tested = False
-        self._gone: Fault | None = None
+        self.gone: Fault | None = None  # what ended it
         self.charged_s = 0.0
 
     @property
@@ -74,21 +74,21 @@ class ProgramSeat:
 
     def answer(self, ask: Any) -> Any:
         live, report = self._live, self._report
-        if self._gone:
-            return self._gone
+        if self.gone:
+            return self.gone
         report.moves += 1
         try:
             if self.charged_s > live.cpu_cap_s:
-                self._gone = live.out_of_cpu(self._index, report.moves)
-                return self._gone
+                self.gone = live.out_of_cpu(self._index, report.moves)
+                return self.gone
             raw = self._exchange(ask)
         except BuildFailure as failure:
-            self._gone = live.fault(self._index, report.moves, "build_failed", str(failure))
-            return self._gone
+            self.gone = live.fault(self._index, report.moves, "build_failed", str(failure))
+            return self.gone
         except Failure as failure:
             failure.detail = self._without_paths(failure.detail)
-            self._gone = live.failure(self._index, report.moves, failure)
-            return self._gone
+            self.gone = live.failure(self._index, report.moves, failure)
+            return self.gone
         return judged_output(live, ask, raw)
 
     def _exchange(self, prompt: Prompt) -> bytes:
@@ -102,6 +102,7 @@ class ProgramSeat:
             min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
         )
         request, told[self._index] = told[self._index] + prompt.text, b""
+        self._log.move = self._report.moves
         cpu_before_s, wall_before_s = usage.cpu_s, usage.wall_s
         try:
             if isinstance(prompt, TesterPrompt):
@@ -142,5 +143,8 @@ class ProgramSeat:
                 self._process.take_leave(farewell)
             self._process.close()
             report.denied = self._process.denied
-        report.log = self._without_paths(self._log.text())
+        self._keep_log()
         return self.usage.starved_s
+
+    def _keep_log(self) -> None:
+        self._report.keep_log((move, self._without_paths(text)) for move, text in self._log.parts())

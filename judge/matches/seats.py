@@ -35,7 +35,7 @@ class ThinkSeat:
         self._live, self._index, self._report = live, index, live.reports[index]
         key = BotKey(live.match.programs[index], live.settings.memory_mb, fast=False)
         self._bot = stack.enter_context(closing(think_bot(workshop, key)))
-        self._conversation = Conversation(0, live.match.bot_seed(index))
+        self._conversation = Conversation(0, live.match.bot_seed(index), live.log_bytes)
 
     @property
     def charged_s(self) -> float:
@@ -50,10 +50,15 @@ class ThinkSeat:
         self._report.legal_moves += not isinstance(move, Fault)
         return move
 
+    def skip(self) -> None:
+        """Passes over a call that it answered in an earlier process."""
+        self._conversation.seed += 1
+
     def finish(self) -> float:
         report, talk = self._report, self._conversation
         report.cpu_s, report.wall_s, report.slowest_s = talk.cpu_s, talk.wall_s, talk.slowest_s
-        report.log, report.denied = talk.log.text(), sorted(talk.denied)
+        report.denied = sorted(talk.denied)
+        report.keep_log(talk.log.parts())
         return talk.starved_s
 
 

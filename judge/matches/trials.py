@@ -1,6 +1,7 @@
 """Decides whether an upload may play, by a short game against a house bot."""
 
 import math
+from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
@@ -8,13 +9,14 @@ import msgspec
 from msgspec import Struct
 
 from games import Call, Fault, Game
-from judge.folders.game import allow_kept
+from judge.folders.game import FolderGame, allow_kept
 from judge.matches.arena import Arena
+from judge.matches.asked import questions_to
 from judge.matches.live_match import PROGRESS
 from judge.matches.programs import wiring_of
 from judge.matches.replays import Replay, Replayer, unpack
 from judge.matches.values import Match, Result, SeatReport
-from judge.matches.verdicts import CUT_SHORT, VERDICTS
+from judge.matches.verdicts import CUT_SHORT, VERDICTS, advice_on
 from judge.text.words import duration
 from sandbox.think import host_launch
 from submissions import BuildFailure
@@ -35,7 +37,9 @@ class Trial(Struct, kw_only=True):
     match_s: float = 0.0  # about how long it will take in one match of the contest
 
 
-def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None) -> Trial:
+def run_trial(
+    arena: Arena, match: Match, settings: dict[str, Any] | None = None, reference_only: Collection[str] = ()
+) -> Trial:
     """The trial of the upload in the first seat. `settings` are the contest's own."""
     if match.referee:
         allow_kept(arena.workshop, match.referee)
@@ -51,14 +55,20 @@ def run_trial(arena: Arena, match: Match, settings: dict[str, Any] | None = None
             return Trial(accepted=False, message=_explain("build_failed", str(failure)))
         launch, build_log = built.launch, built.build_log
 
-    result = arena.play_one(match, [program], TRIAL_CPU_S)
+    result = arena.play_one(match, [program, *reference_only], TRIAL_CPU_S)
     report, replay = result.seats[0], unpack(result.replay)
     was_cut_short = CUT_SHORT in replay.faults.values()
     differs = False
     if game.is_stateless and report.legal_moves and not match.referee:
         # A bot that thinks for long gains nothing from the fast path, so it is spared the second game.
         is_slow = report.cpu_s > TRIAL_CPU_S / 5
-        differs = is_slow or unpack(arena.play_one(match, (), TRIAL_CPU_S).replay).moves != replay.moves
+        differs = (
+            is_slow or unpack(arena.play_one(match, reference_only, TRIAL_CPU_S).replay).moves != replay.moves
+        )
+    if isinstance(game, FolderGame) and game.manifest.referee:  # a tester's cases are its own
+        report.asked = questions_to(0, Replayer(replay, live=True).questions(), report.moves)
+    for other in result.seats[1:]:  # it may be a rival
+        other.keep_log([])
     match_s, slowness = _pace(game, replay, report, settings or match.settings)
     return Trial(
         accepted=report.legal_moves > 0,
@@ -107,21 +117,21 @@ def _summarize(report: SeatReport, was_cut_short: bool) -> str:
     first = report.faults[0] if report.faults else None
     if not report.legal_moves:
         if first:
-            return _explain(first.verdict, first.detail)
+            return _explain(first.verdict, first.detail, first.move)
         return _explain(
             "invalid_move", f"It never made a legal move. {next(iter(report.notes.values()), '')}"
         )
     if first:
         count = "once" if len(report.faults) == 1 else f"{len(report.faults)} times"
         warning = f"Warning: it failed {count} in its trial game, first at {report.numbered_by} {first.move}."
-        return f"{warning}\n{_explain(first.verdict, first.detail)}"
+        return f"{warning}\n{_explain(first.verdict, first.detail, first.move)}"
     if was_cut_short:
         return f"It had no fault when its trial game was stopped, after {TRIAL_CPU_S:g} s of thinking."
     return "It played its trial game without a fault."
 
 
-def _explain(verdict: str, detail: str) -> str:
-    return f"{VERDICTS[verdict].title}. {detail.strip()}\n{VERDICTS[verdict].advice}"
+def _explain(verdict: str, detail: str, move: int = 0) -> str:
+    return f"{VERDICTS[verdict].title}. {detail.strip()}\n{advice_on(verdict, move)}"
 
 
 def _without_folders(word: str) -> str:

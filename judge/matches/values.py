@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -80,6 +81,21 @@ class SeatReport(Struct, omit_defaults=True):
     runtime: str = ""
     startup_s: float = 0.0  # the part of `cpu_s` that its start-up allowance covered
     acknowledgements: int = 0  # the part of `moves` that answered a protocol's other commands
+
+    log_marks: list[tuple[int, int]] = []  # an answer, and the character of the log at which its part starts
+    asked: list[Any] = []  # as `asked.questions_to` gives them; kept only where no page can work them out
+
+    def keep_log(self, parts: Iterable[tuple[int, str]]) -> None:
+        self.log, self.log_marks = "", []
+        for move, text in parts:
+            self.log_marks += [(move, len(self.log))] * bool(move and text)
+            self.log += text
+
+    @property
+    def log_parts(self) -> list[tuple[int, str]]:
+        """The log by answer. What belongs to none is under 0."""
+        bounds = pairwise([(0, 0), *self.log_marks, (0, len(self.log))])
+        return [(move, self.log[start:end]) for (move, start), (_, end) in bounds if start < end]
 
     @property
     def played_moves(self) -> int:

@@ -18,10 +18,7 @@ VERDICTS = {
         "Only CPU time counts, over all threads. Look for a loop that never ends, or search less.",
     ),
     "memory": Verdict("Out of memory", "Look for a list that grows without end, or use a smaller table."),
-    "crash": Verdict(
-        "Crashed",
-        "Look at its error and its log. Check the first move in particular, when there is no history yet.",
-    ),
+    "crash": Verdict("Crashed", "Look at its error and its log."),
     "invalid_move": Verdict(
         "Invalid move",
         "Compare the answer with the rules, letter for letter. In a program, debug text belongs on stderr.",
@@ -41,3 +38,8 @@ VERDICTS = {
     UNANSWERED: Verdict("Unanswered", "A case earns nothing until you upload a valid answer to it."),
     CUT_SHORT: Verdict("Cut short", "Trial games are kept short. This is no fault of the bot's."),
 }
+
+
+def advice_on(verdict: str, move: int) -> str:
+    is_early = (verdict, move) == ("crash", 1)
+    return VERDICTS[verdict].advice + " Check the first move, when there is no history yet." * is_early

@@ -13,8 +13,10 @@ from judge.scheduler.comparison_work import ComparisonTicket, ComparisonWork
 from judge.scheduler.contest_state import ContestState
 from judge.scheduler.lab_work import LabTicket, LabWork
 from judge.scheduler.match_work import Batch, MatchWork
+from judge.scheduler.person_work import PersonWork
 from judge.scheduler.upload_work import UploadWork
 from judge.store import Database, contests, notices, uploads
+from judge.store.person_games import PersonGame
 from judge.store.uploads import Submission
 from judge.work.doctor import BLIND_TO_WAITING
 from judge.work.executor import Executor
@@ -27,7 +29,7 @@ _AFTER_ERROR_S = 2.0
 
 log = logging.getLogger(__name__)
 
-Ticket: TypeAlias = Submission | Batch | ComparisonTicket | LabTicket
+Ticket: TypeAlias = Submission | Batch | PersonGame | ComparisonTicket | LabTicket
 
 
 class Scheduler:
@@ -36,6 +38,7 @@ class Scheduler:
         self._states: dict[int, ContestState] = {}
         self._uploads, self._matches = UploadWork(db, executor), MatchWork(db, executor)
         self._labs, self._comparisons = LabWork(db, executor), ComparisonWork(db, executor)
+        self._people = PersonWork(db, executor)
         self._worker_names: set[str] = set()
         self._status: status.Status | None = None
         self._status_due = 0.0
@@ -80,6 +83,7 @@ class Scheduler:
         """Whether anything is under way."""
         self._plan()
         self._uploads.hand_out(self._states)
+        self._people.hand_out(self._states)
         self._labs.hand_out(eager=True)
         self._matches.hand_out(self._states)
         self._comparisons.hand_out(self._states)
@@ -130,6 +134,8 @@ class Scheduler:
                     self._matches.take_in(state, ticket, result)
                 elif isinstance(ticket, Submission):
                     self._uploads.take_in(state, ticket, result)
+                elif isinstance(ticket, PersonGame):
+                    self._people.take_in(ticket, result)
                 else:
                     self._comparisons.take_in(state, ticket, result)
 

@@ -21,6 +21,7 @@ class Entrant(Struct, frozen=True):
     invitation: str | None = None  # the secret of a team's link
     listed_as: str = ""  # a team's name on the class list, or a baseline's in the contest file
     baseline: int | None = None  # a baseline's player, for as long as it plays
+    takes_challenges: bool = False
 
 
 class PlayerRecord(Struct, frozen=True):

@@ -41,7 +41,7 @@ def erase(db: Database, user: User) -> None:
         replace_in_audit(db, email, ERASED)
         db.write("DELETE FROM outbox WHERE recipient = ?", email)
     db.write("DELETE FROM places WHERE user_id = ? OR (email = ? AND ?)", user.id, user.email, user.is_proven)
-    for table in ("credentials", "assistants"):
+    for table in ("credentials", "assistants", "person_games"):
         db.write(f"DELETE FROM {table} WHERE user_id = ?", user.id)
     for id, name in db.rows("SELECT id, file_name FROM submissions WHERE sent_by = ?", user.id).fetchall():
         db.update("submissions", id, file_name="bot" + "".join(re.findall(r"\.\w{1,8}$", name)))

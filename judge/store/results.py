@@ -141,7 +141,10 @@ def drop_some_logs(db: Database, before: float) -> None:
         with db.transaction():
             for id in old:
                 seats = _unpack_reports(db.value("SELECT reports FROM recordings WHERE result_id = ?", id))
-                bare = [replace(seat, log=seat.log and _LOG_DROPPED, output="", notes={}) for seat in seats]
+                bare = [
+                    replace(seat, log=seat.log and _LOG_DROPPED, log_marks=[], output="", notes={})
+                    for seat in seats
+                ]
                 db.write("UPDATE recordings SET reports = ? WHERE result_id = ?", _pack_reports(bare), id)
             facts.put(db, "logs_dropped_up_to", old[-1])
 

@@ -18,7 +18,8 @@ UploadStatus: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
 
 _SELECT = """
     SELECT submissions.id, contest_id, submissions.entrant_id, player, program, language, received_at,
-        file_name, original, is_practice, opponent, status, has_warning, message, sent_by
+        file_name, original, is_practice, opponent, status, has_warning, message, sent_by,
+        opponent_player, seed_of, is_free
     FROM submissions JOIN entrants ON entrants.id = submissions.entrant_id
     JOIN players ON players.id = player JOIN programs ON digest = program"""
 _WAITING = "status IN ('queued', 'checking')"
@@ -35,11 +36,14 @@ class Submission(Struct, frozen=True):
     file_name: str
     original: str  # the digest of the bytes as they were sent
     is_practice: bool  # it gets its trial game, and is never entered
-    opponent: str  # the house bot of that game
+    opponent: str  # that game's, as `opponents` names them
     status: UploadStatus
     has_warning: bool
     message: str
     sent_by: int | None
+    opponent_player: int | None  # unless it is a house bot
+    seed_of: int | None  # the earlier practice game whose seed it has
+    is_free: bool  # of the daily limit
 
     @property
     def is_waiting(self) -> bool:

@@ -13,6 +13,7 @@ from games import UnknownGame
 from judge.errors import RefereeFault
 from judge.matches.arena import Arena
 from judge.matches.budget import Budget
+from judge.matches.person import GameSoFar, PersonView
 from judge.matches.trials import Trial, run_trial
 from judge.matches.values import Match, Result
 from judge.matches.watchdog import watching
@@ -33,6 +34,16 @@ class Play(Struct, tag=True):
 class Check(Struct, tag=True):
     match: Match
     settings: dict[str, Any] | None = None  # the contest's, of which the match's are a short form
+    reference_only: list[str] = []
+
+
+class Advance(Struct, tag=True):
+    """A match against a person, from one of their moves to the next."""
+
+    match: Match
+    seat: int
+    so_far: GameSoFar
+    given: list[Any]  # their move, or none at the start
 
 
 class Compute(Struct, tag=True):
@@ -59,6 +70,11 @@ class Checked(Struct, tag=True):
     trial: Trial
 
 
+class Advanced(Struct, tag=True):
+    so_far: GameSoFar
+    view: PersonView
+
+
 class Computed(Struct, tag=True):
     value: Any
     progress: float | None = None  # if it is unfinished, from 0 to 1; the value is then its state
@@ -73,15 +89,15 @@ class HostFault(Struct, tag=True):
     kind: Literal["failed", "handed back", "unable", "referee", "too large"] = "failed"
 
 
-Task: TypeAlias = Play | Check | Compute
-TaskResult: TypeAlias = Played | Checked | Computed | HostFault
+Task: TypeAlias = Play | Check | Advance | Compute
+TaskResult: TypeAlias = Played | Checked | Advanced | Computed | HostFault
 
 decode_task = msgspec.json.Decoder(Task).decode
 decode_task_result = msgspec.json.Decoder(TaskResult).decode
 
 
 def matches_of(task: Task) -> list[Match]:
-    return task.matches if isinstance(task, Play) else [task.match] if isinstance(task, Check) else []
+    return task.matches if isinstance(task, Play) else [] if isinstance(task, Compute) else [task.match]
 
 
 def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResult:
@@ -91,11 +107,7 @@ def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResu
             return _compute(task)
         _check_disk(arena)
         with watching(on_tick):
-            result = (
-                Checked(run_trial(arena, task.match, task.settings))
-                if isinstance(task, Check)
-                else _play(task, arena)
-            )
+            result = _with_bots(task, arena)
         _check_disk(arena)  # a bot that could not write its files was not to blame
         return result
     except RefereeFault as fault:
@@ -104,6 +116,14 @@ def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResu
         return HostFault(str(error))
     except Exception:  # a bug of ours, or of a game's referee
         return HostFault(traceback.format_exc())
+
+
+def _with_bots(task: Play | Check | Advance, arena: Arena) -> TaskResult:
+    if isinstance(task, Check):
+        return Checked(run_trial(arena, task.match, task.settings, task.reference_only))
+    if isinstance(task, Advance):
+        return Advanced(*arena.step(task.match, task.seat, task.so_far, task.given))
+    return _play(task, arena)
 
 
 def _compute(task: Compute) -> Computed:

@@ -20,6 +20,7 @@ from msgspec import Struct
 from judge.formats import Fixture
 from judge.matches.replays import unpack
 from judge.matches.values import Result
+from judge.text.words import plural
 from judge.workbench.betting import ERROR, Gambler, interval
 
 NEW, OLD, OTHERS = 0, 1, 2
@@ -215,6 +216,7 @@ def in_words(finding: Finding, new: str, old: str, seats: int, has_field: bool) 
     return [
         verdict,
         f"{effect}, with a 95% interval from {finding.low:+.1%} to {finding.high:+.1%}.",
-        f"Of {finding.ahead + finding.level + finding.behind:,} seeds ({finding.games:,} games), {new} was"
+        f"Of {plural(finding.ahead + finding.level + finding.behind, 'seed')}"
+        f" ({plural(finding.games, 'game')}), {new} was"
         f" ahead on {finding.ahead:,}, level on {finding.level:,} and behind on {finding.behind:,}.",
     ]

@@ -8,7 +8,7 @@ import msgspec
 
 from sandbox import runtimes
 from sandbox.failures import Cause, Failure, SandboxError
-from sandbox.logs import Log
+from sandbox.logs import LOG_BYTES, Log
 from sandbox.policy import Launch, Policy, Site
 from sandbox.process import Process
 
@@ -49,6 +49,7 @@ class Conversation:
     __slots__ = (
         "cpu_s",
         "denied",
+        "first_seed",
         "lengths",
         "log",
         "seed",
@@ -59,14 +60,20 @@ class Conversation:
         "wall_s",
     )
 
-    def __init__(self, slot: int, seed: int) -> None:
+    def __init__(self, slot: int, seed: int, log_bytes: int = LOG_BYTES) -> None:
         self.slot = slot  # no two open conversations of one bot may share it
         self.seed = seed  # of the next call
-        self.log = Log()
+        self.first_seed = seed
+        self.log = Log(log_bytes)
         self.denied: set[str] = set()  # what it tried to do and was refused, in words
         self.cpu_s = self.wall_s = self.starved_s = self.slowest_s = 0.0
         self.sent: Sequence[list[Any]] = ()  # the histories that the fast host has, and how much of each
         self.lengths: Sequence[int] = ()
+
+    def note(self, text: str, seed: int) -> None:
+        """Logs what was printed in the call with this seed."""
+        self.log.move = seed - self.first_seed + 1
+        self.log.write(text.encode())
 
 
 class ThinkCall(Protocol):
@@ -141,7 +148,7 @@ class ThinkBot:
             if problem:
                 passed_on[index] = conversations[index]
             else:
-                conversations[index].log.write(log.encode())
+                conversations[index].note(log, conversations[index].seed)
         for index, conversation in passed_on.items():
             values[index] = self._ask_reference(conversation, questions[index])
             conversation.seed -= 1  # it moves on with all the others
@@ -200,7 +207,7 @@ class ThinkBot:
             conversation.denied.update(host.denied)
         host.stop()
         for note in notes[:1]:
-            conversation.log.write(note[1].encode())
+            conversation.note(note[1], call[1])
             if note[2]:
                 return self._failure(note)
         return value

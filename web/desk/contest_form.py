@@ -9,7 +9,7 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
-from judge.contests.config import COURSE_KEYS, MAX_STAGES, Config, to_values
+from judge.contests.config import COURSE_KEYS, MAX_STAGES, PLAY_KEYS, Config, to_values
 from judge.contests.differences import LABELS
 from judge.errors import InputError
 from judge.text.validation import parse_toml, read_value
@@ -28,8 +28,8 @@ _TEXT_KEYS = (
     "access",
     "about",
 )
-_VALUE_KEYS = ("publish_hour", "submissions_per_day", "upload_mb", "team_size", "hidden")
-_NOT_OF_THE_CONTEST = ("csrf_token", "revision", "approved", "base", "loaded")
+_VALUE_KEYS = ("publish_hour", "submissions_per_day", "upload_mb", "team_size", "hidden", *PLAY_KEYS)
+_NOT_OF_THE_CONTEST = ("csrf_token", "form_key", "revision", "approved", "base", "loaded")
 _STAGE_KEYS = ("format", "advance", "opens", "closes", "open_days", "automatic")
 
 
@@ -80,7 +80,7 @@ def from_fields(form: MultiDict[str, str], before: Config | None) -> dict[str, A
     if "access" in form:
         values["baselines"] = form.getlist("baselines")
     elif before:  # a script that knows nothing of courses must not open one to everybody
-        values = {key: getattr(before, key) for key in COURSE_KEYS} | values
+        values = {key: getattr(before, key) for key in (*COURSE_KEYS, *PLAY_KEYS)} | values
     values["settings"] = {
         key.partition(".")[2]: read_value(text) for key, text in filled.items() if key.startswith("settings.")
     }

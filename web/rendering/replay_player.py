@@ -2,15 +2,18 @@
 
 import base64
 import html
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from games import Game
+from games import Game, UnknownGame, load_game
 from games.registry import working_games
 from judge.errors import InputError, TooMany
 from judge.matches import isolation, replays
+from judge.matches.asked import argument_names, questions_to
 from judge.matches.frames import Viewpoint
 from judge.matches.replays import Replay
 from web.rendering.pictures import data_urls, embed_pictures
@@ -30,16 +33,40 @@ def player_data(replay: Replay, viewpoint: Viewpoint = "all") -> dict[str, Any]:
         "ranks": replay.ranks,
         "frames": view.frames,
         "answered": view.answered if replay.reports else [],
+        "arguments": [] if replay.match.referee else argument_names(replay.match.played_game()),
         "reports": {
             seat: {
                 "notes": report.notes,
                 "times_ms": report.times_ms,
                 "faults": report.faults,
                 "numbered_by": report.numbered_by,
+                "printed": dict(report.log_parts),
+                "asked": _asked(replay, seat) if view.sees(seat) else [],
             }
             for seat, report in replay.reports.items()
         },
     }
+
+
+def _asked(replay: Replay, seat: int) -> list[Any]:
+    report = replay.reports[seat]
+    if replay.match.referee:
+        return report.asked
+    return questions_to(seat, replays.Replayer(replay, live=True).questions(), report.moves)
+
+
+def _load(game: str) -> None:
+    load_game(game)
+
+
+def prepare_for(game: Game[Any]) -> None:
+    """Starts the game's helper, while the match whose replay it will be asked for is still being played."""
+
+    def start() -> None:
+        with suppress(InputError, UnknownGame):
+            isolation.call(game.name, _load, game.name)
+
+    threading.Thread(target=start, daemon=True).start()
 
 
 def _player_json(replay: Replay, viewpoint: Viewpoint) -> bytes:

@@ -416,3 +416,34 @@ def m007_courses(db: Database) -> None:
         )
         """,
     )
+
+
+@MIGRATIONS()
+def m008_studio(db: Database) -> None:
+    _run(
+        db,
+        """
+        ALTER TABLE submissions ADD opponent_player INTEGER;
+        ALTER TABLE submissions ADD seed_of INTEGER;
+        ALTER TABLE submissions ADD is_free INTEGER NOT NULL DEFAULT 0;
+        ALTER TABLE entrants ADD takes_challenges INTEGER NOT NULL DEFAULT 0;
+        CREATE TABLE person_games (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            key TEXT NOT NULL UNIQUE,
+            user_id INTEGER REFERENCES users,
+            opponent TEXT NOT NULL,
+            owner INTEGER REFERENCES entrants ON DELETE CASCADE,
+            seat INTEGER NOT NULL,
+            state TEXT NOT NULL DEFAULT 'thinking',
+            step INTEGER NOT NULL DEFAULT 0,
+            started_at REAL NOT NULL,
+            moved_at REAL NOT NULL,
+            match JSON TEXT NOT NULL,
+            given JSON TEXT NOT NULL DEFAULT '[]',
+            content BLOB
+        );
+        CREATE INDEX person_games_thinking ON person_games (moved_at) WHERE state = 'thinking';
+        CREATE INDEX person_games_by_user ON person_games (user_id)
+        """,
+    )

@@ -28,16 +28,23 @@ function compile(source) {
   }
 }
 
+/** Only an Error knows where it was thrown. For anything else, the source may leave just one place. */
+function lineOfThrow(text) {
+  const throws = [...lines.keys()].filter((at) => /\bthrow\b(?!\s+new\s+\w*Error\b)/.test(lines[at]));
+  const fitting = throws.length > 1 ? throws.filter((at) => lines[at].includes(text)) : throws;
+  return fitting.length === 1 ? fitting[0] + 1 : null;
+}
+
 function explain(error) {
   let kind = "threw";
   try {
-    const line = Number(/\bbot\.js:(\d+)/.exec(error?.stack)?.[1]) || null;
     const text = String(error).slice(0, 1000).toWellFormed();
+    const line = error?.stack ? Number(/\bbot\.js:(\d+)/.exec(error.stack)?.[1]) || null : lineOfThrow(text);
     if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(text)) kind = "memory";
     if (/^ReferenceError: (require|process|Deno|fetch|XMLHttpRequest) is not defined/.test(text)) {
       return [HARMLESS.test(lines[line - 1]) ? kind : "denied", `${text}. A think function has no modules, files or network.`, line];
     }
-    return [kind, error?.stack ? text : `It threw ${text}.`, line];
+    return [kind, error?.stack ? text : `It threw ${text}.${line ? "" : " Throw a new Error, to be told its line."}`, line];
   } catch {
     return [kind, "It threw something that cannot be shown.", null];
   }

@@ -5,7 +5,7 @@ import json
 import marshal
 import sys
 import traceback
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 from .guards import Denied
@@ -37,11 +37,12 @@ def _interned(value: Any) -> Any:
     return sys.intern(value) if type(value) is str else value
 
 
-def _explain(error: BaseException) -> Problem:
+def _explain(error: BaseException, think: object) -> Problem:
     lines = [
         line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE
     ]
-    line = lines[-1] if lines else None
+    # With no line of the bot's under way, it was the call that failed, as for a wrong number of parameters.
+    line = lines[-1] if lines else think.__code__.co_firstlineno if type(think) is FunctionType else None
     try:
         text = str(error)[:1000]
     except Exception:
@@ -53,6 +54,7 @@ def _explain(error: BaseException) -> Problem:
 
 
 def _call(world: BotGlobals, code: CodeType, args: list[Any]) -> tuple[Any, Problem | None]:
+    think = None
     try:
         exec(code, world.globals)
         think = world.globals.get("think")
@@ -60,7 +62,7 @@ def _call(world: BotGlobals, code: CodeType, args: list[Any]) -> tuple[Any, Prob
             return None, ("unloadable", "The file defines no function called think.", None)
         answer = think(*args)
     except BaseException as error:
-        return None, _explain(error)
+        return None, _explain(error, think)
     if type(answer) is str and len(answer) < MAX_ANSWER:
         return answer, None
     try:

@@ -32,7 +32,7 @@ def serve(entry: Path, module: str, report: Report) -> None:
             raise
         except Exception as error:
             report(type(error), error, error.__traceback__)
-            answer = "!" + json.dumps(["crash", _described(error)])
+            answer = "!" + json.dumps(["crash", _described(error, think)])
         print(answer, file=answers, flush=True)
 
 
@@ -54,7 +54,7 @@ def _encoded(answer: Any) -> str:
         return "!" + json.dumps(["invalid_move", f"think returned {answer!r:.80}, which has no JSON form."])
 
 
-def _described(error: Exception) -> str:
+def _described(error: Exception, think: object) -> str:
     from traceback import extract_tb
 
     home = f"{Path.cwd()}{os.sep}"
@@ -64,4 +64,6 @@ def _described(error: Exception) -> str:
             return (
                 f"{frame.filename.removeprefix(home)}, line {frame.lineno}: {text}\n    {frame.line!s:.200}"
             )
+    if code := getattr(think, "__code__", None):  # the call failed, as for a wrong number of parameters
+        return f"{code.co_filename.removeprefix(home)}, line {code.co_firstlineno}: {text}"
     return text

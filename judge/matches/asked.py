@@ -1,0 +1,48 @@
+"""What a seat was asked at each of its moves, in a form that is small enough to send with a replay."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from games import Ask, Game, Prompt
+from judge.matches.replays import RecordedQuestion
+
+_ALL_BYTES, _LEAST_BYTES = 2 << 20, 200
+
+
+def questions_to(seat: int, questions: Iterable[RecordedQuestion], count: int) -> list[Any]:
+    """For each of its `count` moves, a text, or else `args` and `news`.
+
+    `news` has a pair for each history: how much of the last call's is kept, and the items that follow.
+    """
+    most = max(_ALL_BYTES // max(count, 1), _LEAST_BYTES)
+    found: list[Any] = []
+    sent: list[tuple[list[Any], int]] = []
+    for ask, told, _ in (each for each in questions if each.ask.seat == seat):
+        if isinstance(ask, Prompt):
+            found.append(_cut(told + ask.text, most))
+            continue
+        news = []
+        for index, history in enumerate(ask.histories):
+            start = sent[index][1] if index < len(sent) and sent[index][0] is history else 0
+            news.append((start, history[start:]))
+        text = msgspec.json.encode({"args": ask.args, "news": news})
+        fits = len(text) <= most
+        found.append(msgspec.json.decode(text) if fits else _cut(msgspec.json.encode(ask.args), most))
+        sent = [(history, len(history)) for history in ask.histories] if fits else []
+    return found[: _ALL_BYTES // _LEAST_BYTES]
+
+
+def _cut(text: bytes, most: int) -> str:
+    more = " [cut short: `judge reproduce` has all of it]" * (len(text) > most)
+    return text[:most].decode(errors="replace").rstrip() + more
+
+
+def argument_names(game: Game[Any]) -> list[str]:
+    return list(game.question.arguments) if game.question else []
+
+
+def arguments_of(game: Game[Any], ask: Ask) -> dict[str, Any]:
+    values = () if isinstance(ask, Prompt) else (*ask.args, *ask.histories)
+    return dict(zip(argument_names(game), values, strict=False))
