@@ -44,6 +44,7 @@ class EditorHook(BuildHookInterface):
 def _fetch(target: Path) -> None:
     from deno import find_deno_bin
 
+    deno = shutil.which("deno") or find_deno_bin()  # pip's build environment has it on the PATH alone
     package = f"ace-builds@{VERSION}"
     lock = {
         "version": "5",
@@ -54,7 +55,7 @@ def _fetch(target: Path) -> None:
         Path(folder, "deno.json").write_text("{}")
         Path(folder, "deno.lock").write_text(json.dumps(lock))
         subprocess.run(
-            [find_deno_bin(), "cache", "--quiet", "--frozen", "--node-modules-dir=auto", f"npm:{package}"],
+            [deno, "cache", "--quiet", "--frozen", "--node-modules-dir=auto", f"npm:{package}"],
             cwd=folder,
             env={"DENO_TLS_CA_STORE": "system,mozilla", **os.environ, "DENO_DIR": str(Path(folder, "cache"))},
             check=True,
