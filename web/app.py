@@ -27,6 +27,7 @@ from web.pages import (
     matches,
     monitoring,
     own_account,
+    play,
     show,
     sign_on,
     teams,
@@ -34,7 +35,7 @@ from web.pages import (
 )
 from web.rendering import formatting
 from web.site import security
-from web.site.context import Website, bearer_token, close_receipt, db, visitor
+from web.site.context import Website, bearer_token, close_receipt, db, visitor, wants_json
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
@@ -61,6 +62,7 @@ def create_app(site: Website) -> Flask:
         installing,
         matches,
         own_account,
+        play,
         show,
         sign_on,
         teams,
@@ -78,31 +80,47 @@ def create_app(site: Website) -> Flask:
     return app
 
 
-def _wants_json() -> bool:
-    return request.path.startswith("/api/") or request.accept_mimetypes.best == "application/json"
+def _came_from() -> str | None:
+    """The page of ours that sent this form."""
+    address = urlsplit(request.referrer or "")
+    is_ours = request.method == "POST" and address.netloc == request.host
+    return address._replace(scheme="", netloc="").geturl() if is_ours else None
+
+
+def _typed() -> list[str]:
+    """The form's long texts, which it would hurt to lose."""
+    return [
+        text for name, text in request.form.items() if text.strip() and (name == "source" or "\n" in text)
+    ]
+
+
+def _refuse_form(status: int, message: str) -> ResponseReturnValue:
+    if wants_json():
+        return jsonify(error=message, is_stale=True), status
+    page = render_template("error.html", status=status, message=message, onward=_came_from(), typed=_typed())
+    return page, status
 
 
 def _answer(status: int, message: str) -> ResponseReturnValue:
-    if _wants_json():
+    if wants_json():
         return jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     return render_template("error.html", status=status, message=message), status
 
 
 def _on_http_error(error: HTTPException) -> ResponseReturnValue:
     status = error.code or 500
-    if status == 401 and not _wants_json():
-        return redirect(
-            url_for(
-                "accounts.sign_in", next=request.full_path.rstrip("?") if request.method == "GET" else None
-            )
-        )
+    if status == 401 and not wants_json():
+        if _typed():
+            return _refuse_form(401, "Your sign-in has ended, so nothing was saved.")
+        onward = request.full_path.rstrip("?") if request.method == "GET" else _came_from()
+        return redirect(url_for("accounts.sign_in", next=onward))
     if status == 401 and bearer_token():
         return _answer(401, "That API token is wrong, or was revoked. Make a new one on your account page.")
     if status == 429 and (limit := security.limiter.current_limit):
         wait = duration(max(limit.reset_at - time.time(), 1))
         return _answer(429, f"That was too many attempts in a short time. Please wait {wait} and try again.")
     if isinstance(error, CSRFError):
-        return _answer(
+        return _refuse_form(
             400, "This form has expired, or cookies are off. Go back, copy what you typed, and reload."
         )
     if status == 413:
@@ -112,10 +130,9 @@ def _on_http_error(error: HTTPException) -> ResponseReturnValue:
 
 def _on_input_error(error: InputError) -> ResponseReturnValue:
     """The answer to a refused button. Forms with much to type catch the error, to show it all again."""
-    came_from = urlsplit(request.referrer or "")
-    if request.method == "POST" and came_from.netloc == request.host and not _wants_json():
+    if _came_from() and not wants_json():
         flash(str(error), "bad")
-        return redirect(came_from.geturl())
+        return redirect(request.referrer)
     return _answer(
         429 if isinstance(error, TooMany) else 403 if isinstance(error, NotAllowed) else 400, str(error)
     )
@@ -126,7 +143,7 @@ def _on_database_error(error: DatabaseError) -> ResponseReturnValue:
     db().note_error(error)
     log.error("The database failed", exc_info=error)
     message = f"The database could not be read: {error}. Please tell the organizer."
-    return (jsonify(error=message) if _wants_json() else Response(message, mimetype="text/plain")), 503
+    return (jsonify(error=message) if wants_json() else Response(message, mimetype="text/plain")), 503
 
 
 def _on_unknown_game(error: UnknownGame) -> ResponseReturnValue:

@@ -32,6 +32,14 @@ def why_no_challenges(db: Database, contest: Contest) -> str | None:
     return "Challenges rest while entries are closed or results are hidden."
 
 
+def take_challenges(db: Database, contest: Contest, entrant: Entrant, is_open: bool) -> None:
+    if is_open and not has_challenges(contest):
+        raise NotAllowed("This contest has no challenges.")
+    if is_open and entrant.kind != "ranked":
+        raise NotAllowed("Only a bot that takes a rank can be challenged.")
+    entrants.change(db, entrant.id, takes_challenges=is_open)
+
+
 def rivals(db: Database, contest: Contest, entrant: Entrant | None) -> dict[int, int]:
     """The players of those whom an entrant may challenge now, by entrant."""
     if why_no_challenges(db, contest):

@@ -101,6 +101,12 @@ def baselines(db: Database, contest_id: int) -> list[Entrant]:
     return db.all(Entrant, sql, contest_id)
 
 
+def baseline_ids(db: Database, contest_id: int) -> set[int]:
+    """Also those that no longer play."""
+    sql = "SELECT * FROM entrants WHERE contest_id = ? AND kind = 'baseline'"
+    return {each.id for each in db.all(Entrant, sql, contest_id)}
+
+
 def player_for(db: Database, entrant_id: int, program: str) -> int:
     db.insert("players", "IGNORE", entrant_id=entrant_id, program=program)
     return int(db.value("SELECT id FROM players WHERE entrant_id = ? AND program = ?", entrant_id, program))

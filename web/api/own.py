@@ -1,9 +1,9 @@
 """An entrant's uploads, reports and comparisons."""
 
 import msgspec
-from flask import Response, abort, url_for
+from flask import Response, abort, request, url_for
 
-from judge.contests import entries, finalists
+from judge.contests import entries, finalists, opponents
 from judge.contests.contest import Contest
 from judge.contests.roster import Entry
 from judge.store import comparisons, members, uploads
@@ -23,17 +23,18 @@ from web.views.uploading import (
     take_upload,
     trial_replay,
     upload_limit,
-    version_titles,
 )
 from web.views.version_report import VersionReport, matches_of_version, report_on
+from web.views.versions import opponent_groups, version_titles
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
 _UPLOAD = {
     "file": "A source file or a zip.",
     "name": "Names your bot.",
     "invite_code": "For your first upload, if the contest has one.",
-    "practice": "1 to play a house bot only, and enter nothing.",
-    "against": "That house bot.",
+    "practice": "1 to play one game only, and enter nothing.",
+    "against": "Its opponent, which is one of your entry's `opponents`.",
+    "seed_of": "The id of an earlier practice upload, to play on its seed.",
 }
 
 
@@ -89,7 +90,19 @@ def entry(slug: str) -> shapes.EntryJson:
         comparisons=[
             _comparison(describe(each, titles)) for each in comparisons.of_entrant(db(), entrant.id)
         ],
+        takes_challenges=entrant.takes_challenges,
+        opponents={
+            key: title for group in opponent_groups(contest, entrant).values() for key, title in group
+        },
     )
+
+
+@endpoint("POST", "/contests/<slug>/challenges", "owner", {"open": "1 to take challenges, and 0 to stop."})
+def challenges(slug: str) -> shapes.ChallengesJson:
+    """Says whether rivals may practise against your bot in play."""
+    contest, is_open = contest_at(slug), request.form.get("open") == "1"
+    opponents.take_challenges(db(), contest, entered_in(contest), is_open)
+    return shapes.ChallengesJson(is_open)
 
 
 @endpoint("POST", "/contests/<slug>/submissions", "owner", _UPLOAD, answer=shapes.SubmissionJson)
@@ -108,7 +121,7 @@ def submission(id: int) -> shapes.SubmissionJson:
 
 
 @endpoint(
-    "POST", f"{_SUBMISSION}/again", "owner", {"against": "A house bot, to practise instead of entering."}
+    "POST", f"{_SUBMISSION}/again", "owner", {"against": "An opponent, to practise instead of entering."}
 )
 @upload_limit
 def again(id: int) -> shapes.SubmissionJson:

@@ -226,6 +226,12 @@ class EntryJson(Struct):
     left_today: int | None
     submissions: list[SubmissionJson]
     comparisons: list[ComparisonJson]
+    takes_challenges: bool
+    opponents: dict[str, str]  # for practice: their titles, by the value for `against`
+
+
+class ChallengesJson(Struct):
+    takes_challenges: bool
 
 
 class BoundaryJson(Struct):

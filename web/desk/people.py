@@ -15,7 +15,7 @@ from web.desk import desk_routes
 from web.desk.previews import make_change
 from web.rendering.formatting import Page
 from web.site.context import ID, contest_at, db, entrant_in, form_number
-from web.views.uploading import versions_of
+from web.views.versions import versions_of
 
 routes = desk_routes("people", for_assistants=("entrants", "entrant", "extend", "end_extension"))
 

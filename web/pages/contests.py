@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from games import Game, UnknownGame, game_names, load_game
 from judge.archive.collecting import proof
-from judge.contests import answer_files, languages
+from judge.contests import answer_files, languages, playing
 from judge.contests.contest import Contest, listed
 from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.errors import InputError
@@ -48,6 +48,7 @@ def front(slug: str) -> ResponseReturnValue:
         leaders=Published(contest).leaders(5),
         entrant=own_entrant(contest),
         proof=proof(db(), contest),
+        has_winner_to_play=playing.winner(db(), contest),
     )
 
 

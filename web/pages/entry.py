@@ -1,87 +1,39 @@
-"""An entrant's own pages: the upload form, their versions, and each version's trial and matches."""
+"""An entrant's own pages: the studio, their versions, and each version's trial and matches."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import answer_files, changes, comparing, entries, finalists, languages, rulings
-from judge.contests.contest import Contest
+from judge.contests import answer_files, changes, entries, opponents, rulings
 from judge.contests.standings import place_in_line
-from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches.answers import ANSWERS
-from judge.matches.starters import starters_of
-from judge.store import comparisons, members, uploads
+from judge.store import uploads
 from judge.store.uploads import Submission
-from web.pages.workbench import describe
+from judge.workbench.source_diff import differences
 from web.rendering.formatting import Page
 from web.rendering.replay_downloads import download_response
-from web.site.context import ID, contest_at, db, entered_in, role_in, signed_in
-from web.views.published import Published
+from web.rendering.replay_player import prepare_for
+from web.site.context import ID, contest_at, db, entered_in, role_in, signed_in, wants_json
+from web.site.security import by_account, limiter
+from web.views.runs import run_of
+from web.views.studio import studio_page
 from web.views.uploading import (
     original_response,
     own_submission,
-    place_in_queue,
     submit_again,
     take_upload,
     trial_replay,
     upload_limit,
-    version_titles,
-    versions_of,
 )
 from web.views.version_report import matches_of_version
+from web.views.versions import opponent_groups, versions_of, worth_offering
 
 routes = Blueprint("entry", __name__)
 
 _SHOWN_BYTES = 200_000
-
-
-def _form_page(contest: Contest, error: InputError | None = None) -> str:
-    (is_staff, entrant), allowed, now = role_in(contest), languages.allowed(db(), contest), db().now()
-    starters = starters_of(contest.game, allowed)
-    versions = versions_of(entrant) if entrant else []
-    language = next(iter(starters or allowed), "")
-    text = starters[language].text if starters else ""
-    if versions:  # they most likely want to go on from their last attempt
-        source = uploads.source(db(), versions[0][1].program)
-        is_editable = [*source.files, *source.attachments] == [source.entry] and len(
-            source.files[source.entry]
-        ) < _SHOWN_BYTES
-        language, text = source.language, source.entry_text() if is_editable else ""
-    board = (published := Published(contest)).chosen(None)
-    barred = entries.why_not_admitted(db(), contest, signed_in())
-    titles = version_titles(entrant) if entrant else {}
-    return render_template(
-        "contest/submit.html",
-        entrant=entrant,
-        entry=entrant and entries.entry_of(db(), contest, entrant),
-        rank=published.ranks(board).get(entrant.id) if entrant and board else None,
-        finalist_notice=entrant and finalists.notice_for(contest, entrant.id),
-        why_name_is_locked=entrant and entries.why_name_is_locked(db(), contest, entrant),
-        why_closed=None if is_staff else barred or entries.why_closed(db(), contest, entrant, now),
-        may_practise=is_staff or (not barred and entries.may_practise(db(), contest, entrant, now)),
-        people=members.present(db(), entrant.id) if entrant else [],
-        needs_code=entries.needs_invite_code(db(), contest, signed_in()),
-        left_today=entrant and entries.left_today(db(), contest, entrant, now),
-        languages=allowed,
-        starters=starters,
-        language=request.form.get("language", language),
-        source=request.form.get("source", text),
-        upload_mb=contest.upload_mb,
-        answer_cases=answer_files.case_count(contest),
-        place_in_line=entrant and place_in_line(db(), contest, entrant),
-        page=Page(versions),
-        comparable=[(each.id, titles[each.id]) for _, each in versions if each.status == "accepted"]
-        if entrant and comparing.is_offered(db(), contest, entrant)
-        else [],
-        comparisons=[describe(each, titles) for each in comparisons.of_entrant(db(), entrant.id)[:10]]
-        if entrant
-        else [],
-        site_url=request.url_root.rstrip("/"),
-        error=error,
-    )
 
 
 @routes.route("/contests/<slug>/submit", methods=["GET", "POST"])
@@ -90,11 +42,22 @@ def submit(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     signed_in()
     if request.method == "GET":
-        return _form_page(contest)
+        prepare_for(contest.game)
+        return studio_page(contest)
+    if wants_json():
+        return jsonify(id=take_upload(contest).id), 201
     try:
         return redirect(url_for(".version", id=take_upload(contest).id))
     except InputError as error:
-        return _form_page(contest, error), 403 if isinstance(error, NotAllowed) else 400
+        return studio_page(contest, error), 403 if isinstance(error, NotAllowed) else 400
+
+
+@routes.post("/contests/<slug>/challenges")
+def challenges(slug: str) -> ResponseReturnValue:
+    contest, is_open = contest_at(slug), request.form.get("open") == "1"
+    opponents.take_challenges(db(), contest, entered_in(contest), is_open)
+    flash("Rivals may now challenge your bot." if is_open else "Your bot takes no more challenges.", "good")
+    return redirect(url_for(".submit", slug=slug))
 
 
 @routes.post("/contests/<slug>/name")
@@ -131,23 +94,49 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
 @routes.get(f"/submissions/<{ID}:id>")
 def version(id: int) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
-    views, role = matches_of_version(contest, submission), role_in(contest)
+    views, is_own = matches_of_version(contest, submission), role_in(contest).is_member(entrant.id)
+    versions = versions_of(entrant)
+    at = next(index for index, each in enumerate(versions) if each.submission.id == id)
+    outcomes = defaultdict[str, Counter[str]](Counter)
+    for each in views:
+        if each.outcome and not each.is_baseline:
+            outcomes[each.stage_title][each.outcome] += 1
     return render_template(
         "contest/version.html",
         entrant=entrant,
-        submission=submission,
-        number=next(number for number, each in versions_of(entrant) if each.id == id),
+        run=run_of(contest, entrant, versions[at]),
+        previous=next(
+            (x for x in versions[at + 1 :] if submission.is_practice >= x.submission.is_practice), None
+        ),
         entry=entries.entry_of(db(), contest, entrant),
-        is_own=role.is_member(entrant.id),
+        is_own=is_own,
         is_open=not entries.why_closed(db(), contest, entrant, db().now()),
-        place=place_in_queue(submission),
+        opponents=opponent_groups(contest, entrant) if is_own else {},
         place_in_line=place_in_line(db(), contest, entrant),
-        trial=uploads.trial(db(), id),
-        viewpoint=viewpoint(contest, role, contest.seats, [0]),
         files=_source_files(submission),
         page=Page(views, lambda each: each.against),
-        outcomes=Counter(each.outcome for each in views if each.outcome),
+        outcomes=outcomes,
         faults=Counter(each.match.verdict for each in views if each.match.verdict != "ok"),
+    )
+
+
+@routes.get("/submissions/changes")
+@limiter.limit("60 per minute", key_func=by_account)
+def changes_between() -> ResponseReturnValue:
+    signed_in()
+    ids = [min(max(request.args.get(name, 0, int), 0), 2**62) for name in ("old", "new")]
+    (_, _, old), (contest, entrant, new) = map(own_submission, ids)
+    if old.entrant_id != entrant.id or contest.format.takes_answers:
+        abort(404, "Only two versions of one bot can be compared.")
+    versions = versions_of(entrant)
+    offered = {each.id for _, each in worth_offering(versions)}.union(ids)
+    return render_template(
+        "contest/changes.html",
+        titles={each.id: title for title, each in versions if each.id in offered},
+        old=old.id,
+        new=new.id,
+        is_own=role_in(contest).is_member(entrant.id),
+        files=differences(uploads.source(db(), old.program), uploads.source(db(), new.program)),
     )
 
 

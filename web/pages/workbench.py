@@ -13,8 +13,9 @@ from judge.store.comparisons import ComparisonRecord
 from judge.workbench.comparison import in_words
 from web.rendering.formatting import Page
 from web.site.context import ID, contest_at, db, entered_in, private_contest
-from web.views.uploading import own_submission, version_titles
+from web.views.uploading import own_submission
 from web.views.version_report import report_on
+from web.views.versions import version_titles
 
 routes = Blueprint("workbench", __name__)
 

@@ -14,7 +14,7 @@ from judge.contests import times
 from judge.contests.contest import Contest
 from judge.contests.stage_rules import stated_settings
 from judge.contests.visibility import Role
-from judge.matches.verdicts import VERDICTS
+from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import users
 from judge.store.database import Listing
 from judge.store.uploads import Submission
@@ -32,9 +32,14 @@ class Page(Generic[ItemT]):
     """The part of a list that the address asks for, by `page` and by the search `q`."""
 
     def __init__(
-        self, items: "Sequence[ItemT] | Listing[Any]", text_of: Callable[[ItemT], str] | None = None
+        self,
+        items: "Sequence[ItemT] | Listing[Any]",
+        text_of: Callable[[ItemT], str] | None = None,
+        key: str = "page",
+        size: int = 0,
     ) -> None:
         """A `Listing` is searched and cut in the database, and any other list here."""
+        self._key, size = key, size or PAGE_SIZE
         is_searchable = bool(text_of) or isinstance(items, Listing)
         self.query = request.args.get("q", "").strip()[:100] if is_searchable else ""
         self.offers_search = is_searchable and bool(self.query or len(items) > PAGE_SIZE // 4)
@@ -43,13 +48,13 @@ class Page(Generic[ItemT]):
         elif self.query and text_of and not isinstance(items, Listing):
             items = [item for item in items if name_key(self.query) in name_key(text_of(item))]
         self.total = len(items)
-        self.count = max(-(-self.total // PAGE_SIZE), 1)
-        self.number = min(max(request.args.get("page", 1, int), 1), self.count)
-        self.start = (self.number - 1) * PAGE_SIZE
-        self.items = items[self.start : self.start + PAGE_SIZE]
+        self.count = max(-(-self.total // size), 1)
+        self.number = min(max(request.args.get(key, 1, int), 1), self.count)
+        self.start = (self.number - 1) * size
+        self.items = items[self.start : self.start + size]
 
     def link(self, number: int) -> str:
-        return f"?{urlencode({**request.args, 'page': number})}"
+        return f"?{urlencode({**request.args, self._key: number})}"
 
 
 def when(instant: float, seconds: bool = False, both_zones: bool = False) -> Markup:
@@ -118,6 +123,7 @@ def install(app: Flask) -> None:
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["VERDICTS"] = VERDICTS
     app.add_template_global(sender_of)
+    app.add_template_global(advice_on)
     app.context_processor(_for_every_page)
     for function in (when, day, duration, cpu_time, figure, plural, name_list, versus, markdown, zip):
         app.add_template_filter(function)

@@ -27,7 +27,7 @@ def _export(replay: Replay, suffix: str) -> str:
 
 def download_response(replay: Replay, viewpoint: Viewpoint, suffix: str, name: str) -> Response:
     if suffix == "json":
-        return _for_the_player(player_json(replay, viewpoint))
+        return compressed_json(player_json(replay, viewpoint))
     if viewpoint != "all":
         abort(
             403,
@@ -45,7 +45,7 @@ def download_response(replay: Replay, viewpoint: Viewpoint, suffix: str, name: s
     return Response(text, mimetype="text/plain", headers=headers)
 
 
-def _for_the_player(body: bytes) -> Response:
+def compressed_json(body: bytes) -> Response:
     if not request.accept_encodings["gzip"]:
         return Response(body, mimetype="application/json")
     packed = gzip.compress(body, 3, mtime=0)

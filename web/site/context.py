@@ -81,6 +81,10 @@ def close_receipt(error: BaseException | None) -> None:
         db().receipts.close(receipt)
 
 
+def wants_json() -> bool:
+    return request.path.startswith("/api/") or request.accept_mimetypes.best == "application/json"
+
+
 def bearer_token() -> str:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else ""

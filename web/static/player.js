@@ -3,6 +3,7 @@
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8, 16];
 const SEAT_COLORS = 6;
 const CAPTIONS_READ = 5000, CAPTIONS_MEASURED = 8;
+const SHOWN_CHARS = 1000, SHOWN_ANSWERS = 20; // of one argument, and of one frame
 
 /** An element. Strings among the children become text, never markup. */
 export function element(tag, className = "", ...children) {
@@ -83,19 +84,56 @@ function button(label, title, action) {
   return node;
 }
 
-function privateText(replay, index) {
-  const lines = Object.entries(replay.reports ?? {}).flatMap(([seat, report]) => {
-    const move = replay.answered[index][seat];
-    const [cpu, wall] = report.times_ms[move - 1] ?? [];
-    const isNew = move !== replay.answered[index - 1]?.[seat];
-    const fault = isNew && report.faults.find((each) => each.move === move);
-    const parts = [cpu !== undefined && `${cpu} ms CPU, ${wall} ms wall`, report.notes[move], fault?.detail].filter(Boolean);
-    return parts.length ? [`${replay.names[seat]}, ${report.numbered_by} ${move}: ${parts.join(" · ")}`] : [];
+/** What a seat was asked for its answer with this number. `asked` has each history only as it grew. */
+function questionAt(names, asked, move) {
+  const question = asked[move - 1];
+  if (!question?.args) return question ?? "";
+  const histories = question.news.map(() => []);
+  for (const { news = [] } of asked.slice(0, move)) {
+    news.forEach(([start, items], at) => histories[at] && ((histories[at].length = start), items.forEach((item) => histories[at].push(item))));
+  }
+  const texts = [...question.args, ...histories].map((value, at) => {
+    const text = JSON.stringify(value), isHistory = at >= question.args.length;
+    const short = text.length <= SHOWN_CHARS ? text : isHistory ? `…${text.slice(-SHOWN_CHARS)}` : `${text.slice(0, SHOWN_CHARS)}…`;
+    return `${names[at] ?? `argument ${at + 1}`} = ${short}`;
   });
-  return lines.join("\n");
+  return texts.map((text, at) => (!at ? "" : text.length + texts[at - 1].length < 40 && at < question.args.length ? ", " : "\n") + text).join("");
 }
 
-function start(root, viewer, replay) {
+/** One seat's private report, by frame. It also ties that seat's log on the page, if there is one, to the replay. */
+function followReport(replay, view, seat, report, seek) {
+  const firstFrames = [0]; // by answer
+  replay.answered.forEach((counts, index) => {
+    while (firstFrames.length <= counts[seat]) firstFrames.push(index);
+  });
+  const frameOf = (move) => firstFrames[move] ?? replay.frames.length - 1;
+  const log = document.querySelector(`[data-log-of="${seat}"]`), pieces = new Map();
+  for (const piece of log?.querySelectorAll("[data-move]") ?? []) {
+    const move = Number(piece.dataset.move);
+    pieces.set(move, piece);
+    if (view.where && firstFrames[move] !== undefined) piece.dataset.where = view.where(frameOf(move));
+    piece.addEventListener("click", () => getSelection().isCollapsed && seek(frameOf(move)));
+  }
+  let marked = [];
+  return (index) => {
+    const move = replay.answered[index][seat], first = Math.max((replay.answered[frameOf(move) - 1]?.[seat] ?? 0) + 1, move - SHOWN_ANSWERS);
+    const moves = Array.from({ length: move && move - first + 1 }, (_, at) => first + at);
+    for (const piece of marked) piece.classList.remove("is-current");
+    marked = moves.flatMap((each) => pieces.get(each) ?? []);
+    for (const piece of marked) piece.classList.add("is-current");
+    if (marked.length && !log.matches(":hover, :focus")) log.scrollTop = marked[0].offsetTop - log.clientHeight / 3;
+    const [cpu, wall] = report.times_ms[move - 1] ?? [];
+    const fault = frameOf(move) === index && report.faults.find((each) => moves.includes(each.move));
+    const facts = [cpu !== undefined && `${cpu} ms CPU, ${wall} ms wall`, report.notes[move], fault?.detail].filter(Boolean);
+    const printed = moves.map((each) => report.printed?.[each] ?? "").join("").trimEnd();
+    const asked = moves.map((each) => questionAt(replay.arguments, report.asked ?? [], each)).join("\n").trim();
+    if (!facts.length && !printed && !asked) return [];
+    const part = (title, text) => (text ? [element("b", "", title), `\n${text}\n`] : []);
+    return [`${replay.names[seat]}, ${report.numbered_by} ${move}${facts.length ? ": " : ""}${facts.join(" · ")}\n`, ...part("It printed", printed), ...part("It was asked", asked)];
+  };
+}
+
+function start(root, viewer, replay, { signal, autoplay }) {
   const stage = element("div", "player-stage");
   root.classList.add("player");
   root.replaceChildren(stage);
@@ -108,6 +146,7 @@ function start(root, viewer, replay) {
   const speed = element("select", "", ...SPEEDS.map((each) => new Option(`${each}×`, each, each === 1, each === 1)));
   speed.ariaLabel = "Speed";
   const marks = (view.marks ?? []).map(({ index, label }) => ({ index, node: button(label, "", () => seek(index)) }));
+  const reports = Object.entries(replay.reports ?? {}).map(([seat, report]) => followReport(replay, view, seat, report, seek));
   let at = 0, stop, width = innerWidth;
   position.style.minWidth = `${2 * String(last).length + 2}ch`;
 
@@ -116,7 +155,7 @@ function start(root, viewer, replay) {
     view.show(at, tweenMs);
     slider.ariaValueText = caption.textContent = view.caption?.(at) ?? "";
     position.textContent = `${at} / ${last}`;
-    secrets.textContent = privateText(replay, at);
+    secrets.replaceChildren(...reports.flatMap((textAt) => textAt(at)));
     for (const box of [stage, secrets]) box.style.minHeight = `${box.getBoundingClientRect().height}px`; // they may grow, but not bounce
     const current = marks.findLast((mark) => mark.index <= at);
     for (const mark of marks) mark.node.ariaCurrent = String(mark === current);
@@ -150,22 +189,24 @@ function start(root, viewer, replay) {
   // A button that kept the focus after a click would take the space bar for itself.
   root.addEventListener("click", (event) => event.detail && event.target.closest(".player-controls button, .player-marks button") && toggle.focus({ preventScroll: true }));
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target !== slider && event.target.closest("input, select, textarea");
+    const isTyping = event.target !== slider && event.target.closest("input, select, textarea, [data-takes-keys]");
     if ((isTyping && !(event.target === speed && event.key === " ")) || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === "ArrowLeft") seek(at - 1);
     else if (event.key === "ArrowRight") seek(at + 1);
     else if (event.key === " " && !event.target.closest("button, a, summary")) toggle.click();
     else return;
     event.preventDefault();
-  });
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => show(at));
+  }, { signal });
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => show(at), { signal });
   addEventListener("resize", () => {
     if (width !== (width = innerWidth)) stage.style.minHeight = secrets.style.minHeight = "";
     show(at);
-  });
+  }, { signal });
+  signal?.addEventListener("abort", pause);
   pause();
   show(viewer.opensAtEnd ? last : 0);
   stage.before(seatLegend(stage, view, replay.names));
+  if (autoplay && at < last) play();
 }
 
 async function fetchJson(url) {
@@ -175,12 +216,17 @@ async function fetchJson(url) {
   return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).json(); // in an archive
 }
 
-for (const root of document.querySelectorAll("[data-player]")) {
+/** Loads the replay that `root` names. With the `signal` it lets go of the page again. */
+export async function mountPlayer(root, options = {}) {
   const inline = root.querySelector("script");
-  Promise.all([import(root.dataset.viewer), inline ? JSON.parse(inline.textContent) : fetchJson(root.dataset.replay)])
-    .then(([viewer, replay]) => (replay.unplayable ? root.replaceChildren(element("p", "notice warn", replay.unplayable)) : start(root, viewer, replay)))
-    .catch((error) => {
-      root.replaceChildren(`The replay could not be shown: ${error.message}.`);
-      throw error;
-    });
+  try {
+    const [viewer, replay] = await Promise.all([import(root.dataset.viewer), inline ? JSON.parse(inline.textContent) : fetchJson(root.dataset.replay)]);
+    if (replay.unplayable) root.replaceChildren(element("p", "notice warn", replay.unplayable));
+    else if (!options.signal?.aborted) start(root, viewer, replay, options);
+  } catch (error) {
+    root.replaceChildren(`The replay could not be shown: ${error.message}.`);
+    throw error;
+  }
 }
+
+for (const root of document.querySelectorAll("[data-player]:not([data-part] *)")) mountPlayer(root); // the studio mounts its own

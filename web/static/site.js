@@ -27,6 +27,19 @@ function enliven(root) {
   root.querySelectorAll("time[data-local]").forEach(addOwnTime);
 }
 
+/** Replaces a part of the page, keeping how far its boxes are scrolled and which of its sections are open. */
+export function replacePart(part, fresh) {
+  const pairs = (selector) => {
+    const before = part.querySelectorAll(selector), after = fresh.querySelectorAll(selector);
+    return before.length === after.length ? [...before].map((node, at) => [node, after[at]]) : [];
+  };
+  const places = pairs(".scroll, pre").map(([old, node]) => [node, old.scrollLeft, old.scrollTop]);
+  for (const [old, node] of pairs("details")) node.open = old.open;
+  part.replaceWith(fresh);
+  for (const [node, left, top] of places) node.scrollTo(left, top);
+  enliven(fresh);
+}
+
 /** Keeps a part of the page up to date, except while the visitor is typing in it. */
 async function keepFresh(part) {
   let shown;
@@ -39,19 +52,12 @@ async function keepFresh(part) {
     if (!fresh || fresh.outerHTML === shown || isInUse()) continue;
     if ("reloadWhenDone" in part.dataset && !fresh.dataset.refresh) return location.reload();
     shown = fresh.outerHTML;
-    part.replaceWith(fresh);
-    enliven((part = fresh));
+    replacePart(part, fresh);
+    part = fresh;
   }
 }
 
-function helpWithUpload(form) {
-  const { language, source, file } = form.elements;
-  const starterOf = (option) => (option.dataset.starter ? fetch(option.dataset.starter).then((answer) => answer.text()) : "");
-  language?.addEventListener("change", async () => {
-    const starters = await Promise.all([...language.options].map(starterOf));
-    // Only a starter is ever replaced, never someone's own work.
-    if (!source.value.trim() || starters.some((text) => text.trim() === source.value.trim())) source.value = starters[language.selectedIndex];
-  });
+function checkSize(file) {
   file.addEventListener("change", () => {
     const limit = Number(file.dataset.limitMb);
     file.setCustomValidity(file.files[0]?.size > limit * 2 ** 20 ? `The file is too large: the limit is ${limit} MB.` : "");
@@ -90,6 +96,6 @@ for (const input of document.querySelectorAll("[data-own-zone]")) {
 }
 enliven(document);
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
-document.querySelectorAll("[data-upload]").forEach(helpWithUpload);
+document.querySelectorAll("[data-limit-mb]").forEach(checkSize);
 document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
 document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);

@@ -21,6 +21,9 @@ class MatchView(NamedTuple):
     opponents: list[str]
     can_watch: bool
     title: str  # its label, in words
+    stage_title: str
+    seated: list[int]  # the entrants
+    is_baseline: bool  # it counts for nobody's rank
 
     @property
     def against(self) -> str:
@@ -48,7 +51,7 @@ def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord
     """A player's visible matches by stage and opponent: the order of play would tell who submitted when."""
     players = entrants.players(db(), {each for match in matches for each in match.players})
     names, role = entrants.names(db(), contest.id), role_in(contest)
-    views = []
+    views, baselines = [], entrants.baseline_ids(db(), contest.id)
     for match in matches:
         seated = [players[each].entrant_id for each in match.players]
         if access := match_access(contest, role, match, seated):
@@ -61,6 +64,10 @@ def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord
                     opponents,
                     access is Access.REPLAY,
                     contest.formats[match.stage].title_of(match.label),
+                    contest.stage_title(match.stage)
+                    + ", final" * bool(match.locked and contest.window(match.stage)),
+                    seated,
+                    not baselines.isdisjoint(seated),
                 )
             )
 

@@ -130,19 +130,22 @@ class Published:
             abort(404, "There is no such bot.")  # the same answer for one that is not published yet
         content = self.content(board)
         line = next(each for each in content.lines if each.entrant == entrant)
-        present = {each.player for each in content.lines}.union(content.roll.fillers, content.roll.baselines)
-        matches = [
-            match
-            for match in results.of_player(db(), line.player)
-            if match.pool == board.pool and present.issuperset(match.players)
-        ]
-        if board.kind == "final":
-            then = self.contest.as_of_stage(board.stage)
-            counts = then.format.counts(current_field(db(), then), content.details)
-            matches = [match for match in matches if counts(match.fixture)]
-        return BotOnBoard(
-            board, appearances, content, line, visible_matches(self.contest, line.player, matches)
+        matches = self.counted_by(
+            board, visible_matches(self.contest, line.player, results.of_player(db(), line.player))
         )
+        return BotOnBoard(board, appearances, content, line, matches)
+
+    def counted_by(self, board: Board, views: list[MatchView]) -> list[MatchView]:
+        content = self.content(board)
+        present = {each.player for each in content.lines}.union(content.roll.fillers, content.roll.baselines)
+        views = [
+            each for each in views if each.match.pool == board.pool and present.issuperset(each.match.players)
+        ]
+        if board.kind != "final":
+            return views
+        then = self.contest.as_of_stage(board.stage)
+        counts = then.format.counts(current_field(db(), then), content.details)
+        return [each for each in views if counts(each.match.fixture)]
 
     def later_rulings(self, board: Board) -> list[LaterRuling]:
         return _later_rulings(db(), self.contest.id, self.contest.record.revision, board)

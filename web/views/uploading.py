@@ -2,12 +2,12 @@
 
 import io
 from contextlib import suppress
-from itertools import count
 
 from flask import Response, abort, request, send_file
 
 from judge.contests import entries, languages
 from judge.contests.contest import Contest
+from judge.contests.source_files import edited_project
 from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches import bots, replays
@@ -15,8 +15,9 @@ from judge.matches.frames import Viewpoint
 from judge.store import uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
-from web.site.context import db, private_contest, received_at, role_in, signed_in
+from web.site.context import db, form_number, private_contest, received_at, role_in, signed_in
 from web.site.security import by_account, limiter
+from web.views.versions import opponent_title
 
 upload_limit = limiter.shared_limit(
     "120 per minute", "uploads", key_func=by_account, exempt_when=lambda: request.method != "POST"
@@ -24,7 +25,7 @@ upload_limit = limiter.shared_limit(
 
 
 def take_upload(contest: Contest) -> Submission:
-    """Takes the fields `file` or `source`, `language`, `name`, `invite_code`, `practice` and `against`."""
+    """Takes the studio's fields, of which the API describes those that a program needs."""
     now, user, form = received_at(), signed_in(), request.form
     is_practice = form.get("practice", "").lower() not in ("", "0", "false")
     is_staff, entrant = role_in(contest)
@@ -35,6 +36,10 @@ def take_upload(contest: Contest) -> Submission:
     file = request.files.get("file")
     if file is not None and (file.filename or "source" not in form):
         file_name, data = file.filename or "", file.stream
+    elif entrant and "source" in form and form_number("project"):
+        file_name, data = edited_project(
+            db(), entrant, form_number("project"), form.get("path", ""), form["source"]
+        )
     elif form.get("source", "").strip():
         file_name = bots.name_for_pasted(
             form["source"], form.get("language", ""), languages.allowed(db(), contest)
@@ -48,7 +53,8 @@ def take_upload(contest: Contest) -> Submission:
     if form.get("name", "").strip() and form["name"] != entrant.name:
         with suppress(NotAllowed):  # a name that is locked is no reason to lose the upload
             entries.rename(db(), contest, entrant, form["name"])
-    upload = entries.Upload(file_name, data, now, is_practice, form.get("against", ""), user)
+    against, seed_of = form.get("against", ""), form_number("seed_of")
+    upload = entries.Upload(file_name, data, now, is_practice, against, user, seed_of)
     return entries.submit(db(), contest, entrant, upload)
 
 
@@ -60,7 +66,8 @@ def submit_again(id: int) -> Submission:
     with uploads.open_blob(db(), earlier.original) as data:
         against = request.form.get("against")
         upload = entries.Upload(earlier.file_name, data, now, against is not None, against or "", signed_in())
-        return entries.submit(db(), contest, entrant, upload)
+        is_free = against is None and entries.way_back(db(), contest, entrant) == earlier
+        return entries.submit(db(), contest, entrant, upload._replace(is_free=is_free))
 
 
 def own_submission(id: int) -> tuple[Contest, Entrant, Submission]:
@@ -83,33 +90,13 @@ def place_in_queue(submission: Submission) -> int | None:
     return queue.index(submission.id) + 1 if submission.id in queue else None
 
 
-def versions_of(entrant: Entrant) -> list[tuple[int | None, Submission]]:
-    """The newest first, each with its number. Practice has none."""
-    numbers = count(1)
-    return [
-        (None if each.is_practice else next(numbers), each) for each in uploads.of_entrant(db(), entrant.id)
-    ][::-1]
-
-
-def version_titles(entrant: Entrant) -> dict[int, str]:
-    """The titles of an entrant's uploads, by submission."""
-    practice = count(1)
-    return {
-        each.id: f"version {number}" if number else f"practice {next(practice)}"
-        for number, each in reversed(versions_of(entrant))
-    }
-
-
 def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
     contest, entrant, submission = own_submission(id)
     trial = uploads.trial(db(), id)
     if not trial or not trial.result:
         abort(404, "This submission has no trial game.")
-    names = [
-        entrant.name,
-        *[f"house:{submission.opponent}" if contest.game.house_bots() else entrant.name]
-        * (len(trial.result.seats) - 1),
-    ]
+    opponent = opponent_title(contest, entrant, submission.opponent).name
+    names = [entrant.name, *[opponent] * (len(trial.result.seats) - 1)]
     replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
     return replay, viewpoint(contest, role_in(contest), len(names), [0])
 

@@ -8,11 +8,12 @@ from msgspec import Struct
 from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.matches import isolation, replays
-from judge.matches.verdicts import VERDICTS
+from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import results, uploads
 from judge.store.uploads import Submission
 from web.site.context import db
 from web.views.match_views import MatchView, visible_matches
+from web.views.published import Published
 
 
 class Record(Struct):
@@ -53,9 +54,30 @@ class VersionReport(Struct):
 
 
 def matches_of_version(contest: Contest, submission: Submission) -> list[MatchView]:
+    """Those that the latest board counts. Off the board, those against the latest bot of each rival."""
     if submission.status != "accepted" or submission.is_practice:
         return []
-    return visible_matches(contest, submission.player, results.of_player(db(), submission.player))
+    views = visible_matches(contest, submission.player, results.of_player(db(), submission.player))
+    if contest.seats == 1:
+        return views
+    published, kept = Published(contest), set[int]()
+    boards = {board.pool: board for board in published.boards}
+    for pool in {each.match.pool for each in views}:
+        board = boards.get(pool)
+        if board and any(line.player == submission.player for line in published.content(board).lines):
+            found = published.counted_by(board, views)
+        else:
+            found = _against_the_latest([each for each in views if each.match.pool == pool])
+        kept.update(each.match.id for each in found)
+    return [each for each in views if each.match.id in kept]
+
+
+def _against_the_latest(views: list[MatchView]) -> list[MatchView]:
+    def seats(view: MatchView) -> set[tuple[int, int]]:
+        return set(zip(view.seated, view.match.players, strict=True))
+
+    latest = dict(pair for each in sorted(views, key=lambda each: each.match.id) for pair in seats(each))
+    return [each for each in views if seats(each) <= latest.items()]
 
 
 def report_on(contest: Contest, submission: Submission) -> VersionReport:
@@ -79,13 +101,19 @@ def _records(views: list[MatchView]) -> list[Record]:
 
 def _faults(views: list[MatchView]) -> list[FaultKind]:
     kinds = []
-    for verdict, (title, advice) in VERDICTS.items():
+    for verdict, (title, _) in VERDICTS.items():
         if verdict != "ok" and (found := [each for each in views if each.match.verdict == verdict]):
             example = found[0]
             first = results.recording(db(), example.match).reports[example.seat].faults[0]
             kinds.append(
                 FaultKind(
-                    verdict, title, advice, len(found), str(example.match.key), first.move, first.detail
+                    verdict,
+                    title,
+                    advice_on(verdict, first.move),
+                    len(found),
+                    str(example.match.key),
+                    first.move,
+                    first.detail,
                 )
             )
     return sorted(kinds, key=lambda each: -each.matches)

@@ -1,0 +1,38 @@
+// Requests that outlast a lost connection, for the pages that work without reloading.
+
+const RETRY_MS = [300, 1000, 2000, 4000];
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export class SignedOut extends Error {}
+
+/** Asks until the server answers. That is safe for a form too, whose key makes it act once. */
+export async function ask(url, options, onTrouble) {
+  for (let attempt = 0; ; attempt++) {
+    const response = await fetch(url, options).catch(() => null), text = await response?.text().catch(() => null);
+    if (typeof text === "string" && ![502, 504].includes(response.status)) {
+      if (response.status === 401 || new URL(response.url).pathname === "/signin") throw new SignedOut();
+      return { response, text };
+    }
+    onTrouble();
+    await sleep(RETRY_MS[attempt] ?? RETRY_MS.at(-1));
+  }
+}
+
+/** Throws the server's own words for a refusal. */
+export async function askJson(url, body, onTrouble) {
+  const { response, text } = await ask(url, { method: body ? "POST" : "GET", body, headers: { Accept: "application/json" } }, onTrouble);
+  const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : { error: `The server answered ${response.status}.` };
+  if (answer.error) throw Object.assign(new Error(answer.error), { isStale: answer.is_stale });
+  return answer;
+}
+
+export async function askPage(url, onTrouble) {
+  const { response, text } = await ask(url, {}, onTrouble);
+  if (!response.ok) throw new Error(`The server answered ${response.status}. Please reload the page.`);
+  return new DOMParser().parseFromString(text, "text/html");
+}
+
+export function signInLink() {
+  return Object.assign(document.createElement("a"), { href: `/signin?${new URLSearchParams({ next: location.pathname + location.search })}`, textContent: "Sign in again" });
+}
