@@ -87,6 +87,7 @@ async function choose(index) {
   const post = () => askJson(`?frames=${frames.length}`, new URLSearchParams({ csrf_token: form.elements.csrf_token.value, step, choice: index }), onTrouble);
   [picked, choices] = [choices[index].cells, []];
   markCells();
+  say();
   for (const button of form.querySelectorAll("button")) button.disabled = true;
   const answer = await post().catch(async (error) => {
     if (!error.isStale) throw error;
