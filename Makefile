@@ -30,7 +30,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: install
+benchmark: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks
 
 docs: install

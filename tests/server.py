@@ -141,3 +141,17 @@ class Server:
         page.get_by_label("E-mail address").fill(email)
         page.get_by_label("Password").fill(password)
         page.get_by_role("button", name="Sign in").click()
+
+
+def write_source(page, text):
+    """Replaces all that the studio's editor holds, as pasting would."""
+    page.locator(".ace_editor").click()
+    page.keyboard.press("Control+a")
+    page.get_by_role("textbox", name="Source code").evaluate(
+        """(node, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            node.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+        }""",
+        text,
+    )

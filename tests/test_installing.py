@@ -1,14 +1,17 @@
 """The two other ways to install, each used outside the checkout."""
 
 import json
+import os
 import shutil
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support import install
+from tests.server import Server
+from tests.support import install, judge, without_compilers
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -42,9 +45,24 @@ def test_an_install_runs_a_league_and_has_its_pages(sources, tmp_path, kind):
     script = (
         "import pathlib, web.app, web.site.context, judge.store; site = web.site.context.Website(judge.store.Database(pathlib.Path('data')));"
         "client = web.app.create_app(site).test_client();"
-        "print(web.__file__, *(client.get(path).status_code for path in ('/', '/static/site.js', '/games/snake/viewer.js')))"
+        "print(web.__file__, *(client.get(path).status_code for path in ('/', '/static/site.js', '/static/ace/ace.js', '/games/snake/viewer.js')))"
     )
     where, *statuses = subprocess.check_output(
         [programs / "python", "-c", script], cwd=tmp_path, text=True
     ).split()
-    assert (Path(where).is_relative_to(tmp_path), statuses) == (True, ["200"] * 3)
+    assert (Path(where).is_relative_to(tmp_path), statuses) == (True, ["200"] * 4)
+
+
+def test_an_install_that_cannot_get_the_editor_works_and_says_so(sources, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        environment = {**os.environ, "NPM_CONFIG_REGISTRY": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+        build = [sys.executable, "-m", "build", "--wheel", sources]
+        subprocess.run(build, check=True, capture_output=True, env=environment)
+    programs = install(tmp_path / "env", *(sources / "dist").glob("*.whl"))
+    with Server(tmp_path / "data", program=[programs / "judge"]) as server:
+        server.add_contest('slug = "cup"\ngame = "duragonball"')
+        page = server.desk().get("/contests/cup/submit").decode()
+    assert ("<textarea" in page, "/ace/" in page) == (True, False)
+    report = judge("doctor", program=[programs / "judge"], env=without_compilers(tmp_path), cwd=tmp_path)
+    assert "entrants get a plain field" in report.stdout

@@ -44,12 +44,13 @@ function drawPiece(letter) {
   return svg("svg", { viewBox: "0 0 100 100", class: `chess-piece ${colour}`, role: "img", "aria-label": `${colour} ${name}` }, ...paths);
 }
 
-export function mount(root, { frames, names }, { element }) {
+export function mount(root, { frames, names, seat: ownSeat }, { element }) {
+  const isTurned = ownSeat === 1; // for a person who plays black
   const squares = Array.from({ length: 64 }, (_, square) => {
     const node = element("div", (square + (square >> 3)) % 2 ? "dark" : "");
     node.dataset.cell = node.title = nameOf(square);
-    if (square >= 56) node.dataset.file = node.title[0];
-    if (square % 8 === 0) node.dataset.rank = node.title[1];
+    if (isTurned ? square < 8 : square >= 56) node.dataset.file = node.title[0];
+    if (square % 8 === (isTurned ? 7 : 0)) node.dataset.rank = node.title[1];
     return node;
   });
   const sides = names.map((name, seat) => element("div", "chess-side", drawPiece("Kk"[seat]), element("bdi", "", name), element("b"), element("span", "chess-clock")));
@@ -57,11 +58,11 @@ export function mount(root, { frames, names }, { element }) {
   const plies = frames.slice(1).filter((frame) => frame.san).map(({ san, opening }) => element("span", opening ? "book" : "", san));
   const rows = plies.filter((_, at) => at % 2 === 0).map((white, row) => element("div", "", element("i", "", `${row + 1}.`), white, plies[2 * row + 1] ?? ""));
   const list = Object.assign(element("div", "chess-moves", ...rows), { tabIndex: 0, role: "group", ariaLabel: "Moves" });
-  root.append(element("div", "chess", sides[1], element("div", "chess-board", ...squares), sides[0], list));
+  root.append(element("div", "chess", sides[Number(!isTurned)], element("div", "chess-board", ...(isTurned ? squares.toReversed() : squares)), sides[Number(isTurned)], list));
 
   function glide(move, tweenMs) {
     const from = squareOf(move), to = squareOf(move.slice(2));
-    const translate = `${100 * ((from % 8) - (to % 8))}% ${100 * ((from >> 3) - (to >> 3))}%`;
+    const step = isTurned ? -100 : 100, translate = `${step * ((from % 8) - (to % 8))}% ${step * ((from >> 3) - (to >> 3))}%`;
     squares[to].firstChild.animate({ translate: [translate, "0 0"], zIndex: [2, 2] }, { duration: Math.min(tweenMs / 2, 300), easing: "ease-out" });
   }
 

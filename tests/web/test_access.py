@@ -25,21 +25,22 @@ ROUTES = [
         contests.starter reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.join api.list_contests api.describe_contest api.standings api.show_view
-        api.rules api.details api.bot api.openapi installing.instructions installing.wheel""",
+        api.rules api.details api.bot api.openapi installing.instructions installing.wheel GET:play.choose""",
     ),
     (
         SIGNED_IN,
         """account.page account.change_name account.change_email account.change_password account.new_token
         account.revoke account.resend_confirmation teams.page teams.leave GET:entry.submit GET:teams.invitation""",
     ),
-    (ENTRANTS | STAFF, "POST:entry.submit"),
+    (ENTRANTS | STAFF, "POST:entry.submit POST:play.choose"),
     (
         TEAM | STAFF,
         """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
         workbench.stop api.submission api.trial api.replay_of_trial api.original api.matches api.report api.comparison
-        api.match api.match_replay""",
+        api.match api.match_replay entry.changes_between""",
     ),
-    (ENTRANTS, "entry.rename workbench.compare api.entry teams.invite"),
+    ({"owner"}, "play.game"),
+    (ENTRANTS, "entry.rename entry.challenges workbench.compare api.entry teams.invite"),
     (TEAM, "entry.again POST:teams.invitation"),  # the team is full
     ({"owner", "rival", "former teammate"}, "entry.withdraw"),  # the teammate comes after the owner
     (
@@ -51,7 +52,7 @@ ROUTES = [
     # These need a token in place of a cookie, or what this site and game do not have.
     (
         set(),
-        """api.submit api.again api.compare accounts.confirm accounts.reset contests.cases contests.picture
+        """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset contests.cases contests.picture
         contests.game_folder sign_on.start sign_on.callback""",
     ),
 ]
@@ -121,6 +122,7 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
         "desk.board": {"name": "1-live"},
         "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
         "account.revoke": {"id": 10**6},
+        "play.game": {"key": visitors["owner"].do("/contests/cup/play").location.rpartition("/")[2]},
         "teams.leave": {"id": 10**6},
         "users": {"id": world.person("spare").user.id},
     }
@@ -133,6 +135,7 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
         given = values | special.get(rule.endpoint, special.get(rule.endpoint.partition(".")[0], {}))
         path = re.sub(r"<any\('?([\w.]+)[^>]*>", r"\1", rule.rule)
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda found, given=given: str(given[found[1]]), path)
+        path += "?old=1&new=1" * (rule.endpoint == "entry.changes_between")
         shut_out = {"stranger", "outsider"} if is_hidden and "<slug>" in rule.rule else set()
         for method in sorted(rule.methods & {"GET", "POST"}):
             for name, visitor in visitors.items():

@@ -7,7 +7,7 @@ import re
 from playwright.sync_api import expect
 
 from games import load_game
-from tests.server import Server
+from tests.server import Server, write_source
 from tests.web.test_every_page import flaws_of
 from tests.world import PASSWORD, always
 
@@ -43,7 +43,7 @@ def download(page, control):
 
 def submit(page, source):
     go(page, "My bot")
-    page.get_by_label("Source code").fill(source)
+    write_source(page, source)
     press(page, "Submit")
     shows(page, "Accepted")
 

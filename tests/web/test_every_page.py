@@ -23,6 +23,7 @@ NOT_PAGES = {
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them
 BY_MAIL_OR_FORM = {"account.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
+IN_THE_STUDIO = {"entry.changes_between", "play.game"}  # likewise
 
 
 def flaws_of(page):
@@ -47,7 +48,7 @@ def tour(page, url, routes, waiting, seen):
     while waiting:
         path = waiting.pop(0)
         endpoint = routes.match(urlsplit(path).path)[0]
-        if endpoint not in seen | NOT_PAGES and not endpoint.startswith("api."):
+        if endpoint not in seen | NOT_PAGES | IN_THE_STUDIO and not endpoint.startswith("api."):
             seen.add(endpoint)
             assert page.goto(url + path).status == 200, path
             page.locator("[data-player]", has_text="Loading").wait_for(state="detached")
@@ -86,4 +87,4 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     pages = {rule.endpoint for rule in routes.map.iter_rules() if "GET" in rule.methods}
     assert {
         each for each in pages - seen if not each.startswith("api.")
-    } == NOT_PAGES | BY_MAIL_OR_FORM | IN_A_COURSE
+    } == NOT_PAGES | BY_MAIL_OR_FORM | IN_A_COURSE | IN_THE_STUDIO

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from judge.store import Database
 from judge.text.names import MAX_NAME
-from tests.server import Server, wait_for
+from tests.server import Server, wait_for, write_source
 from tests.support import OWN_GAMES, judge
 from tests.world import PASSWORD, always, charges_to, house
 
@@ -33,20 +33,21 @@ def test_an_entrant_signs_up_submits_and_watches_a_replay(server, new_page):
 
     page.get_by_label("Name your bot").fill("<하늘>")
     page.get_by_label("Language").select_option("python")
-    source = page.get_by_label("Source code")
+    source = page.locator("#source")
     expect(source).to_have_value(re.compile("def think"))
     starter = source.input_value()
-    source.fill(starter.replace("if mp + 1", "if pm + 1"))
+    write_source(page, starter.replace("if mp + 1", "if pm + 1"))
     page.get_by_role("button", name="Submit").click()
     expect(page.locator("#verdict")).to_contain_text("Line 8: NameError")
+    page.get_by_role("link", name="Version 1").first.click()
     page.get_by_role("link", name="Mend it").click()
     expect(source).to_have_value(re.compile(r"if pm \+ 1"))
-    source.fill(starter)
+    write_source(page, starter)
     page.get_by_role("button", name="Submit").click()
     expect(page.locator("#verdict")).to_contain_text("In play")
 
     server.complete_standings("cup", 2)
-    page.get_by_role("link", name="See the leaderboard").click()
+    page.get_by_role("link", name="Leaderboard", exact=True).click()
     page.get_by_role("link", name="<하늘>").click()
     page.get_by_role("link", name="Watch").first.click()
     clock = page.locator(".duel-clock")

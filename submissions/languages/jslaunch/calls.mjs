@@ -48,7 +48,7 @@ function encoded(answer) {
 
 function described(error) {
   const place = /([^/\\\s(]+):(\d+):\d+\)?$/m.exec(error?.stack ?? "");
-  return `${place ? `${place[1]}, line ${place[2]}: ` : "It threw "}${String(error).slice(0, 1000)}`.toWellFormed();
+  return `${place ? `${place[1]}, line ${place[2]}: ` : "It threw "}${String(error).slice(0, 1000)}${place ? "" : ". Throw a new Error, to be told its line."}`.toWellFormed();
 }
 
 if (kind === "typed") {

@@ -133,7 +133,7 @@ def test_a_preview_is_applied_only_to_the_revision_that_it_showed(quick):
     assert (again.status_code, quick.contest().stage.number) == (409, 0)
     assert all(words in text_of(again) for words in ("Withdrew bot2", "These bots go on: bot1 bot3"))
     quick.organizer.confirm(again)
-    assert "has begun already" in text_of(quick.organizer.send(again))
+    assert "has begun already" in text_of(quick.organizer.send(again, form_key="another tab's"))
 
 
 def test_confirming_twice_makes_one_ruling(quick):
@@ -142,7 +142,9 @@ def test_confirming_twice_makes_one_ruling(quick):
         rule(quick, "bot1", ruling)
     page = f"{DESK}/entrants/{quick.person('bot1').entrant().id}"
     preview = quick.organizer.press(page, f"{page}/reinstate", reason="Because.")
-    assert [quick.organizer.send(preview).status_code for _ in range(2)] == [302, 409]
+    assert [quick.organizer.send(preview).status_code for _ in range(2)] == [302, 302]
+    quick.restart()
+    assert quick.organizer.send(preview).status_code == 409
     assert quick.person("bot1").api("/contests/cup/entry").json["state"] == "withdrawn"
 
 

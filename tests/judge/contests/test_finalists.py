@@ -12,7 +12,9 @@ def notices_of(world):
     for name, person in world.people.items():
         if person.entrant():
             page = person.text("/contests/cup/submit")
-            says = [words for words in ("You are through", "A correction", "played again") if words in page]
+            says = [
+                words for words in ("You are through", "A correction", "being played again") if words in page
+            ]
             mail = [
                 each.subject.removeprefix("cup: ")
                 for each in notices.outbox(world.db)
@@ -64,7 +66,7 @@ def test_while_a_stage_is_played_again_nobody_is_promised_anything(quick):
     closed(quick, 3, *CUP)
     quick.organizer.do(f"{DESK}/tell")
     quick.organizer.do(f"{DESK}/effort", amount="3")
-    assert notices_of(quick)["bot1"] == ["played again", "you are through"]
+    assert notices_of(quick)["bot1"] == ["being played again", "you are through"]
     quick.settle()
     assert notices_of(quick) == {"bot1": THROUGH, "bot2": THROUGH}
 

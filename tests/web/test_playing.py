@@ -1,0 +1,158 @@
+"""A person's games against bots, which run in the real sandbox."""
+
+import json
+from itertools import pairwise
+from random import Random
+
+import pytest
+
+from judge.contests import playing
+from judge.matches.person import GameSoFar
+from judge.store import person_games
+from tests.support import judge
+from tests.world import always
+from web.site.security import limiter
+
+JSON = {"Accept": "application/json"}
+
+
+class Seat:
+    def __init__(self, visitor, **fields):
+        self.visitor, self.world = visitor, visitor.world
+        self.path = visitor.do("/contests/cup/play", **fields).location
+
+    def state(self):
+        self.world.settle()
+        return self.visitor.get(self.path, headers=JSON).json
+
+    def move(self, label):
+        state = self.state()
+        self.visitor.do(
+            self.path, step=state["step"], choice=[each["label"] for each in state["choices"]].index(label)
+        )
+        return self.state()
+
+    def play_out(self, most=400):
+        """With random moves. Returns every state."""
+        states, random = [self.state()], Random(1)
+        while states[-1]["state"] == "waiting" and len(states) <= most:
+            limiter.reset()
+            self.visitor.do(
+                self.path, step=states[-1]["step"], choice=random.randrange(len(states[-1]["choices"]))
+            )
+            states.append(self.state())
+        return states
+
+    def record(self) -> GameSoFar:
+        return person_games.content(
+            self.world.db, person_games.by_key(self.world.db, self.path.rpartition("/")[2]).id
+        )[0]
+
+
+@pytest.mark.parametrize(
+    ("game", "settings", "most"),
+    [
+        ("duragonball", {"rounds": 1}, 400),
+        ("reversi", {"size": 6}, 400),
+        ("chess", {}, 5),
+        ("monopoly", {}, 12),
+        ("openspiel.tic_tac_toe", {}, 400),
+        ("openspiel.matrix_rps", {}, 400),
+        ("openspiel.backgammon", {}, 4),
+    ],
+)
+def test_a_person_plays_a_house_bot_and_it_counts_for_nothing(world, game, settings, most):
+    world.add_contest(game=game, settings=settings, publish="live")
+    seat = Seat(world.person("ann"), seat=2)
+    states = seat.play_out(most)
+    assert states[-1]["state"] == ("over" if most == 400 else "waiting")
+    assert bool(states[-1]["outcome"]) == (most == 400) and len(states) > 1
+    assert seat.record().faults == {}
+    for before, after in pairwise(states):
+        frames = before["replay"]["frames"]
+        assert after["replay"]["frames"][: len(frames)] == frames
+    assert (world.count_results(), world.standings(), world.executor.in_flight) == (0, [], [])
+
+
+def test_a_game_from_a_folder_is_played_by_its_listed_choices(world, tmp_path):
+    judge("new-game", "dice", "--language", "python", cwd=tmp_path)
+    (tmp_path / "cup.toml").write_text('slug = "cup"\ngame = "./dice"\nopens = 2020-01-01T00:00:00')
+    judge("contest", "add", tmp_path / "cup.toml", "--data", world.folder)
+    assert Seat(world.person("ann")).play_out()[-1]["outcome"].startswith("You ")
+
+
+def test_a_game_that_lists_no_moves_is_not_offered(world):
+    world.add_contest(game="snake")
+    assert world.person("ann").get("/contests/cup/play").status_code == 404
+    assert "Play it yourself" not in world.person("ann").text("/contests/cup")
+
+
+def test_a_person_sees_only_their_own_card(world):
+    world.add_contest(game="openspiel.kuhn_poker")
+    for visitor in (world.person("ann"), world.organizer):
+        seat = Seat(visitor, seat=1)
+        seen, seed = (
+            json.dumps(seat.play_out()),
+            world.db.value("SELECT match ->> 'seed' FROM person_games ORDER BY id DESC"),
+        )
+        assert (
+            "caption" in seen
+            and "Cards, by seat" not in seen
+            and "Chance:" not in seen
+            and str(seed) not in seen
+        )
+
+
+def test_a_move_counts_once_and_a_game_outlasts_a_restart(world):
+    world.add_contest()
+    seat = Seat(ann := world.person("ann"))
+    seat.state()
+    for choice in (0, 1):
+        ann.do(seat.path, step=0, choice=choice)
+    world.restart()
+    assert (seat.state()["step"], len(seat.record().moves)) == (1, 2)
+    assert ann.post(seat.path, step=1, choice=3).status_code == 400
+    assert world.person("bob").get(seat.path).status_code == 404
+    assert "Under way" in ann.text("/contests/cup/play")
+
+
+def test_a_stateful_bot_remembers_between_the_persons_moves(world):
+    world.add_contest(settings={"stateful": True})
+    bot = "calls = []\ndef think(*a):\n    calls.append(1)\n    return 'attack' if len(calls) == 3 else 'charge'"
+    version = (ann := world.person("ann")).submit(("bot.py", bot.encode()))
+    world.settle()
+    seat = Seat(ann, against=f"version:{version}", seat=1)
+    for _ in range(4):
+        seat.move("block")
+    assert seat.record().moves[1::2] == ["charge", "charge", "attack", "charge"]
+    assert world.person("bob").post("/contests/cup/play", against=f"version:{version}").status_code == 400
+
+
+def test_visitors_play_the_winner_only_once_it_is_known_and_never_read_its_errors(world):
+    world.add_contest(play_winner=True, stages=[{"format": "league"}])
+    world.enter(
+        ann='function think(hp, mp, a, b, h) { return h[0]?.[1] === "block" ? PRIVATE : "attack"; }',
+        bob=always("charge"),
+    )
+    assert world.stranger.post("/contests/cup/play").status_code == 403
+    world.close()
+    assert world.stranger.post("/contests/cup/play", against=playing.WINNER).status_code == 403
+    world.organizer.do("/contests/cup/desk/stages/0/reveal")
+    assert "Play against the winner" in world.stranger.text("/contests/cup")
+    faults = []
+    for visitor in (world.stranger, world.person("ann")):
+        seat = Seat(visitor, against=playing.WINNER, seat=1)
+        assert seat.move("block")["replay"]["names"][1] == "ann"
+        faults.append(seat.move("block")["fault"])
+    assert faults[0] == "The bot failed: crashed." and "PRIVATE" in faults[1]
+
+
+def test_new_games_are_limited_and_idle_ones_are_dropped(world):
+    world.add_contest()
+    ann = world.person("ann")
+    first = Seat(ann)
+    statuses = [ann.post("/contests/cup/play").status_code for _ in range(playing.PER_HOUR)]
+    assert statuses == [302] * (playing.PER_HOUR - 1) + [429]
+    world.now += (playing.KEPT_DAYS + 1) * 86_400
+    Seat(ann)
+    assert ann.get(first.path).status_code == 404

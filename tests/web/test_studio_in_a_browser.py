@@ -1,0 +1,225 @@
+"""The studio and a person's games, on a real server in a real browser."""
+
+import re
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+from judge.people import accounts
+from judge.store import Database
+from tests.server import write_source
+from tests.web.test_every_page import flaws_of
+from tests.world import PASSWORD, always
+
+expect.set_options(timeout=60_000)
+CUP = 'slug = "cup"\ngame = "duragonball"\npublish = "live"\nsubmissions_per_day = 5\n'
+MISTAKEN = """function think(hp, mp, you_hp, you_mp, history) {
+  console.log("turn", history.length + 1);
+  return "charge" + oops
+}
+"""
+
+
+@pytest.fixture
+def studio(server, new_page):
+    """Opens the studio for one entrant, each time in a new browser."""
+    accounts.add(Database(server.data), "ann@example.org", "Ann", PASSWORD)
+
+    def open_studio(contest=CUP, **options):
+        if contest:
+            server.add_contest(contest)
+        page = new_page(**options)
+        page.on("dialog", lambda dialog: dialog.accept())
+        server.sign_in(page, "ann@example.org", PASSWORD)
+        page.goto(f"{server.url}/contests/cup/submit")
+        return page
+
+    return open_studio
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def count(server, rows="submissions"):
+    return Database(server.data).value(f"SELECT count() FROM {rows}")
+
+
+def run(page, title, action="Run"):
+    button(page, action).click()
+    expect(page.locator("#progress")).to_contain_text(f"{title}:")
+    page.wait_for_timeout(450)  # or the next click is taken for a double tap
+
+
+def test_an_entrant_mends_a_mistake_runs_the_bot_plays_it_and_submits(server, studio):
+    page, loads = studio(), []
+    page.on("load", lambda _: loads.append(page.url))
+    source = page.locator("#source")
+    expect(page.locator(".ace_keyword").first).to_be_visible()
+    write_source(page, MISTAKEN)
+    page.get_by_label("against").select_option("turtle")
+    run(page, "Practice 1")
+    expect(page.locator(".ace_gutter-cell.ace_error")).to_have_text("3")
+    assert flaws_of(page) == []
+
+    page.get_by_role("link", name="Go to line 3").click()
+    for _ in " + oops":
+        page.keyboard.press("Backspace")
+    expect(source).to_have_value(mended := MISTAKEN.replace(" + oops", ""))
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#progress")).to_contain_text(
+        re.compile(r"Practice 2: played. It \w+ \d+–\d+ against the house bot turtle")
+    )
+    expect(page.locator(".ace_error")).to_have_count(0)
+    page.get_by_role("button", name="Round 2").click()
+    page.get_by_role("button", name="Step forward").click()
+    page.get_by_role("button", name="Step forward").click()
+    expect(page.locator(".player-private")).to_contain_text(
+        re.compile(r'turn 2\s+It was asked\s+hp = \d+, mp = 1.*history = \[\["charge","\w+"\]\]', re.S)
+    )
+    current = page.locator("[data-log-of] .is-current")
+    expect(current).to_have_attribute("data-where", "Round 2, turn 2")
+    page.locator('[data-move="3"]').click()
+    expect(page.locator(".duel-clock")).to_contain_text("Round 1 · turn 3")
+    assert loads == []
+
+    write_source(page, unsent := f"{mended}// unsent\n")
+    button(page, "Play against it").click()
+    button(page, "attack").click()
+    expect(page.locator(".player-caption")).to_contain_text("Ann attacks")
+    page.reload()
+    expect(page.locator(".duel-clock")).to_contain_text("turn 1 of")
+    expect(button(page, "block")).to_be_enabled()
+    assert flaws_of(page) == []
+
+    page.get_by_role("link", name="Back to my bot").click()
+    expect(source).to_have_value(unsent)
+    expect(page.locator("#opened")).to_contain_text("practice 2")
+    expect(page.get_by_label("against")).to_have_value("turtle")
+    run(page, "Version 1", "Submit")
+    expect(page.locator("#standing")).to_contain_text("Your bot is in play")
+    expect(page.locator("#allowance")).to_have_text("4 submissions left today")
+    button(page, "Show the changes").click()
+    expect(page.locator(".added")).to_have_text(re.compile("5.*// unsent"))
+    assert flaws_of(page) == []
+
+
+def test_the_keyboard_indents_undoes_and_leaves_the_editor(studio):
+    page = studio()
+    source, starter = page.locator("#source"), page.locator("#source").input_value()
+    write_source(page, "function think() {")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    expect(source).to_have_value(re.compile(r"\{\n {4}"))
+    for _ in range(4):
+        page.keyboard.press("Control+z")
+    expect(source).to_have_value(starter)
+    page.keyboard.press("Escape")
+    page.keyboard.press("Tab")
+    expect(button(page, "Use a plain field")).to_be_focused()
+    page.keyboard.press("Enter")
+    source.fill("// typed plainly")
+    page.reload()
+    expect(source).to_be_visible()
+    button(page, "Use the editor").click()
+    expect(page.locator(".ace_line").first).to_have_text("// typed plainly")
+
+
+def test_a_draft_outlasts_other_versions_a_refusal_and_the_end_of_the_sign_in(server, studio):
+    page = studio()
+    source, progress = page.locator("#source"), page.locator("#progress")
+    for number, action in enumerate(("charge", "block"), 1):
+        write_source(page, always(action))
+        run(page, f"Version {number}", "Submit")
+    write_source(page, draft := always("attack", "한글"))
+    page.get_by_role("link", name="Open version 1").click()
+    expect(source).to_have_value(always("charge"))
+    page.locator("#draft").get_by_role("link", name="version 2").click()
+    page.get_by_text("Rename or withdraw").click()
+    page.get_by_label("Your bot's name").fill(" ")
+    button(page, "Rename").click()
+    expect(page.get_by_role("alert")).to_contain_text("name")
+    expect(source).to_have_value(draft)
+
+    for end in (lambda: Database(server.data).write("DELETE FROM credentials"), page.context.clear_cookies):
+        end()
+        button(page, "Submit").click()
+        expect(progress).to_contain_text("Your sign-in has ended. Your draft is kept.")
+        page.get_by_role("link", name="Sign in again").click()
+        page.get_by_label("E-mail address").fill("ann@example.org")
+        page.get_by_label("Password").fill(PASSWORD)
+        button(page, "Sign in").click()
+        expect(source).to_have_value(draft)
+    page.context.clear_cookies()
+    server.sign_in(page.context.new_page(), "ann@example.org", PASSWORD)
+    run(page, "Version 3", "Submit")  # with the token of the other tab's sign-in
+    write_source(page, "nonsense")
+    button(page, "Discard changes").click()
+    expect(source).to_have_value(draft)
+    assert count(server) == 3
+
+
+def test_a_double_tap_a_lost_answer_and_a_restart_each_make_one_upload(server, studio):
+    page = studio(viewport={"width": 390, "height": 800}, has_touch=True)
+    button(page, "Submit").dblclick(delay=60)
+    expect(page.locator("#progress")).to_contain_text("Version 1: accepted")
+    expect(page.locator("#verdict")).to_be_in_viewport()
+    page.wait_for_timeout(450)
+
+    page.route("**/submit", lambda route: (route.fetch(), route.abort()), times=1)
+    write_source(page, always("block"))
+    run(page, "Version 2", "Submit")
+    server.stop(signal.SIGKILL)
+    button(page, "Run").click()
+    expect(page.locator("#progress")).to_contain_text("cannot be reached")
+    server.start()
+    expect(page.locator("#progress")).to_contain_text("Practice 1: played")
+    assert count(server) == 3
+
+
+def test_the_form_works_without_javascript(server, studio):
+    page = studio(java_script_enabled=False)
+    page.get_by_label("Source code").fill(always("block"))
+    button(page, "Submit").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ann, version 1")
+    page.get_by_role("link", name="My bot", exact=True).click()
+    page.get_by_label("Source code").fill(always("attack"))
+    page.context.clear_cookies()
+    button(page, "Run").click()
+    expect(page.get_by_label("What you typed")).to_have_value(always("attack"))
+    assert count(server) == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "cells", "words"),
+    [("chess", [0, 0], r"\d\."), ("reversi", [0], "plays"), ("openspiel.connect_four", [-1], "plays")],
+)
+def test_a_move_is_made_by_clicking_the_board(server, studio, game, cells, words):
+    page = studio(f'slug = "cup"\ngame = "{game}"', viewport={"width": 390, "height": 800})
+    page.goto(f"{server.url}/contests/cup")
+    page.get_by_role("link", name="Play it yourself").click()
+    page.get_by_label("in seat").select_option("2")
+    button(page, "Start").click()
+    for _ in range(2):
+        expect(page.get_by_role("status")).to_contain_text("click the board")
+        for index in cells:
+            page.locator(".is-offered").nth(index).click()
+    expect(page.get_by_role("status")).to_contain_text("Your move")
+    expect(page.locator(".player-caption")).to_contain_text(re.compile(words))
+    assert count(server, "person_games WHERE step = 2") == 1
+    assert flaws_of(page) == []
+
+
+def test_a_live_refresh_keeps_a_table_where_it_was_scrolled(server, new_page):
+    server.add_contest(f"{CUP}[settings]\nrounds = 1")
+    for number in range(9):
+        server.upload("cup", server.add_user(f"bot{number}")["token"], "bot.js", always("block").encode())
+    server.complete_standings("cup", 9)
+    page = new_page(viewport={"width": 320, "height": 800})
+    page.goto(f"{server.url}/contests/cup/leaderboard")
+    box = page.locator(".scroll:has(.matrix)")
+    box.evaluate("box => box.scrollLeft = 40")
+    server.upload("cup", server.add_user("late")["token"], "bot.js", always("block").encode())
+    expect(page.locator(".standings")).to_contain_text("late")
+    assert box.evaluate("box => box.scrollLeft") == 40
