@@ -124,7 +124,7 @@ class Visitor:
     def csrf_token(self):
         return re.search(r'name="csrf_token" value="([^"]+)"', self.get("/signin").text)[1]
 
-    def post(self, path, **fields):
+    def post(self, path, /, **fields):
         return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields})
 
     def do(self, path, **fields):
