@@ -14,6 +14,7 @@ from pathlib import Path
 from benchmarks.tools import JUDGE, activate, predictors
 from judge.contests import creating, entries, rehearsal, show_control
 from judge.contests.config import read_config
+from judge.contests.contest import reloaded
 from judge.people import accounts
 from judge.store import Database
 
@@ -129,7 +130,7 @@ def busy_server(folder: Path) -> Iterator[Hall]:
         try:
             port = int(server.stdout.readline().rpartition(":")[2])
             hall = Hall(db, port, server.pid, tokens, bots[0].read_text(), show.slug, temporary)
-            while show_control.why_not_ready(db, show) or hall.count("results") < 600:
+            while show_control.why_not_ready(db, reloaded(db, show)) or hall.count("results") < 600:
                 time.sleep(0.5)
             yield hall
         finally:

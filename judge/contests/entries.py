@@ -337,9 +337,9 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
         settings = game.for_trial(full)
         label = (submission.id,) * game.has_hidden_information  # or the first would give the deal away
         seed = derive_seed(secret, "trial", submission.entrant_id, *label)
-    return Check(
-        Match.of(game, settings, programs, seed), full, [opponent] if rival and rival.reference_only else []
-    )
+    seated = entrants.players(db, [submission.player, submission.opponent_player or 0]).values()
+    slow = [each.program for each in seated if each.reference_only]
+    return Check(Match.of(game, settings, programs, seed), full, slow, submission.is_practice)
 
 
 def conclude(db: Database, submission: Submission, trial: Trial, activates: bool = True) -> None:

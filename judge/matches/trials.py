@@ -38,9 +38,16 @@ class Trial(Struct, kw_only=True):
 
 
 def run_trial(
-    arena: Arena, match: Match, settings: dict[str, Any] | None = None, reference_only: Collection[str] = ()
+    arena: Arena,
+    match: Match,
+    settings: dict[str, Any] | None = None,
+    reference_only: Collection[str] = (),
+    is_practice: bool = False,
 ) -> Trial:
-    """The trial of the upload in the first seat. `settings` are the contest's own."""
+    """The trial of the upload in the first seat. `settings` are the contest's own.
+
+    A `think` entry plays on both hosts. Practice plays only as its matches would, since someone is waiting.
+    """
     if match.referee:
         allow_kept(arena.workshop, match.referee)
     game, workshop, program = match.played_game(), arena.workshop, match.programs[0]
@@ -55,11 +62,11 @@ def run_trial(
             return Trial(accepted=False, message=_explain("build_failed", str(failure)))
         launch, build_log = built.launch, built.build_log
 
-    result = arena.play_one(match, [program, *reference_only], TRIAL_CPU_S)
+    result = arena.play_one(match, reference_only if is_practice else [program, *reference_only], TRIAL_CPU_S)
     report, replay = result.seats[0], unpack(result.replay)
     was_cut_short = CUT_SHORT in replay.faults.values()
     differs = False
-    if game.is_stateless and report.legal_moves and not match.referee:
+    if game.is_stateless and report.legal_moves and not (match.referee or is_practice):
         # A bot that thinks for long gains nothing from the fast path, so it is spared the second game.
         is_slow = report.cpu_s > TRIAL_CPU_S / 5
         differs = (

@@ -35,6 +35,7 @@ class Check(Struct, tag=True):
     match: Match
     settings: dict[str, Any] | None = None  # the contest's, of which the match's are a short form
     reference_only: list[str] = []
+    is_practice: bool = False
 
 
 class Advance(Struct, tag=True):
@@ -120,7 +121,7 @@ def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResu
 
 def _with_bots(task: Play | Check | Advance, arena: Arena) -> TaskResult:
     if isinstance(task, Check):
-        return Checked(run_trial(arena, task.match, task.settings, task.reference_only))
+        return Checked(run_trial(arena, task.match, task.settings, task.reference_only, task.is_practice))
     if isinstance(task, Advance):
         return Advanced(*arena.step(task.match, task.seat, task.so_far, task.given))
     return _play(task, arena)
