@@ -29,6 +29,7 @@ _OWN_COMMANDS = {
     "marathon": "judge.cli.marathon:marathon",
     "fairness": "judge.cli.fairness:fairness",
     "knockout": "judge.cli.tournaments:knockout",
+    "tournament": "judge.cli.tournaments:any_format",
     "compare": "judge.cli.compare:compare",
     "reproduce": "judge.cli.replays:reproduce",
     "verify": "judge.cli.replays:verify",

@@ -232,14 +232,14 @@ def read_settings(game: Game[Any], changes: Sequence[str]) -> dict[str, Any]:
     return game_settings(game, read_changes(changes), Path())
 
 
-def read_changes(changes: Sequence[str]) -> dict[str, Any]:
-    return dict(map(_read_change, changes))
+def read_changes(changes: Sequence[str], option: str = "--set") -> dict[str, Any]:
+    return dict(_read_change(each, option) for each in changes)
 
 
-def _read_change(change: str) -> tuple[str, Any]:
+def _read_change(change: str, option: str) -> tuple[str, Any]:
     key, equals, value = (part.strip() for part in change.partition("="))
     if not equals:
-        raise InputError(f"--set takes KEY=VALUE, not {change!r}.")
+        raise InputError(f"{option} takes KEY=VALUE, not {change!r}.")
     return key, read_value(value)
 
 

@@ -1,4 +1,4 @@
-"""judge league, judge knockout"""
+"""judge league, judge knockout, judge tournament"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from judge.cli.options import Lineup, plays_bots
+from judge.cli.options import Lineup, plays_bots, read_changes
 from judge.cli.output import FaultTally, number, print_json, print_table, progress_bar
 from judge.errors import InputError
-from judge.formats import Fixture, Format, read_format, read_options
-from judge.formats.knockout import Knockout
+from judge.formats import FORMATS, Fixture, Format, read_format
+from judge.formats.bracket import Bracket
 from judge.matches.values import Result
 from judge.work.journal import Journal
 from judge.work.tournament import Tournament
@@ -77,8 +77,40 @@ def knockout(
     """
     _need_two(lineup)
     options = {"draw": "seeded" if seeded else "random", "third_place": third_place}
-    format = read_options(Knockout, options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
-    tournament = run(lineup, format, not restart)
+    format = read_format("knockout", options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
+    played = run(lineup, format, not restart)
+    report(lineup, played, _report_ties(lineup, played))
+
+
+@click.command("tournament")
+@click.option("--format", "name", required=True, help=f"One of: {', '.join(FORMATS)}.")
+@click.option("--option", "options", multiple=True, metavar="KEY=VALUE", help="An option of the format.")
+@restart_option
+@plays_bots
+def any_format(lineup: Lineup, name: str, options: tuple[str, ...], restart: bool) -> None:
+    """Play any format, with the options that it has in a contest file. Ties go to the bot named first.
+
+    \b
+    Example:
+      judge tournament duragonball house:turtle house:mirror house:random --format swiss --option rounds=3
+    """
+    format = read_format(name, read_changes(options, "--option"), lineup.game.seats)
+    if format.takes_answers:
+        raise InputError("Answer files are scored only by a server.")
+    if format.seats_among(lineup.game.seats) > 1:
+        _need_two(lineup)
+    played = run(lineup, format, not restart)
+    report(
+        lineup,
+        played,
+        {"matches": len(played.results), "moves": played.moves, **_report_ties(lineup, played)},
+    )
+
+
+def _report_ties(lineup: Lineup, tournament: Tournament) -> dict[str, Any]:
+    """Prints a bracket's ties, and returns them for the JSON."""
+    if not isinstance(format := tournament.format, Bracket):
+        return {}
     rounds: dict[int, list[dict[str, Any]]] = {}
     for tie in format.bracket(tournament.field, tournament.results):
         assert tie.winner is not None
@@ -102,7 +134,7 @@ def knockout(
         headings = ["Tie", "Bots", "Score", "Winner", "Decided by"]
         print_table(headings, rows, left=headings)
         click.echo()
-    report(lineup, tournament, {"rounds": list(rounds.values())})
+    return {"rounds": list(rounds.values())}
 
 
 def _need_two(lineup: Lineup) -> None:

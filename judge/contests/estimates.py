@@ -1,14 +1,17 @@
 """How long each stage will take, before it has a field."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
+from games import Game
 from judge.contests.contest import Contest
-from judge.formats import Field, Format, Roll
+from judge.formats import Format, Roll, formats_for
 from judge.matches.game_record import fitted_settings
 from judge.store import Database, results
+
+COMPARED_SIZES = (16, 100, 1000)
 
 
 class Estimate(NamedTuple):
@@ -18,23 +21,38 @@ class Estimate(NamedTuple):
     worst_s: float | None  # if every bot used all of its time
 
 
-def sample_field(contest: Contest, format: Format, size: int) -> Field:
-    return format.field(contest.game, Roll.of_size(size), lambda *labels: 0)
+def _estimate(
+    game: Game[Any], values: dict[str, Any], format: Format, entrants: int, workers: int, seat_s: float | None
+) -> Estimate:
+    """`seat_s` is what a bot was measured to take in a match, if it was."""
+    settings = msgspec.convert(fitted_settings(game, values), game.settings)
+    usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
+    usual_s, most_s = seat_s or usual_s, min(filter(None, (most_s, settings.match_s)), default=None)
+    field = format.field(game, Roll.of_size(entrants), lambda *labels: 0)
+    matches = format.match_count(field)
+    seats_in_turn = field.seats * matches / max(min(workers, matches), 1)
+    return Estimate(entrants, matches, usual_s and seats_in_turn * usual_s, most_s and seats_in_turn * most_s)
+
+
+def _measured_seat_s(db: Database, contest: Contest) -> float | None:
+    match_s = results.recent_mean_s(db, contest.stage.epoch)
+    return match_s and match_s / contest.seats
 
 
 def estimates(db: Database, contest: Contest, entrants: int, workers: int) -> Iterator[Estimate]:
     """An estimate for each stage's deciding matches. Earlier ones are played as uploads arrive."""
-    game = contest.game
-    settings = msgspec.convert(fitted_settings(game, contest.config.settings), game.settings)
-    usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
-    most_s = min(filter(None, (most_s, settings.match_s)), default=None)
-    measured_s = results.recent_mean_s(db, contest.stage.epoch)
-    usual_s = measured_s / contest.seats if measured_s else usual_s
+    seat_s = _measured_seat_s(db, contest)
     for stage, format in zip(contest.config.stages, contest.formats, strict=True):
-        field = sample_field(contest, format, entrants)
-        matches = format.match_count(field)
-        seats_in_turn = field.seats * matches / max(min(workers, matches), 1)
-        yield Estimate(
-            entrants, matches, usual_s and seats_in_turn * usual_s, most_s and seats_in_turn * most_s
-        )
+        yield _estimate(contest.game, contest.config.settings, format, entrants, workers, seat_s)
         entrants = stage.advancing(entrants)
+
+
+def of_every_format(
+    db: Database, game: Game[Any], contest: Contest | None, workers: int
+) -> list[tuple[Format, list[Estimate]]]:
+    """Each format that suits the game, with its usual options, for fields of `COMPARED_SIZES`."""
+    values, seat_s = (contest.config.settings, _measured_seat_s(db, contest)) if contest else ({}, None)
+    return [
+        (kind(), [_estimate(game, values, kind(), size, workers, seat_s) for size in COMPARED_SIZES])
+        for kind in formats_for(game.seats).values()
+    ]

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from judge.errors import InputError
+from judge.formats.double_elimination import DoubleElimination
 from judge.formats.format import Format
 from judge.formats.knockout import Knockout
 from judge.formats.league import League
 from judge.formats.marathon import Marathon
 from judge.formats.noise import Certainty
+from judge.formats.swiss import Swiss
 from judge.formats.tables import Tables
 from judge.formats.values import BaselineRow, Column, Field, Fixture, Results, Roll, Row, Score
 from judge.text.validation import convert, unknown
@@ -33,7 +35,9 @@ __all__ = [
 
 FormatT = TypeVar("FormatT", bound=Format)
 
-FORMATS: dict[str, type[Format]] = {kind.name: kind for kind in (League, Knockout, Tables, Marathon)}
+FORMATS: dict[str, type[Format]] = {
+    kind.name: kind for kind in (League, Swiss, Knockout, DoubleElimination, Tables, Marathon)
+}
 
 
 def formats_for(seats: range) -> dict[str, type[Format]]:

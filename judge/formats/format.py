@@ -169,6 +169,10 @@ class Format(Struct, frozen=True, kw_only=True):
         """A test of whether a match is behind a finished board. A change may have dropped some."""
         return set(self.lacking(field, {})).__contains__
 
+    def counts_while_open(self, details: Any) -> Callable[[Fixture], bool]:
+        """The same for a board from before the lock, among the matches of its players."""
+        return lambda fixture: True
+
     def details(self, field: Field, results: Results) -> Any:
         """What is to be kept with a board besides its rows, as a JSON value."""
         return None

@@ -1,4 +1,4 @@
-"""Games of more than two seats, ranked by a rating. numpy is imported only once a table is needed."""
+"""A fixed number of games for each bot, ranked by a rating. numpy is imported only once a table is needed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
@@ -37,11 +37,12 @@ class Tables(Format, frozen=True, kw_only=True):
 
     @staticmethod
     def seats_among(possible: range) -> int:
-        return max(possible[-1], 3)
+        return max(possible[-1], 2)
 
     def describe(self, field: Field) -> str:
+        seating = f"at tables of {field.seats}, with house bots in any empty seats"
         return (
-            f"Bots play at tables of {field.seats}, with house bots in any empty seats. Once entries lock,"
+            f"Bots play {seating if field.seats > 2 else 'in pairs'}. Once entries lock,"
             f" each plays {self.games} games or one more, with seats rotated and opponents mixed. The rating"
             " is fitted to all finishing orders at once, and ± is its 95% interval. On equal ratings, the"
             " earlier submission ranks higher."
@@ -52,7 +53,7 @@ class Tables(Format, frozen=True, kw_only=True):
 
     def match_count(self, field: Field) -> int:
         size = len(field.players)
-        return -(-size * self._quota(field) // min(field.seats, size)) if size else 0
+        return -(-size * self._quota(field) // min(field.seats, size)) if size > (field.seats == 2) else 0
 
     def _quota(self, field: Field) -> int:
         return self.games if field.locked else self.open_games
@@ -76,7 +77,7 @@ class Tables(Format, frozen=True, kw_only=True):
         seated = [*_by_entrant(field), *field.fillers]
         tables = (
             balanced(len(field.players), field.seats, self.games, field.seed("seating"))
-            if field.players
+            if self.match_count(field)
             else []
         )
         return [
@@ -96,7 +97,7 @@ class Tables(Format, frozen=True, kw_only=True):
         mixer, tables = Mixer(len(players), field.seats, field.seed("seating"), played), []
         # A lone newcomer sits at every new table, so a resubmission sets off no game among the others.
         newcomers = [number for number, games in enumerate(mixer.games) if not games]
-        while players and mixer.games.min() < self.open_games:
+        while self.match_count(field) and mixer.games.min() < self.open_games:
             table = mixer.next_table(newcomers[0] if len(newcomers) == 1 else None, self.open_games)
             tables.append([*(players[each] for each in table), *field.fillers[: field.seats - len(table)]])
         fixtures: dict[Fixture, None] = {}
@@ -152,7 +153,9 @@ class Tables(Format, frozen=True, kw_only=True):
             (rating, margin), tally = ratings[player], tallies[player]
             counts = {key: tally[key] for key in ("games", "wins", "draws", "losses")}
             figures = {"points": rating, "margin": margin, **counts, "rating": rating}
-            pending = max(scheduled.get(player, self.open_games) - tally["games"], 0)
+            pending = max(scheduled.get(player, self.open_games) - tally["games"], 0) * bool(
+                self.match_count(field)
+            )
             is_tied = not pending and rank < len(order) and ratings[order[rank]][0] == rating
             rows.append(Row(player, rank, figures, pending, "Ahead by earlier submission" if is_tied else ""))
         return rows

@@ -93,7 +93,11 @@ def with_walkovers(field: Field, state: RosterState, ties: Sequence[Tie]) -> Rol
 
 
 def tie_scenes(bracket: Sequence[Tie], name: Namer, heading: Callable[[Tie], View]) -> list[Scene]:
-    """The draw, and then each tie in turn. `heading` gives a tie's title, and where it is drawn."""
+    """The draw, and then each tie in turn. `heading` gives a tie's `name`, and where it is drawn.
+
+    It may put one in a `section`, or say that it `is_aside`. One that `is_conditional` exists only because of
+    the result before it, so it is left out until that is shown.
+    """
 
     def bracket_before(end: int) -> list[View]:
         undecided: set[int | None] = set()  # players whose way onward the hall does not know yet
@@ -106,6 +110,8 @@ def tie_scenes(bracket: Sequence[Tie], name: Namer, heading: Callable[[Tie], Vie
                 "is_bye": tie.is_bye,
                 "sides": sides,
             }
+            if view.get("is_conditional") and index > end:
+                break
             if tie.is_bye or index < end:
                 view |= {
                     "tally": tie.tally,

@@ -4,13 +4,13 @@ from functools import partial
 from typing import Any
 
 import msgspec
-from flask import Response, flash, redirect, render_template, request, url_for
+from flask import Response, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
 from games import Game
 from games.registry import working_games
-from judge.contests import changes, creating, editing, times
+from judge.contests import changes, creating, editing, estimates, times
 from judge.contests.changes import Applied
 from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
 from judge.contests.contest import Contest, listed
@@ -21,6 +21,7 @@ from judge.errors import InputError
 from judge.folders.game import read_zip
 from judge.formats import formats_for
 from judge.matches import bots
+from judge.scheduler import status
 from judge.store import Database, notices
 from judge.text.validation import decode_text, describe_fields, game_settings
 from web.desk import desk_routes
@@ -46,6 +47,7 @@ def _form_page(
         languages=bots.language_titles(game),
         settings=describe_fields(game.settings),
         formats={name: describe_fields(kind) for name, kind in formats_for(game.seats).items()},
+        costs=estimates.of_every_format(db(), game, g.get("contest"), status.read(db()).jobs or 1),
         stage_count=min(max(used, default=0) + 2, MAX_STAGES),
     )
     return page, 400 if error else 200

@@ -14,15 +14,26 @@ function tieBox(tie, isCurrent) {
   return element("div", `tie${kind}`, element("small", "one-line", tie.name), ...sides);
 }
 
-/** A large bracket is drawn from the round that is being played, so that its names stay legible. */
+const groups = (ties, key) => [...new Set(ties.map((tie) => tie[key]))].map((value) => ties.filter((tie) => tie[key] === value));
+const MAX_TIES = 8, MAX_ROUNDS = 6; // that fit a screen, down and across
+
+/** A large bracket is drawn only around the tie that is being played, so that its names stay legible. */
 function bracket({ bracket: ties, tie: current }) {
-  const inRound = (round) => ties.filter((tie) => tie.round === round);
-  const playing = ties[current]?.round ?? 0;
-  const rounds = [...new Set(ties.map((tie) => tie.round))].filter((round) => round >= playing || inRound(round).length <= 4);
-  const columns = rounds.map((round) => element("div", "bracket-round", ...inRound(round).map((tie) => tieBox(tie, tie === ties[current]))));
-  const node = element("div", "bracket", ...columns);
-  node.style.setProperty("--shrink", Math.max(Math.min(1, 4 / inRound(rounds[0]).length), 0.25) * (current === undefined ? 1 : 0.85));
-  return node;
+  const playing = ties[current] ?? ties[0];
+  let sections = groups(ties, "section").map((own) => {
+    const rounds = groups(own, "round").filter((round) => round[0].round >= playing.round || round.length <= 4);
+    const start = Math.max(Math.min(rounds.findIndex((round) => round[0].round >= playing.round) - 1, rounds.length - MAX_ROUNDS), 0);
+    const shown = rounds.slice(playing === ties.at(-1) ? -MAX_ROUNDS : start).slice(0, MAX_ROUNDS);
+    return { title: own[0].section, rounds: shown, height: Math.max(...shown.map((round) => round.length)) };
+  });
+  const heightOf = (some) => some.reduce((sum, section) => sum + section.height, 0);
+  if (heightOf(sections) > MAX_TIES) sections = sections.filter((section) => section.title === playing.section);
+  const shrink = Math.max(Math.min(1, 4 / heightOf(sections)), 0.25) * (current === undefined ? 1 : 0.85);
+  return sections.flatMap(({ title, rounds }) => {
+    const node = element("div", "bracket", ...rounds.map((round) => element("div", "bracket-round", ...round.map((tie) => tieBox(tie, tie === ties[current])))));
+    node.style.setProperty("--shrink", shrink);
+    return title ? [element("p", "bracket-title", title), node] : [node];
+  });
 }
 
 function versus(tie, middle) {
@@ -40,7 +51,7 @@ export const SCENES = {
     element("h1", "huge", name(title)),
     element("p", "", "This page follows the show as soon as the organizer begins."),
   ],
-  bracket: (view) => [element("h1", "", "The draw"), bracket(view)],
+  bracket: (view) => [element("h1", "", "The draw"), ...bracket(view)],
   "line-up": (view) => {
     const tie = view.bracket[view.tie];
     return [element("h1", "", tie.name), versus({ sides: tie.sides }, "v"), element("p", "", `Best of ${tie.best_of}`)];
@@ -49,7 +60,7 @@ export const SCENES = {
     const tie = view.bracket[view.tie];
     const score = tie.decided_by === "Walkover" ? "" : ` ${number(tie.tally[tie.winner])}–${number(tie.tally[1 - tie.winner])}`;
     const how = tie.decided_by ? ` (${tie.decided_by.toLowerCase()})` : "";
-    return [element("h1", "decision enters", name(tie.sides[tie.winner]), ` wins${score}${how}`), bracket(view)];
+    return [element("h1", "decision enters", name(tie.sides[tie.winner]), ` wins${score}${how}`), ...bracket(view)];
   },
   places: ({ places, hidden }) => {
     const unknown = Array.from({ length: hidden }, () => placeRow({ rank: "", name: "?", figure: "" }, "is-hidden"));

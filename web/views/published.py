@@ -141,10 +141,11 @@ class Published:
         views = [
             each for each in views if each.match.pool == board.pool and present.issuperset(each.match.players)
         ]
-        if board.kind != "final":
-            return views
         then = self.contest.as_of_stage(board.stage)
-        counts = then.format.counts(current_field(db(), then), content.details)
+        if board.kind == "final":
+            counts = then.format.counts(current_field(db(), then), content.details)
+        else:
+            counts = then.format.counts_while_open(content.details)
         return [each for each in views if counts(each.match.fixture)]
 
     def later_rulings(self, board: Board) -> list[LaterRuling]:
