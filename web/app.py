@@ -16,7 +16,7 @@ from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api
 from web.desk import accounts as desk_accounts
-from web.desk import actions, course, editor, exports, overview, people, sources
+from web.desk import actions, course, editor, event, exports, overview, people, sources
 from web.labs import monopoly, reversi
 from web.pages import (
     accounts,
@@ -24,6 +24,7 @@ from web.pages import (
     contests,
     entry,
     installing,
+    look,
     matches,
     monitoring,
     own_account,
@@ -31,6 +32,7 @@ from web.pages import (
     show,
     sign_on,
     teams,
+    wall,
     workbench,
 )
 from web.rendering import formatting
@@ -60,15 +62,17 @@ def create_app(site: Website) -> Flask:
         contests,
         entry,
         installing,
+        look,
         matches,
         own_account,
         play,
         show,
         sign_on,
         teams,
+        wall,
         workbench,
     )
-    desks = (actions, course, desk_accounts, editor, exports, overview, people, sources)
+    desks = (actions, course, desk_accounts, editor, event, exports, overview, people, sources)
     for module in (*pages, *desks, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     security.csrf.exempt(api.routes)  # it changes nothing without a token

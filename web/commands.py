@@ -94,7 +94,9 @@ def _check_shared(game_name: str) -> None:
 @click.command()
 @data_option
 @_server_options
-@click.option("--url", envvar="JUDGE_URL", help="The public address, for links in mail. Also JUDGE_URL.")
+@click.option(
+    "--url", envvar="JUDGE_URL", help="The public address, for links in mail and chat. Also JUDGE_URL."
+)
 @click.option(
     "--trusted-proxy",
     metavar="ADDRESSES",
@@ -190,6 +192,7 @@ def demo(data: Path, **options: Any) -> None:
         click.echo(f"\nThe demo is at {url}\n")
         for role, email, password in sign_ins:
             click.echo(f"  {role + ':':11}{email:23} password {password}")
+        click.echo(f"\nA wall for a projector is at {url}/contests/duragonball/wall")
         click.echo("\nIts matches are played now, so the boards fill up as you watch. Ctrl-C stops it.")
 
     _serve(db, greet, **options)

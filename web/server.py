@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -155,11 +156,12 @@ def serve(
     with (
         service.sole_server(db.folder),
         _listen(options.host, options.port) as listener,
-        service.judging(db, judging) as health,
+        ExitStack() as stack,
     ):
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         url = (options.url or own_url).rstrip("/")
+        health = stack.enter_context(service.judging(db, judging, url))
         site = Website(
             db,
             url,

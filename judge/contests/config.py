@@ -78,6 +78,7 @@ class Config(Struct, frozen=True, kw_only=True):
     submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None
     upload_mb: Annotated[int, Meta(ge=1, le=MAX_UPLOAD_MB)] = UPLOAD_MB
     about: Annotated[str, Meta(max_length=100_000)] = ""  # Markdown, for prizes and the venue
+    accent: str = ""  # a colour, as #0b7a5c
     settings: dict[str, Any] = {}
     stages: tuple[StageConfig, ...] = ()
 
@@ -124,6 +125,7 @@ def read_config(
         game=game.name,
         title=plain_line(config.title) or config.slug,
         about=plain_text(config.about),
+        accent=read_accent(config.accent),
         invite_code=plain_line(config.invite_code),
         languages=_read_languages(config.languages, game.under(settings)),
         settings=settings,
@@ -141,6 +143,13 @@ def read_config(
     if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
         _check_order(config)
     return config
+
+
+def read_accent(text: str) -> str:
+    if not (found := re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})|", text.strip().lower())):
+        raise InputError(f"The key 'accent' must be a colour such as \"#0b7a5c\", not {text!r:.50}.")
+    digits = found[1] or ""
+    return digits and "#" + "".join(each * (6 // len(digits)) for each in digits)
 
 
 def _dates(config: Config) -> list[datetime]:

@@ -18,6 +18,7 @@ LABELS = {
     "opens": "Opens",
     "closes": "Deadline",
     "about": "Prizes, venue and anything else",
+    "accent": "Accent colour",
     "publish": "Leaderboard",
     "publish_hour": "Hour of the daily board",
     "replays": "Who sees a match before the finals",

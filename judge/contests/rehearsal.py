@@ -12,7 +12,7 @@ from judge.contests.contest import Contest, find
 from judge.errors import InputError
 from judge.matches.bots import house_bot
 from judge.matches.game_record import fitted_settings
-from judge.store import Database, contests, entrants, uploads
+from judge.store import Database, contests, entrants, pictures, uploads
 from judge.store.entrants import Event
 
 _REHEARSAL_BOTS, _MAX_REHEARSAL_BOTS = 8, 32
@@ -46,6 +46,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
         if earlier := find(db, config.slug):
             contests.delete(db, earlier.id)
         rehearsal = creating.create(db, config, actor, rehearses=contest.id)
+        pictures.copy(db, contest.id, rehearsal.id)
         for name in islice(cycle(game.house_bots()), count):
             entrant = entries.add_entrant(
                 db, rehearsal.id, None, "ranked", entries.free_name(db, rehearsal.id, name)

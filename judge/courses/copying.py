@@ -9,7 +9,7 @@ from judge.contests.config import read_config, to_values
 from judge.contests.contest import Contest
 from judge.contests.uploading_games import find_game
 from judge.matches.game_record import fitted_settings
-from judge.store import Database
+from judge.store import Database, pictures
 
 
 def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, title: str = "") -> Contest:
@@ -30,6 +30,7 @@ def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, 
     values["settings"] = fitted_settings(find_game(db, config.game), config.settings)
     with db.transaction():
         made = creating.create(db, read_config(values, find_game=partial(find_game, db)), actor)
+        pictures.copy(db, contest.id, made.id)
         for name, program in baselines.uploaded(db, contest).items():
             baselines.put(db, made, name, program)
     return made

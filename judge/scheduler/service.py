@@ -1,4 +1,4 @@
-"""All that a server runs besides its pages: the scheduler with its workers, the mail, and tidying up."""
+"""All that a server runs besides its pages: the scheduler with its workers, mail, chat and tidying up."""
 
 import logging
 import threading
@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from judge.contests import languages
 from judge.errors import InputError
+from judge.events.chat import Chat
 from judge.health.checks import Health
 from judge.matches import isolation
 from judge.people.mail import Mailer
@@ -49,7 +50,7 @@ def sole_server(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def judging(db: Database, options: JudgingOptions) -> Iterator[Health]:
+def judging(db: Database, options: JudgingOptions, site_url: str = "") -> Iterator[Health]:
     db.require_sound()
     setup, stop = Setup.for_data(db.folder, options.memory_mb), threading.Event()
     if not options.redis:  # otherwise no bot runs here, and each worker proves its own sandbox
@@ -67,7 +68,7 @@ def judging(db: Database, options: JudgingOptions) -> Iterator[Health]:
         stack.callback(thread.join, 10)  # one that has stalled must not keep the server from stopping
         stack.callback(stop.set)
         # Each in a thread of its own, so that a mail server which hangs holds up nothing else.
-        chores: list[Callable[[], object]] = [health.problems]
+        chores: list[Callable[[], object]] = [health.problems, Chat(db, site_url, health.problems).step]
         if options.mailer:
             chores.append(partial(options.mailer.send_due, db))
         if (days := options.log_days) is not None:

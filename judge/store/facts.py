@@ -19,6 +19,10 @@ def put(db: Database, name: str, value: object) -> None:
     db.insert("facts", "REPLACE", name=name, value=msgspec.json.encode(value).decode())
 
 
+def site_name(db: Database) -> str:
+    return get(db, "site_name", str) or "judge"
+
+
 def site_secret(db: Database) -> str:
     """The secret that signs cookies and mailed links."""
     with db.transaction():

@@ -121,6 +121,11 @@ def of_pool(db: Database, pool: Pool) -> list[MatchRecord]:
     return db.all(MatchRecord, f"SELECT * FROM results WHERE {_IN_POOL} ORDER BY key", *pool)
 
 
+def latest(db: Database, pool: Pool, count: int, published_only: bool) -> list[MatchRecord]:
+    sql = f"SELECT * FROM results WHERE {_IN_POOL} AND is_published >= ? ORDER BY id DESC LIMIT ?"
+    return db.all(MatchRecord, sql, *pool, published_only, count)
+
+
 def checksums(db: Database, pool: Pool) -> list[str]:
     sql = f"SELECT lower(hex(checksum)) FROM results JOIN recordings ON result_id = id WHERE {_IN_POOL}"
     return [checksum for (checksum,) in db.rows(sql, *pool)]

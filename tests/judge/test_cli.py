@@ -108,3 +108,32 @@ def test_accounts_and_contests_are_added_to_a_new_folder(tmp_path):
     assert b"a@example.org" in stored
     assert added["token"].encode() not in stored
     assert added["password"].encode() not in stored
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "matches"),
+    [
+        ("swiss", ["rounds=3"], {6}),
+        ("double_elimination", ["best_of=[1]"], {8, 9}),
+        ("tables", ["games=4"], {10}),
+        ("league", [], {20}),
+    ],
+)
+def test_a_tournament_plays_any_format(format, options, matches):
+    bots = [f"house:{name}" for name in ("predictor", "random", "turtle", "mirror", "charger")]
+    command = [
+        "tournament",
+        "duragonball",
+        *bots,
+        "--seed",
+        1,
+        "--set",
+        "rounds=1",
+        "--format",
+        format,
+        *(f"--option={each}" for each in options),
+    ]
+    answer = judge_json(*command)
+    assert answer["matches"] in matches and [row["rank"] for row in answer["standings"]] == [1, 2, 3, 4, 5]
+    assert "turtle" in judge(*command).stdout
+    assert "round" in judge(*command, "--option", "round=1", status=2).stderr

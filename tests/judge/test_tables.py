@@ -119,3 +119,21 @@ def test_a_paperio_contest_goes_through_its_three_stages(world):
     while world.step()["kind"] != "podium":
         pass
     assert world.names() == ["nibbler", "squares"]
+
+
+def test_two_seats_get_a_rated_leaderboard_at_a_fixed_number_of_games(world):
+    world.add_contest(
+        publish="live", settings={"rounds": 1}, stages=[{"format": "tables", "games": 4, "open_games": 3}]
+    )
+    world.enter(alone=charges_to(0))
+    world.settle()
+    assert [(row["games"], row["pending"]) for row in world.standings()] == [(0, 0)]
+    world.enter(**{f"bot{mp}": charges_to(mp) for mp in range(1, 10)})
+    world.settle()
+    assert min(row["games"] for row in world.standings()) >= 3 and world.count_results() <= 30
+    world.finish()
+    assert {row["games"] for row in world.standings()} == {4}
+    costs = world.organizer.text("/desk/new?game=duragonball")
+    assert re.search(
+        r"League 240 .* 999,000 .* Swiss 56 .* Double elimination .* Tables 192 .* 12,000", costs
+    )

@@ -8,7 +8,7 @@ import pytest
 from games.monopoly.board import DEFAULT
 from judge.labs.monopoly.config import to_text
 from judge.plugins.wheels import wheel_of
-from judge.store import notices, similarity
+from judge.store import news, notices, pictures, similarity
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
 from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.world import always
@@ -25,7 +25,8 @@ ROUTES = [
         contests.starter reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.join api.list_contests api.describe_contest api.standings api.show_view
-        api.rules api.details api.bot api.openapi installing.instructions installing.wheel GET:play.choose""",
+        api.rules api.details api.bot api.openapi installing.instructions installing.wheel GET:play.choose
+        wall.page api.wall look.style look.picture""",
     ),
     (
         SIGNED_IN,
@@ -53,10 +54,20 @@ ROUTES = [
     (
         set(),
         """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset contests.cases contests.picture
-        contests.game_folder sign_on.start sign_on.callback""",
+        contests.game_folder wall.replay sign_on.start sign_on.callback""",
     ),
 ]
-DESKS = ("actions.", "course.", "desk.", "editor.", "exports.", "people.", "users.", "monopoly_lab.")
+DESKS = (
+    "actions.",
+    "course.",
+    "desk.",
+    "editor.",
+    "exports.",
+    "event.",
+    "people.",
+    "users.",
+    "monopoly_lab.",
+)
 LAST = (
     "teams.leave",
     "entry.withdraw",
@@ -103,6 +114,9 @@ def set_up_a_course(world, is_hidden):
     world.organizer.do("/labs/reversi/solves", size="4")
     world.organizer.do("/labs/reversi/solves/1/stop")
     world.settle()
+    pictures.put(world.db, contest.id, "logo", "image/png", b"")
+    for contest_id in (contest.id, None):
+        news.add_receiver(world.db, contest_id, "json://127.0.0.1/PRIVATE", "JSON")
     notices.announce(world.db, contest.id, "Hello")
     pair = MarkedPair(1, tuple(MarkedSource(id, {"main.js": [(1, 1)]}) for id in ids.values()))
     similarity.put(world.db, contest.id, SimilarityReport(world.now, 2, 0, [], [pair]))
@@ -123,6 +137,8 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
         "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
         "account.revoke": {"id": 10**6},
         "play.game": {"key": visitors["owner"].do("/contests/cup/play").location.rpartition("/")[2]},
+        "look.picture": {"name": "logo"},
+        "event.delete_picture": {"name": "other.png"},
         "teams.leave": {"id": 10**6},
         "users": {"id": world.person("spare").user.id},
     }
@@ -133,6 +149,7 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
     wrong, walked = [], 0
     for rule in rules:
         given = values | special.get(rule.endpoint, special.get(rule.endpoint.partition(".")[0], {}))
+        given |= {"id": 2} if rule.rule.startswith("/desk/chats/") else {}
         path = re.sub(r"<any\('?([\w.]+)[^>]*>", r"\1", rule.rule)
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda found, given=given: str(given[found[1]]), path)
         path += "?old=1&new=1" * (rule.endpoint == "entry.changes_between")

@@ -16,7 +16,7 @@ from web.site.context import Website
 
 NOT_PAGES = {
     "static", "contests.cases", "contests.viewer", "contests.picture", "contests.starter", "contests.game_folder",
-    "entry.replay", "entry.original",
+    "entry.replay", "entry.original", "wall.replay", "look.style", "look.picture",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
     "sign_on.start", "sign_on.callback",

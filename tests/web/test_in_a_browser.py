@@ -134,6 +134,8 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
         expect(page.get_by_role("link", name="Present the finals")).to_be_visible(timeout=240_000)
         assert len(demo.standings("cup")["boards"]) >= 5
         assert demo.complete_standings("duragonball", 9)[0]["points"] > 0
+        page.goto(re.search(r"http\S+/wall", demo.output)[0])
+        expect(page.locator("#match .duel-clock")).to_be_visible()
 
 
 def test_the_remote_steps_once_for_a_clicker_or_a_double_tap(world, new_page):

@@ -17,6 +17,7 @@ from judge.store import Database, contests, notices
 from web.api import shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
+from web.pages.wall import wall_view
 from web.rendering.formatting import rule_page
 from web.rendering.replay_downloads import download_response
 from web.site.context import ID, NO_CONTEST, contest_at, db, visible_contests
@@ -179,6 +180,16 @@ def show_view(slug: str) -> Response:
     )
     if is_hidden:
         contest_at(slug)
+    return _unless_known(body, tag)
+
+
+@endpoint("GET", "/contests/<slug>/wall", answer=dict[str, Any])
+def wall(slug: str) -> Response:
+    """What the wall shows. It has an ETag, as the show has."""
+    return _unless_known(*wall_view(db(), contest_at(slug).id, int(db().now())))
+
+
+def _unless_known(body: bytes, tag: str) -> Response:
     is_known = tag in request.headers.get("If-None-Match", "")
     headers = {"ETag": f'"{tag}"', "Judge-Time": f"{db().now():.3f}"}
     return Response(b"" if is_known else body, 304 if is_known else 200, headers, "application/json")

@@ -81,6 +81,7 @@ def from_fields(form: MultiDict[str, str], before: Config | None) -> dict[str, A
         values["baselines"] = form.getlist("baselines")
     elif before:  # a script that knows nothing of courses must not open one to everybody
         values = {key: getattr(before, key) for key in (*COURSE_KEYS, *PLAY_KEYS)} | values
+    values["accent"] = before.accent if before else ""  # it is chosen beside the logo
     values["settings"] = {
         key.partition(".")[2]: read_value(text) for key, text in filled.items() if key.startswith("settings.")
     }

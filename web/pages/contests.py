@@ -20,7 +20,7 @@ from judge.matches.answers import takes_answer_files
 from judge.matches.starters import starters_of
 from judge.store import notices, uploaded_games, users
 from web.rendering.formatting import rule_page
-from web.rendering.pictures import picture_type, pictures_of
+from web.rendering.pictures import PICTURE_POLICY, picture_type, pictures_of
 from web.rendering.replay_player import viewer_script, viewer_style
 from web.site.context import contest_at, db, own_entrant, staff_of, visible_contests
 from web.views.published import Published
@@ -111,9 +111,7 @@ def viewer(name: str, suffix: str) -> ResponseReturnValue:
 def picture(name: str, file_name: str) -> ResponseReturnValue:
     path = pictures_of(_game_at(name)).get(file_name) or abort(404, "There is no such picture.")
     response = send_file(path, picture_type(path), max_age=_PICTURE_AGE_S)
-    # An SVG that is opened by itself may style its shapes, and do nothing else.
-    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
-    response.headers["Content-Security-Policy"] = policy
+    response.headers["Content-Security-Policy"] = PICTURE_POLICY
     return response
 
 

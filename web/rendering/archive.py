@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
+from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader
 
@@ -16,9 +17,11 @@ from judge.contests.contest import Contest
 from judge.contests.rulings import later_rulings
 from judge.contests.stage_rules import stage_descriptions
 from judge.errors import TooMany
+from judge.events.look import SUFFIXES
 from judge.matches.replays import Replay
-from judge.store import Database, boards
+from judge.store import Database, boards, pictures
 from judge.text.words import plural
+from web.rendering.accent import accent_style
 from web.rendering.formatting import figure, rule_page, versus
 from web.rendering.markdown import markdown
 from web.rendering.pictures import pictures_of
@@ -53,10 +56,15 @@ def write_archive(
     )
     templates.filters |= {"figure": figure, "markdown": markdown, "plural": plural, "versus": versus}
 
+    logo = _add_own_pictures(db, writer, contest)
+
     def add_page(path: str, template: str, **values: Any) -> None:
         page = templates.get_template(f"archive/{template}.html")
         writer.add(
-            path, page.render(manifest=manifest, game=game, root="../" * path.count("/"), **values).encode()
+            path,
+            page.render(
+                manifest=manifest, game=game, logo=logo, root="../" * path.count("/"), **values
+            ).encode(),
         )
 
     stages = list(zip(manifest.stages, contest.formats, strict=True))
@@ -65,7 +73,7 @@ def write_archive(
     later = [later_rulings(db, contest, board, boards.content(db, board)) for board in finals]
     add_page("index.html", "index", stages=stages, descriptions=descriptions, later_rulings=later)
     add_page("rules.html", "rules", text=rule_page(contest), descriptions=descriptions)
-    _add_static_files(writer, game)
+    _add_static_files(writer, game, contest.config.accent)
     formats = {stage.title: format for stage, format in stages}
     matches: dict[int, list[_Listed]] = defaultdict(list)
     for stage, match, replay in collecting.replays_of(db, manifest):
@@ -99,9 +107,22 @@ def _patiently(replay: Replay) -> bytes:
             return player_json(replay, "all")
 
 
-def _add_static_files(writer: Writer, game: Game[Any]) -> None:
+def _add_own_pictures(db: Database, writer: Writer, contest: Contest) -> str | None:
+    """The logo, whose path it returns, and those that the contest's text shows."""
+    logo, shown = None, unquote(markdown(contest.config.about, "own"))
+    for name, picture in pictures.of_contest(db, contest.id).items():
+        if name == pictures.LOGO:
+            writer.add(logo := f"own/logo{SUFFIXES[picture.media_type]}", pictures.data(db, contest.id, name))
+        elif f'"own/pictures/{name}"' in shown:
+            writer.add(f"own/pictures/{name}", pictures.data(db, contest.id, name))
+    return logo
+
+
+def _add_static_files(writer: Writer, game: Game[Any], accent: str) -> None:
     sheets = (STATIC / "base.css", STATIC / "site.css", STATIC / "player.css", *viewer_style(game))
-    writer.add("static/site.css", b"".join(sheet.read_bytes() for sheet in sheets))
+    writer.add(
+        "static/site.css", b"".join(sheet.read_bytes() for sheet in sheets) + accent_style(accent).encode()
+    )
     for name, path in pictures_of(game).items():
         writer.add(f"static/pictures/{name}", path.read_bytes())
     writer.add("static/icon.svg", (STATIC / "icon.svg").read_bytes())

@@ -1,4 +1,4 @@
-"""Markdown as safe HTML. Its only images are a game's own, since pages load nothing from elsewhere."""
+"""Markdown as safe HTML. Its only images are a game's or a contest's: pages load none from elsewhere."""
 
 import re
 from functools import lru_cache
@@ -15,8 +15,8 @@ _PARSER_WITHOUT_LINKS = MarkdownIt("js-default", {"html": False, "maxNesting": 2
 
 
 @lru_cache(maxsize=256)
-def markdown(text: str, game_files: str = "") -> Markup:
-    """`game_files` is the address under which `pictures/` is found, if the text may show those."""
+def markdown(text: str, files: str = "") -> Markup:
+    """`files` is the address under which `pictures/` is found, if the text may show those."""
     # Each open bracket starts a search for its end, which takes seconds in a text of little else.
     depths = accumulate(
         re.findall(r"[\[\]]", text),
@@ -26,7 +26,7 @@ def markdown(text: str, game_files: str = "") -> Markup:
     parser = _PARSER if max(depths) <= _MAX_OPEN_BRACKETS else _PARSER_WITHOUT_LINKS
     blocks = parser.parse(text)
     for block in blocks:
-        block.children = block.children and _with_own_pictures(block.children, game_files)
+        block.children = block.children and _with_own_pictures(block.children, files)
     page = parser.renderer.render(blocks, parser.options, {})
     page = re.sub(r' style="text-align:(\w+)">', r' class="\1">', page)  # no inline styles
     return Markup(
@@ -36,7 +36,12 @@ def markdown(text: str, game_files: str = "") -> Markup:
     )
 
 
-def _with_own_pictures(tokens: list[Token], game_files: str) -> list[Token]:
+def plain_words(text: str) -> str:
+    """What it says, on one line and without its markup."""
+    return Markup(markdown(text)).striptags()
+
+
+def _with_own_pictures(tokens: list[Token], files: str) -> list[Token]:
     """Points images and links at the game's pictures. Any other image becomes a link to it."""
     kept, is_in_link = [], False
     for token in tokens:
@@ -44,8 +49,8 @@ def _with_own_pictures(tokens: list[Token], game_files: str) -> list[Token]:
         key = "src" if token.type == "image" else "href"
         address = str(token.attrs.get(key, ""))
         path = address.removeprefix("./")
-        if game_files and path.startswith("pictures/") and ".." not in unquote(path).split("/"):
-            token.attrs[key] = f"{game_files}/{path}"
+        if files and path.startswith("pictures/") and ".." not in unquote(path).split("/"):
+            token.attrs[key] = f"{files}/{path}"
         elif token.type == "image":
             words = Token("text", "", 0, content=token.content or address)
             link = [Token("link_open", "a", 1, attrs={"href": address}), words, Token("link_close", "a", -1)]

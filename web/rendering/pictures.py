@@ -17,6 +17,8 @@ PICTURE_TYPES = {
     ".svg": "image/svg+xml",
     ".webp": "image/webp",
 }
+# An SVG that is opened by itself may style its shapes, and do nothing else.
+PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 _IN_STYLE = re.compile(r"""url\(\s*(["']?)(?:\./)?pictures/([^#\n]+?)(#[\w-]*)?\1\s*\)""")
 
 

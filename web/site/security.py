@@ -11,6 +11,7 @@ from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
 from judge.contests.contest import find
+from judge.events.look import MAX_MB as PICTURE_MB
 from judge.folders.game import GAME_MB
 from judge.matches.bots import UPLOAD_MB
 from judge.people import accounts
@@ -90,6 +91,8 @@ def _limit_body() -> None:
     upload_mb = _upload_mb() if request.method == "POST" and request.endpoint in _UPLOAD_VIEWS else 0
     if request.endpoint == "editor.upload_game" and (user := visitor()) and user.is_organizer:
         upload_mb = GAME_MB
+    if request.endpoint == "event.add_picture" and (user := visitor()) and user.is_organizer:
+        upload_mb = PICTURE_MB
     request.max_content_length = (upload_mb + FORM_MB) << 20
     request.max_form_memory_size = (min(upload_mb, UPLOAD_MB) + FORM_MB) << 20
 
@@ -100,6 +103,8 @@ def _upload_mb() -> int:
 
 
 def why_too_large() -> str:
+    if request.endpoint == "event.add_picture":
+        return f"The picture is too large: the limit is {PICTURE_MB} MB."
     return f"That is too large: the limit is {_upload_mb()} MB for a bot, and {FORM_MB} MB for all else."
 
 

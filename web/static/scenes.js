@@ -46,7 +46,8 @@ function placeRow({ rank, name: text, figure }, className) {
 }
 
 export const SCENES = {
-  title: (view, { title, game }) => [
+  title: (view, { title, game, logo }) => [
+    logo ? Object.assign(element("img", "logo"), { src: logo, alt: "" }) : "",
     element("p", "", `${game} · the finals`),
     element("h1", "huge", name(title)),
     element("p", "", "This page follows the show as soon as the organizer begins."),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from flask import abort
 
 from judge.contests.contest import Contest
-from judge.contests.visibility import Access, match_access, viewpoint
+from judge.contests.visibility import Access, Role, match_access, viewpoint
 from judge.matches import replays
 from judge.matches.frames import Viewpoint
 from judge.matches.verdicts import UNANSWERED
@@ -86,9 +86,9 @@ class Watched(NamedTuple):
     viewpoint: Viewpoint
 
 
-def watched(contest: Contest, key: int) -> Watched:
+def watched(contest: Contest, key: int, role: Role | None = None) -> Watched:
     """A match that is hidden is answered exactly as one that does not exist."""
-    role, match = role_in(contest), results.by_key(db(), key)
+    role, match = role_in(contest) if role is None else role, results.by_key(db(), key)
     players = entrants.players(db(), match.players if match else ())
     seated = [entrants.by_id(db(), players[each].entrant_id) for each in match.players] if match else []
     owners = [each for each in seated if each and each.contest_id == contest.id]

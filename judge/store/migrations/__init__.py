@@ -447,3 +447,43 @@ def m008_studio(db: Database) -> None:
         CREATE INDEX person_games_by_user ON person_games (user_id)
         """,
     )
+
+
+@MIGRATIONS()
+def m009_events(db: Database) -> None:
+    _run(
+        db,
+        """
+        CREATE TABLE pictures (
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            name TEXT NOT NULL,
+            media_type TEXT NOT NULL,
+            digest TEXT NOT NULL,
+            data BLOB NOT NULL,
+            UNIQUE (contest_id, name)
+        );
+        CREATE TABLE news (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+            kind TEXT NOT NULL,
+            subject TEXT NOT NULL,
+            at REAL NOT NULL
+        );
+        CREATE INDEX news_by_contest ON news (contest_id);
+        CREATE TABLE receivers (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            contest_id INTEGER REFERENCES contests ON DELETE CASCADE,
+            url TEXT NOT NULL,
+            title TEXT NOT NULL,
+            told_up_to INTEGER NOT NULL,
+            wants_test INTEGER NOT NULL DEFAULT 0,
+            sent_at REAL,
+            error TEXT NOT NULL DEFAULT ''
+        );
+        CREATE TABLE wall_freezes (
+            contest_id INTEGER PRIMARY KEY REFERENCES contests ON DELETE CASCADE,
+            at REAL NOT NULL,
+            content BLOB NOT NULL
+        )
+        """,
+    )

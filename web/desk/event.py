@@ -1,0 +1,110 @@
+"""The desk's pages for the hall and the chat: the wall, the look, and who is told what."""
+
+from flask import abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from msgspec.structs import replace
+
+from judge.contests import changes, editing
+from judge.contests.config import read_accent
+from judge.contests.contest import Contest
+from judge.errors import InputError
+from judge.events import chat, look, wall
+from judge.store import Database, facts, news, notices, pictures, wall_freezes
+from judge.store.news import Receiver
+from judge.text.names import clean_line
+from web.desk import desk_routes
+from web.pages.wall import join_address
+from web.site.context import ID, contest_at, db, organizer
+
+routes = desk_routes("event")
+
+
+def _done(slug: str | None, message: str) -> ResponseReturnValue:
+    flash(message, "good")
+    return redirect(url_for(".page", slug=slug) if slug else url_for("desk.home"))
+
+
+@routes.app_template_global()
+def receivers_of(contest: Contest | None) -> list[Receiver]:
+    return [each for each in news.receivers(db()) if each.contest_id == (contest and contest.id)]
+
+
+@routes.get("/contests/<slug>/desk/event")
+def page(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    return render_template(
+        "desk/event.html",
+        frozen_at=wall_freezes.frozen_at(db(), contest.id),
+        address=join_address(contest),
+        pictures=pictures.of_contest(db(), contest.id),
+        limits=look,
+    )
+
+
+@routes.post("/contests/<slug>/desk/wall/<any(freeze, unfreeze):action>")
+def freeze(slug: str, action: str) -> ResponseReturnValue:
+    wall.set_frozen(db(), contest_at(slug), action == "freeze", organizer().email)
+    return _done(slug, "The wall is frozen." if action == "freeze" else "The wall goes on.")
+
+
+@routes.post("/contests/<slug>/desk/accent")
+def accent(slug: str) -> ResponseReturnValue:
+    colour = "" if "reset" in request.form else read_accent(request.form.get("accent", ""))
+
+    def change(db: Database, contest: Contest, actor: str) -> changes.Applied:
+        return editing.save(db, contest, actor, replace(editing.wanted_config(db, contest), accent=colour))
+
+    return _done(slug, changes.make(db(), contest_at(slug), organizer().email, change))
+
+
+@routes.post("/contests/<slug>/desk/pictures")
+def add_picture(slug: str) -> ResponseReturnValue:
+    contest, is_logo = contest_at(slug), "logo" in request.form
+    if not (file := request.files.get("file")):
+        raise InputError("Choose a picture first.")
+    name = look.add(db(), contest, file.filename or "", file.read(), is_logo, organizer().email)
+    return _done(
+        slug, "The logo is saved." if is_logo else f"In Markdown, write ![What it shows](pictures/{name})."
+    )
+
+
+@routes.post("/contests/<slug>/desk/pictures/<name>/delete")
+def delete_picture(slug: str, name: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    with db().transaction():
+        if name in pictures.of_contest(db(), contest.id):
+            pictures.delete(db(), contest.id, name)
+            notices.audit(db(), organizer().email, slug, f"Deleted the picture {name}.")
+    return _done(slug, "The picture is deleted.")
+
+
+@routes.post("/desk/name")
+def name_site() -> ResponseReturnValue:
+    name = clean_line(request.form.get("name", "").strip() or "judge", "site's name")
+    with db().transaction():
+        facts.put(db(), "site_name", name)
+        notices.audit(db(), organizer().email, "", f"Named the site {name}.")
+    return _done(None, "The site's name is saved.")
+
+
+@routes.post("/desk/chats")
+@routes.post("/contests/<slug>/desk/chats")
+def add_chat(slug: str | None = None) -> ResponseReturnValue:
+    chat.add_receiver(
+        db(), contest_at(slug) if slug else None, request.form.get("url", ""), organizer().email
+    )
+    return _done(slug, "It is added. Send it a test.")
+
+
+@routes.post(f"/desk/chats/<{ID}:id>/<any(test, delete):action>")
+@routes.post(f"/contests/<slug>/desk/chats/<{ID}:id>/<any(test, delete):action>")
+def change_chat(id: int, action: str, slug: str | None = None) -> ResponseReturnValue:
+    found = (each for each in receivers_of(contest_at(slug) if slug else None) if each.id == id)
+    receiver = next(found, None) or abort(404, "That chat has been removed.")
+    if action == "test":
+        news.change_receiver(db(), id, wants_test=True)
+        return _done(slug, "A test is on its way.")
+    with db().transaction():
+        news.delete_receiver(db(), id)
+        notices.audit(db(), organizer().email, slug or "", f"Removed a chat: {receiver.title}.")
+    return _done(slug, "It is removed.")

@@ -1,0 +1,44 @@
+"""A contest's own colour and pictures."""
+
+from flask import Blueprint, Response, abort, request, url_for
+from flask.typing import ResponseReturnValue
+
+from judge.contests.contest import Contest
+from judge.store import facts, pictures
+from web.rendering.accent import accent_style
+from web.rendering.pictures import PICTURE_POLICY
+from web.site.context import contest_at, db
+
+routes = Blueprint("look", __name__)
+
+_FOR_GOOD = "private, max-age=31536000"  # for an address that changes with its content
+
+
+@routes.app_template_global()
+def site_name() -> str:
+    return facts.site_name(db())
+
+
+@routes.app_template_global()
+def logo_of(contest: Contest) -> str | None:
+    logo = pictures.of_contest(db(), contest.id).get(pictures.LOGO)
+    return url_for("look.picture", slug=contest.slug, name=logo.name, v=logo.digest) if logo else None
+
+
+@routes.get("/contests/<slug>/look.css")
+def style(slug: str) -> ResponseReturnValue:
+    accent = contest_at(slug).config.accent
+    headers = {"Cache-Control": _FOR_GOOD} if accent and request.args.get("v") == accent[1:] else {}
+    return Response(accent_style(accent), mimetype="text/css", headers=headers)
+
+
+@routes.get("/contests/<slug>/pictures/<name>")
+def picture(slug: str, name: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    found = pictures.of_contest(db(), contest.id).get(name) or abort(404, "There is no such picture.")
+    response = Response(pictures.data(db(), contest.id, name), mimetype=found.media_type)
+    response.headers["Content-Security-Policy"] = PICTURE_POLICY
+    if request.args.get("v") == found.digest:
+        response.headers["Cache-Control"] = _FOR_GOOD
+    response.set_etag(found.digest)
+    return response.make_conditional(request)

@@ -1,0 +1,90 @@
+"""The wall, for a projector. Whoever is signed in there, it shows only what the public may see."""
+
+import hashlib
+import re
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import segno
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from judge.contests import show
+from judge.contests.contest import Contest, find_by_id
+from judge.contests.visibility import Role
+from judge.events import wall
+from judge.store import Database, entrants, notices, wall_freezes
+from web.rendering.markdown import plain_words
+from web.rendering.replay_downloads import download_response
+from web.site.context import ID, contest_at, site
+from web.views.match_views import watched
+
+routes = Blueprint("wall", __name__)
+
+_ANNOUNCEMENTS, _ANNOUNCEMENT_CHARS = 3, 240
+
+
+def join_address(contest: Contest) -> str:
+    """By the address that the projector used, unless that is of no use to anyone else."""
+    is_local = re.match(r"(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|$)", request.host)
+    return f"{(is_local and site().url) or request.url_root.rstrip('/')}/contests/{contest.slug}"
+
+
+@routes.get("/contests/<slug>/wall")
+def page(slug: str) -> ResponseReturnValue:
+    address = join_address(contest_at(slug))
+    code = segno.make_qr(address).svg_inline(
+        omitsize=True, light="#fff", border=3, title="The address as a QR code"
+    )
+    return render_template("wall.html", address=address, code=Markup(code))
+
+
+@routes.get(f"/contests/<slug>/wall/<{ID}:key>.json")
+def replay(slug: str, key: int) -> ResponseReturnValue:
+    seen = watched(contest_at(slug), key, Role())
+    return download_response(seen.replay, seen.viewpoint, "json", "")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _ANNOUNCEMENT_CHARS else f"{text[:_ANNOUNCEMENT_CHARS].rstrip()}…"
+
+
+@lru_cache(maxsize=8)
+def wall_view(db: Database, contest_id: int, second: int) -> tuple[bytes, str]:
+    """The JSON and its tag. However many ask, it is worked out once a second."""
+    contest = find_by_id(db, contest_id) or abort(404)
+    content, names, (opens, closes) = (
+        wall.content_of(db, contest),
+        entrants.names(db, contest.id),
+        contest.entry_window,
+    )
+    view: dict[str, Any] = {
+        "phase": (phase := contest.phase(db.now())),
+        "counts_down_to": {"upcoming": opens, "open": closes}.get(phase),
+        "is_frozen": bool(wall_freezes.frozen_at(db, contest.id)) and not contest.is_over,
+        "has_show": show.cue_of(contest).scene != show.TITLE and not contest.is_over,
+        "announcements": [
+            _cut(plain_words(each.text)) for each in notices.announcements(db, contest.id)[:_ANNOUNCEMENTS]
+        ],
+        "title": content.title,
+        "column": content.column,
+        "rows": [
+            {"id": x.entrant, "rank": x.rank, "name": names.get(x.entrant, ""), "figure": x.figure}
+            for x in content.rows
+        ],
+        "has_replays": contest.config.replays == "public" or contest.is_over,
+        "matches": [
+            {
+                "key": str(each.key),
+                "reason": each.reason,
+                "names": [names.get(id, "") for id in each.entrants],
+                "scores": each.scores,
+                "ranks": each.ranks,
+            }
+            for each in content.highlights
+        ],
+    }
+    body = msgspec.json.encode(view)
+    return body, hashlib.sha256(body).hexdigest()[:24]
