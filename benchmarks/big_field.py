@@ -15,7 +15,7 @@ from judge.formats.tables import Tables
 from judge.matches.values import derive_seed
 
 BOTS, SPREAD, FIELDS, TOP = 1000, 200, 40, 8
-GAMES, FINALISTS, LEGS = 50, 32, 40
+GAMES, FINALISTS, LEGS = 64, 32, 36
 WIN, LOSS = Score((1, 0), (1, 2)), Score((0, 1), (2, 1))
 
 

@@ -37,7 +37,7 @@ def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant:
         return Applied(f"Nothing has changed: the deadline of {entrant.name} was {when} already.")
     if until <= db.now():
         raise InputError(f"{when} is already past.")
-    lifecycle.set_extensions(db, contest, contest.extensions | {entrant.id: until})
+    lifecycle.set_extensions(db, contest, contest.stage.extensions | {entrant.id: until})
     notices.audit(db, actor, contest.slug, f"Extended the deadline of {entrant.name} to {when}.")
     return Applied(
         f"{entrant.name} may submit until {when}.",
@@ -53,7 +53,7 @@ def end(db: Database, contest: Contest, actor: str, entrant: Entrant) -> Applied
     """Ends an extension now. What was sent under it counts."""
     if not contest.is_extended(entrant.id, db.now()) or contest.stage.is_drawn:
         raise InputError("This bot has no extension that is still running.")
-    lifecycle.set_extensions(db, contest, contest.extensions | {entrant.id: db.now()})
+    lifecycle.set_extensions(db, contest, contest.stage.extensions | {entrant.id: db.now()})
     notices.audit(db, actor, contest.slug, f"Ended the extension of {entrant.name}.")
     return Applied(
         "The extension is ended.", [Effect("This bot's extension ends now:", ((entrant.name, ""),))]

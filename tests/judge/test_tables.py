@@ -1,4 +1,5 @@
 import random
+import re
 from collections import Counter
 from itertools import combinations
 
@@ -9,7 +10,7 @@ from games import load_game
 from judge.formats import Score
 from judge.formats.tables import Tables
 from tests.judge.test_formats import field_of, order, play_out
-from tests.world import house
+from tests.world import charges_to, house
 
 FILLERS = (901, 902, 903, 904, 905)
 

@@ -69,6 +69,7 @@ def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, ne
     desk.get_by_role("link", name="Create one at the desk").click()
     desk.get_by_role("link", name="Duragonball").click()
     desk.get_by_label("Slug").fill("cup")
+    desk.get_by_label("Format").first.select_option("swiss")
     desk.get_by_role("button", name="Create the contest").click()
     for action in ("charge", "attack"):
         server.upload("cup", server.add_user(action)["token"], "bot.js", always(action).encode())

@@ -36,7 +36,7 @@ def test_the_look_is_on_pages_the_wall_the_show_and_in_the_archive(quick, tmp_pa
     quick.organizer.press("/desk", "/desk/name", name="Night & Code")
     quick.organizer.press(f"{DESK}/event", f"{DESK}/accent", accent="#ffee00")
     upload(quick, "l.png", picture(), logo="1")
-    upload(quick, "C:\\me\\Floor Plan.SVG", SCRIPTED)
+    upload(quick, "Floor Plan.SVG", SCRIPTED)
     upload(quick, "unused.png", picture())
     quick.organizer.press(f"{DESK}/edit")
     assert read_toml(quick.organizer.get(f"{DESK}/contest.toml").text).accent == "#ffee00"

@@ -39,6 +39,10 @@ def _typed(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def options_text(options: Mapping[str, Any]) -> str:
+    return "\n".join(f"{key} = {json.dumps(value)}" for key, value in options.items())
+
+
 def to_fields(config: Config) -> MultiDict[str, str]:
     values: dict[str, Any] = to_values(config) | {"access": config.access, "team_size": config.team_size}
     fields = MultiDict({key: _typed(values[key]) for key in (*_TEXT_KEYS, *_VALUE_KEYS) if key in values})
@@ -51,9 +55,7 @@ def to_fields(config: Config) -> MultiDict[str, str]:
         for key in stage.keys() & _STAGE_KEYS:
             fields[f"stages.{number}.{key}"] = _typed(stage[key])
         options = {key: value for key, value in stage.items() if key not in _STAGE_KEYS}
-        fields[f"stages.{number}.options"] = "\n".join(
-            f"{key} = {json.dumps(value)}" for key, value in options.items()
-        )
+        fields[f"stages.{number}.options"] = options_text(options)
     return fields
 
 

@@ -25,7 +25,7 @@ from judge.scheduler import status
 from judge.store import Database, notices
 from judge.text.validation import decode_text, describe_fields, game_settings
 from web.desk import desk_routes
-from web.desk.contest_form import from_fields, rebased, to_fields, with_base, with_labels
+from web.desk.contest_form import from_fields, options_text, rebased, to_fields, with_base, with_labels
 from web.desk.previews import make_change
 from web.site.context import contest_at, db, form_number, organizer
 
@@ -47,6 +47,9 @@ def _form_page(
         languages=bots.language_titles(game),
         settings=describe_fields(game.settings),
         formats={name: describe_fields(kind) for name, kind in formats_for(game.seats).items()},
+        usual_options={
+            name: options_text(msgspec.to_builtins(kind())) for name, kind in formats_for(game.seats).items()
+        },
         costs=estimates.of_every_format(db(), game, g.get("contest"), status.read(db()).jobs or 1),
         stage_count=min(max(used, default=0) + 2, MAX_STAGES),
     )

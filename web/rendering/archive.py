@@ -109,7 +109,7 @@ def _patiently(replay: Replay) -> bytes:
 
 def _add_own_pictures(db: Database, writer: Writer, contest: Contest) -> str | None:
     """The logo, whose path it returns, and those that the contest's text shows."""
-    logo, shown = None, unquote(markdown(contest.config.about, "own"))
+    logo, shown = None, unquote(str(markdown(contest.config.about, "own")))
     for name, picture in pictures.of_contest(db, contest.id).items():
         if name == pictures.LOGO:
             writer.add(logo := f"own/logo{SUFFIXES[picture.media_type]}", pictures.data(db, contest.id, name))

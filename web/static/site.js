@@ -86,6 +86,16 @@ function pressOnEnter(part) {
   });
 }
 
+/** Each format has options of its own, so choosing one brings those. What was typed for another comes back with it. */
+function followFormat(stage) {
+  const [format, field] = [stage.querySelector("select"), stage.querySelector("textarea")], texts = JSON.parse(stage.dataset.usualOptions);
+  let chosen = format.value;
+  format.addEventListener("change", () => {
+    texts[chosen] = field.value;
+    field.value = texts[(chosen = format.value)] ?? "";
+  });
+}
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
@@ -97,5 +107,6 @@ for (const input of document.querySelectorAll("[data-own-zone]")) {
 enliven(document);
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
 document.querySelectorAll("[data-limit-mb]").forEach(checkSize);
+document.querySelectorAll("[data-usual-options]").forEach(followFormat);
 document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
 document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);

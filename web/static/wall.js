@@ -81,7 +81,8 @@ async function playReplay(match, heading) {
   let from = mounted.last, totalMs = 0;
   while (from > 0 && totalMs < 2 * REPLAY_MS) totalMs += mounted.lasts(--from);
   draw(from, 0);
-  stage.before(seatLegend(stage, mounted.view, replay.names));
+  const legend = seatLegend(stage, mounted.view, replay.names); // a viewer's own names are too small for a hall
+  stage.before(legend.hidden ? element("p", "wall-names", ...replay.names.flatMap((each, seat) => [seat ? " v " : "", element("bdi", "", each)])) : legend);
   for (let share = 95; share > 30 && panel.scrollHeight > panel.clientHeight; share -= 5) stage.style.width = `${share}%`;
   draw(from, 0);
   await new Promise((resolve) => (stopReplay = run(mounted, from, () => Math.max(1, totalMs / REPLAY_MS), draw, resolve)));
