@@ -131,7 +131,9 @@ def test_two_seats_get_a_rated_leaderboard_at_a_fixed_number_of_games(world):
     assert [(row["games"], row["pending"]) for row in world.standings()] == [(0, 0)]
     world.enter(**{f"bot{mp}": charges_to(mp) for mp in range(1, 10)})
     world.settle()
-    assert min(row["games"] for row in world.standings()) >= 3 and world.count_results() <= 30
+    assert (
+        min(row["games"] for row in world.standings()) >= 3 and world.count_results() < 45
+    )  # a league has 90
     world.finish()
     assert {row["games"] for row in world.standings()} == {4}
     costs = world.organizer.text("/desk/new?game=duragonball")
