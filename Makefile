@@ -12,7 +12,7 @@ demo: install
 test: lint
 	sh tests/install-programs.sh
 	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix .venv/npm oidc-provider@8.8.1
-	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' games judge sandbox submissions web
+	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' botjudge games judge sandbox submissions web
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --quiet
 
 test-openspiel: .venv/installed-for-tests
@@ -43,9 +43,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml hatch_build.py constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[openspiel]'
+	$(PIP) --editable '.[openspiel,tune]'
 	touch $@
 
 .venv/installed-for-tests: pyproject.toml hatch_build.py constraints.txt | $(BIN)/python
-	$(PIP) --editable '.[openspiel,test]'
+	$(PIP) --editable '.[openspiel,tune,test]'
 	touch $@ .venv/installed

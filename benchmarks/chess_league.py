@@ -17,7 +17,7 @@ from games import load_game
 from games.chess.openings import opening_for
 from games.spiel import import_pyspiel
 from judge.formats.league import League
-from judge.matches.bots import read_argument
+from judge.matches.bots import read_bot
 from judge.work.tournament import Tournament
 
 STOCKFISH = "/usr/games/stockfish"
@@ -40,7 +40,7 @@ class Engine:
 
 def league_openings(games: int) -> list[tuple[str, ...]]:
     game, league = load_game("chess"), League(legs=games)
-    field = Tournament(game, {}, [read_argument(game, f"cmd:{STOCKFISH}")[1]] * 2, league, SEED).field
+    field = Tournament(game, {}, [read_bot(game, f"cmd:{STOCKFISH}")] * 2, league, SEED).field
     return [opening_for(league.seed_of(field, fixture)).moves for fixture in league.fixtures(field, {})]
 
 

@@ -1,6 +1,6 @@
 """What is played. A game is a plug-in: an instance of `Game`, named in the `judge.games` entry points.
 
-The names here are judge's whole public Python surface. Every other module, in any package, is internal.
+The names here are public. `botjudge` has them too, under a name that no other package can have.
 """
 
 from games.game import Game, Style

@@ -35,8 +35,10 @@ def folder(tmp_path):
     """With the files that the examples speak of."""
     duel, snake = load_game("duragonball"), load_game("snake")
     (tmp_path / "bots").mkdir()
-    for name in ("mybot.js", "a.js", "b.py", "bots/c.js", "bots/d.js"):
+    for name in ("a.js", "b.py", "bots/c.js", "bots/d.js"):
         shutil.copy(duel.folder / "starters" / f"starter{Path(name).suffix}", tmp_path / name)
+    walkthrough = (CHECKOUT / "docs/bots.md").read_text()
+    (tmp_path / "mybot.js").write_text(re.search(r"```js\n(.*?)```", walkthrough, re.S)[1])
     for name in ("new.py", "old.py"):
         shutil.copy(snake.folder / "starters" / "starter.py", tmp_path / name)
     (tmp_path / "solver").write_text(f"#!{sys.executable}\n{(tmp_path / 'new.py').read_text()}")

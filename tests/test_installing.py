@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from tests.server import Server
 from tests.support import install, judge, without_compilers
+from tests.world import charges_to
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -33,7 +36,7 @@ def sources(tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_an_install_runs_a_league_and_has_its_pages(sources, tmp_path, kind):
+def test_an_install_runs_a_league_and_has_its_pages_and_its_library(sources, tmp_path, kind, server):
     requirement = f"git+file://{sources}"
     if kind == "wheel":
         subprocess.run([sys.executable, "-m", "build", "--wheel", sources], check=True, capture_output=True)
@@ -51,6 +54,20 @@ def test_an_install_runs_a_league_and_has_its_pages(sources, tmp_path, kind):
         [programs / "python", "-c", script], cwd=tmp_path, text=True
     ).split()
     assert (Path(where).is_relative_to(tmp_path), statuses) == (True, ["200"] * 4)
+
+    examples = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/library.md").read_text(), re.S)
+    (tmp_path / "examples.py").write_text("\n".join([*examples, "print(botjudge.__file__)"]))
+    (tmp_path / "mybot.js").write_text(charges_to(2))
+    server.add_contest('slug = "cup"\ntitle = "Cup"\ngame = "duragonball"\npublish = "live"')
+    env = {"JUDGE_CONTEST": f"{server.url}/contests/cup", "JUDGE_TOKEN": server.add_user("ann")["token"]}
+    server.upload("cup", server.add_user("bob")["token"], "bot.js", charges_to(3).encode())
+    run = partial(subprocess.check_output, cwd=tmp_path, env=os.environ | env, text=True)
+    printed = run([programs / "python", "examples.py"])
+    assert "It attacked" in printed and "\naccepted " in printed and str(tmp_path / "env") in printed
+    (tmp_path / "typed.py").write_text("import botjudge\nreveal_type(botjudge.play('', []).seats[0].rank)")
+    assert 'int"' in run(
+        [sys.executable, "-m", "mypy", "--python-executable", programs / "python", "typed.py"]
+    )
 
 
 def test_an_install_that_cannot_get_the_editor_works_and_says_so(sources, tmp_path):

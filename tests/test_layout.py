@@ -8,7 +8,7 @@ from pathlib import Path
 from judge.formats import FORMATS
 
 CHECKOUT = Path(__file__).parents[1]
-PACKAGES = ("games", "judge", "sandbox", "submissions", "web")
+PACKAGES = ("botjudge", "games", "judge", "sandbox", "submissions", "web")
 SOURCES = [
     path.relative_to(CHECKOUT)
     for package in PACKAGES

@@ -47,6 +47,12 @@ def always(action, remark=""):
     return f'function think() {{ return "{action}"; }} // {remark}\n'
 
 
+def drops_rounds(count, noise=""):
+    """It beats `charger`, after it has let the first so many rounds be drawn."""
+    rest = f'old.length < {count} ? "charge" : {noise} "attack"'
+    return f"function think(hp, mp, you_hp, you_mp, history, old) {{ return {rest}; }}"
+
+
 def charges_to(mp, remark=""):
     return f'function think(hp, mp) {{ return mp >= {mp} ? "attack" : "charge"; }} // {remark}\n'
 

@@ -14,7 +14,6 @@ from judge.cli.options import (
     jobs_option,
     json_logs_option,
     memory_option,
-    open_game,
     redis_option,
     require_linux,
 )
@@ -22,6 +21,7 @@ from judge.cli.output import progress_bar, refuse_to_replace, replacing, write_f
 from judge.errors import InputError
 from judge.matches.replays import read_packed
 from judge.text.validation import unknown
+from judge.workbench.lineup import open_game
 
 if TYPE_CHECKING:
     from judge.store import Database

@@ -31,6 +31,7 @@ _OWN_COMMANDS = {
     "knockout": "judge.cli.tournaments:knockout",
     "tournament": "judge.cli.tournaments:any_format",
     "compare": "judge.cli.compare:compare",
+    "tune": "judge.cli.tune:tune",
     "reproduce": "judge.cli.replays:reproduce",
     "verify": "judge.cli.replays:verify",
     "submit": "judge.cli.submit:submit",

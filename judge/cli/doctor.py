@@ -3,10 +3,11 @@
 import click
 import msgspec
 
-from judge.cli.options import json_option, libraries_option, local_setup, require_linux
+from judge.cli.options import json_option, libraries_option, require_linux
 from judge.cli.output import print_json, print_table, printable
 from judge.plugins.packages import editor_version
 from judge.work.doctor import BLIND_TO_WAITING, examine
+from judge.workbench.lineup import local_setup
 
 _NO_EDITOR = (
     "The code editor could not be fetched when judge was installed, so entrants get a plain field. Install"

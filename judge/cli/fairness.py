@@ -6,13 +6,14 @@ from collections import defaultdict
 
 import click
 
-from judge.cli.options import Lineup, plays_house_or_given_bots
+from judge.cli.options import plays_house_or_given_bots
 from judge.cli.output import print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import Fixture
 from judge.formats.statistics import student_t
-from judge.matches.values import Match, derive_seed
-from judge.work.runner import Runner
+from judge.matches.values import derive_seed
+from judge.work.runner import Runner, Seating
+from judge.workbench.lineup import Lineup
 
 
 @click.command()
@@ -45,13 +46,10 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
 
     shares: dict[str, list[float]] = defaultdict(lambda: [0.0] * seats)
     with lineup.executor() as executor, progress_bar("Matches", len(fixtures)) as count_one:
-        runner = Runner(executor, lineup.sources, game)
-
-        def match_of(fixture: Fixture) -> Match:
-            programs = tuple(runner.programs[player] for player in fixture.players)
-            return Match.of(game, lineup.settings, programs, derive_seed(secret, fixture.label))
-
-        for fixture, result in runner.play(fixtures, match_of):
+        seating = Seating(game, lineup.settings, lineup.bots)
+        for fixture, result in Runner(executor, seating.sources, game).play(
+            fixtures, lambda each: seating.match(each, derive_seed(secret, each.label))
+        ):
             count_one()
             for seat, rank in enumerate(result.ranks):
                 ahead = sum((rank < other) + (rank == other) / 2 for other in result.ranks) - 0.5

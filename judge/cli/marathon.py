@@ -8,15 +8,18 @@ from typing import Any
 import click
 import msgspec
 
-from judge.cli.options import Lineup, plays_bots
-from judge.cli.output import number, print_json, print_table, replacing
-from judge.cli.tournaments import restart_option, run
+from judge.cli.losses import loss_report, print_losses, watched_players
+from judge.cli.options import keep_losses_option, plays_bots, restart_option
+from judge.cli.output import print_json, print_table, replacing
+from judge.cli.tournaments import run
 from judge.errors import InputError
-from judge.formats import Field, Fixture, read_format
+from judge.formats import Field, Fixture, Results, read_format
 from judge.formats.marathon import MAX_CASES, OnSeeds
 from judge.matches.values import Result
 from judge.text.spreadsheets import to_csv
 from judge.text.validation import read_text
+from judge.text.words import number
+from judge.workbench.lineup import Lineup
 
 _SEEDS = re.compile(r"(-?\d{1,19})(?:(?:-|\.\.)(-?\d{1,19}))?")
 _CASES_IN_TABLE = 30
@@ -76,8 +79,11 @@ def _keep_bests(path: Path, found: dict[int, float], field: Field) -> None:
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print a row of CSV for each bot and seed.")
 @restart_option
+@keep_losses_option
 @plays_bots
-def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restart: bool) -> None:
+def marathon(
+    lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restart: bool, folder: Path | None
+) -> None:
     """Run programs on many cases of a one-player game, and compare each with the best.
 
     \b
@@ -92,13 +98,15 @@ def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restar
         seat = result.seats[0]
         detail = seat.faults[0].detail if seat.faults else ""
         reports[fixture] = {"verdict": seat.verdict, "cpu_s": round(seat.cpu_s, 3), "detail": detail}
+        losses.note(fixture, result)
 
-    tournament = run(lineup, format, not restart, note)
-    field, results = tournament.field, tournament.results
-    labels, shares = (
-        dict(zip(format.seeds, format.ranked_cases(field), strict=True)),
-        format.shares(field, results),
-    )
+    with loss_report(lineup, folder, players := watched_players(lineup)) as losses:
+        tournament = run(lineup, format, not restart, note)
+        field, results = tournament.field, tournament.results
+        shares = format.shares(field, results)
+        by_player = {each: _worst_first(each, format, field, results, shares[each]) for each in players}
+        worst = losses.finish(by_player, lineup.bots, tournament.match_of)
+    labels = dict(zip(format.seeds, format.ranked_cases(field), strict=True))
     if best:
         bests = format.bests(field, results)
         _keep_bests(
@@ -130,11 +138,25 @@ def marathon(lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restar
         for part in format.details(field, results)
     ]
     if lineup.as_json:
-        print_json({"standings": standings, "cases": cases, "breakdown": breakdown})
+        print_json({"standings": standings, "cases": cases, "breakdown": breakdown, "worst": worst})
     elif as_csv:
         click.echo(to_csv(list(cases[0]), [list(case.values()) for case in cases]), nl=False)
     else:
         _print_tables(lineup.names, cases, standings, breakdown)
+        print_losses(worst, (), folder)
+
+
+def _worst_first(
+    player: int, format: OnSeeds, field: Field, results: Results, shares: list[float | None]
+) -> list[Fixture]:
+    """By its share of the best. A bot that has every best, as one does alone, goes by its own scores."""
+    sign = -1 if field.lower_is_better else 1
+    own = {
+        Fixture((player,), label): share or 0
+        for label, share in zip(format.ranked_cases(field), shares, strict=True)
+    }
+    behind = [each for each in own if own[each] < 1] or own
+    return sorted(behind, key=lambda each: (own[each], sign * results[each].scores[0]))
 
 
 def _print_tables(

@@ -11,11 +11,11 @@ from judge.cli.options import (
     jobs_option,
     json_logs_option,
     libraries_option,
-    local_setup,
     memory_option,
     require_linux,
 )
 from judge.errors import InputError
+from judge.workbench.lineup import local_setup
 
 
 @click.command()

@@ -1,36 +1,22 @@
 """What the commands that play without a server have in common."""
 
-import os
-import secrets
 from collections.abc import Callable, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
-import platformdirs
 
-from games import Game, load_game
+from games import Game
 from judge.errors import InputError
-from judge.folders.game import FolderGame, game_of, is_game_path, read_path
-from judge.matches.bots import read_argument
+from judge.folders.game import FolderGame, game_of, read_path
 from judge.text.validation import game_settings, read_value
-from judge.work.executor import Executor
-from judge.work.factory import open_executor
 from judge.work.worker import Setup
-from sandbox import Site
-from sandbox.scratch import remove_abandoned
+from judge.workbench.lineup import cache_folder, local_setup, make_lineup, servers_libraries, setup_for_bots
 from sandbox.systems import has_sandbox
-from submissions import Source
-from submissions.languages import LANGUAGES, add_languages
+from submissions.languages import add_languages
 
-MAX_BOTS = 5000
-_NO_SANDBOX_HERE = """This system has no sandbox for bots: that needs Linux.
-To run bots that you trust without one, add --no-sandbox, or say so once:
-  Windows:  setx JUDGE_NO_SANDBOX 1    (and open a new terminal)
-  macOS:    export JUDGE_NO_SANDBOX=1  (also in ~/.zshrc)"""
 _LINUX_ONLY = """`judge {command}` needs the sandbox, which only Linux has. Run it in one of these:
   WSL2, on Windows: `wsl --install`, with the default NAT networking. Then install judge in there.
   Docker, on Windows or macOS: install judge in a Linux container.
@@ -47,14 +33,6 @@ def _with_languages(context: click.Context, parameter: click.Parameter, given: A
     if given:
         add_languages(given / "libraries" if parameter.name == "data" else Path(given))
     return given
-
-
-def _data_folder() -> Path:
-    return Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
-
-
-def _servers_libraries() -> str | None:
-    return str(folder) if os.access(folder := _data_folder() / "libraries", os.R_OK) else None
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
@@ -98,6 +76,25 @@ game_option = click.option(
     metavar="PATH",
     help="The game's folder or zip, in the version that played. Its referee is run, in the sandbox.",
 )
+against_option = click.option(
+    "--against", multiple=True, metavar="BOT", help="Play a field of these, instead of head to head."
+)
+by_option = click.option(
+    "--by",
+    type=click.Choice(["outcome", "score"]),
+    default="outcome",
+    show_default=True,
+    help="What decides: who finishes ahead, or by how much.",
+)
+keep_losses_option = click.option(
+    "--keep-losses",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the replays and logs of the worst losses in this folder, with an index page.",
+)
+restart_option = click.option(
+    "--restart", is_flag=True, help="Do not go on from an interrupted run of this command."
+)
 json_logs_option = click.option(
     "--json-logs", is_flag=True, help="Write the log as a line of JSON per event."
 )
@@ -105,29 +102,10 @@ libraries_option = click.option(
     "--libraries",
     type=click.Path(exists=True, file_okay=False, resolve_path=True),
     envvar="JUDGE_LIBRARIES",
-    default=_servers_libraries,
+    default=servers_libraries,
     callback=_with_languages,
     help="A folder of libraries and added languages. Also JUDGE_LIBRARIES. [default: the data folder's]",
 )
-
-
-@dataclass(frozen=True)
-class Lineup:
-    """The checked arguments of a command that plays."""
-
-    game: Game[Any]
-    settings: dict[str, Any]
-    names: list[str]
-    sources: list[Source]
-    seed: int
-    is_seeded: bool  # by the user
-    jobs: int | None
-    redis: str | None
-    setup: Setup
-    as_json: bool
-
-    def executor(self) -> "closing[Executor[Any]]":
-        return closing(open_executor(self.setup, self.jobs, self.redis))
 
 
 def require_linux() -> None:
@@ -136,41 +114,21 @@ def require_linux() -> None:
         raise InputError(_LINUX_ONLY.format(command=click.get_current_context().info_name))
 
 
-def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: int | None = None) -> Setup:
-    if not confined:
-        click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
-    remove_abandoned(Site(cache := _cache_folder()).scratch_root)
-    return Setup(str(cache.resolve()), (str(_data_folder()),), confined, libraries, memory_mb=memory_mb)
-
-
-def open_game(name: str) -> Game[Any]:
-    """An installed game, or a game folder by its path."""
-    return game_of(read_path(Path(name)), _cache_folder()) if is_game_path(name) else load_game(name)
-
-
 def allow_games(paths: Sequence[str], no_sandbox: bool, libraries: str | None) -> list[FolderGame]:
     """For --game: lets this process run the referees of these folders."""
-    games = [game_of(read_path(Path(path)), _cache_folder()) for path in paths]
+    games = [game_of(read_path(Path(path)), cache_folder()) for path in paths]
     return [game.allow(playing_setup(no_sandbox, libraries).workshop()) for game in games]
-
-
-def _cache_folder() -> Path:
-    chosen = os.environ.get("XDG_CACHE_HOME")  # on any system
-    cache = Path(chosen, "judge") if chosen else platformdirs.user_cache_path("judge", appauthor=False)
-    try:
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder."
-        ) from error
-    return cache
 
 
 def playing_setup(no_sandbox: bool, libraries: str | None = None, memory_mb: int | None = None) -> Setup:
     """The setup of a command that runs bots on this machine, and has --no-sandbox."""
-    if not no_sandbox and not has_sandbox():
-        raise InputError(_NO_SANDBOX_HERE)
-    return local_setup(libraries, not no_sandbox, memory_mb)
+    if no_sandbox:
+        click.echo("Warning: without the sandbox, these bots can do whatever you can.", err=True)
+    return setup_for_bots(not no_sandbox, libraries, memory_mb)
+
+
+def plays_one_bot(command: Command) -> Command:
+    return _plays(command, click.argument("bots", metavar="BOT", callback=lambda _, __, bot: (bot,)))
 
 
 def plays_bots(command: Command) -> Command:
@@ -202,28 +160,11 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
     @json_option
     @wraps(command)
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
-        chosen = open_game(game)
-        settings = read_settings(chosen, changes)
-        chosen = chosen.under(settings)
-        if not (bots := bots or tuple(f"house:{name}" for name in chosen.house_bots())):
-            raise InputError(f"{chosen.title} has no house bots, so name the bots to play.")
-        names, sources = read_bots(chosen, bots, redis := options.pop("redis"))
-        if (seed := options.pop("seed")) == 0 and chosen.usual_seats == 1:
-            raise InputError("Seed 0 names no case. Use any other.")
         local = options.pop("no_sandbox"), options.pop("libraries"), options.pop("memory_mb")
-        lineup = Lineup(
-            game=chosen,
-            settings=settings,
-            names=names,
-            sources=sources,
-            seed=1 + secrets.randbelow(999_999) if seed is None else seed,
-            is_seeded=seed is not None,
-            jobs=options.pop("jobs"),
-            redis=redis,
-            setup=local_setup() if redis else playing_setup(*local),
-            as_json=options.pop("as_json"),
-        )
-        command(lineup, **options)
+        seed, jobs, redis, as_json = map(options.pop, ("seed", "jobs", "redis", "as_json"))
+        setup = local_setup() if redis else playing_setup(*local)
+        lineup = make_lineup(game, bots, seed, read_changes(changes), setup, jobs, redis)
+        command(replace(lineup, as_json=as_json), **options)
 
     return with_lineup
 
@@ -241,16 +182,3 @@ def _read_change(change: str, option: str) -> tuple[str, Any]:
     if not equals:
         raise InputError(f"{option} takes KEY=VALUE, not {change!r}.")
     return key, read_value(value)
-
-
-def read_bots(
-    game: Game[Any], bots: Sequence[str], redis: str | None = None
-) -> tuple[list[str], list[Source]]:
-    """Their names and sources. This machine must have their languages, unless they go to other workers."""
-    if len(bots) > MAX_BOTS:
-        raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
-    read = [read_argument(game, bot) for bot in bots]
-    for bot, (_, source) in zip(bots, read, strict=True):
-        if not redis and (language := LANGUAGES.get(source.language)) and not language.version():
-            raise InputError(f"{bot}: this machine has no {language.title}. {language.how_to_install}")
-    return [name for name, _ in read], [source for _, source in read]

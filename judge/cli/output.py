@@ -32,11 +32,6 @@ def print_csv(text: str) -> None:
     click.echo(printable(text.replace("\r\n", "\n")), nl=False)
 
 
-def number(value: float) -> int | float:
-    """Whole numbers without a decimal point."""
-    return int(value) if value == int(value) else value
-
-
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("Bot",)
 ) -> None:

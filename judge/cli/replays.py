@@ -15,12 +15,12 @@ from judge.cli.options import (
     libraries_option,
     no_sandbox_option,
     playing_setup,
-    read_bots,
 )
 from judge.cli.output import explain_fault, print_json, printable, progress_bar
 from judge.errors import InputError
 from judge.matches import replays
 from judge.workbench import reproduction
+from judge.workbench.lineup import read_bots
 
 
 def _seat_in(replay: replays.Replay, given: int | None) -> int:
@@ -78,9 +78,9 @@ def reproduce(
         return
     if not bot:
         raise InputError("Name the BOT to run, or a move to --dump.")
-    _, (source,) = read_bots(game, [bot])
-    found = reproduction.reproduce(recorded, seat, source, playing_setup(no_sandbox, libraries).workshop())
-    is_same_program = source.digest() == recorded.match.programs[seat]
+    (given,) = read_bots(game, [bot])
+    found = reproduction.reproduce(recorded, seat, given, playing_setup(no_sandbox, libraries).workshop())
+    is_same_program = given.source.digest() == recorded.match.programs[seat] and not given.params
     if as_json:
         print_json(msgspec.to_builtins({**msgspec.structs.asdict(found), "same_program": is_same_program}))
     else:

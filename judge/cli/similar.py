@@ -9,12 +9,13 @@ import click
 import submissions
 from games import game_names
 from games.registry import working_games
-from judge.cli.options import json_option, open_game
+from judge.cli.options import json_option
 from judge.cli.output import print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.matches.bots import house_bot, name_of_path
 from judge.similarity.fingerprints import Fingerprint, code_of, fingerprint
 from judge.similarity.pairs import MAX_PROGRAMS, Corpus, starter_code
+from judge.workbench.lineup import open_game
 from submissions.languages import LANGUAGES
 
 

@@ -9,13 +9,14 @@ from textwrap import indent
 import click
 
 from games.registry import working_games
-from judge.cli.options import json_option, libraries_option, no_sandbox_option, open_game, playing_setup
+from judge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
 from judge.cli.output import print_json, print_table, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
 from judge.matches.bots import language_named, languages_of
 from judge.matches.starters import starters_of
 from judge.plugins import conformance, scaffold
+from judge.workbench.lineup import open_game
 from sandbox.systems import has_sandbox
 
 _as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
+from msgspec.structs import asdict
 
-from judge.cli.options import Lineup, plays_bots, read_changes
-from judge.cli.output import FaultTally, number, print_json, print_table, progress_bar
+from judge.cli.losses import loss_report, print_losses, watched_players
+from judge.cli.options import keep_losses_option, plays_bots, read_changes, restart_option
+from judge.cli.output import FaultTally, print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import FORMATS, Fixture, Format, read_format
-from judge.formats.bracket import Bracket
 from judge.matches.values import Result
 from judge.work.journal import Journal
 from judge.work.tournament import Tournament
-
-restart_option = click.option(
-    "--restart", is_flag=True, help="Do not go on from an interrupted run of this command."
-)
+from judge.workbench.comparison import score_lead
+from judge.workbench.lineup import Lineup
+from judge.workbench.results import tournament_result
+from judge.workbench.running import check_field
 
 
 @click.command()
@@ -37,8 +37,9 @@ restart_option = click.option(
     help="Wins and draws, or the total score.",
 )
 @restart_option
+@keep_losses_option
 @plays_bots
-def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool) -> None:
+def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool, folder: Path | None) -> None:
     """Play every bot against every other. Ties go to the bot named first.
 
     A game of more than two seats is played at tables, and its points are a rating.
@@ -47,7 +48,6 @@ def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool)
     Example:
       judge league duragonball bots/*.js house:predictor --seed 1
     """
-    _need_two(lineup)
     seats = lineup.game.seats
     if at_tables := tables or lineup.game.usual_seats > 2:
         legs *= seats[-1]
@@ -56,8 +56,7 @@ def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool)
     name, options = (
         ("tables", {"games": legs}) if at_tables else ("league", {"legs": legs, "rank_by": rank_by})
     )
-    tournament = run(lineup, read_format(name, options, seats), not restart)
-    report(lineup, tournament, {"matches": len(tournament.results), "moves": tournament.moves})
+    _play_and_report(lineup, read_format(name, options, seats), not restart, folder)
 
 
 @click.command()
@@ -65,9 +64,15 @@ def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool)
 @click.option("--best-of", type=int, multiple=True, help="Once per round, the final's last. [default: 3, 5]")
 @click.option("--third-place/--no-third-place", default=True, help="Whether to play for third place.")
 @restart_option
+@keep_losses_option
 @plays_bots
 def knockout(
-    lineup: Lineup, seeded: bool, best_of: tuple[int, ...], third_place: bool, restart: bool
+    lineup: Lineup,
+    seeded: bool,
+    best_of: tuple[int, ...],
+    third_place: bool,
+    restart: bool,
+    folder: Path | None,
 ) -> None:
     """Play a knockout. Byes and level ties go to the bots named first.
 
@@ -75,19 +80,20 @@ def knockout(
     Example:
       judge knockout duragonball a.js b.py house:turtle house:predictor
     """
-    _need_two(lineup)
     options = {"draw": "seeded" if seeded else "random", "third_place": third_place}
     format = read_format("knockout", options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
-    played = run(lineup, format, not restart)
-    report(lineup, played, _report_ties(lineup, played))
+    _play_and_report(lineup, format, not restart, folder)
 
 
 @click.command("tournament")
 @click.option("--format", "name", required=True, help=f"One of: {', '.join(FORMATS)}.")
 @click.option("--option", "options", multiple=True, metavar="KEY=VALUE", help="An option of the format.")
 @restart_option
+@keep_losses_option
 @plays_bots
-def any_format(lineup: Lineup, name: str, options: tuple[str, ...], restart: bool) -> None:
+def any_format(
+    lineup: Lineup, name: str, options: tuple[str, ...], restart: bool, folder: Path | None
+) -> None:
     """Play any format, with the options that it has in a contest file. Ties go to the bot named first.
 
     \b
@@ -95,58 +101,15 @@ def any_format(lineup: Lineup, name: str, options: tuple[str, ...], restart: boo
       judge tournament duragonball house:turtle house:mirror house:random --format swiss --option rounds=3
     """
     format = read_format(name, read_changes(options, "--option"), lineup.game.seats)
-    if format.takes_answers:
-        raise InputError("Answer files are scored only by a server.")
-    if format.seats_among(lineup.game.seats) > 1:
-        _need_two(lineup)
-    played = run(lineup, format, not restart)
-    report(
-        lineup,
-        played,
-        {"matches": len(played.results), "moves": played.moves, **_report_ties(lineup, played)},
-    )
-
-
-def _report_ties(lineup: Lineup, tournament: Tournament) -> dict[str, Any]:
-    """Prints a bracket's ties, and returns them for the JSON."""
-    if not isinstance(format := tournament.format, Bracket):
-        return {}
-    rounds: dict[int, list[dict[str, Any]]] = {}
-    for tie in format.bracket(tournament.field, tournament.results):
-        assert tie.winner is not None
-        bots = [lineup.names[side] for side in tie.sides if side is not None]
-        score, winner = list(map(number, tie.tally)), lineup.names[tie.winner]
-        rounds.setdefault(tie.round, []).append(
-            {"name": tie.name, "bots": bots, "score": score, "winner": winner, "decided_by": tie.decided_by}
-        )
-    if not lineup.as_json:
-        rows = [
-            (
-                tie["name"],
-                " v ".join(tie["bots"]),
-                "{}-{}".format(*tie["score"]),
-                tie["winner"],
-                tie["decided_by"],
-            )
-            for ties in rounds.values()
-            for tie in ties
-        ]
-        headings = ["Tie", "Bots", "Score", "Winner", "Decided by"]
-        print_table(headings, rows, left=headings)
-        click.echo()
-    return {"rounds": list(rounds.values())}
-
-
-def _need_two(lineup: Lineup) -> None:
-    if len(lineup.names) < 2:
-        raise InputError("It takes at least two bots.")
+    _play_and_report(lineup, format, not restart, folder)
 
 
 def run(
     lineup: Lineup, format: Format, resume: bool, note: Callable[[Fixture, Result], None] | None = None
 ) -> Tournament:
     """Plays with a progress bar, and then says on stderr which bots had faults."""
-    game, programs = lineup.game, [source.digest() for source in lineup.sources]
+    check_field(lineup, format)
+    game, programs = lineup.game, [(bot.source.digest(), bot.params) for bot in lineup.bots]
     command = (
         game.name,
         game.rules_version,
@@ -156,7 +119,7 @@ def run(
         lineup.is_seeded and lineup.seed,
     )
     journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, resume)
-    tournament = Tournament(game, lineup.settings, lineup.sources, format, journal.seed)
+    tournament = Tournament(game, lineup.settings, lineup.bots, format, journal.seed)
     faults = FaultTally(lineup.names)
 
     def take_note(fixture: Fixture, result: Result) -> None:
@@ -182,23 +145,52 @@ def run(
     return tournament
 
 
-def report(lineup: Lineup, tournament: Tournament, facts: dict[str, Any]) -> None:
-    rows = tournament.format.standings(tournament.field, tournament.results)
-    if lineup.as_json:
-        standings = [{"rank": row.rank, "bot": lineup.names[row.player], **row.figures} for row in rows]
-        print_json({"seed": tournament.seed, **facts, "standings": standings})
-        return
-    columns = tournament.format.columns
-    print_table(
-        ["Rank", "Bot", *(column.title for column in columns)],
-        [
-            (
-                row.rank,
-                lineup.names[row.player],
-                *(each.text(row.figures, grouping="") for each in columns),
+def _losses_of(player: int, played: Tournament) -> list[Fixture]:
+    """The worst first. Alone, every case counts as one."""
+    sign, found = -1 if played.game.lower_is_better else 1, []
+    for fixture, score in played.results.items():
+        if player in fixture.players and (
+            score.ranks[seat := fixture.players.index(player)] > 1 or len(score.ranks) == 1
+        ):
+            found.append(
+                (-score.ranks[seat], sign * score_lead(score.scores, seat), fixture.players, fixture.label)
             )
-            for row in rows
+    return [Fixture(players, label) for _, _, players, label in sorted(found)]
+
+
+def _play_and_report(lineup: Lineup, format: Format, resume: bool, folder: Path | None) -> None:
+    with loss_report(lineup, folder, players := watched_players(lineup)) as losses:
+        played = run(lineup, format, resume, losses.note)
+        worst = losses.finish(
+            {each: _losses_of(each, played) for each in players}, played.seating.bots, played.match_of
+        )
+    found = tournament_result(lineup, played)
+    if lineup.as_json:
+        print_json(
+            {key: value for key, value in asdict(found).items() if key != "rounds" or value}
+            | {"worst": worst}
+        )
+        return
+    if ties := [tie for each in found.rounds for tie in each]:
+        headings = ["Tie", "Bots", "Score", "Winner", "Decided by"]
+        rows = [
+            (
+                tie["name"],
+                " v ".join(tie["bots"]),
+                "{}-{}".format(*tie["score"]),
+                tie["winner"],
+                tie["decided_by"],
+            )
+            for tie in ties
+        ]
+        print_table(headings, rows, left=headings)
+        click.echo()
+    print_table(
+        ["Rank", "Bot", *(column.title for column in format.columns)],
+        [
+            (row["rank"], row["bot"], *(each.text(row, grouping="") for each in format.columns))
+            for row in found.standings
         ],
     )
-    counts = f"{len(tournament.results):,} matches, {tournament.played_moves:,} moves"
-    click.echo(f"\nSeed {tournament.seed}, {counts}.")
+    click.echo(f"\nSeed {played.seed}, {len(played.results):,} matches, {played.played_moves:,} moves.")
+    print_losses(worst, played.fillers, folder)

@@ -14,7 +14,7 @@ from judge.store import Database, comparisons, contests, entrants, uploads
 from judge.store.comparisons import ComparisonRecord
 from judge.store.entrants import Entrant
 from judge.work.tasks import Play
-from judge.workbench.comparison import Comparison, GameResult
+from judge.workbench.comparison import Comparison, GameResult, Measure
 
 PER_HOUR = 10
 MAX_GAMES = 2000
@@ -25,7 +25,9 @@ def is_offered(db: Database, contest: Contest, entrant: Entrant) -> bool:
     return not answer_files.case_count(contest) and entries.may_practise(db, contest, entrant, db.now())
 
 
-def ask(db: Database, contest: Contest, entrant: Entrant, new: int, old: int, against_house: bool) -> int:
+def ask(
+    db: Database, contest: Contest, entrant: Entrant, new: int, old: int, against_house: bool, by: Measure
+) -> int:
     """Starts a comparison. `new` and `old` are the entrant's submissions."""
     with db.transaction():
         if not is_offered(db, contest, entrant):
@@ -47,6 +49,7 @@ def ask(db: Database, contest: Contest, entrant: Entrant, new: int, old: int, ag
             seats=contest.seats,
             epoch=contest.stage.epoch,
             asked_at=db.now(),
+            measure=by,
         )
 
 
@@ -61,6 +64,8 @@ class Running:
             MAX_GAMES,
             contest.game.lower_is_better,
             is_one_program=self._versions[0].program == self._versions[1].program,
+            by=record.measure,
+            has_signed_scores=contest.game.has_signed_scores,
         )
 
     @staticmethod

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import submissions
 from games import Game
 from judge.errors import InputError
+from judge.matches.params import split_params, suffix_of
 from judge.matches.programs import STARTUP_S
 from judge.matches.starters import Starter, starters_of
+from judge.matches.values import Params
 from judge.text.validation import unknown
 from sandbox import Policy
 from sandbox.think import PYTHON_MODULES
@@ -131,6 +133,33 @@ def house_bot(game: Game[Any], name: str) -> Source:
 
 def name_of_path(path: Path) -> str:
     return path.resolve().name if path.is_dir() else path.stem
+
+
+class Bot(NamedTuple):
+    name: str
+    source: Source
+    params: Params
+    argument: str  # that names it in a command, without the parameters
+
+    def given(self, params: Params) -> "Bot":
+        return self._replace(params=self.params | params)
+
+    @property
+    def title(self) -> str:
+        return self.name + suffix_of(self.params)
+
+    @property
+    def as_typed(self) -> str:
+        return self.argument + suffix_of(self.params)
+
+    @property
+    def is_house_bot(self) -> bool:
+        return self.argument.startswith("house:")
+
+
+def read_bot(game: Game[Any], typed: str) -> Bot:
+    argument, params = split_params(typed)
+    return Bot(*read_argument(game, argument), params, argument)
 
 
 def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:

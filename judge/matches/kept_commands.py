@@ -9,25 +9,24 @@ from contextlib import ExitStack
 from games import Prompt
 from judge.matches.live_match import LiveMatch
 from judge.matches.programs import ProgramSeat
+from judge.matches.warm_bots import BotKey
 from sandbox import Process, Usage
 from submissions import Source, Workshop
 from submissions.sources import COMMAND
-
-_Key = tuple[str, int]  # the program's digest, and its memory in MB
 
 
 class KeptCommands:
     """The stopped processes of the last match."""
 
     def __init__(self) -> None:
-        self._processes: dict[_Key, list[Process]] = {}
+        self._processes: dict[BotKey, list[Process]] = {}
 
-    def keep(self, key: _Key, process: Process) -> None:
+    def keep(self, key: BotKey, process: Process) -> None:
         process.usage = Usage()
         process.log.clear()
         self._processes.setdefault(key, []).append(process)
 
-    def take(self, key: _Key) -> Process | None:
+    def take(self, key: BotKey) -> Process | None:
         return waiting.pop() if (waiting := self._processes.get(key)) else None
 
     def close(self) -> None:
@@ -52,7 +51,7 @@ class KeptSeat(ProgramSeat):
         kept: KeptCommands,
     ) -> None:
         super().__init__(live, index, source, workshop, stack.enter_context(ExitStack()))
-        self._kept, self._key = kept, (live.match.programs[index], live.settings.memory_mb)
+        self._kept, self._key = kept, BotKey.at(live.match, index, fast=False)
         self._taken = kept.take(self._key)
         if self._taken:
             self._stack.enter_context(self._taken)

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from games import Fault, Game, InvalidMove, Prompt
 from judge.folders.marathon import TesterPrompt
 from judge.matches.live_match import LiveMatch
+from judge.matches.params import typed_params
 from sandbox import Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Source, Wiring, Workshop
 
@@ -126,6 +128,9 @@ class ProgramSeat:
     def _start(self, prompt: Prompt) -> Process:
         match, memory_mb = self._live.match, self._live.settings.memory_mb
         launch = self._workshop.build(self._source, memory_mb, wiring_of(self._live.game)).launch
+        if params := match.params_of(self._index):
+            typed = msgspec.json.encode(typed_params(params)).decode()
+            launch = replace(launch, env={**params, **launch.env, "JUDGE_PARAMS": typed})
         launch = launch.with_env(
             JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
         )

@@ -33,7 +33,7 @@ class ThinkSeat:
 
     def __init__(self, live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack) -> None:
         self._live, self._index, self._report = live, index, live.reports[index]
-        key = BotKey(live.match.programs[index], live.settings.memory_mb, fast=False)
+        key = BotKey.at(live.match, index, fast=False)
         self._bot = stack.enter_context(closing(think_bot(workshop, key)))
         self._conversation = Conversation(0, live.match.bot_seed(index), live.log_bytes)
 

@@ -3,7 +3,7 @@
 import hmac
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
@@ -12,6 +12,9 @@ from games import Game, load_game
 from judge.errors import InputError
 
 SEED_BITS = 52  # exact in JavaScript too, with room to count calls on top
+
+Params: TypeAlias = dict[str, str]
+"""What a bot is given to try a variation of itself, as it was typed."""
 
 RUNNABLE: dict[str, Game[Any]] = {}
 """The game folders whose programs this process may run, by digest."""
@@ -25,10 +28,18 @@ class Match(Struct, frozen=True):
     seed: int
     epoch: int = 0
     referee: str | UnsetType = UNSET  # the digest of a game folder's, which workers fetch as they do a bot
+    params: tuple[Params, ...] | UnsetType = UNSET  # by seat, if any has some
 
     @staticmethod
     def of(game: Game[Any], settings: dict[str, Any], programs: Iterable[str] = (), seed: int = 0) -> "Match":
         return Match(game.name, game.rules_version, settings, tuple(programs), seed, 0, game.digest or UNSET)
+
+    def with_params(self, params: Iterable[Params]) -> "Match":
+        by_seat = tuple(params)
+        return msgspec.structs.replace(self, params=by_seat if any(by_seat) else UNSET)
+
+    def params_of(self, seat: int) -> Params:
+        return self.params[seat] if self.params and seat < len(self.params) else {}
 
     def played_game(self) -> Game[Any]:
         if self.referee and self.referee not in RUNNABLE:

@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from judge.matches.bots import is_think_file
+from judge.matches.params import typed_params
 from judge.matches.values import Match
 from sandbox.think import ThinkBot
 from submissions import BuildFailure, Workshop
@@ -19,6 +20,12 @@ class BotKey(NamedTuple):
     program: str
     memory_mb: int
     fast: bool
+    params: tuple[tuple[str, str], ...]
+
+    @staticmethod
+    def at(match: Match, seat: int, fast: bool) -> "BotKey":
+        params = tuple(match.params_of(seat).items())
+        return BotKey(match.programs[seat], match.settings["memory_mb"], fast, params)
 
 
 class OverBudget(Exception):
@@ -30,7 +37,13 @@ def think_bot(workshop: Workshop, key: BotKey) -> ThinkBot:
     if not is_think_file(source):
         return ThinkBot.unloadable("It is a program, and the game is not stateful.", workshop.site)
     try:
-        return ThinkBot(*workshop.think_code(source), workshop.site, key.memory_mb, key.fast)
+        return ThinkBot(
+            *workshop.think_code(source),
+            workshop.site,
+            key.memory_mb,
+            key.fast,
+            typed_params(dict(key.params)),
+        )
     except BuildFailure as failure:
         return ThinkBot.unloadable(str(failure), workshop.site)
 
@@ -89,7 +102,4 @@ class WarmBots:
 
 
 def keys_of(match: Match, reference_only: Collection[str]) -> list[BotKey]:
-    return [
-        BotKey(program, match.settings["memory_mb"], program not in reference_only)
-        for program in match.programs
-    ]
+    return [BotKey.at(match, seat, each not in reference_only) for seat, each in enumerate(match.programs)]

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from games import load_game
 from judge.plugins.packages import JUDGE, origin_of
 
-_OWN_MODULES = ("games", "judge", "sandbox", "submissions", "web")
+_OWN_MODULES = ("botjudge", "games", "judge", "sandbox", "submissions", "web")
 _COMPILED = (".so", ".pyd", ".dll", ".dylib")
 _LEFT_OVER = (".pyc", ".nbi", ".nbc", ".db", ".log", ".orig", ".bak", "~")
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: judge\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

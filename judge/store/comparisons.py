@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from judge.store.database import Database
-from judge.workbench.comparison import Finding, GameResult
+from judge.workbench.comparison import Finding, GameResult, Measure
 
 
 class ComparisonRecord(Struct, frozen=True):
@@ -20,6 +20,7 @@ class ComparisonRecord(Struct, frozen=True):
     spent_s: float
     finding: Finding | None
     error: str
+    measure: Measure  # that decides it
 
 
 _SELECT = f"SELECT {', '.join(ComparisonRecord.__struct_fields__)} FROM comparisons"

@@ -22,3 +22,8 @@ def value_in_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+
+
+def number(value: float) -> int | float:
+    """Whole numbers without a decimal point."""
+    return int(value) if value == int(value) else value

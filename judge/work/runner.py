@@ -1,16 +1,20 @@
 """Plays matches to their end for a command, on any executor. The server has its scheduler instead."""
 
 import logging
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from time import monotonic
 from typing import Any
+
+from msgspec.structs import replace
 
 from games import Game
 from judge.folders.game import FolderGame
 from judge.formats import Fixture
+from judge.matches.bots import Bot
 from judge.matches.values import Match, Result
-from judge.work.backlog import Backlog, Costs
+from judge.work.backlog import MAX_MATCHES, Backlog, Costs
 from judge.work.executor import Executor
 from judge.work.tasks import HostFault, Play, Played
 from sandbox import SandboxError
@@ -22,12 +26,25 @@ _PATIENCE_S = 5
 log = logging.getLogger(__name__)
 
 
-class Runner:
-    """Players are numbered by their place in `sources`."""
+class Seating:
+    """Bots that are numbered as players, by their place in a list."""
 
+    def __init__(self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot]) -> None:
+        self.blank, self.bots = Match.of(game, settings), bots
+        self.sources = [bot.source for bot in bots]
+        self.programs = [source.digest() for source in self.sources]
+
+    def with_params(self, match: Match, fixture: Fixture) -> Match:
+        return match.with_params(self.bots[player].params for player in fixture.players)
+
+    def match(self, fixture: Fixture, seed: int) -> Match:
+        programs = tuple(self.programs[player] for player in fixture.players)
+        return self.with_params(replace(self.blank, programs=programs, seed=seed), fixture)
+
+
+class Runner:
     def __init__(self, executor: Executor[list[Fixture]], sources: Sequence[Source], game: Game[Any]) -> None:
-        self.programs = [source.digest() for source in sources]
-        self._sources = dict(zip(self.programs, sources, strict=True))
+        self._sources = {source.digest(): source for source in sources}
         if isinstance(game, FolderGame):
             self._sources[game.digest] = game.rules
         self._executor, self._costs = executor, Costs(game.is_stateless)
@@ -38,6 +55,8 @@ class Runner:
     ) -> Iterator[tuple[Fixture, Result]]:
         """The results, in the order in which their matches finish."""
         executor, backlog = self._executor, Backlog(fixtures, self._costs)
+        if isinstance(fixtures, Sized):  # a short list would otherwise go to one worker
+            self._costs.batch_size = min(math.ceil(len(fixtures) / max(executor.jobs, 1)), MAX_MATCHES)
         batch, warn_at = backlog.take(), monotonic() + _PATIENCE_S
         while batch or executor.in_flight:
             while batch and executor.has_room():

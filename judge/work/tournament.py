@@ -6,30 +6,35 @@ from typing import Any
 
 from games import Game
 from judge.formats import Fixture, Format, Roll, Score
-from judge.matches.bots import house_bot
+from judge.matches.bots import Bot, read_bot
 from judge.matches.values import Match, Result, derive_seed
 from judge.work.executor import Executor
-from judge.work.runner import Runner
-from submissions import Source
+from judge.work.runner import Runner, Seating
 
 
 class Tournament:
-    """Players are numbered by their place in `sources`, which is also the order of submission."""
+    """Players are numbered by their place in `bots`, which is also the order of submission."""
 
     def __init__(
-        self, game: Game[Any], settings: dict[str, Any], sources: Sequence[Source], format: Format, seed: int
+        self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot], format: Format, seed: int
     ) -> None:
         self.game, self.format, self.seed = game, format, seed
         self.results: dict[Fixture, Score] = {}
         self.moves = self.played_moves = 0
-        self._settings = settings
         seats = format.seats_among(game.seats)
-        empty_seats = max(seats - len(sources), 0) if seats > 2 else 0
-        self._sources = [*sources, *[house_bot(game, game.sparring_partner)] * empty_seats]
+        empty_seats = max(seats - len(bots), 0) if seats > 2 else 0
+        self.fillers = [read_bot(game, f"house:{game.sparring_partner}") for _ in range(empty_seats)]
+        self.seating = Seating(game, settings, [*bots, *self.fillers])
         self.field = format.field(
             game,
-            Roll.of_size(len(sources), empty_seats),
+            Roll.of_size(len(bots), empty_seats),
             partial(derive_seed, str(seed).encode(), format.name),
+        )
+
+    def match_of(self, fixture: Fixture) -> Match:
+        seating = self.seating
+        return seating.with_params(
+            self.format.match(self.field, fixture, seating.blank, seating.programs), fixture
         )
 
     def record(self, fixture: Fixture, result: Result) -> None:
@@ -39,10 +44,8 @@ class Tournament:
 
     def play(self, executor: Executor[list[Fixture]]) -> Iterator[tuple[Fixture, Result]]:
         """Whatever has no result yet, to the format's end."""
-        runner = Runner(executor, self._sources, self.game)
-        blank = Match.of(self.game, self._settings)
-        match_of = partial(self.format.match, self.field, blank=blank, programs=runner.programs)
+        runner = Runner(executor, self.seating.sources, self.game)
         while next(self.format.fixtures(self.field, self.results), None):
-            for fixture, result in runner.play(self.format.fixtures(self.field, self.results), match_of):
+            for fixture, result in runner.play(self.format.fixtures(self.field, self.results), self.match_of):
                 self.record(fixture, result)
                 yield fixture, result

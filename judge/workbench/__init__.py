@@ -1,6 +1,15 @@
 """An entrant's tools, for any game.
 
+lineup.py        a game with its bots, ready to play without a server
+running.py       plays a match or a comparison to its end
+results.py       what comes of that, for the library and for --json
+library.py       the functions of `botjudge`
+client.py        its client for a contest's API
 betting.py       a sequential test that may be looked at after every observation
 comparison.py    which games two versions play, and what they show
+wording.py       that, in sentences
+tuning.py        a search for a bot's best parameters
+search_space.py  the parameters and the cases that it searches over
 reproduction.py  feeds a bot what one seat of a replay received
+source_diff.py   two uploads, line by line
 """

@@ -3,29 +3,34 @@
 They play rounds of two games on one seed. Head to head, they swap seats between the two. Against a field,
 or alone, the old version takes the new one's very seat. A round's value is from -1 to 1, and the *effect*
 is its mean: how much more often the new version finishes ahead, or how much more of the best score it gets.
+
+A round also has a difference in score. That has no bound of its own, so its test takes the widest that the
+scores seen so far allow.
 """
 
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count, cycle, islice
-from typing import Literal, TypeAlias
+from functools import cached_property, partial
+from itertools import compress, count, cycle, islice, takewhile
+from typing import Literal, TypeAlias, cast, get_args
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from judge.errors import InputError
 from judge.formats import Fixture
 from judge.matches.replays import unpack
 from judge.matches.values import Result
-from judge.text.words import plural
 from judge.workbench.betting import ERROR, Gambler, interval
 
 NEW, OLD, OTHERS = 0, 1, 2
 """Players' numbers. The field starts at OTHERS. Without one, that is the house bot in any empty seats."""
 
+Measure: TypeAlias = Literal["outcome", "score"]
 Conclusion: TypeAlias = Literal["better", "worse", "same", "undecided"]
 
 
@@ -33,15 +38,23 @@ class GameResult(Struct, frozen=True, array_like=True):
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
     course: str  # the same for games that went the same way, whatever their seeds
+    faulted: tuple[bool, ...] = ()  # by seat
 
     @staticmethod
     def of(result: Result) -> "GameResult":
         replay = unpack(result.replay)
         course = hashlib.sha256(msgspec.json.encode((replay.moves, replay.faults, replay.scores)))
-        return GameResult(result.scores, result.ranks, course.hexdigest()[:12])
+        return GameResult(
+            result.scores,
+            result.ranks,
+            course.hexdigest()[:12],
+            tuple(bool(seat.faults) for seat in result.seats),
+        )
 
 
 class Finding(Struct, frozen=True, kw_only=True):
+    """What a comparison has shown, from the new version's side."""
+
     verdict: Conclusion
     games: int  # that count as evidence
     played: int  # with any that only showed the bots to be deterministic
@@ -53,6 +66,15 @@ class Finding(Struct, frozen=True, kw_only=True):
     ahead: int  # rounds in which the new version did better, as well, and worse
     level: int
     behind: int
+    by: Measure = "outcome"  # which gave the verdict. All above but the verdict are of the outcomes
+    outcome_verdict: Conclusion | None = None  # these are None in a released folder
+    score_verdict: Conclusion | None = None
+    score_difference: float = 0.0  # in a game, in the new version's favour
+    score_low: float = 0.0
+    score_high: float = 0.0
+    score_margin: float = 0.0
+    new_faults: int = 0  # games in which it had any
+    old_faults: int = 0
 
 
 @dataclass(frozen=True)
@@ -64,11 +86,14 @@ class Comparison:
     lower_is_better: bool = False
     chosen_margin: float | None = None
     is_one_program: bool = False
+    by: Measure = "outcome"
+    has_signed_scores: bool = False
+    stops_early: bool = True
 
     @property
     def margin(self) -> float:
         """Scores differ far less than results do: 0.1 is winning 55 games to 45."""
-        return self.chosen_margin or (0.02 if self.seats == 1 else 0.1)
+        return (self.by == "outcome" and self.chosen_margin) or (0.02 if self.seats == 1 else 0.1)
 
     @cached_property
     def _seatings(self) -> list[tuple[int, ...]]:
@@ -99,20 +124,81 @@ class Comparison:
 
     def finding(self, played: Mapping[int, GameResult]) -> Finding:
         """Rounds count in their own order, so neither their speed nor the number of workers matters."""
-        evidence = Evidence(self.margin, len(self._seatings))
-        for first in count(0, 2):
-            if evidence.verdict != "undecided" or first not in played or first + 1 not in played:
+        seatings, faults = len(self._seatings), Counter[int]()
+        outcomes = Evidence(self.margin, seatings)
+        scores = ScoreEvidence((self.by == "score" and self.chosen_margin) or 0.02, seatings)
+        deciding = scores if self.by == "score" else outcomes
+        for first, seating, games in self.rounds(played):
+            course = games[0].course + games[1].course
+            outcomes.add(seating, course, self._value(seating, *games))
+            scores.add(seating, course, *self._score_gain(seating, *games))
+            for game, each in enumerate(games, first):
+                faults.update(compress(self.fixture(game).players, each.faulted))
+            if self.is_one_program or (self.stops_early and deciding.verdict != "undecided"):
                 break
-            seating, games = self.fixture(first).players, (played[first], played[first + 1])
-            evidence.add(seating, games[0].course + games[1].course, self._value(seating, *games))
-            if self.is_one_program:
-                return msgspec.structs.replace(evidence.finding(), verdict="same", effect=0, low=0, high=0)
-        return evidence.finding()
+        found, is_exact = outcomes.finding(deciding.is_exact), deciding.is_exact
+        score = scores.finding(is_exact)
+        if self.is_one_program and found.played:
+            found, score = (replace(each, verdict="same", effect=0, low=0, high=0) for each in (found, score))
+        return replace(
+            found,
+            verdict=score.verdict if self.by == "score" else found.verdict,
+            by=self.by,
+            outcome_verdict=found.verdict,
+            score_verdict=score.verdict,
+            score_difference=score.effect,
+            score_low=score.low,
+            score_high=score.high,
+            score_margin=score.margin,
+            new_faults=faults[NEW],
+            old_faults=faults[OLD],
+        )
+
+    def rounds(
+        self, played: Mapping[int, GameResult]
+    ) -> Iterator[tuple[int, tuple[int, ...], tuple[GameResult, GameResult]]]:
+        """Up to the first that is unfinished: each one's first game, its seating, and both results."""
+        for first in takewhile(lambda each: each in played and each + 1 in played, count(0, 2)):
+            yield first, self.fixture(first).players, (played[first], played[first + 1])
+
+    def shortfall(
+        self, seating: tuple[int, ...], first: GameResult, second: GameResult
+    ) -> tuple[float, float]:
+        """How much worse the new version did in a round: by outcome, and then by score."""
+        return -self._value(seating, first, second), -self._score_gain(seating, first, second)[0]
+
+    def _score_gain(
+        self, seating: tuple[int, ...], first: GameResult, second: GameResult
+    ) -> tuple[float, float]:
+        """The difference in the new version's favour, and the most that such scores allow.
+
+        Against a field it is of their leads over the others, since 6-0 is better than 6-5.
+        """
+        seat, sign, both = (
+            seating.index(NEW),
+            -1 if self.lower_is_better else 1,
+            (*first.scores, *second.scores, 0),
+        )
+        spread = max(both) - min(both)
+        if self.seats == 1:
+            new, old = first.scores[0], second.scores[0]
+            if (
+                min(new, old) < 0 and not self.has_signed_scores
+            ):  # an invalid answer loses all that the other got
+                return ((new >= 0) - (old >= 0)) * max(both), spread
+            return sign * (new - old), spread
+        if OLD in seating:
+            other = seating.index(OLD)
+            leads = first.scores[seat] - first.scores[other] + second.scores[other] - second.scores[seat]
+            return sign * leads / 2, spread
+        return sign * (score_lead(first.scores, seat) - score_lead(second.scores, seat)), 2 * spread
 
     def _value(self, seating: tuple[int, ...], first: GameResult, second: GameResult) -> float:
         seat = seating.index(NEW)
         if self.seats == 1:
-            return _relative_gain(first.scores[0], second.scores[0], self.lower_is_better)
+            return _relative_gain(
+                first.scores[0], second.scores[0], self.lower_is_better, self.has_signed_scores
+            )
         if OLD in seating:
             other = seating.index(OLD)
             return (_lead(first, seat, other) + _lead(second, other, seat)) / 2
@@ -120,15 +206,30 @@ class Comparison:
         return sum(gains) / 2 / (self.seats - 1)
 
 
+def read_measure(text: str) -> Measure:
+    if text not in get_args(Measure):
+        raise InputError(f'A comparison is decided by "outcome" or by "score", not by {text!r:.50}.')
+    return cast(Measure, text)
+
+
+def score_lead(scores: Sequence[float], seat: int) -> float:
+    """A seat's score, less the mean of the others'."""
+    return scores[seat] - (math.fsum(scores) - scores[seat]) / max(len(scores) - 1, 1)
+
+
 def _lead(game: GameResult, seat: int, other: int) -> int:
     return (game.ranks[seat] < game.ranks[other]) - (game.ranks[seat] > game.ranks[other])
 
 
-def _relative_gain(new: float, old: float, lower_is_better: bool) -> float:
+def _relative_gain(new: float, old: float, lower_is_better: bool, is_signed: bool) -> float:
     """The difference of their shares of the better score, as a marathon counts those."""
-    if new < 0 or old < 0:
+    if min(new, old) < 0 and not is_signed:
         return (new >= 0) - (old >= 0)
-    return 0.0 if new == old else (old - new if lower_is_better else new - old) / max(new, old)
+    return (
+        0.0
+        if new == old
+        else (old - new if lower_is_better else new - old) / (max(new, old, 0) - min(new, old, 0))
+    )
 
 
 class Evidence:
@@ -157,16 +258,23 @@ class Evidence:
         return 0 if self._has_varied else self._values.total() - len(self._firsts)
 
     @property
-    def _exact_effect(self) -> float | None:
+    def _mean_of_firsts(self) -> float:
+        return math.fsum(value for _, value in self._firsts.values()) / self._seatings
+
+    @property
+    def is_exact(self) -> bool:
         if not self._repeats or len(self._firsts) < self._seatings:
-            return None
-        effect = math.fsum(value for _, value in self._firsts.values()) / self._seatings
-        enough = -math.log(ERROR) * (1 + abs(effect)) / max(abs(effect), self._margin)
-        return effect if self._repeats >= enough else None
+            return False
+        effect = abs(self._mean_of_firsts)
+        return self._repeats >= -math.log(ERROR) * (1 + effect) / max(effect, self._margin)
 
     @property
     def verdict(self) -> Conclusion:
-        if (effect := self._exact_effect) is not None:
+        return self._verdict(self.is_exact)
+
+    def _verdict(self, is_exact: bool) -> Conclusion:
+        if is_exact:
+            effect = self._mean_of_firsts
             return "same" if abs(effect) < 1e-9 else "better" if effect > 0 else "worse"
         if self._repeats:
             return "undecided"
@@ -174,49 +282,49 @@ class Evidence:
         is_same = not_much_worse and not_much_better
         return "better" if better else "worse" if worse else "same" if is_same else "undecided"
 
-    def finding(self) -> Finding:
+    def finding(self, is_exact: bool = False, scale: float = 1.0) -> Finding:
+        """With `is_exact`, another measure of the same games has shown them to be deterministic."""
         values = Counter(value for _, value in self._firsts.values()) if self._repeats else self._values
         effect = math.fsum(values.elements()) / max(values.total(), 1)
-        is_exact = self._exact_effect is not None
+        is_exact = is_exact or self.is_exact
         low, high = (effect, effect) if is_exact else interval(values)
         return Finding(
-            verdict=self.verdict,
+            verdict=self._verdict(is_exact),
             games=2 * values.total(),
             played=2 * self._values.total(),
             deterministic=is_exact,
-            effect=round(effect, 4),
-            low=round(low, 4),
-            high=round(high, 4),
-            margin=self._margin,
+            effect=round(scale * effect, 4),
+            low=round(scale * low, 4),
+            high=round(scale * high, 4),
+            margin=scale * self._margin,
             ahead=sum(times for value, times in values.items() if value > 0),
             level=values[0],
             behind=sum(times for value, times in values.items() if value < 0),
         )
 
 
-def in_words(finding: Finding, new: str, old: str, seats: int, has_field: bool) -> list[str]:
-    """The verdict, and then its grounds."""
-    verdict = {
-        "better": f"{new} is better than {old}.",
-        "worse": f"{new} is worse than {old}.",
-        "same": f"{new} and {old} are equally good, to within {finding.margin:.0%}.",
-        "undecided": f"It is too close to tell whether {new} is better than {old}.",
-    }[finding.verdict]
-    if seats == 1:
-        measure = "of the better score, per case"
-    else:
-        measure = "of opponents beaten" if has_field else "in games ahead less games behind"
-    effect = f"The effect is {finding.effect:+.1%} {measure}"
-    if finding.deterministic:
-        advice = (
-            "" if has_field else " That says little about other opponents, so compare against a field too."
-        )
-        grounds = f"Every seed gave the same games, so only {finding.games} of the {finding.played} count."
-        return [verdict, f"{effect}, exactly.", grounds + advice]
-    return [
-        verdict,
-        f"{effect}, with a 95% interval from {finding.low:+.1%} to {finding.high:+.1%}.",
-        f"Of {plural(finding.ahead + finding.level + finding.behind, 'seed')}"
-        f" ({plural(finding.games, 'game')}), {new} was"
-        f" ahead on {finding.ahead:,}, level on {finding.level:,} and behind on {finding.behind:,}.",
-    ]
+class ScoreEvidence:
+    """Differences in score, as shares of the widest that is possible. It starts again when that grows."""
+
+    def __init__(self, margin: float, seatings: int) -> None:
+        self._new_evidence = partial(Evidence, margin, seatings)
+        self._evidence, self._bound = self._new_evidence(), 0.0
+        self._rounds: list[tuple[object, str, float]] = []
+
+    def add(self, seating: object, course: str, gain: float, bound: float) -> None:
+        self._rounds.append((seating, course, gain))
+        if is_wider := bound > self._bound:
+            self._evidence, self._bound = self._new_evidence(), bound
+        for each_seating, each_course, each_gain in self._rounds[0 if is_wider else -1 :]:
+            self._evidence.add(each_seating, each_course, each_gain / (self._bound or 1))
+
+    @property
+    def verdict(self) -> Conclusion:
+        return self._evidence.verdict
+
+    @property
+    def is_exact(self) -> bool:
+        return self._evidence.is_exact
+
+    def finding(self, is_exact: bool = False) -> Finding:
+        return self._evidence.finding(is_exact, self._bound)

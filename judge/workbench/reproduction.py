@@ -10,13 +10,15 @@ from msgspec.structs import replace
 
 from games import Fault, Prompt
 from judge.errors import InputError
+from judge.matches.bots import Bot
 from judge.matches.live_match import LiveMatch
+from judge.matches.params import check_params
 from judge.matches.replays import RecordedQuestion, Replay, Replayer
 from judge.matches.seats import seat_for
 from judge.matches.stateful import line_of
 from judge.matches.values import SeatReport
 from judge.matches.verdicts import CUT_SHORT
-from submissions import Source, Workshop
+from submissions import Workshop
 
 
 class Difference(Struct):
@@ -51,21 +53,22 @@ def input_at(replay: Replay, seat: int, move: int) -> bytes:
     raise InputError(f"There is no move {move}: seat {seat + 1} was asked {count} times.")
 
 
-def reproduce(replay: Replay, seat: int, source: Source, workshop: Workshop) -> Reproduction:
+def reproduce(replay: Replay, seat: int, bot: Bot, workshop: Workshop) -> Reproduction:
     """Replays a bot's input up to its first difference, after which the input belongs to another game."""
     Replayer(replay)  # refuses a replay that cannot be played here
-    programs = (workshop.keep(source),) * len(replay.match.programs)
-    live = LiveMatch(replace(replay.match, programs=programs), lambda seat: 0.0, None)
+    seats, params = len(replay.match.programs), check_params(replay.match.params_of(seat) | bot.params)
+    match = replace(replay.match, programs=(workshop.keep(bot.source),) * seats).with_params([params] * seats)
+    live = LiveMatch(match, lambda seat: 0.0, None)
     moves, difference = 0, None
     with ExitStack() as stack:
-        bot = seat_for(live, seat, workshop, stack)
+        player = seat_for(live, seat, workshop, stack)
         for moves, question in enumerate(_questions_to(replay, seat), 1):
             live.tell(seat, question.told)
-            recorded, now = _as_json(question.answer), _as_json(bot.answer(question.ask))
+            recorded, now = _as_json(question.answer), _as_json(player.answer(question.ask))
             if recorded != now:
                 difference = Difference(moves, recorded, now)
                 break
-        bot.finish()
+        player.finish()
     return Reproduction(moves, difference, live.reports[seat])
 
 

@@ -10,7 +10,7 @@ Each bot has up to two hosts, both confined processes that stay alive for many m
 
 So speed can never cost a bot a move. The wire format is lines of JSON:
 
-    to a host    first the source, as a string; then [[slot, seed, args, [start, items, ...]], ...]
+    to a host    first [source, PARAMS]; then [[slot, seed, args, [start, items, ...]], ...]
     from a host  [values, [[index, log, problem, message, line], ...]]
 
 A `slot` names the match whose histories the host keeps; each is cut to `start` and extended by `items`.

@@ -1,6 +1,6 @@
 """The supervisor's side of a `think` bot."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -86,10 +86,18 @@ class ThinkCall(Protocol):
 
 
 class ThinkBot:
-    def __init__(self, language: str, source: str, site: Site, memory_mb: int, fast: bool = True) -> None:
+    def __init__(
+        self,
+        language: str,
+        source: str,
+        site: Site,
+        memory_mb: int,
+        fast: bool = True,
+        params: Mapping[str, Any] = {},
+    ) -> None:
         self.fast = fast  # stays true for as long as the fast host suits this bot
         self._language = language
-        self._source = source
+        self._source, self._params = source, params
         self._policy = Policy(site=site, memory_mb=memory_mb, threads=_HOST_THREADS)
         self._fast_host: Process | None = None
         self._reference_host: Process | None = None
@@ -220,7 +228,7 @@ class ThinkBot:
             host.exchange(b"", _line, _LOAD_S, _LOAD_S, 100)
         except Failure as failure:
             raise SandboxError(f"The {self._language} host did not start. {failure.detail}") from failure
-        _, notes = _exchange(host, self._source, 1, _LOAD_S)
+        _, notes = _exchange(host, (self._source, self._params), 1, _LOAD_S)
         if notes:
             host.close()
             raise self._failure(notes[0])

@@ -4,7 +4,7 @@ import json
 
 from judge.contests import comparing
 from tests.support import judge, judge_json
-from tests.world import always, charges_to, house
+from tests.world import always, charges_to, drops_rounds, house
 
 FLAKY = 'function think(hp, mp, you) { return you < 4 ? oops : "attack"; }'
 
@@ -29,6 +29,20 @@ def test_two_versions_are_compared_without_touching_the_standings(world):
     assert "Practice 1 is better than version 1." in ann.text(page)
     assert (world.standings(), world.count_results()) == before
     assert bob.get(page).status_code == 404
+
+
+def test_the_site_compares_scores_as_well(world):
+    world.add_contest()
+    ann = world.person("ann")
+    new, old = ann.submit(charges_to(2)), ann.submit(drops_rounds(11))
+    world.settle()
+    assert compare(ann, new, old, by="luck").status_code == 400
+    page = ann.do("/contests/cup/comparisons", new=new, old=old, by="score").location
+    world.restart()
+    world.settle()
+    text = ann.text(page)
+    assert "Version 1 is better than version 2 by score." in text
+    assert "gains +6 a game, exactly" in text and "Neither had a fault" in text
 
 
 def test_comparisons_are_limited_and_of_ones_own_good_versions(world):

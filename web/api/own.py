@@ -178,6 +178,7 @@ def report(id: int) -> VersionReport:
         "new": "An upload's id.",
         "old": "Another's.",
         "against": "`house` for the house bots. Left out, each other.",
+        "by": "`score` to decide by the scores. Left out, by the outcomes.",
     },
 )
 def compare(slug: str) -> shapes.ComparisonJson:

@@ -10,7 +10,8 @@ from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.store import comparisons
 from judge.store.comparisons import ComparisonRecord
-from judge.workbench.comparison import in_words
+from judge.workbench.comparison import read_measure
+from judge.workbench.wording import in_words
 from web.rendering.formatting import Page
 from web.site.context import ID, contest_at, db, entered_in, private_contest
 from web.views.uploading import own_submission
@@ -58,11 +59,19 @@ def own_comparison(id: int) -> Described:
 
 
 def take_comparison(contest: Contest) -> int:
-    """Starts a comparison from the fields `new` and `old`, which are submissions' ids, and `against`."""
+    """Starts a comparison from the fields `new` and `old`, which are submissions' ids, `against` and `by`."""
     new, old = (request.form.get(name, 0, int) for name in ("new", "old"))
     if (against := request.form.get("against", "")) not in ("", "house"):
         raise InputError('The field `against` must be "house", or left out for head to head.')
-    return comparing.ask(db(), contest, entered_in(contest), new, old, bool(against))
+    return comparing.ask(
+        db(),
+        contest,
+        entered_in(contest),
+        new,
+        old,
+        bool(against),
+        read_measure(request.form.get("by") or "outcome"),
+    )
 
 
 @routes.post("/contests/<slug>/comparisons")

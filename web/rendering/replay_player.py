@@ -120,6 +120,10 @@ def module_url(script: Path) -> str:
     return f"data:text/javascript;base64,{as_base64(script.read_bytes())}"
 
 
+def page_of(replay: Replay, game: Game[Any]) -> str:
+    return standalone_page(player_data(replay), game)
+
+
 def standalone_page(data: dict[str, Any], game: Game[Any]) -> str:
     sheets = (STATIC / "base.css", STATIC / "player.css", *viewer_style(game))
     viewer, pictures = module_url(viewer_script(game)), data_urls(game)

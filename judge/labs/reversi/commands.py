@@ -10,13 +10,14 @@ import msgspec
 
 from games.reversi.notation import BadPosition, read_position
 from games.reversi.rules import Position
-from judge.cli.options import data_option, jobs_option, json_option, local_setup, redis_option
+from judge.cli.options import data_option, jobs_option, json_option, redis_option
 from judge.cli.output import print_json, print_table
 from judge.errors import InputError
 from judge.work.executor import Executor
 from judge.work.factory import open_executor
 from judge.work.runner import MAX_ATTEMPTS
 from judge.work.tasks import Compute, Computed, HostFault
+from judge.workbench.lineup import local_setup
 from sandbox import SandboxError
 
 if TYPE_CHECKING:

@@ -487,3 +487,8 @@ def m009_events(db: Database) -> None:
         )
         """,
     )
+
+
+@MIGRATIONS()
+def m010_workbench(db: Database) -> None:
+    _run(db, "ALTER TABLE comparisons ADD measure TEXT NOT NULL DEFAULT 'outcome'")

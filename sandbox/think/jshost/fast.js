@@ -8,17 +8,19 @@ import { serve } from "./wire.js";
 const PASS = ["pass", "", null];
 const { isArray } = Array, { keys } = Object;
 const runtime = install(globalThis);
-let runFile, forgetGlobals, doubted;
+let runFile, forgetGlobals, doubted, params;
 
 function doubt() {
   doubted = true;
   throw PASS[0];
 }
 
-function load(source) {
+function load(source, given) {
   const body = fastBody(asScript(source, compiles), STANDARD_NAMES);
   if (body === undefined) return PASS;
-  runFile = new Function("module", "exports", DOUBT, `"use strict";${body}\n;return ${FIND_THINK}`);
+  // Like a global, a parameter keeps its value through a `var` of its name. A file may also have a `const` of its own.
+  params = body.includes("PARAMS") && compiles(`var PARAMS;\n${body}`) ? given : undefined;
+  runFile = new Function("module", "exports", DOUBT, ...(params ? ["PARAMS"] : []), `"use strict";${body}\n;return ${FIND_THINK}`);
   forgetGlobals = seal(assignedNames(body), doubt);
   return undefined;
 }
@@ -68,7 +70,7 @@ function call(seed, args, histories) {
   let json;
   try {
     const module = { exports: {} };
-    const think = runFile(module, module.exports, doubt);
+    const think = runFile(module, module.exports, doubt, params && { ...params });
     json = runtime.encode(think(...args));
   } catch {
     // The reference host will say what went wrong, if anything does there.

@@ -16,7 +16,7 @@ const finder = new vm.Script(FIND_THINK);
 // What is flagged at the desk is a reach for the system. These only ask for what a think function lacks.
 const HARMLESS =
   /\brequire(?:\.main|\(\s*["'`](?!(?:node:)?(?:fs|child_process|net|https?|dgram|os|vm|module|process|worker_threads)\b))|\bprocess\.(?:hrtime|stdout|stderr|argv)/;
-let script, lines;
+let script, lines, giveParams;
 
 function compile(source) {
   try {
@@ -60,6 +60,7 @@ function call(seed, args, histories) {
   // Without DONT_CONTEXTIFY, every use of a global goes through an interceptor and takes microseconds.
   const context = vm.createContext(vm.constants.DONT_CONTEXTIFY);
   const runtime = prelude.runInContext(context);
+  giveParams?.runInContext(context);
   runtime.begin(seed);
   let json, problem;
   try {
@@ -78,4 +79,7 @@ function call(seed, args, histories) {
   return { json, log: String(runtime.log()), problem };
 }
 
-serve((source) => compile(asScript(source, (text) => !compile(text))), call);
+serve((source, params) => {
+  if (source.includes("PARAMS")) giveParams = new vm.Script(`globalThis.PARAMS = JSON.parse(${JSON.stringify(JSON.stringify(params))})`);
+  return compile(asScript(source, (text) => !compile(text)));
+}, call);

@@ -28,13 +28,13 @@ function send(line) {
 }
 
 /**
- * `load(source)` returns a problem, or nothing. `call(seed, args, histories)` returns
+ * `load(source, params)` returns a problem, or nothing. `call(seed, args, histories)` returns
  * { json, log, problem }, where a problem is [kind, message, line], or nothing if the host is spoiled.
  * `compact(item)` gives the form in which an item of a history is kept.
  */
 export function serve(load, call, compact = (item) => item) {
   send("ready");
-  const unloadable = load(receive());
+  const unloadable = load(...receive());
   send(JSON.stringify([[null], unloadable ? [[0, "", ...unloadable]] : []]));
   const slots = [];
   for (let calls; (calls = receive()); ) {

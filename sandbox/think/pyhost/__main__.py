@@ -81,13 +81,14 @@ def _send(reply: object) -> None:
 
 def main() -> None:
     _send("ready")
+    source, params = json.loads(sys.stdin.buffer.readline())
     try:
-        code = compile_bot(json.loads(sys.stdin.buffer.readline()))
+        code = compile_bot(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
         _send([[None], [[0, "", "unloadable", message, getattr(error, "lineno", None)]]])
         return
-    world = BotGlobals()
+    world, reads_params = BotGlobals(), "PARAMS" in source
     slots: dict[tuple[int, int], History] = {}
     gc.freeze()
     gc.set_threshold(20_000)  # a call's arguments alone would set off the default
@@ -99,6 +100,8 @@ def main() -> None:
                 history = slots.get((slot, at)) or slots.setdefault((slot, at), History())
                 args.append(history.fresh_copy(news[at], news[at + 1]))
             world.begin(seed)
+            if reads_params:
+                world.globals["PARAMS"] = params.copy()
             value, problem = _call(world, code, args)
             log = world.end()
             values.append(value)

@@ -9,6 +9,7 @@ import { pathToFileURL } from "node:url";
 const [kind, entry] = process.argv.splice(1, 3).slice(1);
 const file = (process.argv[1] = resolve(entry));
 const { parse, stringify } = JSON;
+globalThis.PARAMS = parse(process.env.JUDGE_PARAMS ?? "{}");
 
 // All that it prints goes to its log.
 for (const name of ["log", "info", "debug", "dir"]) console[name] = console.error;

@@ -1,5 +1,6 @@
 """Makes a program of a file that defines `think`: a line of arguments in, and a line of JSON out."""
 
+import builtins
 import json
 import os
 import random
@@ -20,6 +21,7 @@ def serve(entry: Path, module: str, report: Report) -> None:
     os.dup2(2, 1)  # all that it prints goes to its log
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     random.seed(seed := int(os.environ.get("JUDGE_SEED", 0)))
+    vars(builtins)["PARAMS"] = json.loads(os.environ.get("JUDGE_PARAMS", "{}"))
     think = getattr(_load(entry, module), "think", None)
     if not callable(think):
         sys.exit(f"{entry.name} defines no function called think.")

@@ -9,7 +9,7 @@ import pytest
 from judge.matches.values import derive_seed
 from judge.workbench.comparison import NEW, OLD, Comparison, Evidence, GameResult
 from tests.support import judge, judge_json
-from tests.world import always, charges_to
+from tests.world import always, charges_to, drops_rounds
 
 RUNS = 400
 # Each is a round's values with their chances. A third item says that its games always take the same course.
@@ -105,3 +105,57 @@ def test_the_number_of_jobs_changes_nothing_and_a_limit_leaves_it_undecided():
 
 def test_a_program_is_the_same_as_itself():
     assert judge_json("compare", "snake", "house:random", "house:random")["verdict"] == "same"
+
+
+# Each gives the score of a bot that is alone, and has the same mean whatever it is given.
+SCORES = {
+    "even": lambda random, _: random.randrange(100),
+    "steady against streaky": lambda random, is_new: 50 if is_new else random.choice((10, 90)),
+    "small gains and a rare failure": lambda random, is_new: 100 * (random.random() > 0.05) if is_new else 95,
+    "a long tail": lambda random, _: random.lognormvariate(0, 1.5),
+    "a long tail against none": lambda random, is_new: random.expovariate(1) if is_new else 1,
+}
+
+
+def by_score(score_of, seed, games):
+    random, comparison = Random(seed), Comparison(1, 0, lambda *_: 0, games, by="score")
+    return comparison.finding(
+        {game: GameResult((score_of(random, game % 2 == 0),), (1,), str(game)) for game in range(games)}
+    )
+
+
+@pytest.mark.parametrize("score_of", SCORES.values(), ids=SCORES)
+def test_equal_scores_are_told_apart_at_most_one_time_in_twenty(score_of):
+    findings = [by_score(score_of, seed, 400) for seed in range(RUNS // 2)]
+    assert sum(each.verdict in ("better", "worse") for each in findings) <= 0.05 * RUNS // 2
+    assert sum(not each.score_low <= 0 <= each.score_high for each in findings) <= 0.05 * RUNS // 2
+
+
+def test_a_gain_in_score_is_found_and_lies_in_its_interval():
+    findings = [
+        by_score(lambda random, is_new: random.randrange(90) + 10 * is_new, x, 1000) for x in range(100)
+    ]
+    assert sum(each.verdict == "better" for each in findings) >= 95
+    assert sum(each.score_low <= 10 <= each.score_high for each in findings) >= 95
+
+
+@pytest.mark.parametrize("noise", ["", "Math.random() < 0.02 ? 'block' :"], ids=["deterministic", "random"])
+def test_bots_that_win_the_same_matches_but_not_the_same_rounds_are_told_apart(tmp_path, noise):
+    for name, text in (("sound", drops_rounds(0, noise)), ("buggy", drops_rounds(3, noise))):
+        (tmp_path / f"{name}.js").write_text(text)
+    command = ("compare", "duragonball", "sound.js", "buggy.js", "--against", "house:charger", "--seed", 1)
+    found = judge_json(*command, cwd=tmp_path)
+    assert (found["verdict"], found["effect"], found["score_verdict"]) == ("same", 0, "better")
+    assert 0 < found["score_low"] <= found["score_difference"] == 3 <= found["score_high"]
+    assert "but sound scores clearly better than buggy" in judge(*command, cwd=tmp_path).stdout
+    assert judge_json(*command, "--by", "score", cwd=tmp_path)["verdict"] == "better"
+
+
+def test_faults_are_counted_for_each_version(tmp_path):
+    (tmp_path / "flaky.js").write_text(
+        "function think(a, b, c, d, e, old) { return old.length ? oops : 'attack' }"
+    )
+    command = ("compare", "duragonball", "flaky.js", "house:random", "--max-games", 4)
+    found = judge_json(*command, cwd=tmp_path)
+    assert (found["new_faults"], found["old_faults"]) == (4, 0)
+    assert "faults in 4 games of flaky, and in 0 of random" in judge(*command, cwd=tmp_path).stdout

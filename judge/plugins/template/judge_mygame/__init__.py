@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from games import (
+from botjudge import (
     Ask,
     Call,
     Fault,

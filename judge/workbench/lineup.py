@@ -1,0 +1,149 @@
+"""A game, its settings and its bots, checked and ready to play without a server."""
+
+import os
+import secrets
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import platformdirs
+
+from games import Game, load_game
+from judge.errors import InputError
+from judge.folders.game import game_of, is_game_path, read_path
+from judge.matches.bots import Bot, read_bot
+from judge.matches.values import Match
+from judge.text.validation import game_settings
+from judge.work.executor import Executor
+from judge.work.factory import open_executor
+from judge.work.worker import Setup
+from sandbox import Site
+from sandbox.scratch import remove_abandoned
+from sandbox.systems import has_sandbox
+from submissions.languages import LANGUAGES
+
+MAX_BOTS = 5000
+_NO_SANDBOX_HERE = """This system has no sandbox for bots: that needs Linux.
+To run bots that you trust without one, add --no-sandbox, or say so once:
+  Windows:  setx JUDGE_NO_SANDBOX 1    (and open a new terminal)
+  macOS:    export JUDGE_NO_SANDBOX=1  (also in ~/.zshrc)"""
+
+
+@dataclass(frozen=True)
+class Lineup:
+    game: Game[Any]
+    game_argument: str
+    changes: Mapping[str, Any]  # to the settings, as they were given
+    settings: dict[str, Any]
+    bots: list[Bot]
+    seed: int
+    is_seeded: bool  # by the user
+    jobs: int | None
+    redis: str | None
+    setup: Setup
+    as_json: bool = False
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [bot.title for bot in self.bots]
+
+    def executor(self) -> "closing[Executor[Any]]":
+        return closing(open_executor(self.setup, self.jobs, self.redis))
+
+    @cached_property
+    def filler(self) -> Bot:
+        """The house bot for empty seats."""
+        return read_bot(self.game, f"house:{self.game.sparring_partner}")
+
+    def command_for(self, match: Match, bots: Iterable[Bot]) -> str:
+        """The command that plays a match again."""
+        changes = {**self.changes, **{k: v for k, v in match.settings.items() if v != self.settings[k]}}
+        words = [
+            "judge",
+            "play",
+            self.game_argument,
+            *(bot.as_typed for bot in bots),
+            "--seed",
+            str(match.seed),
+        ]
+        for key, value in changes.items():
+            words += (
+                "--set",
+                f"{key}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}",
+            )
+        return shlex.join(words + ["--no-sandbox"] * (not self.setup.confined))
+
+
+def make_lineup(
+    game_argument: str,
+    arguments: Sequence[str],
+    seed: int | None,
+    changes: Mapping[str, Any],
+    setup: Setup,
+    jobs: int | None = None,
+    redis: str | None = None,
+) -> Lineup:
+    """Without `arguments`, all the house bots play."""
+    game = open_game(game_argument)
+    game = game.under(settings := game_settings(game, changes, Path()))
+    if not (arguments := arguments or [f"house:{name}" for name in game.house_bots()]):
+        raise InputError(f"{game.title} has no house bots, so name the bots to play.")
+    bots = read_bots(game, arguments, redis)
+    if seed == 0 and game.usual_seats == 1:
+        raise InputError("Seed 0 names no case. Use any other.")
+    chosen = 1 + secrets.randbelow(999_999) if seed is None else seed
+    return Lineup(game, game_argument, changes, settings, bots, chosen, seed is not None, jobs, redis, setup)
+
+
+def read_bots(game: Game[Any], arguments: Sequence[str], redis: str | None = None) -> list[Bot]:
+    """This machine must have their languages, unless they go to other workers."""
+    if len(arguments) > MAX_BOTS:
+        raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
+    bots = [read_bot(game, each) for each in arguments]
+    for bot in bots:
+        if not redis and (language := LANGUAGES.get(bot.source.language)) and not language.version():
+            raise InputError(
+                f"{bot.argument}: this machine has no {language.title}. {language.how_to_install}"
+            )
+    return bots
+
+
+def open_game(name: str) -> Game[Any]:
+    """An installed game, or a game folder by its path."""
+    return game_of(read_path(Path(name)), cache_folder()) if is_game_path(name) else load_game(name)
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("XDG_CACHE_HOME")  # on any system
+    cache = Path(chosen, "judge") if chosen else platformdirs.user_cache_path("judge", appauthor=False)
+    try:
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"{cache} cannot be made ({error.strerror}). Set XDG_CACHE_HOME to a folder."
+        ) from error
+    return cache
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("JUDGE_DATA", "judge-data")).resolve()
+
+
+def servers_libraries() -> str | None:
+    return str(folder) if os.access(folder := data_folder() / "libraries", os.R_OK) else None
+
+
+def local_setup(libraries: str | None = None, confined: bool = True, memory_mb: int | None = None) -> Setup:
+    remove_abandoned(Site(cache := cache_folder()).scratch_root)
+    return Setup(str(cache.resolve()), (str(data_folder()),), confined, libraries, memory_mb=memory_mb)
+
+
+def setup_for_bots(confined: bool, libraries: str | None = None, memory_mb: int | None = None) -> Setup:
+    if confined and not has_sandbox():
+        raise InputError(_NO_SANDBOX_HERE)
+    return local_setup(libraries, confined, memory_mb)

@@ -1,0 +1,124 @@
+"""Results as the library returns them and `--json` prints them."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from judge.formats.bracket import Bracket
+from judge.matches import replays
+from judge.matches.values import BotFault, Result
+from judge.text.words import number
+from judge.work.tournament import Tournament
+from judge.workbench.lineup import Lineup
+
+
+class MatchReplay:
+    """A recorded match. `names`, `scores` and `ranks` are by seat."""
+
+    def __init__(self, replay: replays.Replay) -> None:
+        self._replay = replay
+        self.game: str = replay.match.game
+        self.seed: int = replay.match.seed
+        self.settings: dict[str, Any] = replay.match.settings
+        self.names: tuple[str, ...] = replay.names
+        self.scores: tuple[float, ...] = replay.scores
+        self.ranks: tuple[int, ...] = replay.ranks
+
+    @cached_property
+    def frames(self) -> list[Any]:
+        """All that the game's viewer is given, as JSON values. Their shape is the game's own."""
+        return list(msgspec.json.decode(msgspec.json.encode(replays.watch(self._replay).frames)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a file for `judge view`, `judge reproduce` and `read_replay`."""
+        Path(path).write_bytes(self._replay.pack())
+
+    def __repr__(self) -> str:
+        return f"<{self.game} on seed {self.seed}: {' v '.join(self.names)}>"
+
+
+class SeatResult(Struct, frozen=True):
+    """One seat of a match. Times are in seconds, unless their name says otherwise."""
+
+    bot: str
+    score: int | float
+    rank: int
+    cpu_s: float
+    wall_s: float
+    slowest_s: float
+    moves: int
+    legal_moves: int
+    faults: list[BotFault]
+    log: str
+    output: str
+    times_ms: list[tuple[float, float]]
+    notes: dict[int, str]
+    denied: list[str]
+    runtime: str
+    startup_s: float
+    acknowledgements: int
+
+    def __getitem__(self, key: str) -> Any:
+        """So that code which read `--json` works unchanged."""
+        return asdict(self)[key]
+
+
+class MatchResult(Struct, frozen=True):
+    """What `judge play --json` prints, and the replay."""
+
+    seed: int
+    moves: int
+    seats: list[SeatResult]
+    replay: MatchReplay
+
+
+class TournamentResult(Struct, frozen=True):
+    """What `judge tournament --json` prints."""
+
+    seed: int
+    matches: int
+    moves: int
+    standings: list[dict[str, Any]]  # the best first, each with `rank`, `bot` and the format's figures
+    rounds: list[list[dict[str, Any]]]  # of a bracket: its ties
+    house_bots: list[str]  # that had empty seats
+
+
+def match_result(lineup: Lineup, result: Result) -> MatchResult:
+    seats = [
+        msgspec.convert(
+            {**asdict(report), "bot": name, "score": number(score), "rank": rank},
+            SeatResult,
+            from_attributes=True,
+        )
+        for name, score, rank, report in zip(
+            lineup.names, result.scores, result.ranks, result.seats, strict=True
+        )
+    ]
+    replay = replays.unpack(result.replay).copy_for(lineup.names, dict(enumerate(result.seats)))
+    return MatchResult(lineup.seed, result.moves, seats, MatchReplay(replay))
+
+
+def tournament_result(lineup: Lineup, played: Tournament) -> TournamentResult:
+    format, names, rounds = played.format, lineup.names, dict[int, list[dict[str, Any]]]()
+    for tie in format.bracket(played.field, played.results) if isinstance(format, Bracket) else ():
+        assert tie.winner is not None
+        rounds.setdefault(tie.round, []).append(
+            {
+                "name": tie.name,
+                "bots": [names[side] for side in tie.sides if side is not None],
+                "score": list(map(number, tie.tally)),
+                "winner": names[tie.winner],
+                "decided_by": tie.decided_by,
+            }
+        )
+    rows = format.standings(played.field, played.results)
+    standings = [{"rank": row.rank, "bot": names[row.player], **row.figures} for row in rows]
+    house = [bot.name for bot in played.fillers]
+    return TournamentResult(
+        played.seed, len(played.results), played.moves, standings, list(rounds.values()), house
+    )
