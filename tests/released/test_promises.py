@@ -6,6 +6,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
+from html import unescape
 
 import pytest
 
@@ -62,8 +63,8 @@ def test_its_data_folder_opens_whole_and_goes_on(folder, tmp_path, executor):
             assert response.status_code == 200, path
             text = response.text if response.mimetype == "text/html" else ""
             pages += re.findall(
-                r'(?:href|data-replay)="(/(?:submissions|comparisons|contests/\w+/(?:bots|matches))[^"?#]*)',
-                text,
+                r'(?:href|data-replay)="(/(?:submissions|comparisons|contests/\w+/(?:bots|matches))[^"#]*)',
+                unescape(text),
             )
     assert {"/comparisons/1", "/submissions/1/replay.json", "/submissions/1/original"} < seen
     assert any("/matches/" in path and path.endswith("replay.json") for path in seen)

@@ -53,9 +53,12 @@ def test_kuhn_poker_leaks_no_card_by_any_route(world):
     homes = [f"/submissions/{id}", *(f"/contests/cup/matches/{key}" for key in matches)]
     starts = ["/contests/cup", *homes, *(f"/api/v1{home}{end}" for home in homes for end in ("", "/replay"))]
     starts += [f"{home}/replay.{suffix}" for home in homes for suffix in ("gz", "json")]
+    starts += ["/api/v1/contests/cup/wall", *(f"/contests/cup/wall/{key}.json" for key in matches)]
     # The referee's own picture of a deal, and the way in which a chance move is told.
     secrets = re.compile(
-        "|".join(["Cards, by seat", r'"[012] [012]\b', "Chance:", '"moves": ?\\[', *map(str, seeds)])
+        "|".join(
+            ["Cards, by seat", r'(?<!viewBox=)"[012] [012]\b', "Chance:", '"moves": ?\\[', *map(str, seeds)]
+        )
     )
     for visitor in (ann, world.stranger):
         pages = crawl(visitor, starts)
