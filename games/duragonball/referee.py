@@ -53,12 +53,12 @@ def _play_round(
     history_b: History = []
     known_to_a, known_to_b = (history_a, old_games[0]), (history_b, old_games[1])
 
-    def show(kind: str, **more: Any) -> None:
-        state = {"round": number, "turn": len(history_a), "hp": [hp_a, hp_b], "mp": [mp_a, mp_b]}
-        table.show({"kind": kind, **state, **more})
+    def show(kind: str, key: str, value: Any) -> None:
+        turn, hp, mp = len(history_a), [hp_a, hp_b], [mp_a, mp_b]
+        table.show({"kind": kind, "round": number, "turn": turn, "hp": hp, "mp": mp, key: value})
 
     if watched:
-        show("start", extra=is_extra)
+        show("start", "extra", is_extra)
     while hp_a and hp_b and len(history_a) < TURNS_PER_ROUND:
         a, b = yield (
             Call(0, think_s, _check_action, (hp_a, mp_a, hp_b, mp_b), known_to_a),
@@ -67,13 +67,13 @@ def _play_round(
         if isinstance(a, Fault) or isinstance(b, Fault):
             verdicts = [move.verdict if isinstance(move, Fault) else None for move in (a, b)]
             if watched:
-                show("fault", verdicts=verdicts)
+                show("fault", "verdicts", verdicts)
             return Round(leader(verdicts[0] is None, verdicts[1] is None), None)
         (hp_a, mp_a), (hp_b, mp_b) = after_turn(hp_a, mp_a, a, mp_b, b), after_turn(hp_b, mp_b, b, mp_a, a)
         history_a.append((a, b))
         history_b.append((b, a))
         if watched:
-            show("turn", actions=[a, b])
+            show("turn", "actions", [a, b])
         if is_extra and hp_a != hp_b:
             break
     return Round(leader(hp_a, hp_b), (history_a, history_b))

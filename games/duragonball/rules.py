@@ -1,5 +1,6 @@
 """The rules of one turn, and of who has won a round."""
 
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Action: TypeAlias = Literal["charge", "attack", "block"]
@@ -9,6 +10,7 @@ START_HP = 25
 TURNS_PER_ROUND = 50
 
 
+@lru_cache(maxsize=8192)
 def after_turn(hp: int, mp: int, action: Action, their_mp: int, their_action: Action) -> tuple[int, int]:
     """One fighter's hp and mp after a turn. Every amount uses the mp held before it."""
     if their_action == "attack":

@@ -69,4 +69,8 @@ class Viewing:
 
     def add_frame(self, frame: Any, answered: Sequence[int]) -> None:
         self.frames.append(msgspec.to_builtins(frame))  # a copy, since the referee may change its board
-        self.answered.append([count * self.sees(seat) for seat, count in enumerate(answered)])
+        self.answered.append(
+            list(answered)
+            if self.viewpoint == "all"
+            else [count * self.sees(seat) for seat, count in enumerate(answered)]
+        )

@@ -3,7 +3,8 @@
 import gzip
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from games import Ask, Fault, InvalidMove, Outcome, Prompt, Referee, UnknownGame, load_game
+from games import Ask, Fault, InvalidMove, Outcome, Prompt, UnknownGame, load_game
 from judge.errors import InputError
 from judge.matches.frames import KeptFrames, Viewing, Viewpoint, Views
 from judge.matches.game_record import why_unfit
@@ -153,48 +154,54 @@ class Replayer(Viewing):
         """A bot's report has that."""
 
     def tell(self, seat: int, text: bytes) -> None:
-        self._told[seat] += text
+        if self.live:
+            self._told[seat] += text
 
     def used_s(self, seat: int) -> float:
-        return _next(self._clocks_ms, "clock readings") / 1000  # type: ignore[no-any-return]
+        if (reading := next(self._clocks_ms, None)) is None:
+            raise InputError("The replay's clock readings end before the game does.")
+        return reading / 1000
 
     def questions(self) -> Iterator[RecordedQuestion]:
         """Plays the recorded moves by the rules. Raises `InputError` where they do not follow them."""
-        with closing(self.game.referee(self)) as referee:
-            yield from self._questions_of(referee)
+        with closing(self._turns()) as turns:
+            for asks, answers in turns:
+                for ask, answer in zip(asks, answers, strict=True):
+                    told, self._told[ask.seat] = self._told[ask.seat], b""
+                    yield RecordedQuestion(ask, told, answer)
 
-    def _questions_of(self, referee: Referee) -> Iterator[RecordedQuestion]:
-        recorded = enumerate(self._replay.moves)
+    def play_out(self) -> None:
+        """The same, for the outcome and the frames alone."""
+        deque(self._turns(), 0)
+
+    def _turns(self) -> Generator[tuple[Sequence[Ask], list[Any]], None, None]:
+        moves, faults, counts, index = self._replay.moves, self._replay.faults, self.counts, 0
         answers: Any = None
-        while True:
-            try:
-                asks = referee.send(answers)
-            except StopIteration as end:
-                if next(recorded, None):
-                    raise InputError("The replay has moves after the end of the game.") from None
-                self.outcome = end.value
-                return
-            answers = []
-            for ask in asks:
-                answers.append(self._checked(ask, *_next(recorded, "moves")))
-                self.counts[ask.seat] += 1
-                told, self._told[ask.seat] = self._told[ask.seat], b""
-                yield RecordedQuestion(ask, told, answers[-1])
-
-    def _checked(self, ask: Ask, index: int, move: Any) -> Any:
-        if index in self._replay.faults:
-            return Fault(self._replay.faults[index])
-        try:
-            ask.check(move)
-        except InvalidMove as error:
-            raise InputError(f"Move {index + 1} of the replay breaks the rules: {error}") from error
-        return move
-
-
-def _next(items: Iterator[Any], what: str) -> Any:
-    for item in items:
-        return item
-    raise InputError(f"The replay's {what} end before the game does.")
+        with closing(self.game.referee(self)) as referee:
+            while True:
+                try:
+                    asks = referee.send(answers)
+                except StopIteration as end:
+                    self.outcome = end.value
+                    break
+                answers = []
+                for ask in asks:
+                    if index == len(moves):
+                        raise InputError("The replay's moves end before the game does.")
+                    if index in faults:
+                        answers.append(Fault(faults[index]))
+                    else:
+                        try:
+                            ask.check(move := moves[index])
+                        except InvalidMove as error:
+                            problem = f"Move {index + 1} of the replay breaks the rules: {error}"
+                            raise InputError(problem) from error
+                        answers.append(move)
+                    counts[ask.seat] += 1
+                    index += 1
+                yield asks, answers
+        if index < len(moves):
+            raise InputError("The replay has moves after the end of the game.")
 
 
 def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Viewing:
@@ -202,8 +209,7 @@ def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Viewing:
     if replay.shown:
         return _as_kept(replay, replay.shown, viewpoint)
     replayer = Replayer(replay, watched=True, viewpoint=viewpoint)
-    for _ in replayer.questions():
-        pass
+    replayer.play_out()
     if not replayer.frames:
         replayer = Replayer(replay, watched=True, viewpoint=viewpoint)
         for ask, _, answer in replayer.questions():
@@ -251,8 +257,7 @@ def first_flaw(replay: Replay) -> str | None:
         return _checksum_flaw(replay)
     replayer = Replayer(replay)
     try:
-        for _ in replayer.questions():
-            pass
+        replayer.play_out()
     except InputError as error:
         return str(error)
     scores, ranks = tuple(replayer.outcome.scores), ranks_of(replayer.outcome)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 import traceback
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -171,8 +170,7 @@ class _FrameKeeper(replays.Replayer):
 
 def leaves_its_frames_as_they_were_shown(bench: SamplePlayer) -> None:
     keeper = _FrameKeeper(bench.sample())
-    for _ in keeper.questions():
-        pass
+    keeper.play_out()
     for number, (then, now) in enumerate(zip(keeper.frames, keeper.shown, strict=True), 1):
         _require(
             msgspec.json.encode(then) == msgspec.json.encode(now),
@@ -225,7 +223,7 @@ def refuses_forged_moves(bench: SamplePlayer) -> None:
             forged = replace(replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]])
             try:
                 with suppress(InputError):
-                    deque(replays.Replayer(forged, watched=True).questions(), 0)
+                    replays.Replayer(forged, watched=True).play_out()
             except RefereeFault as fault:
                 raise GameFlaw(f"A bot's move may be any JSON value, such as {junk!r}. {fault}") from fault
             except Exception as error:
