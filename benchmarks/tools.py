@@ -18,6 +18,16 @@ from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Entrant, Event
 
 JUDGE = [sys.executable, "-P", "-m", "judge"]
+CHECKOUT, RELEASE = Path(__file__).parents[1], "785b1d0"
+
+
+def release_in(folder: Path) -> Path:
+    """The first release's code, for PYTHONPATH."""
+    code = folder / "release"
+    code.mkdir()
+    packed = subprocess.check_output(["git", "archive", RELEASE], cwd=CHECKOUT)
+    subprocess.run(["tar", "-x", "-C", code], input=packed, check=True)
+    return code
 
 
 def use_one_core() -> None:

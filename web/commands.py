@@ -254,11 +254,12 @@ def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path)
     """
     from judge.archive.collecting import collect
     from judge.cli.contests import open_contest
+    from judge.work.cores import map_on_cores
     from web.rendering.archive import write_archive
 
     (db, contest), file = open_contest(data, slug), file or Path(f"{slug}.zip")
     manifest = collect(db, contest, sources)
     refuse_to_replace(file, force)
     with replacing(file) as unfinished, progress_bar("Matches", manifest.match_count) as count_one:
-        write_archive(db, contest, manifest, unfinished, count_one)
+        write_archive(db, contest, manifest, unfinished, count_one, map_on_cores)
     click.echo(f"Wrote {file}. Check it with `judge verify`, or unpack it and open index.html.")

@@ -3,10 +3,10 @@
 import hashlib
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 from msgspec.structs import replace
@@ -28,6 +28,7 @@ from judge.formats import Field, Fixture, Roll, Score, read_format
 from judge.matches import replays
 from judge.matches.game_record import stand_in
 from judge.matches.values import Match
+from judge.work.cores import Mapper
 from submissions import Attachment, Source
 
 PROVED = (
@@ -65,7 +66,11 @@ class ArchiveFlaw(Exception):
 
 
 def first_flaw(
-    archive: Reader, secret_hash: str | None, digest: str | None, count_one: Callable[[], None] = lambda: None
+    archive: Reader,
+    secret_hash: str | None,
+    digest: str | None,
+    count_one: Callable[[], None] = lambda: None,
+    mapper: Mapper = map,
 ) -> str | None:
     """The first thing that does not follow. `InputError` means that the archive cannot be checked."""
     manifest = archive.manifest
@@ -79,7 +84,7 @@ def first_flaw(
         checksums = [
             each
             for number in range(len(manifest.stages))
-            for each in _StageCheck(archive, number).run(count_one)
+            for each in _StageCheck(archive, number).run(count_one, mapper)
         ]
         if digest_of(checksums) != manifest.digest:
             raise ArchiveFlaw(
@@ -111,6 +116,32 @@ def _check_files(archive: Reader) -> None:
                 )
 
 
+class _Claim(NamedTuple):
+    file: str
+    packed: bytes
+    expected: Match
+
+
+_Problem: TypeAlias = str | InputError
+"""What is wrong with a match, or why there is no telling. It is a value, so that the first is named first."""
+
+
+def _examined(claim: _Claim | _Problem) -> tuple[Score, str] | _Problem:
+    """A sound match's result and checksum."""
+    if not isinstance(claim, _Claim):
+        return claim
+    try:
+        replay = replays.unpack(claim.packed)
+        for what in ("game", "rules", "referee", "programs", "seed", "settings", "params"):
+            if (found := getattr(replay.match, what)) != (wanted := getattr(claim.expected, what)):
+                return f"has the {what} {found!s:.300}, but should have {wanted!s:.300}."
+        if flaw := replays.first_flaw(replay):
+            return f"does not follow. {flaw}"
+    except InputError as error:
+        return InputError(f"{claim.file}: {error}")
+    return Score(replay.scores, replay.ranks), replay.checksum
+
+
 class _StageCheck:
     def __init__(self, archive: Reader, number: int) -> None:
         self._archive, self._manifest, self._number = archive, archive.manifest, number
@@ -140,7 +171,7 @@ class _StageCheck:
         seed = stage_seeds(bytes.fromhex(self._manifest.secret), self._number, locked=True)
         return self._format.field(self._game, roll, seed, version=self._stage.format_version)
 
-    def run(self, count_one: Callable[[], None]) -> list[str]:
+    def run(self, count_one: Callable[[], None], mapper: Mapper) -> list[str]:
         """Returns the checksums of its replays."""
         stage = self._stage
         both = [each for each in (stage.advanced_by, stage.standings) if each]
@@ -149,8 +180,13 @@ class _StageCheck:
         # A match of someone who has since been disqualified no longer counts, but must still be sound.
         entrants = {id: player.entrant for id, player in self._manifest.players.items()}
         everyone, checksums = self._field(replace(stage.standings.roll, entrants=entrants)), []
-        for match in stage.matches:
-            checksums.append(self._check_match(everyone, match))
+        for match, found in zip(stage.matches, mapper(_examined, self._claims(everyone)), strict=True):
+            if isinstance(found, str):
+                raise self._flaw(f"{self._title(match)} {found}")
+            if isinstance(found, InputError):
+                raise found
+            self._results[Fixture(match.players, match.label)], checksum = found
+            checksums.append(checksum)
             count_one()
         for standings in both:
             self._check_standings(standings)
@@ -213,30 +249,24 @@ class _StageCheck:
         if seats > 2 and len(roll.fillers) != seats - 1:
             raise self._flaw("It has the wrong number of house bots for empty seats.")
 
-    def _check_match(self, field: Field, match: ArchivedMatch) -> str:
-        title, fixture = self._title(match), Fixture(match.players, match.label)
-        if (packed := self._archive.read(match.file, replays.MAX_PACKED_MB)) is None:
-            raise self._flaw(f"{title} is missing: there is no {match.file}.")
-        if fixture in self._results or len(match.players) != field.seats:
-            raise self._flaw(f"{title} is listed twice, or has the wrong number of seats.")
-        blank = replace(Match.of(self._game, self._stage.settings), rules=self._stage.rules)
-        try:
-            expected = self._format.match(field, fixture, blank, self._programs)
-        except (KeyError, ValueError, IndexError):
-            raise self._flaw(f"{title} is none that this format plays among these entrants.") from None
-        try:
-            replay = replays.unpack(packed)
-            for what in ("game", "rules", "referee", "programs", "seed", "settings"):
-                if (found := getattr(replay.match, what)) != (wanted := getattr(expected, what)):
-                    raise self._flaw(
-                        f"{title} has the {what} {found!s:.300}, but should have {wanted!s:.300}."
+    def _claims(self, field: Field) -> Iterator[_Claim | _Problem]:
+        blank, seen = replace(Match.of(self._game, self._stage.settings), rules=self._stage.rules), set()
+        for match in self._stage.matches:
+            fixture = Fixture(match.players, match.label)
+            try:
+                if (packed := self._archive.read(match.file, replays.MAX_PACKED_MB)) is None:
+                    yield f"is missing: there is no {match.file}."
+                elif fixture in seen or len(match.players) != field.seats:
+                    yield "is listed twice, or has the wrong number of seats."
+                else:
+                    yield _Claim(
+                        match.file, packed, self._format.match(field, fixture, blank, self._programs)
                     )
-            if flaw := replays.first_flaw(replay):
-                raise self._flaw(f"{title} does not follow. {flaw}")
-        except InputError as error:
-            raise InputError(f"{match.file}: {error}") from error
-        self._results[fixture] = Score(replay.scores, replay.ranks)
-        return replay.checksum
+            except InputError as error:
+                yield error
+            except (KeyError, ValueError, IndexError):
+                yield "is none that this format plays among these entrants."
+            seen.add(fixture)
 
     def _check_standings(self, standings: ArchivedStandings) -> None:
         format, field = self._format, self._field(standings.roll)

@@ -12,7 +12,6 @@ from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_f
 from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.folders.tools import zipped
-from judge.matches.replays import Replay, unpack
 from judge.store import Database, boards, contests, entrants, results, uploads
 from judge.store.boards import Board, Content
 
@@ -121,15 +120,12 @@ def _standings(content: Content) -> manifest.ArchivedStandings:
     )
 
 
-def replays_of(
-    db: Database, archived: Manifest
-) -> Iterator[tuple[manifest.ArchivedStage, manifest.ArchivedMatch, Replay]]:
+def replays_of(db: Database, archived: Manifest) -> Iterator[tuple[bytes, list[str]]]:
+    """Each as it is stored, with its seats' names, in the manifest's order."""
     for stage in archived.stages:
         for match in stage.matches:
-            record = results.by_key(db, int(match.key))
-            assert record
             names = [archived.names[archived.players[player].entrant] for player in match.players]
-            yield stage, match, unpack(results.recording(db, record).replay).copy_for(names, {})
+            yield results.replay(db, int(match.key)), names
 
 
 def referees_of(db: Database, archived: Manifest) -> Iterator[tuple[str, bytes]]:

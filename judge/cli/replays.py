@@ -19,6 +19,7 @@ from judge.cli.options import (
 from judge.cli.output import explain_fault, print_json, printable, progress_bar
 from judge.errors import InputError
 from judge.matches import replays
+from judge.work.cores import Mapper, map_on_cores
 from judge.workbench import reproduction
 from judge.workbench.lineup import read_bots
 
@@ -138,7 +139,8 @@ def verify(
         with packing.Reader(path) as archive:
             total = archive.manifest.match_count
             with progress_bar("Matches", total) as count_one:
-                problem = checking.first_flaw(archive, secret_hash, digest, count_one)
+                mapper: Mapper = map if given else map_on_cores  # only this process may run those referees
+                problem = checking.first_flaw(archive, secret_hash, digest, count_one, mapper)
         facts = {
             "matches": total,
             "secret_hash": archive.manifest.secret_hash,

@@ -137,6 +137,10 @@ def recording(db: Database, match: MatchRecord) -> Recording:
     return Recording(played_at, worker, replay, _unpack_reports(reports))
 
 
+def replay(db: Database, key: int) -> bytes:
+    return bytes(db.value("SELECT replay FROM results JOIN recordings ON result_id = id WHERE key = ?", key))
+
+
 def drop_some_logs(db: Database, before: float) -> None:
     """The next few hundred of the matches played before then. Their replays, verdicts and times stay."""
     done = facts.get(db, "logs_dropped_up_to", int) or 0

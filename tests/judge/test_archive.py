@@ -11,10 +11,13 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from judge.archive import checking, packing
+from judge.archive.collecting import collect
 from judge.errors import InputError
 from judge.matches import replays
+from judge.work import cores
 from tests.support import judge, judge_json, play
 from tests.world import World, always, charges_to, house
+from web.rendering.archive import write_archive
 
 LOGS = 'function think(hp, mp) { console.log("a private " + "remark"); return mp > 1 ? "attack" : "charge"; }'
 NAME = "<b>이름</b>"
@@ -268,3 +271,22 @@ def test_every_game_and_format_is_exported_and_verified(world, tmp_path, game, s
     world.finish()
     (tmp_path / "cup.zip").write_bytes(world.organizer.do("/contests/cup/desk/archive").data)
     assert flaw_of(tmp_path / "cup.zip") is None
+
+
+def test_all_cores_write_the_same_archive_and_name_the_same_first_flaw(finished, tmp_path, monkeypatch):
+    for name, value in (("core_count", lambda: 2), ("_BATCH", 2), ("_FEW_BATCHES", 2)):
+        monkeypatch.setattr(cores, name, value)
+    db, contest, packed = finished.db, finished.contest(), io.BytesIO()
+    write_archive(db, contest, collect(db, contest, True), packed, mapper=cores.map_on_cores)
+    assert packed.getvalue() == finished.archive.read_bytes()
+    files = files_of(packed.getvalue())
+    names = [name for name in files if name.endswith(".replay")]
+    for change, words in (
+        (lambda: None, "None"),
+        (lambda: files.pop(names[5]), "is missing"),
+        (lambda: files.update({names[4]: files[names[0]]}), "but should have"),
+    ):
+        change()
+        with packing.Reader(zipped(tmp_path / "cup.zip", files)) as archive:
+            flaw = checking.first_flaw(archive, None, None, mapper=cores.map_on_cores)
+        assert words in str(flaw) and flaw == flaw_of(tmp_path / "cup.zip")

@@ -18,9 +18,10 @@ from judge.contests.rulings import later_rulings
 from judge.contests.stage_rules import stage_descriptions
 from judge.errors import TooMany
 from judge.events.look import SUFFIXES
-from judge.matches.replays import Replay
+from judge.matches.replays import Replay, unpack
 from judge.store import Database, boards, pictures
 from judge.text.words import plural
+from judge.work.cores import Mapper
 from web.rendering.accent import accent_style
 from web.rendering.formatting import figure, rule_page, versus
 from web.rendering.markdown import markdown
@@ -49,6 +50,7 @@ def write_archive(
     manifest: Manifest,
     file: IO[bytes],
     count_one: Callable[[], None] = lambda: None,
+    mapper: Mapper = map,
 ) -> None:
     writer, game = Writer(file), contest.game
     templates = Environment(
@@ -76,14 +78,15 @@ def write_archive(
     _add_static_files(writer, game, contest.config.accent)
     formats = {stage.title: format for stage, format in stages}
     matches: dict[int, list[_Listed]] = defaultdict(list)
-    for stage, match, replay in collecting.replays_of(db, manifest):
-        case = formats[stage.title].title_of(match.label) if len(replay.names) == 1 else ""
-        listed = _Listed(match.key, stage.title, replay.names, case, replay.scores)
+    played = ((stage, match) for stage in manifest.stages for match in stage.matches)
+    shown = mapper(_shown, collecting.replays_of(db, manifest))
+    for (stage, match), (names, scores, replay, frames) in zip(played, shown, strict=True):
+        case = formats[stage.title].title_of(match.label) if len(names) == 1 else ""
+        listed = _Listed(match.key, stage.title, names, case, scores)
         for player in match.players:
             matches[manifest.players[player].entrant].append(listed)
-        writer.add(match.file, replay.pack())
-        packed = gzip.compress(_patiently(replay), 6, mtime=0)
-        add_page(f"matches/{match.key}.html", "match", match=listed, packed=as_base64(packed))
+        writer.add(match.file, replay)
+        add_page(f"matches/{match.key}.html", "match", match=listed, packed=as_base64(frames))
         count_one()
     for name, data in collecting.sources_of(db, manifest):
         writer.add(name, data)
@@ -99,6 +102,12 @@ def write_archive(
         )
         add_page(f"bots/{entrant}.html", "bot", name=name, matches=own, sources=sources)
     writer.finish(manifest)
+
+
+def _shown(stored: tuple[bytes, list[str]]) -> tuple[tuple[str, ...], tuple[float, ...], bytes, bytes]:
+    """A match's names and scores, its replay with those names, and what its page plays."""
+    replay = unpack(stored[0]).copy_for(stored[1], {})
+    return replay.names, replay.scores, replay.pack(), gzip.compress(_patiently(replay), 4, mtime=0)
 
 
 def _patiently(replay: Replay) -> bytes:
