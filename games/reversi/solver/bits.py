@@ -15,9 +15,10 @@ _NOT_FILE_A, _NOT_FILE_H = ~0x0101010101010101, 0x7F7F7F7F7F7F7F7F
 
 
 def compiled(arguments: int = 0) -> Callable[[FunctionT], FunctionT]:
-    """A function that calls itself must say how many integers it takes."""
+    """A function that calls itself must say how many integers it takes. Any other is inlined."""
     signature = [types.int64(*[types.int64] * arguments)] if arguments else []
-    return cast(Any, njit(*signature, cache=True, nogil=True, _nrt=False, error_model="numpy"))  # type: ignore[no-any-return]
+    options = {"nogil": True, "_nrt": False, "error_model": "numpy", "forceinline": not arguments}
+    return cast(Any, njit(*signature, cache=True, **options))  # type: ignore[no-any-return]
 
 
 def signed(word: int) -> int:

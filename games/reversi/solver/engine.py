@@ -41,6 +41,7 @@ class Engine:
 
     def bounds(self, position: Position, target: int) -> tuple[int, int]:
         """Enough to tell whether the value is at least `target`."""
+        self._memory.use_buckets(max(1 << max(position.empty.bit_count() - 4, 0), self.nodes >> 6))
         found = search.test(self._memory.address, *_words(position), target - 1)
         if self.nodes > self._memory.words[NODE_LIMIT]:
             raise OutOfNodes

@@ -8,7 +8,6 @@ from games.reversi.solver.memory import (
     MOVE_LISTS,
     NODES,
     ROW_INDICES,
-    ROWS,
     SHAPE_STARTS,
     SHAPES,
     STAGE_LENGTH,
@@ -28,7 +27,7 @@ def indices(at: int, own: int, other: int) -> tuple[int, int, int, int, int]:
     """A word per shape, with the indices of its four rotations."""
     words = words_at(at)
     a = b = c = d = e = 0
-    for row in range(words[ROWS]):
+    for row in range(8):  # whatever the board, so that it is unrolled
         mine = ROW_INDICES + (256 * row + (right(own, 8 * row) & 255)) * SHAPES
         theirs = ROW_INDICES + (256 * row + (right(other, 8 * row) & 255)) * SHAPES
         a += words[mine] + 2 * words[theirs]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -20,7 +21,7 @@ FIRST_STAGE, STAGE_LENGTH = 7, 4  # in empty squares; each stage has weights of 
 UNIT = 16  # an estimate's steps to a disc
 
 # Where things are, in words.
-NODES, NODE_LIMIT, CELLS, BOARD, ROWS, BUCKET_MASK, BUCKETS_AT, STAGES, STAGE_SIZE, CORNERS = range(10)
+NODES, NODE_LIMIT, CELLS, BOARD, BUCKET_MASK, BUCKETS_AT, STAGES, STAGE_SIZE, CORNERS = range(9)
 SHAPE_STARTS = 10
 QUADRANTS = 16  # by square
 MOVE_LISTS = QUADRANTS + 64  # by empty squares, for the search and then for the estimate
@@ -29,6 +30,7 @@ ROW_INDICES = MOVE_LISTS + 2 * 64 * LIST_WORDS  # by row, and by the discs of on
 MOBILITY_WEIGHTS = ROW_INDICES + 8 * 256 * SHAPES  # by empty squares, and by legal moves
 WEIGHTS = MOBILITY_WEIGHTS + 64 * 64  # 16 bits each, by stage
 BUCKET_WORDS = 8  # one cache line
+_FIRST_BUCKETS = 1 << 16
 
 
 def _pointer_to(kind: Any) -> Callable[[int], Any]:
@@ -42,6 +44,21 @@ def _pointer_to(kind: Any) -> Callable[[int], Any]:
 
 
 words_at, shorts_at = _pointer_to(types.int64), _pointer_to(types.int16)
+
+
+def _prefetch(context: Any, address: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pointer, option = ir.PointerType(ir.IntType(8)), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, option, option, option])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", (), kind)
+        builder.call(function, [builder.inttoptr(values[0], pointer), option(0), option(3), option(1)])
+        return context.get_dummy_value()
+
+    return types.none(types.int64), emit
+
+
+prefetch = cast(Callable[[int], None], intrinsic(_prefetch))
+"""Starts to bring an address into the cache."""
 
 
 def patterns(size: int) -> list[list[list[int]]]:
@@ -77,9 +94,13 @@ class Memory:
         buckets_at = -(-(WEIGHTS + stages * sum(sizes) // 4 + 1) // BUCKET_WORDS) * BUCKET_WORDS
         spare = np.zeros(buckets_at + (buckets + 1) * BUCKET_WORDS, np.int64)
         self.words = words = spare[-spare.ctypes.data // 8 % BUCKET_WORDS :]
-        self.address = words.ctypes.data
-        words[[CELLS, BOARD, ROWS]] = len(shape.squares), signed(mask_of(shape)), shape.rows
-        words[[BUCKET_MASK, BUCKETS_AT, STAGE_SIZE]] = buckets - 1, buckets_at, sum(sizes)
+        self.address, self._buckets = words.ctypes.data, buckets
+        words[[CELLS, BOARD]] = len(shape.squares), signed(mask_of(shape))
+        words[[BUCKET_MASK, BUCKETS_AT, STAGE_SIZE]] = (
+            min(buckets, _FIRST_BUCKETS) - 1,
+            buckets_at,
+            sum(sizes),
+        )
         words[SHAPE_STARTS : SHAPE_STARTS + len(sizes)] = np.cumsum([0, *sizes])[:-1]
         words[CORNERS] = signed((1 | 1 << shape.columns - 1) * (1 | 1 << 8 * shape.rows - 8))
         self._mark_quadrants(shape)
@@ -90,6 +111,13 @@ class Memory:
         )
         if saved:
             self.weights[:], self.mobility[:], words[STAGES] = saved["patterns"], saved["mobility"], stages
+
+    def use_buckets(self, count: int) -> None:
+        """Lets the table grow, since a page costs more to touch than a small search gains by it.
+
+        An entry that is then in the wrong bucket is only lost: it holds its whole position.
+        """
+        self.words[BUCKET_MASK] |= min(1 << count.bit_length() - 1, self._buckets) - 1
 
     def _mark_quadrants(self, shape: Shape) -> None:
         def quadrant(square: int) -> tuple[bool, bool]:

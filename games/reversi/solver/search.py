@@ -31,11 +31,12 @@ from games.reversi.solver.memory import (
     QUADRANTS,
     STAGES,
     UNIT,
+    prefetch,
     words_at,
 )
 
 # From how many empty squares on each device pays.
-_ORDERED, _GUESSED, _TABLED, _PROBED_AHEAD, _SEARCHED_AHEAD = 6, 8, 9, 12, 17
+_ORDERED, _GUESSED, _TABLED, _PROBED_AHEAD, _SEARCHED_AHEAD = 6, 10, 8, 10, 17
 _NO_MOVE, _NO_BOUND = 64, 100
 _MOBILITY_COST = 44  # in an estimate's steps: of two good moves, the one with fewer replies is proven sooner
 
@@ -52,9 +53,29 @@ def _last(own: int, other: int, square: int) -> int:
     return lead + 1 if lead > 0 else lead - 1
 
 
+@compiled()
+def _first_of_two(at: int, own: int, other: int, square: int, last: int) -> int:
+    turned = flips(own, other, square)
+    words_at(at)[NODES] += turned != 0
+    return -_last(other ^ turned, own | turned | 1 << square, last) if turned else -_NO_BOUND
+
+
+@compiled()
+def _last_two(at: int, own: int, other: int, empty: int, alpha: int) -> int:
+    one, two, sign = lowest(empty), lowest(but_lowest(empty)), 1
+    for _ in range(2):
+        best = _first_of_two(at, own, other, one, two)
+        if best <= alpha:
+            best = max(best, _first_of_two(at, own, other, two, one))
+        if best > -_NO_BOUND:
+            return sign * best
+        own, other, alpha, sign = other, own, -alpha - 1, -1
+    return final_value(own, other, empty)
+
+
 @compiled(6)
 def _few_left(at: int, own: int, other: int, empty: int, odd: int, alpha: int) -> int:
-    """Two or more are empty. Quadrants with an `odd` number come first, since the last move there is ours."""
+    """Three or more are empty. Quadrants with an `odd` number come first: the last move there is ours."""
     words, best = words_at(at), -_NO_BOUND
     words[NODES] += 1
     moves = empty if count(empty) <= 3 else legal(own, other, empty)
@@ -65,13 +86,13 @@ def _few_left(at: int, own: int, other: int, empty: int, odd: int, alpha: int) -
             turned = flips(own, other, square)
             if turned:
                 mine, rest = own | turned | 1 << square, empty ^ 1 << square
-                if but_lowest(rest):
+                if but_lowest(but_lowest(rest)):
                     value = -_few_left(
                         at, other ^ turned, mine, rest, odd ^ words[QUADRANTS + square], -alpha - 1
                     )
                 else:
                     words[NODES] += 1
-                    value = -_last(other ^ turned, mine, lowest(rest))
+                    value = -_last_two(at, other ^ turned, mine, rest, -alpha - 1)
                 if value > alpha:
                     return value
                 best = max(best, value)
@@ -139,6 +160,8 @@ def test(at: int, own: int, other: int, empty: int, alpha: int) -> int:
     words, empties = words_at(at), count(empty)
     if empties < 2:
         return _last(own, other, lowest(empty)) if empty else final_value(own, other, 0)
+    if empties == 2:
+        return _last_two(at, own, other, empty, alpha)
     if words[CELLS] - 2 * count(other) + empties <= alpha or not own:
         ceiling: int = words[CELLS] - 2 * count(stable(other, empty, words[BOARD])) if own else -words[CELLS]
         if ceiling <= alpha or not own:
@@ -169,10 +192,8 @@ def test(at: int, own: int, other: int, empty: int, alpha: int) -> int:
         turned = flips(own, other, square)
         words[end], words[end + 1] = square, turned
         end += 2
-        if empties >= _PROBED_AHEAD:
-            value = -_recall(at, other ^ turned, own | turned | 1 << square)[1]
-            if value > alpha:
-                return value
+        if empties > _TABLED:
+            prefetch(at + 8 * _bucket(at, other ^ turned, own | turned | 1 << square))
     for place in range(start, end if end - start > 2 else start, 2):
         square, turned = words[place], words[place + 1]
         if square == first:
@@ -182,6 +203,12 @@ def test(at: int, own: int, other: int, empty: int, alpha: int) -> int:
                 _order_key(at, other ^ turned, own | turned | 1 << square, empty ^ 1 << square, -alpha - 1)
                 << 6
             )
+
+    for place in range(start, end if empties >= _PROBED_AHEAD else start, 2):
+        turned = words[place + 1]
+        value = -_recall(at, other ^ turned, own | turned | 1 << (words[place] & 63))[1]
+        if value > alpha:
+            return value
 
     best = -_NO_BOUND
     for place in range(start, end, 2):
