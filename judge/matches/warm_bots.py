@@ -11,7 +11,9 @@ from judge.matches.values import Match
 from sandbox.think import ThinkBot
 from submissions import BuildFailure, Workshop
 
-WARM_BOTS = 24
+BATCH_BOTS = 24
+_MOST_WARM = 100  # at eight descriptors each, within the usual limit of 1,024
+_SPARE_SHARE = 1 / 3  # of the budget, up to which more bots than a batch's are kept
 _GUESS_MB = 40.0
 _REMEMBERED = 5000
 
@@ -62,7 +64,7 @@ class WarmBots:
 
     def fitting(self, needs: Sequence[Collection[BotKey]]) -> list[int]:
         """The places of the first match and of those whose bots should fit beside it, given their bots."""
-        known = [peak for peak in self._peaks_mb.values() if peak][-WARM_BOTS:]
+        known = [peak for peak in self._peaks_mb.values() if peak][-BATCH_BOTS:]
         guess_mb, used_mb = fmean(known or [_GUESS_MB]), 0.0
         chosen: list[int] = []
         bots: set[BotKey] = set()
@@ -79,7 +81,7 @@ class WarmBots:
         for key, bot in self._running.items():
             self._peaks_mb[key] = max(self._peaks_mb.get(key, 0.0), bot.peak_mb)
         resting = [key for key in self._running if key not in in_use]
-        while len(self._running) > WARM_BOTS or self._held_mb() > self._budget_mb:
+        while self._holds_too_much():
             if not resting:
                 if can_split and self._held_mb() > self._budget_mb:
                     raise OverBudget
@@ -90,6 +92,10 @@ class WarmBots:
         """Stops resting bots until something else fits beside the rest."""
         while self._running and self._held_mb() + other_mb > self._budget_mb:
             self._running.popitem(last=False)[1].close()
+
+    def _holds_too_much(self) -> bool:
+        count = len(self._running)
+        return count > _MOST_WARM or self._held_mb() > self._budget_mb * (_SPARE_SHARE if count > BATCH_BOTS else 1)
 
     def _held_mb(self) -> float:
         return sum(bot.peak_mb for bot in self._running.values())

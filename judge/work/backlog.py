@@ -6,7 +6,7 @@ from statistics import median_low
 
 from judge.formats import Fixture
 from judge.matches.values import Result
-from judge.matches.warm_bots import WARM_BOTS
+from judge.matches.warm_bots import BATCH_BOTS
 
 BATCH_S = 5.0
 MAX_MATCHES = 200
@@ -104,7 +104,7 @@ class Backlog:
             seconds += self._costs.of(fixture.players)
             players.update(fixture.players)
             if batch and (
-                seconds > BATCH_S or len(players) > WARM_BOTS or len(batch) >= self._costs.batch_size
+                seconds > BATCH_S or len(players) > BATCH_BOTS or len(batch) >= self._costs.batch_size
             ):
                 leftover.appendleft(fixture)
                 break

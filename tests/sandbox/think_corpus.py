@@ -29,7 +29,36 @@ def _forgets_py(setup, place):
     )
 
 
+# Hosts leave out a history that is never read. These read it in odd ways, and know that a hit is in it.
+_SEES_JS = 'ok(you_hp, seen) { return seen.length || you_hp === 25 ? "attack" : "block"; }'
+_HIDDEN_READS_JS = {
+    "rest": "function think(...all) { return ok(all[2], all[4]); }",
+    "default": "function think(a, b, c, d = 0, e) { return ok(c, e); }",
+    "pattern": "function think(a, b, c, d, [...e]) { return ok(c, e); }",
+    "comment": "function think(a, b, c, d /* ) { */, e) { return ok(c, e); }",
+    "arguments": "function think(a, b, c) { return ok(c, arguments[4]); }",
+    "eval": "function think(a, b, c, d, seen) { return ok(c, eval('se' + 'en')); }",
+    "escape": r"function think(a, b, c, d, e) { return ok(c, \u0065); }",
+    "bound": "const think = ((z, a, b, c, d, e) => ok(c, e)).bind(null, 0);",
+    "arrow": "const think = (a, b, c, d, $e,) => ok(c, { $e }.$e);",
+    "template": "const think = (a, b, c, d, e) => ok(c, `${e}`);",
+    "accent": "const think = (a, b, c, d, é) => ok(c, é);",
+    "changing": "const think = Math.random() < 0.5 ? () => 'attack' : (a, b, c, d, e) => ok(c, e);",
+}
+_SEES_PY = "def ok(you_hp, seen):\n    return 'attack' if seen or you_hp == 25 else 'block'\n"
+_HIDDEN_READS_PY = {
+    "star": "def think(*all):\n    return ok(all[2], all[4])",
+    "locals": "look = locals\ndef think(a, b, c, d, e, f):\n    return ok(c, look()['e'])",
+    "vars": "def think(a, b, c, d, e, f):\n    return ok(c, vars()['e'])",
+    "f_string": "def think(a, b, c, d, e, f):\n    return ok(c, f'{e}' != '[]')",
+    "respelt": "def think(a, b, c, d, e, f):\n    return ok(c, \uff45)",
+    "mangled": "class A:\n    def f(a, b, c, d, __e, f):\n        return ok(c, __e)\nthink = A.f",
+    "partial": "from functools import partial\nthink = partial(lambda z, a, b, c, d, e, f: ok(c, e), 0)",
+    "method": "class A:\n    def f(z, a, b, c, d, e, f):\n        return ok(c, e)\nthink = A().f",
+}
+
 JAVASCRIPT = {
+    **{f"reads_by_{name}": f"function {_SEES_JS}\n{text}" for name, text in _HIDDEN_READS_JS.items()},
     "sloppy_global": _js("total = 2;", "(extra = total + 1) == 3"),
     "array_prototype": _js(
         "Array.prototype.last = function () { return this[this.length - 1]; };", "[1, 2].last() == 2"
@@ -110,6 +139,7 @@ JAVASCRIPT = {
 }
 
 PYTHON = {
+    **{f"reads_by_{name}": _SEES_PY + text for name, text in _HIDDEN_READS_PY.items()},
     "augmented_item": _py("", "counts = {'a': 1}", "counts['a'] += 1", "counts['a'] == 2"),
     "private_names": _py("_LIMIT = 2\ndef _helper(_x):\n    return _x + _LIMIT", "_helper(1) == 3"),
     "classes": _py(

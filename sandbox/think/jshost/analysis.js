@@ -73,3 +73,17 @@ export function assignedNames(source) {
   const assigned = /(?<![.\w$\x80-\uffff])[A-Za-z_$\x80-\uffff][\w$\x80-\uffff]*(?=\s*=(?![=>])|\s+(?:in|of)\s)/g;
   return new Set(source.match(assigned));
 }
+
+const PLAIN_PARAMETERS = /^(?:function\s*)?[\w$]*\s*\(([\w$,\s]*)\)\s*(?:\{|=>)/;
+
+/**
+ * For a function's text, a test of whether it may read the argument at a position.
+ * `fastBody` has ruled out `arguments`, `eval` and escapes, so only a parameter's plain name can.
+ */
+export function mayRead(text) {
+  const head = PLAIN_PARAMETERS.exec(text);
+  if (!head || text.includes("[native code]")) return () => true;
+  const words = new Set(text.slice(head[0].length).match(/[\w$]+/g));
+  const read = head[1].split(",").map((name) => words.has(name.trim()));
+  return (position) => position < read.length && read[position];
+}

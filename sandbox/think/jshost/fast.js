@@ -1,14 +1,15 @@
 // The fast host: one frozen realm, in which the file is run again for each call as a function body.
 // It either gives the answer that a new context would, or passes the call on to the reference host.
-import { assignedNames, compiles, DOUBT, fastBody } from "./analysis.js";
+import { assignedNames, compiles, DOUBT, fastBody, mayRead } from "./analysis.js";
 import { isIntact, seal, STANDARD_NAMES } from "./realm.js";
 import { asScript, FIND_THINK, install } from "./runtime.js";
 import { serve } from "./wire.js";
 
 const PASS = ["pass", "", null];
 const { isArray } = Array, { keys } = Object;
+const textOf = Function.prototype.call.bind(Function.prototype.toString);
 const runtime = install(globalThis);
-let runFile, forgetGlobals, doubted, params;
+let runFile, forgetGlobals, doubted, params, thinkText, reads;
 
 function doubt() {
   doubted = true;
@@ -57,13 +58,16 @@ const MAX_PAIRS = 32;
 function compact(item) {
   if (!isArray(item)) return item;
   const first = item[0], second = item[1];
-  if (item.length !== 2 || typeof first !== "string" || typeof second !== "string") return item.map(compact);
+  if (item.length !== 2 || typeof first !== "string" || typeof second !== "string") {
+    // In place: V8 takes the result of `map` to have holes, which slows every copy and every reader.
+    for (let index = 0; index < item.length; index++) item[index] = compact(item[index]);
+    return item;
+  }
   for (const pair of pairs) if (pair.first === first && pair.second === second) return pair;
   return pairs.length < MAX_PAIRS ? pairs[pairs.push(new Pair(first, second)) - 1] : item;
 }
 
 function call(seed, args, histories) {
-  for (const history of histories) args.push(copyArray(history));
   doubted = false;
   forgetGlobals();
   runtime.begin(seed);
@@ -71,6 +75,8 @@ function call(seed, args, histories) {
   try {
     const module = { exports: {} };
     const think = runFile(module, module.exports, doubt, params && { ...params });
+    if (textOf(think) !== thinkText) reads = mayRead((thinkText = textOf(think)));
+    for (const history of histories) args.push(reads(args.length) ? copyArray(history) : []);
     json = runtime.encode(think(...args));
   } catch {
     // The reference host will say what went wrong, if anything does there.

@@ -5,11 +5,11 @@ import json
 import marshal
 import sys
 import traceback
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from .guards import Denied
-from .policy import FILE, compile_bot
+from .policy import FILE, Bot
 from .world import BotGlobals
 
 MAX_ANSWER = 10_000
@@ -24,10 +24,13 @@ class History:
         self._items: list[Any] = []
         self._packed = b""
 
-    def fresh_copy(self, start: int, items: list[Any]) -> Any:
-        if items or start != len(self._items) or not self._packed:
+    def update(self, start: int, items: list[Any]) -> None:
+        if items or start != len(self._items):
             self._items[start:] = map(_interned, items)
-            self._packed = marshal.dumps(self._items)
+            self._packed = b""
+
+    def fresh_copy(self) -> Any:
+        self._packed = self._packed or marshal.dumps(self._items)
         return marshal.loads(self._packed)
 
 
@@ -53,13 +56,15 @@ def _explain(error: BaseException, think: object) -> Problem:
     return kind, f"{type(error).__name__}: {text}".removesuffix(": "), line
 
 
-def _call(world: BotGlobals, code: CodeType, args: list[Any]) -> tuple[Any, Problem | None]:
+def _call(world: BotGlobals, bot: Bot, args: list[Any], histories: list[History]) -> tuple[Any, Problem | None]:
     think = None
     try:
-        exec(code, world.globals)
+        exec(bot.code, world.globals)
         think = world.globals.get("think")
         if not callable(think):
             return None, ("unloadable", "The file defines no function called think.", None)
+        for history in histories:
+            args.append(history.fresh_copy() if bot.may_read(think, len(args)) else [])
         answer = think(*args)
     except BaseException as error:
         return None, _explain(error, think)
@@ -83,7 +88,7 @@ def main() -> None:
     _send("ready")
     source, params = json.loads(sys.stdin.buffer.readline())
     try:
-        code = compile_bot(source)
+        bot = Bot(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
         _send([[None], [[0, "", "unloadable", message, getattr(error, "lineno", None)]]])
@@ -96,13 +101,14 @@ def main() -> None:
     for request in sys.stdin.buffer:
         values, notes = [], []
         for index, (slot, seed, args, news) in enumerate(json.loads(request)):
+            histories = []
             for at in range(0, len(news), 2):
-                history = slots.get((slot, at)) or slots.setdefault((slot, at), History())
-                args.append(history.fresh_copy(news[at], news[at + 1]))
+                histories.append(slots.get((slot, at)) or slots.setdefault((slot, at), History()))
+                histories[-1].update(news[at], news[at + 1])
             world.begin(seed)
             if reads_params:
                 world.globals["PARAMS"] = params.copy()
-            value, problem = _call(world, code, args)
+            value, problem = _call(world, bot, args, histories)
             log = world.end()
             values.append(value)
             if log or problem:

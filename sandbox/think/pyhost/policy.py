@@ -4,7 +4,7 @@ Here only two things are guarded: reading an attribute that might lead out, and 
 """
 
 import ast
-from types import CodeType
+from types import FunctionType
 from typing import Any, NoReturn
 
 from RestrictedPython import RestrictingNodeTransformer
@@ -62,6 +62,19 @@ def _guarded(guard: str, target: ast.expr, *more: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(ast.Name(guard, ast.Load()), [target, *more], []), target)
 
 
-def compile_bot(source: str) -> CodeType:
-    tree: ast.Module = Restrictions().visit(ast.parse(source, FILE))
-    return compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)
+class Bot:
+    def __init__(self, source: str) -> None:
+        tree: ast.Module = Restrictions().visit(ast.parse(source, FILE))
+        self.code = compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)
+        self._names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        self._reads_by_name = self._names.isdisjoint(("locals", "vars", "super"))
+
+    def may_read(self, think: object, position: int) -> bool:
+        """Whether the function could tell what it is given at this position."""
+        if type(think) is not FunctionType or not self._reads_by_name:
+            return True
+        code = think.__code__
+        if code.co_filename != FILE or position >= code.co_argcount:
+            return True
+        name = code.co_varnames[position]
+        return name in self._names or "__" in name  # a class respells such a name
