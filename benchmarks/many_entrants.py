@@ -1,6 +1,7 @@
-"""The scheduler with 100 to 1,000 entrants. Results are made up, so only the server's work is timed."""
+"""The scheduler and a bot's page with 100 to 1,000 entrants. Results are made up, so no bot is timed."""
 
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -18,6 +19,8 @@ from judge.scheduler.board_job import BoardJob
 from judge.store import Database, entrants
 from judge.work.tasks import Played
 from judge.work.worker import Setup
+from web.app import create_app
+from web.site.context import Website
 
 
 class InstantExecutor:
@@ -45,6 +48,16 @@ class InstantExecutor:
         done = list(zip(self.in_flight, self._outcomes, strict=True))
         self.in_flight, self._outcomes = [], []
         return done
+
+
+def bot_page_ms(db: Database, count: int) -> float:
+    """The median over different bots, so that no page is asked for twice."""
+    client, times = create_app(Website(db)).test_client(), []
+    for id in range(1, count, count // 20):
+        started = time.perf_counter()
+        assert client.get(f"/contests/big/bots/{id}").text.count('<td class="name">') == 100
+        times.append(time.perf_counter() - started)
+    return 1000 * statistics.median(times)
 
 
 def measure(folder: Path, count: int) -> None:
@@ -90,7 +103,8 @@ def measure(folder: Path, count: int) -> None:
         f"{count:5} entrants: start {start_s:.2f} s, standings {standings_s[-1]:.2f} s,",
         f"first batch of a resubmission {executor.first_task_at - started:.2f} s,",
         f"all {executor.matches:,} scheduled and stored {whole_s:.2f} s",
-        f"({1000 * whole_s / executor.matches:.2f} ms each), {memory_mb(os.getpid()):.0f} MB",
+        f"({1000 * whole_s / executor.matches:.2f} ms each), {memory_mb(os.getpid()):.0f} MB,",
+        f"a bot's page {bot_page_ms(db, count):.1f} ms",
     )
 
 

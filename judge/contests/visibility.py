@@ -9,7 +9,7 @@ from judge.matches.frames import Viewpoint
 from judge.store import Database, assistants, entrants, places
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
-from judge.store.results import MatchRecord
+from judge.store.results import MatchRecord, Pool
 from judge.store.users import User
 
 
@@ -56,20 +56,24 @@ def is_public(contest: Contest, board: Board) -> bool:
 
 def match_access(contest: Contest, role: Role, match: MatchRecord, seated: Sequence[int]) -> Access:
     """`seated` has the entrants who played it."""
+    plays_in_it = any(map(role.is_member, seated))
+    return label_access(contest, role, match.pool, match.label, match.is_published, plays_in_it)
+
+
+def label_access(
+    contest: Contest, role: Role, pool: Pool, label: str, is_published: bool, plays_in_it: bool
+) -> Access:
+    """The same, from all that it depends on."""
     if role.is_staff:
         return Access.REPLAY
-    stage, plays_in_it = contest.stages[match.stage], any(map(role.is_member, seated))
-    exposure = contest.formats[match.stage].exposure(match.fixture)
-    if match.epoch != stage.epoch and not match.is_published:  # a rejudge's, or one that it replaced
+    stage, exposure = contest.stages[pool.stage], contest.formats[pool.stage].exposure(label)
+    if pool.epoch != stage.epoch and not is_published:  # a rejudge's, or one that it replaced
         return Access.NONE
     if contest.is_over:
         return Access.REPLAY
     if exposure != "ranked":
         return Access.REPLAY if exposure == "own" and plays_in_it else Access.NONE
-    if match.locked:
-        is_out = stage.state == "revealed"
-    else:
-        is_out = match.is_published or contest.config.publish == "live"
+    is_out = stage.state == "revealed" if pool.locked else is_published or contest.config.publish == "live"
     if not is_out:
         return Access.NONE
     return Access.REPLAY if plays_in_it or contest.config.replays == "public" else Access.RESULT

@@ -155,7 +155,7 @@ class Format(Struct, frozen=True, kw_only=True):
         """The same with few matches, for a rehearsal."""
         return self
 
-    def exposure(self, fixture: Fixture) -> Exposure:
+    def exposure(self, label: str) -> Exposure:
         return "ranked"
 
     def counted(self, field: Field, results: Results, among: Set[int]) -> Iterator[tuple[Fixture, Score]]:

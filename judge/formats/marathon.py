@@ -123,8 +123,8 @@ class Marathon(Format, frozen=True, kw_only=True):
         kind, _, number = fixture.label.partition(" ")
         return int(number) if kind == _EXAMPLE else field.seed(fixture.label)
 
-    def exposure(self, fixture: Fixture) -> Exposure:
-        return "own" if fixture.label.startswith(_EXAMPLE) else "secret"
+    def exposure(self, label: str) -> Exposure:
+        return "own" if label.startswith(_EXAMPLE) else "secret"
 
     def bests(self, field: Field, results: Results, known: Mapping[str, float] = {}) -> dict[str, float]:
         """The best score of each case that has a valid answer."""

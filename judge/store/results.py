@@ -50,6 +50,16 @@ class MatchRecord(Struct, frozen=True):
         return Fixture(self.players, self.label)
 
 
+class MatchEntry(Struct, array_like=True, gc=False):
+    """As much of a match as it takes to put it in a list."""
+
+    id: int
+    key: int
+    is_published: int
+    label: str
+    players: tuple[int, ...]
+
+
 class Recording(NamedTuple):
     played_at: float
     worker: str
@@ -62,6 +72,7 @@ _IN_POOL = "epoch = ? AND stage = ? AND locked = ?"
 # As text, since most scores repeat and can then share one object.
 _NARROW = "SELECT label, players || '', score || '' FROM results"
 _decode_players = msgspec.json.Decoder(tuple[int, ...]).decode
+_decode_entries = msgspec.json.Decoder(list[MatchEntry]).decode
 _decode_score = lru_cache(maxsize=4096)(msgspec.json.Decoder(Score).decode)
 
 
@@ -110,11 +121,22 @@ def by_key(db: Database, key: int) -> MatchRecord | None:
     return db.one(MatchRecord, "SELECT * FROM results WHERE key = ?", key)
 
 
-def of_player(db: Database, player: int) -> list[MatchRecord]:
+def of_player(db: Database, player: int, ids: Collection[int] | None = None) -> list[MatchRecord]:
+    """All of its matches, or those with these ids."""
     sql = """
         SELECT results.*, verdict, moves, cpu_s, slowest_s
         FROM seats JOIN results ON id = result_id WHERE player = ?"""
-    return db.all(MatchRecord, sql, player)
+    if ids is None:
+        return db.all(MatchRecord, sql, player)
+    return db.all(MatchRecord, f"{sql} AND result_id IN (SELECT value FROM json_each(?))", player, list(ids))
+
+
+def index_of_player(db: Database, pool: Pool, player: int) -> list[MatchEntry]:
+    # As one text, since making thousands of rows would take longer than finding them.
+    sql = f"""
+        SELECT group_concat(printf('[%d,%d,%d,%s,%s]', id, key, is_published, json_quote(label), players))
+        FROM seats CROSS JOIN results ON id = result_id WHERE player = ? AND {_IN_POOL}"""
+    return _decode_entries(f"[{db.value(sql, player, *pool) or ''}]")
 
 
 def of_pool(db: Database, pool: Pool) -> list[MatchRecord]:

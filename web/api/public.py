@@ -143,7 +143,7 @@ def bot(slug: str, id: int) -> shapes.BotJson:
     part = published.part_of(id, request.args.get("board"))
     row: Any = next(each for each in published.rows(part.board) if each["id"] == id)
     ranks = {board_name(each): published.ranks(each)[id] for each in part.appearances}
-    return shapes.BotJson(row, board_name(part.board), ranks, list(map(match_line, part.matches)))
+    return shapes.BotJson(row, board_name(part.board), ranks, list(map(match_line, part.matches[:])))
 
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>")

@@ -107,6 +107,6 @@ def bot(slug: str, id: int) -> ResponseReturnValue:
         **part._asdict(),
         entrant=entrant_in(contest, id),
         names=published.names,
-        page=Page(part.matches, lambda each: each.against),
+        page=Page(part.matches),
         chart=_history(published, part.board, [id]),
     )

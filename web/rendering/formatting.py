@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from string import Template
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
@@ -16,7 +16,6 @@ from judge.contests.stage_rules import stated_settings
 from judge.contests.visibility import Role
 from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import users
-from judge.store.database import Listing
 from judge.store.uploads import Submission
 from judge.text.names import name_key
 from judge.text.words import duration, plural, value_in_words
@@ -28,24 +27,32 @@ ItemT = TypeVar("ItemT")
 PAGE_SIZE = 100
 
 
+@runtime_checkable
+class Searchable(Protocol):
+    """A long list that is read from the store a slice at a time."""
+
+    def containing(self, words: str) -> "Searchable": ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, span: slice) -> list[Any]: ...
+
+
 class Page(Generic[ItemT]):
     """The part of a list that the address asks for, by `page` and by the search `q`."""
 
     def __init__(
         self,
-        items: "Sequence[ItemT] | Listing[Any]",
+        items: Sequence[ItemT] | Searchable,
         text_of: Callable[[ItemT], str] | None = None,
         key: str = "page",
         size: int = 0,
     ) -> None:
-        """A `Listing` is searched and cut in the database, and any other list here."""
         self._key, size = key, size or PAGE_SIZE
-        is_searchable = bool(text_of) or isinstance(items, Listing)
+        is_searchable = bool(text_of) or isinstance(items, Searchable)
         self.query = request.args.get("q", "").strip()[:100] if is_searchable else ""
         self.offers_search = is_searchable and bool(self.query or len(items) > PAGE_SIZE // 4)
-        if self.query and isinstance(items, Listing):
+        if self.query and isinstance(items, Searchable):
             items = items.containing(self.query)
-        elif self.query and text_of and not isinstance(items, Listing):
+        elif self.query and text_of and not isinstance(items, Searchable):
             items = [item for item in items if name_key(self.query) in name_key(text_of(item))]
         self.total = len(items)
         self.count = max(-(-self.total // size), 1)

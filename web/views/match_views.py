@@ -11,7 +11,8 @@ from judge.matches import replays
 from judge.matches.frames import Viewpoint
 from judge.matches.verdicts import UNANSWERED
 from judge.store import entrants, results
-from judge.store.results import MatchRecord, Recording
+from judge.store.results import MatchEntry, MatchRecord, Recording
+from judge.text.names import name_key
 from web.site.context import db, role_in
 
 
@@ -70,13 +71,33 @@ def visible_matches(contest: Contest, player: int, matches: Sequence[MatchRecord
                     not baselines.isdisjoint(seated),
                 )
             )
+    return sorted(
+        views, key=lambda each: (-each.match.stage, not each.match.locked, *_order(each.match, each.against))
+    )
 
-    def order(view: MatchView) -> tuple[object, ...]:
-        match = view.match
-        by_name = view.against.casefold() if len(match.players) > 1 else ""
-        return -match.stage, not match.locked, by_name, len(match.label), match.label, match.key
 
-    return sorted(views, key=order)
+def _order(match: MatchRecord | MatchEntry, against: str) -> tuple[str, int, str, int]:
+    return against.casefold() if len(match.players) > 1 else "", len(match.label), match.label, match.key
+
+
+class MatchList:
+    """What `visible_matches` would give for these entries. Only a slice of it is ever read from the store."""
+
+    def __init__(self, contest: Contest, player: int, rows: list[tuple[MatchEntry, str]]) -> None:
+        """Each entry comes with the words that name its opponents."""
+        self._contest, self._player = contest, player
+        self._rows = sorted(rows, key=lambda row: _order(*row))
+
+    def containing(self, words: str) -> "MatchList":
+        key = name_key(words)
+        return MatchList(self._contest, self._player, [row for row in self._rows if key in name_key(row[1])])
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, span: slice) -> list[MatchView]:
+        matches = results.of_player(db(), self._player, [entry.id for entry, _ in self._rows[span]])
+        return visible_matches(self._contest, self._player, matches)
 
 
 class Watched(NamedTuple):

@@ -1,8 +1,8 @@
 """A contest's boards as the public sees them. Even an organizer's public pages show no more."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 from flask import abort
@@ -12,11 +12,12 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.fields import current_field
 from judge.contests.plan import next_daily
 from judge.contests.rulings import LaterRuling
+from judge.formats import Fixture
 from judge.store import Database, boards, entrants, results
 from judge.store.boards import Board, Content, Line
 from web.rendering.formatting import day
-from web.site.context import db
-from web.views.match_views import MatchView, visible_matches
+from web.site.context import db, role_in
+from web.views.match_views import MatchList
 
 LATE_AFTER_S = 300
 
@@ -90,7 +91,7 @@ class BotOnBoard(NamedTuple):
     appearances: list[Board]
     content: Content
     line: Line
-    matches: list[MatchView]
+    matches: MatchList
 
 
 class Published:
@@ -130,23 +131,31 @@ class Published:
             abort(404, "There is no such bot.")  # the same answer for one that is not published yet
         content = self.content(board)
         line = next(each for each in content.lines if each.entrant == entrant)
-        matches = self.counted_by(
-            board, visible_matches(self.contest, line.player, results.of_player(db(), line.player))
-        )
-        return BotOnBoard(board, appearances, content, line, matches)
+        return BotOnBoard(board, appearances, content, line, self._matches_of(board, line))
 
-    def counted_by(self, board: Board, views: list[MatchView]) -> list[MatchView]:
-        content = self.content(board)
+    def _matches_of(self, board: Board, line: Line) -> MatchList:
+        contest, role, counts = self.contest, role_in(self.contest), self.counts(board)
+        entrant_of, title_of = self.content(board).roll.entrants, contest.formats[board.stage].title_of
+        is_own = role.is_member(line.entrant)
+        is_visible = cache(partial(visibility.label_access, contest, role, board.pool))
+        rows, names = [], self.names
+        for each in results.index_of_player(db(), board.pool, line.player):
+            if is_visible(each.label, each.is_published, is_own) and counts(
+                Fixture(each.players, each.label)
+            ):
+                opponents = [names[entrant_of[player]] for player in each.players if player != line.player]
+                rows.append((each, ", ".join(opponents) or title_of(each.label)))
+        return MatchList(contest, line.player, rows)
+
+    def counts(self, board: Board) -> Callable[[Fixture], bool]:
+        """A test of whether a match of its pool is behind a board."""
+        content, then = self.content(board), self.contest.as_of_stage(board.stage)
         present = {each.player for each in content.lines}.union(content.roll.fillers, content.roll.baselines)
-        views = [
-            each for each in views if each.match.pool == board.pool and present.issuperset(each.match.players)
-        ]
-        then = self.contest.as_of_stage(board.stage)
         if board.kind == "final":
             counts = then.format.counts(current_field(db(), then), content.details)
         else:
             counts = then.format.counts_while_open(content.details)
-        return [each for each in views if counts(each.match.fixture)]
+        return lambda fixture: present.issuperset(fixture.players) and counts(fixture)
 
     def later_rulings(self, board: Board) -> list[LaterRuling]:
         return _later_rulings(db(), self.contest.id, self.contest.record.revision, board)

@@ -65,7 +65,8 @@ def matches_of_version(contest: Contest, submission: Submission) -> list[MatchVi
     for pool in {each.match.pool for each in views}:
         board = boards.get(pool)
         if board and any(line.player == submission.player for line in published.content(board).lines):
-            found = published.counted_by(board, views)
+            counts = published.counts(board)
+            found = [each for each in views if each.match.pool == pool and counts(each.match.fixture)]
         else:
             found = _against_the_latest([each for each in views if each.match.pool == pool])
         kept.update(each.match.id for each in found)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 
 import pytest
@@ -380,6 +381,22 @@ def test_legs_that_were_dropped_are_not_listed_as_deciding(quick):
         len(quick.stranger.api(f"/contests/cup/bots/{quick.person('bot1').entrant().id}").json["matches"])
         == 2
     )
+
+
+def test_a_bots_matches_are_paged_and_searched_by_opponent(quick):
+    closed(quick, 4, LEAGUE | {"legs": 40})
+    quick.organizer.do(f"{DESK}/stages/0/reveal")
+    path = f"/contests/cup/bots/{quick.person('bot1').entrant().id}"
+
+    def listed(query):
+        return re.findall(
+            r'<td class="name"><bdi>(\w+).*?/matches/(\d+)', quick.stranger.get(path + query).text, re.S
+        )
+
+    rows = listed("") + listed("?page=2")
+    assert len(listed("")) == 100 and len(set(rows)) == 120
+    assert [name for name, _ in rows] == sorted(name for name, _ in rows)
+    assert listed("?q=BOT2") == [row for row in rows if row[0] == "bot2"] != []
 
 
 def test_removing_the_stages_after_a_revealed_one_ends_the_contest(quick):
