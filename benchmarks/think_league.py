@@ -2,11 +2,15 @@
 
 import json
 import os
+import runpy
 import subprocess
 import tempfile
+import timeit
 from pathlib import Path
 
 from benchmarks.tools import predictors, timed_judge, use_one_core
+from judge.matches.replays import Replayer, unpack
+from judge.matches.stateful import line_of
 from sandbox.runtimes import deno_path
 
 BOTS = 20
@@ -17,6 +21,14 @@ def baseline_rate(bots: list[Path], folder: Path) -> float:
     env = {**os.environ, "DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": str(folder / "deno")}
     facts = json.loads(subprocess.check_output([deno_path(), "run", "--allow-read", script, *bots], env=env))
     return facts["calls"] / facts["seconds"]
+
+
+def own_share_s(bot: Path, folder: Path) -> float:
+    """The seconds of a call to a Python bot that is simply imported, on the questions of a real match."""
+    timed_judge(folder, "play", "duragonball", bot, bot, "--seed", 1, "--replay", folder / "replay")
+    asks = (each.ask for each in Replayer(unpack((folder / "replay").read_bytes())).questions())
+    calls, think = [json.loads(line_of(ask)) for ask in asks], runpy.run_path(str(bot))["think"]
+    return min(timeit.repeat(lambda: [think(*each) for each in calls], number=1, repeat=20)) / len(calls)
 
 
 def main() -> None:
@@ -34,6 +46,10 @@ def main() -> None:
                 f"  {rate / baseline:5.1f} x baseline"
                 f"  ({league['matches']} matches, {league['moves']:,} calls, {seconds:.1f} s)"
             )
+        own_s = own_share_s(bots[0], folder)
+        print(
+            f"The Python bot alone takes {1e6 * own_s:.1f} us a call: {1 / own_s / baseline:.1f} x baseline"
+        )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """A program that answers calls: it is sent `think`'s arguments as a line of JSON, and answers with one."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -9,17 +10,37 @@ from games import Call, InvalidMove, Prompt, Reply
 from judge.matches.programs import ProgramSeat, SurvivedFault
 
 _FAILED_CALL = msgspec.json.Decoder(tuple[Literal["crash", "invalid_move"], str])
+_encode = msgspec.json.Encoder().encode
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def line_of(call: Call) -> bytes:
-    return msgspec.json.encode([*call.args, *call.histories]) + b"\n"
+    return _encode([*call.args, *call.histories]) + b"\n"
+
+
+class _EncodedHistory:
+    """A history only grows, so each of its items is encoded once."""
+
+    def __init__(self, items: list[Any]) -> None:
+        self.items, self._count, self._text = items, 0, b"[]"
+
+    def text(self) -> msgspec.Raw:
+        if news := self.items[self._count :]:
+            more = _encode(news)
+            self._text = b"%b,%b" % (self._text[:-1], more[1:]) if self._count else more
+            self._count += len(news)
+        return msgspec.Raw(self._text)
 
 
 class StatefulSeat(ProgramSeat):
+    _histories: Sequence[_EncodedHistory] = ()
+
     def answer(self, ask: Any) -> Any:
+        known = {id(each.items): each for each in self._histories}
+        self._histories = [known.get(id(items)) or _EncodedHistory(items) for items in ask.histories]
+        line = _encode([*ask.args, *map(_EncodedHistory.text, self._histories)]) + b"\n"
         return super().answer(
-            Prompt(seat=ask.seat, text=line_of(ask), parse=_parse, check=ask.check, limit_s=ask.limit_s)
+            Prompt(seat=ask.seat, text=line, parse=_parse, check=ask.check, limit_s=ask.limit_s)
         )
 
 

@@ -95,7 +95,9 @@ class WarmBots:
 
     def _holds_too_much(self) -> bool:
         count = len(self._running)
-        return count > _MOST_WARM or self._held_mb() > self._budget_mb * (_SPARE_SHARE if count > BATCH_BOTS else 1)
+        return count > _MOST_WARM or self._held_mb() > self._budget_mb * (
+            _SPARE_SHARE if count > BATCH_BOTS else 1
+        )
 
     def _held_mb(self) -> float:
         return sum(bot.peak_mb for bot in self._running.values())

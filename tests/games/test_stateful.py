@@ -4,6 +4,7 @@ import dataclasses
 import io
 import json
 import zipfile
+import zlib
 
 import pytest
 
@@ -158,3 +159,11 @@ def test_a_stateful_seat_is_reproduced_from_all_its_input(arena, tmp_path):
     assert judge_json("reproduce", path, bot, "--seat", 1)["first_difference"] is None
     lines = judge("reproduce", path, "--seat", 1, "--dump", 2).stdout.splitlines()
     assert list(map(json.loads, lines)) == [[25, 0, 25, 0, [], []], [25, 1, 25, 0, [["charge", "block"]], []]]
+
+
+def test_a_program_is_sent_its_whole_history_on_every_call(arena):
+    bot = "import json, zlib\ndef think(*given):\n    print(zlib.crc32(json.dumps(given).encode()))\n    return 'attack'"
+    result = duel(arena, ("bot.py", bot), rounds=3)
+    questions = replays.Replayer(replays.unpack(result.replay)).questions()
+    sent = [json.dumps([*ask.args, *ask.histories]) for ask, _, _ in questions if ask.seat == 0]
+    assert result.seats[0].log.split() == [str(zlib.crc32(each.encode())) for each in sent]

@@ -56,7 +56,9 @@ def _explain(error: BaseException, think: object) -> Problem:
     return kind, f"{type(error).__name__}: {text}".removesuffix(": "), line
 
 
-def _call(world: BotGlobals, bot: Bot, args: list[Any], histories: list[History]) -> tuple[Any, Problem | None]:
+def _call(
+    world: BotGlobals, bot: Bot, args: list[Any], histories: list[History]
+) -> tuple[Any, Problem | None]:
     think = None
     try:
         exec(bot.code, world.globals)
