@@ -19,6 +19,7 @@ from judge.errors import InputError
 from judge.scheduler import service
 from judge.store import Database
 from judge.store.receipts import Receipt, Receipts
+from judge.store.upgrading import sole_server
 from web.app import create_app
 from web.site.context import RECEIPT, Provider, Website
 from web.site.proxies import TrustedProxies
@@ -154,7 +155,7 @@ def serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     proxies = TrustedProxies(options.trusted_proxy or "")
     with (
-        service.sole_server(db.folder),
+        sole_server(db.folder),
         _listen(options.host, options.port) as listener,
         ExitStack() as stack,
     ):

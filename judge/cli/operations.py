@@ -81,8 +81,8 @@ def restore(file: Path, force: bool, data: Path) -> None:
     Example:
       judge restore monday.db --data restored
     """
-    from judge.scheduler.service import sole_server
     from judge.store import copies
+    from judge.store.upgrading import sole_server
 
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)

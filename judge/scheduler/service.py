@@ -6,12 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from judge.contests import languages
-from judge.errors import InputError
 from judge.events.chat import Chat
 from judge.health.checks import Health
 from judge.matches import isolation
@@ -36,17 +32,6 @@ class JudgingOptions:
     redis: str | None = None
     mailer: Mailer | None = None
     log_days: int | None = None  # how long bots' logs of matches are kept
-
-
-@contextmanager
-def sole_server(folder: Path) -> Iterator[None]:
-    """The kernel lets go of the lock when the process ends, however it ends."""
-    try:
-        held = FileLock(folder / "server.lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"A server is already running on the data folder {folder}.") from None
-    with held:
-        yield
 
 
 @contextmanager

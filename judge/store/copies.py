@@ -1,7 +1,5 @@
 """Backups. Each is a whole database file, which is moved into its place only once it is checked."""
 
-import glob
-import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
@@ -10,35 +8,9 @@ from pathlib import Path
 import sqlite_utils
 
 from judge.errors import InputError
-from judge.store.database import FILE_NAME, Database, refuse_newer
-
-
-def _remove(unfinished: Path) -> None:
-    for suffix in ("", "-journal", "-wal", "-shm"):
-        unfinished.with_name(unfinished.name + suffix).unlink(missing_ok=True)
-
-
-def _copy(source: sqlite3.Connection, path: Path) -> Path:
-    """Returns the copy, which is beside `path`."""
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    for earlier in path.parent.glob(f".{glob.escape(path.name)}.*"):  # of a copy that was killed outright
-        if (
-            (pid := earlier.suffix[1:]).isdigit()
-            and Path("/proc/self").exists()
-            and not Path("/proc", pid).exists()
-        ):
-            _remove(earlier)
-    try:
-        unfinished.touch(0o600)
-        with closing(sqlite3.connect(unfinished)) as copy:
-            source.backup(copy)  # in one step, and so of one moment, while writers go on
-            copy.execute("PRAGMA journal_mode = DELETE")
-            if (verdict := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(f"the database is damaged ({verdict})")
-    except BaseException:
-        _remove(unfinished)
-        raise
-    return unfinished
+from judge.store.database import FILE_NAME, Database
+from judge.store.snapshots import checked_copy
+from judge.store.upgrading import refuse_newer
 
 
 def back_up(db: Database, path: Path, replace: bool) -> None:
@@ -47,7 +19,7 @@ def back_up(db: Database, path: Path, replace: bool) -> None:
     if path.exists() and not replace:
         raise InputError(f"{path} exists. Name another file, or add --force to replace it.")
     try:
-        _copy(db.connection, path).replace(path)
+        checked_copy(db.connection, path).replace(path)
     except (OSError, sqlite3.Error) as error:
         raise InputError(f"{path} could not be written: {error}.") from error
 
@@ -64,7 +36,7 @@ def restore(path: Path, folder: Path, replace: bool) -> Path | None:
             tables = sqlite_utils.Database(source, execute_plugins=False)
             if not {"contests", "recordings"} <= set(tables.table_names()):
                 raise sqlite3.DatabaseError("it is some other database")
-            copy = _copy(source, present)
+            copy = checked_copy(source, present)
         try:
             with closing(sqlite3.connect(copy)) as checked:
                 refuse_newer(sqlite_utils.Database(checked, execute_plugins=False), f"The backup {path}")

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import msgspec
-import sqlite_utils
 from filelock import FileLock
 
 from judge.errors import InputError, StoreError
-from judge.store.migrations import MIGRATIONS
 from judge.store.receipts import Receipts
+from judge.store.upgrading import upgrade
 from judge.text.names import name_key
 from judge.work.disk import why_unwritable
 
@@ -41,7 +40,8 @@ class Database:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.folder / "migration.lock"):
                 self._create_if_missing()
-                self._migrate()
+                self.connection.execute("PRAGMA journal_mode = WAL")
+                upgrade(self.connection, self.folder)
         except (OSError, sqlite3.DatabaseError) as error:
             self.note_error(error)
             self._refuse_if_damaged()
@@ -89,12 +89,6 @@ class Database:
             raise InputError(
                 f"The database {self.folder / FILE_NAME} is damaged: {self.damage}. {RESTORE_ADVICE}"
             )
-
-    def _migrate(self) -> None:
-        self.connection.execute("PRAGMA journal_mode = WAL")
-        tables = sqlite_utils.Database(self.connection, execute_plugins=False)
-        refuse_newer(tables, f"The data folder {self.folder}")
-        MIGRATIONS.apply(tables)
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -186,12 +180,6 @@ class Listing(Generic[RecordT]):
         return self._db.all(
             self._kind, f"{self._sql} LIMIT ? OFFSET ?", *self._values, span.stop - span.start, span.start
         )
-
-
-def refuse_newer(tables: sqlite_utils.Database, what: str) -> None:
-    known = {each.name for each in MIGRATIONS.pending(sqlite_utils.Database(memory=True))}
-    if any(each.name not in known for each in MIGRATIONS.applied(tables)):
-        raise InputError(f"{what} was written by a newer version of judge. Upgrade judge to open it.")
 
 
 def _storable(value: object) -> object:

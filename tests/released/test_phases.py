@@ -1,13 +1,20 @@
 """A released data folder has the same boards, and the same place in its show, in whichever phase it was."""
 
+import fcntl
 import gzip
 import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from importlib.metadata import version
 
 import pytest
 
 from judge.archive import checking, packing
+from judge.errors import InputError
 from judge.people import accounts
-from judge.store import Database, migrations
+from judge.store import Database
 from tests.released.make_phases import FOLDER, rest_of_show, seen_of
 from tests.released.test_promises import has_all_of
 from tests.world import Visitor, World
@@ -65,10 +72,48 @@ def test_every_contest_is_as_it_was_and_goes_on_as_it_would_have(name, tmp_path,
                 assert checking.first_flaw(archive, None, None) is None
 
 
-def test_a_migration_that_fails_halfway_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
-    unpacked("format-1", tmp_path / "data")
-    with monkeypatch.context() as patch:
-        patch.setattr(migrations, "name_key", lambda name: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            Database(tmp_path / "data")
-    assert Database(tmp_path / "data").value("SELECT count() FROM stages WHERE state = 'revealed'") == 4
+def dump(path):
+    with closing(sqlite3.connect(path)) as db:
+        return list(db.iterdump())
+
+
+KILLED_AFTER = """
+import os, pathlib, sys
+from judge.store import Database, migrations
+step = migrations.MIGRATIONS._migrations[int(sys.argv[2])]
+run = step.fn
+step.fn = lambda db: (db.execute("PRAGMA cache_size = 1"), run(db), os.kill(os.getpid(), 9))
+Database(pathlib.Path(sys.argv[1]))
+"""
+
+
+@pytest.mark.parametrize("step", [2, 5, -1])
+def test_an_upgrade_that_is_killed_changes_nothing_and_the_next_keeps_a_copy(tmp_path, step):
+    unpacked("format-1", data := tmp_path / "data")
+    before = dump(data / "judge.db")
+    assert subprocess.run([sys.executable, "-c", KILLED_AFTER, data, str(step)]).returncode == -9
+    assert dump(data / "judge.db") == before
+    assert Database(data).value("SELECT count() FROM stages WHERE state = 'revealed'") == 4
+    (copy,) = data.glob("before-*.db")
+    assert dump(copy) == before and copy.stat().st_mode & 0o777 == 0o600
+    copy.unlink()
+    Database(data)
+    assert not copy.exists()
+
+
+def test_a_new_folder_gets_no_copy(tmp_path):
+    Database(tmp_path)
+    assert [path.name for path in tmp_path.glob("*.db")] == ["judge.db"]
+
+
+def test_data_is_not_upgraded_under_an_earlier_server_or_without_its_copy(tmp_path):
+    unpacked("format-1", data := tmp_path / "data")
+    before = dump(data / "judge.db")
+    with (data / "server.lock").open("w") as lock:  # as the first release holds it
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with pytest.raises(InputError, match="earlier version: stop it"):
+            Database(data)
+    (data / f"before-{version('botjudge')}.db").mkdir()
+    with pytest.raises(InputError, match="not upgraded, since its copy"):
+        Database(data)
+    assert dump(data / "judge.db") == before
