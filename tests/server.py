@@ -129,12 +129,12 @@ class Server:
     def standings(self, slug):
         return self.request(f"/api/v1/contests/{slug}/standings")[1]
 
-    def complete_standings(self, slug, count):
+    def complete_standings(self, slug, count, timeout_s=120):
         def complete():
             answer = self.standings(slug)
             return answer["complete"] and len(answer["standings"]) == count and answer["standings"]
 
-        return wait_for(complete)
+        return wait_for(complete, timeout_s)
 
     def sign_in(self, page, email, password):
         page.goto(f"{self.url}/signin")

@@ -1,6 +1,9 @@
 """Creating a contest, the cautions about its config, and deleting it."""
 
+import re
 import secrets
+import unicodedata
+from itertools import chain, count
 
 from games import load_game
 from judge.contests import baselines, entries, languages, times
@@ -40,6 +43,15 @@ def create(db: Database, config: Config, actor: str, rehearses: int | None = Non
         assert contest
         baselines.follow_config(db, contest)
     return contest
+
+
+def free_slug(db: Database, *names: str) -> str:
+    """A slug that no contest has, from the first of the names that has Latin letters."""
+    plain = (unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower() for name in names)
+    words = next((each for each in plain if re.search("[a-z]", each)), "contest")
+    stem = "-".join(re.findall("[a-z0-9]+", words[:50]) or ["contest"])
+    slugs = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(slug for slug in slugs if not contests.by_slug(db, slug))
 
 
 def cautions(db: Database, contest: Contest) -> list[str]:

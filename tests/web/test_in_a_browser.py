@@ -5,7 +5,8 @@ import signal
 
 from playwright.sync_api import expect
 
-from judge.store import Database
+from judge.contests.contest import listed
+from judge.store import Database, entrants
 from judge.text.names import MAX_NAME
 from tests.server import Server, wait_for, write_source
 from tests.support import OWN_GAMES, judge
@@ -69,8 +70,9 @@ def test_an_organizer_runs_a_contest_and_a_spectator_follows_the_show(server, ne
     desk.get_by_role("link", name="Create one at the desk").click()
     desk.get_by_role("link", name="Duragonball").click()
     desk.get_by_label("Slug").fill("cup")
+    desk.get_by_text("Stages: League, then Knockout").click()
     desk.get_by_label("Format").first.select_option("swiss")
-    desk.get_by_role("button", name="Create the contest").click()
+    desk.get_by_role("button", name="Create the contest").last.click()
     for action in ("charge", "attack"):
         server.upload("cup", server.add_user(action)["token"], "bot.js", always(action).encode())
     for button, effect in (
@@ -129,12 +131,14 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
         )
         slugs = {each["slug"] for each in demo.request("/api/v1/contests")[1]["contests"]}
         assert slugs == {"cup", "connect_four", *OWN_GAMES}
-        # The other games would take most of the workers' time, and have tests of their own.
-        Database(demo.data).write("DELETE FROM contests WHERE slug NOT IN ('cup', 'duragonball')")
         page.goto(f"{demo.url}/contests/cup/desk")
         expect(page.get_by_role("link", name="Present the finals")).to_be_visible(timeout=240_000)
         assert len(demo.standings("cup")["boards"]) >= 5
-        assert demo.complete_standings("duragonball", 9)[0]["points"] > 0
+        for contest in listed(db := Database(demo.data)):
+            if contest.slug != "cup":
+                bots = [each for each in entrants.of_contest(db, contest.id) if each.kind == "ranked"]
+                rows = demo.complete_standings(contest.slug, len(bots), timeout_s=400)
+                assert len(rows) >= 3 and rows[0]["rank"] < rows[-1]["rank"]
         page.goto(re.search(r"http\S+/wall", demo.output)[0])
         expect(page.locator("#match .duel-clock")).to_be_visible()
 

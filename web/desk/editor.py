@@ -12,9 +12,10 @@ from games import Game
 from games.registry import working_games
 from judge.contests import changes, creating, editing, estimates, times
 from judge.contests.changes import Applied
-from judge.contests.config import MAX_STAGES, read_config, read_toml, to_toml
+from judge.contests.config import MAX_STAGES, format_of, read_config, read_toml, to_toml
 from judge.contests.contest import Contest, listed
 from judge.contests.differences import LABELS
+from judge.contests.presets import presets_for
 from judge.contests.uploading_games import add as add_game
 from judge.contests.uploading_games import find_game
 from judge.errors import InputError
@@ -60,18 +61,20 @@ def _form_page(
 def create() -> ResponseReturnValue:
     name = request.values.get("game") or working_games()[0].name
     game = find_game(db(), name)
+    presets = presets_for(game)
+    kind = asked if (asked := request.args.get("kind")) in presets else list(presets)[-1]
     if request.method == "GET":
-        blank = msgspec.structs.replace(
-            read_config({"slug": "new", "game": name}, game=game), slug="", title=""
-        )
-        fields = to_fields(blank)
+        config = read_config({"slug": "new", "game": name, **presets[kind].values(game)}, game=game)
+        fields = to_fields(msgspec.structs.replace(config, slug="", title=""))
         for key, value in request.args.items():  # a lab may suggest settings
             fields[key] = value
-        return _form_page(game, fields)
+        titles = [format_of(stage).title for stage in config.stages]
+        return _form_page(game, fields, presets=presets, kind=kind, stage_titles=titles)
     try:
-        contest = creating.create(
-            db(), read_config(from_fields(request.form, None), game=game), organizer().email
-        )
+        values = from_fields(request.form, None)
+        with db().transaction():
+            values.setdefault("slug", creating.free_slug(db(), values.get("title", ""), game.name))
+            contest = creating.create(db(), read_config(values, game=game), organizer().email)
     except InputError as error:
         return _form_page(game, request.form, error)
     flash("The contest is created.", "good")

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from games import Game, UnknownGame, game_names, load_game
+from judge.contests.presets import Preset
 from judge.plugins.packages import own_game_names
 from judge.store import uploaded_games
 from web.site.context import db
@@ -38,10 +39,11 @@ def shortlist(most: int = 12) -> list[Game[Any]]:
     return [*_uploaded(), *_working([name for name in ordered_names() if "." not in name][:most])]
 
 
-def offers(query: str) -> list[Offer]:
-    """Every game, and whether it has all the words of `query`."""
+def offers(query: str, preset: Preset | None) -> list[Offer]:
+    """Every game that suits the preset, and whether it has all the words of `query`."""
     wanted, found = query.lower().split(), []
-    for game in (*_uploaded(), *_working(ordered_names())):
+    games = (*_uploaded(), *_working(ordered_names()))
+    for game in filter(preset.suits, games) if preset else games:
         words = f"{game.name} {game.title} {game.summary}".lower()
         found.append(Offer(game, words, all(word in words for word in wanted)))
     return found

@@ -19,6 +19,7 @@ from judge.contests import (
 from judge.contests.contest import Contest, listed
 from judge.contests.fields import present_roster
 from judge.contests.plan import Plan
+from judge.contests.presets import PRESETS
 from judge.scheduler import status
 from judge.store import boards, entrants, notices, results, uploaded_games, uploads
 from web.desk import desk_routes, game_picker
@@ -45,6 +46,7 @@ def home() -> ResponseReturnValue:
     return render_template(
         "desk/home.html",
         contests=listed(db()),
+        presets=PRESETS,
         games=game_picker.shortlist(),
         game_count=len(game_names()) + len(uploaded_games.names(db())),
         status=status.read(db()),
@@ -54,8 +56,9 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/desk/games")
 def games() -> ResponseReturnValue:
-    query = request.args.get("q", "")[:100]
-    return render_template("desk/games.html", query=query, offers=game_picker.offers(query))
+    query, kind = request.args.get("q", "")[:100], request.args.get("kind", "")
+    offers = game_picker.offers(query, preset := PRESETS.get(kind))
+    return render_template("desk/games.html", query=query, offers=offers, kind=kind, preset=preset)
 
 
 @routes.get("/desk/audit")

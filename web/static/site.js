@@ -110,3 +110,7 @@ document.querySelectorAll("[data-limit-mb]").forEach(checkSize);
 document.querySelectorAll("[data-usual-options]").forEach(followFormat);
 document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
 document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);
+// A browser cannot point at a wrong field that is folded away.
+document.addEventListener("invalid", (event) => {
+  for (let part = event.target; (part = part.parentElement?.closest("details")); ) part.open = true;
+}, true);

@@ -1,0 +1,69 @@
+"""The ready kinds of contest. Each is a few values of a contest file, fitted to the game."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from games import Game
+from judge.formats import FORMATS, usual_format
+from judge.formats.double_elimination import DoubleElimination
+
+FINALISTS = 8
+
+
+class Preset(NamedTuple):
+    title: str
+    summary: str
+    values: Callable[[Game[Any]], dict[str, Any]]
+    suits: Callable[[Game[Any]], bool] = lambda game: True
+
+
+def _ranked_stage(game: Game[Any]) -> dict[str, Any]:
+    """A stage with a leaderboard: the game's own first one, if it has that."""
+    first = {key: value for key, value in next(iter(game.stages), {}).items() if key != "advance"}
+    kind = FORMATS.get(first.get("format", ""))
+    return first if kind and kind.has_open_boards else {"format": usual_format(game.usual_seats)}
+
+
+def _course(game: Game[Any]) -> dict[str, Any]:
+    baselines = [f"house:{name}" for name in game.house_bots() if name == game.sparring_partner]
+    course = {"access": "roster", "hidden": True, "team_size": 3, "baselines": baselines}
+    return course | {"publish": "live", "stages": [_ranked_stage(game)]}
+
+
+def _hackathon(game: Game[Any]) -> dict[str, Any]:
+    stages, has_rivals = [_ranked_stage(game)], game.seats[-1] > 1
+    if game.usual_seats == 2:
+        stages = [stages[0] | {"advance": FINALISTS}, {"format": DoubleElimination.name, "draw": "seeded"}]
+    playing = {"challenges": has_rivals, "play_winner": has_rivals and game.seats_people}
+    return playing | {"publish": "live", "replays": "public", "stages": stages}
+
+
+PRESETS = {
+    "course": Preset(
+        "Course",
+        "Only your class list sees it. Teams of three, a baseline to beat, a live leaderboard, and grades.",
+        _course,
+    ),
+    "hackathon": Preset(
+        "Hackathon",
+        "One evening, open to all. A live leaderboard for the wall, and finals on the big screen.",
+        _hackathon,
+    ),
+    "marathon": Preset(
+        "Marathon",
+        "Each bot solves the same cases alone. A daily leaderboard, and fresh cases after the deadline.",
+        lambda game: {},
+        lambda game: game.usual_seats == 1,
+    ),
+    "cup": Preset(
+        "Cup",
+        "A week or more, in the game's own format, with a daily leaderboard that hides the last day.",
+        lambda game: {},
+        lambda game: game.usual_seats > 1,
+    ),
+}
+
+
+def presets_for(game: Game[Any]) -> dict[str, Preset]:
+    """The last is the game's own format."""
+    return {name: each for name, each in PRESETS.items() if each.suits(game)}
