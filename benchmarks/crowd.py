@@ -4,11 +4,13 @@ import asyncio
 import json
 import os
 import re
+import statistics
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
@@ -18,7 +20,7 @@ from judge.contests.contest import reloaded
 from judge.people import accounts
 from judge.store import Database
 
-ENTRANTS = 300
+ENTRANTS, WALLS, STUDIOS, BETWEEN_RUNS_S = 300, 3, 10, 20
 PASSWORD = "for-a-benchmark"
 # It uses nine tenths of its time, so any time that the site's load added to its bill would show.
 NEAR_THE_LIMIT = """
@@ -58,9 +60,10 @@ class Client:
         body = "&".join(f"{name}={value}" for name, value in (fields | {"csrf_token": token}).items())
         return (await self.ask(path, body.encode(), Content_Type="application/x-www-form-urlencoded"))[0]
 
-    async def upload(self, token: str, text: str) -> tuple[int, dict]:
+    async def upload(self, token: str, text: str, is_practice: bool = False) -> tuple[int, dict]:
         head = 'Content-Disposition: form-data; name="file"; filename="bot.js"'
-        body = f"--edge\r\n{head}\r\n\r\n{text}\r\n--edge--\r\n"
+        practice = f'--edge\r\nContent-Disposition: form-data; name="practice"\r\n\r\n{is_practice:d}\r\n'
+        body = f"{practice}--edge\r\n{head}\r\n\r\n{text}\r\n--edge--\r\n"
         headers = {"Authorization": f"Bearer {token}", "Content_Type": "multipart/form-data; boundary=edge"}
         status, _, data = await self.ask("/api/v1/contests/big/submissions", body.encode(), **headers)
         return status, json.loads(data)
@@ -95,9 +98,55 @@ class Hall:
         return client
 
 
+async def _show_wall(hall: Hall, waits: list[float]) -> None:
+    """Asks as wall.js does: for its view every two seconds, and now and then for a replay."""
+    client = Client(hall.port)
+    for turn in count():
+        asked = time.monotonic()
+        status, _, view = await client.ask("/api/v1/contests/big/wall")
+        waits.append(time.monotonic() - asked)
+        assert status == 200
+        if turn % 15 == 0 and (matches := json.loads(view)["matches"]):
+            await client.ask(f"/contests/big/wall/{matches[0]['key']}.json")
+        await asyncio.sleep(2)
+
+
+async def _work_in_studio(hall: Hall, number: int, client: Client, waits: list[float]) -> None:
+    """Runs a new draft again and again, and asks for what studio.js does."""
+    await asyncio.sleep(BETWEEN_RUNS_S * number / STUDIOS)
+    for turn in count():
+        client.close()  # the server drops a connection that has been idle
+        asked, pause_s = time.monotonic(), 0.04
+        _, sent = await client.upload(hall.tokens[number], f"{hall.bot}// run {turn}", is_practice=True)
+        while json.loads((await client.ask(f"/api/v1/submissions/{sent['id']}"))[2])["status"] != "accepted":
+            await asyncio.sleep(pause_s := min(1.25 * pause_s, 1))
+        for path in (f"/contests/big/submit?open={sent['id']}", f"/submissions/{sent['id']}/replay.json"):
+            assert (await client.ask(path))[0] == 200
+        waits.append(time.monotonic() - asked)
+        await asyncio.sleep(BETWEEN_RUNS_S)
+
+
+@asynccontextmanager
+async def walls_and_studios(hall: Hall) -> AsyncIterator[None]:
+    """Keeps both in use, and prints how long each had to wait."""
+    clients = [await hall.signed_in(f"entrant{number}") for number in range(STUDIOS)]
+    views, runs = [], []
+    tasks = [asyncio.create_task(_show_wall(hall, views)) for _ in range(WALLS)]
+    tasks += (asyncio.create_task(_work_in_studio(hall, *each, runs)) for each in enumerate(clients))
+    yield
+    for task in tasks:
+        if not task.cancel():
+            task.result()  # it has failed
+    for title, waits in ((f"{WALLS} walls", views), (f"{STUDIOS} studios", runs)):
+        print(
+            f"{title}: {len(waits)} times, median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s"
+        )
+
+
 def _fill(db: Database, bots: list[Path]) -> list[str]:
     """A league of hours, and a marathon beside it. Returns the entrants' tokens."""
-    league = creating.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
+    values = {"slug": "big", "game": "duragonball", "publish": "live", "replays": "public"}
+    league = creating.create(db, read_config(values), "")
     stages = [{"format": "marathon", "examples": 0, "provisional": 5000}]
     marathon = creating.create(
         db, read_config({"slug": "tight", "game": "snake", "settings": {"case_s": 1}, "stages": stages}), ""

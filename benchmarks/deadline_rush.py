@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.crowd import ENTRANTS, Client, Hall, busy_server
+from benchmarks.crowd import ENTRANTS, Client, Hall, busy_server, walls_and_studios
 from judge.contests import changes, editing
 from judge.contests.contest import find
 from judge.contests.plan import Plan
@@ -85,10 +85,15 @@ async def upload_at_the_deadline(hall: Hall) -> None:
         return answer["id"] if status == 201 else 0
 
     acknowledged = set(await asyncio.gather(*map(upload, range(UPLOADERS)))) - {0}
-    stored = hall.count("submissions")
+    stored = hall.count("submissions WHERE NOT is_practice")
     while not find(db, "big").stage.is_drawn:
         await asyncio.sleep(0.5)
-    players = {player for (player,) in db.rows("SELECT player FROM submissions WHERE status = 'accepted'")}
+    players = {
+        player
+        for (player,) in db.rows(
+            "SELECT player FROM submissions WHERE status = 'accepted' AND NOT is_practice"
+        )
+    }
     plan = Plan(db, find(db, "big"))
     assert len(plan.current.field.players) == ENTRANTS
     print(
@@ -100,11 +105,12 @@ async def upload_at_the_deadline(hall: Hall) -> None:
 
 
 async def rush(hall: Hall) -> None:
-    await read_the_leaderboard(hall, "visitors", [Client(hall.port) for _ in range(READERS)])
     entrants = [await hall.signed_in(f"entrant{number}") for number in range(READERS)]
-    await read_the_leaderboard(hall, "signed-in entrants", entrants)
-    await follow_the_show(hall)
-    await upload_at_the_deadline(hall)
+    async with walls_and_studios(hall):
+        await read_the_leaderboard(hall, "visitors", [Client(hall.port) for _ in range(READERS)])
+        await read_the_leaderboard(hall, "signed-in entrants", entrants)
+        await follow_the_show(hall)
+        await upload_at_the_deadline(hall)
     tight = hall.count("results WHERE label LIKE 'Provisional%'")
     print(
         f"bots' faults: {hall.bot_faults()} in {hall.count('results'):,} matches,",

@@ -1,4 +1,4 @@
-"""Ten minutes of judging, uploads, readers and spectators. Nothing may pile up."""
+"""Ten minutes of judging, uploads, readers, spectators, walls and studios. Nothing may pile up."""
 
 import asyncio
 import os
@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from benchmarks.crowd import Client, Hall, busy_server
+from benchmarks.crowd import Client, Hall, busy_server, walls_and_studios
 from benchmarks.tools import descendants, memory_mb
 
 PAGES = (
@@ -58,9 +58,10 @@ async def soak(hall: Hall, seconds: float) -> None:
 
     paths = [*PAGES * 4, *[f"/api/v1/contests/{hall.show}/show"] * 50]
     tasks = [asyncio.create_task(each) for each in (upload(), *map(visit, paths))]
-    while time.monotonic() < end:
-        await asyncio.sleep(2)
-        samples.append(sample(hall))
+    async with walls_and_studios(hall):
+        while time.monotonic() < end:
+            await asyncio.sleep(2)
+            samples.append(sample(hall))
     assert not any(task.done() for task in tasks)
     print(
         f"{seconds / 60:.0f} minutes: {len(answered):,} requests,",

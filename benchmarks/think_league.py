@@ -5,12 +5,11 @@ import os
 import runpy
 import subprocess
 import tempfile
-import timeit
+import time
 from pathlib import Path
 
 from benchmarks.tools import predictors, timed_judge, use_one_core
 from judge.matches.replays import Replayer, unpack
-from judge.matches.stateful import line_of
 from sandbox.runtimes import deno_path
 
 BOTS = 20
@@ -23,12 +22,18 @@ def baseline_rate(bots: list[Path], folder: Path) -> float:
     return facts["calls"] / facts["seconds"]
 
 
-def own_share_s(bot: Path, folder: Path) -> float:
-    """The seconds of a call to a Python bot that is simply imported, on the questions of a real match."""
-    timed_judge(folder, "play", "duragonball", bot, bot, "--seed", 1, "--replay", folder / "replay")
-    asks = (each.ask for each in Replayer(unpack((folder / "replay").read_bytes())).questions())
-    calls, think = [json.loads(line_of(ask)) for ask in asks], runpy.run_path(str(bot))["think"]
-    return min(timeit.repeat(lambda: [think(*each) for each in calls], number=1, repeat=20)) / len(calls)
+def own_share_s(bots: list[Path], folder: Path) -> float:
+    """The seconds of a call to a Python bot that is simply imported, over a sample of the league."""
+    replay, count, seconds = folder / "replay", 0, 0.0
+    for index, bot in enumerate(bots):
+        rival = bots[(index + 7) % len(bots)]
+        timed_judge(folder, "play", "duragonball", bot, rival, "--seed", index, "--replay", replay)
+        think = runpy.run_path(str(bot))["think"]
+        for ask, _, _ in Replayer(unpack(replay.read_bytes())).questions():
+            started = time.perf_counter()
+            think(*ask.args, *ask.histories)
+            count, seconds = count + 1, seconds + time.perf_counter() - started
+    return seconds / count
 
 
 def main() -> None:
@@ -46,7 +51,7 @@ def main() -> None:
                 f"  {rate / baseline:5.1f} x baseline"
                 f"  ({league['matches']} matches, {league['moves']:,} calls, {seconds:.1f} s)"
             )
-        own_s = own_share_s(bots[0], folder)
+        own_s = own_share_s(bots, folder)
         print(
             f"The Python bot alone takes {1e6 * own_s:.1f} us a call: {1 / own_s / baseline:.1f} x baseline"
         )

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import Any
 
 from .guards import Denied
-from .policy import FILE, Bot
+from .policy import FILE, CompiledBot
 from .world import BotGlobals
 
 MAX_ANSWER = 10_000
@@ -57,7 +57,7 @@ def _explain(error: BaseException, think: object) -> Problem:
 
 
 def _call(
-    world: BotGlobals, bot: Bot, args: list[Any], histories: list[History]
+    world: BotGlobals, bot: CompiledBot, args: list[Any], histories: list[History]
 ) -> tuple[Any, Problem | None]:
     think = None
     try:
@@ -90,7 +90,7 @@ def main() -> None:
     _send("ready")
     source, params = json.loads(sys.stdin.buffer.readline())
     try:
-        bot = Bot(source)
+        bot = CompiledBot(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
         _send([[None], [[0, "", "unloadable", message, getattr(error, "lineno", None)]]])

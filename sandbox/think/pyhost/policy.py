@@ -62,7 +62,7 @@ def _guarded(guard: str, target: ast.expr, *more: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(ast.Name(guard, ast.Load()), [target, *more], []), target)
 
 
-class Bot:
+class CompiledBot:
     def __init__(self, source: str) -> None:
         tree: ast.Module = Restrictions().visit(ast.parse(source, FILE))
         self.code = compile(ast.fix_missing_locations(tree), FILE, "exec", dont_inherit=True)
