@@ -1,4 +1,4 @@
-# From the top of the repository:  docker build -f docker/Dockerfile -t judge:0.1.0 .
+# From the top of the repository:  docker build -f docker/Dockerfile -t judge:0.2.0 .
 ARG BASE=debian:bookworm-slim
 FROM ${BASE}
 

@@ -1,6 +1,6 @@
 # JUDGE_URL=https://cup.example.org REDIS_PASSWORD=... docker compose -f docker/compose.yaml up --build --scale worker=4
 x-judge: &judge
-  image: judge:0.1.0
+  image: judge:0.2.0
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   init: true

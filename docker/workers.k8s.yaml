@@ -21,7 +21,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: worker
-          image: judge:0.1.0
+          image: judge:0.2.0
           args: [worker, --jobs, "1", --memory, "2048", --json-logs] # the limit is for one large match
           env:
             - name: JUDGE_REDIS
