@@ -51,7 +51,7 @@ class Game(Generic[SettingsT]):
     series: Callable[[int], Mapping[str, Any]] | None = None
     sparring_partner: str = "random"  # the house bot that new uploads are tried against
     trial_settings: Mapping[str, float] = field(default_factory=dict)  # ceilings, to keep that trial short
-    # The usual and the most seconds that one seat takes in a match, for the organizer's estimates.
+    # The usual seconds that one seat takes in a match, or 0 if unknown, and the most. For estimates.
     seat_seconds: Callable[[SettingsT], tuple[float, float]] | None = None
     # Whether the finals show pauses after this frame. Without it, a match is shown in one go.
     ends_chapter: Callable[[Any], bool] | None = None

@@ -3,18 +3,22 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from string import Template
+from textwrap import indent
 from typing import Any
 
 from msgspec import defstruct
 
 from games import Game, Question, UnknownGame
 from games.openspiel.catalogue import PREFIX, catalogue
+from games.openspiel.frames import name_of, view_of
 from games.openspiel.parameters import SpielSettings, defaults_of, has_secrets, is_perfect, load, type_of
 from games.openspiel.referee import referee
 from games.spiel import REQUIREMENT, import_pyspiel
 
 _FOLDER = Path(__file__).parent
+_EXAMPLE_ACTIONS, _EXAMPLE_CHARS = 10, 1500
 _QUESTION = Question(
     arguments={"turn": "seat, observation, actions (the legal ids) and their names. The rules list the rest"},
     answer="one of the actions",
@@ -61,8 +65,42 @@ class SpielGame(Game[SpielSettings]):
             SUMMARY=self.summary,
             NAME=catalogue().games[name].spec or name,
             FACTS=" ".join(filter(None, facts)),
-            DEFAULTS=listed and f"Its parameters are {listed}, of which this contest changes: $parameters.",
+            DEFAULTS=listed and f"Its parameters are {listed}. This contest's changes to them: $parameters.",
+            EXAMPLE=indent(_example(game), "    ").replace("$", "$$"),
         )
+
+
+def _example(game: Any) -> str:
+    """A part of `turn`, a few random moves into a game."""
+    state, chance, asked = game.new_initial_state(), Random(0), list[str]()
+    while not state.is_terminal() and len(asked) < 5:
+        if state.is_chance_node():
+            state.apply_action(chance.choice(state.chance_outcomes())[0])
+            continue
+        at_once = state.is_simultaneous_node()
+        seats = range(game.num_players()) if at_once else [state.current_player()]
+        seat = next(each for each in seats if state.legal_actions(each))
+        actions = state.legal_actions(seat)
+        names = [name_of(state, seat, each) for each in actions[:_EXAMPLE_ACTIONS]]
+        more = " and more" * (len(actions) > _EXAMPLE_ACTIONS)
+        view = view_of(state, seat, is_perfect(game.get_type())).rstrip()
+        asked.append(
+            f"seat: {seat}\nactions: {actions[:_EXAMPLE_ACTIONS]}{more}\n"
+            f"names: {json.dumps(names, ensure_ascii=False)}{more}\n"
+            f"observation:\n{view[:_EXAMPLE_CHARS]}{'…' * (len(view) > _EXAMPLE_CHARS)}"
+        )
+        moves = [chance.choice(state.legal_actions(each) or [0]) for each in seats]
+        if at_once:
+            state.apply_actions(moves)
+        else:
+            state.apply_action(moves[0])
+    return asked[-1]
+
+
+def _seat_seconds(settings: SpielSettings, seats: int) -> tuple[float, float]:
+    game = load(settings.game, settings.parameters, seats, 1)
+    at_once = game.get_type().dynamics == game.get_type().Dynamics.SIMULTANEOUS
+    return 0.0, settings.games * settings.think_s * game.max_game_length() / (1 if at_once else seats)
 
 
 def make_game(full_name: str) -> Game[Any]:
@@ -71,6 +109,7 @@ def make_game(full_name: str) -> Game[Any]:
         raise UnknownGame(f"{full_name} is not on offer. {catalogue().left_out[name]}")
     listing, kind = catalogue().games[name], type_of(name)
     settings: Any = defstruct("SpielSettings", [], bases=(SpielSettings,), namespace={"game": name})
+    usual_seats = listing.usual_seats or listing.seats[0]
     return SpielGame(
         name=full_name,
         title=listing.title,
@@ -84,10 +123,11 @@ def make_game(full_name: str) -> Game[Any]:
         has_hidden_information=has_secrets(kind),
         has_signed_scores=listing.signed,
         seats=range(listing.seats[0], listing.seats[-1] + 1),
-        usual_seats=listing.usual_seats or listing.seats[0],
+        usual_seats=usual_seats,
         settings=settings,
         requirements=(REQUIREMENT,),
         referee=referee,
         trial_settings={"games": 3},
+        seat_seconds=lambda settings: _seat_seconds(settings, usual_seats),
         max_answers=20_000_000,
     )

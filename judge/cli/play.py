@@ -11,7 +11,7 @@ from judge.cli.output import explain_fault, print_json, print_table, printable, 
 from judge.errors import InputError
 from judge.matches.replays import unpack
 from judge.matches.values import Result
-from judge.text.words import number
+from judge.text.words import number, plural
 from judge.workbench.lineup import Lineup
 from judge.workbench.results import match_result
 from judge.workbench.running import play_match
@@ -58,7 +58,7 @@ def _print_result(lineup: Lineup, result: Result, log: bool) -> None:
             for seat, (name, score, rank, report) in enumerate(seats, 1)
         ],
     )
-    click.echo(f"\nSeed {lineup.seed}, {result.played_moves:,} moves.")
+    click.echo(f"\nSeed {lineup.seed}, {plural(result.played_moves, 'move')}.")
     for name, _, _, report in seats:
         # The first fault of each kind says it all.
         for fault in reversed({fault.verdict: fault for fault in reversed(report.faults)}.values()):

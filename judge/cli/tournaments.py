@@ -12,6 +12,7 @@ from judge.cli.output import FaultTally, print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import FORMATS, Fixture, Format, read_format
 from judge.matches.values import Result
+from judge.text.words import plural
 from judge.work.journal import Journal
 from judge.work.tournament import Tournament
 from judge.workbench.comparison import score_lead
@@ -192,5 +193,6 @@ def _play_and_report(lineup: Lineup, format: Format, resume: bool, folder: Path 
             for row in found.standings
         ],
     )
-    click.echo(f"\nSeed {played.seed}, {len(played.results):,} matches, {played.played_moves:,} moves.")
+    matches, moves = plural(len(played.results), "match", "matches"), plural(played.played_moves, "move")
+    click.echo(f"\nSeed {played.seed}, {matches}, {moves}.")
     print_losses(worst, played.fillers, folder)

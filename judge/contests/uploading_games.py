@@ -51,6 +51,8 @@ def add(db: Database, bundle: Source, actor: str) -> tuple[FolderGame, str]:
         uploaded_games.add(db, game)
         notices.audit(db, actor, "", f"Uploaded the game {game.name}, with the referee {game.digest[:7]}.")
         news = [_follow(db, reloaded(db, each), game, actor) for each in playing]
+    if "rules.md" not in bundle.files:
+        news.append("It has no rules.md, so entrants will not be told how it is played.")
     return game, " ".join([f"{game.title} is {'updated' if before else 'uploaded'}.", *filter(None, news)])
 
 

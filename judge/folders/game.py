@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from string import Template
 from typing import IO, Any, NoReturn
 
 from games import Game
@@ -35,6 +36,14 @@ class FolderGame(Game[Any]):
     @property
     def is_public(self) -> bool:
         return self.manifest.is_public
+
+    def rule_page(self) -> str:
+        """With the bots' limits, unless its author has stated them."""
+        page = super().rule_page()
+        clock, what = ("think_s", "An answer") if self.manifest.referee else ("case_s", "A run")
+        if {clock, "memory_mb"} <= set(Template(page).get_identifiers()):
+            return page
+        return f"{page}\n\n{what} may take **${clock} s of CPU time** and **$memory_mb MB** of memory.\n"
 
     def for_entrants(self) -> bytes:
         """A zip, without the private house bots."""
@@ -141,6 +150,7 @@ def game_of(bundle: Source, cache: Path | None = None) -> FolderGame:
         stages=manifest.stages,
         sparring_partner=manifest.sparring_partner,
         trial_settings=manifest.trial_settings,
+        seat_seconds=None if manifest.referee else lambda settings: (0.0, settings.case_s),
     )
     house = game.house_bots()
     return game if game.sparring_partner in house or not house else replace(game, sparring_partner=min(house))

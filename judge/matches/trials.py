@@ -11,7 +11,7 @@ from msgspec import Struct
 from games import Call, Fault, Game
 from judge.folders.game import FolderGame, allow_kept
 from judge.matches.arena import Arena
-from judge.matches.asked import questions_to
+from judge.matches.asked import argument_names, questions_to
 from judge.matches.live_match import PROGRESS
 from judge.matches.programs import wiring_of
 from judge.matches.replays import Replay, Replayer, unpack
@@ -74,6 +74,7 @@ def run_trial(
         )
     if isinstance(game, FolderGame) and game.manifest.referee:  # a tester's cases are its own
         report.asked = questions_to(0, Replayer(replay, live=True).questions(), report.moves)
+        report.argument_names = argument_names(game)
     for other in result.seats[1:]:  # it may be a rival
         other.keep_log([])
     match_s, slowness = _pace(game, replay, report, settings or match.settings)

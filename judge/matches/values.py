@@ -95,6 +95,7 @@ class SeatReport(Struct, omit_defaults=True):
 
     log_marks: list[tuple[int, int]] = []  # an answer, and the character of the log at which its part starts
     asked: list[Any] = []  # as `asked.questions_to` gives them; kept only where no page can work them out
+    argument_names: list[str] = []  # likewise
 
     def keep_log(self, parts: Iterable[tuple[int, str]]) -> None:
         self.log, self.log_marks = "", []

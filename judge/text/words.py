@@ -13,7 +13,7 @@ def duration(seconds: float) -> str:
 
 
 def value_in_words(value: object) -> str:
-    if value is None:
+    if value in (None, {}):
         return "none"
     if isinstance(value, list | tuple):
         return ", ".join(map(value_in_words, value))

@@ -56,6 +56,7 @@ def test_every_game_ends_and_replays_with_each_number_of_seats():
     for name in ALL:
         game = load_game(name)
         assert "think(turn)" in game.rule_page() and "$SUMMARY" not in game.rule_page()
+        assert "    observation:" in game.rule_page() and game.seat_seconds(game.settings())[1] > 0, name
         for seats in game.seats:
             replay, turns = played_without_bots(name, seats)
             assert replays.first_flaw(replay) is None, name

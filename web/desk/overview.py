@@ -25,6 +25,7 @@ from judge.store import boards, entrants, notices, results, uploaded_games, uplo
 from web.desk import desk_routes, game_picker
 from web.desk.actions import MAX_ANNOUNCEMENT
 from web.desk.export_jobs import export_of
+from web.pages.wall import join_address
 from web.rendering.formatting import Page
 from web.site.context import contest_at, db
 from web.views.published import board_name
@@ -82,6 +83,7 @@ def contest_desk(slug: str) -> ResponseReturnValue:
         plan=plan,
         names=names,
         entered=entered,
+        address=join_address(contest),
         cautions=creating.cautions(db(), contest),
         advancing=finalists.qualifiers(db(), contest),
         export=export_of(contest),

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from games import Game, UnknownGame, game_names, load_game
 from judge.archive.collecting import proof
-from judge.contests import answer_files, languages, playing
+from judge.contests import answer_files, entries, languages, playing
 from judge.contests.contest import Contest, listed
 from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.errors import InputError
@@ -40,13 +40,14 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/contests/<slug>")
 def front(slug: str) -> ResponseReturnValue:
-    contest = contest_at(slug)
+    entrant = own_entrant(contest := contest_at(slug))
     return render_template(
         "contest/front.html",
         announcements=notices.announcements(db(), contest.id),
         stages=stage_descriptions(contest),
         leaders=Published(contest).leaders(5),
-        entrant=own_entrant(contest),
+        entrant=entrant,
+        has_bot=entrant and entries.entry_of(db(), contest, entrant).is_active,
         proof=proof(db(), contest),
         has_winner_to_play=playing.winner(db(), contest),
     )

@@ -23,7 +23,7 @@ from judge.store import Database, boards, pictures
 from judge.text.words import plural
 from judge.work.cores import Mapper
 from web.rendering.accent import accent_style
-from web.rendering.formatting import figure, rule_page, versus
+from web.rendering.formatting import figure, rule_page, score_line, versus
 from web.rendering.markdown import markdown
 from web.rendering.pictures import pictures_of
 from web.rendering.replay_player import (
@@ -56,7 +56,7 @@ def write_archive(
     templates = Environment(
         loader=PackageLoader("web"), autoescape=True, lstrip_blocks=True, auto_reload=False
     )
-    templates.filters |= {"figure": figure, "markdown": markdown, "plural": plural, "versus": versus}
+    templates.filters |= {each.__name__: each for each in (figure, markdown, plural, score_line, versus)}
 
     logo = _add_own_pictures(db, writer, contest)
 

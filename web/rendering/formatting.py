@@ -1,5 +1,6 @@
 """What templates use to show times, numbers, rule pages and long lists."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
 from string import Template
@@ -8,7 +9,7 @@ from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
 from flask import Flask, g, request
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from judge.contests import times
 from judge.contests.contest import Contest
@@ -83,6 +84,16 @@ def figure(value: float, decimals: int | None = None) -> str:
     return f"{value:,.{(0 if value == int(value) else 2) if decimals is None else decimals}f}"
 
 
+def score_line(scores: Sequence[float]) -> str:
+    """A dash between them would run into a minus sign."""
+    return (" : " if min(scores, default=0) < 0 else "–").join(map(figure, scores))
+
+
+def with_code(text: object) -> Markup:
+    """A message, with what it has between backticks set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def cpu_time(seconds: float) -> str:
     return (
         f"{seconds:,.3g} s"
@@ -132,5 +143,18 @@ def install(app: Flask) -> None:
     app.add_template_global(sender_of)
     app.add_template_global(advice_on)
     app.context_processor(_for_every_page)
-    for function in (when, day, duration, cpu_time, figure, plural, name_list, versus, markdown, zip):
+    for function in (
+        when,
+        day,
+        duration,
+        cpu_time,
+        figure,
+        score_line,
+        with_code,
+        plural,
+        name_list,
+        versus,
+        markdown,
+        zip,
+    ):
         app.add_template_filter(function)

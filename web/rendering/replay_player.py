@@ -33,7 +33,7 @@ def player_data(replay: Replay, viewpoint: Viewpoint = "all") -> dict[str, Any]:
         "ranks": replay.ranks,
         "frames": view.frames,
         "answered": view.answered if replay.reports else [],
-        "arguments": [] if replay.match.referee else argument_names(replay.match.played_game()),
+        "arguments": _argument_names(replay),
         "reports": {
             seat: {
                 "notes": report.notes,
@@ -46,6 +46,12 @@ def player_data(replay: Replay, viewpoint: Viewpoint = "all") -> dict[str, Any]:
             for seat, report in replay.reports.items()
         },
     }
+
+
+def _argument_names(replay: Replay) -> list[str]:
+    if replay.match.referee:
+        return next((each.argument_names for each in replay.reports.values()), [])
+    return argument_names(replay.match.played_game())
 
 
 def _asked(replay: Replay, seat: int) -> list[Any]:

@@ -59,7 +59,8 @@ export const SCENES = {
   },
   result: (view) => {
     const tie = view.bracket[view.tie];
-    const score = tie.decided_by === "Walkover" ? "" : ` ${number(tie.tally[tie.winner])}–${number(tie.tally[1 - tie.winner])}`;
+    const tally = [tie.tally[tie.winner], tie.tally[1 - tie.winner]];
+    const score = tie.decided_by === "Walkover" ? "" : ` ${tally.map(number).join(Math.min(...tally) < 0 ? " : " : "–")}`;
     const how = tie.decided_by ? ` (${tie.decided_by.toLowerCase()})` : "";
     return [element("h1", "decision enters", name(tie.sides[tie.winner]), ` wins${score}${how}`), ...bracket(view)];
   },
