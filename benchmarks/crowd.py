@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
-from judge.contests import creating, entries, rehearsal, show_control
+from judge.contests import creating, joining, rehearsal, show_control
 from judge.contests.config import read_config
 from judge.contests.contest import reloaded
 from judge.people import accounts
@@ -152,7 +152,7 @@ def _fill(db: Database, bots: list[Path]) -> list[str]:
         db, read_config({"slug": "tight", "game": "snake", "settings": {"case_s": 1}, "stages": stages}), ""
     )
     activate(
-        db, marathon, entries.add_entrant(db, marathon.id, None, "ranked", "tight"), "bot.py", NEAR_THE_LIMIT
+        db, marathon, joining.add_entrant(db, marathon.id, None, "ranked", "tight"), "bot.py", NEAR_THE_LIMIT
     )
     accounts.add(db, "organizer@example.org", "Organizer", PASSWORD, is_organizer=True)
     tokens = []
@@ -160,7 +160,7 @@ def _fill(db: Database, bots: list[Path]) -> list[str]:
         user = accounts.add(
             db, f"entrant{number}@example.org", f"Entrant {number}", PASSWORD if number < 50 else None
         )
-        activate(db, league, entries.join(db, league, user), path.name, path.read_text())
+        activate(db, league, joining.join(db, league, user), path.name, path.read_text())
         tokens.append(accounts.new_token(db, user))
     return tokens
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.tools import activate, memory_mb
 from games import load_game
-from judge.contests import creating, entries
+from judge.contests import creating, joining
 from judge.contests.config import read_config
 from judge.matches.arena import Arena
 from judge.matches.bots import house_bot
@@ -68,7 +68,7 @@ def measure(folder: Path, count: int) -> None:
         result = arena.play_one(Match(game.name, game.rules_version, contest.config.settings, programs, 1))
     with db.transaction():
         for number in range(count):
-            entrant = entries.add_entrant(db, contest.id, None, "ranked", str(number))
+            entrant = joining.add_entrant(db, contest.id, None, "ranked", str(number))
             activate(db, contest, entrant, "bot.js", str(number))
         # In bulk, since storing a million one at a time is not what is measured.
         db.write(

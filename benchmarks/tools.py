@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from games import load_game
-from judge.contests import entries
+from judge.contests import entries, joining
 from judge.contests.contest import Contest
 from judge.matches.bots import read_upload
 from judge.people import accounts
@@ -71,7 +71,7 @@ def enter(db: Database, contest: Contest, name: str, path: Path) -> None:
     email = f"{name}@example.org"
     user = accounts.find(db, email) or accounts.add(db, email, name, None)
     upload = entries.Upload(path.name, path.read_bytes(), db.now())
-    entries.submit(db, contest, entries.join(db, contest, user), upload)
+    entries.submit(db, contest, joining.join(db, contest, user), upload)
 
 
 def activate(db: Database, contest: Contest, entrant: Entrant, name: str, text: str) -> None:

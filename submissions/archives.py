@@ -79,10 +79,6 @@ def read_zip(data: bytes) -> Files:
     return {name: member.read() for name, member in list_zip(io.BytesIO(data)).files.items()}
 
 
-def read_folder(folder: Path) -> Files:
-    return {name: member.read() for name, member in list_folder(folder).files.items()}
-
-
 def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB) -> Contents:
     """Its members can be opened for as long as the file is."""
     with _reading_zip():

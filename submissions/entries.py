@@ -35,10 +35,6 @@ def not_on_offer(title: str, allowed: Collection[str]) -> Refusal:
     return Refusal(f"This is {title}, which cannot be used here. Choose from: {titles}.")
 
 
-def find_entry(files: Mapping[str, bytes], allowed: Collection[str], think: bool) -> tuple[Language, str]:
-    return find_project(files, allowed, think)[:2]
-
-
 def find_project(
     files: Mapping[str, bytes], allowed: Collection[str], think: bool
 ) -> tuple[Language, str, BuildPlan]:

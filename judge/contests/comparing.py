@@ -3,7 +3,7 @@
 from functools import partial
 from itertools import islice
 
-from judge.contests import answer_files, entries
+from judge.contests import admission, answer_files
 from judge.contests.contest import Contest, find_by_id
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.formats import Fixture
@@ -22,7 +22,7 @@ MAX_SECONDS = 600  # of the workers' time
 
 
 def is_offered(db: Database, contest: Contest, entrant: Entrant) -> bool:
-    return not answer_files.case_count(contest) and entries.may_practise(db, contest, entrant, db.now())
+    return not answer_files.case_count(contest) and admission.may_practise(db, contest, entrant, db.now())
 
 
 def ask(

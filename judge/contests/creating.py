@@ -6,7 +6,7 @@ import unicodedata
 from itertools import chain, count
 
 from games import load_game
-from judge.contests import baselines, entries, languages, times
+from judge.contests import baselines, joining, languages, times
 from judge.contests.config import Config
 from judge.contests.contest import Contest, find_by_id
 from judge.contests.plan import next_daily
@@ -34,7 +34,7 @@ def create(db: Database, config: Config, actor: str, rehearses: int | None = Non
         id = contests.add(db, config.slug, config, secrets.token_bytes(32), rehearses)
         stages.add(db, id, 0, contests.add_epoch(db, id, game, config.settings), None)
         for number in range(1, game.seats[-1] if game.seats[-1] > 2 else 0):
-            filler = entries.add_entrant(db, id, None, "house", f"House bot {number}")
+            filler = joining.add_entrant(db, id, None, "house", f"House bot {number}")
             entrants.player_for(
                 db, filler.id, uploads.keep_source(db, house_bot(game, game.sparring_partner))
             )

@@ -5,6 +5,7 @@ from judge.contests.roster import Entry, roster_at
 from judge.contests.seeds import stage_seeds
 from judge.formats import Field, Roll
 from judge.store import Database, entrants, stages
+from judge.store.entrants import Entrant
 
 
 def present_roster(db: Database, contest: Contest, entrant: int | None = None) -> dict[int, Entry]:
@@ -52,3 +53,7 @@ def current_field(db: Database, contest: Contest) -> Field:
         seed = stage_seeds(contest.record.secret, stage.number, locked=True)
         return contest.format.field(contest.game, roll, seed, version=stage.rules.version)
     return field_from(db, contest, present_roster(db, contest), locked=False)
+
+
+def entry_of(db: Database, contest: Contest, entrant: Entrant) -> Entry:
+    return present_roster(db, contest, entrant.id).get(entrant.id, Entry())

@@ -2,7 +2,7 @@
 
 import secrets
 
-from judge.contests import entries, opponents, reports
+from judge.contests import admission, joining, opponents, reports
 from judge.contests.contest import Contest
 from judge.contests.visibility import role_of
 from judge.errors import InputError, NotAllowed, TooMany
@@ -37,11 +37,11 @@ def why_not_allowed(db: Database, contest: Contest, user: User | None) -> str | 
         return "Sign in to play against the house bots, or against a bot of your own."
     if is_staff:
         return None
-    if not entrant and entries.needs_invite_code(db, contest, user):
+    if not entrant and joining.needs_invite_code(db, contest, user):
         return "Run or submit a bot first, which asks for the invite code."
-    is_open = entries.may_practise(db, contest, entrant, db.now())
-    return entries.why_not_admitted(db, contest, user) or (
-        None if is_open else entries.why_closed(db, contest, entrant, db.now())
+    is_open = admission.may_practise(db, contest, entrant, db.now())
+    return joining.why_not_admitted(db, contest, user) or (
+        None if is_open else admission.why_closed(db, contest, entrant, db.now())
     )
 
 

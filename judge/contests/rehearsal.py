@@ -6,7 +6,7 @@ from itertools import cycle, islice
 import msgspec
 from msgspec.structs import replace
 
-from judge.contests import creating, entries
+from judge.contests import creating, joining
 from judge.contests.config import StageConfig
 from judge.contests.contest import Contest, find
 from judge.errors import InputError
@@ -48,8 +48,8 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
         rehearsal = creating.create(db, config, actor, rehearses=contest.id)
         pictures.copy(db, contest.id, rehearsal.id)
         for name in islice(cycle(game.house_bots()), count):
-            entrant = entries.add_entrant(
-                db, rehearsal.id, None, "ranked", entries.free_name(db, rehearsal.id, name)
+            entrant = joining.add_entrant(
+                db, rehearsal.id, None, "ranked", joining.free_name(db, rehearsal.id, name)
             )
             player = entrants.player_for(db, entrant.id, uploads.keep_source(db, house_bot(game, name)))
             entrants.add_event(db, Event(entrant.id, closes - 1, "activate", None, player, ""))

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 from judge.contests.answer_files import UNGRADED
 from judge.contests.contest import Contest
-from judge.contests.entries import entry_of
-from judge.contests.fields import present_roster
+from judge.contests.fields import entry_of, present_roster
 from judge.contests.roster import Entry
 from judge.contests.standings import overall
 from judge.matches.bots import languages_of, read_upload

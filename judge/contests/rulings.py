@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from judge.contests import entries, lifecycle
+from judge.contests import joining, lifecycle, upload_trials
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
-from judge.contests.fields import present_roster
+from judge.contests.fields import entry_of, present_roster
 from judge.contests.roster import roster_at
 from judge.errors import InputError
 from judge.matches.trials import Trial
@@ -38,7 +38,7 @@ def apply(
 ) -> Applied:
     """Withdraws, disqualifies or reinstates. Reinstating ends a disqualification, or else a withdrawal."""
     reason = "" if ruling == "withdraw" and not reason.strip() else clean_line(reason, "reason", MAX_REASON)
-    entry = entries.entry_of(db, contest, entrant)
+    entry = entry_of(db, contest, entrant)
     kind: EventKind = "readmit" if ruling == "reinstate" and not entry.is_disqualified else ruling
     is_news = {
         "withdraw": not entry.is_withdrawn,
@@ -85,7 +85,7 @@ def later_rulings(db: Database, contest: Contest, board: Board, content: Content
 
 def rename(db: Database, contest: Contest, actor: str, entrant: Entrant, name: str) -> Applied:
     """Renames a bot for good. It alone reaches back into what was published, since a name can offend."""
-    name = entries.set_name(db, entrant, name, by_organizer=True)
+    name = joining.set_name(db, entrant, name, by_organizer=True)
     notices.audit(db, actor, contest.slug, f"Renamed {entrant.name} to {name}.")
     text = "The name changes in the published results, and on the projector:"
     is_seen = name != entrant.name and any(stage.is_public for stage in contest.stages)
@@ -100,7 +100,7 @@ def reject_upload(db: Database, contest: Contest, actor: str, id: int) -> Applie
     submission = uploads.by_id(db, id)
     if not submission or submission.contest_id != contest.id or not submission.is_waiting:
         raise InputError("That upload is no longer waiting.")
-    entries.conclude(
+    upload_trials.conclude(
         db,
         submission,
         Trial(accepted=False, message="It could not be checked, and the organizer rejected it."),

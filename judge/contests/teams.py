@@ -8,8 +8,9 @@
 
 import secrets
 
-from judge.contests import entries, finalists, rulings, visibility
+from judge.contests import finalists, joining, rulings, visibility
 from judge.contests.contest import Contest, reloaded
+from judge.contests.fields import entry_of
 from judge.errors import NotAllowed
 from judge.store import Database, contests, entrants, members, places, uploads
 from judge.store.entrants import Entrant
@@ -29,7 +30,7 @@ def why_locked(db: Database, contest: Contest, user: User) -> str | None:
         return "This contest has no teams."
     if role.is_staff:
         return "Staff cannot be in a team."
-    if reason := entries.why_not_admitted(db, contest, user):
+    if reason := joining.why_not_admitted(db, contest, user):
         return reason
     if contest.stage.number or contest.phase(db.now()) in ("closed", "over"):
         return "Teams locked when entries closed. Ask the organizer for any change."
@@ -39,7 +40,7 @@ def why_locked(db: Database, contest: Contest, user: User) -> str | None:
 def _why_fixed(db: Database, contest: Contest, team: Entrant) -> str | None:
     if team.listed_as:
         return "This team comes from the class list. Ask the organizer for any change."
-    if entries.entry_of(db, contest, team).is_disqualified:
+    if entry_of(db, contest, team).is_disqualified:
         return "A team that is disqualified cannot be changed."
     return None
 
@@ -59,7 +60,7 @@ def invite(
     with db.transaction():
         if reason := why_locked(db, contest := reloaded(db, contest), user):
             raise NotAllowed(reason)
-        team = entries.join(db, contest, user, name, invite_code)
+        team = joining.join(db, contest, user, name, invite_code)
         if team.invitation in (None, replaces):
             entrants.change(db, team.id, invitation=secrets.token_urlsafe(16))
 

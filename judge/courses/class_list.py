@@ -4,7 +4,7 @@ import secrets
 from collections import defaultdict
 from typing import NamedTuple
 
-from judge.contests import entries, teams, visibility
+from judge.contests import joining, teams, visibility
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
@@ -162,8 +162,8 @@ def _team_of_their_own(db: Database, people: list[Place]) -> Entrant | None:
 
 
 def _new_team(db: Database, contest: Contest, label: str) -> Entrant:
-    name = entries.free_name(db, contest.id, f"Team {label}" if label.isdigit() else label)
-    return entries.add_entrant(db, contest.id, None, "ranked", name)
+    name = joining.free_name(db, contest.id, f"Team {label}" if label.isdigit() else label)
+    return joining.add_entrant(db, contest.id, None, "ranked", name)
 
 
 def move_person(

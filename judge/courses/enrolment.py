@@ -1,6 +1,6 @@
 """From a place on a class list to an account in a team. Only a proven address claims a place."""
 
-from judge.contests import entries, teams, visibility
+from judge.contests import joining, teams, visibility
 from judge.contests.contest import Contest, find_by_id
 from judge.errors import InputError
 from judge.people import accounts
@@ -70,7 +70,7 @@ def find_person(db: Database, contest: Contest, email: str) -> tuple[Place | Non
 
 
 def require_admitted(db: Database, contest: Contest, user: User) -> None:
-    if entries.why_not_admitted(db, contest, user):
+    if joining.why_not_admitted(db, contest, user):
         reason = "they are not on the class list" if user.is_proven else "their address is not confirmed"
         raise InputError(f"{user.email} may not enter this contest: {reason}.")
 
@@ -80,11 +80,11 @@ def entrant_for(db: Database, contest: Contest, email: str) -> Entrant:
     place, user = find_person(db, contest, email)
     if user:
         require_admitted(db, contest, user)
-        return entries.join(db, contest, user, invite_code=contest.config.invite_code)
+        return joining.join(db, contest, user, invite_code=contest.config.invite_code)
     assert place
     if not (team := entrant_of(db, place)):
-        name = entries.free_name(db, contest.id, place.name or "Entrant")
-        team = entries.add_entrant(db, contest.id, None, "ranked", name)
+        name = joining.free_name(db, contest.id, place.name or "Entrant")
+        team = joining.add_entrant(db, contest.id, None, "ranked", name)
         places.change(db, place.id, entrant_id=team.id)
     return team
 

@@ -1,6 +1,6 @@
 """Erasing an account. Its results stay, under a neutral name."""
 
-from judge.contests import entries, teams
+from judge.contests import joining, teams
 from judge.contests.contest import find_by_id
 from judge.errors import InputError
 from judge.store import Database, entrants, erasure, members, notices, users
@@ -23,8 +23,8 @@ def erase(db: Database, actor: str, user: User) -> None:
             entrants.change(db, id, invitation=None)
             is_empty = not teams.size_of(db, entrant)
             if is_empty or name_key(user.name) in name_key(entrant.name):
-                name = entries.free_name(db, contest.id, f"Entrant {id}")
-                entries.set_name(db, entrant, name, by_organizer=is_empty)
+                name = joining.free_name(db, contest.id, f"Entrant {id}")
+                joining.set_name(db, entrant, name, by_organizer=is_empty)
                 erasure.replace_in_audit(db, entrant.name, name, contest.slug)
             if is_empty:
                 entrants.change(db, id, listed_as="")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from time import monotonic
 from typing import Any
 
-from judge.contests import entries
+from judge.contests import entries, upload_trials
 from judge.matches.answers import ANSWERS
 from judge.scheduler.contest_state import ContestState
 from judge.store import Database, uploads
@@ -25,7 +25,7 @@ class UploadWork:
                 if submission.language == ANSWERS:  # one a step, so that a backlog stalls nothing
                     entries.grade_waiting_answers(self._db, state.contest, submission)
                     return
-                task = entries.trial_task(self._db, state.contest, submission)
+                task = upload_trials.trial_task(self._db, state.contest, submission)
                 for program in task.match.sources:
                     self._executor.supply(program, lambda digest: uploads.source(self._db, digest))
                 uploads.begin_check(self._db, submission)
@@ -61,4 +61,4 @@ class UploadWork:
             uploads.set_status(self._db, submission.id, "queued")
         elif isinstance(result, Checked):
             state.note_success(None, [submission.id])
-            entries.conclude(self._db, submission, result.trial)
+            upload_trials.conclude(self._db, submission, result.trial)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from judge.contests import entries
+from judge.contests import upload_trials
 from judge.matches import isolation, live_match, watchdog
 from judge.matches.trials import Trial
 from judge.matches.values import Match
@@ -255,7 +255,7 @@ def test_a_large_league_whose_every_match_fails_is_named_at_once(quick, monkeypa
     quick.add_contest(publish="live")
     quick.enter(**{f"bot{number}": says(number) for number in range(100)})
     for upload in uploads.waiting(quick.db):
-        entries.conclude(quick.db, upload, Trial(accepted=True, message=""))
+        upload_trials.conclude(quick.db, upload, Trial(accepted=True, message=""))
     with monkeypatch.context() as patch:
         failing(quick, patch, lambda task: isinstance(task, Play) and HostFault("It broke."))
         quick.settle()

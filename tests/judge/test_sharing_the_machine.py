@@ -13,7 +13,7 @@ import msgspec
 import pytest
 
 from games.monopoly.board import DEFAULT
-from judge.contests import entries
+from judge.contests import upload_trials
 from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import to_text
 from judge.matches import warm_bots
@@ -82,7 +82,7 @@ def test_a_late_batch_of_quick_bots_is_finished_unless_it_is_on_the_spare_worker
 def test_the_estimate_counts_each_bots_own_time_and_no_match_twice(quick):
     quick.add_contest()
     for id in quick.enter(**{f"bot{number}": says(number) for number in range(20)}).values():
-        entries.conclude(
+        upload_trials.conclude(
             quick.db, submission := uploads.by_id(quick.db, id), Trial(accepted=True, message="")
         )
     quick.db.write("UPDATE players SET match_s = 450 WHERE id = ?", submission.player)

@@ -3,8 +3,9 @@
 import msgspec
 from flask import Response, abort, request, url_for
 
-from judge.contests import entries, finalists, opponents
+from judge.contests import admission, finalists, opponents
 from judge.contests.contest import Contest
+from judge.contests.fields import entry_of
 from judge.contests.roster import Entry
 from judge.store import comparisons, members, uploads
 from judge.store.uploads import Submission
@@ -57,7 +58,7 @@ def _submission(contest: Contest, entry: Entry, submission: Submission) -> shape
 
 def _latest(id: int) -> shapes.SubmissionJson:
     contest, entrant, submission = own_submission(id)
-    return _submission(contest, entries.entry_of(db(), contest, entrant), submission)
+    return _submission(contest, entry_of(db(), contest, entrant), submission)
 
 
 def _comparison(described: Described) -> shapes.ComparisonJson:
@@ -73,7 +74,7 @@ def entry(slug: str) -> shapes.EntryJson:
     """Your bot, with all its uploads and its latest comparisons."""
     contest, now = contest_at(slug), db().now()
     entrant = entered_in(contest)
-    own, titles = entries.entry_of(db(), contest, entrant), version_titles(entrant)
+    own, titles = entry_of(db(), contest, entrant), version_titles(entrant)
     notice = finalists.notice_for(contest, entrant.id)
     return shapes.EntryJson(
         id=entrant.id,
@@ -84,8 +85,8 @@ def entry(slug: str) -> shapes.EntryJson:
         finalist_notice=notice.kind if notice else None,
         members=[each.name for each in members.present(db(), entrant.id)],
         extended_to=shapes.iso(until) if (until := contest.extensions.get(entrant.id)) else None,
-        why_closed=entries.why_closed(db(), contest, entrant, now),
-        left_today=entries.left_today(db(), contest, entrant, now),
+        why_closed=admission.why_closed(db(), contest, entrant, now),
+        left_today=admission.left_today(db(), contest, entrant, now),
         submissions=[_submission(contest, own, each) for each in uploads.of_entrant(db(), entrant.id)],
         comparisons=[
             _comparison(describe(each, titles)) for each in comparisons.of_entrant(db(), entrant.id)

@@ -9,7 +9,7 @@ from flask import Blueprint, get_flashed_messages, render_template, request
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
-from judge.contests import entries
+from judge.contests.fields import entry_of
 from judge.store import Database
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
@@ -58,7 +58,7 @@ def _page_for_anyone(asked: _Asked, second: int) -> bytes:
 def _page(asked: _Asked, entrant: Entrant | None) -> str:
     published = asked.published
     board = published.chosen(request.args.get("board"))
-    is_in_play = entrant and entries.entry_of(db(), published.contest, entrant).is_active
+    is_in_play = entrant and entry_of(db(), published.contest, entrant).is_active
     if not board:
         return render_template(
             "contest/leaderboard.html", published=published, board=None, is_in_play=is_in_play

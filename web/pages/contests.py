@@ -10,8 +10,9 @@ from flask.typing import ResponseReturnValue
 
 from games import Game, UnknownGame, game_names, load_game
 from judge.archive.collecting import proof
-from judge.contests import answer_files, entries, languages, playing
+from judge.contests import answer_files, languages, playing
 from judge.contests.contest import Contest, listed
+from judge.contests.fields import entry_of
 from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.errors import InputError
 from judge.folders.game import FolderGame
@@ -47,7 +48,7 @@ def front(slug: str) -> ResponseReturnValue:
         stages=stage_descriptions(contest),
         leaders=Published(contest).leaders(5),
         entrant=entrant,
-        has_bot=entrant and entries.entry_of(db(), contest, entrant).is_active,
+        has_bot=entrant and entry_of(db(), contest, entrant).is_active,
         proof=proof(db(), contest),
         has_winner_to_play=playing.winner(db(), contest),
     )

@@ -6,7 +6,8 @@ from functools import partial
 from flask import Blueprint, abort, flash, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import answer_files, changes, entries, opponents, rulings
+from judge.contests import admission, answer_files, changes, joining, opponents, rulings
+from judge.contests.fields import entry_of
 from judge.contests.standings import place_in_line
 from judge.errors import InputError, NotAllowed
 from judge.matches.answers import ANSWERS
@@ -63,7 +64,7 @@ def challenges(slug: str) -> ResponseReturnValue:
 @routes.post("/contests/<slug>/name")
 def rename(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    entries.rename(db(), contest, entered_in(contest), request.form.get("name", ""))
+    joining.rename(db(), contest, entered_in(contest), request.form.get("name", ""))
     flash("Your bot is renamed.", "good")
     return redirect(url_for(".submit", slug=slug))
 
@@ -71,7 +72,7 @@ def rename(slug: str) -> ResponseReturnValue:
 @routes.post("/contests/<slug>/withdraw")
 def withdraw(slug: str) -> ResponseReturnValue:
     entrant = entered_in(contest := contest_at(slug))
-    if contest.is_over or not entries.entry_of(db(), contest, entrant).is_active:
+    if contest.is_over or not entry_of(db(), contest, entrant).is_active:
         raise NotAllowed("Your bot is not in play, so there is nothing to withdraw.")
     changes.make(db(), contest, signed_in().email, partial(rulings.apply, entrant=entrant, ruling="withdraw"))
     flash("Your bot is withdrawn.", "good")
@@ -108,9 +109,9 @@ def version(id: int) -> ResponseReturnValue:
         previous=next(
             (x for x in versions[at + 1 :] if submission.is_practice >= x.submission.is_practice), None
         ),
-        entry=entries.entry_of(db(), contest, entrant),
+        entry=entry_of(db(), contest, entrant),
         is_own=is_own,
-        is_open=not entries.why_closed(db(), contest, entrant, db().now()),
+        is_open=not admission.why_closed(db(), contest, entrant, db().now()),
         opponents=opponent_groups(contest, entrant) if is_own else {},
         place_in_line=place_in_line(db(), contest, entrant),
         files=_source_files(submission),

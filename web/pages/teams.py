@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from judge.contests import entries, teams
+from judge.contests import joining, teams
 from judge.store import entrants, members, places, uploads
 from web.site.context import ID, contest_at, db, own_entrant, signed_in
 from web.site.security import by_account, limiter
@@ -23,7 +23,7 @@ def page(slug: str) -> ResponseReturnValue:
         people=members.present(db(), team.id) if team else [],
         awaited=places.awaited_by(db(), team.id) if team else [],
         why_locked=teams.why_locked(db(), contest, user),
-        needs_code=entries.needs_invite_code(db(), contest, user),
+        needs_code=joining.needs_invite_code(db(), contest, user),
         earlier=[
             each
             for each in uploads.sent_by(db(), contest.id, user.id)

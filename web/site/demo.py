@@ -7,7 +7,7 @@ from typing import Any
 
 from games import Game
 from games.registry import working_games
-from judge.contests import creating, entries
+from judge.contests import creating, entries, joining
 from judge.contests.config import read_config
 from judge.contests.contest import Contest
 from judge.errors import InputError
@@ -106,7 +106,7 @@ def _create(
 
 def _enter(db: Database, contest: Contest, name: str, bot: Starter, after_s: float) -> None:
     user = _account(db, f"{name.replace(' ', '-')}@example.org", f"The bot {name}")
-    entrant = entries.join(db, contest, user, name)
+    entrant = joining.join(db, contest, user, name)
     entries.submit(
         db, contest, entrant, entries.Upload(bot.name, bot.text.encode(), contest.opens + 60 + after_s)
     )

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from judge.contests import entries
 from judge.contests.contest import Contest
+from judge.contests.fields import entry_of
 from judge.contests.visibility import viewpoint
 from judge.matches import replays
 from judge.matches.error_lines import ErrorLine, error_line
@@ -53,9 +54,7 @@ def run_of(contest: Contest, entrant: Entrant, version: Version) -> Run:
         outcome = outcome_in_words(contest, result.scores, result.ranks, 0)
     if (submission.status == "rejected" or submission.has_warning) and not contest.format.takes_answers:
         error = error_line(submission.message, uploads.source(db(), submission.program))
-    is_in_play = (
-        submission.has_warning and entries.entry_of(db(), contest, entrant).submission == submission.id
-    )
+    is_in_play = submission.has_warning and entry_of(db(), contest, entrant).submission == submission.id
     if is_in_play and (earlier := entries.way_back(db(), contest, entrant)):
         way_back = Version(version_titles(entrant)[earlier.id], earlier)
     seen = viewpoint(contest, role_in(contest), contest.seats, [0])

@@ -2,8 +2,18 @@
 
 from flask import abort, render_template, request
 
-from judge.contests import answer_files, comparing, entries, finalists, languages, opponents, source_files
+from judge.contests import (
+    admission,
+    answer_files,
+    comparing,
+    finalists,
+    joining,
+    languages,
+    opponents,
+    source_files,
+)
 from judge.contests.contest import Contest
+from judge.contests.fields import entry_of
 from judge.contests.standings import place_in_line
 from judge.errors import InputError
 from judge.matches.starters import starters_of
@@ -37,22 +47,22 @@ def studio_page(contest: Contest, error: InputError | None = None) -> str:
         language = next(iter(starters or allowed), "")
         opened = source_files.Opened(language, starters[language].text if starters else "")
     board = (published := Published(contest)).chosen(None)
-    barred = entries.why_not_admitted(db(), contest, signed_in())
+    barred = joining.why_not_admitted(db(), contest, signed_in())
     titles, offered = {each.id: title for title, each in versions}, worth_offering(versions)
     practice = [each for each in versions if each.submission.is_practice]
     compares = entrant and comparing.is_offered(db(), contest, entrant)
     return render_template(
         "contest/submit.html",
         entrant=entrant,
-        entry=entrant and entries.entry_of(db(), contest, entrant),
+        entry=entrant and entry_of(db(), contest, entrant),
         rank=published.ranks(board).get(entrant.id) if entrant and board else None,
         finalist_notice=entrant and finalists.notice_for(contest, entrant.id),
-        why_name_is_locked=entrant and entries.why_name_is_locked(db(), contest, entrant),
-        why_closed=None if is_staff else barred or entries.why_closed(db(), contest, entrant, now),
-        may_practise=is_staff or (not barred and entries.may_practise(db(), contest, entrant, now)),
+        why_name_is_locked=entrant and joining.why_name_is_locked(db(), contest, entrant),
+        why_closed=None if is_staff else barred or admission.why_closed(db(), contest, entrant, now),
+        may_practise=is_staff or (not barred and admission.may_practise(db(), contest, entrant, now)),
         people=members.present(db(), entrant.id) if entrant else [],
-        needs_code=entries.needs_invite_code(db(), contest, signed_in()),
-        left_today=entrant and entries.left_today(db(), contest, entrant, now),
+        needs_code=joining.needs_invite_code(db(), contest, signed_in()),
+        left_today=entrant and admission.left_today(db(), contest, entrant, now),
         languages=allowed,
         starters=starters,
         has_editor=editor_version(),

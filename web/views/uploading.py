@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from flask import Response, abort, request, send_file
 
-from judge.contests import entries, languages
+from judge.contests import admission, entries, joining, languages
 from judge.contests.contest import Contest
 from judge.contests.source_files import edited_project
 from judge.contests.visibility import viewpoint
@@ -30,9 +30,9 @@ def take_upload(contest: Contest) -> Submission:
     is_practice = form.get("practice", "").lower() not in ("", "0", "false")
     is_staff, entrant = role_in(contest)
     if not is_staff:
-        if reason := entries.why_not_admitted(db(), contest, user):
+        if reason := joining.why_not_admitted(db(), contest, user):
             raise NotAllowed(reason)
-        entries.check_admission(db(), contest, entrant, now, is_practice)
+        admission.check_admission(db(), contest, entrant, now, is_practice)
     file = request.files.get("file")
     if file is not None and (file.filename or "source" not in form):
         file_name, data = file.filename or "", file.stream
@@ -49,10 +49,10 @@ def take_upload(contest: Contest) -> Submission:
         raise InputError(
             "There is no bot in this request. Paste its source, or send a file in the field `file`."
         )
-    entrant = entrant or entries.join(db(), contest, user, form.get("name", ""), form.get("invite_code", ""))
+    entrant = entrant or joining.join(db(), contest, user, form.get("name", ""), form.get("invite_code", ""))
     if form.get("name", "").strip() and form["name"] != entrant.name:
         with suppress(NotAllowed):  # a name that is locked is no reason to lose the upload
-            entries.rename(db(), contest, entrant, form["name"])
+            joining.rename(db(), contest, entrant, form["name"])
     against, seed_of = form.get("against", ""), form_number("seed_of")
     upload = entries.Upload(file_name, data, now, is_practice, against, user, seed_of)
     return entries.submit(db(), contest, entrant, upload)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.contests import entries
+from judge.contests import upload_trials
 from judge.matches.trials import Trial
 from judge.store import uploads
 from tests.world import always, charges_to
@@ -87,7 +87,7 @@ def test_a_late_result_of_an_old_version_changes_nothing(live):
     while not any(hasattr(ticket, "fixtures") for ticket in live.executor.in_flight):
         live.scheduler.step(0)
     newer = uploads.by_id(live.db, live.person("author").submit(always("block")))
-    entries.conclude(live.db, newer, Trial(accepted=True, message=""))
+    upload_trials.conclude(live.db, newer, Trial(accepted=True, message=""))
     live.settle()
     assert live.count_results() == 4
     assert [row["draws"] for row in live.standings()] == [2, 2]
@@ -97,7 +97,7 @@ def test_the_later_upload_counts_whichever_check_ends_first(live):
     author = live.person("author")
     first, second = (uploads.by_id(live.db, author.submit(always(action))) for action in ("charge", "attack"))
     for submission in (second, first):
-        entries.conclude(live.db, submission, Trial(accepted=True, message=""))
+        upload_trials.conclude(live.db, submission, Trial(accepted=True, message=""))
     assert [author.submission(each.id)["active"] for each in (first, second)] == [False, True]
 
 

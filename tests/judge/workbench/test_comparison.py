@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from judge.matches.values import derive_seed
-from judge.workbench.comparison import NEW, OLD, Comparison, Evidence, GameResult
+from judge.workbench.comparison import NEW, OLD, Comparison, GameResult
+from judge.workbench.evidence import Evidence
 from tests.support import judge, judge_json
 from tests.world import always, charges_to, drops_rounds
 
