@@ -71,7 +71,7 @@ __all__ = [
 if TYPE_CHECKING:
     from judge.errors import InputError
     from judge.workbench.client import Client
-    from judge.workbench.comparison import Finding
+    from judge.workbench.evidence import Finding
     from judge.workbench.library import compare, play, read_replay, tournament
     from judge.workbench.results import MatchReplay, MatchResult, SeatResult, TournamentResult
 else:
@@ -79,7 +79,7 @@ else:
     _HOMES = {
         "judge.errors": ["InputError"],
         "judge.workbench.client": ["Client"],
-        "judge.workbench.comparison": ["Finding"],
+        "judge.workbench.evidence": ["Finding"],
         "judge.workbench.library": ["compare", "play", "read_replay", "tournament"],
         "judge.workbench.results": ["MatchReplay", "MatchResult", "SeatResult", "TournamentResult"],
     }

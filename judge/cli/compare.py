@@ -9,7 +9,8 @@ import msgspec
 from judge.cli.losses import loss_report, print_losses
 from judge.cli.options import against_option, by_option, keep_losses_option, plays_two_bots
 from judge.cli.output import FaultTally, print_json, printable, progress_bar
-from judge.workbench.comparison import NEW, Measure
+from judge.workbench.comparison import NEW
+from judge.workbench.evidence import Measure
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import MAX_GAMES, LocalComparison
 from judge.workbench.wording import in_words

@@ -15,7 +15,7 @@ from judge.formats import Fixture, Score
 from judge.matches.params import check_params, typed_params
 from judge.matches.values import Result
 from judge.work.journal import Journal
-from judge.workbench.comparison import Measure
+from judge.workbench.evidence import Measure
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import MAX_GAMES, read_field
 from judge.workbench.search_space import Parameter, read_parameter, read_ranges

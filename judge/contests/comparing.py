@@ -14,7 +14,8 @@ from judge.store import Database, comparisons, contests, entrants, uploads
 from judge.store.comparisons import ComparisonRecord
 from judge.store.entrants import Entrant
 from judge.work.tasks import Play
-from judge.workbench.comparison import Comparison, GameResult, Measure
+from judge.workbench.comparison import Comparison, GameResult
+from judge.workbench.evidence import Measure
 
 PER_HOUR = 10
 MAX_GAMES = 2000

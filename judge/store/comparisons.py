@@ -4,7 +4,8 @@ import msgspec
 from msgspec import Struct
 
 from judge.store.database import Database
-from judge.workbench.comparison import Finding, GameResult, Measure
+from judge.workbench.comparison import GameResult
+from judge.workbench.evidence import Finding, Measure
 
 
 class ComparisonRecord(Struct, frozen=True):

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count, cycle, islice, takewhile
-from typing import Literal, TypeAlias, cast, get_args
+from typing import cast, get_args
 
 import msgspec
 from msgspec import Struct
@@ -25,12 +25,10 @@ from judge.errors import InputError
 from judge.formats import Fixture
 from judge.matches.replays import unpack
 from judge.matches.values import Result
-from judge.workbench.evidence import Conclusion, Evidence, ScoreEvidence
+from judge.workbench.evidence import Evidence, Finding, Measure, ScoreEvidence
 
 NEW, OLD, OTHERS = 0, 1, 2
 """Players' numbers. The field starts at OTHERS. Without one, that is the house bot in any empty seats."""
-
-Measure: TypeAlias = Literal["outcome", "score"]
 
 
 class GameResult(Struct, frozen=True, array_like=True):
@@ -49,31 +47,6 @@ class GameResult(Struct, frozen=True, array_like=True):
             course.hexdigest()[:12],
             tuple(bool(seat.faults) for seat in result.seats),
         )
-
-
-class Finding(Struct, frozen=True, kw_only=True):
-    """What a comparison has shown, from the new version's side."""
-
-    verdict: Conclusion
-    games: int  # that count as evidence
-    played: int  # with any that only showed the bots to be deterministic
-    deterministic: bool  # the seed changed nothing, so the effect is exact for these opponents
-    effect: float
-    low: float  # the ends of its 95% interval
-    high: float
-    margin: float  # an effect within this counts as the same
-    ahead: int  # rounds in which the new version did better, as well, and worse
-    level: int
-    behind: int
-    by: Measure = "outcome"  # which gave the verdict. All above but the verdict are of the outcomes
-    outcome_verdict: Conclusion | None = None  # these are None in a released folder
-    score_verdict: Conclusion | None = None
-    score_difference: float = 0.0  # in a game, in the new version's favour
-    score_low: float = 0.0
-    score_high: float = 0.0
-    score_margin: float = 0.0
-    new_faults: int = 0  # games in which it had any
-    old_faults: int = 0
 
 
 @dataclass(frozen=True)

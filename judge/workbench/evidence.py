@@ -5,9 +5,37 @@ from collections import Counter
 from functools import partial
 from typing import Literal, TypeAlias
 
+from msgspec import Struct
+
 from judge.workbench.betting import ERROR, Gambler, interval
 
+Measure: TypeAlias = Literal["outcome", "score"]
 Conclusion: TypeAlias = Literal["better", "worse", "same", "undecided"]
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """What a comparison has shown, from the new version's side."""
+
+    verdict: Conclusion
+    games: int  # that count as evidence
+    played: int  # with any that only showed the bots to be deterministic
+    deterministic: bool  # the seed changed nothing, so the effect is exact for these opponents
+    effect: float
+    low: float  # the ends of its 95% interval
+    high: float
+    margin: float  # an effect within this counts as the same
+    ahead: int  # rounds in which the new version did better, as well, and worse
+    level: int
+    behind: int
+    by: Measure = "outcome"  # which gave the verdict. All above but the verdict are of the outcomes
+    outcome_verdict: Conclusion | None = None  # these are None in a released folder
+    score_verdict: Conclusion | None = None
+    score_difference: float = 0.0  # in a game, in the new version's favour
+    score_low: float = 0.0
+    score_high: float = 0.0
+    score_margin: float = 0.0
+    new_faults: int = 0  # games in which it had any
+    old_faults: int = 0
 
 
 class Evidence:

@@ -12,7 +12,8 @@ from judge.errors import InputError
 from judge.formats import read_format, usual_format
 from judge.matches import replays
 from judge.work.tournament import Tournament
-from judge.workbench.comparison import Finding, Measure, read_measure
+from judge.workbench.comparison import read_measure
+from judge.workbench.evidence import Finding, Measure
 from judge.workbench.lineup import Lineup, local_setup, make_lineup, servers_libraries, setup_for_bots
 from judge.workbench.results import (
     MatchReplay,

@@ -15,7 +15,8 @@ from judge.matches.watchdog import watching
 from judge.work.executor import Executor
 from judge.work.machine import stay_on_core
 from judge.work.runner import Runner, Seating
-from judge.workbench.comparison import NEW, OLD, Comparison, Finding, GameResult, Measure
+from judge.workbench.comparison import NEW, OLD, Comparison, GameResult
+from judge.workbench.evidence import Finding, Measure
 from judge.workbench.lineup import Lineup, read_bots
 
 MAX_FIELD, MAX_GAMES = 100, 100_000

@@ -1,7 +1,7 @@
 """What a comparison has found, in sentences."""
 
 from judge.text.words import plural
-from judge.workbench.comparison import Finding
+from judge.workbench.evidence import Finding
 
 
 def _amount(score: float) -> str:

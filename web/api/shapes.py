@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from judge.contests.contest import Phase
 from judge.matches.values import SeatReport
 from judge.store.uploads import UploadStatus
-from judge.workbench.comparison import Finding
+from judge.workbench.evidence import Finding
 
 Instant = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 Key = Annotated[str, Meta(description="Names a match. It is text, since it is too long for a JSON number.")]
