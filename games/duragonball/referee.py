@@ -64,7 +64,7 @@ def _play_round(
             Call(0, think_s, _check_action, (hp_a, mp_a, hp_b, mp_b), known_to_a),
             Call(1, think_s, _check_action, (hp_b, mp_b, hp_a, mp_a), known_to_b),
         )
-        if isinstance(a, Fault) or isinstance(b, Fault):
+        if type(a) is Fault or type(b) is Fault:
             verdicts = [move.verdict if isinstance(move, Fault) else None for move in (a, b)]
             if watched:
                 show("fault", "verdicts", verdicts)

@@ -1,6 +1,5 @@
 """The rules of one turn, and of who has won a round."""
 
-from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Action: TypeAlias = Literal["charge", "attack", "block"]
@@ -10,17 +9,16 @@ START_HP = 25
 TURNS_PER_ROUND = 50
 
 
-@lru_cache(maxsize=8192)
 def after_turn(hp: int, mp: int, action: Action, their_mp: int, their_action: Action) -> tuple[int, int]:
     """One fighter's hp and mp after a turn. Every amount uses the mp held before it."""
     if their_action == "attack":
         if action == "block":
-            return max(hp - their_mp, 0), mp + 1
-        return max(hp - their_mp - 1, 0), 0
+            return hp - their_mp if hp > their_mp else 0, mp + 1
+        return hp - their_mp - 1 if hp > their_mp else 0, 0
     if action == "charge":
         return hp, mp + 1
     if action == "attack":
-        return hp, max(mp - 1, 0)
+        return hp, mp - 1 if mp else 0
     return hp, mp
 
 
