@@ -2,18 +2,30 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: install demo test test-openspiel test-hosts test-wine lint benchmark docs constraints
+# One more worker than cores, since many tests wait for a server or a time limit.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist worksteal
+# These need no browser, Redis or compiler.
+QUICK := tests/test_layout.py tests/released tests/games/duragonball tests/judge/contests tests/judge/courses \
+	tests/judge/test_formats.py tests/judge/test_swiss.py tests/judge/test_double_elimination.py \
+	tests/submissions/test_uploads.py tests/web/test_api.py tests/web/test_desk.py --ignore tests/judge/contests/test_any_sequence.py
+
+.PHONY: install demo check compiled test test-openspiel test-hosts test-wine lint benchmark docs constraints
 
 install: .venv/installed
 
 demo: install
 	$(BIN)/judge demo
 
-test: lint
+check: lint compiled
+	$(PYTEST) $(QUICK)
+
+test: lint compiled
 	sh tests/install-programs.sh
 	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix .venv/npm oidc-provider@8.8.1
+	$(PYTEST)
+
+compiled: .venv/installed-for-tests
 	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' botjudge games judge sandbox submissions web
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal --quiet
 
 test-openspiel: .venv/installed-for-tests
 	ALL_OPENSPIEL=1 $(BIN)/pytest --numprocesses auto --quiet tests/games/test_openspiel.py
