@@ -52,10 +52,7 @@ def _contests(world):
     begin("told", CUP)
     desk("told", "tell")
     begin("reopened", CUP)
-    world.db.write(
-        "UPDATE contests SET config = json_set(config, '$.closes', '2026-04-30T00:00:00Z'),"
-        " revision = revision + 1 WHERE slug = 'reopened'"
-    )
+    world.organizer.confirm(world.organizer.press("/contests/reopened/desk/edit", closes="2026-04-30T00:00"))
     begin("second-round", [LEAGUE | {"advance": 3}, LEAGUE | {"open_days": 9}], publish="live")
     desk("second-round", "stages/0/reveal")
 
@@ -73,6 +70,15 @@ def _contests(world):
         pass
     begin("revealed", [KNOCKOUT])
     desk("revealed", "stages/0/reveal")
+
+    begin("swiss", [{"format": "swiss", "rounds": 3}], is_closed=False, publish="live")
+    rule("swiss", "bot3", "disqualify")
+    begin(
+        "double", [{"format": "swiss", "rounds": 2, "advance": 5}, {"format": "double_elimination"}], size=6
+    )
+    desk("double", "stages/1/start")
+    world.settle()
+    steps("double", *["skip"] * 7)
 
     tables = {"format": "tables", "games": 2, "open_games": 1}
     world.add_contest(slug="tables", game="monopoly", settings={"deals": 1}, stages=[tables])

@@ -39,37 +39,31 @@ def test_every_contest_is_as_it_was_and_goes_on_as_it_would_have(name, tmp_path,
         who: Visitor(world, accounts.find(world.db, email)) for who, email in facts["emails"].items()
     }
     world.organizer = world.people["organizer"]
-    del facts["seen"]["cheat-pending"], facts["shows"]["cheat-pending"]  # the release changed a shown place
+    if name == "format-1":  # which had two faults
+        del facts["seen"]["cheat-pending"], facts["shows"]["cheat-pending"]  # it changed a shown place
+        for row in facts["seen"]["reopened"]["hidden"]:  # it went on exporting a board that was dropped
+            row.clear()
     for slug, seen in facts["seen"].items():  # before the scheduler has run
         assert has_all_of(world.show(slug), seen["show"]), slug
-    assert {slug for slug in facts["seen"] if world.contest(slug).stage.state == "drawn"} == {
-        "ruling-pending",
-        "unplayed",
-    }
+    drawn = {slug for slug in facts["seen"] if world.contest(slug).stage.state == "drawn"}
+    assert drawn == ({"ruling-pending", "unplayed"} if name == "format-1" else {"unplayed"})
 
     world.settle()
-    for row in facts["seen"]["reopened"][
-        "hidden"
-    ]:  # the release went on exporting the board that was dropped
-        row.clear()
     for slug, seen in facts["seen"].items():
         now = seen_of(world, slug)
         assert has_all_of(now, seen), slug
         assert now["boards"].keys() == seen["boards"].keys()
     assert not any(row["final"] for row in world.hidden_standings("reopened"))
-    podium = rest_of_show(world, "cheat-pending")[-1]
-    assert [place["rank"] for place in podium["places"] if place["name"] not in podium["disqualified"]] == [
-        1,
-        2,
-        3,
-        5,
-    ]
     for slug, views in facts["shows"].items():
         assert has_all_of(rest_of_show(world, slug), views), slug
         if views:
             (tmp_path / "a.zip").write_bytes(world.organizer.do(f"/contests/{slug}/desk/archive").data)
             with packing.Reader(tmp_path / "a.zip") as archive:
                 assert checking.first_flaw(archive, None, None) is None
+    rest_of_show(world, "cheat-pending")
+    podium = world.show("cheat-pending")
+    ranks = [place["rank"] for place in podium["places"] if place["name"] not in podium["disqualified"]]
+    assert ranks == [1, 2, 3, 5]
 
 
 def dump(path):

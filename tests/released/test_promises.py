@@ -7,9 +7,11 @@ import shutil
 import sqlite3
 from contextlib import closing
 from html import unescape
+from inspect import signature
 
 import pytest
 
+import botjudge
 import games
 from judge.matches import replays
 from judge.store import Database, members, uploads
@@ -25,7 +27,8 @@ def has_all_of(now, then):
     """Keys may have been added since, and so may languages to a contest that allows them all."""
     if isinstance(then, dict):
         if "languages" in then:
-            now = {**now, "languages": [each for each in now["languages"] if each != "typescript"]}
+            added = {"typescript"} - set(then["languages"])
+            now = {**now, "languages": [each for each in now["languages"] if each not in added]}
         return all(key in now and has_all_of(now[key], value) for key, value in then.items())
     if isinstance(then, list):
         return len(now) == len(then) and all(map(has_all_of, now, then))
@@ -70,6 +73,25 @@ def test_its_data_folder_opens_whole_and_goes_on(folder, tmp_path, executor):
     assert any("/matches/" in path and path.endswith("replay.json") for path in seen)
 
 
+@pytest.mark.parametrize("folder", FORMATS[1:], ids=lambda folder: folder.name)
+def test_its_course_on_an_uploaded_game_is_whole(folder, tmp_path, executor):
+    facts = json.loads((folder / "facts.json").read_text())["organizer"]
+    shutil.copytree(folder / "data", tmp_path / "data")
+    world = World(tmp_path / "data", executor, is_new=False)
+    world.settle()
+    (desk := world.stranger).do("/signin", email=facts["email"], password=PASSWORD)
+    for path, answer in facts["answers"].items():
+        assert answer and has_all_of(desk.get(path).json, answer), path
+    for path, words in facts["pages"].items():
+        text = desk.text(path)
+        assert [each for each in words if each not in text] == [], path
+    assert desk.get("/contests/cup/pictures/plan.png").mimetype == "image/png"
+    (again := tmp_path / "again.zip").write_bytes(desk.do("/contests/cup/desk/archive").data)
+    digest = facts["answers"]["/api/v1/contests/cup"]["digest"]
+    for archive in (folder / "course.zip", again):
+        assert judge_json("verify", archive, "--digest", digest)["ok"]
+
+
 @every_format
 def test_its_archive_holds(folder):
     contest = json.loads((folder / "facts.json").read_text())["contest"]
@@ -103,9 +125,27 @@ def test_the_public_python_surface_is_all_there():
         assert " ".join(kind.__struct_fields__).startswith(text)
 
 
-@every_format
-def test_its_entrants_become_teams_of_one_and_its_cookies_last(folder, tmp_path, executor):
-    shutil.copytree(folder / "data", tmp_path / "data")
+def test_the_librarys_names_and_arguments_are_all_there():
+    names = "Choice Client Finding InputError MatchReplay MatchResult Question SeatResult TournamentResult"
+    assert {*names.split(), *games.__all__} <= set(botjudge.__all__)
+    in_order = {
+        botjudge.play: "game bots seed settings",
+        botjudge.tournament: "game bots format options seed settings jobs",
+        botjudge.compare: "game new old against by max_games seed settings jobs",
+        botjudge.read_replay: "path",
+        botjudge.Client: "contest token",
+        botjudge.Client.submit: "self bot",
+        botjudge.Client.wait: "self submission on_news",
+        botjudge.Client.standings: "self",
+        botjudge.Client.replay: "self key",
+        botjudge.Client.get: "self path",
+    }
+    for function, text in in_order.items():
+        assert list(signature(function).parameters)[: len(text.split())] == text.split()
+
+
+def test_the_first_entrants_become_teams_of_one_and_their_cookies_last(tmp_path, executor):
+    shutil.copytree(FOLDER / "format-1/data", tmp_path / "data")
     with closing(sqlite3.connect(tmp_path / "data/judge.db")) as old:
         owners = old.execute("SELECT id, user_id FROM entrants WHERE user_id NOT NULL").fetchall()
         (cookie,) = old.execute(
