@@ -28,8 +28,9 @@ def add_account(
     db: Database, email: str, name: str, password: str | None, is_organizer: bool = False
 ) -> User:
     """Adds an account whose address is proven, such as one that an organizer makes."""
+    hashed = None if password is None else accounts.hashed(password)
     with db.transaction():
-        return prove(db, accounts.add(db, email, name, password, is_organizer))
+        return prove(db, accounts.add(db, email, name, hashed, is_organizer))
 
 
 def claim(db: Database, contest: Contest, place: Place, user: User) -> None:
@@ -89,17 +90,26 @@ def entrant_for(db: Database, contest: Contest, email: str) -> Entrant:
     return team
 
 
+def _behind_link(db: Database, link: str, holder: User | None) -> tuple[Place, User | None, bool]:
+    """Its place, the account with that address, and whether that is the holder's."""
+    if not (place := places.by_link(db, link)):
+        raise InputError("This link has been used. Sign in, or ask the organizer.")
+    user = accounts.find(db, place.email)
+    is_held = bool(user and holder and holder.id == user.id)
+    if user and not is_held and (user.is_organizer or user.is_proven):
+        raise InputError(f"Sign in as {user.email}, and then open this link again.")
+    return place, user, is_held
+
+
 def use_link(db: Database, link: str, holder: User | None, name: str, password: str) -> User:
     """Proves the address of a one-time link. Unless `holder` has that address, it sets a new password."""
+    ready = password if _behind_link(db, link, holder)[2] else accounts.hashed(password)
     with db.transaction():
-        if not (place := places.by_link(db, link)):
-            raise InputError("This link has been used. Sign in, or ask the organizer.")
-        if not (user := accounts.find(db, place.email)):
-            return add_account(db, place.email, name, password)
-        if not (holder and holder.id == user.id):
-            if user.is_organizer or user.is_proven:
-                raise InputError(f"Sign in as {user.email}, and then open this link again.")
-            accounts.set_password(db, user, password)
+        place, user, is_held = _behind_link(db, link, holder)
+        if not user:
+            user = accounts.add(db, place.email, name, ready)
+        elif not is_held:
+            accounts.set_password(db, user, ready)
             accounts.set_name(db, user, name)
         return prove(db, user)
 

@@ -5,6 +5,7 @@ import re
 import secrets
 import unicodedata
 from functools import cache
+from typing import NamedTuple
 
 from werkzeug.security import check_password_hash, generate_password_hash
 
@@ -19,6 +20,12 @@ MAX_TOKENS, MAX_SESSIONS = 20, 100
 _EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@(localhost|([\w-]+\.)+[\w-]{2,})')
 
 
+class HashedPassword(NamedTuple):
+    """Hashing takes a tenth of a second, so a caller with a transaction of its own does it first."""
+
+    text: str
+
+
 def tidy_email(email: str) -> str:
     return email.strip().lower()
 
@@ -30,10 +37,12 @@ def read_email(typed: str) -> str:
     return email
 
 
-def add(db: Database, email: str, name: str, password: str | None, is_organizer: bool = False) -> User:
+def add(
+    db: Database, email: str, name: str, password: str | HashedPassword | None, is_organizer: bool = False
+) -> User:
     """Adds an account. Nobody can sign in to it until it has a password or a sign-on identity."""
     email, name = read_email(email), clean_line(name, "name", MAX_PERSON_NAME)
-    password_hash = "" if password is None else _hash_password(password)
+    password_hash = "" if password is None else hashed(password).text
     with db.transaction():
         _require_unused(db, email)
         user = users.by_id(db, users.add(db, email, name, is_organizer, password_hash, secrets.token_hex(16)))
@@ -75,9 +84,9 @@ def sign_in(db: Database, email: str, password: str) -> User | None:
     return user if is_right else None
 
 
-def set_password(db: Database, user: User, password: str) -> None:
+def set_password(db: Database, user: User, password: str | HashedPassword) -> None:
     """Sets a password, and ends every session and token."""
-    password_hash = _hash_password(password)
+    password_hash = hashed(password).text
     with db.transaction():
         users.change(db, user.id, password_hash=password_hash, session_stamp=secrets.token_hex(16))
         credentials.revoke_all(db, user.id, "session", "token")
@@ -136,10 +145,12 @@ def _hash_token(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _hash_password(password: str) -> str:
+def hashed(password: str | HashedPassword) -> HashedPassword:
+    if isinstance(password, HashedPassword):
+        return password
     if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
         raise InputError(f"The password must have {MIN_PASSWORD} to {MAX_PASSWORD:,} characters.")
-    return generate_password_hash(_normal(password))
+    return HashedPassword(generate_password_hash(_normal(password)))
 
 
 def _normal(password: str) -> str:

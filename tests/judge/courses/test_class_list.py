@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from judge.courses import enrolment
 from judge.courses.class_list_file import MAX_PEOPLE, read_class_list
 from judge.errors import InputError
+from judge.people import accounts
 from judge.store import entrants, notices, places
 from judge.text.validation import decode_text
 from tests.judge.courses.helpers import DESK, email, grades, import_list, invitation
@@ -242,3 +244,22 @@ def test_the_commands(tmp_path):
     assert bob["extended_to"] == "2099-01-03T12:00:00+00:00"
     assert "bob@example.org,'=1+1,0120," in judge("contest", "grades", "ai", *data).stdout
     assert "Did you mean 'ai'" in judge("contest", "grades", "aii", *data, status=2).stderr
+
+
+def test_a_class_that_joins_at_once_holds_up_no_upload(quick, monkeypatch):
+    """Hashing a password is slow on purpose, so it must not hold the database's one write lock."""
+    quick.add_contest(access="roster")
+    import_list(quick, CLEAN)
+    accounts.add(quick.db, "bob@example.org", "Typed by anyone", None)
+    was_writing, real = [], accounts.generate_password_hash
+
+    def watched(password):
+        was_writing.append(quick.db.connection.in_transaction)
+        return real(password)
+
+    monkeypatch.setattr(accounts, "generate_password_hash", watched)
+    for _, link in enrolment.links(quick.db, quick.contest(), ""):
+        quick.visitor(quick).do(link, name="A student", password=PASSWORD)
+    quick.organizer.do("/desk/accounts", email="cy@example.org", name="Cy")
+    assert was_writing == [False] * 3
+    assert accounts.sign_in(quick.db, "bob@example.org", PASSWORD).is_proven
