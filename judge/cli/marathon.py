@@ -10,7 +10,7 @@ import msgspec
 
 from judge.cli.losses import loss_report, print_losses, watched_players
 from judge.cli.options import keep_losses_option, plays_bots, restart_option
-from judge.cli.output import print_json, print_table, replacing
+from judge.cli.output import print_csv, print_json, print_table, replacing
 from judge.cli.tournaments import run
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Results, read_format
@@ -140,7 +140,7 @@ def marathon(
     if lineup.as_json:
         print_json({"standings": standings, "cases": cases, "breakdown": breakdown, "worst": worst})
     elif as_csv:
-        click.echo(to_csv(list(cases[0]), [list(case.values()) for case in cases]), nl=False)
+        print_csv(to_csv(list(cases[0]), [list(case.values()) for case in cases]))
     else:
         _print_tables(lineup.names, cases, standings, breakdown)
         print_losses(worst, (), folder)

@@ -278,3 +278,9 @@ def test_a_contest_file_may_name_its_game_by_a_path(tmp_path):
     file.write_text('slug = "cup"\ngame = "./duel"')
     judge("contest", "add", file, "--data", tmp_path / "data")
     assert judge_json("contest", "list", "--data", tmp_path / "data")["contests"][0]["game"] == "duel"
+
+
+@pytest.mark.parametrize("megabytes", [51, 60])
+def test_a_game_past_the_limit_is_told_its_own(world, megabytes):
+    refusal = world.organizer.post("/desk/games", file=(io.BytesIO(bytes(megabytes << 20)), "duel.zip"))
+    assert "The game is too large: the limit is 50 MB." in text_of(refusal)

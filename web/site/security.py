@@ -22,6 +22,7 @@ from web.site.repeats import Repeats
 
 FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")
+_DESK_FILES = {"editor.upload_game": ("game", GAME_MB), "event.add_picture": ("picture", PICTURE_MB)}
 _CROWDED_VIEWS = ("boards.leaderboard", "api.show_view")  # they have no limit, and looking for one takes time
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -89,10 +90,8 @@ def is_upload(app: Flask, path: str) -> bool:
 
 def _limit_body() -> None:
     upload_mb = _upload_mb() if request.method == "POST" and request.endpoint in _UPLOAD_VIEWS else 0
-    if request.endpoint == "editor.upload_game" and (user := visitor()) and user.is_organizer:
-        upload_mb = GAME_MB
-    if request.endpoint == "event.add_picture" and (user := visitor()) and user.is_organizer:
-        upload_mb = PICTURE_MB
+    if (file := _DESK_FILES.get(request.endpoint or "")) and (user := visitor()) and user.is_organizer:
+        upload_mb = file[1]
     request.max_content_length = (upload_mb + FORM_MB) << 20
     request.max_form_memory_size = (min(upload_mb, UPLOAD_MB) + FORM_MB) << 20
 
@@ -103,8 +102,8 @@ def _upload_mb() -> int:
 
 
 def why_too_large() -> str:
-    if request.endpoint == "event.add_picture":
-        return f"The picture is too large: the limit is {PICTURE_MB} MB."
+    if file := _DESK_FILES.get(request.endpoint or ""):
+        return f"The {file[0]} is too large: the limit is {file[1]} MB."
     return f"That is too large: the limit is {_upload_mb()} MB for a bot, and {FORM_MB} MB for all else."
 
 
