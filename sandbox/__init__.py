@@ -4,15 +4,19 @@ Theory of operation. The *supervisor* is the process that imports this package: 
 line. For each program it forks a child, which confines itself and then executes the program, so that no
 memory of the supervisor's is inherited. Nothing here needs any privilege.
 
+    policy.py     what a program is, and what it may do; runtimes.py has Python and Deno as such
+    scratch.py    its private folder, for which links.py makes links
     confine.py    what the child does to itself: rlimits, no capabilities, Landlock, seccomp
     files.py      the Landlock rules: its runtime and own files to read, one scratch folder to write
     syscalls.py   the seccomp allow-list
     gate.py       the few system calls that stop and ask the supervisor: threads, signals, forks, sockets
     emulation.py  temporary files, and the modes and times of its own files
-    meters.py     CPU time, memory and waiting, as the kernel counts them
+    meters.py     CPU time, memory and waiting, as the kernel counts them; portable_meter.py elsewhere
     process.py    one exchange over the three pipes, with a patrol of the limits every 10 ms
     child.py      what process.py needs from the system: confined_child.py, or else portable_child.py
-    reaper.py     kills what is left if the supervisor dies
+    reaper.py     kills what is left if the supervisor dies; windows.py does so there
+    failures.py   who is to blame for no answer; logs.py keeps what the program said
+    probes.py     proves each protection, where systems.py says that there can be any
     think/        hosts for `think` functions, built on process.py
 
 Invariants:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sandbox import runtimes
 from sandbox.failures import Cause, Failure, SandboxError
 from sandbox.policy import Policy, Site
-from sandbox.process import Process
+from sandbox.process import Process, whole_line
 
 _LANDLOCK = (
     "Use Linux 5.13 or later, built with CONFIG_SECURITY_LANDLOCK. If /sys/kernel/security/lsm then lacks"
@@ -124,17 +124,13 @@ def _try(probe: _Probe, site: Site, targets: list[str]) -> str:
         launch = runtimes.python(site, ["-c", _SCRIPT.format(attempt=probe.attempt), *targets], [])
         with Process(launch, policy) as process:
             try:
-                process.exchange(b"", _line, 5, 5, 100)
+                process.exchange(b"", whole_line, 5, 5, 100)
             except Failure as failure:
                 return f"Python does not start in the sandbox. {failure.detail}"
-            answer = process.exchange(b"\n", _line, limit_s, idle_s, 1000)
+            answer = process.exchange(b"\n", whole_line, limit_s, idle_s, 1000)
     except Failure as failure:
         return "" if failure.cause is probe.stopped_as else f"The test ended oddly. {failure.detail}"
     except (SandboxError, OSError) as error:
         remedy = _LISTENER if f"seccomp: {os.strerror(errno.EBUSY)}" in str(error) else _SECCOMP
         return f"{error} {remedy if landlock_version() else _LANDLOCK}"
     return "" if answer == b"refused\n" else f"It was not stopped. {probe.remedy}"
-
-
-def _line(output: bytes, ended: bool) -> int | None:
-    return output.find(b"\n") + 1 or None

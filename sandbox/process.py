@@ -28,6 +28,14 @@ Frame = Callable[[bytes, bool], int | None]
 """The length of the first whole answer in the output so far, given whether the program has ended."""
 
 
+def whole_line(output: bytes, ended: bool) -> int | None:
+    return output.find(b"\n") + 1 or None
+
+
+def whole_output(output: bytes, ended: bool) -> int | None:
+    return len(output) if ended else None
+
+
 @dataclass
 class Usage:
     """Totals over a program's exchanges."""

@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from sandbox import Cause, Failure, Launch, Log, Policy, Process, SandboxError
 from sandbox.meters import out_of_memory_kills
+from sandbox.process import whole_output
 from sandbox.scratch import remove_tree
 from submissions import limits
 from submissions.errors import BuildFailure
@@ -167,7 +168,7 @@ class _Attempt:
             try:
                 # A bot that has been started waits for an open input, but may spin on a closed one.
                 output = process.exchange(
-                    b"", _to_the_end, self._cpu_s, _COMPILER_IDLE_S, 8 * limits.MB, not step.may_start_bot
+                    b"", whole_output, self._cpu_s, _COMPILER_IDLE_S, 8 * limits.MB, not step.may_start_bot
                 )
             except Failure as failure:
                 if failure.cause is Cause.CPU:
@@ -189,7 +190,7 @@ class _Attempt:
         Its input stays open, since many spin once it closes.
         """
         try:
-            process.exchange(sample_input, _to_the_end, limits.BUILD_CPU_S, _WARM_UP_IDLE_S, limits.MB)
+            process.exchange(sample_input, whole_output, limits.BUILD_CPU_S, _WARM_UP_IDLE_S, limits.MB)
         except Failure as failure:
             if failure.cause is Cause.OUTPUT:  # so that an overfull folder is not kept
                 raise
@@ -240,9 +241,5 @@ def _run_shared(step: Step, folder: Path, project: Project) -> bool:
         workshop=folder,
     )
     with FileLock(f"{folder}.lock"), Process(step.launch, policy, stops=False) as process, suppress(Failure):
-        process.exchange(b"", _to_the_end, _SHARED_CPU_S, _COMPILER_IDLE_S, limits.MB, True)
+        process.exchange(b"", whole_output, _SHARED_CPU_S, _COMPILER_IDLE_S, limits.MB, True)
     return True
-
-
-def _to_the_end(output: bytes, ended: bool) -> int | None:
-    return len(output) if ended else None

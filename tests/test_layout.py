@@ -45,3 +45,19 @@ def test_only_the_formats_know_their_names():
     elsewhere = [path for path in files if not {"formats", "migrations"} & set(path.parts)]
     assert [str(path) for path in elsewhere if test.search((CHECKOUT / path).read_text())] == []
     assert test.search('if format.name == "knockout":') and test.search("isinstance(format, Marathon)")
+
+
+def test_a_package_that_lists_its_modules_lists_them_all():
+    listings = {
+        path.parent: set(
+            re.findall(r"\w+\.py", ast.get_docstring(ast.parse((CHECKOUT / path).read_text())) or "")
+        )
+        for path in SOURCES
+        if path.name == "__init__.py"
+    }
+    listings = {folder: names for folder, names in listings.items() if len(names) > 1}
+    assert len(listings) > 10
+    for folder, names in listings.items():
+        assert names == {path.name for path in SOURCES if path.parent == folder and path.name[0] != "_"}, (
+            folder
+        )

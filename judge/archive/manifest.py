@@ -72,9 +72,8 @@ class ArchivedStage(Struct, frozen=True, kw_only=True):
     extensions: dict[int, float] = {}  # later ones, by entrant
     qualified: list[int] | None  # entrants, the best first; None in the first stage
     standings: ArchivedStandings
-    advanced_by: (
-        ArchivedStandings | None
-    )  # those that filled the next stage, if a ruling has changed them since
+    # Those that filled the next stage, if a ruling has changed them since.
+    advanced_by: ArchivedStandings | None
     matches: list[ArchivedMatch]
     game: GameRecord | None = None  # of a game folder, which nobody has installed
 

@@ -6,8 +6,12 @@ What it is
   lifecycle.py     the life of a stage, and every change of its state
   stage_rules.py   the rules that each stage is played by
   visibility.py    the one rule of who may see what
+Who is in it
+  joining.py, teams.py, staff.py, baselines.py
 From an upload to a board
-  entries.py       joining, uploading, and the verdict on an upload; answer_files.py if it is output-only
+  admission.py     whether an upload is taken now
+  entries.py       storing it; answer_files.py if it is output-only
+  upload_trials.py its trial and its verdict
   roster.py        who is in, with which version, at any instant
   fields.py        who plays a stage
   plan.py          which boards are due: what the scheduler works towards
@@ -16,11 +20,14 @@ From an upload to a board
   schedule.py      what happens by itself as time passes
 The organizer's changes
   changes.py       the one path that they all take; effects.py and differences.py put them into words
-  creating.py, editing.py, rejudging.py, rulings.py, advancing.py, clock.py
+  presets.py, creating.py, uploading_games.py, editing.py, rejudging.py
+  rulings.py, extensions.py, advancing.py, clock.py
   finalists.py     who goes on, and the notices that say so
 The show
   show.py, show_control.py, rehearsal.py
 For the desk and the entrant
   cutoffs.py       whether the places that matter are within noise
+  playing.py       a person against a bot; opponents.py says whom they or a practice game may meet
+  source_files.py  what the studio's editor holds
   estimates.py, reports.py, comparing.py, languages.py, times.py
 """

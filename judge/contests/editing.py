@@ -36,9 +36,8 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
         lifecycle.follow_config(db, reloaded(db, contest))
         if config.baselines != contest.config.baselines:
             baselines.follow_config(db, reloaded(db, contest))
-        if (
-            reloaded(db, contest).is_over and not contest.is_over
-        ):  # the stages after a revealed one were removed
+        # The stages after a revealed one may have been removed.
+        if reloaded(db, contest).is_over and not contest.is_over:
             move_cue(db, contest, PODIUM, 0)
         notices.audit(db, actor, contest.slug, f"Changed {changes}.")
     if is_untouched:

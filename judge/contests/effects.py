@@ -21,9 +21,8 @@ _OPENINGS = {  # the keys that make something public, each with its value that d
 
 class Effect(NamedTuple):
     text: str
-    items: tuple[
-        tuple[str, str], ...
-    ] = ()  # each a bot's name, and what happens to it if the text does not say
+    # Each a bot's name, and what happens to it if the text does not say.
+    items: tuple[tuple[str, str], ...] = ()
 
 
 class Snapshot:

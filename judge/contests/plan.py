@@ -77,9 +77,8 @@ class Plan:
     """The boards that are due. It is derived afresh whenever the contest changes, and at `changes_at`."""
 
     def __init__(self, db: Database, contest: Contest) -> None:
-        until = checked_until(
-            db, contest
-        )  # before the events, so that a trial which ends meanwhile is in them
+        # Before the events, so that a trial which ends meanwhile is in them.
+        until = checked_until(db, contest)
         events, stage = entrants.events(db, contest.id), contest.stage
         self.boards = boards.of_contest(db, contest.id)
         self.current = current_target(db, contest)

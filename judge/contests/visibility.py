@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from judge.contests.contest import Contest
 from judge.matches.frames import Viewpoint
-from judge.store import Database, assistants, entrants, places
+from judge.store import Database, assistants, boards, entrants, places
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
 from judge.store.results import MatchRecord, Pool
@@ -52,6 +52,10 @@ def is_public(contest: Contest, board: Board) -> bool:
     if board.kind == "final":
         return contest.stages[board.stage].state == "revealed"
     return board.kind == "daily" or (board.kind == "live" and contest.config.publish == "live")
+
+
+def public_boards(db: Database, contest: Contest) -> list[Board]:
+    return [each for each in boards.of_contest(db, contest.id) if is_public(contest, each)]
 
 
 def match_access(contest: Contest, role: Role, match: MatchRecord, seated: Sequence[int]) -> Access:

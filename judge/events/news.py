@@ -2,8 +2,9 @@
 
 import re
 
-from judge.contests import times, visibility
+from judge.contests import times
 from judge.contests.contest import Contest
+from judge.contests.visibility import public_boards
 from judge.store import Database, boards, entrants, news, notices, wall_freezes
 from judge.store.boards import Board
 from judge.store.news import NewsItem, NewsKind
@@ -20,10 +21,6 @@ _ALIKE = dict(zip("@<>&*~`|[]#\\:_.", "＠‹›＆∗∼ˋ∣［］＃＼∶＿
 def as_text(name: str) -> str:
     """An entrant's name, so that it pings nobody, links nowhere and formats nothing."""
     return _MARKUP.sub(lambda found: _ALIKE[found[0]], name)
-
-
-def public_boards(db: Database, contest: Contest) -> list[Board]:
-    return [each for each in boards.of_contest(db, contest.id) if visibility.is_public(contest, each)]
 
 
 def _subject_of(board: Board) -> str:
@@ -51,9 +48,8 @@ def _leader(db: Database, board: Board) -> str | None:
 class NewsFinder:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._leaders: dict[
-            int, tuple[Board, str | None]
-        ] = {}  # by contest, since a large board is slow to read
+        # By contest, since a large board is slow to read.
+        self._leaders: dict[int, tuple[Board, str | None]] = {}
 
     def follow(self, contest: Contest) -> None:
         """Records each public fact that is not yet news."""

@@ -11,9 +11,8 @@ _TIMEOUT_S = 30
 _LOCAL = {"blink1", "dbus", "gio", "glib", "gnome", "kde", "macosx", "qt", "syslog", "windows"}
 _FILE_OPTIONS = ("template", "keyfile", "pgp", "subfile", "cert", "storage")
 
-logging.getLogger(
-    "apprise"
-).propagate = False  # its messages go to the desk, and can hold an address's secret
+# Its messages go to the desk, and can hold an address's secret.
+logging.getLogger("apprise").propagate = False
 
 
 def read_address(typed: str) -> tuple[str, str]:

@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from judge.contests.contest import Contest
-from judge.contests.visibility import Access, Role, match_access
-from judge.events.news import latest_leader, public_boards
+from judge.contests.visibility import Access, Role, match_access, public_boards
+from judge.events.news import latest_leader
 from judge.store import Database, boards, news, notices, results, wall_freezes
 from judge.store.boards import Board, Content
 from judge.store.results import MatchRecord

@@ -11,8 +11,9 @@ from judge.errors import RefereeFault
 from judge.folders.manifest import CaseMaker, GameManifest, Scorer
 from judge.folders.relay import Relay
 from judge.folders.scores import LabelMask, score_in
-from judge.folders.tools import MAX_OUTPUT_BYTES, Toolbox, ToolRun, whole_output
+from judge.folders.tools import MAX_OUTPUT_BYTES, Toolbox, ToolRun
 from sandbox import Log, Process
+from sandbox.process import whole_output
 
 INVALID = -1
 _MAX_ANSWER_BYTES = 8 << 20

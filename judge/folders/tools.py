@@ -16,6 +16,7 @@ from typing import Any
 from judge.errors import InputError, RefereeFault
 from judge.folders.manifest import FILE_NAME, PLACEHOLDER, Tool
 from sandbox import Failure, Launch, Log, Policy, Process
+from sandbox.process import whole_output
 from sandbox.scratch import remove_tree
 from submissions import BuildFailure, Refusal, Source, Workshop, read_upload
 from submissions.languages import LANGUAGES
@@ -145,7 +146,3 @@ class ToolRun:
         words = words or self.log.last_words()
         quote = f"\nIts last words:\n{words}" if words and words not in what else ""
         return RefereeFault(self.without_paths(f"The game's {self._role} {what}{quote}"))
-
-
-def whole_output(output: bytes, ended: bool) -> int | None:
-    return len(output) if ended else None

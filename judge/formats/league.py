@@ -12,7 +12,17 @@ from msgspec.structs import replace
 from games import about
 from judge.formats.format import Format
 from judge.formats.noise import Noise, of_duels, of_scores
-from judge.formats.values import BaselineRow, Column, Field, Fixture, Results, Row, SampleSize, Score
+from judge.formats.values import (
+    EARLIER_SUBMISSION,
+    BaselineRow,
+    Column,
+    Field,
+    Fixture,
+    Results,
+    Row,
+    SampleSize,
+    Score,
+)
 
 WIN_POINTS, DRAW_POINTS = 3, 1
 MAX_LEGS = 1000
@@ -113,9 +123,7 @@ class League(Format, frozen=True, kw_only=True):
                 "draws": draws,
                 "losses": losses,
             }
-            rows.append(
-                Row(player, index + 1, figures, pending, "Ahead by earlier submission" if is_tied else "")
-            )
+            rows.append(Row(player, index + 1, figures, pending, EARLIER_SUBMISSION if is_tied else ""))
         return rows
 
     def _sign(self, field: Field) -> int:

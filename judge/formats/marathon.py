@@ -10,7 +10,17 @@ from msgspec.structs import replace
 from games import about
 from judge.formats.format import Format
 from judge.formats.noise import Noise, of_cases
-from judge.formats.values import BaselineRow, Column, Exposure, Field, Fixture, Results, Row, SampleSize
+from judge.formats.values import (
+    EARLIER_SUBMISSION,
+    BaselineRow,
+    Column,
+    Exposure,
+    Field,
+    Fixture,
+    Results,
+    Row,
+    SampleSize,
+)
 
 MAX_CASES = 10_000
 _EXAMPLE = "Example"
@@ -167,9 +177,7 @@ class Marathon(Format, frozen=True, kw_only=True):
             own = shares[player]
             figures = {"score": scores[player], "bests": own.count(1), "invalid": own.count(-1)}
             is_tied = None not in own and rank < len(order) and scores[order[rank]] == scores[player]
-            rows.append(
-                Row(player, rank, figures, own.count(None), "Ahead by earlier submission" if is_tied else "")
-            )
+            rows.append(Row(player, rank, figures, own.count(None), EARLIER_SUBMISSION if is_tied else ""))
         return rows
 
     def noise(self, field: Field, results: Results) -> Noise | None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from games import about
 from judge.formats.format import Format
 from judge.formats.pairing import Pair, pair_round
-from judge.formats.values import Column, Field, Fixture, Results, Roll, RosterState, Row
+from judge.formats.values import EARLIER_SUBMISSION, Column, Field, Fixture, Results, Roll, RosterState, Row
 
 MAX_ROUNDS, MAX_LEGS = 30, 100
 
@@ -209,7 +209,7 @@ class Swiss(Format, frozen=True, kw_only=True):
             figures |= {key: sums[player][key] for key in ("wins", "draws", "losses")}
             pending = 0 if is_over else self.rounds * self.legs - sums[player]["played"]
             is_tied = is_over and rank < len(order) and keys[order[rank]] == keys[player]
-            rows.append(Row(player, rank, figures, pending, "Ahead by earlier submission" if is_tied else ""))
+            rows.append(Row(player, rank, figures, pending, EARLIER_SUBMISSION if is_tied else ""))
         return rows
 
     def after_rulings(self, field: Field, state: RosterState) -> Roll:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from games import about
 from judge.formats.format import Format
 from judge.formats.noise import Noise
-from judge.formats.values import Column, Field, Fixture, Results, Row, SampleSize, Score
+from judge.formats.values import EARLIER_SUBMISSION, Column, Field, Fixture, Results, Row, SampleSize, Score
 
 MAX_GAMES = 10_000
 
@@ -157,7 +157,7 @@ class Tables(Format, frozen=True, kw_only=True):
                 self.match_count(field)
             )
             is_tied = not pending and rank < len(order) and ratings[order[rank]][0] == rating
-            rows.append(Row(player, rank, figures, pending, "Ahead by earlier submission" if is_tied else ""))
+            rows.append(Row(player, rank, figures, pending, EARLIER_SUBMISSION if is_tied else ""))
         return rows
 
 

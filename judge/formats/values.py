@@ -27,9 +27,8 @@ class Score(Struct, frozen=True, gc=False, array_like=True):
     ranks: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        force_setattr(
-            self, "ranks", tidy_ranks(self.ranks)
-        )  # a released store has them as the game gave them
+        # A released store has them as the game gave them.
+        force_setattr(self, "ranks", tidy_ranks(self.ranks))
 
 
 Results: TypeAlias = Mapping[Fixture, Score]
@@ -95,6 +94,9 @@ class Column(NamedTuple):
     def text(self, figures: Mapping[str, float], grouping: str = ",") -> str:
         value = figures[self.key]
         return "–" if self.zero_is_unknown and not value else f"{value:{grouping}.{self.decimals}f}"
+
+
+EARLIER_SUBMISSION = "Ahead by earlier submission"  # the note of a row that is level with the next
 
 
 class Row(Struct, frozen=True):

@@ -10,6 +10,7 @@ Invariants:
 
 scheduler.py        the loop: plan, hand out, take in, publish
 upload_work.py      uploads' trials
+person_work.py      bots' turns against people
 match_work.py       the matches that boards lack
 contest_state.py    all that is in hand for one contest
 board_job.py        one board that is due, and the matches that it lacks

@@ -44,11 +44,13 @@ class BoardJob:
         self._review_at = monotonic() + 1
 
     def has_all(self) -> bool:
-        if not self.is_complete and not self._awaited and not self._backlog:
-            self._ask_format()
+        self._refill()
         return self.is_complete
 
-    def _ask_format(self) -> None:
+    def _refill(self) -> None:
+        """Asks the format for more, once all that it gave has been played."""
+        if self.is_complete or self._awaited or self._backlog:
+            return
         format, field, cache = self.target.format, self.target.field, self.cache
         settled = cache.settled if cache.settled_for == format else frozenset()
         lacking = format.lacking(replace(field, settled=settled), cache.results)
@@ -69,10 +71,11 @@ class BoardJob:
             self._awaited -= dropped
             self._backlog = self._backlog or Backlog((), self.cache.costs)
             self._backlog.put_back(sorted(dropped, key=lambda each: sorted(each.players)))
-        while self._backlog or (not self.has_all() and self._backlog):
-            assert self._backlog
+        self._refill()
+        while self._backlog:
             if not (batch := self._backlog.take()):
                 self._backlog = None
+                self._refill()
                 continue
             if not may_take(batch[0]):
                 self._backlog.put_back(batch)

@@ -1,16 +1,16 @@
 """Hands entrants' comparisons to workers that no match needs, and never to more than half of them."""
 
-from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from judge.contests.comparing import Running
 from judge.formats import Fixture
 from judge.scheduler.contest_state import ContestState
-from judge.scheduler.retries import MAX_ATTEMPTS
+from judge.scheduler.retries import Attempts
 from judge.store import Database, comparisons, notices, uploads
-from judge.work.executor import Executor
-from judge.work.tasks import HostFault, Played, TaskResult
+from judge.work.executor import Executor, supply_for
+from judge.work.tasks import Played, TaskResult
 
 
 class ComparisonTicket(NamedTuple):
@@ -22,7 +22,7 @@ class ComparisonTicket(NamedTuple):
 class ComparisonWork:
     def __init__(self, db: Database, executor: Executor[Any]) -> None:
         self._db, self._executor = db, executor
-        self._failures: Counter[int] = Counter()
+        self._attempts = Attempts()
 
     def hand_out(self, states: Mapping[int, ContestState]) -> None:
         db, executor = self._db, self._executor
@@ -40,23 +40,17 @@ class ComparisonWork:
                 ):
                     with state.isolated():
                         fixtures, task = running.next_batch()
-                        for program in {program for match in task.matches for program in match.sources}:
-                            executor.supply(program, lambda digest: uploads.source(db, digest))
+                        supply_for(executor, task, partial(uploads.source, db))
                         executor.submit(task, ComparisonTicket(record.id, state.id, fixtures), "idle")
                         out.add(record.id)
 
     def take_in(self, state: ContestState, ticket: ComparisonTicket, outcome: TaskResult) -> None:
-        failures = self._failures.pop(ticket.id, 0)
+        reason = self._attempts.why_given_up(ticket.id, outcome)
         if not (running := Running.of(self._db, comparisons.by_id(self._db, ticket.id))):
             return
         if isinstance(outcome, Played):
             pairs = zip(ticket.fixtures, outcome.results, strict=True)
             running.take_in([(fixture, result) for fixture, result in pairs if result])
-        elif isinstance(outcome, HostFault):
-            if (failures := failures + (outcome.kind != "handed back")) < MAX_ATTEMPTS:
-                self._failures[ticket.id] = failures
-            else:
-                notices.add_fault(self._db, state.id, outcome.reason)
-                comparisons.end(
-                    self._db, ticket.id, "The server could not play it, and the organizer is told."
-                )
+        elif reason is not None:
+            notices.add_fault(self._db, state.id, reason)
+            comparisons.end(self._db, ticket.id, "The server could not play it, and the organizer is told.")

@@ -1,16 +1,15 @@
 """Hands the labs' tasks to workers that no match needs."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 import msgspec
 
 from judge.labs.lab import Jobs, Lab
 from judge.labs.reversi.solves import RunningSolves
-from judge.scheduler.retries import MAX_ATTEMPTS
+from judge.scheduler.retries import Attempts
 from judge.store import Database
 from judge.work.executor import Executor
-from judge.work.tasks import Compute, Computed, HostFault, TaskResult
+from judge.work.tasks import Compute, Computed, TaskResult
 
 
 class LabTicket(NamedTuple):
@@ -22,7 +21,7 @@ class LabWork:
     def __init__(self, db: Database, executor: Executor[Any]) -> None:
         self._labs: list[Lab] = [Jobs(db, is_eager=True), Jobs(db, is_eager=False), RunningSolves(db)]
         self._executor = executor
-        self._attempts: Counter[bytes] = Counter()
+        self._attempts = Attempts()
 
     def hand_out(self, eager: bool) -> None:
         for lab in (each for each in self._labs if each.is_eager == eager and self._executor.has_room(eager)):
@@ -39,12 +38,7 @@ class LabWork:
                     out.append(task)
 
     def take_in(self, ticket: LabTicket, outcome: TaskResult) -> None:
-        key = msgspec.json.encode(ticket.task)
-        if isinstance(outcome, Computed):
-            self._attempts.pop(key, None)
+        if (reason := self._attempts.why_given_up(msgspec.json.encode(ticket.task), outcome)) is not None:
+            ticket.lab.give_up(ticket.task, reason)
+        elif isinstance(outcome, Computed):
             ticket.lab.take_in(ticket.task, outcome)
-        elif isinstance(outcome, HostFault) and outcome.kind != "handed back":
-            self._attempts[key] += 1
-            if self._attempts[key] >= MAX_ATTEMPTS:
-                del self._attempts[key]
-                ticket.lab.give_up(ticket.task, outcome.reason)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import partial
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from judge.scheduler.board_job import BoardJob, slow_places
 from judge.scheduler.contest_state import ContestState
 from judge.store import Database, contests, entrants, results, stages, uploads
 from judge.store.results import Pool
-from judge.work.executor import Executor, Priority
+from judge.work.executor import Executor, Priority, supply_for
 from judge.work.tasks import BATCH_BUDGET_S, HostFault, Play, Played, TaskResult
 
 MAX_PARKED = 5000  # in one pool; past this, the rest of it waits too
@@ -90,7 +91,8 @@ class MatchWork:
             return False
         priority: Priority = "urgent" if is_brief else "deciding" if pool.locked else "boards"
         batch = Batch(job.contest, pool, fixtures, costs.is_unusually_slow(fixtures[0].players), is_brief)
-        self._executor.submit(self._task(job, batch), batch, priority)
+        supply_for(self._executor, task := self._task(job, batch), partial(uploads.source, self._db))
+        self._executor.submit(task, batch, priority)
         return True
 
     def _task(self, job: BoardJob, batch: Batch) -> Play:
@@ -102,8 +104,6 @@ class MatchWork:
             job.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id, epoch.referee or UNSET
         )
         matches = [target.format.match(target.field, fixture, blank, programs) for fixture in batch.fixtures]
-        for program in set().union(*(match.sources for match in matches)):
-            self._executor.supply(program, lambda digest: uploads.source(db, digest))
         reference_only = [player.program for player in players.values() if player.reference_only]
         return Play(matches, reference_only, target.pool.locked, batch.is_brief)
 

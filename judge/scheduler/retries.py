@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Set
 from time import monotonic
 
+from judge.work.tasks import HostFault, TaskResult
+
 MAX_ATTEMPTS = 3
 PARKED_S = 300.0
 _MAX_PAUSE_S = 30.0
@@ -42,6 +44,23 @@ class Retries:
 
     def release(self) -> None:
         self._parked = set()
+
+
+class Attempts:
+    """Host faults in a row, for work that is given up where a match would be parked."""
+
+    def __init__(self) -> None:
+        self._failures: Counter[Hashable] = Counter()
+
+    def why_given_up(self, work: Hashable, result: TaskResult) -> str | None:
+        """Counts a result. Returns its fault's reason if that was the last attempt."""
+        failures = self._failures.pop(work, 0)
+        if not isinstance(result, HostFault):
+            return None
+        if (failures := failures + (result.kind != "handed back")) >= MAX_ATTEMPTS:
+            return result.reason
+        self._failures[work] = failures
+        return None
 
 
 class CircuitBreaker:

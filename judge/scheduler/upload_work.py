@@ -1,6 +1,7 @@
 """Hands out the trials of uploads, ahead of all other work."""
 
 from collections.abc import Mapping
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -9,7 +10,7 @@ from judge.matches.answers import ANSWERS
 from judge.scheduler.contest_state import ContestState
 from judge.store import Database, uploads
 from judge.store.uploads import Submission
-from judge.work.executor import Executor
+from judge.work.executor import Executor, supply_for
 from judge.work.tasks import Checked, HostFault, TaskResult
 
 
@@ -26,8 +27,7 @@ class UploadWork:
                     entries.grade_waiting_answers(self._db, state.contest, submission)
                     return
                 task = upload_trials.trial_task(self._db, state.contest, submission)
-                for program in task.match.sources:
-                    self._executor.supply(program, lambda digest: uploads.source(self._db, digest))
+                supply_for(self._executor, task, partial(uploads.source, self._db))
                 uploads.begin_check(self._db, submission)
                 self._executor.submit(task, submission, "urgent")
                 state.checked_at = monotonic()

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from judge.health.problem import Problem
 from judge.work.doctor import LanguageReport
-from judge.work.tasks import Task, TaskResult
+from judge.work.tasks import Task, TaskResult, matches_of
 from submissions import Source
 
 TicketT = TypeVar("TicketT")
@@ -63,3 +63,9 @@ class Executor(Protocol[TicketT]):
         """Waits a while for results. Every task has exactly one, if only a `HostFault`."""
 
     def close(self) -> None: ...
+
+
+def supply_for(executor: Executor[TicketT], task: Task, read: Callable[[str], Source]) -> None:
+    """Supplies every program that a task needs."""
+    for program in {program for match in matches_of(task) for program in match.sources}:
+        executor.supply(program, read)

@@ -15,7 +15,7 @@ from judge.formats import Fixture
 from judge.matches.bots import Bot
 from judge.matches.values import Match, Result
 from judge.work.backlog import MAX_MATCHES, Backlog, Costs
-from judge.work.executor import Executor
+from judge.work.executor import Executor, supply_for
 from judge.work.tasks import HostFault, Play, Played
 from sandbox import SandboxError
 from submissions import Source
@@ -60,10 +60,8 @@ class Runner:
         batch, warn_at = backlog.take(), monotonic() + _PATIENCE_S
         while batch or executor.in_flight:
             while batch and executor.has_room():
-                matches = list(map(match_of, batch))
-                for program in set().union(*(match.sources for match in matches)):
-                    executor.supply(program, self._sources.__getitem__)
-                executor.submit(Play(matches), batch)
+                supply_for(executor, task := Play(list(map(match_of, batch))), self._sources.__getitem__)
+                executor.submit(task, batch)
                 batch = backlog.take()
             if not executor.jobs and monotonic() > warn_at:
                 log.warning("Waiting. %s", " ".join(each.text for each in executor.problems))

@@ -29,9 +29,7 @@ class Setup(msgspec.Struct, frozen=True):
     confined: bool = True
     libraries: str | None = None
     niceness: int = 0
-    memory_mb: int | None = (
-        None  # for all judging on this machine; left out, what the machine or its cgroup has
-    )
+    memory_mb: int | None = None  # for all judging here; left out, what the machine or its cgroup has
     bots_mb: float | None = None  # one worker's share of that, for its bots
 
     @staticmethod

@@ -6,7 +6,8 @@ results.py       what comes of that, for the library and for --json
 library.py       the functions of `botjudge`
 client.py        its client for a contest's API
 betting.py       a sequential test that may be looked at after every observation
-comparison.py    which games two versions play, and what they show
+comparison.py    which games two versions play, and what each is worth
+evidence.py      what those prove so far
 wording.py       that, in sentences
 tuning.py        a search for a bot's best parameters
 search_space.py  the parameters and the cases that it searches over

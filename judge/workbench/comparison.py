@@ -154,9 +154,8 @@ class Comparison:
         spread = max(both) - min(both)
         if self.seats == 1:
             new, old = first.scores[0], second.scores[0]
-            if (
-                min(new, old) < 0 and not self.has_signed_scores
-            ):  # an invalid answer loses all that the other got
+            if min(new, old) < 0 and not self.has_signed_scores:
+                # An invalid answer loses all that the other got.
                 return ((new >= 0) - (old >= 0)) * max(both), spread
             return sign * (new - old), spread
         if OLD in seating:

@@ -10,7 +10,7 @@ from sandbox import runtimes
 from sandbox.failures import Cause, Failure, SandboxError
 from sandbox.logs import LOG_BYTES, Log
 from sandbox.policy import Launch, Policy, Site
-from sandbox.process import Process
+from sandbox.process import Process, whole_line
 
 LANGUAGES = ("javascript", "python")
 CALLS_PER_EXCHANGE = 48
@@ -225,7 +225,7 @@ class ThinkBot:
         host = Process(launch, self._policy, stops=False)
         try:
             # No bot's code has run before the greeting, so a host that fails this early is our fault.
-            host.exchange(b"", _line, _LOAD_S, _LOAD_S, 100)
+            host.exchange(b"", whole_line, _LOAD_S, _LOAD_S, 100)
         except Failure as failure:
             raise SandboxError(f"The {self._language} host did not start. {failure.detail}") from failure
         _, notes = _exchange(host, (self._source, self._params), 1, _LOAD_S)
@@ -252,12 +252,8 @@ class ThinkBot:
         self._fast_host = self._reference_host = None
 
 
-def _line(output: bytes, ended: bool) -> int | None:
-    return output.find(b"\n") + 1 or None
-
-
 def _exchange(host: Process, request: object, count: int, limit_s: float) -> tuple[list[Any], list[_Note]]:
-    reply = host.exchange(_encode(request) + b"\n", _line, limit_s, limit_s + 1, _MAX_REPLY_BYTES)
+    reply = host.exchange(_encode(request) + b"\n", whole_line, limit_s, limit_s + 1, _MAX_REPLY_BYTES)
     try:
         values, notes = _decode(reply)
         if len(values) == count and all(0 <= note[0] < count for note in notes):

@@ -1,6 +1,7 @@
 """The JSON API. It shows what the pages show, by the same rules of who may see what.
 
 routing.py   declares an endpoint, for Flask and for the OpenAPI description alike
+openapi.py   that description
 shapes.py    what the answers look like
 public.py    contests, standings and matches
 own.py       an entrant's uploads, reports and comparisons

@@ -133,9 +133,8 @@ def _save_form(db: Database, contest: Contest, actor: str) -> Applied:
     if "base" in form and (fields := rebased(form, to_fields(wanted))):
         raise _StaleForm(fields)
     config = read_config(from_fields(form, wanted), before=wanted, game=contest.coming_game)
-    if (
-        "base" not in form and contest.stage.rejudge_epoch
-    ):  # a script sends the settings in force, and means to leave pending ones alone
+    if "base" not in form and contest.stage.rejudge_epoch:
+        # A script sends the settings in force, and means to leave pending ones alone.
         new = {
             key: value for key, value in config.settings.items() if value != contest.config.settings.get(key)
         }

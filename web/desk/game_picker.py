@@ -1,10 +1,9 @@
 """The games that a new contest can have, in the order in which the desk offers them."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from games import Game, UnknownGame, game_names, load_game
+from games import Game, game_names
+from games.registry import working_games
 from judge.contests.presets import Preset
 from judge.plugins.packages import own_game_names
 from judge.store import uploaded_games
@@ -23,12 +22,6 @@ def ordered_names() -> list[str]:
     return sorted(game_names(), key=lambda name: ("." in name, name not in own))
 
 
-def _working(names: list[str]) -> Iterator[Game[Any]]:
-    for name in names:
-        with suppress(UnknownGame):
-            yield load_game(name)
-
-
 def _uploaded() -> list[Game[Any]]:
     """They come first, since an organizer who has uploaded a game wants that one."""
     return list(filter(None, (uploaded_games.find(db(), name) for name in uploaded_games.names(db()))))
@@ -36,13 +29,13 @@ def _uploaded() -> list[Game[Any]]:
 
 def shortlist(most: int = 12) -> list[Game[Any]]:
     """For the desk's front page, which should not wait for a whole family of games to load."""
-    return [*_uploaded(), *_working([name for name in ordered_names() if "." not in name][:most])]
+    return [*_uploaded(), *working_games([name for name in ordered_names() if "." not in name][:most])]
 
 
 def offers(query: str, preset: Preset | None) -> list[Offer]:
     """Every game that suits the preset, and whether it has all the words of `query`."""
     wanted, found = query.lower().split(), []
-    games = (*_uploaded(), *_working(ordered_names()))
+    games = (*_uploaded(), *working_games(ordered_names()))
     for game in filter(preset.suits, games) if preset else games:
         words = f"{game.name} {game.title} {game.summary}".lower()
         found.append(Offer(game, words, all(word in words for word in wanted)))

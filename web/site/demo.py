@@ -78,9 +78,7 @@ def _fill_finals(db: Database, game: Game[Any]) -> None:
     shipped = _shipped_bots(game)
     for turn, (name, bot) in enumerate(reversed(shipped.items())):
         _enter(db, contest, name, bot, turn * 0.45 * _DAY_S)
-    for day, (_, bot) in zip(
-        count(0.2), list(shipped.items())[::3]
-    ):  # one entrant who keeps changing its bot
+    for day, bot in zip(count(0.2), list(shipped.values())[::3]):  # one entrant keeps changing its bot
         _enter(db, contest, "shapeshifter", bot, 1.7 * day * _DAY_S)
     notices.announce(db, contest.id, "Entries are closed. The organizer presents the finals from the desk.")
 

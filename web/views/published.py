@@ -97,9 +97,7 @@ class BotOnBoard(NamedTuple):
 class Published:
     def __init__(self, contest: Contest) -> None:
         self.contest = contest
-        self.boards = [
-            board for board in boards.of_contest(db(), contest.id) if visibility.is_public(contest, board)
-        ]
+        self.boards = visibility.public_boards(db(), contest)
 
     @cached_property
     def names(self) -> dict[int, str]:

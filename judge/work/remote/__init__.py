@@ -1,8 +1,9 @@
 """Workers on other machines, as RQ workers on Redis.
 
-queues.py  the connection, the queues' names and the jobs
-client.py  the executor of a server or a command, which enqueues tasks and reads their results
-worker.py  `judge worker`: an RQ worker to a core, each with a process that keeps its bots warm
+programs.py  programs on Redis, by digest
+queues.py    the connection, the queues' names and the jobs
+client.py    the executor of a server or a command, which enqueues tasks and reads their results
+worker.py    `judge worker`: an RQ worker to a core, each with a process that keeps its bots warm
 
 Invariants:
 - Redis holds nothing that matters. It may be emptied at any moment.

@@ -212,9 +212,8 @@ class _RqWorker(SimpleWorker):
                 if done := collect_from([self._process], _BEAT_S):
                     return done[0][1]
                 if time.monotonic() >= beat_at:
-                    with suppress(
-                        redis.RedisError
-                    ):  # the match goes on, and Redis may be back for its result
+                    # The match goes on, and Redis may be back for its result.
+                    with suppress(redis.RedisError):
                         self._register()
                         if is_wanted := bool(self.connection.exists(job.key)):
                             self.maintain_heartbeats(job, execution)
