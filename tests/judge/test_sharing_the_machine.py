@@ -67,7 +67,8 @@ def test_a_newcomer_plays_while_the_only_worker_is_in_a_slow_match(tmp_path, clu
             8
         ]
         wait_for(lambda: server.request("/api/v1/contests/cup/desk", desk.token)[1]["matches_remaining"] == 8)
-        desk.post("/contests/cup/desk/match-limit", match_s="1")
+        # Short enough for the spare worker even where the bot gets a tenth of a core.
+        desk.post("/contests/cup/desk/match-limit", match_s="0.2")
         wait_for(lambda: "Preview the rank changes" in desk.text("/contests/cup/desk"))
         desk.post("/contests/cup/desk/rejudge/apply")
         server.complete_standings("cup", 5)

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -59,7 +60,11 @@ def test_the_luck_of_a_search_is_not_reported_as_a_gain(home):
 def test_a_stopped_search_goes_on_to_the_same_end(home, number):
     command = (*COMMAND, "--games", "240", "--seed", "2", "--jobs", "1", "--json")
     env = {**os.environ, "XDG_CACHE_HOME": str(home / "cache")}
-    with subprocess.Popen([*JUDGE, *command], cwd=home, env=env, stdout=subprocess.PIPE) as first:
+    # A shell starts its background jobs with Ctrl-C ignored, and their children inherit that.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*JUDGE, *command], cwd=home, env=env, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c
+    ) as first:
         wait_for(lambda: any(each.stat().st_size > 3000 for each in home.glob("cache/judge/runs/*")))
         first.send_signal(number)
         assert not first.communicate()[0]
