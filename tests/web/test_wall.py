@@ -131,6 +131,23 @@ def test_the_wall_moves_outlasts_a_restart_and_becomes_the_show_of_a_double_elim
     assert hall.evaluate("window.isSamePage") and hall.url.endswith("/show")
 
 
+def test_a_replay_is_whole_and_large_on_a_small_projector(world, new_page):
+    world.set_time("2026-01-10 10:00")
+    world.add_contest(publish="live", replays="public", settings={"rounds": 1})
+    world.enter(ann=charges_to(1), bob=charges_to(3))
+    world.settle()
+    hall = new_page(viewport={"width": 1280, "height": 720})
+    with Server(world.folder) as server:
+        hall.goto(f"{server.url}/contests/cup/wall")
+        expect(hall.locator("#match .duel-clock")).to_be_visible()
+        panel, stage, caption = (
+            hall.locator(part).bounding_box() for part in ("#match", ".duel", ".wall-caption")
+        )
+    assert stage["width"] > 0.7 * panel["width"]
+    assert stage["y"] + stage["height"] <= caption["y"]
+    assert caption["y"] + caption["height"] <= panel["y"] + panel["height"] + 1
+
+
 @pytest.mark.parametrize("count", [5, 40, 300])
 def test_every_bot_comes_round_in_large_type_and_memory_stays_flat(world, new_page, count):
     world.set_time("2026-01-10 10:00")

@@ -83,8 +83,9 @@ async function playReplay(match, heading) {
   draw(from, 0);
   const legend = seatLegend(stage, mounted.view, replay.names); // a viewer's own names are too small for a hall
   stage.before(legend.hidden ? element("p", "wall-names", ...replay.names.flatMap((each, seat) => [seat ? " v " : "", element("bdi", "", each)])) : legend);
-  for (let share = 95; share > 30 && panel.scrollHeight > panel.clientHeight; share -= 5) stage.style.width = `${share}%`;
-  draw(from, 0);
+  // Scaled, since a viewer with a smallest type grows no shorter when it is narrowed.
+  const excess = panel.scrollHeight - panel.clientHeight;
+  if (excess > 0) Object.assign(stage.style, { scale: 1 - excess / stage.offsetHeight, marginBlock: `${-excess / 2}px` });
   await new Promise((resolve) => (stopReplay = run(mounted, from, () => Math.max(1, totalMs / REPLAY_MS), draw, resolve)));
   await sleep(1500);
 }
