@@ -122,9 +122,14 @@ def browser():
 def new_page(browser):
     """Opens pages, each with cookies of its own. A script error or a blocked resource fails the test."""
     contexts, errors = [], []
+    from playwright.sync_api import expect
+
+    patience_ms = 120_000  # a page may wait for matches, which share the cores with other tests
+    expect.set_options(timeout=patience_ms)
 
     def open_page(**options):
         contexts.append(browser.new_context(**options))
+        contexts[-1].set_default_timeout(patience_ms)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on("console", lambda line: "Content Security" in line.text and errors.append(line.text))

@@ -32,7 +32,7 @@ def go(page, name):
 
 
 def shows(page, words):
-    expect(page.locator("main")).to_contain_text(words, timeout=120_000)
+    expect(page.locator("main")).to_contain_text(words)
 
 
 def download(page, control):

@@ -12,7 +12,6 @@ from tests.server import Server, wait_for, write_source
 from tests.support import OWN_GAMES, judge
 from tests.world import PASSWORD, always, charges_to, house
 
-expect.set_options(timeout=60_000)
 DOUBLE_TAP_MS = 400
 LIVE = 'slug = "cup"\ngame = "duragonball"\ntitle = "The Cup"\npublish = "live"\n'
 

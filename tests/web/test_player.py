@@ -75,7 +75,7 @@ def test_the_show_names_the_seats_of_a_grid_and_fits_it_in(tmp_path, monkeypatch
         for viewport in (DESKTOP, PHONE):
             hall = new_page(viewport=viewport)
             hall.goto(f"{server.url}/contests/cup/show")
-            expect(hall.locator(".show-caption")).to_contain_text("has four in a row", timeout=60_000)
+            expect(hall.locator(".show-caption")).to_contain_text("has four in a row")
             assert sorted(hall.locator(".seat-legend").inner_text().split()) == ["Ada", "Bob"]
             expect(hall.locator(".plain-board .plain-disc")).to_have_count(7)
             assert hall.locator(".scene").evaluate("scene => scene.scrollHeight <= scene.clientHeight")

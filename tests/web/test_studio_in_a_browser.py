@@ -12,7 +12,6 @@ from tests.server import write_source
 from tests.web.test_every_page import flaws_of
 from tests.world import PASSWORD, always
 
-expect.set_options(timeout=60_000)
 CUP = 'slug = "cup"\ngame = "duragonball"\npublish = "live"\nsubmissions_per_day = 5\n'
 MISTAKEN = """function think(hp, mp, you_hp, you_mp, history) {
   console.log("turn", history.length + 1);

@@ -10,7 +10,6 @@ from tests.stand_ins import says
 from tests.web.test_every_page import flaws_of
 from tests.world import PASSWORD, always, charges_to
 
-expect.set_options(timeout=60_000)
 DESK, FULL_HD = "/contests/cup/desk", {"width": 1920, "height": 1080}
 BETS = "function think(turn) { console.log('PRIVATE'); return 1; }"
 
