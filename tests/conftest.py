@@ -121,9 +121,9 @@ def browser():
 @pytest.fixture
 def new_page(browser):
     """Opens pages, each with cookies of its own. A script error or a blocked resource fails the test."""
-    contexts, errors = [], []
     from playwright.sync_api import expect
 
+    contexts, errors = [], []
     patience_ms = 120_000  # a page may wait for matches, which share the cores with other tests
     expect.set_options(timeout=patience_ms)
 

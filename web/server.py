@@ -1,9 +1,7 @@
 """Serves the site with waitress, beside the scheduler."""
 
 import logging
-import signal
 import socket
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,6 +15,7 @@ from waitress.task import WSGITask
 
 from judge.errors import InputError
 from judge.scheduler import service
+from judge.stopping import exit_on_sigterm
 from judge.store import Database
 from judge.store.receipts import Receipt, Receipts
 from judge.store.upgrading import sole_server
@@ -152,7 +151,7 @@ def serve(
 ) -> None:
     """Serves until Ctrl-C or SIGTERM. `on_ready` is given the address."""
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is nothing to warn of
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    exit_on_sigterm()
     proxies = TrustedProxies(options.trusted_proxy or "")
     with (
         sole_server(db.folder),

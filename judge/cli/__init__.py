@@ -12,6 +12,7 @@ import click
 
 from games import UnknownGame
 from judge.errors import InputError, RefereeFault, StoreError
+from judge.stopping import exit_on_sigterm
 from sandbox import SandboxError
 
 _OWN_COMMANDS = {
@@ -92,5 +93,5 @@ def main() -> None:
     Example:
       judge play duragonball mybot.js house:predictor
     """
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that unfinished files go
+    exit_on_sigterm(128 + signal.SIGTERM)  # so that unfinished files go
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin on the bots' cores

@@ -7,13 +7,13 @@ import gc
 import math
 import os
 import select
-import signal
 import sys
 from pathlib import Path
 
 import msgspec
 
 from judge.matches.arena import Arena
+from judge.stopping import exit_on_sigterm
 from judge.work.machine import stay_on_core, usable_cores
 from judge.work.tasks import decode_task, perform
 from sandbox import Site
@@ -50,7 +50,7 @@ class Setup(msgspec.Struct, frozen=True):
 def main() -> None:
     tasks, outcomes = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print in a game must not be read as an outcome
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    exit_on_sigterm()
     setup = msgspec.json.decode(sys.argv[1], type=Setup)
     core = int(sys.argv[2]) if len(sys.argv) > 2 else None
     cores = usable_cores()
