@@ -14,7 +14,7 @@ from judge.cli.output import print_json, print_table, printable, write_file
 from judge.errors import InputError
 from judge.matches.arena import Arena
 from judge.matches.bots import language_named, languages_of
-from judge.matches.starters import starters_of
+from judge.matches.starters import first_rival, starters_of, usual_language
 from judge.plugins import conformance, scaffold
 from judge.workbench.lineup import open_game
 from sandbox.systems import has_sandbox
@@ -63,19 +63,17 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     game = open_game(game_name)
     usual_languages, game = languages_of(game), game.under({"stateful": True})
     starters = starters_of(game, languages_of(game))
-    usual = "python" if "python" in starters else next(iter(starters), "python")
-    chosen = language_named(language or usual, game)
+    chosen = language_named(language or usual_language(starters), game)
     if chosen not in starters:
         raise InputError(f"{game.title} has no starter in {chosen}. It has: {', '.join(starters) or 'none'}.")
     starter = starters[chosen]
-    name = starter.name.replace("starter", "bot")  # a Java file keeps its class's name
-    path = (out or Path()) / name if not out or out.is_dir() else out
-    if path.suffix != (suffix := Path(name).suffix):
+    path = (out or Path()) / starter.bot_name if not out or out.is_dir() else out
+    if path.suffix != (suffix := Path(starter.name).suffix):
         raise InputError(f"The file's name must end in {suffix}, which tells its language.")
     if path.exists():
         raise InputError(f"{path} is there already. Name another file with --out.")
     write_file(path, starter.text.encode())
-    rivals = [f"house:{game.sparring_partner}" if game.house_bots() else str(path)] * (game.usual_seats - 1)
+    rivals = [first_rival(game, str(path))] * (game.usual_seats - 1)
     flags = [] if chosen in usual_languages else ["--set", "stateful=true"]
     flags += [] if has_sandbox() else ["--no-sandbox"]
     command = _as_typed(["judge", "play", game_name, str(path), *rivals, *flags])

@@ -29,6 +29,11 @@ class Starter(NamedTuple):
     name: str
     text: str
 
+    @property
+    def bot_name(self) -> str:
+        """The name of an entrant's copy. A Java file keeps its class's name."""
+        return self.name.replace("starter", "bot")
+
 
 def starters_of(game: Game[Any], languages: Collection[str] = LANGUAGES) -> dict[str, Starter]:
     """By language."""
@@ -41,6 +46,15 @@ def starters_of(game: Game[Any], languages: Collection[str] = LANGUAGES) -> dict
             text = _environment().get_template(f"{path.name}.jinja").render(_terms(game.question))
             found[name] = Starter(path.name, text)
     return found
+
+
+def usual_language(starters: Collection[str]) -> str:
+    return "python" if "python" in starters else next(iter(starters), "python")
+
+
+def first_rival(game: Game[Any], bot: str) -> str:
+    """Whom to try a new bot against: the sparring partner, or itself if there are no house bots."""
+    return f"house:{game.sparring_partner}" if game.house_bots() else bot
 
 
 def _by_language(paths: Collection[Path]) -> dict[str, Path]:

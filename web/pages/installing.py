@@ -7,11 +7,10 @@ from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from games import UnknownGame, game_names
-from judge.contests import languages
-from judge.matches.starters import starters_of
 from judge.plugins import packages
 from judge.plugins.wheels import Wheel, wheel_of
-from web.site.context import contest_at, db, site
+from web.site.context import contest_at, site
+from web.views.home_commands import home_commands
 
 routes = Blueprint("installing", __name__)
 
@@ -31,18 +30,14 @@ def instructions(slug: str) -> ResponseReturnValue:
     plugin, shared = packages.plugin_package(name), _plugin_wheel(name)
     urls = [f"{site_url}/wheels/{wheel.file_name}" for wheel in (wheel_of(packages.JUDGE), shared) if wheel]
     plugin_url = packages.install_url(plugin) if plugin and not shared else None
-    starters = starters_of(contest.game, languages.allowed(db(), contest))
-    language = "python" if "python" in starters else next(iter(starters), None)
     return render_template(
         "contest/install.html",
-        site_url=site_url,
         urls=[*urls, *filter(None, [plugin_url]), *contest.game.requirements],
         pythons=packages.python_versions(),
         plugin=plugin,
         home_page=plugin and packages.home_page(plugin),
         must_ask=not (shared or plugin_url) if plugin else name not in game_names(),
-        language=language,
-        bot=starters[language].name.replace("starter", "bot") if language else "YOUR_BOT",
+        commands=home_commands(contest),
     )
 
 

@@ -22,6 +22,7 @@ from judge.store import comparisons, members
 from web.pages.workbench import describe
 from web.rendering.formatting import Page, rule_page
 from web.site.context import db, role_in, signed_in
+from web.views.home_commands import home_commands
 from web.views.published import Published
 from web.views.runs import run_of
 from web.views.versions import Version, opponent_groups, versions_of, worth_offering
@@ -85,6 +86,6 @@ def studio_page(contest: Contest, error: InputError | None = None) -> str:
         comparisons=[describe(each, titles) for each in comparisons.of_entrant(db(), entrant.id)[:10]]
         if entrant
         else [],
-        site_url=request.url_root.rstrip("/"),
+        commands=home_commands(contest),
         error=error,
     )

@@ -1,0 +1,44 @@
+"""The commands that pages give an entrant work as they are typed."""
+
+import io
+import re
+from html import unescape
+
+import pytest
+
+from tests.games.test_stateful import zipped
+from tests.support import judge
+from tests.web.test_wording import TESTER
+
+
+def run_commands(world, folder):
+    pages = "".join(world.person("ann").get(f"/contests/cup/{page}").text for page in ("install", "submit"))
+    lines = list(dict.fromkeys(re.findall(r"(?:<pre>|^)judge ([^<\n]+)", unescape(pages), re.M)))
+    assert [line.split()[0] for line in lines] == ["new", "play", "view", "submit", "compare"]
+    new, play, view, submit, compare = (line.split() for line in lines)
+    for words in (new, play, view, [*compare, "--max-games", "2"]):
+        judge(*(word.replace("OLD_BOT", submit[1]) for word in words), cwd=folder)
+    assert (folder / submit[1]).exists() and submit[3] == "http://localhost/contests/cup"
+    return submit[1]
+
+
+@pytest.mark.parametrize(
+    ("values", "bot"),
+    [
+        ({"languages": ["javascript"]}, "bot.js"),
+        ({"languages": ["c"], "settings": {"stateful": True}}, "bot.c"),
+    ],
+)
+def test_in_a_contest_without_python(world, tmp_path, values, bot):
+    world.add_contest(**values)
+    assert run_commands(world, tmp_path) == bot
+
+
+def test_for_a_tester_without_house_bots(world, tmp_path):
+    name, data = zipped(
+        {"game.toml": TESTER, "t.py": "print('Score = 1')", "starters/starter.py": "print(1)"}
+    )
+    world.organizer.do("/desk/games", file=(io.BytesIO(data), name))
+    world.organizer.do("/desk/new", game="tiles", slug="cup")
+    (tmp_path / "tiles.zip").write_bytes(data)
+    assert run_commands(world, tmp_path) == "bot.py"

@@ -1,0 +1,34 @@
+"""The commands with which an entrant works on a contest's bot at home."""
+
+from typing import NamedTuple
+
+from flask import request
+
+from judge.contests import languages
+from judge.contests.contest import Contest
+from judge.matches.starters import first_rival, starters_of, usual_language
+from web.site.context import db
+
+
+class HomeCommands(NamedTuple):
+    new: str  # empty if the contest has no starter
+    play: str
+    compare: str
+    submit: str
+
+
+def home_commands(contest: Contest) -> HomeCommands:
+    game = contest.game
+    starters = starters_of(game, languages.allowed(db(), contest))
+    language = usual_language(starters)
+    name = f"{game.name}.zip" if game.digest else game.name
+    bot = starters[language].bot_name if starters else "YOUR_BOT"
+    rival = first_rival(game, bot)
+    # Most settings only change the game, but without this one a program would be refused.
+    flags = ["--set stateful=true"] if game.stateful else []
+    return HomeCommands(
+        new=f"judge new {name} --language {language}" if starters else "",
+        play=" ".join(["judge play", name, bot, *[rival] * (game.usual_seats - 1), *flags]),
+        compare=" ".join(["judge compare", name, bot, "OLD_BOT" if rival == bot else rival, *flags]),
+        submit=f"judge submit {bot} --to {request.url_root}contests/{contest.slug} --token TOKEN",
+    )
