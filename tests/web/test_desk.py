@@ -6,6 +6,7 @@ import pytest
 from games import load_game
 from judge.contests.config import read_toml
 from judge.store import notices
+from tests.judge.contests.test_rulings import KNOCKOUT, LEAGUE, closed
 from tests.support import OWN_GAMES
 from tests.world import always, text_of
 from web.desk.contest_form import to_fields
@@ -197,3 +198,11 @@ def test_a_long_log_is_searched_and_paged_in_the_database(quick):
         False,
     )
     assert "Nothing matches" in quick.organizer.text("/desk/accounts?q=%25")
+
+
+def test_the_standings_file_says_which_stage_its_figures_are_from(quick):
+    closed(quick, 3, LEAGUE | {"advance": 2}, KNOCKOUT)
+    quick.organizer.do(f"{DESK}/stages/1/start")
+    quick.settle()
+    first = next(csv.DictReader(io.StringIO(quick.organizer.get(f"{DESK}/standings.csv").text)))
+    assert (first["stage"], first["figures_from"], first["points"]) == ("Knockout", "League", "6")

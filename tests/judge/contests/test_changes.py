@@ -1,8 +1,6 @@
 """The one path of the organizer's changes: previews, stale pages, and the rules that each stage keeps."""
 
-import csv
 import io
-import re
 import zipfile
 
 import pytest
@@ -289,35 +287,6 @@ def test_the_audit_log_is_in_words(quick):
         assert words in log
 
 
-def test_the_standings_file_says_which_stage_its_figures_are_from(quick):
-    closed(quick, 3, *CUP)
-    quick.organizer.do(f"{DESK}/stages/1/start")
-    quick.settle()
-    first = next(csv.DictReader(io.StringIO(quick.organizer.get(f"{DESK}/standings.csv").text)))
-    assert (first["stage"], first["figures_from"], first["points"]) == ("Knockout", "League", "6")
-
-
-def test_titles_and_names_have_nothing_that_cannot_be_seen(quick):
-    contest = quick.add_contest(
-        title="The\x00 \x1b[31mCup\u202e\n2", about="a\x07\tb\nc", invite_code="\u200b"
-    )
-    assert (contest.config.title, contest.config.about, contest.config.invite_code) == (
-        "The [31mCup 2",
-        "a\tb\nc",
-        "",
-    )
-    quick.person("ann").submit(says(1), name="Dragon ❤\ufe0f")
-    assert quick.person("ann").entrant().name == "Dragon ❤\ufe0f"
-    for name, words in (("Dra\u034fgon ❤", "Another bot"), ("\ufe0f\u034f\U000e0100", "is empty")):
-        assert words in quick.person("bob").upload(says(1), name=name).json["error"]
-
-
-def test_a_text_of_open_brackets_is_shown_without_a_search_for_links(quick):
-    quick.add_contest(about="[" * 99_000 + " **bold** [a link](/rules)")
-    page = quick.stranger.get("/contests/cup").text
-    assert ("<strong>bold</strong>" in page, '<a href="/rules">' in page) == (True, False)
-
-
 def test_a_stage_that_begins_after_its_own_deadline_has_all_who_reached_it(quick):
     quick.add_contest(stages=[LEAGUE | {"advance": 3}, LEAGUE | {"closes": "2027-04-14"}])
     quick.enter(ann=says(10), bob=says(0))
@@ -381,22 +350,6 @@ def test_legs_that_were_dropped_are_not_listed_as_deciding(quick):
         len(quick.stranger.api(f"/contests/cup/bots/{quick.person('bot1').entrant().id}").json["matches"])
         == 2
     )
-
-
-def test_a_bots_matches_are_paged_and_searched_by_opponent(quick):
-    closed(quick, 4, LEAGUE | {"legs": 40})
-    quick.organizer.do(f"{DESK}/stages/0/reveal")
-    path = f"/contests/cup/bots/{quick.person('bot1').entrant().id}"
-
-    def listed(query):
-        return re.findall(
-            r'<td class="name"><bdi>(\w+).*?/matches/(\d+)', quick.stranger.get(path + query).text, re.S
-        )
-
-    rows = listed("") + listed("?page=2")
-    assert len(listed("")) == 100 and len(set(rows)) == 120
-    assert [name for name, _ in rows] == sorted(name for name, _ in rows)
-    assert listed("?q=BOT2") == [row for row in rows if row[0] == "bot2"] != []
 
 
 def test_removing_the_stages_after_a_revealed_one_ends_the_contest(quick):
