@@ -1,7 +1,8 @@
 // A person's game against a bot. The server holds all of it, so a reload loses nothing.
 
 import { element, mountViewer, run, seatLegend } from "./player.js";
-import { askJson, askPage, SignedOut, signInLink, sleep } from "./requests.js";
+import { askJson, askPage, SignedOut, signInLink } from "./requests.js";
+import { sleep } from "./time.js";
 
 const CATCH_UP_MS = 2500; // at most this long is spent showing what happened between two of the person's moves
 const FOLDED_FROM = 13; // so many buttons are put away, if the board can be clicked instead

@@ -1,8 +1,8 @@
 // Requests that outlast a lost connection, for the pages that work without reloading.
 
-const RETRY_MS = [300, 1000, 2000, 4000];
+import { sleep } from "./time.js";
 
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const RETRY_MS = [300, 1000, 2000, 4000];
 
 export class SignedOut extends Error {}
 
@@ -31,6 +31,14 @@ export async function askPage(url, onTrouble) {
   const { response, text } = await ask(url, {}, onTrouble);
   if (!response.ok) throw new Error(`The server answered ${response.status}. Please reload the page.`);
   return new DOMParser().parseFromString(text, "text/html");
+}
+
+/** Asks once for a projector's view, which comes only if it has changed since `tag`. A failure is shown on the page. */
+export async function askForView(url, tag) {
+  const answer = await fetch(url, { headers: { "If-None-Match": tag }, cache: "no-store", signal: AbortSignal.timeout(10_000) }).catch(() => null);
+  const view = answer?.status === 200 && (await answer.json().catch(() => null)), isReached = Boolean(view) || answer?.status === 304;
+  document.getElementById("connection").textContent = isReached ? "" : "Reconnecting…";
+  return isReached ? { view, tag: answer.headers.get("ETag"), serverTime: Number(answer.headers.get("Judge-Time")) } : {};
 }
 
 export function signInLink() {

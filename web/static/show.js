@@ -1,6 +1,8 @@
 // Follows the organizer's cue. All state is on the server, so a reload or a restart loses nothing.
 import { captionBox, element, mountViewer, run, seatLegend } from "./player.js";
+import { askForView } from "./requests.js";
 import { SCENES } from "./scenes.js";
+import { sleep } from "./time.js";
 
 const POLL_MS = 1000, DOUBLE_TAP_MS = 350, ERROR_MS = 4000;
 const screen = document.getElementById("screen");
@@ -56,18 +58,10 @@ function present({ speed: newSpeed, ...view }, serverTime) {
 }
 
 async function follow() {
-  const turn = ++latest;
-  let answer, view;
-  try {
-    answer = await fetch(screen.dataset.view, { headers: { "If-None-Match": tag }, cache: "no-store", signal: AbortSignal.timeout(10_000) });
-    if (answer.status === 200) view = await answer.json();
-  } catch {
-    answer = undefined;
-  }
-  document.getElementById("connection").textContent = answer?.status < 400 ? "" : "Reconnecting…";
-  if (!view || turn !== latest) return;
-  tag = answer.headers.get("ETag");
-  present(view, Number(answer.headers.get("Judge-Time")));
+  const turn = ++latest, answer = await askForView(screen.dataset.view, tag);
+  if (!answer.view || turn !== latest) return;
+  tag = answer.tag;
+  present(answer.view, answer.serverTime);
 }
 
 let lastMove = {}, lastRequest = 0, errorUntil = 0;
@@ -115,5 +109,5 @@ document.getElementById("full-screen")?.addEventListener("click", () => document
 addEventListener("resize", () => (tag = shown = ""));
 for (;;) {
   await Promise.all([follow(), remote && tellServer()]);
-  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  await sleep(POLL_MS);
 }

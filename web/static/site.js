@@ -1,13 +1,13 @@
 // Small comforts. Every page but the replay player and the show works without them.
 
+import { countdownText, sleep } from "./time.js";
+
 /** Counts from the server's figure, so that a wrong clock here cannot mislead anyone about a deadline. */
 function startCountdown(node) {
   const end = Date.now() + 1000 * node.dataset.left;
   const tick = () => {
     const left = Math.max(0, Math.ceil((end - Date.now()) / 1000));
-    const days = Math.floor(left / 86400);
-    const clock = [(left / 3600) % 24, (left / 60) % 60, left % 60].map((part) => String(Math.floor(part)).padStart(2, "0"));
-    node.textContent = `${days ? `${days} ${days === 1 ? "day" : "days"}, ` : ""}${clock.join(":")}`;
+    node.textContent = countdownText(left);
     if (left && node.isConnected) setTimeout(tick, 250);
     else if (!left && !document.querySelector("textarea")) setTimeout(() => location.reload(), 1000);
   };
@@ -44,7 +44,7 @@ export function replacePart(part, fresh) {
 async function keepFresh(part) {
   let shown;
   while (part.dataset.refresh) {
-    await new Promise((resolve) => setTimeout(resolve, 1000 * part.dataset.refresh));
+    await sleep(1000 * part.dataset.refresh);
     const isInUse = () => part.contains(document.activeElement) && document.activeElement.matches("input, select, textarea, :focus-visible");
     if (document.hidden || isInUse()) continue;
     const text = await fetch(location.href).then((answer) => answer.text(), () => "");

@@ -3,8 +3,9 @@
 import { draftsOf } from "./drafts.js";
 import { createEditor, languageOf } from "./editor.js";
 import { element, mountPlayer } from "./player.js";
-import { askJson, askPage, SignedOut, signInLink, sleep } from "./requests.js";
+import { askJson, askPage, SignedOut, signInLink } from "./requests.js";
 import { replacePart } from "./site.js";
+import { sleep } from "./time.js";
 
 const byId = (id) => document.getElementById(id);
 const form = byId("studio"), { source, language, file } = form.elements, drafts = draftsOf(form.dataset.scope);

@@ -1,6 +1,7 @@
 // The wall. It asks the server every few seconds, and keeps nothing but the latest answer and one replay.
 import { element, mountViewer, run, seatLegend } from "./player.js";
-import { sleep } from "./requests.js";
+import { askForView } from "./requests.js";
+import { countdownText, sleep } from "./time.js";
 
 const POLL_MS = 2000, PAGE_MS = 7000, ANNOUNCEMENT_MS = 12_000, RESULT_MS = 6000, REPLAY_MS = 30_000, MOVED_MS = 30_000;
 const ROWS = 13, FEWEST_ROWS = 8; // in a column
@@ -10,6 +11,7 @@ const name = (text) => element("bdi", "one-line", text);
 const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
 
 let view, tag = "", aheadMs = 0, page = 0, moves = new Map(), nodes = new Map(), isOver = false, stopReplay;
+let announcedAt = 0; // a new announcement goes first
 
 // Standings
 
@@ -50,15 +52,12 @@ function noteMoves(rows) {
 
 function drawClock() {
   const [label, time] = byId("clock").children, left = Math.max(0, Math.ceil(view.counts_down_to - (Date.now() + aheadMs) / 1000));
-  const clock = [(left / 3600) % 24, (left / 60) % 60, left % 60].map((part) => String(Math.floor(part)).padStart(2, "0")).join(":"), days = Math.floor(left / 86400);
   label.textContent = view.counts_down_to ? (view.phase === "open" ? "Closes in" : "Opens in") : "";
-  time.textContent = view.counts_down_to ? `${days ? `${days} ${days === 1 ? "day" : "days"}, ` : ""}${clock}` : { open: "Entries are open", closed: "Entries are closed", over: "Finished" }[view.phase];
+  time.textContent = view.counts_down_to ? countdownText(left) : { open: "Entries are open", closed: "Entries are closed", over: "Finished" }[view.phase];
   byId("clock").classList.toggle("is-near", view.phase === "open" && Boolean(view.counts_down_to) && left < 600);
   const turn = Math.floor((Date.now() - announcedAt) / ANNOUNCEMENT_MS), text = view.announcements[turn % view.announcements.length] ?? "";
   if (byId("announcement").textContent !== text) byId("announcement").textContent = text;
 }
-
-let announcedAt = 0; // a new announcement goes first
 
 // Matches
 
@@ -104,12 +103,10 @@ async function showMatches() {
 // The server
 
 async function follow() {
-  const answer = await fetch(wall.dataset.view, { headers: { "If-None-Match": tag }, cache: "no-store", signal: AbortSignal.timeout(10_000) }).catch(() => null);
-  const fresh = answer?.status === 200 && (await answer.json().catch(() => null));
-  byId("connection").textContent = answer?.status < 400 ? "" : "Reconnecting…";
-  if (answer?.status < 400) aheadMs = 1000 * answer.headers.get("Judge-Time") - Date.now();
+  const answer = await askForView(wall.dataset.view, tag), fresh = answer.view;
+  if (answer.serverTime) aheadMs = 1000 * answer.serverTime - Date.now();
   if (!fresh) return;
-  tag = answer.headers.get("ETag");
+  tag = answer.tag;
   noteMoves(fresh.rows);
   if (fresh.announcements[0] !== view?.announcements[0]) announcedAt = Date.now();
   view = fresh;

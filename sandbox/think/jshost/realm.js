@@ -1,7 +1,7 @@
 // Turns this realm into one that cannot remember: all that a bot can reach is frozen, and whatever would
 // hold state, or show that the realm is frozen, is replaced by a trap that calls `doubt`.
 
-export const GLOBALS = `
+const GLOBALS = `
   Object Array Number Boolean String Symbol BigInt Date RegExp JSON Math Map Set WeakMap WeakSet Iterator
   Error AggregateError EvalError RangeError ReferenceError SyntaxError TypeError URIError
   ArrayBuffer DataView Int8Array Uint8Array Uint8ClampedArray Int16Array Uint16Array Int32Array Uint32Array
