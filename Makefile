@@ -9,7 +9,7 @@ QUICK := tests/test_layout.py tests/released tests/games/duragonball tests/judge
 	tests/judge/test_formats.py tests/judge/test_swiss.py tests/judge/test_double_elimination.py \
 	tests/submissions/test_uploads.py tests/web/test_api.py tests/web/test_desk.py --ignore tests/judge/contests/test_any_sequence.py
 
-.PHONY: install demo check compiled test test-openspiel test-hosts test-wine lint benchmark docs constraints
+.PHONY: install demo check compiled programs test test-openspiel test-hosts test-wine lint benchmark docs constraints
 
 install: .venv/installed
 
@@ -19,10 +19,13 @@ demo: install
 check: lint compiled
 	$(PYTEST) $(QUICK)
 
-test: lint compiled
+test:
+	$(MAKE) --no-print-directory --jobs 2 programs lint compiled
+	$(PYTEST)
+
+programs: | $(BIN)/python
 	sh tests/install-programs.sh
 	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix .venv/npm oidc-provider@8.8.1
-	$(PYTEST)
 
 compiled: .venv/installed-for-tests
 	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' botjudge games judge sandbox submissions web
