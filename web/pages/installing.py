@@ -7,9 +7,11 @@ from flask import Blueprint, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from games import UnknownGame, game_names
+from judge.contests import languages
+from judge.matches.starters import starters_of
 from judge.plugins import packages
 from judge.plugins.wheels import Wheel, wheel_of
-from web.site.context import contest_at, site
+from web.site.context import contest_at, db, site
 from web.views.home_commands import home_commands
 
 routes = Blueprint("installing", __name__)
@@ -37,7 +39,7 @@ def instructions(slug: str) -> ResponseReturnValue:
         plugin=plugin,
         home_page=plugin and packages.home_page(plugin),
         must_ask=not (shared or plugin_url) if plugin else name not in game_names(),
-        commands=home_commands(contest),
+        commands=home_commands(contest, starters_of(contest.game, languages.allowed(db(), contest))),
     )
 
 

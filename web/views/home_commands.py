@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from flask import request
 
-from judge.contests import languages
 from judge.contests.contest import Contest
-from judge.matches.starters import first_rival, starters_of, usual_language
-from web.site.context import db
+from judge.matches.starters import Starter, first_rival, usual_language
 
 
 class HomeCommands(NamedTuple):
@@ -17,9 +15,8 @@ class HomeCommands(NamedTuple):
     submit: str
 
 
-def home_commands(contest: Contest) -> HomeCommands:
+def home_commands(contest: Contest, starters: dict[str, Starter]) -> HomeCommands:
     game = contest.game
-    starters = starters_of(game, languages.allowed(db(), contest))
     language = usual_language(starters)
     name = f"{game.name}.zip" if game.digest else game.name
     bot = starters[language].bot_name if starters else "YOUR_BOT"

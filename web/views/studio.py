@@ -86,6 +86,6 @@ def studio_page(contest: Contest, error: InputError | None = None) -> str:
         comparisons=[describe(each, titles) for each in comparisons.of_entrant(db(), entrant.id)[:10]]
         if entrant
         else [],
-        commands=home_commands(contest),
+        commands=home_commands(contest, starters),
         error=error,
     )
