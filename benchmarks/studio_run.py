@@ -68,8 +68,10 @@ def when_idle(browser: Browser, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    if not (program := shutil.which("chromium")):
+        raise SystemExit("This needs the full browser: install the Debian package chromium.")
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = playwright.chromium.launch(executable_path=program)
         when_idle(chromium, Path(name))
         with busy_server(Path(name)) as hall:
             before = hall.count("results")

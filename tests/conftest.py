@@ -106,7 +106,12 @@ def reference_data():
 def browser():
     from playwright.sync_api import sync_playwright
 
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The full browser spends two seconds on the toolbar of each window, which no test sees.
+    path = (
+        shutil.which("chromium-headless-shell")
+        or shutil.which("chromium")
+        or shutil.which("chromium-browser")
+    )
     assert path, "Chromium is missing; `make test` installs it"
     offline = [
         "--disable-background-networking",

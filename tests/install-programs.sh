@@ -5,7 +5,7 @@ set -eu
 missing=
 need() { command -v "$1" >/dev/null 2>&1 || [ -e "$1" ] || missing="$missing $2"; }
 
-need chromium chromium
+need chromium-headless-shell chromium-headless-shell
 need gcc gcc
 need g++ g++
 need javac default-jdk-headless

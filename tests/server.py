@@ -16,12 +16,14 @@ from judge.people import accounts
 from judge.store import Database
 from tests.support import JUDGE, without_compilers
 
+RELOAD_S = 0.5  # asking more often takes the cores from the matches that a test waits for
 
-def wait_for(check, timeout_s=120):
+
+def wait_for(check, timeout_s=120, every_s=0.05):
     deadline = time.monotonic() + timeout_s
     while not (found := check()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(every_s)
     return found
 
 
@@ -39,6 +41,9 @@ class Browser:
 
     def text(self, path):
         return " ".join(unescape(re.sub(r"<[^>]+>", " ", self.get(path).decode())).split())
+
+    def wait_for_words(self, path, words):
+        wait_for(lambda: words in self.text(path), every_s=RELOAD_S)
 
     def post(self, path, **fields):
         fields["csrf_token"] = re.search(rb'name="csrf_token" value="([^"]+)"', self.get("/signin"))[1]
@@ -134,7 +139,7 @@ class Server:
             answer = self.standings(slug)
             return answer["complete"] and len(answer["standings"]) == count and answer["standings"]
 
-        return wait_for(complete, timeout_s)
+        return wait_for(complete, timeout_s, RELOAD_S)
 
     def sign_in(self, page, email, password):
         page.goto(f"{self.url}/signin")

@@ -41,7 +41,7 @@ def site(plugin, tmp_path):
         server.complete_standings("open", 2)
         desk = server.desk()
         desk.post("/contests/done/desk/close")
-        wait_for(lambda: "Present the finals" in desk.text("/contests/done/desk"))
+        desk.wait_for_words("/contests/done/desk", "Present the finals")
         desk.post("/contests/done/desk/stages/0/reveal")
         yield server
 
@@ -111,7 +111,7 @@ def test_an_upgraded_game_takes_over_by_a_rejudge(site, plugin, tmp_path, change
     desk = site.desk()
     assert "Start and apply a rejudge" in desk.text("/contests/open/desk")
     desk.post("/contests/open/desk/rejudge/start")
-    wait_for(lambda: "Preview the rank changes" in desk.text("/contests/open/desk"))
+    desk.wait_for_words("/contests/open/desk", "Preview the rank changes")
     desk.post("/contests/open/desk/rejudge/apply")
     assert [row["name"] for row in site.complete_standings("open", 3)] == ["low", "late", "high"]
     assert (

@@ -221,7 +221,7 @@ def test_a_plug_in_game_and_a_lab_run_on_rq_workers(cluster, plugin, tmp_path):
         assert [row["name"] for row in server.complete_standings("cup", 2)] == ["bot2", "bot1"]
         desk = server.desk()
         desk.post("/labs/monopoly", kind="simulate", games="6000", config=to_text(DEFAULT))
-        wait_for(lambda: "Start a contest on this board" in desk.text("/labs/monopoly/runs/1"))
+        desk.wait_for_words("/labs/monopoly/runs/1", "Start a contest on this board")
         assert all(
             words in cluster.rq_info()
             for words in ("judge:boards:dice@1:javascript", "judge:idle:monopoly@lab")

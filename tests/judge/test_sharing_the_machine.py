@@ -48,11 +48,8 @@ def test_a_newcomer_plays_while_the_only_worker_is_in_a_slow_match(tmp_path, clu
             lambda: (found := server.request(f"/api/v1/submissions/{id}", token)[1])["message"] and found
         )
         assert (verdict["warning"], "so a match can take" in verdict["message"]) == (True, True)
-        wait_for(
-            lambda: (
-                "The bots that cost most Bot In a match Of the time to go slow"
-                in desk.text("/contests/cup/desk")
-            )
+        desk.wait_for_words(
+            "/contests/cup/desk", "The bots that cost most Bot In a match Of the time to go slow"
         )
 
         server.upload("cup", server.add_user("newcomer")["token"], "a.js", always("attack").encode())
@@ -69,7 +66,7 @@ def test_a_newcomer_plays_while_the_only_worker_is_in_a_slow_match(tmp_path, clu
         wait_for(lambda: server.request("/api/v1/contests/cup/desk", desk.token)[1]["matches_remaining"] == 8)
         # Short enough for the spare worker even where the bot gets a tenth of a core.
         desk.post("/contests/cup/desk/match-limit", match_s="0.2")
-        wait_for(lambda: "Preview the rank changes" in desk.text("/contests/cup/desk"))
+        desk.wait_for_words("/contests/cup/desk", "Preview the rank changes")
         desk.post("/contests/cup/desk/rejudge/apply")
         server.complete_standings("cup", 5)
 

@@ -36,7 +36,7 @@ def test_a_model_goes_from_the_upload_through_redis_to_the_archive(cluster, tmp_
         assert "net/model.bin 26.2 MB" in desk.text(f"/submissions/{id}")
         assert desk.get(f"/submissions/{id}/original") == UPLOAD
         desk.post("/contests/large/desk/close")
-        wait_for(lambda: "Present the finals" in desk.text("/contests/large/desk"))
+        desk.wait_for_words("/contests/large/desk", "Present the finals")
         desk.post("/contests/large/desk/stages/0/reveal")
     judge("export", "large", tmp_path / "a.zip", "--sources", "--data", server.data)
     assert judge_json("verify", tmp_path / "a.zip")["ok"]
