@@ -1,5 +1,6 @@
 """The command line: a thin skin on the library. Each command is imported only when it is needed."""
 
+import gc
 import io
 import os
 import signal
@@ -66,7 +67,13 @@ class _Commands(click.Group):
         if not (place := _OWN_COMMANDS.get(cmd_name) or _commands().get(cmd_name)):
             return None
         module, _, name = place.partition(":")
-        command: click.Command = getattr(import_module(module), name)
+        # Modules last as long as the process, so searching them for garbage only slows its start and exit.
+        gc.disable()
+        try:
+            command: click.Command = getattr(import_module(module), name)
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
