@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import closing
@@ -21,6 +22,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "games"
+
+
+def pytest_collection_finish():
+    """The collected tests and all they import are a large heap that never becomes garbage."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
