@@ -159,6 +159,30 @@ def test_a_draft_outlasts_other_versions_a_refusal_and_the_end_of_the_sign_in(se
     assert count(server) == 3
 
 
+def test_a_replay_that_loads_as_the_sign_in_ends_says_so(server, studio):
+    page = studio()
+    write_source(page, always("block"))
+
+    def end_the_sign_in(route):
+        Database(server.data).write("DELETE FROM credentials")
+        route.continue_()
+
+    page.route("**/replay.json", end_the_sign_in)
+    button(page, "Run").click()
+    expect(page.locator("[data-player]")).not_to_contain_text("Loading")
+    assert "Your sign-in has ended" in page.locator("[data-player]").inner_text()
+
+
+def test_an_error_page_is_never_taken_for_a_starter(studio):
+    page = studio()
+    write_source(page, " ")
+    page.route("**/starters/*", lambda route: route.fulfill(status=502, body="<h1>Bad Gateway</h1>"))
+    with page.expect_request_finished(lambda request: request.url.endswith(".py")):
+        page.locator("select[name=language]").select_option("python")
+    page.wait_for_timeout(500)
+    assert page.locator("#source").input_value().strip() == ""
+
+
 def test_a_double_tap_a_lost_answer_and_a_restart_each_make_one_upload(server, studio):
     page = studio(viewport={"width": 390, "height": 800}, has_touch=True)
     button(page, "Submit").dblclick(delay=60)

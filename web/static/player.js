@@ -209,8 +209,9 @@ function start(root, viewer, replay, { signal, autoplay }) {
   if (autoplay && at < last) play();
 }
 
-async function fetchJson(url) {
+async function fetchReplay(url) {
   const response = await fetch(url);
+  if (response.redirected && new URL(response.url).pathname === "/signin") return { unplayable: "Your sign-in has ended. Sign in again to see this replay." };
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   if (response.headers.get("Content-Type") !== "application/gzip") return response.json();
   return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).json(); // in an archive
@@ -220,7 +221,7 @@ async function fetchJson(url) {
 export async function mountPlayer(root, options = {}) {
   const inline = root.querySelector("script");
   try {
-    const [viewer, replay] = await Promise.all([import(root.dataset.viewer), inline ? JSON.parse(inline.textContent) : fetchJson(root.dataset.replay)]);
+    const [viewer, replay] = await Promise.all([import(root.dataset.viewer), inline ? JSON.parse(inline.textContent) : fetchReplay(root.dataset.replay)]);
     if (replay.unplayable) root.replaceChildren(element("p", "notice warn", replay.unplayable));
     else if (!options.signal?.aborted) start(root, viewer, replay, options);
   } catch (error) {

@@ -62,7 +62,7 @@ function showLanguage() {
 
 async function changeLanguage() {
   showLanguage();
-  const starterOf = (option) => (option.dataset.starter ? fetch(option.dataset.starter).then((answer) => answer.text(), () => "") : "");
+  const starterOf = (option) => (option.dataset.starter ? fetch(option.dataset.starter).then((answer) => (answer.ok ? answer.text() : ""), () => "") : "");
   const starters = await Promise.all([...language.options].map(starterOf));
   // Only a starter is ever replaced, never someone's own work.
   if (!source.value.trim() || starters.some((text) => text.trim() === source.value.trim())) editor.setText(starters[language.selectedIndex]);
