@@ -49,7 +49,7 @@ benchmark: .venv/installed-for-tests
 	$(BIN)/python -m benchmarks
 
 docs: install
-	$(BIN)/python -m judge.cli.reference > docs/commands.md
+	$(BIN)/python -m botjudge.cli.reference > docs/commands.md
 
 constraints: .venv/installed-for-tests
 	$(BIN)/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from benchmarks.tools import MemoryWatch, enter, predictors
-from judge.contests import creating
 from judge.contests.config import read_config
+from judge.contests.setup import creating
 from judge.scheduler import Scheduler
 from judge.store import Database
 from judge.work.local import LocalExecutor

@@ -17,7 +17,7 @@ from games import load_game
 from games.chess.openings import opening_for
 from games.spiel import import_pyspiel
 from judge.formats.league import League
-from judge.matches.bots import read_bot
+from judge.matches.bots.admitting import read_bot
 from judge.work.tournament import Tournament
 
 STOCKFISH = "/usr/games/stockfish"

@@ -14,9 +14,11 @@ from itertools import count
 from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
-from judge.contests import creating, joining, rehearsal, show_control
+from judge.contests import joining
 from judge.contests.config import read_config
 from judge.contests.contest import reloaded
+from judge.contests.finals import show_control
+from judge.contests.setup import creating, rehearsal
 from judge.people import accounts
 from judge.store import Database
 

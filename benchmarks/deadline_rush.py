@@ -11,9 +11,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from benchmarks.crowd import ENTRANTS, Client, Hall, busy_server, walls_and_studios
-from judge.contests import changes, editing
+from judge.contests import changes
+from judge.contests.boards.plan import Plan
 from judge.contests.contest import find
-from judge.contests.plan import Plan
+from judge.contests.setup import editing
 
 READERS, READING_S = 50, 15
 UPLOADERS, LAST_S = 200, 10

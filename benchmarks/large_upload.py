@@ -11,17 +11,17 @@ from pathlib import Path
 
 from benchmarks.tools import descendants
 from games import load_game
-from judge.contests import creating
 from judge.contests.config import read_config
+from judge.contests.setup import creating
 from judge.matches.arena import Arena
-from judge.matches.bots import read_argument
+from judge.matches.bots.admitting import read_argument
 from judge.matches.values import Match
 from judge.people import accounts
 from judge.store import Database
 from judge.text.validation import game_settings
 from judge.work.worker import Setup
 
-JUDGE = [sys.executable, "-m", "judge"]
+JUDGE = [sys.executable, "-m", "botjudge"]
 
 
 def peak_mb(pid: int) -> int:

@@ -9,10 +9,11 @@ from pathlib import Path
 
 from benchmarks.tools import activate, memory_mb
 from games import load_game
-from judge.contests import creating, joining
+from judge.contests import joining
 from judge.contests.config import read_config
+from judge.contests.setup import creating
 from judge.matches.arena import Arena
-from judge.matches.bots import house_bot
+from judge.matches.bots.admitting import house_bot
 from judge.matches.values import Match, Result
 from judge.scheduler import Scheduler
 from judge.scheduler.board_job import BoardJob
@@ -20,7 +21,7 @@ from judge.store import Database, entrants
 from judge.work.tasks import Played
 from judge.work.worker import Setup
 from web.app import create_app
-from web.site.context import Website
+from web.core.context import Website
 
 
 class InstantExecutor:

@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from benchmarks.tools import descendants, enter, predictors
-from judge.contests import creating
 from judge.contests.config import read_config
+from judge.contests.setup import creating
 from judge.scheduler import Scheduler
 from judge.store import Database
 from judge.work import machine

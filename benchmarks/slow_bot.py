@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.tools import enter, predictors
-from judge.contests import creating
 from judge.contests.config import read_config
-from judge.scheduler import status
+from judge.contests.setup import creating
+from judge.health import status
 from judge.store import Database
 from tests.server import Server, wait_for
 

@@ -12,10 +12,10 @@ from benchmarks.sandbox_overhead import Bare
 from benchmarks.tools import use_one_core
 from games import load_game
 from judge.matches.arena import Arena
-from judge.matches.bots import read_upload
-from judge.matches.programs import wiring_of
+from judge.matches.bots.admitting import read_upload
 from judge.matches.replays import Replayer, unpack
-from judge.matches.stateful import line_of
+from judge.matches.seats.programs import wiring_of
+from judge.matches.seats.stateful import line_of
 from judge.matches.values import Match
 from sandbox import Launch, Site
 from submissions import Workshop

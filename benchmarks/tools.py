@@ -10,14 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from games import load_game
-from judge.contests import entries, joining
+from judge.contests import joining
 from judge.contests.contest import Contest
-from judge.matches.bots import read_upload
+from judge.contests.uploads import entries
+from judge.matches.bots.admitting import read_upload
 from judge.people import accounts
 from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Entrant, Event
 
-JUDGE = [sys.executable, "-P", "-m", "judge"]
+JUDGE = [sys.executable, "-P", "-m", "botjudge"]
 CHECKOUT, RELEASE = Path(__file__).parents[1], "785b1d0"
 
 

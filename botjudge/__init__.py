@@ -69,19 +69,19 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from botjudge.client import Client
+    from botjudge.library import compare, play, read_replay, tournament
+    from botjudge.results import MatchReplay, MatchResult, SeatResult, TournamentResult
     from judge.errors import InputError
-    from judge.workbench.client import Client
     from judge.workbench.evidence import Finding
-    from judge.workbench.library import compare, play, read_replay, tournament
-    from judge.workbench.results import MatchReplay, MatchResult, SeatResult, TournamentResult
 else:
     # They are imported on first use, since judge itself imports plug-ins, which import this.
     _HOMES = {
         "judge.errors": ["InputError"],
-        "judge.workbench.client": ["Client"],
+        "botjudge.client": ["Client"],
         "judge.workbench.evidence": ["Finding"],
-        "judge.workbench.library": ["compare", "play", "read_replay", "tournament"],
-        "judge.workbench.results": ["MatchReplay", "MatchResult", "SeatResult", "TournamentResult"],
+        "botjudge.library": ["compare", "play", "read_replay", "tournament"],
+        "botjudge.results": ["MatchReplay", "MatchResult", "SeatResult", "TournamentResult"],
     }
 
     def __getattr__(name: str) -> Any:

@@ -121,3 +121,7 @@ class Game(Generic[SettingsT]):
 
 def _bots_in(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*") if not path.name.startswith(("_", ".")))
+
+
+class UnknownGame(ValueError):
+    """A game that does not exist, or cannot be loaded. The text says which."""

@@ -13,15 +13,11 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from games.game import Game
+from games.game import Game, UnknownGame
 from games.openspiel.catalogue import PREFIX, catalogue
 
 _RETRY_S = 3.0
 _failures: dict[str, tuple[str, float]] = {}
-
-
-class UnknownGame(ValueError):
-    pass
 
 
 @cache

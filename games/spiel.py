@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from games.registry import UnknownGame
+from games.game import UnknownGame
 
 REQUIREMENT = "open-spiel==2.0.2"  # the extra's
 

@@ -1,3 +1,8 @@
+"""What can go wrong: the errors that people are told of, and the problems that the health checks list."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+
 class InputError(ValueError):
     """Something that a person typed or sent cannot be used. The text tells them why."""
 
@@ -16,3 +21,18 @@ class StoreError(Exception):
 
 class RefereeFault(BaseException):
     """A referee that failed, or would never end. It is no `Exception`, which its own code might catch."""
+
+
+ProblemKind: TypeAlias = Literal[
+    "worker", "scheduler", "disk", "database", "redis", "contest", "clock", "mail", "proxy"
+]
+
+
+class Problem(NamedTuple):
+    """Something that is wrong now. It is on the list of problems for exactly as long as that lasts."""
+
+    kind: ProblemKind
+    text: str  # what is wrong and the remedy. Anyone may read it, so it has no result, path or address
+    detail: str = ""  # for the desk and the log alone
+    is_fatal: bool = False  # nothing can be judged, or nothing stored
+    slug: str = ""  # of the contest, if it concerns only one

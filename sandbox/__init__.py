@@ -5,15 +5,10 @@ line. For each program it forks a child, which confines itself and then executes
 memory of the supervisor's is inherited. Nothing here needs any privilege.
 
     policy.py     what a program is, and what it may do; runtimes.py has Python and Deno as such
-    scratch.py    its private folder, for which links.py makes links
-    confine.py    what the child does to itself: rlimits, no capabilities, Landlock, seccomp
-    files.py      the Landlock rules: its runtime and own files to read, one scratch folder to write
-    syscalls.py   the seccomp allow-list
-    gate.py       the few system calls that stop and ask the supervisor: threads, signals, forks, sockets
-    emulation.py  temporary files, and the modes and times of its own files
-    meters.py     CPU time, memory and waiting, as the kernel counts them; portable_meter.py elsewhere
+    scratch.py    its private folder
     process.py    one exchange over the three pipes, with a patrol of the limits every 10 ms
-    child.py      what process.py needs from the system: confined_child.py, or else portable_child.py
+    child.py      what process.py needs from the system: linux/ gives it confined, and portable/ unconfined
+    meters.py     CPU time, memory and waiting, as the kernel counts them
     reaper.py     kills what is left if the supervisor dies; windows.py does so there
     failures.py   who is to blame for no answer; logs.py keeps what the program said
     probes.py     proves each protection, where systems.py says that there can be any
@@ -23,7 +18,7 @@ Invariants:
 - A program never runs unconfined unless its `Site` says so, which only `--no-sandbox` or its variable does.
 - `Failure` is the program's fault and `SandboxError` is ours or the host's. One never stands for the other.
 - Whatever a program writes is bytes, bounded, and untrusted, even when it comes through one of our hosts.
-- Only confined_child.py and what it imports need Linux, and it is imported on first use.
+- Only linux/ needs Linux, and it is imported on first use.
 """
 
 from sandbox.failures import Cause, Failure, SandboxError

@@ -97,7 +97,7 @@ class Protection(NamedTuple):
 
 def landlock_version() -> int:
     with suppress(ImportError):
-        from sandbox.files import abi_version
+        from sandbox.linux.files import abi_version
 
         return abi_version()
     return 0

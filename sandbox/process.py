@@ -56,11 +56,11 @@ def is_starved(waited_s: float, cpu_s: float) -> bool:
 
 def _start(launch: Launch, policy: Policy, scratch: Scratch, log: Log) -> Child:
     if not policy.site.confined:
-        from sandbox.portable_child import PortableChild
+        from sandbox.portable.child import PortableChild
 
         return PortableChild(launch, policy, scratch, log)
     try:
-        from sandbox.confined_child import ConfinedChild
+        from sandbox.linux.child import ConfinedChild
     except (ImportError, RuntimeError) as error:
         raise SandboxError(f"The sandbox needs Linux with libseccomp: {error}") from error
     return ConfinedChild(launch, policy, scratch, log)

@@ -13,8 +13,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from sandbox.failures import SandboxError
-from sandbox.links import link_folder
 from sandbox.policy import Launch, Site
+from sandbox.scratch import link_folder
 
 # A package that puts the real one in its own place.
 _POINTER = """import sys

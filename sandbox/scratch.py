@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox.links import link_folder
 from sandbox.policy import MB, Launch, Policy
 
 _COPIED_MB = 8  # of its smallest files. The others are links, until it could tell that they are
@@ -156,3 +155,11 @@ def _remove_on_windows(folder: Path) -> None:
         if not folder.exists():
             return
         time.sleep(0.05)
+
+
+def link_folder(link: Path, target: Path) -> None:
+    """Links to a folder. Windows lets only administrators make links, so others get a copy."""
+    with suppress(OSError):
+        link.symlink_to(target, target_is_directory=True)
+    if not os.path.lexists(link):  # Wine reports success, and makes nothing
+        shutil.copytree(target, link)

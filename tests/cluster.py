@@ -65,7 +65,7 @@ class Cluster:
     def start_worker(self, with_compilers=False, jobs=1, speed=None):
         env = {**(os.environ if with_compilers else without_compilers(self.folder)), "JUDGE_REDIS": self.url}
         # One machine has no cores of different speeds, and on a busy one the measure would vary.
-        script = f"import judge.cli, judge.work.machine as m; m.measure_speed = lambda: {speed or 20.0}; judge.cli.main()"
+        script = f"import botjudge.cli, judge.work.machine as m; m.measure_speed = lambda: {speed or 20.0}; botjudge.cli.main()"
         log = self.folder / f"worker{len(self.workers)}.log"
         with log.open("w") as errors:
             command = [sys.executable, "-P", "-c", script, "worker", "--jobs", str(jobs)]

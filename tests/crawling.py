@@ -8,9 +8,9 @@ import zipfile
 import zlib
 
 from judge.store import Database, boards
-from web.site.inputs import BoardChoice, declared_by
-from web.site.security import limiter
-from web.views.published import board_name
+from web.contest.published import board_name
+from web.core.inputs import BoardChoice, declared_by
+from web.core.security import limiter
 
 VARIABLE = re.compile(r"<(?:any\((.*?)\):|[^>]*:)?(\w+)>")
 SAME_FOR_EVERY_WORLD = ("static", "api.openapi", "installing.wheel")

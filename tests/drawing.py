@@ -10,7 +10,7 @@ from urllib.error import HTTPError
 from games import load_game
 from tests.server import wait_for
 from tests.support import judge
-from web.rendering import replay_player
+from web.replay import player
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 
@@ -31,7 +31,7 @@ def install_four(folder, monkeypatch, **more_games):
 def write_replay(folder, data):
     """Writes the page that `judge view` would write. A replay that names no game gets the files in `folder`."""
     game = load_game(data["game"]) if "game" in data else replace(load_game("reversi"), folder=folder)
-    text = replay_player.standalone_page({"names": ["Ada", "Bob"], "settings": {}, **data}, game)
+    text = player.standalone_page({"names": ["Ada", "Bob"], "settings": {}, **data}, game)
     (folder / "replay.html").write_text(text, encoding="utf-8")
     return folder / "replay.html"
 

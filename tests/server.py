@@ -11,8 +11,8 @@ from html import unescape
 from http.cookiejar import CookieJar
 from urllib.parse import urlencode
 
-from judge.contests import creating
 from judge.contests.config import read_toml
+from judge.contests.setup import creating
 from judge.people import accounts
 from judge.store import Database
 from tests.support import JUDGE, without_compilers

@@ -8,12 +8,12 @@ import sysconfig
 from pathlib import Path
 
 from games import game_names, load_game
-from judge.folders.game import game_of, read_path
-from judge.matches.bots import read_argument, read_upload
+from judge.matches.bots.admitting import read_argument, read_upload
+from judge.matches.folders.game import game_of, read_path
 from judge.matches.values import Match
 from judge.text.validation import game_settings
 
-JUDGE = [sys.executable, "-P", "-m", "judge"]
+JUDGE = [sys.executable, "-P", "-m", "botjudge"]
 OWN_GAMES = [name for name in game_names() if not name.startswith("openspiel.")]
 
 

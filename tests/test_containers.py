@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from web.commands import serve
+from botjudge.cli.server.serving import serve
 
 ROOT = Path(__file__).parents[1]
 DOCKER = ROOT / "docker"

@@ -11,9 +11,9 @@ from pathlib import Path
 import click
 import pytest
 
+from botjudge.cli import main, reference
 from games import load_game
 from games.monopoly.board import DEFAULT
-from judge.cli import main, reference
 from judge.courses import enrolment
 from judge.labs.monopoly.config import to_text
 from judge.store import Database

@@ -46,7 +46,7 @@ def test_an_install_runs_a_league_and_has_its_pages_and_its_library(sources, tmp
     league = [programs / "judge", "league", "duragonball", "house:predictor", "house:gambler", "--json"]
     assert json.loads(subprocess.check_output(league, cwd=tmp_path))["matches"] == 2
     script = (
-        "import pathlib, web.app, web.site.context, judge.store; site = web.site.context.Website(judge.store.Database(pathlib.Path('data')));"
+        "import pathlib, web.app, web.core.context, judge.store; site = web.core.context.Website(judge.store.Database(pathlib.Path('data')));"
         "client = web.app.create_app(site).test_client();"
         "print(web.__file__, *(client.get(path).status_code for path in ('/', '/static/site.js', '/static/ace/ace.js', '/games/snake/viewer.js')))"
     )

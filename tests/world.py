@@ -12,9 +12,9 @@ from jinja2 import MemcachedBytecodeCache
 from werkzeug.security import generate_password_hash
 
 from games import load_game
-from judge.contests import creating
 from judge.contests.config import read_config
 from judge.contests.contest import find
+from judge.contests.setup import creating
 from judge.courses import enrolment
 from judge.health.checks import Health
 from judge.people import accounts
@@ -22,7 +22,7 @@ from judge.scheduler import Scheduler
 from judge.scheduler.match_work import Batch
 from judge.store import Database, entrants, users
 from web.app import create_app
-from web.site.context import Website
+from web.core.context import Website
 
 PASSWORD = "correct horse"
 SECRET = b"so that every run has equal luck"

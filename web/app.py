@@ -14,32 +14,18 @@ from judge.contests import finalists
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
 from judge.store.database import DatabaseError
 from judge.text.words import duration
-from web import api
+from web import api, monitoring
+from web.account import own_account, sign_on, ways_in
+from web.contest import boards, front, installing, look, teams
+from web.core import formatting, inputs, security
+from web.core.addresses import public_url
+from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
 from web.desk import accounts as desk_accounts
 from web.desk import actions, course, editor, event, exports, overview, people, sources
 from web.labs import monopoly, reversi
-from web.pages import (
-    accounts,
-    boards,
-    contests,
-    entry,
-    game_files,
-    installing,
-    look,
-    matches,
-    monitoring,
-    own_account,
-    play,
-    show,
-    sign_on,
-    teams,
-    wall,
-    workbench,
-)
-from web.rendering import formatting
-from web.site import inputs, security
-from web.site.addresses import public_url
-from web.site.context import Website, bearer_token, close_receipt, db, visitor, wants_json
+from web.replay import game_files, matches
+from web.show import finals, wall
+from web.studio import entry, play, workbench
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
@@ -62,9 +48,9 @@ def create_app(site: Website) -> Flask:
     finalists.use_mail(site.db, site.url if site.has_mail else None)
     app.teardown_request(close_receipt)
     pages = (
-        accounts,
+        ways_in,
         boards,
-        contests,
+        front,
         entry,
         game_files,
         installing,
@@ -72,7 +58,7 @@ def create_app(site: Website) -> Flask:
         matches,
         own_account,
         play,
-        show,
+        finals,
         sign_on,
         teams,
         wall,

@@ -17,13 +17,13 @@ from judge.errors import InputError
 from judge.scheduler import service
 from judge.stopping import exit_on_sigterm
 from judge.store import Database
-from judge.store.receipts import Receipt, Receipts
+from judge.store.database import Receipt, Receipts
 from judge.store.upgrading import sole_server
 from web.app import create_app
-from web.site.context import RECEIPT, Provider, Website
-from web.site.proxies import TrustedProxies
-from web.site.proxy_checks import put_behind
-from web.site.security import is_upload
+from web.core.context import RECEIPT, Provider, Website
+from web.core.proxies import TrustedProxies
+from web.core.proxy_checks import put_behind
+from web.core.security import is_upload
 
 _THREADS = 4
 _CONNECTIONS, _SPARE_CONNECTIONS = 2000, 20
@@ -137,7 +137,7 @@ def http_server(app: Flask, listener: socket.socket) -> Any:
         asyncore_use_poll=True,
         max_request_body_size=_MAX_BODY_MB << 20,
         ident="judge",
-        clear_untrusted_proxy_headers=False,  # web.site.proxies reads them: waitress trusts only one address
+        clear_untrusted_proxy_headers=False,  # web.core.proxies reads them: waitress trusts only one address
     )
     server.channel_class = _Channel
     server.flask_app = app

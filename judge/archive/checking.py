@@ -21,8 +21,8 @@ from judge.archive.manifest import (
     source_file,
 )
 from judge.archive.packing import Reader
+from judge.contests.boards.seeds import stage_seeds
 from judge.contests.config import MAX_BASELINES, StageConfig
-from judge.contests.seeds import stage_seeds
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Roll, Score, read_format
 from judge.matches import replays

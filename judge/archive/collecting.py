@@ -7,10 +7,10 @@ from typing import IO, NamedTuple
 
 from judge.archive import manifest
 from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
-from judge.contests import counting
+from judge.contests.boards import counting
 from judge.contests.contest import Contest
 from judge.errors import InputError
-from judge.folders.tools import zipped
+from judge.matches.folders.tools import zipped
 from judge.matches.replays import unpack
 from judge.store import Database, boards, contests, entrants, results, uploads
 from judge.store.boards import Board, Content

@@ -16,8 +16,8 @@ from games import Game
 from judge.contests import times
 from judge.errors import InputError
 from judge.formats import FORMATS, Format, read_format, usual_format
-from judge.matches.answers import takes_answer_files
-from judge.matches.bots import MAX_UPLOAD_MB, UPLOAD_MB, language_named
+from judge.matches.bots.admitting import MAX_UPLOAD_MB, UPLOAD_MB, language_named
+from judge.matches.seats.answers import takes_answer_files
 from judge.store.stages import StageRules
 from judge.text.names import plain_line, plain_text
 from judge.text.validation import convert, game_settings, installed_game, parse_toml, unknown

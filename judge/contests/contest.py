@@ -11,9 +11,9 @@ from games import Game, UnknownGame, load_game
 from judge.contests import times
 from judge.contests.config import Config, format_of
 from judge.formats import Format
-from judge.matches.bots import UPLOAD_MB
+from judge.matches.bots.admitting import UPLOAD_MB
 from judge.matches.game_record import stand_in, why_unfit
-from judge.store import Database, contests, stages, uploaded_games
+from judge.store import Database, contests, stages, uploads
 from judge.store.contests import ContestRecord, Epoch, Freeze
 from judge.store.stages import Stage
 
@@ -218,7 +218,7 @@ def _load(db: Database, record: ContestRecord | None) -> Contest | None:
     epochs = {id: contests.epoch(db, id) for id in {stage.epoch for stage in begun}}
     config = msgspec.convert(record.config, Config)
     referees = {record.offered_referee, *(each.referee for each in epochs.values())} - {""}
-    found = {each: uploaded_games.find(db, config.game, each) for each in referees}
+    found = {each: uploads.find_game(db, config.game, each) for each in referees}
     return Contest(record, config, begun, epochs, {key: game for key, game in found.items() if game})
 
 

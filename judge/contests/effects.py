@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from judge.contests import finalists, times
+from judge.contests.boards.fields import current_field
+from judge.contests.boards.plan import next_daily
 from judge.contests.contest import Contest
-from judge.contests.fields import current_field
-from judge.contests.plan import next_daily
 from judge.store import Database, boards, entrants
 from judge.text.words import duration
 

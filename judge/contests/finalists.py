@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
+from judge.contests.boards.fields import current_field, present_roster
 from judge.contests.contest import Contest
-from judge.contests.fields import current_field, present_roster
-from judge.store import Database, boards, entrants, facts, members, notices, stages
+from judge.store import Database, boards, entrants, facts, notices, stages
 from judge.store.stages import Stage
 
 
@@ -97,7 +97,7 @@ def _mail(db: Database, contest: Contest, recipients: set[int], subject: str, te
         entrant = entrants.by_id(db, id)
         assert entrant
         body = f"{text.format(entrant.name)}\n\n{site_url}/contests/{contest.slug}\n"
-        for user in members.present(db, id):
+        for user in entrants.members(db, id):
             notices.post(db, user.email, f"{contest.config.title}: {subject}", body)
 
 

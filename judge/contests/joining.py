@@ -6,7 +6,7 @@ from itertools import count
 from judge.contests import visibility
 from judge.contests.contest import Contest, reloaded
 from judge.errors import InputError, NotAllowed
-from judge.store import Database, bot_names, contests, entrants, members, places
+from judge.store import Database, contests, entrants, places
 from judge.store.entrants import Entrant, EntrantKind
 from judge.store.users import User
 from judge.text.names import MAX_NAME, clean_line, name_key
@@ -60,7 +60,7 @@ def add_entrant(db: Database, contest_id: int, user_id: int | None, kind: Entran
     name = _unused_name(db, contest_id, name, None)
     id = entrants.add(db, contest_id, kind, name, name_key(name))
     if user_id:
-        members.add(db, contest_id, id, user_id)
+        entrants.add_member(db, contest_id, id, user_id)
     return Entrant(id, contest_id, kind, name)
 
 
@@ -87,7 +87,7 @@ def set_name(db: Database, entrant: Entrant, name: str, by_organizer: bool) -> s
     name = _unused_name(db, entrant.contest_id, name, entrant)
     entrants.change(db, entrant.id, name=name, name_key=name_key(name), name_is_locked=by_organizer)
     # Only the organizer's choice reaches back into published boards, since a name can offend.
-    bot_names.add(db, entrant.id, name, since=0 if by_organizer else db.now())
+    entrants.record_name(db, entrant.id, name, since=0 if by_organizer else db.now())
     contests.touch(db, entrant.contest_id)
     return name
 

@@ -22,12 +22,13 @@ from itertools import takewhile
 
 from msgspec.structs import replace
 
-from judge.contests import standings, times
+from judge.contests import times
+from judge.contests.boards import standings
+from judge.contests.boards.fields import current_field, field_from
+from judge.contests.boards.plan import Target, checked_until, current_target
+from judge.contests.boards.roster import roster_at
 from judge.contests.config import format_of
 from judge.contests.contest import Contest, reloaded
-from judge.contests.fields import current_field, field_from
-from judge.contests.plan import Target, checked_until, current_target
-from judge.contests.roster import roster_at
 from judge.formats import Field, Results, Roll
 from judge.formats.values import VERSION, RosterState
 from judge.matches.game_record import fitted_settings

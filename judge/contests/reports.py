@@ -3,14 +3,14 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from judge.contests.answer_files import UNGRADED
+from judge.contests.boards.fields import entry_of, present_roster
+from judge.contests.boards.roster import Entry
+from judge.contests.boards.standings import overall
 from judge.contests.contest import Contest
-from judge.contests.fields import entry_of, present_roster
-from judge.contests.roster import Entry
-from judge.contests.standings import overall
-from judge.matches.bots import languages_of, read_upload
-from judge.matches.starters import starters_of
-from judge.store import Database, boards, entrants, members
+from judge.contests.uploads.answer_files import UNGRADED
+from judge.matches.bots.admitting import languages_of, read_upload
+from judge.matches.bots.starters import starters_of
+from judge.store import Database, boards, entrants
 from judge.store.boards import Board, Line
 from judge.store.entrants import Entrant
 from judge.store.users import User
@@ -26,21 +26,21 @@ class EntrantSummary(NamedTuple):
 def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
     roster, flags = present_roster(db, contest), flags_of(db, contest)
     return [
-        EntrantSummary(each, members.present(db, each.id), roster.get(each.id, Entry()), flags[each.id])
+        EntrantSummary(each, entrants.members(db, each.id), roster.get(each.id, Entry()), flags[each.id])
         for each in entrants.of_contest(db, contest.id)
         if each.kind in ("ranked", "test")
     ]
 
 
 def summary_of(db: Database, contest: Contest, entrant: Entrant, flags: list[str]) -> EntrantSummary:
-    return EntrantSummary(entrant, members.present(db, entrant.id), entry_of(db, contest, entrant), flags)
+    return EntrantSummary(entrant, entrants.members(db, entrant.id), entry_of(db, contest, entrant), flags)
 
 
 def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
     flags, names = defaultdict(list), entrants.names(db, contest.id)
     for entrant, act in entrants.forbidden_acts(db, contest.id):
         flags[entrant].append(f"Forbidden act: {act}")
-    for entrant in members.ranked_with_an_organizer(db, contest.id):  # as released data may have
+    for entrant in entrants.ranked_with_an_organizer(db, contest.id):  # as released data may have
         flags[entrant].append("One of its members is an organizer, who sees every source.")
     senders = defaultdict(list)
     for entrant, program in entrants.programs_sent(db, contest.id):

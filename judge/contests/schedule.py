@@ -3,8 +3,10 @@
 import math
 from functools import partial
 
-from judge.contests import advancing, changes, clock, finalists, lifecycle, rulings
+from judge.contests import changes, clock, finalists, lifecycle
 from judge.contests.contest import Contest, reloaded
+from judge.contests.finals import advancing
+from judge.contests.people import rulings
 from judge.store import Database, audit, entrants, uploads
 from judge.store.audit import Act
 

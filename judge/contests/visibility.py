@@ -12,7 +12,7 @@ from judge.contests.contest import Contest
 from judge.matches.frames import Viewpoint
 from judge.matches.replays import Replay
 from judge.matches.secrecy import has_secrets
-from judge.store import Database, assistants, boards, bot_names, entrants, places
+from judge.store import Database, boards, entrants, places, users
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
 from judge.store.results import MatchRecord, Pool
@@ -40,7 +40,7 @@ class Role(NamedTuple):
 
 
 def is_staff(db: Database, contest: Contest, user: User) -> bool:
-    return user.is_organizer or assistants.has(db, contest.id, user.id)
+    return user.is_organizer or users.is_assistant(db, contest.id, user.id)
 
 
 def role_of(db: Database, contest: Contest, user: User | None) -> Role:
@@ -69,9 +69,9 @@ def public_boards(db: Database, contest: Contest) -> list[Board]:
 def public_names(db: Database, contest: Contest, board: Board | None = None) -> dict[int, str]:
     """The bots' names by entrant: as a daily board was published with them, or as of the freeze."""
     if board and board.kind == "daily":
-        return bot_names.before(db, contest.id, board.made_at)
+        return entrants.name_before(db, contest.id, board.made_at)
     if contest.freeze:
-        return bot_names.before(db, contest.id, contest.freeze.at)
+        return entrants.name_before(db, contest.id, contest.freeze.at)
     return entrants.names(db, contest.id)
 
 

@@ -4,10 +4,11 @@ import secrets
 from collections import defaultdict
 from typing import NamedTuple
 
-from judge.contests import joining, teams, visibility
+from judge.contests import joining, visibility
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
+from judge.contests.people import teams
 from judge.courses import enrolment
 from judge.courses.class_list_file import MAX_PEOPLE, ClassList, ListedPerson
 from judge.errors import InputError

@@ -3,11 +3,13 @@
 from datetime import datetime
 from typing import Any
 
-from judge.contests import baselines, creating, editing, times
+from judge.contests import times
 from judge.contests.config import read_config, to_values
 from judge.contests.contest import Contest
+from judge.contests.people import baselines
+from judge.contests.setup import creating, editing
 from judge.matches.game_record import fitted_settings
-from judge.store import Database, pictures
+from judge.store import Database, contests
 from judge.text.validation import installed_game
 
 
@@ -30,7 +32,7 @@ def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, 
     values["settings"] = fitted_settings(game, config.settings)
     with db.transaction():
         made = creating.create(db, read_config(values, game=game), actor, game=game)
-        pictures.copy(db, contest.id, made.id)
+        contests.copy_pictures(db, contest.id, made.id)
         for name, program in baselines.uploaded(db, contest).items():
             baselines.put(db, made, name, program)
     return made

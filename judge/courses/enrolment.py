@@ -1,7 +1,8 @@
 """From a place on a class list to an account in a team. Only a proven address claims a place."""
 
-from judge.contests import joining, teams, visibility
+from judge.contests import joining, visibility
 from judge.contests.contest import Contest, find_by_id
+from judge.contests.people import teams
 from judge.errors import InputError
 from judge.people import accounts
 from judge.store import Database, entrants, places, users

@@ -5,11 +5,11 @@ from typing import Any
 from msgspec import Struct, to_builtins
 
 from judge.contests import reports, times, visibility
+from judge.contests.boards.fields import present_roster
+from judge.contests.boards.roster import Entry
 from judge.contests.contest import Contest
-from judge.contests.fields import present_roster
-from judge.contests.roster import Entry
 from judge.courses.enrolment import entrant_of
-from judge.store import Database, boards, entrants, members, places, uploads, users
+from judge.store import Database, boards, entrants, places, uploads, users
 from judge.store.entrants import Entrant
 from judge.text.spreadsheets import to_csv
 
@@ -57,7 +57,9 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
     """In the order of the class list, with the others after it."""
     roster, records = present_roster(db, contest), _records(db, contest)
     lines = {line.entrant: (rank, board, line) for rank, board, line in reports.overall_ranks(db, contest)}
-    present = {each.user_id: each for each in members.of_contest(db, contest.id) if each.left_at is None}
+    present = {
+        each.user_id: each for each in entrants.members_of_contest(db, contest.id) if each.left_at is None
+    }
 
     zone = contest.config.zone
 

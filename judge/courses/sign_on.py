@@ -5,7 +5,7 @@ from typing import NamedTuple
 from judge.courses import enrolment
 from judge.errors import NotAllowed
 from judge.people import accounts
-from judge.store import Database, credentials, places
+from judge.store import Database, places, users
 from judge.store.users import User
 from judge.text.names import plain_line
 
@@ -25,9 +25,9 @@ class Identity(NamedTuple):
 def account_for(db: Database, identity: Identity, signed_in: User | None, may_sign_up: bool) -> User:
     """The identity's account, which is linked or added if need be."""
     with db.transaction():
-        if not (user := credentials.holder(db, "sign-on", identity.key)):
+        if not (user := users.holder_of(db, "sign-on", identity.key)):
             user = _first_time(db, identity, signed_in, may_sign_up)
-            credentials.add(db, user.id, "sign-on", identity.key, identity.issuer)
+            users.add_credential(db, user.id, "sign-on", identity.key, identity.issuer)
         if identity.is_verified and accounts.tidy_email(identity.email) == user.email:
             return enrolment.prove(db, user)
         return user

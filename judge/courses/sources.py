@@ -6,9 +6,9 @@ import zipfile
 from typing import IO
 
 from judge.contests import times
+from judge.contests.boards.fields import present_roster
 from judge.contests.contest import Contest
-from judge.contests.fields import present_roster
-from judge.store import Database, entrants, members, uploads, users
+from judge.store import Database, entrants, uploads, users
 from judge.text.spreadsheets import to_csv
 
 _HEADINGS = ("bot", "members", "version", "counts", "status", "received_at", "sent_by", "file")
@@ -31,7 +31,7 @@ def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version
             versions = [each for each in versions if each[1].player not in erased]
             counted = roster[entrant.id].submission if entrant.id in roster else None
             chosen = [each for each in versions if each[1].id == counted] or versions[-1:]
-            people = " ".join(each.email for each in members.present(db, entrant.id))
+            people = " ".join(each.email for each in entrants.members(db, entrant.id))
             for number, each in versions if every_version else chosen:
                 path = f"{entrant.id}-{_plain(entrant.name)}/version-{number}/{_plain(each.file_name)}"
                 with uploads.open_blob(db, each.original) as data, packed.open(path, "w") as member:

@@ -6,26 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import IO
 
-from judge.contests import changes, extensions, finalists, joining, rulings, teams
+from judge.contests import changes, finalists, joining
+from judge.contests.boards.fields import entry_of
 from judge.contests.changes import Approval, NeedsApproval
 from judge.contests.contest import Contest, find_by_id, reloaded
 from judge.contests.effects import Effect
-from judge.contests.fields import entry_of
+from judge.contests.people import extensions, rulings, teams
 from judge.erasing import leftovers, texts
 from judge.erasing.person import Person, bears_name
 from judge.errors import InputError, StoreError
-from judge.store import (
-    Database,
-    audit,
-    bot_names,
-    contests,
-    entrants,
-    erasure,
-    members,
-    places,
-    uploads,
-    users,
-)
+from judge.store import Database, audit, contests, entrants, erasure, places, uploads, users
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
@@ -89,8 +79,8 @@ def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect],
     own_entrants = [each.entrant_id for each in person.places if each.entrant_id]
     for place in person.places:
         places.delete(db, place.id)
-    for membership in members.of_user(db, account.id) if account else ():
-        members.end(db, membership.entrant_id, membership.user_id)
+    for membership in entrants.memberships_of(db, account.id) if account else ():
+        entrants.end_membership(db, membership.entrant_id, membership.user_id)
         own_entrants.append(membership.entrant_id)
     for id in dict.fromkeys(own_entrants):
         _leave_entrant(db, actor, person, id, done)
@@ -147,9 +137,9 @@ def _leave_entrant(db: Database, actor: str, person: Person, id: int, done: _Don
     assert entrant
     contest = _contest(db, entrant.contest_id)
     entrants.change(db, id, invitation=None)
-    teammates = [each.name for each in members.present(db, id)]
+    teammates = [each.name for each in entrants.members(db, id)]
     teammates += [each.name for each in places.awaited_by(db, id)]
-    old_names = bot_names.of_entrant(db, id)
+    old_names = entrants.names_of(db, id)
     if teammates:
         old_names = {name for name in old_names if bears_name(name, person, teammates)}
     neutral = _rename(db, entrant, old_names)
@@ -170,7 +160,7 @@ def _rename(db: Database, entrant: Entrant, old_names: set[str]) -> str:
     wish = f"Entrant {entrant.id}"
     neutral = wish if entrant.name == wish else joining.free_name(db, entrant.contest_id, wish)
     for name in old_names:
-        bot_names.overwrite(db, entrant.id, name, neutral)
+        entrants.overwrite_names(db, entrant.id, name, neutral)
     if entrant.name in old_names:
         entrants.change(db, entrant.id, name=neutral, name_key=name_key(neutral))
     return neutral

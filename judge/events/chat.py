@@ -8,15 +8,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from judge.contests.contest import Contest, listed
-from judge.errors import InputError, StoreError
+from judge.errors import InputError, Problem, StoreError
 from judge.events import receivers
 from judge.events.news import NewsFinder, in_words
 from judge.events.receivers import Delivery
-from judge.health.problem import Problem
-from judge.store import Database, audit, facts, news
+from judge.store import Database, audit, facts, notices
 from judge.store.audit import Act
 from judge.store.database import DatabaseError
-from judge.store.news import NewsItem, Receiver
+from judge.store.notices import NewsItem, Receiver
 
 MAX_RECEIVERS = 10  # of a contest, or of the server's health
 STALE_S = 3600  # news that is older is dropped
@@ -30,7 +29,7 @@ log = logging.getLogger(__name__)
 def add_receiver(db: Database, contest: Contest | None, typed: str, actor: str) -> None:
     (url, title), contest_id = receivers.read_address(typed), contest.id if contest else None
     with db.transaction():
-        present = [each.url for each in news.receivers(db) if each.contest_id == contest_id]
+        present = [each.url for each in notices.receivers(db) if each.contest_id == contest_id]
         if url in present or len(present) >= MAX_RECEIVERS:
             raise InputError(
                 "That address is there already."
@@ -39,7 +38,7 @@ def add_receiver(db: Database, contest: Contest | None, typed: str, actor: str) 
             )
         if contest:
             NewsFinder(db).follow(contest)  # or it would be told the past
-        news.add_receiver(db, contest_id, url, title)
+        notices.add_receiver(db, contest_id, url, title)
         audit.record(db, actor, contest.slug if contest else "", Act.ADDED_CHAT, title=title)
 
 
@@ -106,7 +105,7 @@ class Chat:
     def step(self) -> None:
         db, contests = self._db, dict[int, Contest]()
         with suppress(StoreError, DatabaseError):  # that is a problem to be told, to those last known
-            self._receivers, self._site_name = news.receivers(db), facts.site_name(db)
+            self._receivers, self._site_name = notices.receivers(db), facts.site_name(db)
             contests = {each.id: each for each in listed(db)}
             for contest in contests.values():
                 self._finder.follow(contest)
@@ -132,7 +131,7 @@ class Chat:
             return _Message(title, "This is a test. Messages will appear here.", is_test=True)
         if contest and sender.failed_up_to:
             # If later news gets through at once, the fault was the message's and not the receiver's.
-            later = news.of_contest(db, contest.id, sender.failed_up_to)
+            later = notices.news_of(db, contest.id, sender.failed_up_to)
             if message := self._first_to_tell(later, contest, title):
                 return message
             sender.failed_up_to = 0
@@ -143,7 +142,7 @@ class Chat:
         if not contest:
             return None
         told_up_to = max(receiver.told_up_to, sender.told_up_to)
-        waiting = news.of_contest(db, contest.id, told_up_to)
+        waiting = notices.news_of(db, contest.id, told_up_to)
         message = self._first_to_tell(waiting, contest, title)
         if waiting:  # what was passed over no longer holds
             sender.told_up_to = message.item - 1 if message else waiting[-1].id
@@ -182,7 +181,7 @@ class Chat:
         else:
             sender.move_past(message)
         with suppress(StoreError, DatabaseError):
-            news.change_receiver(
+            notices.change_receiver(
                 self._db,
                 receiver.id,
                 told_up_to=max(receiver.told_up_to, sender.told_up_to),

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.events.picture_files import rewrite
-from judge.store import Database, audit, pictures
+from judge.store import Database, audit, contests
 from judge.store.audit import Act
 
 MAX_MB = 15
@@ -28,13 +28,13 @@ def add(db: Database, contest: Contest, file_name: str, data: bytes, is_logo: bo
     media_type, content = rewrite(data)
     stem = unicodedata.normalize("NFC", PurePosixPath(file_name.replace("\\", "/")).stem).lower()
     name = (
-        pictures.LOGO
+        contests.LOGO
         if is_logo
         else ("-".join(re.findall(r"\w+", stem))[:60] or "picture") + SUFFIXES[media_type]
     )
     with db.transaction():
-        if len(pictures.of_contest(db, contest.id).keys() | {name}) > MAX_PICTURES:
+        if len(contests.pictures_of(db, contest.id).keys() | {name}) > MAX_PICTURES:
             raise InputError(f"The limit is {MAX_PICTURES} pictures. Delete one first.")
-        pictures.put(db, contest.id, name, media_type, content)
+        contests.put_picture(db, contest.id, name, media_type, content)
         audit.record(db, actor, contest.slug, Act.UPLOADED_PICTURE, name=name)
     return name

@@ -3,12 +3,12 @@
 import re
 
 from judge.contests import times
+from judge.contests.boards.fields import present_roster
 from judge.contests.contest import Contest
-from judge.contests.fields import present_roster
 from judge.contests.visibility import public_boards, public_names
-from judge.store import Database, boards, news, notices
+from judge.store import Database, boards, notices
 from judge.store.boards import Board
-from judge.store.news import NewsItem, NewsKind
+from judge.store.notices import NewsItem, NewsKind
 from judge.text.words import duration, plural
 
 WARNINGS_S = (600, 3600, 86_400)  # before the deadline
@@ -60,7 +60,7 @@ class NewsFinder:
     def follow(self, contest: Contest) -> None:
         """Records each public fact that is not yet news."""
         db, public = self._db, public_boards(self._db, contest)
-        known = news.of_contest(db, contest.id)
+        known = notices.news_of(db, contest.id)
         facts: list[tuple[NewsKind, str]] = [
             ("announcement", f"{each.id} {each.at}")
             for each in reversed(notices.announcements(db, contest.id))
@@ -77,7 +77,7 @@ class NewsFinder:
             if leader and not (last and (last.subject == leader or last.at > db.now() - LEADER_EVERY_S)):
                 facts.append(("leader", leader))
         for kind, subject in facts:
-            news.add(db, contest.id, kind, subject)
+            notices.add_news(db, contest.id, kind, subject)
 
 
 def latest_leader(items: list[NewsItem]) -> NewsItem | None:

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from judge.contests.boards.counting import is_void
 from judge.contests.contest import Contest
-from judge.contests.counting import is_void
 from judge.contests.visibility import Access, Role, last_public_result, match_access
 from judge.events.news import latest_leader
-from judge.store import Database, boards, news, results
+from judge.store import Database, boards, notices, results
 from judge.store.boards import Board, Content
 from judge.store.results import MatchRecord
 
@@ -52,7 +52,7 @@ def _reasons(
 
 def highlights(db: Database, contest: Contest, board: Board, content: Content) -> list[Highlight]:
     places, size = {line.player: line.rank for line in content.lines}, len(content.lines)
-    leader = latest_leader(news.of_contest(db, contest.id))
+    leader = latest_leader(notices.news_of(db, contest.id))
     now = contest.freeze.at if contest.freeze else db.now()
     has_new_leader = bool(
         leader

@@ -1,6 +1,6 @@
 """One list of present problems, for the desk, /healthz, the metrics and the log.
 
-problem.py  what a problem is
-checks.py   finds them
+checks.py     finds them
+status.py     what the scheduler tells the desk
 restoring.py  what a restored site needs, and this machine lacks
 """

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from judge.contests import clock, finalists, rejudging
+from judge.contests import clock, finalists
 from judge.contests.contest import Contest, listed
-from judge.errors import StoreError
-from judge.health.problem import Problem
+from judge.contests.setup import rejudging
+from judge.errors import Problem, StoreError
+from judge.health import status
 from judge.people import mail_errors
-from judge.scheduler import status
 from judge.store import Database, facts, notices, uploads
 from judge.store.database import RESTORE_ADVICE, DatabaseError
 from judge.text.words import duration

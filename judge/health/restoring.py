@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from games import UnknownGame, load_game
-from judge.matches.answers import ANSWERS
-from judge.store.copies import Needs
+from judge.matches.seats.answers import ANSWERS
+from judge.store.backups import Needs
 from judge.work.worker import Setup
 from submissions import libraries
 from submissions.languages import LANGUAGES

@@ -18,9 +18,9 @@ from judge.errors import RefereeFault
 from judge.matches.asked import arguments_of
 from judge.matches.frames import Viewing, Views, hides_something
 from judge.matches.live_match import LiveMatch
-from judge.matches.programs import ProgramSeat
 from judge.matches.replays import ranks_of
-from judge.matches.seats import Seat, ThinkSeat, seat_for
+from judge.matches.seats.programs import ProgramSeat
+from judge.matches.seats.seat import Seat, ThinkSeat, seat_for
 from judge.matches.values import BotFault, Match
 from judge.matches.verdicts import CUT_SHORT
 from submissions import Workshop

@@ -10,12 +10,12 @@ import msgspec
 from msgspec import Struct
 
 from games import Call, Fault, Game
-from judge.folders.game import FolderGame, allow_kept
 from judge.matches.arena import Arena
 from judge.matches.asked import argument_names, questions_to
+from judge.matches.folders.game import FolderGame, allow_kept
 from judge.matches.live_match import PROGRESS
-from judge.matches.programs import wiring_of
 from judge.matches.replays import Replay, Replayer, unpack
+from judge.matches.seats.programs import wiring_of
 from judge.matches.values import Audience, Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT, VERDICTS, advice_on
 from judge.text.words import duration

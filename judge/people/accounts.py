@@ -10,7 +10,7 @@ from typing import NamedTuple
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from judge.errors import InputError, NotAllowed
-from judge.store import Database, credentials, users
+from judge.store import Database, users
 from judge.store.users import User
 from judge.text.names import clean_line
 
@@ -89,9 +89,9 @@ def set_password(db: Database, user: User, password: str | HashedPassword) -> No
     password_hash = hashed(password).text
     with db.transaction():
         users.change(db, user.id, password_hash=password_hash, session_stamp=secrets.token_hex(16))
-        credentials.revoke_all(db, user.id, "session", "token")
+        users.revoke_credentials(db, user.id, "session", "token")
         if not user.is_proven:  # the address's true owner may be taking the account from someone else
-            credentials.revoke_all(db, user.id, "sign-on")
+            users.revoke_credentials(db, user.id, "sign-on")
 
 
 def set_name(db: Database, user: User, name: str) -> None:
@@ -119,10 +119,10 @@ def new_session(db: Database, user: User, browser: str, lasts_s: float | None = 
     key = secrets.token_hex(16)
     ends_at = None if lasts_s is None else db.now() + lasts_s
     with db.transaction():
-        credentials.delete_ended(db, user.id)
-        for each in credentials.of_user(db, user.id, "session")[MAX_SESSIONS - 1 :]:
-            credentials.revoke(db, user.id, each.id)
-        credentials.add(db, user.id, "session", key, browser, ends_at)
+        users.delete_ended_credentials(db, user.id)
+        for each in users.credentials_of(db, user.id, "session")[MAX_SESSIONS - 1 :]:
+            users.revoke_credential(db, user.id, each.id)
+        users.add_credential(db, user.id, "session", key, browser, ends_at)
     return key
 
 
@@ -130,17 +130,17 @@ def new_token(db: Database, user: User, name: str | None = None) -> str:
     """A new API token. It replaces any of the same name, or without a name all others."""
     token, name = f"judge_{secrets.token_urlsafe(32)}", name and clean_line(name, "token's name")
     with db.transaction():
-        for each in credentials.of_user(db, user.id, "token"):
+        for each in users.credentials_of(db, user.id, "token"):
             if name in (None, each.name):
-                credentials.revoke(db, user.id, each.id)
-        if len(credentials.of_user(db, user.id, "token")) >= MAX_TOKENS:
+                users.revoke_credential(db, user.id, each.id)
+        if len(users.credentials_of(db, user.id, "token")) >= MAX_TOKENS:
             raise InputError(f"The limit is {MAX_TOKENS} tokens. Revoke one first.")
-        credentials.add(db, user.id, "token", _hash_token(token), name or "")
+        users.add_credential(db, user.id, "token", _hash_token(token), name or "")
     return token
 
 
 def by_token(db: Database, token: str) -> User | None:
-    return credentials.holder(db, "token", _hash_token(token))
+    return users.holder_of(db, "token", _hash_token(token))
 
 
 def _hash_token(token: str) -> str:

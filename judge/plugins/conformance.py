@@ -20,12 +20,13 @@ from msgspec.structs import replace
 from games import Fault, Game, Settings, game_names, load_game
 from judge.contests.config import read_config
 from judge.errors import InputError, RefereeFault
-from judge.folders.game import FolderGame
-from judge.matches import bots, replays
+from judge.matches import replays
 from judge.matches.arena import Arena
+from judge.matches.bots import admitting
+from judge.matches.bots.starters import starters_of
+from judge.matches.folders.game import FolderGame
 from judge.matches.frames import Viewpoint, hides_something
 from judge.matches.live_match import LiveMatch
-from judge.matches.starters import starters_of
 from judge.matches.values import Match, Result
 from judge.text.validation import describe_fields, game_settings
 from sandbox.runtimes import deno_path, javascript
@@ -71,7 +72,7 @@ class SamplePlayer:
         return sorted({1, 2, self.game.usual_seats, self.game.seats[-1]}.intersection(self.game.seats))
 
     def play(self, first: Source | None = None, seats: int = 0) -> Result:
-        random = bots.house_bot(
+        random = admitting.house_bot(
             self.game, "random" if "random" in self.game.house_bots() else self.game.sparring_partner
         )
         sources = [first or random, *[random] * ((seats or self.game.usual_seats) - 1)]
@@ -99,7 +100,7 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
         )
     for name in game.private_house_bots:
         _require(name in game.house_bots(), f"private_house_bots names {name}, which is no house bot.")
-    has_starters = starters_of(game, bots.languages_of(game))
+    has_starters = starters_of(game, admitting.languages_of(game))
     _require(
         has_starters, "Entrants need a starter. Give it a question, or put a bot in its folder starters/."
     )
@@ -147,10 +148,10 @@ def has_no_syntax_error_in_its_viewer(bench: SamplePlayer) -> None:
 
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     game = bench.game
-    made = starters_of(game, bots.languages_of(game)).values()
-    sources = {each.name: bots.read_upload(game, each.name, each.text.encode()) for each in made}
-    sources |= {path.name: bots.read_argument(game, str(path))[1] for path in game.starters()}
-    sources |= {f"house:{name}": bots.house_bot(game, name) for name in game.house_bots()}
+    made = starters_of(game, admitting.languages_of(game)).values()
+    sources = {each.name: admitting.read_upload(game, each.name, each.text.encode()) for each in made}
+    sources |= {path.name: admitting.read_argument(game, str(path))[1] for path in game.starters()}
+    sources |= {f"house:{name}": admitting.house_bot(game, name) for name in game.house_bots()}
     for name, source in sources.items():
         if LANGUAGES[source.language].version():
             report = bench.play(source).seats[0]
@@ -222,7 +223,7 @@ def replays_in_another_process(bench: SamplePlayer) -> None:
         (path := Path(folder, "check.replay")).write_bytes(bench.sample().pack())
         for hash_seed in "12":
             done = subprocess.run(
-                [sys.executable, "-P", "-m", "judge", "verify", path],
+                [sys.executable, "-P", "-m", __name__, path],
                 env={**os.environ, "PYTHONHASHSEED": hash_seed},
                 capture_output=True,
                 text=True,
@@ -263,7 +264,7 @@ def refuses_forged_moves(bench: SamplePlayer) -> None:
 
 
 def survives_a_bot_that_fails_at_once(bench: SamplePlayer) -> None:
-    result = bench.play(bots.read_upload(bench.game, "bot.py", b"raise SystemExit(3)"))
+    result = bench.play(admitting.read_upload(bench.game, "bot.py", b"raise SystemExit(3)"))
     _require(not any(each.faults for each in result.seats[1:]), "One bot's crash gave another a fault.")
     _require(result.seats[0].verdict == "crash", f"A crash was judged as {result.seats[0].verdict}.")
     _require(
@@ -315,3 +316,7 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
         except Exception as error:  # the game's own, so its author needs to see where
             problem = "".join(traceback.format_exception(error, limit=-3)).rstrip()
         yield title, problem
+
+
+if __name__ == "__main__":  # for `replays_in_another_process`
+    sys.exit(replays.first_flaw(replays.unpack(Path(sys.argv[1]).read_bytes())))

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from games import game_names
 from judge.errors import InputError
-from judge.folders.manifest import check_name
-from judge.matches.bots import canonical_language
+from judge.matches.bots.admitting import canonical_language
+from judge.matches.folders.manifest import check_name
 from submissions.languages import language_of
 
 TEMPLATE = Path(__file__).parent / "template"

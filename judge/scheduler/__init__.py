@@ -19,7 +19,7 @@ result_cache.py     a pool's results in memory
 retries.py          retries after host faults
 comparison_work.py  entrants' comparisons, on workers that no match needs
 lab_work.py         the labs' tasks, likewise
-status.py           what the organizer's desk is told
+lab.py, solves.py
 service.py          runs all this in a server, with the mail and the tidying up
 """
 

@@ -6,12 +6,13 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from judge.contests import finalists, lifecycle, standings
+from judge.contests import finalists, lifecycle
+from judge.contests.boards import standings
+from judge.contests.boards.plan import Target
 from judge.contests.contest import Contest, reloaded
-from judge.contests.plan import Target
 from judge.formats import Fixture
+from judge.health.status import BotCost, Progress
 from judge.scheduler.result_cache import ResultCache
-from judge.scheduler.status import BotCost, Progress
 from judge.store import Database, contests, results
 from judge.store.results import Pool
 from judge.work.backlog import Backlog

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from judge.contests.comparing import Running
 from judge.formats import Fixture
+from judge.practice.comparing import Running
 from judge.scheduler.contest_state import ContestState
 from judge.scheduler.retries import Attempts
 from judge.scheduler.supplying import supply
-from judge.store import Database, comparisons, notices
+from judge.store import Database, notices, practice
 from judge.work.executor import Executor
 from judge.work.tasks import Played, TaskResult
 
@@ -27,7 +27,7 @@ class ComparisonWork:
     def hand_out(self, states: Mapping[int, ContestState]) -> None:
         db, executor = self._db, self._executor
         out = {each.id for each in executor.in_flight if isinstance(each, ComparisonTicket)}
-        for record in comparisons.running(db):
+        for record in practice.running_comparisons(db):
             if not executor.has_room() or len(out) >= max(executor.jobs // 2, 1):
                 return
             if record.id not in out and (running := Running.of(db, record)):
@@ -46,11 +46,13 @@ class ComparisonWork:
 
     def take_in(self, state: ContestState, ticket: ComparisonTicket, outcome: TaskResult) -> None:
         reason = self._attempts.why_given_up(ticket.id, outcome)
-        if not (running := Running.of(self._db, comparisons.by_id(self._db, ticket.id))):
+        if not (running := Running.of(self._db, practice.comparison_by_id(self._db, ticket.id))):
             return
         if isinstance(outcome, Played):
             pairs = zip(ticket.fixtures, outcome.results, strict=True)
             running.take_in([(fixture, result) for fixture, result in pairs if result])
         elif reason is not None:
             notices.add_fault(self._db, state.id, reason)
-            comparisons.end(self._db, ticket.id, "The server could not play it, and the organizer is told.")
+            practice.end_comparison(
+                self._db, ticket.id, "The server could not play it, and the organizer is told."
+            )

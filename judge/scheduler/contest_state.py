@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from time import monotonic
 
 from judge.contests import clock, schedule
+from judge.contests.boards.plan import Plan, Target
 from judge.contests.contest import Contest, find_by_id
-from judge.contests.plan import Plan, Target
-from judge.errors import StoreError
-from judge.health.problem import Problem
+from judge.errors import Problem, StoreError
 from judge.scheduler.board_job import BoardJob
 from judge.scheduler.result_cache import ResultCache
 from judge.scheduler.retries import CircuitBreaker, Retries

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from judge.labs.lab import Jobs, Lab
-from judge.labs.reversi.solves import RunningSolves
+from judge.scheduler.lab import Jobs, Lab
 from judge.scheduler.retries import Attempts
+from judge.scheduler.solves import RunningSolves
 from judge.store import Database
 from judge.work.executor import Executor
 from judge.work.tasks import Compute, Computed, TaskResult

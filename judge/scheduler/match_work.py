@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from msgspec import UNSET
 
-from judge.contests.audiences import BoardAudiences
+from judge.contests.boards.audiences import BoardAudiences
+from judge.contests.boards.seeds import match_key
 from judge.contests.contest import Contest
-from judge.contests.seeds import match_key
 from judge.formats import Fixture, Score
 from judge.matches.values import Match, Result
 from judge.scheduler.board_job import BoardJob, slow_places

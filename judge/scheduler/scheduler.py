@@ -6,9 +6,9 @@ import traceback
 from time import monotonic
 from typing import TypeAlias
 
-from judge.contests import languages
-from judge.health.problem import Problem
-from judge.scheduler import status
+from judge.contests.uploads import languages
+from judge.errors import Problem
+from judge.health import status
 from judge.scheduler.comparison_work import ComparisonTicket, ComparisonWork
 from judge.scheduler.contest_state import ContestState
 from judge.scheduler.lab_work import LabTicket, LabWork
@@ -16,7 +16,7 @@ from judge.scheduler.match_work import Batch, MatchWork
 from judge.scheduler.person_work import PersonWork
 from judge.scheduler.upload_work import UploadWork
 from judge.store import Database, contests, notices, uploads
-from judge.store.person_games import PersonGame
+from judge.store.practice import PersonGame
 from judge.store.uploads import Submission
 from judge.work.doctor import BLIND_TO_WAITING
 from judge.work.executor import Executor

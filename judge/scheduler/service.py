@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from judge.contests import languages
+from judge.contests.uploads import languages
 from judge.erasing import leftovers
 from judge.events.chat import Chat
 from judge.health.checks import Health

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from judge.contests import offered_libraries
+from judge.contests.uploads import offered_libraries
 from judge.store import Database, uploads
 from judge.work.executor import Executor, supply_for
 from judge.work.tasks import Advance, Check, Play

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from time import monotonic
 from typing import Any
 
-from judge.contests import entries, upload_trials
-from judge.matches.answers import ANSWERS
+from judge.contests.uploads import entries, upload_trials
+from judge.matches.seats.answers import ANSWERS
 from judge.scheduler.contest_state import ContestState
 from judge.scheduler.supplying import supply
 from judge.store import Database, uploads

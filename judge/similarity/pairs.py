@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from games import Game
-from judge.matches.starters import starters_of
+from judge.matches.bots.starters import starters_of
 from judge.similarity.fingerprints import Fingerprint, Hashes, Spans, all_runs, fingerprint
 
 MAX_PROGRAMS = 3000

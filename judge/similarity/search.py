@@ -10,11 +10,11 @@ from collections import defaultdict
 from itertools import islice
 from pathlib import Path
 
+from judge.contests.boards.fields import present_roster
 from judge.contests.contest import Contest, find_by_id, listed
-from judge.contests.fields import present_roster
 from judge.similarity.fingerprints import Fingerprint, code_of, fingerprint
 from judge.similarity.pairs import MAX_PROGRAMS, Corpus, SimilarPair, starter_code
-from judge.store import Database, entrants, members, similarity, uploads
+from judge.store import Database, entrants, similarity, uploads
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
 from judge.store.uploads import Submission
 
@@ -51,7 +51,9 @@ def search(db: Database, contest: Contest) -> SimilarityReport:
     ]
     entries = [*own, *(entry for each in reversed(earlier) for entry in _counted(db, each))][:MAX_PROGRAMS]
     authors, prints = defaultdict(set), []
-    for member in (member for each in (contest, *earlier) for member in members.of_contest(db, each.id)):
+    for member in (
+        member for each in (contest, *earlier) for member in entrants.members_of_contest(db, each.id)
+    ):
         authors[member.entrant_id].add(member.user_id)
     for entry in entries:
         prints.append(_read(db, entry))

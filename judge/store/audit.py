@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from judge.store import bot_names, users
+from judge.store import entrants, users
 from judge.store.database import Database
 from judge.store.entrants import Entrant
 from judge.store.places import Place
@@ -134,7 +134,7 @@ def record(
             elif isinstance(value, Place):
                 db.insert("mentions", entry_id=entry_id, role=role, place_id=value.id)
             elif isinstance(value, Entrant):
-                name_id = bot_names.id_of(db, value.id, value.name)
+                name_id = entrants.name_id(db, value.id, value.name)
                 db.insert("mentions", entry_id=entry_id, role=role, bot_name_id=name_id)
 
 

@@ -5,14 +5,15 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+from weakref import WeakSet
 
 import msgspec
 from filelock import FileLock
 
 from judge.errors import InputError, StoreError
-from judge.store.receipts import Receipts
 from judge.store.upgrading import upgrade
 from judge.text.names import name_key
 from judge.work.disk import why_unwritable
@@ -192,3 +193,34 @@ class Listing(Generic[RecordT]):
 def _storable(value: object) -> object:
     is_json = isinstance(value, list | tuple | dict | msgspec.Struct)
     return msgspec.json.encode(value).decode() if is_json else value
+
+
+# Uploads that have been received and are not stored yet. A deadline or a daily board waits for them.
+#
+# They are known only in memory: one that is lost with the process was never acknowledged.
+
+
+@dataclass(eq=False)
+class Receipt:
+    at: float
+
+
+class Receipts:
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock, self._lock = clock, threading.Lock()
+        self._open: WeakSet[Receipt] = WeakSet()  # weak, so that a dropped connection cannot hold up a lock
+
+    def issue(self) -> Receipt:
+        with self._lock:
+            receipt = Receipt(self._clock())
+            self._open.add(receipt)
+        return receipt
+
+    def close(self, receipt: Receipt) -> None:
+        with self._lock:
+            self._open.discard(receipt)
+
+    def stored_until(self) -> float:
+        """The instant before which every upload has been stored or refused."""
+        with self._lock:
+            return min([self._clock(), *(each.at for each in self._open)])

@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from judge.store import bot_names
 from judge.store.database import Database, Listing
+from judge.store.users import User
 
 EntrantKind: TypeAlias = Literal["ranked", "test", "house", "baseline"]
 EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate", "readmit"]
@@ -88,7 +88,7 @@ def names(db: Database, contest_id: int) -> dict[int, str]:
 def add(db: Database, contest_id: int, kind: EntrantKind, name: str, name_key: str) -> int:
     with db.transaction():
         id = db.insert("entrants", contest_id=contest_id, kind=kind, name=name, name_key=name_key)
-        bot_names.add(db, id, name, since=0)
+        record_name(db, id, name, since=0)
     return id
 
 
@@ -208,3 +208,87 @@ def programs_sent(db: Database, contest_id: int) -> list[tuple[int, str]]:
         SELECT entrant_id, program FROM players JOIN entrants ON entrants.id = entrant_id
         WHERE contest_id = ? AND kind = 'ranked' AND erased_program IS NULL"""
     return db.rows(sql, contest_id).fetchall()
+
+
+# The names that bots have had. A published board keeps the names that it was published with.
+
+
+def record_name(db: Database, entrant_id: int, name: str, since: float) -> None:
+    """A name with `since` 0 holds on every board, however old."""
+    db.insert("bot_names", entrant_id=entrant_id, name=name, since=since)
+
+
+def name_id(db: Database, entrant_id: int, name: str) -> int | None:
+    sql = "SELECT max(id) FROM bot_names WHERE entrant_id = ? AND name = ?"
+    found: int | None = db.value(sql, entrant_id, name)
+    return found
+
+
+def name_before(db: Database, contest_id: int, instant: float) -> dict[int, str]:
+    """The names that a contest's bots had just before an instant, by entrant."""
+    sql = """
+        SELECT entrant_id, bot_names.name FROM bot_names JOIN entrants ON entrants.id = entrant_id
+        WHERE contest_id = ? AND since < ? ORDER BY bot_names.id"""
+    return dict(db.rows(sql, contest_id, instant))
+
+
+def names_of(db: Database, entrant_id: int) -> set[str]:
+    return {name for (name,) in db.rows("SELECT name FROM bot_names WHERE entrant_id = ?", entrant_id)}
+
+
+def overwrite_names(db: Database, entrant_id: int, old: str, new: str) -> None:
+    db.write("UPDATE bot_names SET name = ? WHERE entrant_id = ? AND name = ?", new, entrant_id, old)
+
+
+# Who is, and who was, in each entrant. Someone is in at most one entrant of a contest at a time.
+
+
+class Membership(Struct, frozen=True):
+    entrant_id: int
+    user_id: int
+    name: str
+    email: str
+    joined_at: float
+    left_at: float | None
+
+
+_SELECT_MEMBERSHIPS = """
+    SELECT entrant_id, user_id, name, email, joined_at, left_at
+    FROM members JOIN users ON users.id = user_id"""
+
+
+def add_member(db: Database, contest_id: int, entrant_id: int, user_id: int) -> None:
+    db.insert("members", contest_id=contest_id, entrant_id=entrant_id, user_id=user_id, joined_at=db.now())
+
+
+def end_membership(db: Database, entrant_id: int, user_id: int) -> None:
+    sql = "UPDATE members SET left_at = ? WHERE entrant_id = ? AND user_id = ? AND left_at IS NULL"
+    db.write(sql, db.now(), entrant_id, user_id)
+
+
+def members(db: Database, entrant_id: int) -> list[User]:
+    sql = """
+        SELECT users.* FROM members JOIN users ON users.id = user_id
+        WHERE entrant_id = ? AND left_at IS NULL ORDER BY members.id"""
+    return db.all(User, sql, entrant_id)
+
+
+def membership_history(db: Database, entrant_id: int) -> list[Membership]:
+    return db.all(Membership, f"{_SELECT_MEMBERSHIPS} WHERE entrant_id = ? ORDER BY members.id", entrant_id)
+
+
+def memberships_of(db: Database, user_id: int) -> list[Membership]:
+    return db.all(Membership, f"{_SELECT_MEMBERSHIPS} WHERE user_id = ? ORDER BY members.id", user_id)
+
+
+def members_of_contest(db: Database, contest_id: int) -> list[Membership]:
+    """Present and past."""
+    return db.all(Membership, f"{_SELECT_MEMBERSHIPS} WHERE contest_id = ? ORDER BY members.id", contest_id)
+
+
+def ranked_with_an_organizer(db: Database, contest_id: int) -> list[int]:
+    sql = """
+        SELECT DISTINCT entrant_id FROM members
+        JOIN users ON users.id = members.user_id JOIN entrants ON entrants.id = entrant_id
+        WHERE members.contest_id = ? AND left_at IS NULL AND is_organizer AND kind = 'ranked'"""
+    return [id for (id,) in db.rows(sql, contest_id)]

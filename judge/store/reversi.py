@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from judge.labs.reversi.tree import Node
 from judge.store.database import Database
 
 
@@ -18,15 +19,6 @@ class Solve(Struct, frozen=True):
     value: int | None
     line: list[str] | None
     error: str | None
-
-
-class Node(Struct):
-    """A position in its one form among its symmetries, with X to move. Values are for X."""
-
-    board: str
-    lower: int
-    upper: int
-    children: list[tuple[str, int, float]] | None = None  # board, the sign of its value here, and an estimate
 
 
 def find_or_add(db: Database, size: str, board: str, side: str, leaf_empties: int) -> Solve:

@@ -4,14 +4,17 @@ import hashlib
 import shutil
 import tempfile
 import zlib
-from functools import partial
+from collections.abc import Iterable
+from functools import lru_cache, partial
 from typing import IO, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.matches.folders.game import FolderGame, game_of
 from judge.matches.trials import Trial
+from judge.store import uploads
 from judge.store.database import Database
 from submissions import Attachment, Source
 
@@ -200,3 +203,63 @@ def conclude(db: Database, id: int, trial: Trial, message: str) -> bool:
 def trial(db: Database, id: int) -> Trial | None:
     packed = db.value("SELECT trial FROM submissions WHERE id = ?", id)
     return msgspec.msgpack.decode(zlib.decompress(packed), type=Trial) if packed else None
+
+
+# The libraries that were on offer when a program last became a version.
+
+
+class ProgramLibraries(Struct, frozen=True):
+    digest: str
+    language: str
+    libraries: list[str] | None  # None if it never was a version
+
+
+def put_libraries(db: Database, program: str, titles: list[str]) -> None:
+    db.write(
+        "UPDATE programs SET libraries = ? WHERE digest = ?", msgspec.json.encode(titles).decode(), program
+    )
+
+
+def libraries_of(db: Database, programs: Iterable[str]) -> list[ProgramLibraries]:
+    sql = "SELECT digest, language, libraries FROM programs WHERE digest IN (SELECT value FROM json_each(?))"
+    return db.all(ProgramLibraries, sql, msgspec.json.encode(list(programs)).decode())
+
+
+# Each upload of a game folder. Its files are stored as a bot's are, by digest.
+
+
+class GameVersion(Struct, frozen=True):
+    id: int
+    name: str
+    bundle: str  # the digest of all its files
+    referee: str  # of those that can change a result
+    uploaded_at: float
+
+
+def add_game(db: Database, game: FolderGame) -> None:
+    bundle, referee = uploads.keep_source(db, game.bundle), uploads.keep_source(db, game.rules)
+    db.insert("uploaded_games", name=game.name, bundle=bundle, referee=referee, uploaded_at=db.now())
+
+
+def game_versions(db: Database, name: str) -> list[GameVersion]:
+    """The newest first."""
+    return db.all(GameVersion, "SELECT * FROM uploaded_games WHERE name = ? ORDER BY id DESC", name)
+
+
+def game_names(db: Database) -> list[str]:
+    return [name for (name,) in db.rows("SELECT DISTINCT name FROM uploaded_games ORDER BY name")]
+
+
+def find_game(db: Database, name: str, referee: str = "") -> FolderGame | None:
+    """The newest version, or the newest that has this referee."""
+    for version in game_versions(db, name):
+        if referee in ("", version.referee):
+            if not _game(db, version.bundle).folder.exists():  # the cache may be emptied at any time
+                _game.cache_clear()
+            return _game(db, version.bundle)
+    return None
+
+
+@lru_cache(16)
+def _game(db: Database, bundle: str) -> FolderGame:
+    return game_of(uploads.source(db, bundle), db.folder / "cache")

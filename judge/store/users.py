@@ -1,5 +1,7 @@
 """Accounts."""
 
+from typing import Literal, TypeAlias
+
 from msgspec import Struct
 
 from judge.store.database import Database, Listing
@@ -72,3 +74,85 @@ def change(db: Database, id: int, **values: object) -> None:
 def former_names(db: Database, id: int) -> list[str]:
     """An account's earlier names and addresses."""
     return [name for (name,) in db.rows("SELECT name FROM former_names WHERE user_id = ?", id)]
+
+
+# What opens an account besides its password: browser sessions, API tokens and sign-on identities.
+
+
+CredentialKind: TypeAlias = Literal["session", "token", "sign-on"]
+
+_LASTS_BEYOND = "(ends_at IS NULL OR ends_at > ?)"
+_KEPT_AFTER_END_S = 30 * 86400  # so long, one that ran out can be told from one that was revoked
+
+
+class Credential(Struct, frozen=True):
+    id: int
+    kind: CredentialKind
+    key: str  # what a cookie holds, a token's hash, or a provider's issuer and subject
+    name: str
+    created_at: float
+
+
+def add_credential(
+    db: Database, user_id: int, kind: CredentialKind, key: str, name: str, ends_at: float | None = None
+) -> None:
+    db.insert(
+        "credentials", user_id=user_id, kind=kind, key=key, name=name, created_at=db.now(), ends_at=ends_at
+    )
+
+
+def holder_of(db: Database, kind: CredentialKind, key: str) -> User | None:
+    sql = f"""
+        SELECT users.* FROM credentials JOIN users ON users.id = user_id
+        WHERE kind = ? AND key = ? AND {_LASTS_BEYOND}"""
+    return db.one(User, sql, kind, key, db.now())
+
+
+def credentials_of(db: Database, user_id: int, kind: CredentialKind) -> list[Credential]:
+    """The newest first."""
+    sql = f"SELECT * FROM credentials WHERE user_id = ? AND kind = ? AND {_LASTS_BEYOND} ORDER BY id DESC"
+    return db.all(Credential, sql, user_id, kind, db.now())
+
+
+def delete_ended_credentials(db: Database, user_id: int) -> None:
+    long_ago = db.now() - _KEPT_AFTER_END_S
+    db.write("DELETE FROM credentials WHERE user_id = ? AND ends_at <= ?", user_id, long_ago)
+
+
+def is_revoked(db: Database, kind: CredentialKind, key: str) -> bool:
+    """One that has only run out is not."""
+    return not db.value("SELECT count() FROM credentials WHERE kind = ? AND key = ?", kind, key)
+
+
+def revoke_credential(db: Database, user_id: int, id: int) -> None:
+    db.write("DELETE FROM credentials WHERE user_id = ? AND id = ?", user_id, id)
+
+
+def revoke_key(db: Database, kind: CredentialKind, key: str) -> None:
+    db.write("DELETE FROM credentials WHERE kind = ? AND key = ?", kind, key)
+
+
+def revoke_credentials(db: Database, user_id: int, *kinds: CredentialKind) -> None:
+    sql = "DELETE FROM credentials WHERE user_id = ? AND kind IN (SELECT value FROM json_each(?))"
+    db.write(sql, user_id, kinds)
+
+
+# Each contest's assistants.
+
+
+def add_assistant(db: Database, contest_id: int, user_id: int) -> None:
+    db.insert("assistants", "IGNORE", contest_id=contest_id, user_id=user_id)
+
+
+def remove_assistant(db: Database, contest_id: int, user_id: int) -> None:
+    db.write("DELETE FROM assistants WHERE contest_id = ? AND user_id = ?", contest_id, user_id)
+
+
+def is_assistant(db: Database, contest_id: int, user_id: int) -> bool:
+    sql = "SELECT 1 FROM assistants WHERE contest_id = ? AND user_id = ?"
+    return bool(db.value(sql, contest_id, user_id))
+
+
+def assistants_of(db: Database, contest_id: int) -> list[User]:
+    sql = "SELECT users.* FROM assistants JOIN users ON id = user_id WHERE contest_id = ? ORDER BY name"
+    return db.all(User, sql, contest_id)

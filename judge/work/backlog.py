@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import median_low
 
 from judge.formats import Fixture
+from judge.matches.seats.warm_bots import BATCH_BOTS
 from judge.matches.values import Result
-from judge.matches.warm_bots import BATCH_BOTS
 
 BATCH_S = 5.0
 MAX_MATCHES = 200

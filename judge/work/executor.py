@@ -5,7 +5,7 @@ from typing import Literal, Protocol, TypeAlias, TypeVar
 
 from msgspec import Struct
 
-from judge.health.problem import Problem
+from judge.errors import Problem
 from judge.work.doctor import LanguageReport
 from judge.work.tasks import Task, TaskResult, matches_of
 from submissions import Source

@@ -15,7 +15,7 @@ import msgspec
 import psutil
 from msgspec.structs import replace
 
-from judge.health.problem import Problem
+from judge.errors import Problem
 from judge.matches.values import Audience
 from judge.work import machine
 from judge.work.executor import Priority, WorkerInfo

@@ -10,9 +10,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from games import Game
-from judge.folders.game import FolderGame
 from judge.formats import Fixture
-from judge.matches.bots import Bot
+from judge.matches.bots.admitting import Bot
+from judge.matches.folders.game import FolderGame
 from judge.matches.values import AT_HOME, Match, Result
 from judge.work.backlog import MAX_MATCHES, Backlog, Costs
 from judge.work.executor import Executor, supply_for

@@ -2,15 +2,16 @@
 
 import traceback
 from collections.abc import Callable, Iterable
-from importlib.metadata import entry_points
+from importlib import import_module
 from time import monotonic
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 from games import UnknownGame
 from judge.errors import RefereeFault
+from judge.labs import Unfinished
 from judge.matches.arena import Arena
 from judge.matches.budget import Budget
 from judge.matches.library_check import LibraryCheck
@@ -23,6 +24,8 @@ from sandbox import SandboxError
 
 BATCH_BUDGET_S = 10.0
 STARVED_REPLAYS = 2
+LABS = {"monopoly": "judge.labs.monopoly.runs", "reversi": "judge.labs.reversi.tasks"}
+"""The module with each lab's `work` function. They are imported on first use, since they load numba."""
 
 
 class _WithBots(Struct, kw_only=True):
@@ -61,18 +64,11 @@ class Advance(_WithBots, tag=True):
 
 
 class Compute(Struct, tag=True):
-    """A lab's task: a function named in the `judge.labs` entry points, from JSON to JSON."""
+    """A lab's task: the function of one of `LABS`, from JSON to JSON."""
 
     function: str
     argument: Any
     state: Any = None  # where its last slice stopped
-
-
-class Unfinished(NamedTuple):
-    """What a lab's function returns after a slice of a long task. It is called again with the state."""
-
-    state: Any
-    progress: float
 
 
 class Played(Struct, tag=True):
@@ -148,7 +144,7 @@ def _with_bots(task: Play | Check | Advance, arena: Arena) -> TaskResult:
 
 
 def _compute(task: Compute) -> Computed:
-    function = entry_points(group="judge.labs")[task.function].load()
+    function = import_module(LABS[task.function]).work
     value = function(task.argument) if task.state is None else function(task.argument, task.state)
     return Computed(value.state, value.progress) if isinstance(value, Unfinished) else Computed(value)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from games import Game
 from judge.formats import Fixture, Format, Roll, Score
-from judge.matches.bots import Bot, read_bot
+from judge.matches.bots.admitting import Bot, read_bot
 from judge.matches.values import Match, Result, derive_seed
 from judge.work.executor import Executor
 from judge.work.runner import Runner, Seating

@@ -2,10 +2,7 @@
 
 lineup.py        a game with its bots, ready to play without a server
 running.py       plays a match or a comparison to its end
-results.py       what comes of that, for the library and for --json
 circumstances.py what makes two runs the same, for resuming one
-library.py       the functions of `botjudge`
-client.py        its client for a contest's API
 betting.py       a sequential test that may be looked at after every observation
 comparison.py    which games two versions play, and what each is worth
 evidence.py      what those prove so far

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from judge.matches.bots import Bot
+from judge.matches.bots.admitting import Bot
 from judge.workbench.lineup import Lineup
 from submissions.builds import installed_program
 from submissions.languages import LANGUAGES, is_source

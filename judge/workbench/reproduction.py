@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from games import Fault, Prompt
 from judge.errors import InputError
-from judge.matches.bots import Bot
+from judge.matches.bots.admitting import Bot
+from judge.matches.bots.params import check_params
 from judge.matches.live_match import LiveMatch
-from judge.matches.params import check_params
 from judge.matches.replays import RecordedQuestion, Replay, Replayer
-from judge.matches.seats import seat_for
-from judge.matches.stateful import line_of
+from judge.matches.seats.seat import seat_for
+from judge.matches.seats.stateful import line_of
 from judge.matches.values import SeatReport
 from judge.matches.verdicts import CUT_SHORT
 from submissions import Workshop

@@ -6,10 +6,10 @@ from functools import partial
 from itertools import islice
 
 from judge.errors import InputError
-from judge.folders.game import FolderGame
 from judge.formats import Fixture, Format
 from judge.matches.arena import Arena
-from judge.matches.bots import Bot
+from judge.matches.bots.admitting import Bot
+from judge.matches.folders.game import FolderGame
 from judge.matches.values import Match, Result, derive_seed
 from judge.matches.watchdog import watching
 from judge.work.executor import Executor

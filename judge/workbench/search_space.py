@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from games import Game
 from judge.errors import InputError
-from judge.matches.params import check_params
+from judge.matches.bots.params import check_params
 from judge.text.validation import unknown
 
 MAX_RANGES = 64

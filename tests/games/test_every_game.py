@@ -4,8 +4,8 @@ import pytest
 
 from games import load_game
 from judge.matches import replays
-from judge.matches.bots import languages_of
-from judge.matches.starters import starters_of
+from judge.matches.bots.admitting import languages_of
+from judge.matches.bots.starters import starters_of
 from judge.plugins import conformance
 from tests.drawing import viewer_of, wait_until_drawn
 from tests.support import OWN_GAMES, judge, judge_json, play

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from judge.archive import packing
 from judge.errors import InputError, RefereeFault
-from judge.folders.game import game_of, read_path, read_zip
-from judge.folders.tools import zipped
 from judge.matches import replays
+from judge.matches.folders.game import game_of, read_path, read_zip
+from judge.matches.folders.tools import zipped
 from judge.matches.values import RUNNABLE
 from judge.plugins import conformance, scaffold
 from judge.work.remote.client import RemoteExecutor

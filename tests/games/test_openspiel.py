@@ -174,7 +174,7 @@ def test_a_marathon_of_negative_scores_ranks_the_less_bad_first(tmp_path):
 
 
 def test_without_openspiel_one_message_says_what_to_install():
-    without = "import sys; sys.modules['pyspiel'] = None; from judge.cli import main; main()"
+    without = "import sys; sys.modules['pyspiel'] = None; from botjudge.cli import main; main()"
     program = [sys.executable, "-c", without]
     assert "pip install open-spiel" in judge("new", "openspiel.hex", program=program, status=2).stderr
     listed = subprocess.run([*program, "games"], capture_output=True, text=True, check=True).stdout

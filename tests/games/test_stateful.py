@@ -11,8 +11,8 @@ import pytest
 from games import Question, load_game
 from judge.errors import InputError
 from judge.matches import replays
-from judge.matches.bots import read_upload
-from judge.matches.starters import starters_of
+from judge.matches.bots.admitting import read_upload
+from judge.matches.bots.starters import starters_of
 from sandbox import Policy, Process
 from submissions import Wiring
 from tests.support import judge, judge_json, play, verdicts

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judge.errors import InputError, RefereeFault
-from judge.folders.game import game_of, read_path
-from judge.folders.scores import LabelMask, label_of
 from judge.matches import replays
+from judge.matches.folders.game import game_of, read_path
+from judge.matches.folders.scores import LabelMask, label_of
 from judge.matches.values import AT_HOME
 from judge.work import tasks
 from tests.sandbox.test_clocks import crowded

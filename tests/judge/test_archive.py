@@ -17,7 +17,7 @@ from judge.matches import replays
 from judge.work import cores
 from tests.support import judge, judge_json, play
 from tests.world import World, always, charges_to, house
-from web.rendering.archive import write_archive
+from web.archive.writing import write_archive
 
 LOGS = 'function think(hp, mp) { console.log("a private " + "remark"); return mp > 1 ? "attack" : "charge"; }'
 NAME = "<b>이름</b>"

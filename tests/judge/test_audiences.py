@@ -6,8 +6,8 @@ from contextlib import closing
 import psutil
 import pytest
 
-from judge.contests.audiences import BoardAudiences
-from judge.contests.plan import current_target
+from judge.contests.boards.audiences import BoardAudiences
+from judge.contests.boards.plan import current_target
 from judge.matches import waiting_games
 from judge.matches.arena import Arena
 from judge.matches.person import GameSoFar

@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from judge.contests import upload_trials
+from judge.contests.uploads import upload_trials
+from judge.health import status
 from judge.matches import isolation, live_match, watchdog
 from judge.matches.trials import Trial
 from judge.matches.values import AT_HOME, Match
-from judge.scheduler import retries, status
+from judge.scheduler import retries
 from judge.store import Database, uploads
 from judge.work.local import LocalExecutor
 from judge.work.tasks import Check, Checked, HostFault, Play, Played, perform

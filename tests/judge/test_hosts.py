@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from judge.cli.operations import worker
+from botjudge.cli.server.operations import worker
 from judge.errors import RefereeFault
 from judge.matches import watchdog
 from judge.work import doctor
@@ -55,7 +55,7 @@ def test_the_variable_does_not_unconfine_a_worker(monkeypatch):
         raise SystemExit(0)
 
     monkeypatch.setattr("judge.work.remote.worker.WorkerMachine", note)
-    monkeypatch.setattr("judge.cli.logs.start", lambda as_json: None)
+    monkeypatch.setattr("botjudge.cli.server.logs.start", lambda as_json: None)
     CliRunner().invoke(worker, ["--redis", "unused"])
     assert [setup.confined for setup in setups] == [True]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from judge.store import Database, copies, library_files, notices, program_libraries
+from judge.store import Database, backups, notices, uploads
 from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 from tests.server import Server
@@ -155,12 +155,12 @@ def test_a_backup_of_the_last_release_names_what_it_lacks_and_its_versions_keep_
         "for Python are missing: helper. Put them in",
     ):
         assert words in warning
-    found = program_libraries.of_programs(Database(tmp_path / "data"), python)
+    found = uploads.libraries_of(Database(tmp_path / "data"), python)
     assert {tuple(each.libraries) for each in found} == {("numpy 1.0", "helper.py")}
 
 
 def test_libraries_come_back_as_they_were_and_others_are_set_aside(tmp_path, monkeypatch):
-    monkeypatch.setattr(library_files, "_PART_BYTES", 1000)
+    monkeypatch.setattr(backups, "_PART_BYTES", 1000)
     db, libraries, elsewhere = (
         Database(tmp_path / "data"),
         tmp_path / "data/libraries",
@@ -182,11 +182,11 @@ def test_libraries_come_back_as_they_were_and_others_are_set_aside(tmp_path, mon
     (libraries / "javascript").symlink_to(elsewhere)
     (elsewhere / "cli").symlink_to("x/cli.js")
     (elsewhere / "loop").symlink_to(tmp_path)
-    copies.back_up(db, tmp_path / "monday.db", False)
+    backups.back_up(db, tmp_path / "monday.db", False)
     shutil.rmtree(elsewhere)
 
     add_helper(new := tmp_path / "new")
-    (aside,) = copies.restore(tmp_path / "monday.db", new, False).set_aside
+    (aside,) = backups.restore(tmp_path / "monday.db", new, False).set_aside
     assert (aside / "python/helper.py").read_text() == HELPER
     assert {name: (new / "libraries" / name).read_bytes() for name in files} == files
     assert os.access(new / "libraries/c/large.a", os.X_OK)
@@ -197,7 +197,7 @@ def test_libraries_come_back_as_they_were_and_others_are_set_aside(tmp_path, mon
 
 def test_a_backup_whose_files_lead_outside_is_refused_and_changes_nothing(tmp_path):
     add_helper(tmp_path / "data")
-    copies.back_up(Database(tmp_path / "data"), backup := tmp_path / "monday.db", False)
+    backups.back_up(Database(tmp_path / "data"), backup := tmp_path / "monday.db", False)
     with closing(sqlite3.connect(backup)) as changed, changed:
         changed.execute("INSERT INTO library_files VALUES (?, 33188, ?)", [b"../../stray", b"1"])
     assert "outside its libraries" in judge("restore", backup, "--data", tmp_path / "new", status=2).stderr

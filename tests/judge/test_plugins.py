@@ -43,7 +43,7 @@ def own(tmp_path_factory):
     (next(folder.glob("env/lib/*/site-packages")) / "judge.pth").write_text(
         str(Path(games.__file__).parents[1])
     )
-    return {"program": [programs / "python", "-P", "-m", "judge"], "cwd": folder}
+    return {"program": [programs / "python", "-P", "-m", "botjudge"], "cwd": folder}
 
 
 def test_the_new_game_passes_the_kit_and_works_in_every_command(own):

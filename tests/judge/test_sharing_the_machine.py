@@ -13,22 +13,22 @@ import msgspec
 import pytest
 
 from games.monopoly.board import DEFAULT
-from judge.contests import upload_trials
+from judge.contests.uploads import upload_trials
+from judge.health import status
+from judge.labs import Unfinished
 from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import to_text
-from judge.matches import warm_bots
 from judge.matches.arena import Arena
 from judge.matches.budget import Budget
+from judge.matches.seats import warm_bots
 from judge.matches.trials import Trial
-from judge.scheduler import status
 from judge.store import Database, lab_jobs, uploads
 from judge.work import machine
-from judge.work.tasks import Unfinished
 from tests.server import Server, wait_for
 from tests.stand_ins import says
 from tests.support import make_match
 from tests.world import always, charges_to
-from web.rendering import archive
+from web.archive import writing
 
 SLOW = 'function think() { for (const end = Date.now() + 900; Date.now() < end; ); return "block"; }'
 
@@ -143,9 +143,9 @@ def test_an_export_is_a_job_with_progress_and_stop(quick, monkeypatch):
     quick.add_contest(stages=[{"format": "league"}])
     quick.enter(**{f"bot{number}": says(number) for number in range(3)})
     quick.finish()
-    desk, gate, player_json = "/contests/cup/desk", threading.Semaphore(2), archive.player_json
+    desk, gate, player_json = "/contests/cup/desk", threading.Semaphore(2), writing.player_json
     with monkeypatch.context() as patch:
-        patch.setattr(archive, "player_json", lambda *given: gate.acquire(timeout=60) and player_json(*given))
+        patch.setattr(writing, "player_json", lambda *given: gate.acquire(timeout=60) and player_json(*given))
         page = quick.organizer.get(desk)
         for _ in range(2):
             quick.organizer.send(page, f"{desk}/archive/start")

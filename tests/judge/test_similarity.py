@@ -7,7 +7,7 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Name, String
 
 from games import load_game
-from judge.matches.starters import starters_of
+from judge.matches.bots.starters import starters_of
 from judge.similarity.fingerprints import fingerprint
 from judge.similarity.pairs import Corpus, starter_code
 from tests.support import judge, judge_json

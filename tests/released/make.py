@@ -13,7 +13,7 @@ from games import game_names, load_game
 from judge.matches.arena import Arena
 from judge.matches.replays import unpack
 from judge.plugins import scaffold
-from judge.store import copies
+from judge.store import backups
 from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 from tests.judge.courses.helpers import DESK, email, import_list, invitation
@@ -105,7 +105,7 @@ def make(folder, scratch):
         paths = [f"/api/v1/contests/cup/standings?board={name}" for name in boards]
         paths += ["/api/v1/contests/cup", f"{DESK}/grades.json"]
         answers = {path: world.organizer.get(path).json for path in paths}
-        copies.back_up(world.db, folder / "data/judge.db", False)
+        backups.back_up(world.db, folder / "data/judge.db", False)
     judge("export", "spring", folder / "archive.zip", "--sources", "--data", world.folder)
     judge("export", "cup", folder / "course.zip", "--sources", "--data", world.folder)
     facts = {

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from judge.store import copies
+from judge.store import backups
 from tests.judge.courses.helpers import DESK, import_list
 from tests.stand_ins import QuickWorld, install_game, says
 
@@ -49,7 +49,7 @@ def main(name):
             "log": world.db.rows("SELECT at, actor, slug, text FROM audit ORDER BY id DESC").fetchall(),
             "wall": world.stranger.api("/contests/cup/wall").json,
         }
-        copies.back_up(world.db, Path(folder, "copy.db"), False)
+        backups.back_up(world.db, Path(folder, "copy.db"), False)
         FOLDER.mkdir(exist_ok=True)
         (FOLDER / f"{name}.db.gz").write_bytes(gzip.compress(Path(folder, "copy.db").read_bytes(), mtime=0))
         (FOLDER / f"{name}.json").write_text(json.dumps(facts, indent=1) + "\n")

@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from judge.store import copies
+from judge.store import backups
 from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 from tests.world import World, always, charges_to, house
@@ -129,7 +129,7 @@ def make(name, scratch):
     with LocalExecutor(Setup(str(scratch))) as executor:
         world = World(scratch / "data", executor)
         _contests(world)
-        copies.back_up(world.db, scratch / "copy.db", False)
+        backups.back_up(world.db, scratch / "copy.db", False)
         world.now += 60
         world.settle()
         slugs = [each["slug"] for each in world.stranger.api("/contests").json["contests"]]

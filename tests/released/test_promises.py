@@ -14,7 +14,7 @@ import pytest
 import botjudge
 import games
 from judge.matches import replays
-from judge.store import Database, members, uploads
+from judge.store import Database, entrants, uploads
 from tests.released.make import FOLDER
 from tests.support import judge_json
 from tests.world import PASSWORD, World
@@ -153,7 +153,7 @@ def test_the_first_entrants_become_teams_of_one_and_their_cookies_last(tmp_path,
         ).fetchone()
     world = World(tmp_path / "data", executor, is_new=False)
     for entrant, user in owners:
-        assert [each.id for each in members.present(world.db, entrant)] == [user]
+        assert [each.id for each in entrants.members(world.db, entrant)] == [user]
         assert {each.sent_by for each in uploads.of_entrant(world.db, entrant)} == {user}
     with world.stranger.client.session_transaction() as session:
         session["_user_id"] = cookie

@@ -11,7 +11,8 @@ import pytest
 
 from judge.matches.arena import Arena
 from judge.work.doctor import require_essentials
-from sandbox import SandboxError, Site, files
+from sandbox import SandboxError, Site
+from sandbox.linux import files
 from sandbox.probes import try_protections
 from submissions import Workshop
 from tests.sandbox import harness

@@ -6,7 +6,7 @@ import pytest
 
 from games import load_game
 from judge.matches.arena import Arena
-from judge.matches.bots import read_upload
+from judge.matches.bots.admitting import read_upload
 from judge.work.doctor import examine
 from sandbox import Site
 from submissions import Workshop, limits

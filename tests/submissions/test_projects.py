@@ -6,7 +6,7 @@ import pytest
 
 from games import load_game
 from judge.matches.arena import Arena
-from judge.matches.programs import wiring_of
+from judge.matches.seats.programs import wiring_of
 from sandbox import Site
 from submissions import BuildFailure, Refusal, Workshop, read_path, read_upload
 from submissions.languages import LANGUAGES

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 from games import load_game
-from judge.matches.programs import wiring_of
+from judge.matches.seats.programs import wiring_of
 from sandbox import Site
 from submissions import BuildFailure, Refusal, Workshop, recipes
 from submissions.languages import make, rust

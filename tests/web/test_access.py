@@ -8,11 +8,11 @@ import pytest
 from games.monopoly.board import DEFAULT
 from judge.labs.monopoly.config import to_text
 from judge.plugins.wheels import wheel_of
-from judge.store import news, notices, pictures, similarity
+from judge.store import contests, notices, similarity
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
 from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.world import always
-from web.site.security import limiter
+from web.core.security import limiter
 
 TEAM, STAFF = {"owner", "teammate"}, {"assistant", "organizer"}
 ENTRANTS = TEAM | {"rival", "former teammate"}
@@ -48,7 +48,7 @@ ROUTES = [
     ({"owner", "rival", "former teammate"}, "entry.withdraw"),  # the teammate comes after the owner
     (
         STAFF,
-        """people.entrants people.entrant people.extend people.end_extension course.page sources.page sources.search
+        """people.entrant_list people.entrant people.extend people.end_extension course.page sources.page sources.search
         sources.pair sources.download""",
     ),
     ({"organizer"}, "show.remote api.desk reversi_lab.start reversi_lab.stop"),
@@ -117,9 +117,9 @@ def set_up_a_course(world, is_hidden):
     world.organizer.do("/labs/reversi/solves", size="4")
     world.organizer.do("/labs/reversi/solves/1/stop")
     world.settle()
-    pictures.put(world.db, contest.id, "logo", "image/png", b"")
+    contests.put_picture(world.db, contest.id, "logo", "image/png", b"")
     for contest_id in (contest.id, None):
-        news.add_receiver(world.db, contest_id, "json://127.0.0.1/PRIVATE", "JSON")
+        notices.add_receiver(world.db, contest_id, "json://127.0.0.1/PRIVATE", "JSON")
     notices.announce(world.db, contest.id, "Hello")
     pair = MarkedPair(1, tuple(MarkedSource(id, {"main.js": [(1, 1)]}) for id in ids.values()))
     similarity.put(world.db, contest.id, SimilarityReport(world.now, 2, 0, [], [pair]))

@@ -7,7 +7,7 @@ import pytest
 
 from judge.errors import InputError
 from tests.judge.courses.helpers import invitation
-from web.site.addresses import read_site_url
+from web.core.addresses import read_site_url
 
 LOGO = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1 1"/>'
 

@@ -11,11 +11,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from apprise.plugins.discord import NotifyDiscord
 
-from judge.errors import InputError
+from judge.errors import InputError, Problem
 from judge.events.chat import Chat
 from judge.events.news import as_text
 from judge.events.receivers import read_address
-from judge.health.problem import Problem
 from tests.proxies import make_certificate
 from tests.server import wait_for
 from tests.stand_ins import says

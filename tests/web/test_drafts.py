@@ -5,7 +5,7 @@ import re
 import shutil
 from html import unescape
 
-from judge.contests import drafting
+from judge.practice import drafting
 from judge.store import uploads
 from tests.web.test_studio import STUDIO, zipped
 from tests.world import always, form_in, text_of

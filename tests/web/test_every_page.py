@@ -12,7 +12,7 @@ from tests.released.make import FOLDER
 from tests.server import Server
 from tests.world import PASSWORD
 from web.app import create_app
-from web.site.context import Website
+from web.core.context import Website
 
 NOT_PAGES = {
     "static", "contests.cases", "game_files.frame", "game_files.script", "game_files.style",

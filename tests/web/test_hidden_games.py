@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from judge.courses import enrolment
-from judge.store import Database, uploaded_games
+from judge.store import Database, uploads
 from tests.games.test_game_folders import HEAD, HIGHER, create, folder_of, says, upload
 from tests.judge.courses.helpers import import_list
 from tests.server import Browser, Server
@@ -31,7 +31,7 @@ def test_an_uploaded_game_is_unknown_to_those_who_see_no_contest_of_it(world, tm
         "starters/bot.js": says(1),
     }
     upload(world, folder_of(tmp_path, **files))
-    addresses = ("duel", uploaded_games.find(world.db, "duel").address)
+    addresses = ("duel", uploads.find_game(world.db, "duel").address)
     student, outsider = world.person("student"), world.person("outsider")
 
     def who_sees():

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from judge.matches import replays
 from judge.store import results
-from web.rendering.replay_player import player_data
+from web.replay.player import player_data
 
 BETS = "function think(turn) { console.log(turn.observation); return 1; }"
 

@@ -12,7 +12,7 @@ from judge.matches.replays import unpack
 from tests.drawing import PHONE, open_replay, viewer_of
 from tests.support import play
 from tests.world import form_in, house, text_of
-from web.rendering.replay_player import player_data
+from web.replay.player import player_data
 
 LAB, CONFIG = "/labs/monopoly", to_text(DEFAULT)
 

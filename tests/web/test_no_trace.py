@@ -11,7 +11,7 @@ import pytest
 from judge.contests import visibility
 from judge.contests.contest import Contest
 from judge.erasing import texts
-from judge.store import bot_names, erasure
+from judge.store import entrants, erasure
 from tests.crawling import crawl, holding, paths_of, stored_bytes
 from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.server import wait_for
@@ -164,7 +164,7 @@ def test_an_erased_person_leaves_no_trace_and_all_results_stand(quick):
 
 def test_the_crawl_finds_an_erased_name_without_each_part_of_the_fix(quick, monkeypatch):
     a_contest_with_someone_to_erase(quick)
-    monkeypatch.setattr(bot_names, "overwrite", lambda *_: None)
+    monkeypatch.setattr(entrants, "overwrite_names", lambda *_: None)
     monkeypatch.setattr(erasure, "erase_uploads", lambda *_: set())
     monkeypatch.setattr(texts, "take_out_names", lambda *_: [])
     erase(quick)

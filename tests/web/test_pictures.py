@@ -9,7 +9,7 @@ import pytest
 from tests.drawing import PHONE, add_knockout, install_four, overflow, start_finals, viewer_of
 from tests.server import Server
 from tests.support import judge, judge_json
-from web.rendering.markdown import markdown
+from web.core.markdown import markdown
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="20"><circle r="20" style="fill:red"/></svg>'
 FILES = {

@@ -21,7 +21,7 @@ from tests.drawing import (
 )
 from tests.server import Server
 from tests.support import play
-from web.rendering.replay_player import player_data
+from web.replay.player import player_data
 
 VIEWER = "export const mount = (root, {{ names }}) => ({{ show() {{ root.textContent = {}; }}, {} }});"
 

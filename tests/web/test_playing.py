@@ -6,12 +6,12 @@ from random import Random
 
 import pytest
 
-from judge.contests import playing
 from judge.matches.person import GameSoFar
-from judge.store import person_games
+from judge.practice import playing
+from judge.store import practice
 from tests.support import judge
 from tests.world import always
-from web.site.security import limiter
+from web.core.security import limiter
 
 JSON = {"Accept": "application/json"}
 
@@ -44,8 +44,8 @@ class Seat:
         return states
 
     def record(self) -> GameSoFar:
-        return person_games.content(
-            self.world.db, person_games.by_key(self.world.db, self.path.rpartition("/")[2]).id
+        return practice.game_content(
+            self.world.db, practice.game_by_key(self.world.db, self.path.rpartition("/")[2]).id
         )[0]
 
 

@@ -8,12 +8,12 @@ from ipaddress import ip_address
 import pytest
 from playwright.sync_api import expect
 
-from judge.matches.bots import MAX_UPLOAD_MB
+from judge.matches.bots.admitting import MAX_UPLOAD_MB
 from tests.proxies import Proxy
 from tests.server import Server, wait_for
 from tests.submissions.test_uploads import zipped
-from web.site import proxy_checks
-from web.site.proxies import TrustedProxies, read_arrival
+from web.core import proxy_checks
+from web.core.proxies import TrustedProxies, read_arrival
 
 URL = "https://cup.example.org"
 CONTEST = f'slug = "cup"\ngame = "snake"\nupload_mb = {MAX_UPLOAD_MB}\n[[stages]]\nformat = "marathon"'

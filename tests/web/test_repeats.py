@@ -119,7 +119,7 @@ def cut_the_power(*_):
     raise PowerCut
 
 
-@pytest.mark.parametrize("step", ["judge.contests.entries.submit", "judge.store.repeats.set_answer"])
+@pytest.mark.parametrize("step", ["judge.contests.uploads.entries.submit", "judge.store.repeats.set_answer"])
 def test_an_upload_that_is_interrupted_at_any_step_is_stored_once(world, monkeypatch, step):
     world.add_contest()
     form = {"source": always("block"), "language": "javascript"}

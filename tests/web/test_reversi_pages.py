@@ -9,7 +9,7 @@ from judge.matches.replays import unpack
 from tests.drawing import PHONE, open_replay, seek, viewer_of
 from tests.support import judge, play
 from tests.world import house
-from web.rendering.replay_player import player_data
+from web.replay.player import player_data
 
 EXPLORE = "/labs/reversi/explore"
 ENDED = "XXXXXXXXXXX-OO--"  # 11 discs to 2

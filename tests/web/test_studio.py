@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from judge.matches import replays
-from judge.matches.bots import read_upload
+from judge.matches.bots.admitting import read_upload
 from judge.store import uploads
 from judge.workbench.source_diff import differences
 from tests.world import always, charges_to, form_in, text_of

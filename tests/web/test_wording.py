@@ -5,10 +5,10 @@ import io
 import pytest
 
 from games import load_game
-from judge.contests import estimates
+from judge.contests.setup import estimates
 from tests.games.test_stateful import zipped
 from tests.stand_ins import says
-from web.rendering.formatting import score_line, with_code
+from web.core.formatting import score_line, with_code
 
 TESTER = 'name = "tiles"\nseats = 1\n[tester]\nsource = "t.py"\narguments = ["{bot}"]\nscore = "Score = (.+)"'
 

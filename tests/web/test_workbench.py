@@ -2,7 +2,7 @@
 
 import json
 
-from judge.contests import comparing
+from judge.practice import comparing
 from tests.support import judge, judge_json
 from tests.world import always, charges_to, drops_rounds, house
 

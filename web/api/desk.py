@@ -3,14 +3,14 @@
 from typing import Any
 
 from judge.contests import reports
-from judge.contests.cutoffs import cutoffs
-from judge.scheduler import status
+from judge.contests.boards.cutoffs import cutoffs
+from judge.health import status
 from judge.store import boards, entrants, notices, uploads
 from web.api import shapes
 from web.api.routing import endpoint
-from web.site.context import contest_at, db, site
-from web.views.board_versions import versions_on
-from web.views.published import board_name, rows_of
+from web.contest.board_versions import versions_on
+from web.contest.published import board_name, rows_of
+from web.core.context import contest_at, db, site
 
 
 @endpoint("GET", "/contests/<slug>/desk", "organizer")

@@ -3,21 +3,21 @@
 import msgspec
 from flask import Response, abort, url_for
 
-from judge.contests import admission, finalists, opponents
+from judge.contests import finalists
+from judge.contests.boards.fields import entry_of
+from judge.contests.boards.roster import Entry
 from judge.contests.contest import Contest
-from judge.contests.fields import entry_of
-from judge.contests.roster import Entry
+from judge.contests.uploads import admission, opponents
 from judge.errors import InputError
-from judge.store import comparisons, members, uploads
+from judge.store import entrants, practice, uploads
 from judge.store.uploads import Submission
 from web.api import shapes
 from web.api.public import match_line
 from web.api.routing import endpoint
-from web.pages.workbench import ComparisonFields, Described, describe, own_comparison, take_comparison
-from web.rendering.formatting import sender_of
-from web.rendering.replay_downloads import download_response
-from web.site.context import ID, contest_at, db, entered_in
-from web.views.uploading import (
+from web.core.context import ID, contest_at, db, entered_in
+from web.core.formatting import sender_of
+from web.replay.downloads import download_response
+from web.studio.uploading import (
     AgainFields,
     ChallengeFields,
     UploadFields,
@@ -29,8 +29,9 @@ from web.views.uploading import (
     trial_replay,
     upload_limit,
 )
-from web.views.version_report import VersionReport, matches_of_version, report_on
-from web.views.versions import opponent_groups, version_titles
+from web.studio.version_report import VersionReport, matches_of_version, report_on
+from web.studio.versions import opponent_groups, version_titles
+from web.studio.workbench import ComparisonFields, Described, describe, own_comparison, take_comparison
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
 
@@ -89,7 +90,7 @@ def entry(slug: str) -> shapes.EntryJson:
         is_finalist=bool(notice and notice.kind == "through"),
         finalist_notice=notice.kind if notice else None,
         why_not_playing=finalists.why_not_playing(db(), contest, entrant.id),
-        members=[each.name for each in members.present(db(), entrant.id)],
+        members=[each.name for each in entrants.members(db(), entrant.id)],
         extended_to=shapes.iso(until) if (until := contest.extensions.get(entrant.id)) else None,
         why_closed=admission.why_closed(db(), contest, entrant, now),
         left_today=admission.left_today(db(), contest, entrant, now),
@@ -97,7 +98,7 @@ def entry(slug: str) -> shapes.EntryJson:
             _submission(contest, own, each, numbers) for each in uploads.of_entrant(db(), entrant.id)
         ],
         comparisons=[
-            _comparison(describe(each, titles)) for each in comparisons.of_entrant(db(), entrant.id)
+            _comparison(describe(each, titles)) for each in practice.comparisons_of(db(), entrant.id)
         ],
         takes_challenges=entrant.takes_challenges,
         opponents={

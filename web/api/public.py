@@ -8,23 +8,24 @@ import msgspec
 from flask import Response, abort, request, url_for
 
 from judge.archive.collecting import proof
-from judge.contests import languages, show
 from judge.contests.contest import Contest, find
+from judge.contests.finals import show
 from judge.contests.stage_rules import stage_descriptions, stage_settings, stated_settings
-from judge.matches import bots
-from judge.matches.starters import starters_of
+from judge.contests.uploads import languages
+from judge.matches.bots import admitting
+from judge.matches.bots.starters import starters_of
 from judge.store import Database, contests, notices
 from judge.store.boards import Board
 from web.api import shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
-from web.pages.wall import wall_view
-from web.rendering.formatting import rule_page
-from web.rendering.replay_downloads import download_response
-from web.site.context import ID, NO_CONTEST, contest_at, db, visible_contests
-from web.site.inputs import BoardChoice
-from web.views.match_views import MatchView, watched
-from web.views.published import Published, baseline_rows_of, board_name
+from web.contest.published import Published, baseline_rows_of, board_name
+from web.core.context import ID, NO_CONTEST, contest_at, db, visible_contests
+from web.core.formatting import rule_page
+from web.core.inputs import BoardChoice
+from web.replay.downloads import download_response
+from web.replay.match_views import MatchView, watched
+from web.show.wall import wall_view
 
 
 def _frozen_at(contest: Contest) -> str | None:
@@ -89,7 +90,7 @@ def rules(slug: str) -> shapes.RulesJson:
     return shapes.RulesJson(
         rule_page(contest),
         stage_descriptions(contest),
-        bots.published_limits(game, contest.format.takes_answers, contest.upload_mb),
+        admitting.published_limits(game, contest.format.takes_answers, contest.upload_mb),
         [
             shapes.LanguageJson(name, each.version, each.flags, list(each.libraries), starters.get(name))
             for name, each in allowed.items()

@@ -7,8 +7,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_type_hints
 import msgspec
 from flask import Blueprint, Response, abort, request
 
-from web.site.context import organizer, signed_in
-from web.site.inputs import declared_by
+from web.core.context import organizer, signed_in
+from web.core.inputs import declared_by
 
 routes = Blueprint("api", __name__, url_prefix="/api/v1")
 

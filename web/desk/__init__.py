@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from flask import Blueprint, request
 
-from web.site.context import contest_at, organizer, signed_in, staff_of
+from web.core.context import contest_at, organizer, signed_in, staff_of
 
 
 def desk_routes(name: str, for_assistants: Container[str] = ()) -> Blueprint:

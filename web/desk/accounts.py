@@ -4,21 +4,21 @@ from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
-from judge.contests import staff
 from judge.contests.changes import Approval, NeedsApproval
+from judge.contests.people import staff
 from judge.courses import enrolment
 from judge.erasing.erase import erase_person
 from judge.erasing.person import find_person
 from judge.errors import InputError
 from judge.people import accounts
-from judge.store import audit, credentials, users
+from judge.store import audit, users
 from judge.store.audit import Act
 from judge.store.users import User
+from web.core.context import ID, db, organizer
+from web.core.formatting import Page
+from web.core.inputs import FormMarks, read_part
 from web.desk import desk_routes
 from web.desk.previews import preview_page
-from web.rendering.formatting import Page
-from web.site.context import ID, db, organizer
-from web.site.inputs import FormMarks, read_part
 
 routes = desk_routes("users")
 
@@ -71,7 +71,7 @@ def add(given: _NewAccount) -> ResponseReturnValue:
 @routes.get(_ACCOUNT)
 def account(id: int) -> ResponseReturnValue:
     user = _user(id)
-    held = {kind: len(credentials.of_user(db(), id, kind)) for kind in ("session", "token")}
+    held = {kind: len(users.credentials_of(db(), id, kind)) for kind in ("session", "token")}
     return render_template("desk/account.html", user=user, held=held)
 
 
@@ -85,7 +85,7 @@ def reset_password(id: int) -> ResponseReturnValue:
 
 @routes.post(f"{_ACCOUNT}/signout")
 def sign_out(id: int) -> ResponseReturnValue:
-    credentials.revoke_all(db(), (user := _other_user(id)).id, "session", "token")
+    users.revoke_credentials(db(), (user := _other_user(id)).id, "session", "token")
     return _done(user, Act.ENDED_SESSIONS, f"Ended the sessions and tokens of {user.email}.")
 
 

@@ -6,16 +6,19 @@ from flask import flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
-from judge.contests import advancing, clock, editing, rehearsal, rejudging, rulings
+from judge.contests import clock
 from judge.contests.changes import Change
+from judge.contests.finals import advancing
+from judge.contests.people import rulings
+from judge.contests.setup import editing, rehearsal, rejudging
 from judge.errors import InputError
 from judge.store import audit, notices
 from judge.store.audit import Act
 from judge.text.names import plain_text
+from web.core.context import ID, contest_at, db, organizer
+from web.core.inputs import Id
 from web.desk import desk_routes
 from web.desk.previews import make_change
-from web.site.context import ID, contest_at, db, organizer
-from web.site.inputs import Id
 
 routes = desk_routes("actions")
 

@@ -9,24 +9,24 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 from werkzeug.datastructures import FileStorage
 
-from judge.contests import baselines, staff
 from judge.contests.changes import Applied, Change
 from judge.contests.contest import Contest
+from judge.contests.people import baselines, staff
 from judge.courses import class_list, copying, enrolment, grades
 from judge.courses.class_list_file import ENCODINGS, decode_class_list, read_class_list
 from judge.errors import InputError
-from judge.store import Database, assistants, audit, entrants, notices, places, users
+from judge.store import Database, audit, entrants, notices, places, users
 from judge.store.audit import Act
 from judge.store.places import Place
 from judge.text.words import plural
+from web.account.mailed_links import require_mail
+from web.core.addresses import public_url
+from web.core.context import ID, contest_at, db, entrant_in, organizer, site
+from web.core.formatting import Page
+from web.core.inputs import show_note
 from web.desk import desk_routes
 from web.desk.exports import csv_response, json_response
 from web.desk.previews import make_change
-from web.rendering.formatting import Page
-from web.site.addresses import public_url
-from web.site.context import ID, contest_at, db, entrant_in, organizer, site
-from web.site.file_notes import show_note
-from web.site.mailed_links import require_mail
 
 routes = desk_routes("course", for_assistants=("page",))
 
@@ -70,7 +70,7 @@ def page(slug: str) -> ResponseReturnValue:
         encodings=_ENCODING_CHOICES,
         rows=[(each, enrolment.entrant_of(db(), each)) for each in listed.items],
         unclaimed=len(enrolment.links(db(), contest, "")),
-        assistants=assistants.of_contest(db(), contest.id),
+        assistants=users.assistants_of(db(), contest.id),
         baselines=entrants.baselines(db(), contest.id),
         names=entrants.names(db(), contest.id),
     )

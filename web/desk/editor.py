@@ -11,27 +11,27 @@ from werkzeug.datastructures import FileStorage, MultiDict
 
 from games import Game
 from games.registry import working_games
-from judge.contests import changes, creating, editing, estimates, times
+from judge.contests import changes, times
 from judge.contests.changes import Applied
 from judge.contests.config import MAX_STAGES, format_of, read_config, read_toml, to_toml
 from judge.contests.contest import Contest, listed
 from judge.contests.differences import LABELS
-from judge.contests.presets import presets_for
-from judge.contests.uploading_games import add as add_game
-from judge.contests.uploading_games import find_game
+from judge.contests.setup import creating, editing, estimates
+from judge.contests.setup.presets import presets_for
+from judge.contests.setup.uploading_games import add as add_game
+from judge.contests.setup.uploading_games import find_game
 from judge.errors import InputError
-from judge.folders.game import read_zip
 from judge.formats import formats_for
-from judge.matches import bots
-from judge.scheduler import status
+from judge.health import status
+from judge.matches.bots import admitting
+from judge.matches.folders.game import read_zip
 from judge.store import Database, audit
 from judge.text.validation import decode_text, describe_fields, game_settings
+from web.core.context import contest_at, db, organizer
+from web.core.inputs import Id, OtherFields, show_note
 from web.desk import desk_routes
 from web.desk.contest_form import from_fields, options_text, rebased, to_fields, with_base, with_labels
 from web.desk.previews import make_change
-from web.site.context import contest_at, db, organizer
-from web.site.file_notes import show_note
-from web.site.inputs import Id, OtherFields
 
 routes = desk_routes("editor")
 
@@ -64,7 +64,7 @@ def _form_page(
         labels=LABELS,
         **more,
         zones=times.zone_names(),
-        languages=bots.language_titles(game),
+        languages=admitting.language_titles(game),
         settings=describe_fields(game.settings),
         formats={name: describe_fields(kind) for name, kind in formats_for(game.seats).items()},
         usual_options={

@@ -6,19 +6,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 from werkzeug.datastructures import FileStorage
 
-from judge.contests import changes, editing, freezing
+from judge.contests import changes
 from judge.contests.config import read_accent
 from judge.contests.contest import Contest
+from judge.contests.finals import freezing
+from judge.contests.setup import editing
 from judge.errors import InputError
 from judge.events import chat, look
-from judge.store import Database, audit, facts, news, pictures
+from judge.store import Database, audit, contests, facts, notices
 from judge.store.audit import Act
-from judge.store.news import Receiver
+from judge.store.notices import Receiver
 from judge.text.names import clean_line
+from web.core.context import ID, contest_at, db, organizer
 from web.desk import desk_routes
 from web.desk.previews import make_change
-from web.pages.wall import join_address
-from web.site.context import ID, contest_at, db, organizer
+from web.show.wall import join_address
 
 routes = desk_routes("event")
 
@@ -48,7 +50,7 @@ def _done(slug: str | None, message: str) -> ResponseReturnValue:
 
 @routes.app_template_global()
 def receivers_of(contest: Contest | None) -> list[Receiver]:
-    return [each for each in news.receivers(db()) if each.contest_id == (contest and contest.id)]
+    return [each for each in notices.receivers(db()) if each.contest_id == (contest and contest.id)]
 
 
 @routes.get("/contests/<slug>/desk/event")
@@ -57,7 +59,7 @@ def page(slug: str) -> ResponseReturnValue:
     return render_template(
         "desk/event.html",
         address=join_address(contest),
-        pictures=pictures.of_contest(db(), contest.id),
+        pictures=contests.pictures_of(db(), contest.id),
         limits=look,
     )
 
@@ -93,8 +95,8 @@ def add_picture(slug: str, given: _NewPicture) -> ResponseReturnValue:
 def delete_picture(slug: str, name: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     with db().transaction():
-        if name in pictures.of_contest(db(), contest.id):
-            pictures.delete(db(), contest.id, name)
+        if name in contests.pictures_of(db(), contest.id):
+            contests.delete_picture(db(), contest.id, name)
             audit.record(db(), organizer().email, slug, Act.DELETED_PICTURE, name=name)
     return _done(slug, "The picture is deleted.")
 
@@ -121,9 +123,9 @@ def change_chat(id: int, action: str, slug: str | None = None) -> ResponseReturn
     found = (each for each in receivers_of(contest_at(slug) if slug else None) if each.id == id)
     receiver = next(found, None) or abort(404, "That chat has been removed.")
     if action == "test":
-        news.change_receiver(db(), id, wants_test=True)
+        notices.change_receiver(db(), id, wants_test=True)
         return _done(slug, "A test is on its way.")
     with db().transaction():
-        news.delete_receiver(db(), id)
+        notices.delete_receiver(db(), id)
         audit.record(db(), organizer().email, slug or "", Act.REMOVED_CHAT, title=receiver.title)
     return _done(slug, "It is removed.")

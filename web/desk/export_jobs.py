@@ -11,7 +11,7 @@ from flask import current_app
 from judge.archive.collecting import collect, require_over
 from judge.contests.contest import Contest
 from judge.store import Database
-from web.rendering.archive import write_archive
+from web.archive.writing import write_archive
 
 log = logging.getLogger(__name__)
 

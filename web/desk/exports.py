@@ -14,10 +14,10 @@ from judge.errors import InputError
 from judge.store import audit
 from judge.store.audit import Act
 from judge.text.spreadsheets import to_csv
+from web.archive.writing import write_archive
+from web.core.context import contest_at, db, organizer
 from web.desk import desk_routes
 from web.desk.export_jobs import export_of, start_export
-from web.rendering.archive import write_archive
-from web.site.context import contest_at, db, organizer
 
 routes = desk_routes("exports")
 

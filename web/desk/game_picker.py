@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from games import Game, game_names
 from games.registry import working_games
-from judge.contests.presets import Preset
+from judge.contests.setup.presets import Preset
 from judge.plugins.packages import own_game_names
-from judge.store import uploaded_games
-from web.site.context import db
+from judge.store import uploads
+from web.core.context import db
 
 
 class Offer(NamedTuple):
@@ -24,7 +24,7 @@ def ordered_names() -> list[str]:
 
 def _uploaded() -> list[Game[Any]]:
     """They come first, since an organizer who has uploaded a game wants that one."""
-    return list(filter(None, (uploaded_games.find(db(), name) for name in uploaded_games.names(db()))))
+    return list(filter(None, (uploads.find_game(db(), name) for name in uploads.game_names(db()))))
 
 
 def shortlist(most: int = 12) -> list[Game[Any]]:

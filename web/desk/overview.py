@@ -5,33 +5,25 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
 from games import game_names
-from judge.contests import (
-    changes,
-    clock,
-    creating,
-    cutoffs,
-    editing,
-    estimates,
-    finalists,
-    rejudging,
-    reports,
-    rulings,
-)
+from judge.contests import changes, clock, finalists, reports
+from judge.contests.boards import cutoffs
+from judge.contests.boards.fields import present_roster
+from judge.contests.boards.plan import Plan
 from judge.contests.contest import Contest, listed
-from judge.contests.fields import present_roster
-from judge.contests.plan import Plan
-from judge.contests.presets import PRESETS
-from judge.scheduler import status
-from judge.store import boards, entrants, notices, results, uploaded_games, uploads
+from judge.contests.people import rulings
+from judge.contests.setup import creating, editing, estimates, rejudging
+from judge.contests.setup.presets import PRESETS
+from judge.health import status
+from judge.store import boards, entrants, notices, results, uploads
 from judge.store.audit import AuditLog
+from web.contest.published import board_name
+from web.core.context import contest_at, db
+from web.core.formatting import Page
+from web.core.inputs import Id
 from web.desk import desk_routes, game_picker
 from web.desk.actions import MAX_ANNOUNCEMENT
 from web.desk.export_jobs import export_of
-from web.pages.wall import join_address
-from web.rendering.formatting import Page
-from web.site.context import contest_at, db
-from web.site.inputs import Id
-from web.views.published import board_name
+from web.show.wall import join_address
 
 routes = desk_routes("desk")
 routes.add_app_template_global(cutoffs.cutoffs)
@@ -61,7 +53,7 @@ def home() -> ResponseReturnValue:
         contests=listed(db()),
         presets=PRESETS,
         games=game_picker.shortlist(),
-        game_count=len(game_names()) + len(uploaded_games.names(db())),
+        game_count=len(game_names()) + len(uploads.game_names(db())),
         status=status.read(db()),
         letters=notices.outbox(db()),
     )

@@ -6,20 +6,21 @@ from flask import abort, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
-from judge.contests import extensions, reports, rulings
+from judge.contests import reports
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest
+from judge.contests.people import extensions, rulings
 from judge.courses import class_list, enrolment
-from judge.store import Database, members, places
+from judge.store import Database, entrants, places
 from judge.store.entrants import Entrant, listing
+from web.core.context import ID, contest_at, db, entrant_in
+from web.core.formatting import Page
+from web.core.inputs import Id
 from web.desk import desk_routes
 from web.desk.previews import make_change
-from web.rendering.formatting import Page
-from web.site.context import ID, contest_at, db, entrant_in
-from web.site.inputs import Id
-from web.views.versions import versions_of
+from web.studio.versions import versions_of
 
-routes = desk_routes("people", for_assistants=("entrants", "entrant", "extend", "end_extension"))
+routes = desk_routes("people", for_assistants=("entrant_list", "entrant", "extend", "end_extension"))
 
 
 class _Reason(Struct):
@@ -41,7 +42,7 @@ class _Extension(Struct):
 
 
 @routes.get("/contests/<slug>/desk/entrants")
-def entrants(slug: str) -> ResponseReturnValue:
+def entrant_list(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     flags = reports.flags_of(db(), contest)
     page = Page[Entrant](listing(db(), contest.id, first=flags))
@@ -60,7 +61,7 @@ def entrant(slug: str, id: int) -> ResponseReturnValue:
         **summary._asdict(),
         page=Page(versions_of(found)),
         awaited=places.awaited_by(db(), id),
-        former=[each for each in members.history(db(), id) if each.left_at],
+        former=[each for each in entrants.membership_history(db(), id) if each.left_at],
         why_no_extension=extensions.why_impossible(contest, found),
     )
 
@@ -87,7 +88,7 @@ def move_person(slug: str, id: int, action: str, given: _Member) -> ResponseRetu
     return make_change(
         contest,
         change,
-        url_for(".entrant", slug=slug, id=id) if action == "add" else url_for(".entrants", slug=slug),
+        url_for(".entrant", slug=slug, id=id) if action == "add" else url_for(".entrant_list", slug=slug),
     )
 
 

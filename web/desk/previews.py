@@ -9,8 +9,8 @@ from flask.typing import ResponseReturnValue
 from judge.contests import changes
 from judge.contests.changes import Approval, Change, NeedsApproval
 from judge.contests.contest import Contest
-from web.site.context import db, signed_in
-from web.site.inputs import FormMarks, read_part
+from web.core.context import db, signed_in
+from web.core.inputs import FormMarks, read_part
 
 _USUAL_PAGE = partial(render_template, "desk/preview.html")
 

@@ -17,8 +17,8 @@ from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.similarity import MarkedPair, MarkedSource
 from judge.store.uploads import Submission
+from web.core.context import ID, contest_at, db, role_in, signed_in
 from web.desk import desk_routes
-from web.site.context import ID, contest_at, db, role_in, signed_in
 
 routes = desk_routes("sources", for_assistants=("page", "search", "pair", "download"))
 

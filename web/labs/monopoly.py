@@ -23,10 +23,9 @@ from judge.store import audit, lab_jobs
 from judge.store.audit import Act
 from judge.store.lab_jobs import Job
 from judge.text.validation import convert, decode_text, read_value
+from web.core.context import ID, db, organizer
+from web.core.inputs import Id, show_note
 from web.desk import desk_routes
-from web.site.context import ID, db, organizer
-from web.site.file_notes import show_note
-from web.site.inputs import Id
 
 routes = desk_routes("monopoly_lab")
 

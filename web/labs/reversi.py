@@ -11,13 +11,13 @@ from games.reversi.census import census
 from games.reversi.notation import BadPosition, read_line, read_position
 from games.reversi.rules import Position, name_of, squares_in
 from judge.errors import InputError
-from judge.labs.reversi import solves
-from judge.labs.reversi.analysis import Analysis, analyse
+from judge.practice.reversi_analysis import Analysis, analyse
+from judge.scheduler import solves
 from judge.store import audit, reversi
 from judge.store.audit import Act
 from web.api.routing import endpoint
-from web.site.context import ID, db, organizer
-from web.site.security import limiter
+from web.core.context import ID, db, organizer
+from web.core.security import limiter
 
 routes = Blueprint("reversi_lab", __name__)
 searching = limiter.shared_limit("3000 per minute", "reversi")

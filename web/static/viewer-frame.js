@@ -1,5 +1,5 @@
 // Runs a game's viewer inside its isolated frame, and answers the page's stage.js.
-// web/rendering/viewer_frame.py says what isolates the frame, and docs/games.md has the viewer's contract.
+// web/replay/viewer_frame.py says what isolates the frame, and docs/games.md has the viewer's contract.
 
 import { element } from "./element.js";
 

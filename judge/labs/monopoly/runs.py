@@ -12,9 +12,9 @@ from games.monopoly import parameters
 from games.monopoly.board import Scenario
 from games.monopoly.summary import FAIR, Spreads, summarize
 from judge.errors import InputError
+from judge.labs import Unfinished
 from judge.labs.monopoly.config import ConfigFile, with_changes
 from judge.text.validation import read_value, unknown
-from judge.work.tasks import Unfinished
 
 FUNCTION = "monopoly"
 SLICE_S = 1.5

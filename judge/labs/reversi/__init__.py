@@ -1,8 +1,7 @@
-"""The Reversi solver as a service.
+"""The Reversi solver, cut into tasks for workers.
 
 tasks.py      what workers run
 tree.py       the top of the search, from which those tasks come
-solves.py     a stored solve, for the command line and for the server
-analysis.py   the value of each move of one position, for a visitor
-commands.py   judge reversi
 """
+
+FUNCTION = "reversi"  # the lab's name in a task

@@ -8,16 +8,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from msgspec import Struct
+
 from games.reversi.notation import read_position
 from games.reversi.rules import SQUARES, Position, name_of, squares_in
 from games.reversi.solver.symmetry import canonical
-from judge.store.reversi import Node
 
 
 def key_of(position: Position) -> tuple[str, int]:
     """The board that stands for it, and the sign that turns that board's value into its own."""
     settled = position.settled()
     return canonical(settled._replace(is_black=True)).cells(), 1 if settled is position else -1
+
+
+class Node(Struct):
+    """A position in its one form among its symmetries, with X to move. Values are for X."""
+
+    board: str
+    lower: int
+    upper: int
+    children: list[tuple[str, int, float]] | None = None  # board, the sign of its value here, and an estimate
 
 
 class Tree:

@@ -13,7 +13,7 @@ from rq.job import Job
 from rq.results import Result
 from rq.suspension import is_suspended
 
-from judge.health.problem import Problem
+from judge.errors import Problem
 from judge.work.executor import Priority, WorkerInfo
 from judge.work.remote import programs, queues
 from judge.work.remote.queues import Need

@@ -17,8 +17,7 @@ from rq import Queue, Worker
 from rq.job import Job
 from rq.serializers import JSONSerializer
 
-from judge.errors import InputError
-from judge.health.problem import Problem
+from judge.errors import InputError, Problem
 from judge.work.executor import Priority, WorkerInfo
 from submissions.libraries import lacking
 

@@ -11,7 +11,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from importlib.metadata import entry_points
 from typing import Any, get_args
 
 import msgspec
@@ -32,7 +31,7 @@ from judge.work.executor import Priority, WorkerInfo
 from judge.work.local import WorkerProcess, collect_from, worker_processes
 from judge.work.remote import programs, queues
 from judge.work.remote.queues import Need, TaskJob
-from judge.work.tasks import HostFault, Task, TaskResult, matches_of
+from judge.work.tasks import LABS, HostFault, Task, TaskResult, matches_of
 from judge.work.worker import Setup
 
 _ALIVE_S = 15  # a worker that is silent for longer is gone
@@ -59,7 +58,7 @@ class WorkerMachine:
             jobs=len(self._processes) - 1,
             speed=machine.measure_speed(),
             games={game.name: game.rules_version for game in working_games()},
-            labs=sorted(entry_points(group="judge.labs").names),
+            labs=sorted(LABS),
             languages=checkup.languages,
             sees_waiting=checkup.sees_waiting,
         )

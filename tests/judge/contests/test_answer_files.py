@@ -2,10 +2,10 @@
 
 import pytest
 
-from judge.contests.answer_files import case_of
+from judge.contests.uploads.answer_files import case_of
 from judge.errors import InputError
-from judge.folders.tools import zipped
 from judge.matches import isolation
+from judge.matches.folders.tools import zipped
 from tests.server import Server
 from tests.support import judge
 

@@ -25,14 +25,15 @@ from hypothesis.stateful import (
 )
 
 from judge.archive import checking, packing
-from judge.contests import finalists, show
-from judge.contests.fields import present_roster
+from judge.contests import finalists
+from judge.contests.boards.fields import present_roster
+from judge.contests.finals import show
 from judge.formats import FORMATS
-from judge.store import boards, bot_names, entrants, notices, uploads
+from judge.store import boards, entrants, notices, uploads
 from judge.store.audit import AuditLog
 from tests.stand_ins import QuickWorld, says
 from tests.world import form_in, text_of
-from web.site.context import RECEIPT
+from web.core.context import RECEIPT
 
 DESK, API, HOUR = "/contests/cup/desk", "/contests/cup", 3600
 LEAGUE = {"format": "league", "legs": 1}
@@ -335,7 +336,7 @@ class ContestMachine(RuleBasedStateMachine):
         neutral = {
             name: f"Entrant {id}"
             for id, names in names_before.items()
-            for name in names - bot_names.of_entrant(self.world.db, id)
+            for name in names - entrants.names_of(self.world.db, id)
         }
 
         def renamed(seen):
@@ -356,7 +357,7 @@ class ContestMachine(RuleBasedStateMachine):
         self.erased.append(world.person(name).user.email)
         waiting = {each.id for each in uploads.waiting(world.db)}
         names_before = {
-            id: bot_names.of_entrant(world.db, id) for id in entrants.names(world.db, self.contest.id)
+            id: entrants.names_of(world.db, id) for id in entrants.names(world.db, self.contest.id)
         }
         world.organizer.confirm(world.organizer.post("/desk/erase", email=self.erased[-1]))
         self.follow_neutral_names(names_before)

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from judge.contests import entries
+from judge.contests.uploads import entries
 from tests.judge.contests.test_rulings import DESK, KNOCKOUT, LEAGUE
 from tests.server import wait_for
 from tests.stand_ins import says

@@ -2,7 +2,7 @@
 
 import pytest
 
-from judge.contests import upload_trials
+from judge.contests.uploads import upload_trials
 from judge.matches.trials import Trial
 from judge.store import uploads
 from tests.world import always, charges_to

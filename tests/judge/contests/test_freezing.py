@@ -3,7 +3,7 @@
 import pytest
 
 from judge.events.news import NewsFinder
-from judge.store import news
+from judge.store import notices
 from tests.server import wait_for
 from tests.stand_ins import says
 from tests.world import text_of
@@ -79,7 +79,7 @@ def test_lifting_it_during_the_show_warns_and_tells_the_chat_of_no_leader(quick)
     assert "The show is under way" in preview.text
     quick.organizer.confirm(preview)
     NewsFinder(quick.db).follow(quick.contest())
-    assert quick.names()[0] == "ann" and news.of_contest(quick.db, quick.contest().id) == []
+    assert quick.names()[0] == "ann" and notices.news_of(quick.db, quick.contest().id) == []
 
 
 def test_a_new_format_drops_the_frozen_board_of_the_old_one(quick):

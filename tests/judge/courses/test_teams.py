@@ -1,7 +1,8 @@
 import pytest
 
-from judge.contests import comparing, entries
+from judge.contests.uploads import entries
 from judge.errors import NotAllowed
+from judge.practice import comparing
 from judge.store import users
 from tests.judge.courses.helpers import DESK, email, grades, invitation
 from tests.stand_ins import says

@@ -4,8 +4,9 @@ import re
 import subprocess
 
 from games.reversi.notation import read_position
-from judge.labs.reversi import analysis, tasks
+from judge.labs.reversi import tasks
 from judge.labs.reversi.tree import Tree
+from judge.practice import reversi_analysis
 from judge.store import Database
 from tests.games.reversi.test_solver import value_at_the_end_of
 from tests.server import wait_for
@@ -82,7 +83,7 @@ def test_the_explorer_values_each_move_without_blocking_the_site(world):
 
 
 def test_only_so_many_positions_may_wait(world, monkeypatch):
-    monkeypatch.setattr(analysis, "MAX_WAITING", 2)
+    monkeypatch.setattr(reversi_analysis, "MAX_WAITING", 2)
     assert [
         world.stranger.api(f"/labs/reversi/position?size={size}").status_code for size in (4, 6, 4, 8)
     ] == [202, 202, 202, 429]

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from judge.errors import InputError
-from judge.matches.params import split_params, typed_params
+from judge.matches.bots.params import split_params, typed_params
 from tests.support import judge, judge_json
 
 JS = 'function think() { return PARAMS.N === 2 && PARAMS.ON === true ? PARAMS.MOVE : "charge"; }'

@@ -89,7 +89,7 @@ def test_it_runs_on_other_machines(home, cluster):
 
 
 def test_without_optuna_it_says_what_to_install(home):
-    script = "import sys, judge.cli; sys.modules['optuna'] = None; judge.cli.main()"
+    script = "import sys, botjudge.cli; sys.modules['optuna'] = None; botjudge.cli.main()"
     done = judge(*COMMAND, program=[sys.executable, "-c", script], cwd=home, status=2)
     assert "pip install optuna" in done.stderr
 

@@ -1,0 +1,3 @@
+from botjudge.cli import main
+
+main()

@@ -1,0 +1,73 @@
+"""judge play"""
+
+from pathlib import Path
+from textwrap import indent
+
+import click
+import msgspec
+
+from botjudge.cli.options import plays_bots
+from botjudge.cli.output import explain_fault, print_json, print_table, printable, write_file
+from botjudge.results import match_result
+from judge.errors import InputError
+from judge.matches.replays import unpack
+from judge.matches.values import Result
+from judge.text.words import number, plural
+from judge.workbench.lineup import Lineup
+from judge.workbench.running import play_match
+from submissions.languages import is_source
+
+
+@click.command()
+@click.option(
+    "--replay", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay to this file."
+)
+@click.option("--log", is_flag=True, help="Show the bots' logs, and put them in the replay.")
+@plays_bots
+def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
+    """Play one match, with the bots in seat order.
+
+    A BOT is a source file, a folder, a zip, house:NAME or cmd:COMMAND. BOT@KEY=VALUE,KEY=VALUE gives it
+    parameters: in its environment or, for a stateless think function, in the global PARAMS.
+
+    \b
+    Example:
+      judge play duragonball mybot.js house:predictor --seed 7 --set rounds=3
+    """
+    if replay and not replay.absolute().parent.is_dir():
+        raise InputError(f"{replay} cannot be written: there is no such folder.")
+    if replay and replay.exists() and is_source(replay.name):
+        raise InputError(
+            f"--replay would overwrite the source file {replay}. Give it a name such as match.replay."
+        )
+    result = play_match(lineup, is_own_process=True)
+    if replay:
+        reports = dict(enumerate(result.seats)) if log else {}
+        write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).pack())
+    if lineup.as_json:
+        print_json(
+            msgspec.to_builtins(
+                {"seed": lineup.seed, "moves": result.moves, "seats": match_result(lineup, result).seats}
+            )
+        )
+    else:
+        _print_result(lineup, result, log)
+
+
+def _print_result(lineup: Lineup, result: Result, log: bool) -> None:
+    seats = list(zip(lineup.names, result.scores, result.ranks, result.seats, strict=True))
+    print_table(
+        ["Seat", "Bot", "Rank", lineup.game.score_unit.capitalize(), "CPU s", "Faults"],
+        [
+            (seat, name, rank, number(score), f"{report.cpu_s:.3f}", len(report.faults))
+            for seat, (name, score, rank, report) in enumerate(seats, 1)
+        ],
+    )
+    click.echo(f"\nSeed {lineup.seed}, {plural(result.played_moves, 'move')}.")
+    for name, _, _, report in seats:
+        # The first fault of each kind says it all.
+        for fault in reversed({fault.verdict: fault for fault in reversed(report.faults)}.values()):
+            click.echo(f"\n{explain_fault(name, fault, report.numbered_by)}")
+        notes = "".join(f"[{report.numbered_by} {move}] {note}\n" for move, note in report.notes.items())
+        if log and (report.log or notes):
+            click.echo(printable(f"\nLog of {name}:\n{indent(report.log + notes, '  ')}"))

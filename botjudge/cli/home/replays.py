@@ -1,0 +1,175 @@
+"""judge reproduce, judge verify"""
+
+import json
+from pathlib import Path
+from textwrap import indent
+
+import click
+import msgspec
+
+from botjudge.cli.options import (
+    allow_games,
+    game_option,
+    json_option,
+    libraries_option,
+    no_sandbox_option,
+    playing_setup,
+)
+from botjudge.cli.output import explain_fault, print_json, printable, progress_bar
+from judge.archive import checking, packing
+from judge.errors import InputError
+from judge.matches import replays
+from judge.work.cores import Mapper, map_on_cores
+from judge.workbench import reproduction
+from judge.workbench.lineup import read_bots
+
+
+def _seat_in(replay: replays.Replay, given: int | None) -> int:
+    """The seat, from 0. A replay that was downloaded by one of its players knows which seat was theirs."""
+    seats = range(len(replay.match.programs))
+    if given is None and len(own := [seat for seat in replay.reports if seat in seats] or seats) == 1:
+        return own[0]
+    if given is None or given - 1 not in seats:
+        names = [f"{seat + 1} ({name})" for seat, name in enumerate(replay.names)] or [
+            str(seat + 1) for seat in seats
+        ]
+        raise InputError(printable(f"Name the seat with --seat, one of: {', '.join(names)}."))
+    return given - 1
+
+
+@click.command()
+@click.argument("replay", type=click.Path(path_type=Path))
+@click.argument("bot", required=False)
+@click.option("--seat", type=int, help="From 1. [default: yours, in a replay from the site]")
+@click.option(
+    "--dump", type=click.IntRange(1), metavar="MOVE", help="Run nothing, and print this move's input."
+)
+@click.option("--log", is_flag=True, help="Show the bot's log.")
+@game_option
+@libraries_option
+@no_sandbox_option
+@json_option
+def reproduce(
+    replay: Path,
+    bot: str | None,
+    seat: int | None,
+    dump: int | None,
+    log: bool,
+    game_paths: tuple[str, ...],
+    libraries: str | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Feed BOT exactly what one seat of a replay received, and show the first move that differs.
+
+    --dump prints a stateless bot's arguments as JSON, or all of a program's stdin up to that move.
+
+    \b
+    Example:
+      judge reproduce match.replay house:predictor --seat 1
+    """
+    recorded = replays.unpack(replays.read_packed(replay))
+    allow_games(game_paths, no_sandbox, libraries)
+    game = replays.Replayer(recorded).game
+    seat = _seat_in(recorded, seat)
+    if dump:
+        click.echo(reproduction.input_at(recorded, seat, dump), nl=False)
+        if not game.is_stateless:
+            click.echo(f"Run it with JUDGE_SEED={recorded.match.bot_seed(seat)}", err=True)
+        return
+    if not bot:
+        raise InputError("Name the BOT to run, or a move to --dump.")
+    (given,) = read_bots(game, [bot])
+    found = reproduction.reproduce(recorded, seat, given, playing_setup(no_sandbox, libraries).workshop())
+    is_same_program = given.source.digest() == recorded.match.programs[seat] and not given.params
+    if as_json:
+        print_json(msgspec.to_builtins({**msgspec.structs.asdict(found), "same_program": is_same_program}))
+    else:
+        _print_reproduction(found, is_same_program, log)
+
+
+def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool, log: bool) -> None:
+    word = found.report.numbered_by
+    if difference := found.first_difference:
+        recorded, now = (
+            json.dumps(each, ensure_ascii=False)[:2000] for each in (difference.recorded, difference.now)
+        )
+        click.echo(f"{word.capitalize()} {difference.move} differs.")
+        click.echo(printable(f"  Recorded: {recorded}\n  Now:      {now}"))
+        click.echo(f"See its input with --dump {difference.move}.")
+        if is_same_program:
+            click.echo(
+                "This is the very program that played, so it goes by the clock, or by a seed of its own."
+            )
+    else:
+        click.echo(f"All {found.moves:,} of its {word}s are as recorded.")
+    for fault in found.report.faults[-1:]:
+        click.echo(f"\n{explain_fault('The bot', fault, word)}")
+    if log and found.report.log:
+        click.echo(printable(f"\nIts log:\n{indent(found.report.log, '  ')}"))
+
+
+@click.command()
+@click.argument("path", metavar="REPLAY_OR_ARCHIVE", type=click.Path(exists=True, path_type=Path))
+@click.option("--secret-hash", metavar="HEX", help="The hash that the contest showed when it opened.")
+@click.option("--digest", metavar="HEX", help="The digest of its replays that it showed at its end.")
+@game_option
+@libraries_option
+@no_sandbox_option
+@json_option
+def verify(
+    path: Path,
+    secret_hash: str | None,
+    digest: str | None,
+    game_paths: tuple[str, ...],
+    libraries: str | None,
+    no_sandbox: bool,
+    as_json: bool,
+) -> None:
+    """Check a replay or a contest's archive by the rules, and name the first thing that does not follow.
+
+    No bot is run, and nothing in the file is executed. The exit status is 1 if it does not hold.
+
+    \b
+    Example:
+      judge verify match.replay
+    """
+    given = {game.digest: game for game in allow_games(game_paths, no_sandbox, libraries)}
+    if packing.is_archive(path):
+        with packing.Reader(path) as archive:
+            total = archive.manifest.match_count
+            with progress_bar("Matches", total) as count_one:
+                mapper: Mapper = map if given else map_on_cores  # only this process may run those referees
+                problem = checking.first_flaw(archive, secret_hash, digest, count_one, mapper)
+        facts = {
+            "matches": total,
+            "secret_hash": archive.manifest.secret_hash,
+            "digest": archive.manifest.digest,
+        }
+        referees = {stage.game.digest for stage in archive.manifest.stages if stage.game}
+        proved, unproved = checking.PROVED, checking.unproved(bool(secret_hash), bool(digest))
+    elif secret_hash or digest:
+        raise InputError("--secret-hash and --digest belong to a contest's archive, and this is not one.")
+    else:
+        replay = replays.unpack(replays.read_packed(path))
+        problem, facts = replays.first_flaw(replay), {"matches": 1, "checksum": replay.checksum}
+        proved, unproved = "Every move is legal, and they give its scores.", checking.UNPROVED_BY_A_REPLAY
+        referees = {replay.match.referee} if replay.match.referee else set()
+    if given and not referees & given.keys():
+        raise InputError("The --game that you gave is not in the version that played.")
+    if referees - given.keys():
+        proved = checking.PROVED_WITHOUT_A_REFEREE if "digest" in facts else "It fits its checksum."
+        unproved = [checking.REFEREE_NOT_RUN, *unproved]
+    elif any(given[each].manifest.tester for each in referees):
+        unproved = [checking.TESTER_NOT_RUN, *unproved]
+    if as_json:
+        print_json({"ok": not problem, "problem": problem, **facts, "unproved": unproved})
+    elif problem:
+        click.echo(printable(f"It does not hold. {problem}"))
+    else:
+        click.echo(f"It holds. {proved}\n")
+        for name, value in facts.items():
+            click.echo(printable(f"  {name.replace('_', ' ').capitalize() + ':':13}{value}"))
+        click.echo("\nThis cannot prove:\n" + "\n".join(f"  - {each}" for each in unproved))
+    if problem:
+        raise SystemExit(1)

@@ -1,0 +1,142 @@
+"""judge games, judge new, judge new-game, judge check-game"""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import indent
+
+import click
+
+from botjudge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
+from botjudge.cli.output import print_json, print_table, printable, write_file
+from games.registry import working_games
+from judge.errors import InputError
+from judge.matches.arena import Arena
+from judge.matches.bots.admitting import language_named, languages_of
+from judge.matches.bots.starters import first_rival, starters_of, usual_language
+from judge.plugins import conformance, scaffold
+from judge.workbench.lineup import open_game
+from sandbox.systems import has_sandbox
+
+_as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+
+
+@click.command()
+@json_option
+def games(as_json: bool) -> None:
+    """List the games that can be played.
+
+    \b
+    Example:
+      judge games
+    """
+    found = working_games()
+    if as_json:
+        listed = [
+            {
+                "name": each.name,
+                "title": each.title,
+                "seats": each.usual_seats,
+                "possible_seats": [*each.seats],
+            }
+            for each in found
+        ]
+        print_json({"games": listed})
+    else:
+        rows = [[each.name, each.title, ", ".join(map(str, each.seats))] for each in found]
+        print_table(["Game", "Title", "Seats"], rows, left=("Game", "Title"))
+
+
+@click.command()
+@click.argument("game_name", metavar="GAME")
+@click.option("--language", help="[default: python]")
+@click.option("--out", type=click.Path(path_type=Path), help="A file, or a folder for it. [default: here]")
+@json_option
+def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -> None:
+    """Write a starter bot that plays at once.
+
+    \b
+    Example:
+      judge new reversi --language cpp
+    """
+    game = open_game(game_name)
+    usual_languages, game = languages_of(game), game.under({"stateful": True})
+    starters = starters_of(game, languages_of(game))
+    chosen = language_named(language or usual_language(starters), game)
+    if chosen not in starters:
+        raise InputError(f"{game.title} has no starter in {chosen}. It has: {', '.join(starters) or 'none'}.")
+    starter = starters[chosen]
+    path = (out or Path()) / starter.bot_name if not out or out.is_dir() else out
+    if path.suffix != (suffix := Path(starter.name).suffix):
+        raise InputError(f"The file's name must end in {suffix}, which tells its language.")
+    if path.exists():
+        raise InputError(f"{path} is there already. Name another file with --out.")
+    write_file(path, starter.text.encode())
+    rivals = [first_rival(game, str(path))] * (game.usual_seats - 1)
+    flags = [] if chosen in usual_languages else ["--set", "stateful=true"]
+    flags += [] if has_sandbox() else ["--no-sandbox"]
+    command = _as_typed(["judge", "play", game_name, str(path), *rivals, *flags])
+    if as_json:
+        print_json({"path": str(path), "language": chosen, "play": command})
+    else:
+        click.echo(f"Wrote {path}. Try it:\n\n  {command}")
+
+
+@click.command("new-game")
+@click.argument("name")
+@click.option("--out", type=click.Path(path_type=Path), help="The folder to make. [default: NAME]")
+@click.option(
+    "--language",
+    help="Write a game folder with a referee program in this language, python or cpp, in place of a plug-in.",
+)
+def new_game(name: str, out: Path | None, language: str | None) -> None:
+    """Write a small working game to change into your own: an installable plug-in, or a game folder.
+
+    \b
+    Example:
+      judge new-game mygame
+    """
+    folder = out or Path(name)
+    if language:
+        referee = scaffold.write_folder(name, folder, language)
+        path = _as_typed([str(folder)])
+        click.echo(f"Wrote {folder}. Its referee is {referee}. Check it and play it:\n")
+        click.echo(f"  judge check-game {path}\n  judge play {path} house:random house:careful\n")
+        click.echo("For a contest, upload a zip of the folder at the desk.")
+        return
+    package = scaffold.write(name, folder)
+    install = _as_typed([sys.executable, "-m", "pip", "install", "--editable", str(folder.absolute())])
+    click.echo(
+        f"Wrote {folder}. The game is in {package / '__init__.py'}. Install it, check it and play it:\n"
+    )
+    click.echo(f"  {install}\n  judge check-game {name}\n  judge play {name} house:random house:careful")
+
+
+@click.command("check-game")
+@click.argument("game_name", metavar="GAME")
+@libraries_option
+@no_sandbox_option
+@json_option
+def check_game(game_name: str, libraries: str | None, no_sandbox: bool, as_json: bool) -> None:
+    """Check a game's files, settings, determinism, replays and handling of faults.
+
+    The exit status is 1 if any check fails.
+
+    \b
+    Example:
+      judge check-game duragonball
+    """
+    game, checks = open_game(game_name), []
+    with Arena(playing_setup(no_sandbox, libraries).workshop()) as arena:
+        for title, problem in conformance.run(game, arena):
+            checks.append({"check": title, "ok": not problem, "problem": problem})
+            if not as_json:
+                click.echo(
+                    printable(f"FAILED {title}\n{indent(problem, ' ' * 7)}" if problem else f"ok     {title}")
+                )
+    is_ok = all(each["ok"] for each in checks)
+    if as_json:
+        print_json({"ok": is_ok, "checks": checks})
+    if not is_ok:
+        raise SystemExit(1)

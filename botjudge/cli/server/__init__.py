@@ -1,0 +1,1 @@
+"""The commands of organizers and operators: serving, contests, accounts, workers and backups."""

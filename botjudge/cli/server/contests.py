@@ -1,0 +1,179 @@
+"""judge contest"""
+
+from functools import partial
+from pathlib import Path
+
+import click
+import msgspec
+
+from botjudge.cli.options import ACTOR, data_option, json_option
+from botjudge.cli.output import print_csv, print_json, print_table, printable, refuse_to_replace, replacing
+from judge.contests import changes
+from judge.contests.changes import Applied
+from judge.contests.config import read_toml
+from judge.contests.contest import Contest, find, listed
+from judge.contests.people import extensions
+from judge.contests.setup import creating
+from judge.contests.setup.uploading_games import find_or_add_game
+from judge.courses import copying, enrolment, grades, sources
+from judge.errors import InputError
+from judge.store import Database, audit
+from judge.store.audit import Act
+from judge.text.validation import read_text, unknown
+from judge.text.words import plural
+
+
+def open_contest(data: Path, slug: str) -> tuple[Database, Contest]:
+    db = Database.existing(data)
+    if not (found := find(db, printable(slug))):
+        raise unknown("contest", slug, [each.slug for each in listed(db)])
+    return db, found
+
+
+@click.group()
+def contest() -> None:
+    """Add and run contests. The server may be running."""
+
+
+@contest.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@data_option
+@json_option
+def add(file: Path, data: Path, as_json: bool) -> None:
+    """Add a contest from its TOML file.
+
+    \b
+    Example:
+      judge contest add summer.toml
+    """
+    text = read_text(file)
+    db = Database(data)
+    with db.transaction():  # a game that it names by its path is kept only together with the contest
+        try:
+            config = read_toml(text, file.parent, partial(find_or_add_game, db, file.parent, ACTOR))
+        except InputError as error:
+            raise InputError(f"{file}: {error}") from error
+        added = creating.create(db, config, ACTOR)
+    _report(db, added, as_json)
+
+
+def _report(db: Database, added: Contest, as_json: bool) -> None:
+    config = added.config
+    for caution in creating.cautions(db, added):
+        click.echo(f"Note: {caution}", err=True)
+    if as_json:
+        print_json({"slug": added.slug, "title": config.title, "path": f"/contests/{added.slug}"})
+    else:
+        click.echo(printable(f"Added {config.title}. The server shows it at /contests/{added.slug}"))
+
+
+@contest.command("list")
+@data_option
+@json_option
+def list_all(data: Path, as_json: bool) -> None:
+    """List the contests.
+
+    \b
+    Example:
+      judge contest list --json
+    """
+    db = Database(data)
+    rows = [
+        {
+            "slug": each.slug,
+            "title": each.config.title,
+            "game": each.config.game,
+            "phase": each.phase(db.now()),
+        }
+        for each in listed(db)
+    ]
+    headings = ["Slug", "Title", "Game", "Phase"]
+    if as_json:
+        print_json({"contests": rows})
+    else:
+        print_table(headings, [list(row.values()) for row in rows], left=headings)
+
+
+@contest.command()
+@click.argument("slug")
+@click.argument("email")
+@click.argument("instant")
+@data_option
+@json_option
+def extend(slug: str, email: str, instant: str, data: Path, as_json: bool) -> None:
+    """Give one person's team a later deadline.
+
+    INSTANT is in the contest's time zone, unless it has an offset. A bare date means the end of that day.
+
+    \b
+    Example:
+      judge contest extend summer ann@example.org 2099-07-23T18:00
+    """
+
+    def change(db: Database, contest: Contest, actor: str) -> Applied:
+        return extensions.grant(db, contest, actor, enrolment.entrant_for(db, contest, email), instant)
+
+    message = changes.make(*open_contest(data, slug), ACTOR, change)
+    if as_json:
+        print_json({"message": message})
+    else:
+        click.echo(printable(message))
+
+
+@contest.command("grades")
+@click.argument("slug")
+@data_option
+@json_option
+def print_grades(slug: str, data: Path, as_json: bool) -> None:
+    """Print, as CSV, a row for everyone who is listed or has entered. It shows hidden results too.
+
+    \b
+    Example:
+      judge contest grades summer > grades.csv
+    """
+    rows = grades.grades(*open_contest(data, slug))
+    if not all(each.final for each in rows):
+        click.echo("Note: the last stage is not decided, so ranks and records can still change.", err=True)
+    if as_json:
+        print_json({"grades": msgspec.to_builtins(rows)})
+    else:
+        print_csv(grades.as_csv(rows))
+
+
+@contest.command("sources")
+@click.argument("slug")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--every-version", is_flag=True, help="Not only the one that counts.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@data_option
+def write_sources(slug: str, file: Path, every_version: bool, force: bool, data: Path) -> None:
+    """Write every entrant's upload to a zip, at any time.
+
+    \b
+    Example:
+      judge contest sources summer sources.zip
+    """
+    db, found = open_contest(data, slug)
+    refuse_to_replace(file, force)
+    with replacing(file) as unfinished:
+        count = sources.write_sources(db, found, unfinished, every_version)
+    audit.record(db, ACTOR, slug, Act.DOWNLOADED_SOURCES)
+    click.echo(f"Wrote {file}, with {plural(count, 'upload')}.")
+
+
+@contest.command()
+@click.argument("slug")
+@click.argument("new_slug")
+@click.option("--opens", required=True, metavar="DATE", help="The copy's first day. All dates move with it.")
+@click.option("--title", default="", help="[default: the same]")
+@data_option
+@json_option
+def copy(slug: str, new_slug: str, opens: str, title: str, data: Path, as_json: bool) -> None:
+    """Copy a contest's rules and baselines, without its people.
+
+    \b
+    Example:
+      judge contest copy summer autumn --opens 2099-10-01
+    """
+    db, found = open_contest(data, slug)
+    _report(db, copying.copy(db, found, ACTOR, new_slug, opens, title), as_json)

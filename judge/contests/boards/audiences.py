@@ -1,0 +1,47 @@
+"""Who may read what a bot writes in a match, and from when.
+
+A process that has served one audience never serves another. So a bot that finds a way to keep something in
+its process can still tell its owner only what they are shown at the same time.
+"""
+
+from itertools import takewhile
+
+from judge.contests import times
+from judge.contests.boards.plan import Target, next_daily
+from judge.contests.boards.roster import roster_at
+from judge.contests.contest import Contest
+from judge.formats import Fixture
+from judge.matches.values import Audience, derive_seed
+from judge.store import Database, boards, entrants
+
+
+def of_own_runs(contest: Contest, entrant_id: int) -> Audience:
+    """An entrant's trials, practice games and comparisons, whose results they see at once."""
+    return derive_seed(contest.record.secret, "audience", "own runs", entrant_id)
+
+
+def of_person_game(key: str) -> Audience:
+    return derive_seed(key.encode(), "audience")
+
+
+class BoardAudiences:
+    """The audiences of a board's matches: one for each player, and each time at which they come out."""
+
+    def __init__(self, db: Database, contest: Contest, target: Target) -> None:
+        self._secret, self._target = contest.record.secret, target
+        self._due: dict[float, set[int]] = {}  # by the cutoff of a daily board that is late, its players
+        self._next_cutoff: float | None = None
+        events = [] if target.pool.locked else entrants.events(db, contest.id)
+        if events and (daily := next_daily(contest, boards.of_contest(db, contest.id), events[0].at)):
+            hour, zone = contest.config.publish_hour, contest.config.zone
+            self._next_cutoff = next(at for _, at in times.daily(daily[0], hour, zone) if at > db.now())
+            for _, cutoff in takewhile(lambda day: day[1] <= db.now(), times.daily(daily[0], hour, zone)):
+                versions = {entry.player for entry in roster_at(events, cutoff).values() if entry.player}
+                self._due[cutoff] = {*versions, *target.field.fillers, *target.field.baselines}
+
+    def of(self, fixture: Fixture) -> tuple[Audience, ...]:
+        """For each seat."""
+        cutoffs = (cutoff for cutoff, players in self._due.items() if players.issuperset(fixture.players))
+        first_board = next(cutoffs, self._next_cutoff)
+        shown = (self._target.pool, self._target.format.exposure(fixture.label), first_board)
+        return tuple(derive_seed(self._secret, "audience", shown, player) for player in fixture.players)

@@ -1,0 +1,56 @@
+"""Which of a pool's matches count. A ruling or an edit can leave behind some that decide nothing."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeAlias
+
+from msgspec.structs import asdict, replace
+
+from judge.contests.boards.fields import current_field
+from judge.contests.contest import Contest, find_by_id
+from judge.formats import Fixture
+from judge.store import Database, boards
+from judge.store.boards import Board, Content
+from judge.store.results import MatchRecord
+
+FixtureTest: TypeAlias = Callable[[Fixture], bool]
+
+
+def counted_on(db: Database, contest: Contest, board: Board, content: Content) -> FixtureTest:
+    """A test of whether a match is behind a board. One against a bot that has lost only its rank still is."""
+    then, present = contest.as_of_stage(board.stage), content.roll.everyone
+    if board.kind != "final":
+        is_paired = then.format.counts_while_open(content.details)
+        return lambda fixture: present.issuperset(fixture.players) and is_paired(fixture)
+    field = replace(current_field(db, then), **asdict(content.roll))
+    counts = then.format.counts(field, content.details)
+    against_baselines = {
+        fixture for baseline in field.baselines for fixture in then.format.baseline_fixtures(field, baseline)
+    }
+    return lambda fixture: (
+        fixture in against_baselines or (present.issuperset(fixture.players) and counts(fixture))
+    )
+
+
+def superseded_standings(db: Database, contest: Contest, final: Board) -> Content | None:
+    """The standings that filled the next stage, if a ruling has changed them since."""
+    earlier = boards.advancement(db, contest.id, final.stage)
+    return earlier if earlier and earlier.roll != boards.content(db, final).roll else None
+
+
+@lru_cache(maxsize=32)
+def deciding(db: Database, contest_id: int, final: Board) -> FixtureTest:
+    """A test of whether a match of a revealed stage counted: for its standings, or for who went on."""
+    contest = find_by_id(db, contest_id)
+    assert contest
+    contents = [boards.content(db, final), superseded_standings(db, contest, final)]
+    tests = [counted_on(db, contest, final, content) for content in contents if content]
+    return lambda fixture: any(counts(fixture) for counts in tests)
+
+
+def is_void(db: Database, contest: Contest, match: MatchRecord) -> bool:
+    """Whether it was played for the final standings of a revealed stage, and did not count."""
+    if not match.locked or contest.stages[match.stage].state != "revealed":
+        return False
+    final = boards.final(db, contest.id, match.stage)
+    return final is not None and not deciding(db, contest.id, final)(match.fixture)

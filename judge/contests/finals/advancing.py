@@ -1,0 +1,73 @@
+"""Going on from a decided stage: to the next one, and to the public."""
+
+from judge.contests import finalists, lifecycle
+from judge.contests.boards.plan import Plan
+from judge.contests.changes import Applied
+from judge.contests.contest import Contest, reloaded
+from judge.contests.finals import freezing
+from judge.contests.finals.show import PODIUM, move_cue
+from judge.errors import InputError
+from judge.store import Database, audit, stages
+from judge.store.audit import Act
+from judge.text.words import plural
+
+
+def why_unfinished(db: Database, contest: Contest) -> str | None:
+    """Why the contest cannot go on from its current stage yet, if it cannot."""
+    stage = contest.stage
+    if not stage.is_decided:
+        waiting_for = "its matches are still being played" if stage.is_drawn else "entries have not locked"
+        if stage.state == "locked" and contest.extensions:
+            waiting_for = "it waits for an extension"
+        return f"{contest.stage_title(stage.number)} is not finished: {waiting_for}."
+    if stage.rejudge_epoch:
+        return "A rejudge is under way. Apply or discard it first."
+    if not stage.is_public and Plan(db, contest).due:
+        return "An earlier leaderboard is still being played. It must be published first."
+    return None
+
+
+def start_stage(db: Database, contest: Contest, actor: str, number: int) -> Applied:
+    if contest.in_last_stage or number != contest.stage.number + 1:
+        raise InputError("That stage has begun already, or is not the next.")
+    if reason := why_unfinished(db, contest):
+        raise InputError(reason)
+    if not (qualified := finalists.qualifiers(db, contest)):
+        raise InputError(
+            "No bot would go on. Move the deadline, reinstate a bot, or remove the later stages."
+        )
+    lifecycle.begin_next(db, contest, qualified)
+    title = contest.stage_title(number)
+    audit.record(db, actor, contest.slug, Act.STARTED_STAGE, stage=title, count=len(qualified))
+    return Applied(f"The stage {title} has begun.")
+
+
+def reveal(db: Database, contest: Contest, actor: str, number: int) -> Applied:
+    """Publishes a stage's final standings and matches, and those of the stages before it."""
+    if not 0 <= number <= contest.stage.number:
+        raise InputError("That stage has not begun.")
+    if number == contest.stage.number and (reason := why_unfinished(db, contest)):
+        raise InputError(reason)
+    for stage in contest.stages[: number + 1]:
+        if stage.state != "revealed":
+            lifecycle.reveal(db, contest, stage.number)
+            audit.record(db, actor, contest.slug, Act.REVEALED_STAGE, stage=contest.stage_title(stage.number))
+            if stage.number + 1 == len(contest.config.stages):
+                move_cue(db, contest, PODIUM, 0)
+    if contest.freeze and contest.freeze.stage <= number and contest.stages[number].state != "revealed":
+        freezing.lift(db, contest, actor)
+    return Applied("The standings are public now.")
+
+
+def tell_finalists(db: Database, contest: Contest, actor: str) -> Applied:
+    """Lets those who go on see so, but not their ranks. In the last stage, it tells those who reached it."""
+    stage = contest.stages[-2] if contest.in_last_stage and contest.stage.number else contest.stage
+    if len(contest.config.stages) == 1 or contest.is_over:
+        raise InputError("There is no further stage, so nobody goes on.")
+    if not stage.is_decided:
+        raise InputError(str(why_unfinished(db, contest)))
+    stages.change(db, contest.id, stage, tells_finalists=True)
+    finalists.follow(db, reloaded(db, contest))
+    count = len(finalists.told(reloaded(db, contest)) - set(stage.told))
+    audit.record(db, actor, contest.slug, Act.TOLD_FINALISTS, count=count)
+    return Applied(f"Told {plural(count, 'finalist')}, {finalists.how_told(db)}.")

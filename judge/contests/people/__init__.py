@@ -1,0 +1,1 @@
+"""The people in a contest: teams, staff, baselines, and the rulings and extensions that entrants get."""

@@ -1,0 +1,1 @@
+"""Setting a contest up and changing it: presets, editing, rejudging, rehearsals and uploaded games."""

@@ -1,0 +1,203 @@
+"""Changing a contest's config while it runs."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from judge.contests import lifecycle
+from judge.contests.changes import Applied
+from judge.contests.config import Config, format_of
+from judge.contests.contest import Contest, reloaded
+from judge.contests.differences import config_differences
+from judge.contests.effects import Effect
+from judge.contests.finals import freezing
+from judge.contests.finals.show import PODIUM, move_cue
+from judge.contests.people import baselines, teams
+from judge.contests.setup import rejudging
+from judge.errors import InputError
+from judge.formats import Format
+from judge.matches.bots import admitting
+from judge.matches.game_record import fitted_settings
+from judge.store import Database, audit, boards, contests, entrants, notices, results, uploads
+from judge.store.audit import Act
+from judge.store.stages import Stage
+from judge.text.validation import game_settings
+
+
+def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
+    """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge."""
+    _check(db, contest, config)
+    settings, is_later = config.settings, contest.stage.is_public
+    is_untouched = settings == rejudging.wanted_settings(db, contest)
+    waits = not is_later and results.any_in(db, contest.stage.epoch, contest.stage.number)
+    if waits or is_untouched:
+        config = replace(config, settings=contest.config.settings)
+    effects = _change_options(db, contest, config)
+    if changes := config_differences(contest.config, config):
+        contests.change(db, contest.id, config=config)
+        if reloaded(db, contest).entry_window != contest.entry_window:
+            lifecycle.skip_boards_of_last_day(db, contest)
+        lifecycle.follow_config(db, reloaded(db, contest))
+        if config.baselines != contest.config.baselines:
+            baselines.follow_config(db, reloaded(db, contest))
+        # The stages after a revealed one may have been removed.
+        if reloaded(db, contest).is_over and not contest.is_over:
+            move_cue(db, contest, PODIUM, 0)
+            freezing.lift(db, contest, actor)
+        audit.record(db, actor, contest.slug, Act.CHANGED_CONTEST, changes=changes)
+    if is_untouched:
+        return Applied("Saved.", effects)
+    if is_later:
+        return Applied("Saved. The game's new settings are for the later stages alone.", effects)
+    edited = reloaded(db, contest)
+    if not waits:
+        lifecycle.change_epoch(db, edited, contests.add_epoch(db, contest.id, contest.newest_game, settings))
+        return Applied("Saved.", effects)
+    if (
+        settings == fitted_settings(contest.game, contest.config.settings)
+        and not contest.game_change
+        and contest.epoch.referee == contest.coming_game.digest
+    ):
+        return Applied(
+            "Saved, and the rejudge is discarded.", [*effects, *rejudging.discard(db, edited, actor).effects]
+        )
+    rejudging.start(db, edited, actor, settings)
+    return Applied("Saved. The game's new settings take effect once you apply the rejudge below.", effects)
+
+
+def _check(db: Database, contest: Contest, config: Config) -> None:
+    old = contest.config
+    if (config.slug, config.game) != (old.slug, old.game):
+        raise InputError("The slug and the game cannot be changed. Create another contest instead.")
+    is_out = contest.has_results_out
+    if len(config.stages) < len(contest.stages) or (is_out and len(config.stages) != len(old.stages)):
+        raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
+    if is_out and config.settings != rejudging.wanted_settings(db, contest):
+        raise InputError("The results are out, so the game's settings can no longer be changed.")
+    if config.team_size < old.team_size:
+        for team in entrants.of_contest(db, contest.id):
+            if (size := teams.size_of(db, team)) > config.team_size:
+                raise InputError(f"The team {team.name} has {size} people. Take some out of it first.")
+    takes_answers = format_of(config.stages[0]).takes_answers
+    if takes_answers != contest.formats[0].takes_answers and entrants.programs_sent(db, contest.id):
+        raise InputError(
+            "Entrants have uploaded, so it is too late to switch between programs and answer files."
+        )
+    if contest.game.stateful and contest.game.under(config.settings).is_stateless:
+        sent = {program for _, program in entrants.programs_sent(db, contest.id)}
+        sent.update(baselines.uploaded(db, contest).values())
+        if not all(admitting.is_think_file(uploads.source(db, program)) for program in sent):
+            raise InputError("Entrants have uploaded programs, so it is too late to switch stateful off.")
+    for stage in contest.stages:
+        _check_stage(db, contest, Contest(contest.record, config, contest.stages, contest.epochs), stage)
+
+
+def _check_stage(db: Database, contest: Contest, edited: Contest, stage: Stage) -> None:
+    number, title = stage.number, f"Stage {stage.number + 1}"
+    was, now = contest.formats[number], format_of(edited.config.stages[number])
+    is_past = stage is not contest.stage
+    if is_past or stage.is_public:
+        if edited.window(number) != contest.window(number):
+            zone = " A new time zone moves them too." * (edited.config.timezone != contest.config.timezone)
+            raise InputError(f"{title} has been decided, so its dates can no longer be changed.{zone}")
+        if now != was:
+            raise InputError(f"{title} has been decided, so its format and options can no longer be changed.")
+    if is_past and edited.config.stages[number].advance != contest.config.stages[number].advance:
+        raise InputError(f"{title} has been decided, so the number who advance can no longer be changed.")
+    if now.name != was.name:
+        has_daily = any(
+            (each.stage, each.kind) == (number, "daily") for each in boards.of_contest(db, contest.id)
+        )
+        if has_daily or results.any_in(db, stage.epoch, number):
+            raise InputError(f"{title} has results, so its format can no longer be changed.")
+    stays_drawn = stage.is_drawn and edited.entry_window.closes == contest.entry_window.closes
+    if stays_drawn and now != was and now != _with_sample_size(was, _sample_size(now)):
+        free = f", other than {was.sample_size.option!r}" if was.sample_size else ""
+        raise InputError(f"{title} has been drawn, so its format and options can no longer be changed{free}.")
+
+
+def _change_options(db: Database, contest: Contest, config: Config) -> list[Effect]:
+    """Deals with new options of the current stage, before they are saved."""
+    number, was = contest.stage.number, contest.format
+    now, title = format_of(config.stages[number]), contest.stage_title(number)
+    if now.name != was.name:
+        boards.delete(db, contest.id, number, "live")
+        boards.delete(db, contest.id, number, "frozen")
+    elif contest.stage.is_drawn and now.sample_size and _sample_size(now) != _sample_size(was):
+        return [Effect(f"This is announced: “{_announce_sample_size(db, contest, _sample_size(now))}”")]
+    elif now != was and not contest.stage.is_drawn and results.any_in(db, contest.stage.epoch, number):
+        return [
+            Effect(f"{title}: the standings are worked out again by the new options, so ranks can change.")
+        ]
+    return []
+
+
+def _sample_size(format: Format) -> int:
+    return int(getattr(format, format.sample_size.option)) if format.sample_size else 0
+
+
+def _with_sample_size(format: Format, amount: int) -> Format:
+    return replace(format, **{format.sample_size.option: amount}) if format.sample_size else format
+
+
+def _announce_sample_size(db: Database, contest: Contest, amount: int) -> str:
+    size, present = contest.format.sample_size, _sample_size(contest.format)
+    assert size
+    text = (
+        f"{contest.stage_title(contest.stage.number)}: {amount:,} {size.unit}s now decide it,"
+        f" {'up' if amount > present else 'down'} from {present:,}."
+    )
+    notices.announce(db, contest.id, text)
+    return text
+
+
+def declared_sample_size(contest: Contest) -> int:
+    """The sample size of the current stage's deciding matches, or 0 if its format has none."""
+    return _sample_size(contest.format)
+
+
+def declare_sample_size(db: Database, contest: Contest, actor: str, amount: int) -> Applied:
+    """Raises the sample size for everyone, and says so on the contest's front page."""
+    size, present = contest.format.sample_size, _sample_size(contest.format)
+    if not size:
+        raise InputError("This stage has no legs or cases to add to.")
+    if not present < amount <= size.most:
+        raise InputError(
+            f"The number of {size.unit}s must be more than {present:,}, and at most {size.most:,}."
+        )
+    options = msgspec.json.decode(msgspec.json.encode(_with_sample_size(contest.format, amount)))
+    effects = list(_save_stage(db, contest, actor, options=options).effects)
+    if not contest.stage.is_drawn:  # after the draw, saving announces it
+        effects.append(Effect(f"This is announced: “{_announce_sample_size(db, contest, amount)}”"))
+    return Applied("It is declared, and announced on the contest's page.", effects)
+
+
+def close_entries(db: Database, contest: Contest, actor: str) -> Applied:
+    if contest.phase(db.now()) != "open":
+        raise InputError("Entries are not open.")
+    now = datetime.fromtimestamp(db.now(), UTC)
+    if contest.stage.number:
+        _save_stage(db, contest, actor, closes=now, open_days=None)
+    else:
+        save(db, contest, actor, replace(wanted_config(db, contest), closes=now))
+    return Applied("Entries are closed.")
+
+
+def change_settings(db: Database, contest: Contest, actor: str, values: dict[str, Any]) -> Applied:
+    config = wanted_config(db, contest)
+    return save(
+        db, contest, actor, replace(config, settings=game_settings(contest.game, config.settings | values))
+    )
+
+
+def wanted_config(db: Database, contest: Contest) -> Config:
+    """The config as the organizer last saved it, with the settings that wait for a rejudge."""
+    return replace(contest.config, settings=rejudging.wanted_settings(db, contest))
+
+
+def _save_stage(db: Database, contest: Contest, actor: str, **values: Any) -> Applied:
+    number, stages = contest.stage.number, list(contest.config.stages)
+    stages[number] = replace(stages[number], **values)
+    return save(db, contest, actor, replace(wanted_config(db, contest), stages=tuple(stages)))

@@ -1,0 +1,184 @@
+"""Which bots a game takes, from an upload or from the command line."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import submissions
+from games import Game
+from judge.errors import InputError
+from judge.matches.bots.params import split_params, suffix_of
+from judge.matches.bots.starters import Starter, starters_of
+from judge.matches.values import STARTUP_S, Params
+from judge.text.validation import unknown
+from sandbox import Policy
+from sandbox.think import PYTHON_MODULES
+from submissions import Refusal, Source, limits
+from submissions.languages import LANGUAGES
+from submissions.text import Tell, tell_on_stderr
+
+UPLOAD_MB, MAX_UPLOAD_MB = limits.PACKED_MB, limits.MAX_PACKED_MB
+_ALIASES = {
+    "js": "javascript",
+    "node": "javascript",
+    "py": "python",
+    "c++": "cpp",
+    "rs": "rust",
+    "golang": "go",
+    "ts": "typescript",
+    "kt": "kotlin",
+    "c#": "csharp",
+    "cs": "csharp",
+}
+_STATEFUL_TERMS = (
+    "A bot is started once for a match, and may remember. In Python, JavaScript or TypeScript it may simply"
+    " define think, and what it prints goes to its log.",
+    "Any other bot reads a line for each call, the JSON array of think's arguments, and answers with a line"
+    " of JSON. JUDGE_SEED in its environment is a seed for its chance.",
+    f"Its first answer has {STARTUP_S:g} s more, for starting. A bot that ends, or runs out of time or"
+    " memory, is not started again in that match. If think throws, only that call fails.",
+)
+
+
+def languages_of(game: Game[Any]) -> tuple[str, ...]:
+    return tuple(name for name, each in LANGUAGES.items() if each.think_host or not game.is_stateless)
+
+
+def is_think_file(source: Source) -> bool:
+    """Whether a bot has the form that a stateless game takes."""
+    language = LANGUAGES.get(source.language)
+    return bool(language and language.think_host) and len(source.files) + len(source.attachments) == 1
+
+
+def canonical_language(given: str) -> str:
+    return _ALIASES.get(given.lower(), given.lower())
+
+
+def language_named(given: str, game: Game[Any]) -> str:
+    name = canonical_language(given)
+    if name in LANGUAGES and name not in languages_of(game):
+        raise InputError(f"{game.title} takes {LANGUAGES[name].title} only with the setting stateful.")
+    if name not in languages_of(game):
+        raise unknown(f"{game.name} language", name, languages_of(game))
+    return name
+
+
+def language_titles(game: Game[Any]) -> dict[str, str]:
+    return {name: LANGUAGES[name].title for name in languages_of(game)}
+
+
+def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLOAD_MB) -> list[str]:
+    upload = (
+        f"An upload may have {upload_mb} MB. A zip may unpack to {limits.unpacked_mb(upload_mb)} MB,"
+        f" in {limits.FILES:,} files and {limits.FOLDER_DEPTH} levels of folders."
+    )
+    if takes_answers:
+        return [upload]
+    if game.is_stateless:
+        return [
+            "Its file is run anew for every call, so nothing is kept: change globals and arguments freely.",
+            f"The bot is one file of at most {limits.THINK_SOURCE_MB} MB, which may come in a zip.",
+            f"In Python it can import {', '.join(PYTHON_MODULES)}. JavaScript and TypeScript import nothing.",
+            upload,
+        ]
+    return [
+        *(_STATEFUL_TERMS if game.stateful else ()),
+        upload,
+        f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
+        f"A bot may run {Policy.threads} threads, all on its clock, and keep {Policy.scratch_mb} MB of files"
+        " beside a copy of its own, for one match. It has no network and cannot start other programs.",
+    ]
+
+
+def name_for_pasted(text: str, chosen: str, languages: Collection[str]) -> str:
+    """A file name in the chosen language, unless the text is plainly in another."""
+    fitting = [name for name in languages if re.search(LANGUAGES[name].telltale, text[:100_000], re.M)]
+    name = (
+        fitting[0] if len(fitting) == 1 and (chosen not in languages or not _may_be(text, chosen)) else chosen
+    )
+    return f"bot{LANGUAGES[name].suffixes[0]}" if name in LANGUAGES else "bot"
+
+
+def _may_be(text: str, language: str) -> bool:
+    return language in ("c", "cpp") and "#include" in text  # the two cannot be told apart for sure
+
+
+def read_upload(
+    game: Game[Any],
+    name: str,
+    data: bytes | IO[bytes],
+    languages: Collection[str] | None = None,
+    upload_mb: int = UPLOAD_MB,
+    tell: Tell = tell_on_stderr,
+) -> Source:
+    try:
+        return submissions.read_upload(
+            name, data, languages or languages_of(game), game.is_stateless, upload_mb, tell
+        )
+    except Refusal as refusal:
+        raise InputError(str(refusal)) from refusal
+
+
+def house_bot(game: Game[Any], name: str) -> Source:
+    house = game.house_bots()
+    if not house and name == game.sparring_partner:  # empty seats must be filled all the same
+        starter = starters_of(game, ["python"]).get("python") or Starter("absent.py", "raise SystemExit")
+        return read_upload(game, starter.name, starter.text.encode())
+    if name not in house:
+        raise unknown(f"{game.name} house bot", name, house)
+    if text := game.house_bot_text(name):
+        return read_upload(game, house[name].name, text.encode())
+    return submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
+
+
+def name_of_path(path: Path) -> str:
+    return path.resolve().name if path.is_dir() else path.stem
+
+
+class Bot(NamedTuple):
+    name: str
+    source: Source
+    params: Params
+    argument: str  # that names it in a command, without the parameters
+
+    def given(self, params: Params) -> "Bot":
+        return self._replace(params=self.params | params)
+
+    @property
+    def title(self) -> str:
+        return self.name + suffix_of(self.params)
+
+    @property
+    def as_typed(self) -> str:
+        return self.argument + suffix_of(self.params)
+
+    @property
+    def is_house_bot(self) -> bool:
+        return self.argument.startswith("house:")
+
+
+def read_bot(game: Game[Any], typed: str) -> Bot:
+    argument, params = split_params(typed)
+    return Bot(*read_argument(game, argument), params, argument)
+
+
+def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:
+    """The name and source of a file, a folder, a zip, `house:NAME` or `cmd:COMMAND`."""
+    kind, colon, rest = argument.partition(":")
+    try:
+        if colon and kind == "house":
+            return rest, house_bot(game, rest)
+        if colon and kind == "cmd":
+            if game.is_stateless:
+                raise Refusal(
+                    f"{game.title} is played by think functions. For programs, add --set stateful=true."
+                )
+            return rest, submissions.read_command(rest)
+        path = Path(argument)
+        source = submissions.read_path(path, languages_of(game), think=game.is_stateless)
+        return name_of_path(path), source
+    except Refusal as refusal:
+        is_a_program = game.is_stateless and "cannot be used here" in str(refusal)
+        advice = " For programs in other languages, add --set stateful=true." if is_a_program else ""
+        raise InputError(f"{argument}: {refusal}{advice}") from refusal

@@ -1,0 +1,1 @@
+"""Runs a program without confinement, on any system."""

@@ -1,0 +1,1 @@
+"""A contest's archive as a static site."""

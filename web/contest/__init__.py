@@ -1,0 +1,1 @@
+"""A contest's public pages: its front page, rules, leaderboard and teams."""

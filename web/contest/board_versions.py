@@ -1,0 +1,40 @@
+"""Which version of each bot a board's figures are of, and whether a live board is behind the roster."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from judge.contests.boards.roster import roster_at
+from judge.contests.boards.versions import numbers_on
+from judge.contests.contest import Contest, find_by_id
+from judge.store import Database, boards, entrants
+from judge.store.boards import Board
+from web.core.context import db
+
+
+class BoardVersions(NamedTuple):
+    numbers: dict[int, int]  # by entrant
+    outdated: frozenset[int] = frozenset()  # the entrants on it who have since changed their bots
+    is_current: bool = True  # the same bots are in play, by the same rules
+
+
+def versions_on(contest: Contest, board: Board) -> BoardVersions:
+    return _work_out(db(), contest.id, contest.record.revision, board)
+
+
+@lru_cache(maxsize=64)
+def _work_out(db: Database, contest_id: int, revision: int, board: Board) -> BoardVersions:
+    if not (contest := find_by_id(db, contest_id)):
+        return BoardVersions({})
+    numbers = numbers_on(db, contest, board)
+    if board.kind != "live" or contest.stage.is_public or board.stage < contest.stage.number:
+        return BoardVersions(numbers)
+    playing = {line.entrant: line.player for line in boards.content(db, board).lines}
+    roster = roster_at(entrants.events(db, contest_id), contest.entry_window.closes, contest.extensions)
+    qualified = contest.stage.qualified
+    in_play = {
+        id: entry.player
+        for id, entry in roster.items()
+        if entry.takes_part and (qualified is None or id in qualified)
+    }
+    outdated = frozenset(id for id, player in playing.items() if in_play.get(id, player) != player)
+    return BoardVersions(numbers, outdated, in_play == playing and board.epoch == contest.stage.epoch)

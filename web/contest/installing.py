@@ -1,0 +1,88 @@
+"""How an entrant installs judge and a contest's game, and the wheels that the page names."""
+
+from contextlib import suppress
+from importlib.metadata import Distribution
+
+from flask import Blueprint, abort, current_app, render_template
+from flask.typing import ResponseReturnValue
+from itsdangerous import BadData, URLSafeSerializer
+
+from games import UnknownGame, game_names
+from judge.contests.uploads import languages
+from judge.matches.bots.starters import starters_of
+from judge.plugins import packages
+from judge.plugins.game_visibility import sees_game
+from judge.plugins.wheels import Wheel, private_bots, wheel_of
+from judge.store import users
+from judge.store.users import User
+from web.contest.home_commands import home_commands
+from web.core.addresses import public_url
+from web.core.context import contest_at, db, site, visitor
+from web.replay.downloads import private_download
+
+routes = Blueprint("installing", __name__)
+
+
+def _plugin_wheel(game_name: str) -> Wheel | None:
+    """A plug-in's code may be its author's secret, so it is offered only if the organizer says so."""
+    package = packages.plugin_package(game_name) if game_name in site().shared_games else None
+    with suppress(UnknownGame):
+        return wheel_of(package.name) if package else None
+    return None
+
+
+def _signer(game_name: str) -> URLSafeSerializer:
+    return URLSafeSerializer(current_app.config["SECRET_KEY"], f"the wheel of {game_name}")
+
+
+def _plugin_address(game_name: str, wheel: Wheel) -> str:
+    """pip has no sign-in, so the address of a hidden game's wheel has a key that stands for the visitor."""
+    user = visitor()
+    if not user or sees_game(db(), game_name, None):
+        return public_url(f"/wheels/{wheel.file_name}")
+    return public_url(f"/wheels/{_signer(game_name).dumps(user.id)}/{wheel.file_name}")
+
+
+def _holder_of(key: str, game_name: str) -> User | None:
+    try:
+        return users.by_id(db(), _signer(game_name).loads(key))
+    except BadData:
+        return None
+
+
+def _origin_to_publish(plugin: Distribution) -> str | None:
+    """The address that it was installed from, unless the package there has private house bots in it."""
+    with suppress(UnknownGame):
+        return None if private_bots(plugin) else packages.install_url(plugin)
+    return None
+
+
+@routes.get("/contests/<slug>/install")
+def instructions(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    name = contest.config.game
+    plugin, shared = packages.plugin_package(name), _plugin_wheel(name)
+    own = wheel_of(packages.JUDGE)
+    urls = [public_url(f"/wheels/{own.file_name}")] if own else []
+    if shared:
+        urls.append(_plugin_address(name, shared))
+    plugin_url = _origin_to_publish(plugin) if plugin and not shared else None
+    return render_template(
+        "contest/install.html",
+        urls=[*urls, *filter(None, [plugin_url]), *contest.game.requirements],
+        pythons=packages.python_versions(),
+        plugin=plugin,
+        home_page=plugin and packages.home_page(plugin),
+        must_ask=not (shared or plugin_url) if plugin else name not in game_names(),
+        commands=home_commands(contest, starters_of(contest.game, languages.allowed(db(), contest))),
+    )
+
+
+@routes.get("/wheels/<file_name>")
+@routes.get("/wheels/<key>/<file_name>")
+def wheel(file_name: str, key: str = "") -> ResponseReturnValue:
+    seen = [name for name in site().shared_games if sees_game(db(), name, _holder_of(key, name) or visitor())]
+    offered = (wheel_of(packages.JUDGE), *map(_plugin_wheel, seen))
+    if not (found := [each for each in offered if each and each.file_name == file_name]):
+        abort(404, "There is no such wheel. The contest's page on installing has the present address.")
+    return private_download(found[0].data, file_name)

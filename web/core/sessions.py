@@ -1,0 +1,126 @@
+"""Signing a browser in and out.
+
+A sign-in is a row in the database, whose key is in the signed cookie. A second cookie, which scripts can
+read, says only who signed in or out last. By it, a page that is still open learns that its person has gone.
+Of a sign-in that was ended from elsewhere, the page learns by asking (static/shared-computer.js).
+"""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from flask import Flask, Response, after_this_request, current_app, request, session
+from flask_login import LoginManager, UserMixin, current_user, login_user
+
+from judge.errors import StoreError
+from judge.people import accounts
+from judge.store import users
+from judge.store.users import User
+from web.core.context import db
+
+STAY_DAYS = 60
+VISIT_HOURS = 12  # without staying. Closing the browser is not enough, since some restore their cookies
+_PERSON_COOKIE = "judge-person"
+_NOBODY = 0
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Login(UserMixin):  # type: ignore[misc]
+    user: User
+    key: str
+
+    def get_id(self) -> str:
+        return f"{self.user.id}:{self.key}"
+
+
+def install(app: Flask) -> None:
+    app.config.update(SESSION_REFRESH_EACH_REQUEST=False, PERMANENT_SESSION_LIFETIME=timedelta(STAY_DAYS))
+    app.extensions["unstored sign-outs"] = set()
+    logins = LoginManager(app)
+    logins.session_protection = None  # it goes by address, and phones change theirs
+    logins.user_loader(_load_login)
+    app.teardown_request(_store_sign_outs)
+    app.jinja_env.globals["STAY_DAYS"] = STAY_DAYS
+
+
+def begin_session(user: User, stays: bool) -> None:
+    key = accounts.new_session(db(), user, _browser(), None if stays else VISIT_HOURS * 3600)
+    _revoke_session()
+    session.permanent = stays
+    login_user(_Login(user, key))
+    _tell_open_pages(user.id)
+
+
+def end_session() -> None:
+    _revoke_session()
+    _tell_open_pages(_NOBODY)
+
+
+def session_key() -> str:
+    return str(current_user.key) if current_user.is_authenticated else ""
+
+
+def login_name() -> str:
+    """What the cookie says of its sign-in, which may have ended. It is empty if there is none."""
+    return str(session.get("_user_id", ""))
+
+
+def holder_of(name: str) -> User | None:
+    """Who is signed in under a `login_name`."""
+    login = _load_login(name)
+    return login.user if login else None
+
+
+def is_revoked() -> bool:
+    """Whether someone has ended this browser's sign-in. One that has only run out does not count."""
+    key = login_name().partition(":")[2]
+    return bool(key) and users.is_revoked(db(), "session", key)
+
+
+def _load_login(name: str) -> _Login | None:
+    key = name.partition(":")[2]
+    user = None if key in _unstored_sign_outs() else users.holder_of(db(), "session", key)
+    return _Login(user, key) if user else None
+
+
+def _unstored_sign_outs() -> set[str]:
+    """The keys of sessions that ended while the database could not be written."""
+    keys: set[str] = current_app.extensions["unstored sign-outs"]
+    return keys
+
+
+def _revoke_session() -> None:
+    if key := session_key():
+        try:
+            users.revoke_key(db(), "session", key)
+        except StoreError as error:
+            log.error("A sign-out is kept in memory until it can be stored. %s", error)
+            _unstored_sign_outs().add(key)
+    session.clear()
+
+
+def _store_sign_outs(error: BaseException | None) -> None:
+    with suppress(StoreError):
+        for key in list(_unstored_sign_outs()):
+            users.revoke_key(db(), "session", key)
+            _unstored_sign_outs().discard(key)
+
+
+def _tell_open_pages(user_id: int) -> None:
+    @after_this_request
+    def set_cookie(response: Response) -> Response:
+        is_secure = current_app.config["SESSION_COOKIE_SECURE"]
+        response.set_cookie(_PERSON_COOKIE, str(user_id), secure=is_secure, samesite="Lax")
+        return response
+
+
+def _browser() -> str:
+    """Enough for someone to tell their own sessions apart. Each browser also names those after it."""
+    agent = request.headers.get("User-Agent", "")
+    browser = next((each for each in ("Firefox", "Edg", "Chrome", "Safari") if each in agent), "A browser")
+    systems = ("iPhone", "iPad", "Android", "Windows", "Macintosh", "Linux")
+    system = next((f" on {each}" for each in systems if each in agent), "")
+    return browser.replace("Edg", "Edge") + system

@@ -1,1 +1,0 @@
-"""The pages for entrants, spectators and whatever monitors the server."""

@@ -1,0 +1,92 @@
+"""A game's files, and the frame that its viewer runs in."""
+
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+from flask import Blueprint, Response, abort, request
+from flask.typing import ResponseReturnValue
+
+from games import Game, UnknownGame, game_names, load_game
+from judge.contests.contest import listed
+from judge.matches.bots.starters import starters_of
+from judge.matches.folders.game import FolderGame
+from judge.plugins.game_visibility import sees_game
+from judge.store import uploads
+from web.core.context import db, visitor
+from web.replay.downloads import private_download
+from web.replay.pictures import PICTURE_POLICY, data_urls, picture_type, pictures_of
+from web.replay.viewer_frame import FRAME_HEADERS, frame_page, viewer_script, viewer_style
+
+routes = Blueprint("game_files", __name__)
+
+_NO_GAME = "There is no such game."
+
+
+def _game_at(address: str) -> Game[Any]:
+    """An uploaded or an installed game, or the stand-in of one that a contest has."""
+    name, _, referee = address.partition("@")
+    if not sees_game(db(), name, visitor()):
+        abort(404, _NO_GAME)
+    if uploaded := uploads.find_game(db(), name, referee):
+        return uploaded
+    with suppress(UnknownGame):
+        if address in game_names():
+            return load_game(address)
+    found = (each.game for each in listed(db()) if each.config.game == address)
+    return next(found, None) or abort(404, _NO_GAME)
+
+
+def _if_changed(response: Response) -> ResponseReturnValue:
+    response.add_etag()
+    return response.make_conditional(request)
+
+
+@routes.get("/viewer-frame")
+def frame() -> ResponseReturnValue:
+    return _if_changed(Response(frame_page(), headers=FRAME_HEADERS))
+
+
+@routes.get("/games/<name>/viewer.js")
+def script(name: str) -> ResponseReturnValue:
+    """As plain text, which no page of the site can run."""
+    return _if_changed(Response(viewer_script(_game_at(name)), mimetype="text/plain"))
+
+
+@routes.get("/games/<name>/viewer.css")
+def style(name: str) -> ResponseReturnValue:
+    return _if_changed(Response(viewer_style(_game_at(name)), mimetype="text/css"))
+
+
+@routes.get("/games/<name>/pictures.json")
+def all_pictures(name: str) -> ResponseReturnValue:
+    """For the viewer, which can fetch none itself."""
+    body = msgspec.json.encode(data_urls(_game_at(name)))
+    return _if_changed(Response(body, mimetype="application/json"))
+
+
+@routes.get("/games/<name>/pictures/<path:file_name>")
+def picture(name: str, file_name: str) -> ResponseReturnValue:
+    path = pictures_of(_game_at(name)).get(file_name) or abort(404, "There is no such picture.")
+    headers = {"Content-Security-Policy": PICTURE_POLICY}
+    return _if_changed(Response(path.read_bytes(), mimetype=picture_type(path), headers=headers))
+
+
+@routes.get("/games/<name>/game.zip")
+def folder(name: str) -> ResponseReturnValue:
+    """An uploaded game, to play at home. Its referee may be its author's secret."""
+    game = _game_at(name)
+    newest = uploads.find_game(db(), game.name)
+    if not (isinstance(game, FolderGame) and game.is_public and newest and newest.is_public):
+        abort(404, "This game is not handed out.")
+    return private_download(game.for_entrants(), f"{game.name}.zip")
+
+
+@routes.get("/games/<name>/starters/<file_name>")
+def starter(name: str, file_name: str) -> ResponseReturnValue:
+    game = _game_at(name)
+    texts = {path.name: path.read_bytes() for path in game.starters() if path.name == file_name}
+    texts = texts or {each.name: each.text.encode() for each in starters_of(game).values()}
+    if file_name not in texts:
+        abort(404, "There is no such starter.")
+    return private_download(texts[file_name], file_name, "text/plain")

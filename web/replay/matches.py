@@ -1,0 +1,43 @@
+"""A match's page, and its replay for the player or for download."""
+
+from contextlib import suppress
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from judge.contests.contest import Contest
+from judge.errors import InputError
+from judge.matches import replays
+from judge.matches.seats.answers import case_text, takes_answer_files
+from web.core.context import ID, contest_at
+from web.replay.downloads import download_response
+from web.replay.match_views import watched
+
+routes = Blueprint("matches", __name__)
+
+
+def case_of(contest: Contest, replay: replays.Replay) -> str | None:
+    """The input, where a match is a single case."""
+    with suppress(InputError):
+        if not replays.why_unplayable(replay.match) and takes_answer_files(contest.game):
+            return case_text(contest.game, replay.match.settings, replay.match.seed).decode(errors="replace")
+    return None
+
+
+@routes.get(f"/contests/<slug>/matches/<{ID}:key>")
+def page(slug: str, key: int) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    seen = watched(contest, key)
+    return render_template(
+        "contest/match.html",
+        **seen._asdict(),
+        address=seen.replay.match.referee and f"{contest.config.game}@{seen.replay.match.referee}",
+        case=case_of(contest, seen.replay),
+        unplayable=replays.why_unplayable(seen.replay.match),
+    )
+
+
+@routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<suffix>")
+def replay(slug: str, key: int, suffix: str) -> ResponseReturnValue:
+    seen = watched(contest_at(slug), key)
+    return download_response(seen.replay, seen.viewpoint, suffix, f"match-{key}")

@@ -1,0 +1,1 @@
+"""The pages for a projector: the wall, and the finals."""

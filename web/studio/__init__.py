@@ -1,0 +1,1 @@
+"""An entrant's own pages: the studio, their versions, reports, comparisons and games by hand."""

@@ -1,0 +1,63 @@
+"""An upload with its trial or practice game, as the studio and the upload's own page show it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from judge.contests.boards.fields import entry_of
+from judge.contests.contest import Contest
+from judge.contests.uploads import entries
+from judge.contests.visibility import viewpoint
+from judge.matches import replays
+from judge.matches.bots.error_lines import ErrorLine, error_line
+from judge.matches.frames import Viewpoint
+from judge.matches.trials import Trial
+from judge.matches.verdicts import CUT_SHORT
+from judge.store import uploads
+from judge.store.entrants import Entrant
+from judge.store.uploads import Submission
+from web.core.context import db, role_in
+from web.core.formatting import figure
+from web.studio.uploading import place_in_queue
+from web.studio.versions import Version, opponent_title, version_titles
+
+
+class Run(NamedTuple):
+    title: str
+    submission: Submission
+    place: int | None  # in the queue
+    trial: Trial | None
+    opponent: str
+    outcome: str
+    error: ErrorLine | None
+    viewpoint: Viewpoint
+    way_back: Version | None
+
+
+def outcome_in_words(contest: Contest, scores: Sequence[float], ranks: Sequence[int], seat: int) -> str:
+    """What follows "You" or "It"."""
+    own = f"{figure(scores[seat])} {contest.game.score_unit}".strip()
+    if len(scores) == 1:
+        return f"scored {own}"
+    if len(scores) > 2:
+        return f"took place {ranks[seat]} of {len(ranks)} with {own}"
+    verb = "drew" if ranks[0] == ranks[1] else "won" if ranks[seat] == 1 else "lost"
+    dash = " to " if min(scores) < 0 else "\N{EN DASH}"
+    return f"{verb} {figure(scores[seat])}{dash}{figure(scores[1 - seat])}"
+
+
+def run_of(contest: Contest, entrant: Entrant, version: Version) -> Run:
+    submission, trial = version.submission, uploads.trial(db(), version.submission.id)
+    opponent = opponent_title(contest, entrant, submission.opponent).words if contest.seats > 1 else ""
+    outcome, error, way_back = "", None, None
+    result = trial.result if trial and trial.accepted else None
+    if result and CUT_SHORT not in replays.unpack(result.replay).faults.values():
+        outcome = outcome_in_words(contest, result.scores, result.ranks, 0)
+    if (submission.status == "rejected" or submission.has_warning) and not contest.format.takes_answers:
+        error = error_line(submission.message, uploads.source(db(), submission.program))
+    is_in_play = submission.has_warning and entry_of(db(), contest, entrant).submission == submission.id
+    if is_in_play and (earlier := entries.way_back(db(), contest, entrant)):
+        way_back = Version(version_titles(entrant)[earlier.id], earlier)
+    seen: Viewpoint = "all"
+    if trial and trial.result:
+        seen = viewpoint(contest, role_in(contest), replays.unpack(trial.result.replay), [0])
+    return Run(*version, place_in_queue(submission), trial, opponent, outcome, error, seen, way_back)

@@ -1,0 +1,164 @@
+"""How one version has done, from those of its matches that the visitor may know of."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+from msgspec import Struct
+
+from judge.contests.contest import Contest
+from judge.contests.visibility import public_names
+from judge.errors import InputError
+from judge.matches import isolation, replays
+from judge.matches.verdicts import VERDICTS, advice_on
+from judge.store import results, uploads
+from judge.store.uploads import Submission
+from web.contest.published import Published
+from web.core.context import db
+from web.replay.match_views import MatchView, visible_matches
+
+
+class Record(Struct):
+    """How often the version finished ahead of one opponent, level with it, and behind it."""
+
+    opponent: str
+    ahead: int
+    level: int
+    behind: int
+
+
+class FaultKind(Struct):
+    verdict: str
+    title: str
+    advice: str
+    matches: int  # whose first fault was of this kind
+    example: str  # a match's key
+    move: int
+    detail: str
+
+
+class Times(Struct):
+    """CPU seconds as they were charged, so without the start-up allowance."""
+
+    mean_move_s: float
+    slowest_move_s: float
+    move_limit_s: float | None
+    slowest_match: str | None  # the key of the match with that move; None for the trial game
+    heaviest_match_s: float
+    match_limit_s: float | None
+
+
+class VersionReport(Struct):
+    matches: int
+    opponents: list[Record]  # the hardest first
+    faults: list[FaultKind]
+    times: Times | None  # from the trial game, until there are matches
+
+
+def matches_of_version(contest: Contest, submission: Submission) -> list[MatchView]:
+    """Those that the latest board counts. Off the board, those against the latest bot of each rival."""
+    if submission.status != "accepted" or submission.is_practice:
+        return []
+    matches = results.of_player(db(), submission.player)
+    views = visible_matches(contest, submission.player, matches, public_names(db(), contest))
+    if contest.seats == 1:
+        return views
+    published, kept = Published(contest), set[int]()
+    boards = {board.pool: board for board in published.boards}
+    for pool in {each.match.pool for each in views}:
+        board = boards.get(pool)
+        if board and (board.kind == "final" or submission.player in published.content(board).roll.players):
+            counts = published.counts(board)
+            found = [each for each in views if each.match.pool == pool and counts(each.match.fixture)]
+        else:
+            found = _against_the_latest([each for each in views if each.match.pool == pool])
+        kept.update(each.match.id for each in found)
+    return [each for each in views if each.match.id in kept]
+
+
+def _against_the_latest(views: list[MatchView]) -> list[MatchView]:
+    def seats(view: MatchView) -> set[tuple[int, int]]:
+        return set(zip(view.seated, view.match.players, strict=True))
+
+    latest = dict(pair for each in sorted(views, key=lambda each: each.match.id) for pair in seats(each))
+    return [each for each in views if seats(each) <= latest.items()]
+
+
+def report_on(contest: Contest, submission: Submission) -> VersionReport:
+    views = matches_of_version(contest, submission)
+    times = None if contest.format.takes_answers else _times(submission, views)
+    return VersionReport(len(views), _records(views), _faults(views), times)
+
+
+def _records(views: list[MatchView]) -> list[Record]:
+    tallies: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for view in views:
+        ranks = list(view.match.score.ranks)
+        own = ranks.pop(view.seat)
+        for name, rank in zip(view.opponents, ranks, strict=True):
+            tallies[name][1 + (own > rank) - (own < rank)] += 1
+    order = sorted(
+        tallies, key=lambda name: ((tallies[name][0] - tallies[name][2]) / sum(tallies[name]), name)
+    )
+    return [Record(name, *tallies[name]) for name in order]
+
+
+def _faults(views: list[MatchView]) -> list[FaultKind]:
+    kinds = []
+    for verdict, (title, _) in VERDICTS.items():
+        if verdict != "ok" and (found := [each for each in views if each.match.verdict == verdict]):
+            example = found[0]
+            first = results.recording(db(), example.match).reports[example.seat].faults[0]
+            kinds.append(
+                FaultKind(
+                    verdict,
+                    title,
+                    advice_on(verdict, first.move),
+                    len(found),
+                    str(example.match.key),
+                    first.move,
+                    first.detail,
+                )
+            )
+    return sorted(kinds, key=lambda each: -each.matches)
+
+
+def _times(submission: Submission, views: list[MatchView]) -> Times | None:
+    if views:
+        matches = [each.match for each in views]
+        slowest = max(views, key=lambda each: each.match.slowest_s)
+        move_limit_s, match_limit_s = _limits(results.recording(db(), slowest.match).replay, slowest.seat)
+        return Times(
+            _mean_move_s(
+                sum(each.cpu_s for each in matches),
+                sum(each.moves for each in matches),
+                slowest.match.slowest_s,
+            ),
+            slowest.match.slowest_s,
+            move_limit_s,
+            str(slowest.match.key),
+            max(each.cpu_s for each in matches),
+            match_limit_s,
+        )
+    if not (trial := uploads.trial(db(), submission.id)) or not trial.result:
+        return None
+    seat, (move_limit_s, match_limit_s) = trial.result.seats[0], _limits(trial.result.replay, 0)
+    return Times(
+        _mean_move_s(seat.charged_s, seat.played_moves, seat.slowest_s),
+        seat.slowest_s,
+        move_limit_s,
+        None,
+        seat.charged_s,
+        match_limit_s,
+    )
+
+
+def _mean_move_s(cpu_s: float, moves: int, slowest_s: float) -> float:
+    """The total also has the answers that are no moves, which outweigh a very quick bot's own."""
+    return min(cpu_s / max(moves, 1), slowest_s)
+
+
+def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
+    replay = replays.unpack(packed)
+    with suppress(InputError):  # the times stand without them
+        return isolation.call(replay.match.game, replays.limits_of, replay, seat)
+    return None, None

@@ -1,0 +1,72 @@
+"""An entrant's uploads by their titles, and the opponents that they can be given."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from judge.contests.contest import Contest
+from judge.contests.uploads import opponents
+from judge.store import entrants, uploads
+from judge.store.entrants import Entrant
+from judge.store.uploads import Submission
+from web.core.context import db
+
+_OFFERED_PRACTICE = 20
+
+
+class Version(NamedTuple):
+    title: str  # "version 2", or "practice 7"
+    submission: Submission
+
+
+def versions_of(entrant: Entrant | None) -> list[Version]:
+    """The newest first."""
+    counts, found = Counter[str](), []
+    for each in uploads.of_entrant(db(), entrant.id) if entrant else ():
+        counts[kind := "practice" if each.is_practice else "version"] += 1
+        found.append(Version(f"{kind} {counts[kind]}", each))
+    return found[::-1]
+
+
+def version_titles(entrant: Entrant | None) -> dict[int, str]:
+    return {each.id: title for title, each in versions_of(entrant)}
+
+
+def worth_offering(versions: list[Version]) -> list[Version]:
+    """For a list to choose from: every version, but only the latest practice."""
+    older = {each.id for _, each in [v for v in versions if v.submission.is_practice][_OFFERED_PRACTICE:]}
+    return [each for each in versions if each.submission.id not in older]
+
+
+def opponent_groups(
+    contest: Contest, entrant: Entrant | None, for_a_bot: bool = True
+) -> dict[str, list[tuple[str, str]]]:
+    """Keys and titles, under their headings."""
+    if contest.seats == 1:
+        return {}
+    own = [each for each in worth_offering(versions_of(entrant)) if each.submission.status == "accepted"]
+    rivals = opponents.rivals(db(), contest, entrant) if for_a_bot else {}
+    names = entrants.names(db(), contest.id) if rivals else {}
+    groups = {
+        "House bots": [(name, name) for name in contest.game.house_bots()] or [("", "itself")] * for_a_bot,
+        "Your own": [(f"version:{each.id}", title) for title, each in own],
+        "Rivals": sorted(((f"rival:{id}", names[id]) for id in rivals), key=lambda each: each[1].casefold()),
+    }
+    return {heading: options for heading, options in groups.items() if options}
+
+
+class OpponentTitle(NamedTuple):
+    name: str  # for its seat
+    words: str  # for a sentence
+
+
+def opponent_title(contest: Contest, entrant: Entrant | None, opponent: str) -> OpponentTitle:
+    kind, id = opponents.kind_and_id(opponent)
+    if kind == "version":
+        title = version_titles(entrant).get(id, "an earlier version")
+        return OpponentTitle(title.capitalize(), title)
+    if kind == "rival":
+        name = rival.name if (rival := entrants.by_id(db(), id)) else "a rival"
+        return OpponentTitle(name, name)
+    if contest.game.house_bots() or not entrant:
+        return OpponentTitle(f"house:{opponent}", f"the house bot {opponent}")
+    return OpponentTitle(entrant.name, "itself")
