@@ -6,8 +6,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist worksteal
 # These need no browser, Redis or compiler.
 QUICK := tests/test_layout.py tests/released tests/games/duragonball tests/judge/contests tests/judge/courses \
-	tests/judge/test_formats.py tests/judge/test_swiss.py tests/judge/test_double_elimination.py \
-	tests/submissions/test_uploads.py tests/web/test_api.py tests/web/test_desk.py --ignore tests/judge/contests/test_any_sequence.py
+	tests/judge/formats \
+	tests/submissions/test_uploads.py tests/web/test_api.py tests/web/desk/test_desk.py --ignore tests/judge/contests/test_any_sequence.py
 
 .PHONY: install demo check compiled programs test test-openspiel test-hosts test-wine lint benchmark docs constraints
 

@@ -45,4 +45,4 @@ rm "$work/$wheel"
 # Asked for another process's CPU time, Wine gives the asker's. So the tests of that clock would prove nothing.
 wine "$work/env/Scripts/python.exe" -m pytest --quiet --noconftest -p no:cacheprovider tests/sandbox/test_portable.py \
     -k 'not (Cause.CPU or Cause.IDLE or same_clock)'
-LAPTOP_JUDGE="$WINE $work/env/Scripts/judge.exe" "$python" -m pytest --quiet tests/judge/test_laptops.py
+LAPTOP_JUDGE="$WINE $work/env/Scripts/judge.exe" "$python" -m pytest --quiet tests/botjudge/test_laptops.py

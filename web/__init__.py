@@ -1,6 +1,6 @@
-"""Pages and the JSON API.
+"""Pages and the JSON API, in a folder for each feature.
 
-commands.py  judge serve, demo, view and export, which start server.py
-server.py    the HTTP server, which runs app.py
-app.py       puts the routes of pages/, desk/, labs/ and api/ together
+server.py      the HTTP server, which runs app.py
+app.py         puts the features' routes together
+monitoring.py  /healthz and the metrics
 """

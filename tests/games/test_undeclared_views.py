@@ -8,8 +8,8 @@ import pytest
 from tests.games.test_game_folders import HEAD, HIGHER, create, folder_of, says, upload
 from tests.server import Server
 from tests.support import judge, judge_json
-from tests.web.test_hidden_information import crawl, stored
-from tests.web.test_playing import Seat
+from tests.web.replay.test_hidden_information import crawl, stored
+from tests.web.studio.test_playing import Seat
 from tests.world import text_of
 
 SHOW = 'say(show={"caption": f"They say {moves}."})'

@@ -8,7 +8,7 @@ from judge.formats import Fixture, Score
 from judge.formats.marathon import Marathon
 from judge.matches import replays
 from judge.store import results
-from tests.judge.test_formats import field_of
+from tests.judge.formats.test_formats import field_of
 from tests.submissions.test_uploads import zipped
 from tests.world import house
 

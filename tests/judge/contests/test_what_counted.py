@@ -20,7 +20,7 @@ from tests.judge.contests.test_rulings import (
     places,
     rule,
 )
-from tests.judge.test_formats import field_of, lower_wins, order, play_out
+from tests.judge.formats.test_formats import field_of, lower_wins, order, play_out
 from tests.world import text_of
 
 DOUBLE = {"format": "double_elimination", "draw": "seeded", "best_of": [1]}

@@ -15,7 +15,7 @@ from judge.store.results import Pool
 from judge.work import local
 from judge.work.backlog import MAX_MATCHES, Backlog, Costs
 from judge.work.tasks import HostFault
-from tests.judge.test_formats import field_of
+from tests.judge.formats.test_formats import field_of
 from tests.stand_ins import says
 from tests.world import charges_to
 

@@ -1,4 +1,4 @@
-"""`judge submit` against a stand-in for a server. tests/web/test_workbench.py has it against a real one."""
+"""`judge submit` against a stand-in for a server. tests/web/studio/test_workbench.py has it against a real one."""
 
 import io
 import json

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from games import load_game
 from judge.formats import Score
 from judge.formats.tables import Tables
-from tests.judge.test_formats import field_of, order, play_out
+from tests.judge.formats.test_formats import field_of, order, play_out
 from tests.world import charges_to, house
 
 FILLERS = (901, 902, 903, 904, 905)

@@ -11,9 +11,9 @@ from judge.people import accounts
 from judge.store import Database, uploads
 from tests.drawing import viewer_of
 from tests.server import wait_for, write_source
-from tests.web.test_drafts import PROJECT
+from tests.web.studio.test_drafts import PROJECT
+from tests.web.studio.test_studio import zipped
 from tests.web.test_every_page import flaws_of
-from tests.web.test_studio import zipped
 from tests.world import PASSWORD, always
 
 CUP = 'slug = "cup"\ngame = "duragonball"\npublish = "live"\nsubmissions_per_day = 5\n'

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from judge.formats import Fixture
 from judge.formats.swiss import Swiss
 from judge.formats.values import RosterState
-from tests.judge.test_formats import DRAW, LOSS, WIN, field_of, lower_wins, order, play_out
+from tests.judge.formats.test_formats import DRAW, LOSS, WIN, field_of, lower_wins, order, play_out
 
 
 def by_chance(seed):

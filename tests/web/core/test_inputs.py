@@ -114,6 +114,6 @@ def test_no_view_reads_a_field_by_hand():
     by_hand = re.compile(
         r"request\.(form|args|values|files|json)(\[|\.get)|\" in request\.(form|args|values)"
     )
-    sources = [path for path in Path(__file__).parents[2].glob("web/**/*.py") if path.name != "inputs.py"]
+    sources = [path for path in Path(__file__).parents[3].glob("web/**/*.py") if path.name != "inputs.py"]
     assert len(sources) > 50 and by_hand.search('request.form.get("name")')
     assert [path.name for path in sources if by_hand.search(path.read_text())] == []

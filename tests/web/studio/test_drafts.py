@@ -7,7 +7,7 @@ from html import unescape
 
 from judge.practice import drafting
 from judge.store import uploads
-from tests.web.test_studio import STUDIO, zipped
+from tests.web.studio.test_studio import STUDIO, zipped
 from tests.world import always, form_in, text_of
 
 DRAFT = "/contests/cup/draft"

@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from judge.formats.double_elimination import DoubleElimination
-from tests.judge.test_formats import LOSS, WIN, field_of, lower_wins, order, play_out
+from tests.judge.formats.test_formats import LOSS, WIN, field_of, lower_wins, order, play_out
 
 
 @pytest.mark.parametrize("count", range(2, 71))
