@@ -48,7 +48,7 @@ def test_an_install_runs_a_league_and_has_its_pages_and_its_library(sources, tmp
     script = (
         "import pathlib, web.app, web.core.context, judge.store; site = web.core.context.Website(judge.store.Database(pathlib.Path('data')));"
         "client = web.app.create_app(site).test_client();"
-        "print(web.__file__, *(client.get(path).status_code for path in ('/', '/static/site.js', '/static/ace/ace.js', '/games/snake/viewer.js')))"
+        "print(web.__file__, *(client.get(path).status_code for path in ('/', '/static/core/site.js', '/static/ace/ace.js', '/games/snake/viewer.js')))"
     )
     where, *statuses = subprocess.check_output(
         [programs / "python", "-c", script], cwd=tmp_path, text=True

@@ -104,7 +104,9 @@ def _typed() -> list[str]:
 def _refuse_form(status: int, message: str) -> ResponseReturnValue:
     if wants_json():
         return jsonify(error=message, is_stale=True), status
-    page = render_template("error.html", status=status, message=message, onward=_came_from(), typed=_typed())
+    page = render_template(
+        "core/error.html", status=status, message=message, onward=_came_from(), typed=_typed()
+    )
     return page, status
 
 
@@ -112,7 +114,7 @@ def _answer(status: int, message: str) -> ResponseReturnValue:
     if wants_json():
         return jsonify(error=message), status, {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     typed = _typed() if status in (429, 503) else []  # these refusals are no fault of the text's
-    return render_template("error.html", status=status, message=message, typed=typed), status
+    return render_template("core/error.html", status=status, message=message, typed=typed), status
 
 
 def _on_http_error(error: HTTPException) -> ResponseReturnValue:

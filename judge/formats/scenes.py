@@ -1,4 +1,4 @@
-"""How a format is shown to an audience. A view is the JSON that web/static/scenes.js draws."""
+"""How a format is shown to an audience. A view is the JSON that web/static/show/scenes.js draws."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

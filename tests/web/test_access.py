@@ -125,7 +125,7 @@ def set_up_a_course(world, is_hidden):
     similarity.put(world.db, contest.id, SimilarityReport(world.now, 2, 0, [], [pair]))
     assert ids["owner"] == owner.entrant().id == 1
     values = {
-        "slug": "cup", "suffix": "json", "id": 1, "key": key, "number": 0, "name": "duragonball", "filename": "site.css",
+        "slug": "cup", "suffix": "json", "id": 1, "key": key, "number": 0, "name": "duragonball", "filename": "core/site.css",
         "file_name": "starter.js", "token": link.rpartition("/")[2], "first": ids["owner"], "second": ids["third"],
         "link": world.db.value("SELECT link FROM places WHERE link NOT NULL"),
     }  # fmt: skip

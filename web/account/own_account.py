@@ -54,7 +54,7 @@ def _with_password(typed: str) -> User:
 def page() -> ResponseReturnValue:
     id = signed_in().id
     return render_template(
-        "accounts/account.html",
+        "account/account.html",
         token=session.pop("new_token", None),
         tokens=users.credentials_of(db(), id, "token"),
         sessions=users.credentials_of(db(), id, "session"),

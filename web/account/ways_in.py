@@ -71,11 +71,11 @@ def sign_up(given: _SignUp) -> ResponseReturnValue:
             403, "Sign-up is off on this site. Ask the organizer for an account, or for your one-time link."
         )
     if request.method == "GET":
-        return render_template("accounts/sign_up.html")
+        return render_template("account/sign_up.html")
     try:
         user = accounts.add(db(), given.email, given.name, given.password)
     except InputError as error:
-        return render_template("accounts/sign_up.html", error=error), 400
+        return render_template("account/sign_up.html", error=error), 400
     begin_session(user, given.stay)
     if site().has_mail:
         mail_confirmation(user)
@@ -92,12 +92,10 @@ def sign_up(given: _SignUp) -> ResponseReturnValue:
 )
 def sign_in(given: _SignIn) -> ResponseReturnValue:
     if request.method == "GET":
-        return render_template("accounts/sign_in.html")
+        return render_template("account/sign_in.html")
     require_passwords()
     if not (user := accounts.sign_in(db(), _typed_email(), given.password)):
-        return render_template(
-            "accounts/sign_in.html", error="That e-mail address or password is wrong."
-        ), 400
+        return render_template("account/sign_in.html", error="That e-mail address or password is wrong."), 400
     begin_session(user, given.stay)
     return redirect(destination())
 
@@ -127,7 +125,7 @@ def confirm(token: str) -> ResponseReturnValue:
 def forgot(given: _Address) -> ResponseReturnValue:
     require_passwords()
     if request.method == "GET":
-        return render_template("accounts/forgot.html")
+        return render_template("account/forgot.html")
     require_mail()
     if (user := accounts.find(db(), given.email)) and not user.is_erased:
         mail_reset(user)
@@ -140,7 +138,7 @@ def reset(token: str, given: _NewPassword) -> ResponseReturnValue:
     require_passwords()
     user = user_of_link(token, "reset")
     if request.method == "GET":
-        return render_template("accounts/reset.html")
+        return render_template("account/reset.html")
     accounts.set_password(db(), user, given.password)
     users.change(db(), user.id, is_confirmed=True)
     begin_session(enrolment.prove(db(), user), given.stay)
@@ -174,7 +172,7 @@ def join(link: str, given: _Joining) -> ResponseReturnValue:
             flash("You have your place. From now on, simply sign in.", "good")
             return redirect(url_for("contests.front", slug=contest.slug))
     page = render_template(
-        "accounts/join.html",
+        "account/join.html",
         place=place,
         title=contest.config.title,
         is_holder=is_holder,

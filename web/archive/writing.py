@@ -151,7 +151,7 @@ def _rules_with_pictures(writer: Writer, contest: Contest) -> Markup:
 
 
 def _add_static_files(writer: Writer, game: Game[Any], accent: str) -> None:
-    style = static_text("base.css", "site.css", "player.css") + accent_style(accent)
+    style = static_text("core/base.css", "core/site.css", "replay/player.css") + accent_style(accent)
     writer.add("static/site.css", style.encode())
-    writer.add("static/icon.svg", (STATIC / "icon.svg").read_bytes())
+    writer.add("static/icon.svg", (STATIC / "core/icon.svg").read_bytes())
     writer.add("static/player.js", offline_player(game).encode())

@@ -31,7 +31,7 @@ _PHASES = ("open", "closed", "upcoming", "over")
 def home() -> ResponseReturnValue:
     contests = sorted(visible_contests(), key=lambda each: _PHASES.index(each.phase(db().now())))
     cards = [(each, Published(each).leaders(3)) for each in contests]
-    return render_template("home.html", cards=cards, has_organizer=users.has_organizer(db()))
+    return render_template("contest/home.html", cards=cards, has_organizer=users.has_organizer(db()))
 
 
 @routes.get("/contests/<slug>")

@@ -2,7 +2,7 @@
 
 A sign-in is a row in the database, whose key is in the signed cookie. A second cookie, which scripts can
 read, says only who signed in or out last. By it, a page that is still open learns that its person has gone.
-Of a sign-in that was ended from elsewhere, the page learns by asking (static/shared-computer.js).
+Of a sign-in that was ended from elsewhere, the page learns by asking (static/core/shared-computer.js).
 """
 
 import logging

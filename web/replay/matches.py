@@ -29,7 +29,7 @@ def page(slug: str, key: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     seen = watched(contest, key)
     return render_template(
-        "contest/match.html",
+        "replay/match.html",
         **seen._asdict(),
         address=seen.replay.match.referee and f"{contest.config.game}@{seen.replay.match.referee}",
         case=case_of(contest, seen.replay),

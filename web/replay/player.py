@@ -113,7 +113,7 @@ def standalone_page(data: dict[str, Any], game: Game[Any]) -> str:
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
-<style>{static_text("base.css", "player.css")}</style>
+<style>{static_text("core/base.css", "replay/player.css")}</style>
 <main class="page">
 <h1>{title}</h1>
 <div data-player>

@@ -1,7 +1,7 @@
 """The isolated frame in which every game's viewer runs: on the site, in an archive and in `judge view`.
 
 A viewer is a game's code, and may have been uploaded. The page reads its files as text, and sends them and
-the replay into the frame by message (static/stage.js and static/viewer-frame.js). There are two frames:
+the replay into the frame by message (stage.js and viewer-frame.js in static/replay). There are two frames:
 
     the page > an outer frame, with the policy and no script > an inner frame, with the viewer
 
@@ -12,6 +12,7 @@ another address. Only its parent's can, and that is why the outer frame exists.
 
 import base64
 import html
+import posixpath
 import re
 from functools import cache
 from pathlib import Path
@@ -32,7 +33,7 @@ FRAME_HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'self'; sandbox allow-scripts",
     "Connection-Allowlist": "()",  # it also covers what a content policy does not, such as looking up a name
 }
-_IMPORT = re.compile(r'(?<= from ")\./([\w-]+\.js)(?=";)')
+_IMPORT = re.compile(r'(?<= from ")\.[\w./-]+\.js(?=";)')
 
 
 def static_text(*names: str) -> str:
@@ -41,7 +42,8 @@ def static_text(*names: str) -> str:
 
 def _module_url(name: str) -> str:
     """One of our modules as an address that holds it and its imports. Browsers load none from a folder."""
-    text = _IMPORT.sub(lambda found: _module_url(found[1]), static_text(name))
+    folder = posixpath.dirname(name)
+    text = _IMPORT.sub(lambda found: _module_url(posixpath.join(folder, found[0])), static_text(name))
     return f"data:text/javascript;base64,{base64.b64encode(text.encode()).decode()}"
 
 
@@ -52,8 +54,8 @@ def frame_page() -> str:
 <html lang="en">
 <meta charset="utf-8">
 <title>The game</title>
-<style>{static_text("base.css", "viewer-frame.css")}</style>
-<script type="module" src="{_module_url("viewer-frame.js")}"></script>
+<style>{static_text("core/base.css", "replay/viewer-frame.css")}</style>
+<script type="module" src="{_module_url("replay/viewer-frame.js")}"></script>
 <body></body>
 </html>"""
     return f"""<!doctype html>
@@ -74,7 +76,7 @@ iframe {{ position: fixed; inset: 0; width: 100%; height: 100%; border: 0; }}
 def _script_path(game: Game[Any]) -> Path:
     """A game with no viewer of its own gets the plain one."""
     own = game.folder / "viewer.js"
-    return own if own.exists() else STATIC / "plain-viewer.js"
+    return own if own.exists() else STATIC / "replay/plain-viewer.js"
 
 
 def _text_of(path: Path) -> str:
@@ -101,4 +103,4 @@ def offline_player(game: Game[Any]) -> str:
     files = {"script": viewer_script(game), "style": viewer_style(game), "pictures": data_urls(game)}
     options = script_json({"viewer": {"files": files, "frame": frame_page()}})
     mount = f'mountPlayer(document.querySelector("[data-player]"), {options})'
-    return f'import("{_module_url("player.js")}").then(({{ mountPlayer }}) => {mount});\n'
+    return f'import("{_module_url("replay/player.js")}").then(({{ mountPlayer }}) => {mount});\n'

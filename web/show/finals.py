@@ -20,7 +20,7 @@ class _Control(Struct):
 @routes.get("/contests/<slug>/show")
 def screen(slug: str) -> ResponseReturnValue:
     contest_at(slug)
-    return render_template("show.html", is_remote=False)
+    return render_template("show/finals.html", is_remote=False)
 
 
 @routes.route("/contests/<slug>/show/remote", methods=["GET", "POST"])
@@ -33,4 +33,4 @@ def remote(slug: str, given: _Control) -> ResponseReturnValue:
     state = show_control.remote_state(db(), reloaded(db(), contest))
     if request.method == "POST" or request.accept_mimetypes.best == "application/json":
         return jsonify(ok=True, **state._asdict())
-    return render_template("show.html", is_remote=True, speeds=show_control.SPEEDS, state=state)
+    return render_template("show/finals.html", is_remote=True, speeds=show_control.SPEEDS, state=state)

@@ -41,7 +41,7 @@ def page(slug: str) -> ResponseReturnValue:
     code = segno.make_qr(address).svg_inline(
         omitsize=True, light="#fff", border=3, title="The address as a QR code"
     )
-    return render_template("wall.html", address=address, code=Markup(code))
+    return render_template("show/wall.html", address=address, code=Markup(code))
 
 
 @routes.get(f"/contests/<slug>/wall/<{ID}:key>.json")

@@ -165,7 +165,7 @@ def version(id: int) -> ResponseReturnValue:
         if each.outcome and not each.is_baseline:
             outcomes[each.stage_title][each.outcome] += 1
     return render_template(
-        "contest/version.html",
+        "studio/version.html",
         entrant=entrant,
         run=run_of(contest, entrant, versions[at]),
         previous=next(
@@ -194,7 +194,7 @@ def changes_between(given: _TwoVersions) -> ResponseReturnValue:
     versions = versions_of(entrant)
     offered = {each.id for _, each in worth_offering(versions)}.union(ids)
     return render_template(
-        "contest/changes.html",
+        "studio/changes.html",
         titles={each.id: title for title, each in versions if each.id in offered},
         old=old.id,
         new=new.id,

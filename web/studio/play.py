@@ -67,7 +67,7 @@ def choose(slug: str, given: _NewGame) -> ResponseReturnValue:
         }
     recent = practice.games_of(db(), user.id, 0) if user else []
     return render_template(
-        "contest/play_choice.html",
+        "studio/play_choice.html",
         why_not=why_not,
         opponents=groups,
         chosen=given.against or (playing.WINNER if winner else contest.game.sparring_partner),
@@ -128,7 +128,7 @@ def game(slug: str, key: str, given: _Turn) -> ResponseReturnValue:
     if wants_json():
         return compressed_json(msgspec.json.encode(_state(contest, found, given.frames)))
     return render_template(
-        "contest/play.html",
+        "studio/play.html",
         game=found,
         opponent=_opponent(contest, found).words,
         address=found.match.referee and f"{contest.config.game}@{found.match.referee}",

@@ -38,7 +38,7 @@ def studio_page(contest: Contest, editor: Editor, error: Exception | None = None
         return "the starter" if starters else "a new file"
 
     return render_template(
-        "contest/submit.html",
+        "studio/submit.html",
         entrant=entrant,
         entry=entrant and entry_of(db(), contest, entrant),
         rank=published.ranks(board).get(entrant.id) if entrant and board else None,

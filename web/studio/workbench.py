@@ -27,7 +27,7 @@ def report(id: int) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
     found = report_on(contest, submission)
     return render_template(
-        "contest/report.html",
+        "studio/report.html",
         entrant=entrant,
         submission=submission,
         title=version_titles(entrant)[id],
@@ -80,7 +80,7 @@ def compare(slug: str, given: ComparisonFields) -> ResponseReturnValue:
 
 @routes.get(f"/comparisons/<{ID}:id>")
 def comparison(id: int) -> ResponseReturnValue:
-    return render_template("contest/comparison.html", **own_comparison(id)._asdict(), limits=comparing)
+    return render_template("studio/comparison.html", **own_comparison(id)._asdict(), limits=comparing)
 
 
 @routes.post(f"/comparisons/<{ID}:id>/stop")
