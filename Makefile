@@ -3,32 +3,29 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 # One more worker than cores, since many tests wait for a server or a time limit.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist worksteal
+PYTEST := $(BIN)/pytest --quiet --numprocesses $$(($$(nproc) + 1)) --maxprocesses 4 --dist worksteal
 # These need no browser, Redis or compiler.
 QUICK := tests/test_layout.py tests/released tests/games/duragonball tests/judge/contests tests/judge/courses \
 	tests/judge/formats \
 	tests/submissions/test_uploads.py tests/web/test_api.py tests/web/desk/test_desk.py --ignore tests/judge/contests/test_any_sequence.py
 
-.PHONY: install demo check compiled programs test test-openspiel test-hosts test-wine lint benchmark docs constraints
+.PHONY: install demo check programs test test-openspiel test-hosts test-wine lint benchmark docs constraints
 
 install: .venv/installed
 
 demo: install
 	$(BIN)/judge demo
 
-check: lint compiled
+check: lint
 	$(PYTEST) $(QUICK)
 
 test:
-	$(MAKE) --no-print-directory --jobs 2 programs lint compiled
+	$(MAKE) --no-print-directory --jobs 2 programs lint
 	$(PYTEST)
 
 programs: | $(BIN)/python
 	sh tests/install-programs.sh
 	npm install --silent --no-save --no-audit --no-fund --ignore-scripts --prefix .venv/npm oidc-provider@8.8.1
-
-compiled: .venv/installed-for-tests
-	$(BIN)/python -m compileall -q -x '/(house|starters|template)/' botjudge games judge sandbox submissions web
 
 test-openspiel: .venv/installed-for-tests
 	ALL_OPENSPIEL=1 $(BIN)/pytest --numprocesses auto --quiet tests/games/test_openspiel.py

@@ -1,5 +1,7 @@
+import compileall
 import gc
 import os
+import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -18,10 +20,20 @@ from tests.server import Server
 from tests.stand_ins import QuickWorld, install_game
 from tests.world import World
 
+pytest_plugins = ["tests.cpu_time"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
-REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "games"
+CHECKOUT = Path(__file__).parents[1]
+REFERENCE_DATA = CHECKOUT.parent / "shared" / "games"
+
+
+def pytest_configure():
+    """Keeps bytecode even under PYTHONDONTWRITEBYTECODE, or each command and bot would compile ours again."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's idle threads would spin
+    for package in ("botjudge", "games", "judge", "sandbox", "submissions", "web"):
+        compileall.compile_dir(CHECKOUT / package, rx=re.compile("/(house|starters|template)/"), quiet=2)
 
 
 def pytest_collection_finish():

@@ -13,7 +13,7 @@ from sandbox import Site
 from submissions import Workshop
 from tests.support import play
 
-FOLDER = Path(__file__).with_name("misbehaving")
+PROGRAMS = {path.name: path for path in sorted(Path(__file__).parent.glob("misbehaving/*/*.*"))}
 SECRET = "the decoy's secret"
 
 
@@ -63,4 +63,4 @@ def misbehave(arena, path):
 
 if __name__ == "__main__":  # for a run as another user
     with Arena(Workshop(Site(Path(sys.argv[1])))) as arena:
-        print(json.dumps({name: misbehave(arena, FOLDER / name) for name in sys.argv[2:]}))
+        print(json.dumps({name: misbehave(arena, PROGRAMS[name]) for name in sys.argv[2:]}))

@@ -19,7 +19,7 @@ from tests.sandbox import harness
 from tests.server import wait_for
 from tests.support import JUDGE, judge, judge_json, play
 
-PROGRAMS = sorted(path for path in harness.FOLDER.iterdir() if path.is_file())
+PROGRAMS = list(harness.PROGRAMS.values())
 QUICK = [
     path
     for path in PROGRAMS
@@ -45,7 +45,7 @@ def test_a_misbehaving_program_gets_its_verdict_and_does_no_harm(arena, path):
 )
 def test_the_harness_sees_the_harm_done_without_a_sandbox(tmp_path, name, harm):
     with Arena(Workshop(Site(tmp_path, confined=False))) as arena:
-        assert harness.misbehave(arena, harness.FOLDER / f"{name}.py")[2] == [harm]
+        assert harness.misbehave(arena, harness.PROGRAMS[f"{name}.py"])[2] == [harm]
 
 
 @pytest.mark.parametrize("abi", [1, 3])
@@ -155,8 +155,8 @@ def test_a_match_leaves_no_process_and_no_file(tmp_path):
     with Arena(Workshop(Site(tmp_path))) as arena:
         play(arena, "snake", "house:spiral")
         before = set(descendants(os.getpid()))
-        play(arena, "snake", harness.FOLDER / "spins_after_answering.py")
-        play(arena, "snake", harness.FOLDER / "writes_a_log_file.py")
+        play(arena, "snake", harness.PROGRAMS["spins_after_answering.py"])
+        play(arena, "snake", harness.PROGRAMS["writes_a_log_file.py"])
     assert set(descendants(os.getpid())) <= before
     assert list((tmp_path / "scratch").iterdir()) == []
 
