@@ -5,12 +5,15 @@ viewer.js     draws frames (see docs/games.md), with viewer.css beside it
 pictures/     for the viewer and the rule page
 starters/     one starter bot per language; a game with a `question` needs none
 house/        bots that ship with the game, named by their stems; `random` is required
+
+Each class here holds the fields of one subject. `Game`, at the end, inherits them all, so a plug-in
+passes every field to `Game` as a keyword.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Generic, Literal, TypeAlias
+from typing import Any, Generic, Literal, Self, TypeAlias
 
 from games.question import Question
 from games.referee import Referee, Table
@@ -20,63 +23,52 @@ Style: TypeAlias = Literal["function", "program"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Game(Generic[SettingsT]):
+class _Names:
+    """What a game is called."""
+
+    # The game's name in commands and contest files. A plug-in's is the name of its entry point.
     name: str
+    # The game's name on pages.
     title: str
+    # A sentence or two, for lists of games.
     summary: str
-    folder: Path
-    rules_version: int  # raise it whenever the same moves could give another result
-    style: Style
-    seats: range  # how many may play: 1 allows marathons, 2 leagues and knockouts, and more allow tables
-    settings: type[SettingsT]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Play(Generic[SettingsT]):
+    """How a game is played."""
+
+    # Plays one match. See referee.py.
     referee: Callable[[Table[SettingsT]], Referee]
-    # For the style "function": the default of the setting `stateful`, and what its starters are made from.
+    # Raise this number whenever the same moves could give another result.
+    rules_version: int
+    # What an organizer can change: a subclass of `Settings`.
+    settings: type[SettingsT]
+    # How many may play: 1 allows marathons, 2 leagues and knockouts, and more allow tables.
+    seats: range
+    # How many play where no format says otherwise. Left out, the most that may play.
+    usual_seats: int = 0
+    # "function" if the referee asks by `Call`, and "program" if it asks by `Prompt`.
+    style: Style
+    # For the style "function": the default of the setting `stateful`.
     stateful: bool = False
+    # For the style "function": what a bot is asked. The starters are made from it.
     question: Question | None = None
-    lists_choices: bool = False  # all that its referee asks has `choices`
-    python_packages: Sequence[str] = ()  # installed ones, which its Python programs may import
-    # Until a contest is over, entrants then see only the `views` of its frames, and no seed is used twice.
+    # Whether every `Call` and `Prompt` has `choices`, so that a person can take a seat.
+    lists_choices: bool = False
+    # If true, entrants see only the `views` of frames until a contest is over, and no seed is used twice.
     has_hidden_information: bool = False
-    private_house_bots: Collection[str] = ()  # left out of the copy of the game that a server hands out
-    usual_seats: int = 0  # wherever no format says otherwise; left out, the most that may play
-    score_unit: str = "points"
-    # When one plays alone, a score below zero marks an invalid answer, and the seed picks the case.
-    lower_is_better: bool = False
-    has_signed_scores: bool = False  # if so, any score is valid, and is measured from the worst to the best
-    case_parameters: Callable[[int], Mapping[str, float]] | None = None  # by seed, for a breakdown of scores
-    # For a contest file that has none. Left out, one stage of the format for `usual_seats`.
-    stages: Sequence[Mapping[str, Any]] = ()
-    # For a game whose match is itself a series: the settings of a best-of-N that has the game's own
-    # tie-break. Without it, a knockout plays N matches, and then compares the scores' totals.
-    series: Callable[[int], Mapping[str, Any]] | None = None
-    sparring_partner: str = "random"  # the house bot that new uploads are tried against
-    trial_settings: Mapping[str, float] = field(default_factory=dict)  # ceilings, to keep that trial short
-    # The usual seconds that one seat takes in a match, or 0 if unknown, and the most. For estimates.
-    seat_seconds: Callable[[SettingsT], tuple[float, float]] | None = None
-    # Whether the finals show pauses after this frame. Without it, a match is shown in one go.
-    ends_chapter: Callable[[Any], bool] | None = None
-    # Keys of a contest file, for one that plays quickly.
-    demo: Mapping[str, Any] = field(default_factory=dict)
-    sample_input: str = ""  # the start of a typical game, on which a program may warm up at build time
-    # Given the JSON of a replay that another program wrote: its `names`, `scores`, `settings` and `frames`
-    # for our viewer, or None if it is not this game's.
-    foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
-    # Other formats in which a replay can be downloaded, by file suffix, such as "pgn". Each function is given
-    # what a viewer is (`names`, `settings`, `frames` and `scores`), and returns the file's text.
-    exports: Mapping[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
-    # Whether a `cmd:` program may play match after match in one process. Its first prompt must reset it.
-    keeps_commands: Callable[[SettingsT], bool] | None = None
-    requirements: Sequence[str] = ()  # for pip: what it needs that its package installs only as an extra
-    digest: str = ""  # of a game folder's referee. A plug-in has none
-    max_answers: int = 500_000  # in one match. A referee that asks for more is taken to be in a loop
+    # The most answers in one match. A referee that asks for more is taken to be in a loop.
+    max_answers: int = 500_000
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "usual_seats", self.usual_seats or self.seats[-1])
+        if not self.usual_seats:
+            object.__setattr__(self, "usual_seats", self.seats[-1])
         if self.style == "function":
             object.__setattr__(self, "settings", with_stateful(self.settings, self.stateful))
 
-    def under(self, settings: Mapping[str, Any]) -> "Game[SettingsT]":
-        """The game as it takes bots under these settings, which are whole, as they are stored."""
+    def under(self, settings: Mapping[str, Any]) -> Self:
+        """The game as it takes bots under these settings, which must be complete, as stored ones are."""
         stateful = self.style == "function" and bool(settings.get("stateful"))
         return self if stateful == self.stateful else replace(self, stateful=stateful)
 
@@ -87,14 +79,41 @@ class Game(Generic[SettingsT]):
 
     @property
     def seats_people(self) -> bool:
-        """Whether a person can be offered its legal moves."""
+        """Whether a person can be offered the game's legal moves."""
         choices = self.question.choices if self.question else ()
         return self.lists_choices or isinstance(choices, str) or len(choices) > 1
 
-    @property
-    def address(self) -> str:
-        """Its name in the addresses of its files, which for a game folder tells the version too."""
-        return f"{self.name}@{self.digest}" if self.digest else self.name
+
+@dataclass(frozen=True, kw_only=True)
+class _Scoring:
+    """What a game's scores mean."""
+
+    # What a score counts, in the plural.
+    score_unit: str = "points"
+    # For one seat: whether the lowest valid score is the best.
+    lower_is_better: bool = False
+    # For one seat: a score below zero marks an invalid answer, unless this is true. Then any score is
+    # valid, and is measured on the way from the worst to the best.
+    has_signed_scores: bool = False
+    # For one seat: the parameters of the case that a seed picks. A marathon breaks its scores down by them.
+    case_parameters: Callable[[int], Mapping[str, float]] | None = None
+    # For a game whose match is itself a series: given N, the settings of a best-of-N with the game's own
+    # tie-break. Without it, a knockout plays N matches, and then compares the totals of the scores.
+    series: Callable[[int], Mapping[str, Any]] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _ContestDefaults(Generic[SettingsT]):
+    """What a contest takes from its game."""
+
+    # The stages of a contest file that has none. Left out, one stage of the format for `usual_seats`.
+    stages: Sequence[Mapping[str, Any]] = ()
+    # Ceilings for settings, which keep an upload's trial short.
+    trial_settings: Mapping[str, float] = field(default_factory=dict)
+    # For estimates: the seconds that one seat usually takes in a match (0 if unknown), and at most.
+    seat_seconds: Callable[[SettingsT], tuple[float, float]] | None = None
+    # Keys of a contest file that plays quickly, for `judge demo`.
+    demo: Mapping[str, Any] = field(default_factory=dict)
 
     def for_trial(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """A contest's settings, lowered to `trial_settings`."""
@@ -103,24 +122,78 @@ class Game(Generic[SettingsT]):
             for key, value in settings.items()
         }
 
+
+@dataclass(frozen=True, kw_only=True)
+class _Replays:
+    """How a game's replays are shown, read and written."""
+
+    # Whether the finals show pauses after a frame. Left out, a match is shown without a pause.
+    ends_chapter: Callable[[Any], bool] | None = None
+    # Reads the JSON of a replay that another program wrote. It returns the `names`, `scores`, `settings`
+    # and `frames` for our viewer, or None if the replay is not of this game.
+    foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
+    # Other formats in which a replay can be downloaded, by file suffix, such as "pgn". Each function is
+    # given `names`, `settings`, `frames` and `scores`, as a viewer is, and returns the file's text.
+    exports: Mapping[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Packaging:
+    """Where a game's files are, and what the game needs installed."""
+
+    # The folder with the files that are listed at the top of this module.
+    folder: Path
+    # For pip: what the game needs, if its package installs that only as an extra.
+    requirements: Sequence[str] = ()
+    # The digest of a game folder's referee. A plug-in has none.
+    digest: str = ""
+
+    def rule_page(self) -> str:
+        """The rule page in Markdown, with `$name` for each setting."""
+        path = self.folder / "rules.md"
+        return path.read_text(encoding="utf-8") if path.is_file() else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Bots(_Packaging, Generic[SettingsT]):
+    """The bots in a game's folder, and how any bot of the game is run."""
+
+    # The house bot that new uploads are tried against.
+    sparring_partner: str = "random"
+    # House bots that are left out of the copy of the game that a server hands out.
+    private_house_bots: Collection[str] = ()
+    # Installed packages that the game's bots in Python may import.
+    python_packages: Sequence[str] = ()
+    # The start of a typical game, on which a program may warm up when it is built.
+    sample_input: str = ""
+    # Whether a `cmd:` program may play match after match in one process. Its first prompt must reset it.
+    keeps_commands: Callable[[SettingsT], bool] | None = None
+
     def house_bots(self) -> dict[str, Path]:
-        return {path.stem: path for path in _bots_in(self.folder / "house")}
+        return {path.stem: path for path in self._bots_in("house")}
 
     def house_bot_text(self, name: str) -> str | None:
         """For a subclass that makes several house bots of one file. None stands for the file as it is."""
         return None
 
-    def rule_page(self) -> str:
-        """In Markdown, with `$name` for each setting."""
-        path = self.folder / "rules.md"
-        return path.read_text(encoding="utf-8") if path.is_file() else ""
-
     def starters(self) -> list[Path]:
-        return _bots_in(self.folder / "starters")
+        return self._bots_in("starters")
+
+    def _bots_in(self, subfolder: str) -> list[Path]:
+        paths = (self.folder / subfolder).glob("*")
+        return sorted(path for path in paths if not path.name.startswith(("_", ".")))
 
 
-def _bots_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*") if not path.name.startswith(("_", ".")))
+@dataclass(frozen=True, kw_only=True)
+class Game(
+    _Names, _Play[SettingsT], _Scoring, _ContestDefaults[SettingsT], _Replays, _Bots[SettingsT], _Packaging
+):
+    """A game, with the fields of all the classes above. docs/games.md has them in one table."""
+
+    @property
+    def address(self) -> str:
+        """The game's name in the addresses of its files. A game folder's tells the version too."""
+        return f"{self.name}@{self.digest}" if self.digest else self.name
 
 
 class UnknownGame(ValueError):
