@@ -16,6 +16,7 @@ from judge.contests.setup import creating
 from judge.people import accounts
 from judge.store import Database
 from tests.support import JUDGE, without_compilers
+from tests.world import forms_of
 
 RELOAD_S = 0.5  # asking more often takes the cores from the matches that a test waits for
 
@@ -49,7 +50,10 @@ class Browser:
 
     def post(self, path, **fields):
         fields["csrf_token"] = re.search(rb'name="csrf_token" value="([^"]+)"', self.get("/signin"))[1]
-        return self.get(path, urlencode(fields).encode())
+        page = self.get(path, urlencode(fields).encode())
+        if b'name="approved"' in page:  # a preview, which is confirmed with its own form
+            page = self.get(path, urlencode(forms_of(path, page.decode())[path], doseq=True).encode())
+        return page
 
 
 class Server:

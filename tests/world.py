@@ -12,6 +12,7 @@ from jinja2 import MemcachedBytecodeCache
 from werkzeug.security import generate_password_hash
 
 from games import load_game
+from judge.contests import changes
 from judge.contests.config import read_config
 from judge.contests.contest import find
 from judge.contests.setup import creating
@@ -95,9 +96,18 @@ class _Forms(HTMLParser):
         self._open = None if tag in ("textarea", "select") else self._open
 
 
+def forms_of(path, html):
+    """The fields of each form of the page at `path`, by the address that it goes to."""
+    return _Forms(path, html).found
+
+
 def form_in(response, action=None):
     """The fields of a page's form. By default, of the one that posts to the page's own address."""
-    return _Forms(response.request.path, response.text).found[action or response.request.path]
+    return forms_of(response.request.path, response.text)[action or response.request.path]
+
+
+def is_preview(response):
+    return response.mimetype == "text/html" and 'name="approved"' in response.text
 
 
 class Visitor:
@@ -132,10 +142,21 @@ class Visitor:
         return re.search(r'name="csrf_token" value="([^"]+)"', self.get("/signin").text)[1]
 
     def post(self, path, /, **fields):
-        return self.client.post(path, data={"csrf_token": self.csrf_token(), **fields})
+        """Sends a form as from a page that was loaded just now. At a desk, the answer may be a preview."""
+        marks = {"csrf_token": self.csrf_token()}
+        at_desk = re.match(r"/contests/([^/]+)/desk/", path)
+        if at_desk and (contest := self.world.contest(at_desk[1])):
+            marks["revision"] = changes.revision_of(self.world.db, contest)
+        return self.client.post(path, data=marks | fields)
+
+    def attempt(self, path, /, **fields):
+        """Like `post`, and confirms a preview with its own form. The answer may be a refusal."""
+        response = self.post(path, **fields)
+        return self.send(response) if is_preview(response) else response
 
     def do(self, path, **fields):
-        response = self.post(path, **fields)
+        """Like `attempt`, for a form that must be accepted."""
+        response = self.attempt(path, **fields)
         assert response.status_code in (200, 302), text_of(response)
         return response
 

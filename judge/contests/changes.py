@@ -30,7 +30,7 @@ Change: TypeAlias = Callable[[Database, Contest, str], Applied]
 class Approval(NamedTuple):
     """What the organizer had before them."""
 
-    revision: int  # of the page that they came from
+    revision: int | None = None  # of the page that they came from. With no page, any change is previewed
     token: str = ""  # of the preview, once they have confirmed one
 
 
@@ -60,12 +60,13 @@ def make(db: Database, contest: Contest, actor: str, change: Change, approval: A
     with db.transaction():
         contest = reloaded(db, contest)
         revision, before = revision_of(db, contest), Snapshot(db, contest) if approval else None
-        since = audit.since(db, contest.slug, approval.revision) if approval else []
+        has_page = approval is not None and approval.revision is not None
+        since = audit.since(db, contest.slug, approval.revision or 0) if approval and has_page else []
         applied = change(db, contest, actor)
         finalists.follow(db, reloaded(db, contest))
         if approval and before and revision_of(db, contest) != revision:
             effects = [*applied.effects, *effects_between(before, Snapshot(db, reloaded(db, contest)))]
             token = token_of(revision, effects)
-            if (effects or approval.token) and approval.token != token:
+            if (effects or approval.token or not has_page) and approval.token != token:
                 raise NeedsApproval(effects, Approval(revision, token), since, bool(approval.token))
     return applied.message

@@ -25,14 +25,14 @@ def make_change(
 ) -> ResponseReturnValue:
     """Makes the change and goes on to `then`, or answers with its preview.
 
-    The pages' forms carry the field `revision`. A request without it is a script's, and acts at once.
+    The pages' forms carry the field `revision`. A request without it gets a preview, whatever its effects.
     `carried` are further fields for the preview to send back, such as what was read from a file. One that
     is None is not sent back.
     `render` makes the preview, for a change whose page has more on it.
     """
     marks = read_part(FormMarks)
     token = "" if marks.look_again else marks.approved
-    approval = None if marks.revision is None else Approval(marks.revision, token)
+    approval = Approval(marks.revision, token)
     try:
         flash(changes.make(db(), contest, signed_in().email, change, approval), "good")
     except NeedsApproval as preview:

@@ -135,7 +135,7 @@ class ContestMachine(RuleBasedStateMachine):
         """Whether a change at the desk was made. It comes from a page, or from a script."""
         self.tick()
         organizer, revision = self.world.organizer, self.contest.record.revision
-        response = organizer.post(f"{DESK}/{path}", **fields | ({"revision": "0"} if is_previewed else {}))
+        response = organizer.post(f"{DESK}/{path}", **fields | ({} if is_previewed else {"revision": ""}))
         if response.status_code == 200:
             assert self.contest.record.revision == revision, "a preview changed something"
             response = organizer.send(response)
@@ -146,7 +146,7 @@ class ContestMachine(RuleBasedStateMachine):
 
     def edit(self, is_previewed, **typed):
         form = form_in(self.world.organizer.get(f"{DESK}/edit")) | typed
-        left_out = ("csrf_token", "revision", *([] if is_previewed else ["base", "loaded"]))
+        left_out = ("csrf_token", "revision")
         self.change(
             "edit", is_previewed, **{key: value for key, value in form.items() if key not in left_out}
         )

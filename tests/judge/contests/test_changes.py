@@ -19,12 +19,21 @@ def phase(world):
     return world.stranger.api("/contests/cup").json["phase"]
 
 
-def as_a_script(world, **changes):
-    """Posts the fields that the released form had."""
-    fields = form_in(world.organizer.get(EDIT))
-    return world.organizer.post(
-        EDIT, **{key: fields[key] for key in fields.keys() - {"revision", "loaded", "base"}} | changes
+def edit(world, **typed):
+    """Sends the contest's form, and confirms its preview if there is one."""
+    return world.organizer.attempt(EDIT, **form_in(world.organizer.get(EDIT)) | typed)
+
+
+@pytest.mark.parametrize("button", ["close", "wall/freeze"], ids=["with effects", "without"])
+def test_a_post_without_a_revision_never_acts_unseen(quick, button):
+    before = quick.add_contest(publish="live")
+    quick.now += 1
+    preview = quick.organizer.client.post(
+        f"{DESK}/{button}", data={"csrf_token": quick.organizer.csrf_token()}
     )
+    assert quick.contest().record == before.record
+    quick.organizer.confirm(preview)
+    assert quick.contest().record != before.record
 
 
 def test_a_harmless_edit_saves_at_once_however_busy_the_contest_is(quick):
@@ -79,7 +88,7 @@ def test_correcting_the_time_zone_after_closing_is_previewed(quick):
 
 def test_nothing_stale_is_exported_once_the_deadline_has_moved(quick):
     closed(quick, 3, *CUP)
-    assert as_a_script(quick, closes="2027-04-20T00:00").status_code == 302
+    assert edit(quick, closes="2027-04-20T00:00").status_code == 302
     assert not any(row["final"] for row in quick.hidden_standings())
     quick.enter(newcomer=says(99))
     quick.settle()
@@ -158,17 +167,12 @@ def test_uploads_in_the_last_seconds_do_not_keep_entries_from_being_closed(quick
     assert phase(quick) == "closed"
 
 
-@pytest.mark.parametrize("is_script", [False, True])
-def test_two_changes_of_settings_are_both_pending_and_shown(quick, is_script):
+def test_two_changes_of_settings_are_both_pending_and_shown(quick):
     quick.add_contest(publish="live")
     quick.enter(ann=says(1), bob=says(2))
     quick.settle()
-    if is_script:
-        for changes in ({"settings.rounds": "5"}, {"settings.rounds": "2", "settings.memory_mb": "64"}):
-            as_a_script(quick, **changes)
-    else:
-        for changes in ({"settings.rounds": "5"}, {"settings.memory_mb": "64"}):
-            quick.organizer.press(EDIT, **changes)
+    for changes in ({"settings.rounds": "5"}, {"settings.memory_mb": "64"}):
+        quick.organizer.press(EDIT, **changes)
     quick.organizer.do(f"{DESK}/rejudge/start")
     quick.close()
     assert "memory_mb from 256 to 64; rounds from 2 to 5" in quick.organizer.text(DESK)
@@ -195,7 +199,7 @@ def test_each_stage_states_the_rules_that_it_was_played_by(world, tmp_path):
     world.close()
     world.organizer.do(f"{DESK}/stages/1/start")
     world.settle()
-    as_a_script(world, **{"settings.rounds": "9", "settings.think_s": "0.5"})
+    edit(world, **{"settings.rounds": "9", "settings.think_s": "0.5"})
     world.settle()
     world.organizer.do(f"{DESK}/rejudge/apply")
     world.organizer.do(f"{DESK}/stages/1/reveal")
@@ -209,7 +213,7 @@ def test_each_stage_states_the_rules_that_it_was_played_by(world, tmp_path):
         (7, 1),
         (None, 0.5),
     ]
-    assert "can no longer be changed" in text_of(as_a_script(world, **{"settings.rounds": "3"}))
+    assert "can no longer be changed" in text_of(edit(world, **{"settings.rounds": "3"}))
 
 
 def test_new_settings_after_a_stage_is_revealed_are_for_the_later_ones(quick, tmp_path):
@@ -229,7 +233,7 @@ def test_new_settings_after_a_stage_is_revealed_are_for_the_later_ones(quick, tm
 @pytest.mark.parametrize("options", ['draw = "random"\nbest_of = [3]', 'draw = "seeded"\nbest_of = [5]'])
 def test_a_drawn_stage_keeps_its_options(quick, options):
     closed(quick, 4, KNOCKOUT)
-    assert "has been drawn" in text_of(as_a_script(quick, **{"stages.0.options": options}))
+    assert "has been drawn" in text_of(edit(quick, **{"stages.0.options": options}))
 
 
 def test_a_new_sample_size_after_the_draw_is_previewed_and_announced(quick):

@@ -6,8 +6,8 @@ DESK = "/contests/cup/desk"
 
 
 def import_list(world, text, status=302, **fields):
-    """As a script would, with no preview."""
-    response = world.organizer.post(f"{DESK}/roster", file=(io.BytesIO(text.encode()), "class.csv"), **fields)
+    file = (io.BytesIO(text.encode()), "class.csv")
+    response = world.organizer.attempt(f"{DESK}/roster", file=file, **fields)
     assert response.status_code == status, text_of(response)
     return text_of(response)
 

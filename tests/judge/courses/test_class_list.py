@@ -79,7 +79,7 @@ def test_the_desk_previews_and_a_second_import_updates(quick):
     assert "not read: Department" in text_of(preview)
     assert places.of_contest(quick.db, contest.id) == []
     quick.organizer.confirm(preview)
-    assert "no further effect" not in text_of(quick.organizer.send(preview))  # sent twice
+    assert quick.organizer.send(preview).status_code == 302  # sent twice
     import_list(quick, "id;email\n0120;robert@example.org\n3;cy@example.org")
     assert [(each["email"], each["name"], each["id"], each["team"]) for each in grades(quick).values()] == [
         ("ann@example.org", "Ann Müller", "007", "Red"),

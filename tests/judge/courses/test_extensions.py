@@ -17,7 +17,7 @@ def begin(world, stages=LEAGUE, **more):
 
 
 def extend(world, until, name="ann"):
-    return world.organizer.post(f"{DESK}/extensions", email=email(world, name), until=until)
+    return world.organizer.attempt(f"{DESK}/extensions", email=email(world, name), until=until)
 
 
 def deciding(world):

@@ -17,7 +17,7 @@ DESK = "/contests/cup/desk"
 
 def save(world, **changes):
     fields = to_fields(world.contest().config).to_dict(flat=False) | changes
-    return world.organizer.post(f"{DESK}/edit", **fields)
+    return world.organizer.attempt(f"{DESK}/edit", **fields)
 
 
 @pytest.mark.parametrize(
