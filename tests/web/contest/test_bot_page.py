@@ -10,7 +10,7 @@ def test_a_bots_matches_are_paged_and_searched_by_opponent(quick):
 
     def listed(query):
         return re.findall(
-            r'<td class="name"><bdi>(\w+).*?/matches/(\d+)', quick.stranger.get(path + query).text, re.S
+            r'<td class="name">\s*<bdi>(\w+).*?/matches/(\d+)', quick.stranger.get(path + query).text, re.S
         )
 
     rows = listed("") + listed("?page=2")

@@ -29,7 +29,7 @@ def save(person, page, **typed):
 
 
 def other_drafts(person, page):
-    links = re.findall(r'<li data-draft="\d+"><a href="([^"]+)"', page.text)
+    links = re.findall(r'<li data-draft="\d+">\s*<a href="([^"]+)"', page.text)
     return [shown(person.get(STUDIO + unescape(link))) for link in links]
 
 

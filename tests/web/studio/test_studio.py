@@ -44,7 +44,7 @@ def test_each_version_opens_from_its_own_page_and_is_named_alike_everywhere(worl
         (first, "Edit and", "version 1", always("block")),
         (practice, "Mend it", "practice 1", "oops("),
     ):
-        page = ann.get(re.search(rf'href="([^"]+)">{label}', ann.get(f"/submissions/{id}").text)[1])
+        page = ann.get(re.search(rf'href="([^"]+)">\s*{label}', ann.get(f"/submissions/{id}").text)[1])
         assert (form_in(page)["source"], f"Open: {title}" in text_of(page)) == ([text], True)
     assert re.findall(r"(?i)(?:version|practice) \d", ann.text(STUDIO).partition("Your versions")[2])[:3] == [
         "Version 2",
@@ -115,7 +115,9 @@ def test_one_file_of_a_project_is_edited_and_the_others_are_kept(world):
     first = ann.submit(zipped(files))
     world.settle()
     page = ann.get(
-        re.search(r'href="([^"]+)">Mend it', ann.get(f"/submissions/{first}").text)[1].replace("&amp;", "&")
+        re.search(r'href="([^"]+)">\s*Mend it', ann.get(f"/submissions/{first}").text)[1].replace(
+            "&amp;", "&"
+        )
     )
     assert form_in(page)["path"] == ["lib/plan.py"] and "model.bin" not in text_of(page)
     ann.send(page, source="def choose():\r\n    return 'block'\r\n")

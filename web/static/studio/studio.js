@@ -140,7 +140,7 @@ async function watch(id, isShown) {
 }
 
 function announce() {
-  const verdict = byId("verdict"), words = (selector) => verdict?.querySelector(selector)?.textContent ?? "";
+  const verdict = byId("verdict"), words = (selector) => verdict?.querySelector(selector)?.textContent.trim() ?? "";
   say("", `${words("h2")}: ${words(".tag").toLowerCase()}. ${words(".outcome")}`);
   byId("rules").open = false;
   const box = byId("run").getBoundingClientRect(), isBelow = box.left === form.getBoundingClientRect().left; // as on a phone
