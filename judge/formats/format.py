@@ -24,6 +24,7 @@ from judge.formats.values import (
     Row,
     SampleSize,
     Score,
+    score_lead,
 )
 from judge.matches.values import Match
 
@@ -180,6 +181,19 @@ class Format(Struct, frozen=True, kw_only=True):
     def details(self, field: Field, results: Results) -> Any:
         """What is to be kept with a board besides its rows, as a JSON value."""
         return None
+
+    def setbacks(self, field: Field, results: Results, player: int) -> list[Fixture]:
+        """The matches in which another did better than a player, the worst first."""
+        sign = -1 if field.lower_is_better else 1
+        found = []
+        for fixture, score in results.items():
+            if player not in fixture.players:
+                continue
+            seat = fixture.players.index(player)
+            if score.ranks[seat] > 1:
+                lead = sign * score_lead(score.scores, seat)
+                found.append((-score.ranks[seat], lead, fixture.players, fixture.label))
+        return [Fixture(players, label) for _, _, players, label in sorted(found)]
 
     def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
         """Changes to the game's settings, for this match."""

@@ -168,6 +168,10 @@ class Marathon(Format, frozen=True, kw_only=True):
 
         return {player: [share(player, label) for label in cases] for player in field.players}
 
+    def earnings(self, field: Field, results: Results) -> dict[int, list[float]]:
+        """What each player earns by case, from 0 to 1. A player's standing is 100 times the mean."""
+        return {player: list(map(_earned, own)) for player, own in self.shares(field, results).items()}
+
     def standings(self, field: Field, results: Results) -> list[Row]:
         shares = self.shares(field, results)
         scores = {player: _standing(own) for player, own in shares.items()}
@@ -183,7 +187,23 @@ class Marathon(Format, frozen=True, kw_only=True):
     def noise(self, field: Field, results: Results) -> Noise | None:
         if self.output_only:  # those very cases are the contest, and not a sample of others
             return None
-        return of_cases([[max(each or 0, 0) for each in own] for own in self.shares(field, results).values()])
+        return of_cases(list(self.earnings(field, results).values()))
+
+    def setbacks(self, field: Field, results: Results, player: int) -> list[Fixture]:
+        """The cases in which a player lacks the best score, the lowest share first.
+
+        A player who has every best, as one does alone, gets all cases, in the order of its own scores.
+        """
+        sign = -1 if field.lower_is_better else 1
+        shares = {
+            Fixture((player,), label): share
+            for label, share in zip(
+                self.ranked_cases(field), self.shares(field, results)[player], strict=True
+            )
+            if share is not None
+        }
+        behind = [fixture for fixture, share in shares.items() if share < 1] or list(shares)
+        return sorted(behind, key=lambda fixture: (shares[fixture], sign * results[fixture].scores[0]))
 
     def details(self, field: Field, results: Results) -> list[dict[str, Any]]:
         """The standing within groups of cases, for each of the game's case parameters."""
@@ -225,13 +245,22 @@ class OnSeeds(Marathon, frozen=True, kw_only=True):
             field, results, {f"{_EXAMPLE} {seed}": score for seed, score in self.known.items()}
         )
 
+    def bests_by_seed(self, field: Field, results: Results) -> dict[int, float]:
+        bests = self.bests(field, results)
+        return {self.seed_of(field, Fixture((), label)): score for label, score in bests.items()}
+
 
 def _labels(kind: str, count: int) -> list[str]:
     return [f"{kind} {number}" for number in range(1, count + 1)]
 
 
+def _earned(share: float | None) -> float:
+    """A missing or invalid answer earns nothing."""
+    return max(share or 0, 0)
+
+
 def _standing(shares: Sequence[float | None]) -> float:
-    return 100 * math.fsum(max(share or 0, 0) for share in shares) / len(shares)
+    return 100 * math.fsum(map(_earned, shares)) / len(shares)
 
 
 def _groups(values: Sequence[float]) -> dict[str, list[int]]:

@@ -1,6 +1,7 @@
 """What every format is given, and what it gives back. A *player* is one program of one entrant."""
 
-from collections.abc import Callable, Mapping, Set
+import math
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -30,6 +31,11 @@ class Score(Struct, frozen=True, gc=False, array_like=True):
     def __post_init__(self) -> None:
         # A released store has them as the game gave them.
         force_setattr(self, "ranks", tidy_ranks(self.ranks))
+
+
+def score_lead(scores: Sequence[float], seat: int) -> float:
+    """A seat's score, less the mean of the others'."""
+    return scores[seat] - (math.fsum(scores) - scores[seat]) / max(len(scores) - 1, 1)
 
 
 Results: TypeAlias = Mapping[Fixture, Score]

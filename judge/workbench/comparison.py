@@ -9,9 +9,8 @@ scores seen so far allow.
 """
 
 import hashlib
-import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count, cycle, islice, takewhile
@@ -23,6 +22,7 @@ from msgspec.structs import replace
 
 from judge.errors import InputError
 from judge.formats import Fixture
+from judge.formats.values import score_lead
 from judge.matches.replays import unpack
 from judge.matches.values import Result
 from judge.workbench.evidence import Evidence, Finding, Measure, ScoreEvidence
@@ -181,11 +181,6 @@ def read_measure(text: str) -> Measure:
     if text not in get_args(Measure):
         raise InputError(f'A comparison is decided by "outcome" or by "score", not by {text!r:.50}.')
     return cast(Measure, text)
-
-
-def score_lead(scores: Sequence[float], seat: int) -> float:
-    """A seat's score, less the mean of the others'."""
-    return scores[seat] - (math.fsum(scores) - scores[seat]) / max(len(scores) - 1, 1)
 
 
 def _lead(game: GameResult, seat: int, other: int) -> int:

@@ -17,10 +17,10 @@ import msgspec
 
 from judge.errors import InputError
 from judge.formats import Fixture, Score
+from judge.formats.values import score_lead
 from judge.matches.values import Match, Params, Result, derive_seed
 from judge.work.executor import Executor
 from judge.work.runner import Runner, Seating
-from judge.workbench.comparison import score_lead
 from judge.workbench.evidence import Finding, Measure
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import LocalComparison, read_field

@@ -1,37 +1,44 @@
-"""judge marathon"""
+"""judge marathon: a tournament in the marathon format on chosen seeds, and a report on each of its cases."""
 
 import re
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import click
 
 from botjudge.cli.home.best_scores import keep_bests, read_bests
-from botjudge.cli.home.losses import loss_report, print_losses, watched_players
-from botjudge.cli.home.tournaments import run
+from botjudge.cli.home.losses import print_losses
+from botjudge.cli.home.tournaments import print_standings, run
 from botjudge.cli.options import keep_losses_option, plays_bots, restart_option
 from botjudge.cli.output import print_csv, print_json, print_table
 from judge.errors import InputError
-from judge.formats import Field, Fixture, Results, read_format
+from judge.formats import Fixture, read_format
 from judge.formats.marathon import MAX_CASES, OnSeeds
 from judge.matches.values import Result
 from judge.text.spreadsheets import to_csv
 from judge.text.words import number
+from judge.work.tournament import Tournament
 from judge.workbench.lineup import Lineup
 
 _SEEDS = re.compile(r"(-?\d{1,19})(?:(?:-|\.\.)(-?\d{1,19}))?")
 _CASES_IN_TABLE = 30
 
 
+def _read_range(text: str) -> tuple[int, int]:
+    """The first and the last seed of a range, or of a single number."""
+    if found := _SEEDS.fullmatch(text):
+        first = int(found[1])
+        last = int(found[2] or found[1])
+        if -(2**63) <= first <= last < 2**63:
+            return first, last
+    raise InputError(f"--seeds takes 64-bit numbers and rising ranges, such as 1-10,25, not {text!r:.50}.")
+
+
 def read_seeds(text: str) -> tuple[int, ...]:
     seeds: dict[int, None] = {}
     for part in text.replace(" ", "").split(","):
-        found = _SEEDS.fullmatch(part)
-        first, last = (int(found[1]), int(found[2] or found[1])) if found else (1, 0)
-        if not -(2**63) <= first <= last < 2**63:
-            raise InputError(
-                f"--seeds takes 64-bit numbers and rising ranges, such as 1-10,25, not {part!r:.50}."
-            )
+        first, last = _read_range(part)
         if len(seeds) + last - first >= MAX_CASES:
             raise InputError(f"There are too many seeds: the limit is {MAX_CASES:,}.")
         seeds |= dict.fromkeys(range(first, last + 1))
@@ -60,104 +67,88 @@ def marathon(
     Example:
       judge marathon snake new.py old.py house:spiral --seeds 1-20 --best best.json
     """
-    read_format("marathon", {}, lineup.game.seats)
+    read_format("marathon", {}, lineup.game.seats)  # refuses a game that cannot be played alone
     format = OnSeeds(seeds=read_seeds(seeds), known=read_bests(best, lineup) if best else {})
-    reports: dict[Fixture, dict[str, Any]] = {}
+    verdicts: dict[Fixture, dict[str, Any]] = {}
 
-    def note(fixture: Fixture, result: Result) -> None:
-        seat = result.seats[0]
+    def note_verdict(fixture: Fixture, result: Result) -> None:
+        (seat,) = result.seats
         detail = seat.faults[0].detail if seat.faults else ""
-        reports[fixture] = {"verdict": seat.verdict, "cpu_s": round(seat.cpu_s, 3), "detail": detail}
-        losses.note(fixture, result)
+        verdicts[fixture] = {"verdict": seat.verdict, "cpu_s": round(seat.cpu_s, 3), "detail": detail}
 
-    with loss_report(lineup, folder, players := watched_players(lineup)) as losses:
-        tournament = run(lineup, format, not restart, note)
-        field, results = tournament.field, tournament.results
-        shares = format.shares(field, results)
-        by_player = {each: _worst_first(each, format, field, results, shares[each]) for each in players}
-        worst = losses.finish(by_player, lineup.bots, tournament.match_of)
-    labels = dict(zip(format.seeds, format.ranked_cases(field), strict=True))
+    finished = run(lineup, format, restart, folder, note_verdict)
+    played = finished.tournament
     if best:
-        bests = format.bests(field, results)
-        keep_bests(best, lineup, {seed: bests[label] for seed, label in labels.items() if label in bests})
-    cases = [
-        {
-            "seed": seed,
-            "bot": name,
-            "score": number(results[Fixture((player,), label)].scores[0]),
-            "relative": round(100 * max(shares[player][at] or 0, 0), 3),
-            **(field.case_parameters(seed) if field.case_parameters else {}),
-            **reports[Fixture((player,), label)],
-        }
-        for at, (seed, label) in enumerate(labels.items())
-        for player, name in enumerate(lineup.names)
-    ]
-    rows = format.standings(field, results)
-    standings = [{"rank": row.rank, "bot": lineup.names[row.player], **row.figures} for row in rows]
-    breakdown = [
-        part
-        | {
-            "scores": [
-                {"bot": lineup.names[row.player], "scores": part["scores"][str(row.player)]} for row in rows
-            ]
-        }
-        for part in format.details(field, results)
-    ]
+        keep_bests(best, lineup, format.bests_by_seed(played.field, played.results))
+    cases = _cases(lineup.names, format, played, verdicts)
+    breakdown = _breakdown(lineup.names, played)
     if lineup.as_json:
-        print_json({"standings": standings, "cases": cases, "breakdown": breakdown, "worst": worst})
+        standings = finished.result.standings
+        print_json({"standings": standings, "cases": cases, "breakdown": breakdown, "worst": finished.worst})
     elif as_csv:
         print_csv(to_csv(list(cases[0]), [list(case.values()) for case in cases]))
     else:
-        _print_tables(lineup.names, cases, standings, breakdown)
-        print_losses(worst, (), folder)
+        if len(format.seeds) <= _CASES_IN_TABLE:
+            _print_cases(lineup.names, cases)
+        for part in breakdown:
+            _print_breakdown(part)
+        print_standings(finished)
+        print_losses(finished.worst, played.fillers, folder)
 
 
-def _worst_first(
-    player: int, format: OnSeeds, field: Field, results: Results, shares: list[float | None]
-) -> list[Fixture]:
-    """By its share of the best. A bot that has every best, as one does alone, goes by its own scores."""
-    sign = -1 if field.lower_is_better else 1
-    own = {
-        Fixture((player,), label): share or 0
-        for label, share in zip(format.ranked_cases(field), shares, strict=True)
-    }
-    behind = [each for each in own if own[each] < 1] or own
-    return sorted(behind, key=lambda each: (own[each], sign * results[each].scores[0]))
+def _cases(
+    names: list[str], format: OnSeeds, played: Tournament, verdicts: dict[Fixture, dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """A row for each seed and bot."""
+    field = played.field
+    earnings = format.earnings(field, played.results)
+    rows = []
+    for index, (seed, label) in enumerate(zip(format.seeds, format.ranked_cases(field), strict=True)):
+        parameters = field.case_parameters(seed) if field.case_parameters else {}
+        for player, name in enumerate(names):
+            fixture = Fixture((player,), label)
+            score = number(played.results[fixture].scores[0])
+            relative = round(100 * earnings[player][index], 3)
+            rows.append(
+                {
+                    "seed": seed,
+                    "bot": name,
+                    "score": score,
+                    "relative": relative,
+                    **parameters,
+                    **verdicts[fixture],
+                }
+            )
+    return rows
 
 
-def _print_tables(
-    names: list[str],
-    cases: list[dict[str, Any]],
-    standings: list[dict[str, Any]],
-    breakdown: list[dict[str, Any]],
-) -> None:
-    by_seed = [cases[start : start + len(names)] for start in range(0, len(cases), len(names))]
-    if len(by_seed) <= _CASES_IN_TABLE:
-        cells = [
-            [
-                own[0]["seed"],
-                *(
-                    f"{each['score']:,} ({each['relative']:.1f})"
-                    if each["score"] >= 0 or each["verdict"] == "ok"
-                    else each["verdict"]
-                    for each in own
-                ),
-            ]
-            for own in by_seed
-        ]
-        print_table(["Seed", *names], cells, left=())
-        click.echo()
-    for part in breakdown:
-        headings = [
-            f"{part['parameter']} {group} ({count})"
-            for group, count in zip(part["groups"], part["cases"], strict=True)
-        ]
-        print_table(
-            ["Bot", *headings],
-            [[each["bot"], *(f"{score:.1f}" for score in each["scores"])] for each in part["scores"]],
-        )
-        click.echo()
-    rows = [
-        [row["rank"], row["bot"], f"{row['score']:.3f}", row["bests"], row["invalid"]] for row in standings
+def _breakdown(names: list[str], played: Tournament) -> list[dict[str, Any]]:
+    """The format's standings within groups of cases, with the bots named and in the order of their ranks."""
+    ranked = [row.player for row in played.format.standings(played.field, played.results)]
+    parts = []
+    for part in played.format.details(played.field, played.results):
+        scores = [{"bot": names[player], "scores": part["scores"][str(player)]} for player in ranked]
+        parts.append(part | {"scores": scores})
+    return parts
+
+
+def _print_cases(names: list[str], cases: list[dict[str, Any]]) -> None:
+    rows = [[seed, *map(_cell, own)] for seed, own in groupby(cases, key=lambda case: case["seed"])]
+    print_table(["Seed", *names], rows, left=())
+    click.echo()
+
+
+def _cell(case: dict[str, Any]) -> str:
+    if case["score"] < 0 and case["verdict"] != "ok":
+        return str(case["verdict"])
+    return f"{case['score']:,} ({case['relative']:.1f})"
+
+
+def _print_breakdown(part: dict[str, Any]) -> None:
+    headings = [
+        f"{part['parameter']} {group} ({count})"
+        for group, count in zip(part["groups"], part["cases"], strict=True)
     ]
-    print_table(["Rank", "Bot", "Score", "Bests", "Invalid"], rows)
+    rows = [[each["bot"], *(f"{score:.1f}" for score in each["scores"])] for each in part["scores"]]
+    print_table(["Bot", *headings], rows)
+    click.echo()

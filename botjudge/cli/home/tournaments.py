@@ -1,7 +1,8 @@
-"""judge league, judge knockout, judge tournament"""
+"""judge league, judge knockout and judge tournament, and the run of a tournament that all formats share."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 from msgspec.structs import asdict
@@ -9,7 +10,7 @@ from msgspec.structs import asdict
 from botjudge.cli.home.losses import loss_report, print_losses, watched_players
 from botjudge.cli.options import keep_losses_option, plays_bots, read_changes, restart_option
 from botjudge.cli.output import FaultTally, print_json, print_table, progress_bar
-from botjudge.results import tournament_result
+from botjudge.results import TournamentResult, tournament_result
 from judge.errors import InputError
 from judge.formats import FORMATS, Fixture, Format, read_format
 from judge.matches.values import Result
@@ -17,7 +18,6 @@ from judge.text.words import plural
 from judge.work.journal import Journal
 from judge.work.tournament import Tournament
 from judge.workbench.circumstances import circumstances
-from judge.workbench.comparison import score_lead
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import check_field
 
@@ -51,14 +51,13 @@ def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool,
       judge league duragonball bots/*.js house:predictor --seed 1
     """
     seats = lineup.game.seats
-    if at_tables := tables or lineup.game.usual_seats > 2:
-        legs *= seats[-1]
+    if tables or lineup.game.usual_seats > 2:
         if rank_by == "score":
             raise InputError("Tables are ranked by a rating, so --rank-by score is only for duels.")
-    name, options = (
-        ("tables", {"games": legs}) if at_tables else ("league", {"legs": legs, "rank_by": rank_by})
-    )
-    _play_and_report(lineup, read_format(name, options, seats), not restart, folder)
+        format = read_format("tables", {"games": legs * seats[-1]}, seats)
+    else:
+        format = read_format("league", {"legs": legs, "rank_by": rank_by}, seats)
+    _report(lineup, run(lineup, format, restart, folder), folder)
 
 
 @click.command()
@@ -82,9 +81,11 @@ def knockout(
     Example:
       judge knockout duragonball a.js b.py house:turtle house:predictor
     """
-    options = {"draw": "seeded" if seeded else "random", "third_place": third_place}
-    format = read_format("knockout", options | ({"best_of": best_of} if best_of else {}), lineup.game.seats)
-    _play_and_report(lineup, format, not restart, folder)
+    options: dict[str, Any] = {"draw": "seeded" if seeded else "random", "third_place": third_place}
+    if best_of:
+        options["best_of"] = best_of
+    format = read_format("knockout", options, lineup.game.seats)
+    _report(lineup, run(lineup, format, restart, folder), folder)
 
 
 @click.command("tournament")
@@ -103,27 +104,54 @@ def any_format(
       judge tournament duragonball house:turtle house:mirror house:random --format swiss --option rounds=3
     """
     format = read_format(name, read_changes(options, "--option"), lineup.game.seats)
-    _play_and_report(lineup, format, not restart, folder)
+    _report(lineup, run(lineup, format, restart, folder), folder)
+
+
+class FinishedRun(NamedTuple):
+    tournament: Tournament
+    result: TournamentResult
+    worst: list[dict[str, Any]]  # the few worst matches of each watched bot
 
 
 def run(
-    lineup: Lineup, format: Format, resume: bool, note: Callable[[Fixture, Result], None] | None = None
-) -> Tournament:
-    """Plays with a progress bar, and then says on stderr which bots had faults."""
+    lineup: Lineup,
+    format: Format,
+    restart: bool,
+    folder: Path | None,
+    note: Callable[[Fixture, Result], None] | None = None,
+) -> FinishedRun:
+    """Plays a format to its end, with a progress bar, and then says on stderr which bots had faults.
+
+    An interrupted run is resumed, unless `restart` is given. The worst losses are kept in `folder`.
+    `note` is told of every result, also of those from before an interruption.
+    """
     check_field(lineup, format)
-    command = (format, circumstances(lineup, lineup.bots))
-    journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, resume)
-    tournament = Tournament(lineup.game, lineup.settings, lineup.bots, format, journal.seed)
+    watched = watched_players(lineup)
     faults = FaultTally(lineup.names)
+    with loss_report(lineup, folder, watched) as losses:
 
-    def take_note(fixture: Fixture, result: Result) -> None:
-        if note:
-            note(fixture, result)
-        faults.note(fixture, result)
+        def take_note(fixture: Fixture, result: Result) -> None:
+            faults.note(fixture, result)
+            losses.note(fixture, result)
+            if note:
+                note(fixture, result)
 
+        played = _play(lineup, format, restart, take_note)
+        faults.tell()
+        setbacks = {player: format.setbacks(played.field, played.results, player) for player in watched}
+        worst = losses.finish(setbacks, played.seating.bots, played.match_of)
+    return FinishedRun(played, tournament_result(lineup, played), worst)
+
+
+def _play(
+    lineup: Lineup, format: Format, restart: bool, note: Callable[[Fixture, Result], None]
+) -> Tournament:
+    command = (format, circumstances(lineup, lineup.bots))
+    journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, resume=not restart)
+    tournament = Tournament(lineup.game, lineup.settings, lineup.bots, format, journal.seed)
     for fixture, result in journal.earlier():
         tournament.record(fixture, result)
-        take_note(fixture, result)
+        note(fixture, result)
     if done := len(tournament.results):
         click.echo(f"Resuming after {done:,} matches. Use --restart to start again.", err=True)
     with (
@@ -132,60 +160,51 @@ def run(
     ):
         for fixture, result in tournament.play(executor):
             journal.add(fixture, result)
-            take_note(fixture, result)
+            note(fixture, result)
             count_one()
     journal.finish()
-    faults.tell()
     return tournament
 
 
-def _losses_of(player: int, played: Tournament) -> list[Fixture]:
-    """The worst first. Alone, every case counts as one."""
-    sign, found = -1 if played.game.lower_is_better else 1, []
-    for fixture, score in played.results.items():
-        if player in fixture.players and (
-            score.ranks[seat := fixture.players.index(player)] > 1 or len(score.ranks) == 1
-        ):
-            found.append(
-                (-score.ranks[seat], sign * score_lead(score.scores, seat), fixture.players, fixture.label)
-            )
-    return [Fixture(players, label) for _, _, players, label in sorted(found)]
-
-
-def _play_and_report(lineup: Lineup, format: Format, resume: bool, folder: Path | None) -> None:
-    with loss_report(lineup, folder, players := watched_players(lineup)) as losses:
-        played = run(lineup, format, resume, losses.note)
-        worst = losses.finish(
-            {each: _losses_of(each, played) for each in players}, played.seating.bots, played.match_of
-        )
-    found = tournament_result(lineup, played)
-    if lineup.as_json:
-        print_json(
-            {key: value for key, value in asdict(found).items() if key != "rounds" or value}
-            | {"worst": worst}
-        )
-        return
-    if ties := [tie for each in found.rounds for tie in each]:
-        headings = ["Tie", "Bots", "Score", "Winner", "Decided by"]
-        rows = [
-            (
-                tie["name"],
-                " v ".join(tie["bots"]),
-                "{}-{}".format(*tie["score"]),
-                tie["winner"],
-                tie["decided_by"],
-            )
-            for tie in ties
-        ]
-        print_table(headings, rows, left=headings)
-        click.echo()
+def print_standings(finished: FinishedRun) -> None:
+    columns = finished.tournament.format.columns
     print_table(
-        ["Rank", "Bot", *(column.title for column in format.columns)],
+        ["Rank", "Bot", *(column.title for column in columns)],
         [
-            (row["rank"], row["bot"], *(each.text(row, grouping="") for each in format.columns))
-            for row in found.standings
+            (row["rank"], row["bot"], *(column.text(row, grouping="") for column in columns))
+            for row in finished.result.standings
         ],
     )
-    matches, moves = plural(len(played.results), "match", "matches"), plural(played.played_moves, "move")
-    click.echo(f"\nSeed {played.seed}, {matches}, {moves}.")
+
+
+def _print_ties(rounds: list[list[dict[str, Any]]]) -> None:
+    headings = ["Tie", "Bots", "Score", "Winner", "Decided by"]
+    rows = [
+        (
+            tie["name"],
+            " v ".join(tie["bots"]),
+            "{}-{}".format(*tie["score"]),
+            tie["winner"],
+            tie["decided_by"],
+        )
+        for ties in rounds
+        for tie in ties
+    ]
+    print_table(headings, rows, left=headings)
+    click.echo()
+
+
+def _report(lineup: Lineup, finished: FinishedRun, folder: Path | None) -> None:
+    played, result, worst = finished
+    if lineup.as_json:
+        facts = asdict(result) | {"worst": worst}
+        if not result.rounds:
+            del facts["rounds"]
+        print_json(facts)
+        return
+    if result.rounds:
+        _print_ties(result.rounds)
+    print_standings(finished)
+    matches = plural(result.matches, "match", "matches")
+    click.echo(f"\nSeed {result.seed}, {matches}, {plural(played.played_moves, 'move')}.")
     print_losses(worst, played.fillers, folder)
