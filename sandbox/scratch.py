@@ -1,4 +1,7 @@
-"""A program's private folder, with a copy of its own files, and how much it holds."""
+"""A program's private folder, with a copy of its own files, and the count of how much the folder holds.
+
+Also the helpers that link and remove folders on any system, whatever a program has left in them.
+"""
 
 import math
 import os

@@ -5,9 +5,8 @@ Workshop.build -> Program  compiles in the sandbox, once per content
 """
 
 from submissions.builds import Program, Workshop
-from submissions.errors import BuildFailure, CutShort, Refusal
 from submissions.sources import read_command, read_path, read_upload
-from submissions.values import Attachment, BuildPlan, Source, Wiring
+from submissions.values import Attachment, BuildFailure, BuildPlan, CutShort, Refusal, Source, Wiring
 
 __all__ = [
     "Attachment",

@@ -14,9 +14,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, TypeAlias
 
 from submissions import limits, text
-from submissions.errors import Refusal
 from submissions.text import Tell, tell_on_stderr
-from submissions.values import Opener
+from submissions.values import Opener, Refusal
 
 Files: TypeAlias = dict[str, bytes]
 

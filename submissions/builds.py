@@ -16,13 +16,12 @@ from filelock import FileLock
 from sandbox import Launch, SandboxError, Site
 from sandbox.scratch import remove_tree
 from submissions import limits
-from submissions.errors import BuildFailure, CutShort
 from submissions.languages import LANGUAGES, Language
 from submissions.languages.language import THINK_SCRIPT, Project
 from submissions.libraries import folder_of, titles_in
 from submissions.recipes import follow_recipes
 from submissions.sources import COMMAND
-from submissions.values import Attachment, Opener, Source, Wiring
+from submissions.values import Attachment, BuildFailure, CutShort, Opener, Source, Wiring
 
 _RECIPES_VERSION = 5  # raised when a build that is kept might be another now
 _PLAIN = Wiring()

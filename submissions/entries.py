@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
-from submissions.errors import Refusal
 from submissions.languages import LANGUAGES, Language, language_of, title_of
 from submissions.languages.choice import (
     FOLDER_CLUES,
@@ -22,7 +21,7 @@ from submissions.languages.choice import (
     narrow,
 )
 from submissions.manifest import ProjectManifest, read_manifest
-from submissions.values import BuildPlan
+from submissions.values import BuildPlan, Refusal
 
 _DEFINES_THINK = re.compile(rb"\b(?:def|function)\s+think\b|\bthink\s*[=:]")
 _STARTS_PROGRAMS = re.compile(rb"\b(?:subprocess\.|child_process|os\.system)")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import msgspec
 
 from submissions import text
-from submissions.errors import Refusal
+from submissions.values import Refusal
 
 FILE_NAME = "judge.toml"
 _MAX_BYTES = 10_000

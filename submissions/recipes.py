@@ -19,10 +19,9 @@ from sandbox.meters import out_of_memory_kills
 from sandbox.process import whole_output
 from sandbox.scratch import remove_tree
 from submissions import limits
-from submissions.errors import BuildFailure
 from submissions.languages.language import WORK, Departure, Language, Project, Recipe, Step
 from submissions.start_folder import BELOW
-from submissions.values import Source
+from submissions.values import BuildFailure, Source
 
 _BUILD_PROCESSES = 20_000
 _BUILD_FILES = 20_000

@@ -14,13 +14,12 @@ from msgspec.structs import replace
 
 from submissions import archives, limits, text
 from submissions.entries import find_project, not_on_offer
-from submissions.errors import Refusal
 from submissions.languages import LANGUAGES, Language, is_source, language_of, title_of
 from submissions.manifest import FILE_NAME as MANIFEST
 from submissions.manifest import read_manifest
 from submissions.start_folder import start_folder
 from submissions.text import Tell, tell_on_stderr
-from submissions.values import Attachment, BuildPlan, Source
+from submissions.values import Attachment, BuildPlan, Refusal, Source
 
 COMMAND = "command"
 """In place of a language, for an installed program. No upload can have it."""

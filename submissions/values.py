@@ -1,4 +1,4 @@
-"""A bot's files in their one canonical form, whichever way they were saved and packed."""
+"""A bot's files in their one canonical form, however they were packed, and the errors that they can cause."""
 
 import hashlib
 import shutil
@@ -103,3 +103,15 @@ class Source(Struct, frozen=True):
 
     def entry_text(self) -> str:
         return self.files[self.entry].decode()
+
+
+class Refusal(ValueError):
+    """An upload that cannot be a bot. The text names the cause, for the person who sent them."""
+
+
+class BuildFailure(Exception):
+    """The source does not build. The text is the compiler's, for the bot's owner."""
+
+
+class CutShort(OSError):
+    """An attachment's content is not what its digest says, so nothing was kept."""

@@ -25,7 +25,7 @@ from web.desk import actions, course, editor, event, exports, overview, people, 
 from web.labs import monopoly, reversi
 from web.replay import game_files, matches
 from web.show import finals, wall
-from web.studio import entry, play, workbench
+from web.studio import my_bot, play, report_and_compare
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
@@ -51,7 +51,7 @@ def create_app(site: Website) -> Flask:
         ways_in,
         boards,
         front,
-        entry,
+        my_bot,
         game_files,
         installing,
         look,
@@ -62,7 +62,7 @@ def create_app(site: Website) -> Flask:
         sign_on,
         teams,
         wall,
-        workbench,
+        report_and_compare,
     )
     desks = (actions, course, desk_accounts, editor, event, exports, overview, people, sources)
     for module in (*pages, *desks, monopoly, reversi, api, monitoring):

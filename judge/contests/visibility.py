@@ -69,9 +69,9 @@ def public_boards(db: Database, contest: Contest) -> list[Board]:
 def public_names(db: Database, contest: Contest, board: Board | None = None) -> dict[int, str]:
     """The bots' names by entrant: as a daily board was published with them, or as of the freeze."""
     if board and board.kind == "daily":
-        return entrants.name_before(db, contest.id, board.made_at)
+        return entrants.names_before(db, contest.id, board.made_at)
     if contest.freeze:
-        return entrants.name_before(db, contest.id, contest.freeze.at)
+        return entrants.names_before(db, contest.id, contest.freeze.at)
     return entrants.names(db, contest.id)
 
 

@@ -25,7 +25,7 @@ class Identity(NamedTuple):
 def account_for(db: Database, identity: Identity, signed_in: User | None, may_sign_up: bool) -> User:
     """The identity's account, which is linked or added if need be."""
     with db.transaction():
-        if not (user := users.holder_of(db, "sign-on", identity.key)):
+        if not (user := users.credential_holder(db, "sign-on", identity.key)):
             user = _first_time(db, identity, signed_in, may_sign_up)
             users.add_credential(db, user.id, "sign-on", identity.key, identity.issuer)
         if identity.is_verified and accounts.tidy_email(identity.email) == user.email:

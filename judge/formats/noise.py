@@ -5,11 +5,10 @@ a rank's interval is where 95% of draws from that put it. numpy is imported only
 """
 
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
-
-from judge.formats.statistics import student_t
 
 if TYPE_CHECKING:
     import numpy as np
@@ -96,3 +95,15 @@ def of_cases(shares: Sequence[Sequence[float]]) -> Noise | None:
         return None
     widening = (student_t(0.975, cases - 1) / SETTLED_LEAD) ** 2
     return Noise(table.mean(axis=1), widening * np.cov(table) / cases, cases)
+
+
+def student_t(probability: float, degrees: int) -> float:
+    """A quantile of Student's t, by Fisher's expansion. From 4 degrees of freedom on it is within 1%."""
+    z = NormalDist().inv_cdf(probability)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / degrees**power for power, term in enumerate(terms, 1))

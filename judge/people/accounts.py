@@ -140,7 +140,7 @@ def new_token(db: Database, user: User, name: str | None = None) -> str:
 
 
 def by_token(db: Database, token: str) -> User | None:
-    return users.holder_of(db, "token", _hash_token(token))
+    return users.credential_holder(db, "token", _hash_token(token))
 
 
 def _hash_token(token: str) -> str:

@@ -69,7 +69,7 @@ class Mailer:
                     if not isinstance(failure, mail_errors.OF_ONE_LETTER):
                         server_error = error
                 else:
-                    notices.discard(db, letter)
+                    notices.discard_letter(db, letter)
 
     def _send(self, letter: Letter) -> None:
         message = EmailMessage()
@@ -103,7 +103,7 @@ def _postpone(db: Database, letter: Letter, error: str) -> None:
     wait_s = min(_FIRST_RETRY_S * 2**letter.attempts, _LAST_RETRY_S)
     if error.startswith(mail_errors.BOUNCED):
         wait_s = _BOUNCE_SHOWN_S
-    notices.postpone(db, letter, db.now() + wait_s, error)
+    notices.postpone_letter(db, letter, db.now() + wait_s, error)
 
 
 def _give_up(db: Database, letter: Letter) -> None:
@@ -114,4 +114,4 @@ def _give_up(db: Database, letter: Letter) -> None:
     error = "the address was refused." if has_bounced else "it could not be sent for a day."
     with db.transaction():
         audit.record(db, "the mail", "", Act.GAVE_UP_LETTER, person=person, error=error)
-        notices.discard(db, letter)
+        notices.discard_letter(db, letter)

@@ -1,4 +1,8 @@
-"""Backups. Each is one database file, with the libraries in it. It is moved into place only once whole."""
+"""Makes and restores backups. A backup is one database file, and is moved into place only once it is whole.
+
+The data folder's `libraries` are in a table that only a backup has. Each file there is cut into parts, since
+a library may be larger than SQLite allows for one value.
+"""
 
 import os
 import sqlite3
@@ -15,6 +19,9 @@ import sqlite_utils
 from judge.errors import InputError
 from judge.store.database import FILE_NAME, Database
 from judge.store.upgrading import checked_copy, refuse_newer
+
+LIBRARIES_FOLDER = "libraries"
+_PART_BYTES = 16 << 20
 
 
 class Needs(NamedTuple):
@@ -115,13 +122,7 @@ def _needs_of(tables: sqlite_utils.Database) -> Needs:
     return Needs(installed, languages, libraries.fetchall())
 
 
-# The data folder's `libraries`, as a table that only a backup has.
-#
-# A file is cut into parts, since one library may be larger than a value of SQLite's.
-
-
-LIBRARIES_FOLDER = "libraries"
-_PART_BYTES = 16 << 20
+# The libraries in a backup
 
 
 def _pack_libraries(backup: sqlite3.Connection, folder: Path) -> None:
@@ -129,10 +130,11 @@ def _pack_libraries(backup: sqlite3.Connection, folder: Path) -> None:
         backup.execute("DROP TABLE IF EXISTS library_files")
         if folder.is_dir():
             backup.execute("CREATE TABLE library_files (path BLOB, mode INTEGER, data BLOB)")
-            backup.executemany("INSERT INTO library_files VALUES (?, ?, ?)", _rows(folder, folder, []))
+            rows = _library_rows(folder, folder, [])
+            backup.executemany("INSERT INTO library_files VALUES (?, ?, ?)", rows)
 
 
-def _rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple[bytes, int, bytes]]:
+def _library_rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple[bytes, int, bytes]]:
     """A link that leads out of the root is followed, since another machine will not have its target."""
     above = [*above, folder.resolve()]
     for path in sorted(folder.iterdir()):
@@ -147,7 +149,7 @@ def _rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple[bytes, 
                     yield name, mode, part
         elif path.is_dir() and not any(each.is_relative_to(path.resolve()) for each in above):
             yield name, stat.S_IFDIR, b""
-            yield from _rows(root, path, above)
+            yield from _library_rows(root, path, above)
 
 
 def _is_inner_link(root: Path, path: Path) -> bool:

@@ -1,4 +1,4 @@
-"""Contests and their judging epochs."""
+"""Contests, their judging epochs, and the pictures that organizers upload for them."""
 
 import hashlib
 from typing import Any
@@ -8,6 +8,8 @@ from msgspec import Struct
 from games import Game
 from judge.matches.game_record import GameRecord, record_of
 from judge.store.database import Database
+
+LOGO = "logo"  # no other picture's name lacks a suffix
 
 
 class LastResult(Struct, frozen=True, array_like=True):
@@ -96,6 +98,9 @@ def delete(db: Database, id: int) -> None:
     db.write("DELETE FROM contests WHERE id = ?", id)
 
 
+# Epochs
+
+
 def add_epoch(db: Database, contest_id: int, game: Game[Any], settings: dict[str, Any]) -> int:
     values = {"rules": game.rules_version, "settings": settings, "game": record_of(game)}
     return db.insert("epochs", contest_id=contest_id, **values)
@@ -110,10 +115,7 @@ def epoch(db: Database, id: int) -> Epoch:
     return found
 
 
-# The pictures that an organizer uploads for a contest.
-
-
-LOGO = "logo"  # no other picture's name lacks a suffix
+# Pictures
 
 
 class Picture(Struct, frozen=True):

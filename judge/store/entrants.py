@@ -1,4 +1,8 @@
-"""Entrants, their players, and the roster's history. A player is one program of one entrant."""
+"""Entrants, with their players, roster events, bot names and members.
+
+A player is one program of one entrant. A bot's earlier names are kept, since a published board shows the
+names that it was published with. A person is a member of at most one entrant of a contest at a time.
+"""
 
 from collections.abc import Collection
 from typing import Literal, TypeAlias
@@ -11,6 +15,10 @@ from judge.store.users import User
 EntrantKind: TypeAlias = Literal["ranked", "test", "house", "baseline"]
 EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate", "readmit"]
 """`reinstate` ends a disqualification, and `readmit` a withdrawal."""
+
+_SELECT_MEMBERSHIPS = """
+    SELECT entrant_id, user_id, name, email, joined_at, left_at
+    FROM members JOIN users ON users.id = user_id"""
 
 
 class Entrant(Struct, frozen=True):
@@ -210,7 +218,7 @@ def programs_sent(db: Database, contest_id: int) -> list[tuple[int, str]]:
     return db.rows(sql, contest_id).fetchall()
 
 
-# The names that bots have had. A published board keeps the names that it was published with.
+# Bot names
 
 
 def record_name(db: Database, entrant_id: int, name: str, since: float) -> None:
@@ -224,7 +232,7 @@ def name_id(db: Database, entrant_id: int, name: str) -> int | None:
     return found
 
 
-def name_before(db: Database, contest_id: int, instant: float) -> dict[int, str]:
+def names_before(db: Database, contest_id: int, instant: float) -> dict[int, str]:
     """The names that a contest's bots had just before an instant, by entrant."""
     sql = """
         SELECT entrant_id, bot_names.name FROM bot_names JOIN entrants ON entrants.id = entrant_id
@@ -240,7 +248,7 @@ def overwrite_names(db: Database, entrant_id: int, old: str, new: str) -> None:
     db.write("UPDATE bot_names SET name = ? WHERE entrant_id = ? AND name = ?", new, entrant_id, old)
 
 
-# Who is, and who was, in each entrant. Someone is in at most one entrant of a contest at a time.
+# Members
 
 
 class Membership(Struct, frozen=True):
@@ -250,11 +258,6 @@ class Membership(Struct, frozen=True):
     email: str
     joined_at: float
     left_at: float | None
-
-
-_SELECT_MEMBERSHIPS = """
-    SELECT entrant_id, user_id, name, email, joined_at, left_at
-    FROM members JOIN users ON users.id = user_id"""
 
 
 def add_member(db: Database, contest_id: int, entrant_id: int, user_id: int) -> None:

@@ -1,4 +1,7 @@
-"""What is written for people to read: announcements, host faults and outgoing mail."""
+"""What is written for people to read: announcements, host faults, outgoing mail and news for chats.
+
+News is what has become public in a contest, in order. A receiver is a chat that is sent the news.
+"""
 
 from typing import Literal, TypeAlias
 
@@ -7,6 +10,8 @@ from msgspec import Struct
 from judge.store.database import Database
 
 MAX_FAULTS = 50
+
+NewsKind: TypeAlias = Literal["announcement", "board", "leader", "deadline"]
 
 
 class AnnouncementRecord(Struct, frozen=True):
@@ -31,6 +36,9 @@ class Letter(Struct, frozen=True):
     error: str
 
 
+# Announcements
+
+
 def announce(db: Database, contest_id: int, text: str) -> None:
     db.insert("announcements", contest_id=contest_id, at=db.now(), text=text)
 
@@ -43,6 +51,9 @@ def announcements(db: Database, contest_id: int) -> list[AnnouncementRecord]:
     return db.all(
         AnnouncementRecord, "SELECT * FROM announcements WHERE contest_id = ? ORDER BY id DESC", contest_id
     )
+
+
+# Host faults
 
 
 def add_fault(db: Database, contest_id: int, reason: str) -> None:
@@ -76,6 +87,9 @@ def clear_faults(db: Database, contest_id: int) -> None:
     db.write("DELETE FROM host_faults WHERE contest_id = ?", contest_id)
 
 
+# Outgoing mail
+
+
 def post(db: Database, recipient: str, subject: str, body: str) -> None:
     db.insert("outbox", recipient=recipient, subject=subject, body=body, due_at=db.now())
 
@@ -84,18 +98,15 @@ def outbox(db: Database) -> list[Letter]:
     return db.all(Letter, "SELECT * FROM outbox ORDER BY id")
 
 
-def postpone(db: Database, letter: Letter, due_at: float, error: str) -> None:
+def postpone_letter(db: Database, letter: Letter, due_at: float, error: str) -> None:
     db.update("outbox", letter.id, due_at=due_at, attempts=letter.attempts + 1, error=error)
 
 
-def discard(db: Database, letter: Letter) -> None:
+def discard_letter(db: Database, letter: Letter) -> None:
     db.write("DELETE FROM outbox WHERE id = ?", letter.id)
 
 
-# What has become public in a contest, in order, and the chats that are told of it.
-
-
-NewsKind: TypeAlias = Literal["announcement", "board", "leader", "deadline"]
+# News and its receivers
 
 
 class NewsItem(Struct, frozen=True):

@@ -1,4 +1,8 @@
-"""Submissions, with the bytes that were sent and the programs that they were read as."""
+"""All that is uploaded: submissions, their bytes and programs, and the versions of uploaded games.
+
+Bytes are stored once, as blobs by digest. A program is a submission's source as it was read, and records the
+libraries that were available when it last became a version. A game folder is stored like a program.
+"""
 
 import hashlib
 import shutil
@@ -14,13 +18,12 @@ from msgspec.structs import replace
 
 from judge.matches.folders.game import FolderGame, game_of
 from judge.matches.trials import Trial
-from judge.store import uploads
 from judge.store.database import Database
 from submissions import Attachment, Source
 
 UploadStatus: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
 
-_SELECT = """
+_SELECT_SUBMISSIONS = """
     SELECT submissions.id, contest_id, submissions.entrant_id, player, program, language, received_at,
         file_name, original, is_practice, opponent, status, has_warning, message, sent_by,
         opponent_player, seed_of, is_free
@@ -52,6 +55,9 @@ class Submission(Struct, frozen=True):
     @property
     def is_waiting(self) -> bool:
         return self.status in ("queued", "checking")
+
+
+# Blobs and programs
 
 
 def keep_blob(db: Database, data: bytes) -> str:
@@ -103,8 +109,12 @@ def keep_off_fast_path(db: Database, program: str) -> None:
     db.write("UPDATE programs SET reference_only = 1 WHERE digest = ?", program)
 
 
+# Submissions
+
+
 def add(db: Database, **values: object) -> Submission:
-    (added,) = db.all(Submission, f"{_SELECT} WHERE submissions.id = ?", db.insert("submissions", **values))
+    id = db.insert("submissions", **values)
+    (added,) = db.all(Submission, f"{_SELECT_SUBMISSIONS} WHERE submissions.id = ?", id)
     return added
 
 
@@ -114,11 +124,11 @@ def amend(db: Database, submission: Submission, **values: object) -> Submission:
 
 
 def by_id(db: Database, id: int) -> Submission | None:
-    return db.one(Submission, f"{_SELECT} WHERE submissions.id = ?", id)
+    return db.one(Submission, f"{_SELECT_SUBMISSIONS} WHERE submissions.id = ?", id)
 
 
 def of_entrant(db: Database, entrant_id: int) -> list[Submission]:
-    sql = f"{_SELECT} WHERE submissions.entrant_id = ? ORDER BY received_at, submissions.id"
+    sql = f"{_SELECT_SUBMISSIONS} WHERE submissions.entrant_id = ? ORDER BY received_at, submissions.id"
     return db.all(Submission, sql, entrant_id)
 
 
@@ -134,7 +144,7 @@ def version_numbers(db: Database, contest_id: int, entrant_id: int | None = None
 
 def counted_against(db: Database, contest_id: int, entrant_id: int) -> list[Submission]:
     """An entrant's uploads, and those of its members' earlier entrants up to when they left."""
-    sql = f"""{_SELECT} WHERE submissions.entrant_id = ?2 UNION {_SELECT}
+    sql = f"""{_SELECT_SUBMISSIONS} WHERE submissions.entrant_id = ?2 UNION {_SELECT_SUBMISSIONS}
         JOIN (
             SELECT earlier.entrant_id AS former, earlier.left_at
             FROM members JOIN members AS earlier USING (user_id)
@@ -144,7 +154,7 @@ def counted_against(db: Database, contest_id: int, entrant_id: int) -> list[Subm
 
 
 def sent_by(db: Database, contest_id: int, user_id: int) -> list[Submission]:
-    sql = f"""{_SELECT} WHERE contest_id = ?1 AND sent_by = ?2
+    sql = f"""{_SELECT_SUBMISSIONS} WHERE contest_id = ?1 AND sent_by = ?2
         AND submissions.entrant_id IN (SELECT entrant_id FROM members WHERE user_id = ?2)
         ORDER BY submissions.id DESC"""
     return db.all(Submission, sql, contest_id, user_id)
@@ -152,7 +162,7 @@ def sent_by(db: Database, contest_id: int, user_id: int) -> list[Submission]:
 
 def waiting(db: Database) -> list[Submission]:
     """The unchecked uploads, in the order of checking: entries before practice, and entrants in turn."""
-    sql = f"""{_SELECT} WHERE {_WAITING} ORDER BY is_practice,
+    sql = f"""{_SELECT_SUBMISSIONS} WHERE {_WAITING} ORDER BY is_practice,
         row_number() OVER (PARTITION BY submissions.entrant_id, is_practice ORDER BY submissions.id),
         last_turn, submissions.id"""
     return db.all(Submission, sql)
@@ -205,7 +215,7 @@ def trial(db: Database, id: int) -> Trial | None:
     return msgspec.msgpack.decode(zlib.decompress(packed), type=Trial) if packed else None
 
 
-# The libraries that were on offer when a program last became a version.
+# The libraries of programs
 
 
 class ProgramLibraries(Struct, frozen=True):
@@ -225,7 +235,7 @@ def libraries_of(db: Database, programs: Iterable[str]) -> list[ProgramLibraries
     return db.all(ProgramLibraries, sql, msgspec.json.encode(list(programs)).decode())
 
 
-# Each upload of a game folder. Its files are stored as a bot's are, by digest.
+# Uploaded games
 
 
 class GameVersion(Struct, frozen=True):
@@ -236,8 +246,8 @@ class GameVersion(Struct, frozen=True):
     uploaded_at: float
 
 
-def add_game(db: Database, game: FolderGame) -> None:
-    bundle, referee = uploads.keep_source(db, game.bundle), uploads.keep_source(db, game.rules)
+def add_game_version(db: Database, game: FolderGame) -> None:
+    bundle, referee = keep_source(db, game.bundle), keep_source(db, game.rules)
     db.insert("uploaded_games", name=game.name, bundle=bundle, referee=referee, uploaded_at=db.now())
 
 
@@ -254,12 +264,12 @@ def find_game(db: Database, name: str, referee: str = "") -> FolderGame | None:
     """The newest version, or the newest that has this referee."""
     for version in game_versions(db, name):
         if referee in ("", version.referee):
-            if not _game(db, version.bundle).folder.exists():  # the cache may be emptied at any time
-                _game.cache_clear()
-            return _game(db, version.bundle)
+            if not _load_game(db, version.bundle).folder.exists():  # the cache may be emptied at any time
+                _load_game.cache_clear()
+            return _load_game(db, version.bundle)
     return None
 
 
 @lru_cache(16)
-def _game(db: Database, bundle: str) -> FolderGame:
-    return game_of(uploads.source(db, bundle), db.folder / "cache")
+def _load_game(db: Database, bundle: str) -> FolderGame:
+    return game_of(source(db, bundle), db.folder / "cache")

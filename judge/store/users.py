@@ -1,4 +1,8 @@
-"""Accounts."""
+"""Accounts, and what belongs to each: credentials, assistant roles and recent requests.
+
+A credential opens an account without its password: a browser session, an API token or a sign-on identity.
+A request that changed something is recorded, so that it does not act twice if it is sent again.
+"""
 
 from typing import Literal, TypeAlias
 
@@ -7,6 +11,12 @@ from msgspec import Struct
 from judge.store.database import Database, Listing
 
 MAX_FORMER_NAMES = 100
+
+CredentialKind: TypeAlias = Literal["session", "token", "sign-on"]
+_LASTS_BEYOND = "(ends_at IS NULL OR ends_at > ?)"
+_CREDENTIAL_KEPT_S = 30 * 86400  # so long, one that ran out can be told from one that was revoked
+REQUEST_KEPT_S = 86_400
+REQUESTS_KEPT_PER_PERSON = 1000  # all visitors without an account count as one person
 
 
 class User(Struct, frozen=True):
@@ -76,13 +86,7 @@ def former_names(db: Database, id: int) -> list[str]:
     return [name for (name,) in db.rows("SELECT name FROM former_names WHERE user_id = ?", id)]
 
 
-# What opens an account besides its password: browser sessions, API tokens and sign-on identities.
-
-
-CredentialKind: TypeAlias = Literal["session", "token", "sign-on"]
-
-_LASTS_BEYOND = "(ends_at IS NULL OR ends_at > ?)"
-_KEPT_AFTER_END_S = 30 * 86400  # so long, one that ran out can be told from one that was revoked
+# Credentials
 
 
 class Credential(Struct, frozen=True):
@@ -101,7 +105,7 @@ def add_credential(
     )
 
 
-def holder_of(db: Database, kind: CredentialKind, key: str) -> User | None:
+def credential_holder(db: Database, kind: CredentialKind, key: str) -> User | None:
     sql = f"""
         SELECT users.* FROM credentials JOIN users ON users.id = user_id
         WHERE kind = ? AND key = ? AND {_LASTS_BEYOND}"""
@@ -115,11 +119,11 @@ def credentials_of(db: Database, user_id: int, kind: CredentialKind) -> list[Cre
 
 
 def delete_ended_credentials(db: Database, user_id: int) -> None:
-    long_ago = db.now() - _KEPT_AFTER_END_S
+    long_ago = db.now() - _CREDENTIAL_KEPT_S
     db.write("DELETE FROM credentials WHERE user_id = ? AND ends_at <= ?", user_id, long_ago)
 
 
-def is_revoked(db: Database, kind: CredentialKind, key: str) -> bool:
+def is_credential_revoked(db: Database, kind: CredentialKind, key: str) -> bool:
     """One that has only run out is not."""
     return not db.value("SELECT count() FROM credentials WHERE kind = ? AND key = ?", kind, key)
 
@@ -128,7 +132,7 @@ def revoke_credential(db: Database, user_id: int, id: int) -> None:
     db.write("DELETE FROM credentials WHERE user_id = ? AND id = ?", user_id, id)
 
 
-def revoke_key(db: Database, kind: CredentialKind, key: str) -> None:
+def revoke_credential_by_key(db: Database, kind: CredentialKind, key: str) -> None:
     db.write("DELETE FROM credentials WHERE kind = ? AND key = ?", kind, key)
 
 
@@ -137,7 +141,7 @@ def revoke_credentials(db: Database, user_id: int, *kinds: CredentialKind) -> No
     db.write(sql, user_id, kinds)
 
 
-# Each contest's assistants.
+# Assistants
 
 
 def add_assistant(db: Database, contest_id: int, user_id: int) -> None:
@@ -156,3 +160,39 @@ def is_assistant(db: Database, contest_id: int, user_id: int) -> bool:
 def assistants_of(db: Database, contest_id: int) -> list[User]:
     sql = "SELECT users.* FROM assistants JOIN users ON id = user_id WHERE contest_id = ? ORDER BY name"
     return db.all(User, sql, contest_id)
+
+
+# Handled requests
+
+
+class HandledRequest(Struct, frozen=True):
+    made: int | None  # the id of the submission that it stored, if any
+    answer: bytes | None  # encrypted. None if the request was cut short
+
+
+def find_request(db: Database, digest: bytes) -> HandledRequest | None:
+    sql = "SELECT made, answer FROM repeats WHERE digest = ? AND at > ?"
+    return db.one(HandledRequest, sql, digest, db.now() - REQUEST_KEPT_S)
+
+
+def add_request(db: Database, digest: bytes, user_id: int | None) -> None:
+    """Records a request, unless it is recorded already, and forgets the oldest."""
+    with db.transaction():
+        db.write("DELETE FROM repeats WHERE at <= ?", db.now() - REQUEST_KEPT_S)
+        if db.insert("repeats", "IGNORE", digest=digest, user_id=user_id, at=db.now()):
+            sql = """
+                DELETE FROM repeats WHERE id IN
+                (SELECT id FROM repeats WHERE user_id IS ? ORDER BY id DESC LIMIT -1 OFFSET ?)"""
+            db.write(sql, user_id, REQUESTS_KEPT_PER_PERSON)
+
+
+def set_request_made(db: Database, digest: bytes, made: int) -> None:
+    db.write("UPDATE repeats SET made = ? WHERE digest = ?", made, digest)
+
+
+def set_request_answer(db: Database, digest: bytes, user_id: int | None, answer: bytes) -> None:
+    db.write("UPDATE repeats SET user_id = ?, answer = ? WHERE digest = ?", user_id, answer, digest)
+
+
+def forget_request(db: Database, digest: bytes) -> None:
+    db.write("DELETE FROM repeats WHERE digest = ?", digest)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from submissions.errors import BuildFailure
 from submissions.languages import pins
 from submissions.languages.language import (
     BINARY,
@@ -21,6 +20,7 @@ from submissions.languages.language import (
     file_names,
     run_binary,
 )
+from submissions.values import BuildFailure
 
 _DOWNLOADS = "pkg/mod/cache/download"  # in a GOPATH, laid out as a module proxy is
 _CACHE = ".cache/go-build"  # where Go looks in a home folder

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from sandbox import Launch
-from submissions.errors import BuildFailure
 from submissions.languages import pins
 from submissions.languages.choice import is_borrowed
 from submissions.languages.classfile import source_of_main
 from submissions.languages.declared import JVM_BUILD_FILES, main_classes, undeclared_classes
 from submissions.languages.language import Departure, Language, Project, Recipe, Step, ask, locate
+from submissions.values import BuildFailure
 
 _CLASSES, _MAIN_CLASS = ".classes", ".main-class"
 _BUILD_PATH, _RUN_PATH = ".build-class-path", ".class-path"

@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sandbox import Launch, Site
-from submissions.errors import BuildFailure
 from submissions.languages.choice import (
     FOLDER_CLUES,
     NAME_CLUES,
@@ -22,7 +21,7 @@ from submissions.languages.choice import (
     is_aside,
     narrow,
 )
-from submissions.values import BuildPlan, Wiring
+from submissions.values import BuildFailure, BuildPlan, Wiring
 
 BINARY = ".bot.exe" if os.name == "nt" else ".bot"  # a name that no project has a file or a folder of
 THINK_SCRIPT = ".think.js"  # what a build leaves for a `think` host of another language

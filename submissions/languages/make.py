@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 
 from sandbox import Launch
-from submissions.errors import BuildFailure
 from submissions.languages.choice import has_usual_name, is_side
 from submissions.languages.language import (
     BINARY,
@@ -24,6 +23,7 @@ from submissions.languages.language import (
     installation,
     run_binary,
 )
+from submissions.values import BuildFailure
 
 BUILD_FILES = ("CMakeLists.txt", "GNUmakefile", "makefile", "Makefile")
 MAIN = re.compile(

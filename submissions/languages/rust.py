@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from sandbox.runtimes import folder_of_links
-from submissions.errors import BuildFailure
 from submissions.languages import cargo_toml, cargo_versions, pins
 from submissions.languages.choice import Clue
 from submissions.languages.language import (
@@ -34,6 +33,7 @@ from submissions.languages.language import (
     locate,
     run_binary,
 )
+from submissions.values import BuildFailure
 
 _DEBIAN_CRATES = Path("/usr/share/cargo/registry")
 _PUBLISHED = ("rand", "serde", "serde_json")  # of Debian's; the others are there for these

@@ -17,6 +17,13 @@ from web.api.routing import endpoint
 from web.core.context import ID, contest_at, db, entered_in
 from web.core.formatting import sender_of
 from web.replay.downloads import download_response
+from web.studio.report_and_compare import (
+    ComparisonFields,
+    Described,
+    describe,
+    own_comparison,
+    take_comparison,
+)
 from web.studio.uploading import (
     AgainFields,
     ChallengeFields,
@@ -31,7 +38,6 @@ from web.studio.uploading import (
 )
 from web.studio.version_report import VersionReport, matches_of_version, report_on
 from web.studio.versions import opponent_groups, version_titles
-from web.studio.workbench import ComparisonFields, Described, describe, own_comparison, take_comparison
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
 

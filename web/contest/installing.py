@@ -1,21 +1,22 @@
-"""How an entrant installs judge and a contest's game, and the wheels that the page names."""
+"""How an entrant works at home: installing judge and the contest's game, the wheels, and the commands."""
 
 from contextlib import suppress
 from importlib.metadata import Distribution
+from typing import NamedTuple
 
 from flask import Blueprint, abort, current_app, render_template
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeSerializer
 
 from games import UnknownGame, game_names
+from judge.contests.contest import Contest
 from judge.contests.uploads import languages
-from judge.matches.bots.starters import starters_of
+from judge.matches.bots.starters import Starter, first_rival, starters_of, usual_language
 from judge.plugins import packages
 from judge.plugins.game_visibility import sees_game
 from judge.plugins.wheels import Wheel, private_bots, wheel_of
 from judge.store import users
 from judge.store.users import User
-from web.contest.home_commands import home_commands
 from web.core.addresses import public_url
 from web.core.context import contest_at, db, site, visitor
 from web.replay.downloads import private_download
@@ -86,3 +87,28 @@ def wheel(file_name: str, key: str = "") -> ResponseReturnValue:
     if not (found := [each for each in offered if each and each.file_name == file_name]):
         abort(404, "There is no such wheel. The contest's page on installing has the present address.")
     return private_download(found[0].data, file_name)
+
+
+class HomeCommands(NamedTuple):
+    """The commands with which an entrant works on a contest's bot at home."""
+
+    new: str  # empty if the contest has no starter
+    play: str
+    compare: str
+    submit: str
+
+
+def home_commands(contest: Contest, starters: dict[str, Starter]) -> HomeCommands:
+    game = contest.game
+    language = usual_language(starters)
+    name = f"{game.name}.zip" if game.digest else game.name
+    bot = starters[language].bot_name if starters else "YOUR_BOT"
+    rival = first_rival(game, bot)
+    # Most settings only change the game, but without this one a program would be refused.
+    flags = ["--set stateful=true"] if game.stateful else []
+    return HomeCommands(
+        new=f"judge new {name} --language {language}" if starters else "",
+        play=" ".join(["judge play", name, bot, *[rival] * (game.usual_seats - 1), *flags]),
+        compare=" ".join(["judge compare", name, bot, "OLD_BOT" if rival == bot else rival, *flags]),
+        submit=f"judge submit {bot} --to {public_url()}/contests/{contest.slug} --token TOKEN",
+    )

@@ -4,6 +4,8 @@ A view declares its fields as a parameter called `given`, whose type is a msgspe
 takes no fields. They come from the query, and in a POST also from a form or a JSON object. An empty value
 counts as left out, unless the field is text. A field that is not declared is refused, except in the query of
 a page, where links gather keys such as `utm_source`.
+
+`show_note` tells the visitor what had to be guessed in order to read an uploaded file.
 """
 
 from collections.abc import Callable
@@ -22,6 +24,8 @@ StructT = TypeVar("StructT", bound=Struct)
 
 Id: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 """A row's id, or any other count that SQLite must hold."""
+
+_MOST_NOTES = 3  # that are shown, since they travel in a cookie
 
 
 class OtherFields(MultiDict[str, str]):
@@ -198,15 +202,10 @@ def _value_of(field: inspect.Field, sent: list[Any]) -> Any:
     return value
 
 
-# Shows on the next page what had to be guessed about an uploaded file.
-
-
-_MOST_SHOWN = 3  # since they travel in a cookie
-
-
 def show_note(note: str) -> None:
+    """Shows on the next page what had to be guessed about an uploaded file."""
     g.file_notes = g.get("file_notes", 0) + 1
-    if g.file_notes <= _MOST_SHOWN:
+    if g.file_notes <= _MOST_NOTES:
         flash(note, "warn")
-    elif g.file_notes == _MOST_SHOWN + 1:
+    elif g.file_notes == _MOST_NOTES + 1:
         flash("Other files in it are not UTF-8 either. `judge check-game` names them all.", "warn")

@@ -25,7 +25,7 @@ from flask.json.tag import TaggedJSONSerializer
 from msgspec import Struct
 
 from judge.errors import StoreError
-from judge.store import repeats
+from judge.store import users
 from web.core.context import db, visitor, wants_json
 from web.core.sessions import holder_of, login_name
 
@@ -60,7 +60,7 @@ class _Handling:
     made: int | None = None
 
     def record(self) -> None:
-        repeats.add(db(), self.digest, self.user_id)
+        users.add_request(db(), self.digest, self.user_id)
         self.is_recorded = True
 
 
@@ -72,7 +72,7 @@ def note_made(id: int) -> None:
     """A resumable view calls this inside the transaction that stores what the request is for."""
     if own := g.get("handling"):
         own.record()
-        repeats.set_made(db(), own.digest, id)
+        users.set_request_made(db(), own.digest, id)
 
 
 def made_before() -> int | None:
@@ -128,7 +128,7 @@ class Repeats:
         if request.method != "POST" or not (HEADER in request.headers or FIELD in request.form):
             return None
         own = self._begin()
-        first = repeats.find(db(), own.digest)
+        first = users.find_request(db(), own.digest)
         if first and first.answer:
             answer = msgspec.msgpack.decode(own.cipher.decrypt(first.answer), type=_Answer)
             if _may_have(answer):
@@ -153,7 +153,7 @@ class Repeats:
         is_download = response.is_streamed or "Content-Disposition" in response.headers
         with suppress(StoreError):  # the change is stored, so its answer must go out all the same
             if response.status_code >= 400 or is_download:
-                repeats.forget(db(), own.digest)
+                users.forget_request(db(), own.digest)
             else:
                 _renew_cached_pages(response)
                 _store_answer(own, response)
@@ -187,4 +187,4 @@ def _store_answer(own: _Handling, response: Response) -> None:
     )
     newcomer = holder_of(answer.login_after) if answer.login_after != own.login else None
     user_id = newcomer.id if newcomer else own.user_id
-    repeats.set_answer(db(), own.digest, user_id, own.cipher.encrypt(msgspec.msgpack.encode(answer)))
+    users.set_request_answer(db(), own.digest, user_id, own.cipher.encrypt(msgspec.msgpack.encode(answer)))

@@ -77,12 +77,12 @@ def holder_of(name: str) -> User | None:
 def is_revoked() -> bool:
     """Whether someone has ended this browser's sign-in. One that has only run out does not count."""
     key = login_name().partition(":")[2]
-    return bool(key) and users.is_revoked(db(), "session", key)
+    return bool(key) and users.is_credential_revoked(db(), "session", key)
 
 
 def _load_login(name: str) -> _Login | None:
     key = name.partition(":")[2]
-    user = None if key in _unstored_sign_outs() else users.holder_of(db(), "session", key)
+    user = None if key in _unstored_sign_outs() else users.credential_holder(db(), "session", key)
     return _Login(user, key) if user else None
 
 
@@ -95,7 +95,7 @@ def _unstored_sign_outs() -> set[str]:
 def _revoke_session() -> None:
     if key := session_key():
         try:
-            users.revoke_key(db(), "session", key)
+            users.revoke_credential_by_key(db(), "session", key)
         except StoreError as error:
             log.error("A sign-out is kept in memory until it can be stored. %s", error)
             _unstored_sign_outs().add(key)
@@ -105,7 +105,7 @@ def _revoke_session() -> None:
 def _store_sign_outs(error: BaseException | None) -> None:
     with suppress(StoreError):
         for key in list(_unstored_sign_outs()):
-            users.revoke_key(db(), "session", key)
+            users.revoke_credential_by_key(db(), "session", key)
             _unstored_sign_outs().discard(key)
 
 

@@ -10,7 +10,7 @@ from botjudge.cli.options import plays_house_or_given_bots
 from botjudge.cli.output import print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import Fixture
-from judge.formats.statistics import student_t
+from judge.formats.noise import student_t
 from judge.matches.values import derive_seed
 from judge.work.runner import Runner, Seating
 from judge.workbench.lineup import Lineup

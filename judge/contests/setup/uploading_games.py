@@ -56,7 +56,7 @@ def add(db: Database, bundle: Source, actor: str) -> tuple[FolderGame, str]:
                     " Upload this as a new game, under another name."
                 )
         if not is_stored:
-            uploads.add_game(db, game)
+            uploads.add_game_version(db, game)
         for each in own:
             contests.change(db, each.id, offered_referee=game.digest)
         audit.record(db, actor, "", Act.UPLOADED_GAME, game=game.name, referee=game.digest[:7])

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import web
-from judge.store import repeats
+from judge.store import users
 from tests.world import PASSWORD, always, form_in
 
 
@@ -119,7 +119,9 @@ def cut_the_power(*_):
     raise PowerCut
 
 
-@pytest.mark.parametrize("step", ["judge.contests.uploads.entries.submit", "judge.store.repeats.set_answer"])
+@pytest.mark.parametrize(
+    "step", ["judge.contests.uploads.entries.submit", "judge.store.users.set_request_answer"]
+)
 def test_an_upload_that_is_interrupted_at_any_step_is_stored_once(world, monkeypatch, step):
     world.add_contest()
     form = {"source": always("block"), "language": "javascript"}
@@ -134,7 +136,7 @@ def test_any_other_change_that_is_interrupted_is_not_made_twice(world, monkeypat
     world.add_contest()
     page, action = world.organizer.get("/contests/cup/desk"), "/contests/cup/desk/announcements"
     with monkeypatch.context() as patch, pytest.raises(PowerCut):
-        patch.setattr("judge.store.repeats.set_answer", cut_the_power)
+        patch.setattr("judge.store.users.set_request_answer", cut_the_power)
         world.organizer.send(page, action, text="Pizza")
     world.restart()
     again = world.organizer.send(page, action, text="Pizza")
@@ -159,11 +161,11 @@ def test_a_stored_answer_keeps_no_secret_and_goes_only_to_its_sender(world):
 
 
 def test_keys_are_forgotten_after_a_day_and_one_person_cannot_push_out_another_s(quick, monkeypatch):
-    monkeypatch.setattr(repeats, "KEPT_PER_PERSON", 2)
+    monkeypatch.setattr(users, "REQUESTS_KEPT_PER_PERSON", 2)
     quick.add_contest()
     form = {"source": always("block"), "language": "javascript"}
     sent = [("ann", "1"), ("bob", "1"), ("bob", "2"), ("bob", "3"), ("ann", "1")]
     assert [keyed_upload(quick, *each, data=form).json["id"] for each in sent] == [1, 2, 3, 4, 1]
     assert count(quick, "repeats") == 3
-    quick.now += repeats.KEPT_S
+    quick.now += users.REQUEST_KEPT_S
     assert (keyed_upload(quick, "ann", "1", data=form).json["id"], count(quick, "repeats")) == (5, 1)

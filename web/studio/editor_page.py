@@ -11,14 +11,14 @@ from judge.matches.bots.starters import starters_of
 from judge.plugins.packages import editor_version
 from judge.practice import comparing, drafting, source_files
 from judge.store import entrants, practice
-from web.contest.home_commands import home_commands
+from web.contest.installing import home_commands
 from web.contest.published import Published
 from web.core.context import db, role_in, signed_in
 from web.core.formatting import Page, rule_page
-from web.studio.editor import Editor
+from web.studio.editor_state import Editor
+from web.studio.report_and_compare import describe
 from web.studio.runs import run_of
 from web.studio.versions import opponent_groups, versions_of, worth_offering
-from web.studio.workbench import describe
 
 
 def studio_page(contest: Contest, editor: Editor, error: Exception | None = None) -> str:

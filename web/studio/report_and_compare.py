@@ -1,4 +1,4 @@
-"""An entrant's tools on the site: a version's report, and comparisons of two versions."""
+"""The pages of a version's report, and of comparisons of two versions."""
 
 from typing import Annotated, Literal, NamedTuple
 

@@ -1,4 +1,4 @@
-"""An entrant's own pages: the studio, their versions, and each version's trial and matches."""
+"""The routes of the tab "My bot": the studio's form, the entry, and each version's page and files."""
 
 from collections import Counter, defaultdict
 from functools import partial
@@ -25,10 +25,10 @@ from web.core.inputs import Id
 from web.core.security import by_account, limiter
 from web.replay.downloads import download_response
 from web.replay.player import prepare_for
-from web.studio import editor
-from web.studio.editor import EditorFields
+from web.studio import editor_state
+from web.studio.editor_page import studio_page
+from web.studio.editor_state import EditorFields
 from web.studio.runs import run_of
-from web.studio.studio import studio_page
 from web.studio.uploading import (
     AgainFields,
     ChallengeFields,
@@ -67,18 +67,18 @@ def submit(slug: str, given: EditorFields) -> ResponseReturnValue:
     signed_in()
     if request.method == "GET":
         prepare_for(contest.game)
-        return studio_page(contest, editor.opened(contest, given))
+        return studio_page(contest, editor_state.opened(contest, given))
     if wants_json():
-        return jsonify(id=editor.submit(contest, given).id), 201
+        return jsonify(id=editor_state.submit(contest, given).id), 201
     try:
-        return redirect(url_for(".version", id=editor.submit(contest, given).id))
+        return redirect(url_for(".version", id=editor_state.submit(contest, given).id))
     except (InputError, StoreError) as error:
         return _refusal(contest, given, error)
 
 
 def _refusal(contest: Contest, given: EditorFields, error: InputError | StoreError) -> ResponseReturnValue:
     status = 503 if isinstance(error, StoreError) else 403 if isinstance(error, NotAllowed) else 400
-    return studio_page(contest, editor.after_refusal(contest, given), error), status
+    return studio_page(contest, editor_state.after_refusal(contest, given), error), status
 
 
 @routes.post("/contests/<slug>/draft")
@@ -86,7 +86,7 @@ def _refusal(contest: Contest, given: EditorFields, error: InputError | StoreErr
 def save_draft(slug: str, given: _DraftFields) -> ResponseReturnValue:
     contest, user = contest_at(slug), signed_in()
     try:
-        saved = editor.save(contest, editor.sent(contest, given)).saved
+        saved = editor_state.save(contest, editor_state.sent(contest, given)).saved
     except (InputError, StoreError) as error:
         if wants_json():
             raise
