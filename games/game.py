@@ -162,6 +162,13 @@ class _Bots(_Packaging, Generic[SettingsT]):
     sparring_partner: str = "random"
     # House bots that are left out of the copy of the game that a server hands out.
     private_house_bots: Collection[str] = ()
+    # House bots that are slow to build or to move. They play only where someone names them.
+    slow_house_bots: Collection[str] = ()
+    # Further files for house bots, such as modules of the game: by bot, and then by path beside the bot.
+    house_bot_files: Mapping[str, Mapping[str, Path]] = field(default_factory=dict)
+    # Games that anyone may play against a house bot, without a contest or an account. By title, each has
+    # the `bot`, and perhaps `settings`.
+    exhibitions: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     # Installed packages that the game's bots in Python may import.
     python_packages: Sequence[str] = ()
     # The start of a typical game, on which a program may warm up when it is built.
@@ -171,6 +178,10 @@ class _Bots(_Packaging, Generic[SettingsT]):
 
     def house_bots(self) -> dict[str, Path]:
         return {path.stem: path for path in self._bots_in("house")}
+
+    def usual_house_bots(self) -> list[str]:
+        """The names of the house bots that play wherever nobody has chosen any."""
+        return [name for name in self.house_bots() if name not in self.slow_house_bots]
 
     def house_bot_text(self, name: str) -> str | None:
         """For a subclass that makes several house bots of one file. None stands for the file as it is."""

@@ -86,7 +86,11 @@ def _fill_finals(db: Database, game: Game[Any]) -> None:
 
 
 def _shipped_bots(game: Game[Any]) -> dict[str, Starter]:
-    house = {name: Starter(path.name, path.read_text("utf-8")) for name, path in game.house_bots().items()}
+    house = {
+        name: Starter(path.name, path.read_text("utf-8"))
+        for name, path in game.house_bots().items()
+        if name in game.usual_house_bots() and name not in game.house_bot_files  # each is one file's upload
+    }
     scripts = starters_of(game, ("javascript", "python")).values()
     return house | {f"starter {Path(each.name).suffix[1:]}": each for each in scripts}
 

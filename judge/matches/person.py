@@ -48,6 +48,7 @@ class PersonView(Struct, frozen=True):
     fault: BotFault | None = None  # a bot's in this step. Only its owner may see it
     scores: tuple[float, ...] = ()  # once it is over
     ranks: tuple[int, ...] = ()
+    note: str = ""  # a bot's latest in this step. Only an exhibition shows it
 
 
 class _WatchedMatch(LiveMatch):
@@ -176,6 +177,7 @@ class PersonMatch:
             asks = self._live.advance([self._recall(ask) for ask in asks])
         for report in self._live.reports:
             report.faults.clear()
+            report.notes.clear()
         for seat, bot in self._bots.items():
             if isinstance(bot, ProgramSeat):
                 bot.charged_s = self._charged_s[seat]
@@ -233,4 +235,5 @@ class PersonMatch:
             next((report.faults[0] for report in live.reports if report.faults), None),
             tuple(outcome.scores) if outcome else (),
             ranks_of(outcome) if outcome else (),
+            next((report.notes[max(report.notes)] for report in live.reports if report.notes), ""),
         )

@@ -98,8 +98,18 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
         _require(
             name not in game.private_house_bots, f"Entrants need {name} at home, so it cannot be private."
         )
-    for name in game.private_house_bots:
-        _require(name in game.house_bots(), f"private_house_bots names {name}, which is no house bot.")
+    named = {
+        "private_house_bots": game.private_house_bots,
+        "slow_house_bots": game.slow_house_bots,
+        "house_bot_files": game.house_bot_files,
+        "exhibitions": [each.get("bot", "") for each in game.exhibitions.values()],
+    }
+    for key, names in named.items():
+        for name in names:
+            _require(name in game.house_bots(), f"{key} names {name}, which is no house bot.")
+    _require(
+        game.seats_people or not game.exhibitions, "It has exhibitions, so its questions must list choices."
+    )
     has_starters = starters_of(game, admitting.languages_of(game))
     _require(
         has_starters, "Entrants need a starter. Give it a question, or put a bot in its folder starters/."
@@ -126,6 +136,8 @@ def has_bounded_and_described_settings(bench: SamplePlayer) -> None:
             is_bounded = (kind.ge, kind.gt) != (None, None) and (kind.le, kind.lt) != (None, None)
             _require(is_bounded, f"Bound the setting {field.name} on both sides, with msgspec.Meta.")
     game_settings(game, game.trial_settings)
+    for exhibition in game.exhibitions.values():
+        game_settings(game, exhibition.get("settings", {}))
     game_settings(game, game.series(3) if game.series else {})
     for keys in ({}, game.demo):
         read_config({"slug": "check", "game": game.name, **keys}, game=game)
@@ -151,7 +163,7 @@ def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     made = starters_of(game, admitting.languages_of(game)).values()
     sources = {each.name: admitting.read_upload(game, each.name, each.text.encode()) for each in made}
     sources |= {path.name: admitting.read_argument(game, str(path))[1] for path in game.starters()}
-    sources |= {f"house:{name}": admitting.house_bot(game, name) for name in game.house_bots()}
+    sources |= {f"house:{name}": admitting.house_bot(game, name) for name in game.usual_house_bots()}
     for name, source in sources.items():
         if LANGUAGES[source.language].version():
             report = bench.play(source).seats[0]

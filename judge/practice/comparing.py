@@ -49,7 +49,7 @@ def ask(
             entrant_id=entrant.id,
             new=new,
             old=old,
-            against=list(contest.game.house_bots()) if against_house and contest.seats > 1 else [],
+            against=contest.game.usual_house_bots() if against_house and contest.seats > 1 else [],
             seats=contest.seats,
             epoch=contest.stage.epoch,
             asked_at=db.now(),

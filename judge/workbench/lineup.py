@@ -88,10 +88,10 @@ def make_lineup(
     jobs: int | None = None,
     redis: str | None = None,
 ) -> Lineup:
-    """Without `arguments`, all the house bots play."""
+    """Without `arguments`, the usual house bots play."""
     game = open_game(game_argument)
     game = game.under(settings := game_settings(game, changes, Path()))
-    if not (arguments := arguments or [f"house:{name}" for name in game.house_bots()]):
+    if not (arguments := arguments or [f"house:{name}" for name in game.usual_house_bots()]):
         raise InputError(f"{game.title} has no house bots, so name the bots to play.")
     bots = read_bots(game, arguments, redis)
     if seed == 0 and game.usual_seats == 1:

@@ -61,24 +61,26 @@ class Engine:
         line = []
         while position.settled().legal():
             if position.legal():
-                moves = {square: position.after(square) for square in squares_in(position.legal())}
-                square = self._best(moves, value)
+                square = self.best_square(position, value)
                 line.append(name_of(square))
-                position = moves[square]
+                position = position.after(square)
             else:
                 line.append("pass")
                 position = position.passed()
             value = -value
         return line
 
-    def _best(self, moves: dict[int, Position], value: int) -> int:
-        """The proof of the value has left the best move in the table, so a small search usually finds it."""
+    def best_square(self, position: Position, value: int) -> int:
+        """A best move, given the position's value.
+
+        The proof of the value has left the best move in the table, so a small search usually finds it.
+        """
         nodes = 1000
         while True:
-            for square, after in moves.items():
+            for square in squares_in(position.legal()):
                 self.allow(nodes)
                 try:
-                    if self.bounds(after, -value + 2)[1] <= -value:
+                    if self.bounds(position.after(square), -value + 2)[1] <= -value:
                         return square
                 except OutOfNodes:
                     continue

@@ -26,7 +26,7 @@ def rehearsal_slug(contest: Contest) -> str:
 def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
     """An unlisted contest of just the last stage, among house bots. It replaces the rehearsal before it."""
     config, game, closes = contest.config, contest.coming_game, db.now() - 1
-    if not game.house_bots():
+    if not game.usual_house_bots():
         raise InputError("A rehearsal is played by house bots, and this game has none.")
     last, finalists = config.stages[-1], config.stages[-2].advance if len(config.stages) > 1 else None
     count = min(finalists, _MAX_REHEARSAL_BOTS) if isinstance(finalists, int) else _REHEARSAL_BOTS
@@ -48,7 +48,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
             contests.delete(db, earlier.id)
         rehearsal = creating.create(db, config, actor, rehearses=contest.id, game=contest.newest_game)
         contests.copy_pictures(db, contest.id, rehearsal.id)
-        for name in islice(cycle(game.house_bots()), count):
+        for name in islice(cycle(game.usual_house_bots()), count):
             entrant = joining.add_entrant(
                 db, rehearsal.id, None, "ranked", joining.free_name(db, rehearsal.id, name)
             )

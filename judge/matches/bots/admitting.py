@@ -5,6 +5,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from msgspec.structs import replace
+
 import submissions
 from games import Game
 from judge.errors import InputError
@@ -128,8 +130,11 @@ def house_bot(game: Game[Any], name: str) -> Source:
     if name not in house:
         raise unknown(f"{game.name} house bot", name, house)
     if text := game.house_bot_text(name):
-        return read_upload(game, house[name].name, text.encode())
-    return submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
+        source = read_upload(game, house[name].name, text.encode())
+    else:
+        source = submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
+    further = {place: path.read_bytes() for place, path in game.house_bot_files.get(name, {}).items()}
+    return replace(source, files=dict(sorted((further | source.files).items())))
 
 
 def name_of_path(path: Path) -> str:
