@@ -39,10 +39,8 @@ def _lineup(
         raise InputError("Name at least one bot." if not arguments else "It takes at least one job.")
     if libraries := os.environ.get("JUDGE_LIBRARIES") or servers_libraries():
         add_languages(Path(libraries := str(Path(libraries).resolve())))
-    redis, is_confined = (
-        os.environ.get("JUDGE_REDIS"),
-        os.environ.get("JUDGE_NO_SANDBOX", "").lower() not in ("1", "true", "yes", "on"),
-    )
+    redis = os.environ.get("JUDGE_REDIS")
+    is_confined = os.environ.get("JUDGE_NO_SANDBOX", "").lower() not in ("1", "true", "yes", "on")
     setup = local_setup() if redis else setup_for_bots(is_confined, libraries)
     chosen = None if seed is None else operator.index(seed)  # numpy's integers too
     try:

@@ -104,7 +104,9 @@ def match_result(lineup: Lineup, result: Result) -> MatchResult:
 
 
 def tournament_result(lineup: Lineup, played: Tournament) -> TournamentResult:
-    format, names, rounds = played.format, lineup.names, dict[int, list[dict[str, Any]]]()
+    format = played.format
+    names = lineup.names
+    rounds: dict[int, list[dict[str, Any]]] = {}
     for tie in format.bracket(played.field, played.results) if isinstance(format, Bracket) else ():
         assert tie.winner is not None
         rounds.setdefault(tie.round, []).append(

@@ -62,7 +62,8 @@ def spawn(
     launch: Launch, policy: Policy, scratch: Scratch, env: Mapping[str, str], **options: Any
 ) -> subprocess.Popen[bytes]:
     """Starts it in its folder, with three pipes, and with `env` on top of its own environment."""
-    home, start = str(scratch.path), (policy.workshop or scratch.path) / launch.subfolder
+    home = str(scratch.path)
+    start = (policy.workshop or scratch.path) / launch.subfolder
     program, *arguments = launch.command
     return reaper.start(
         [start / program if program.startswith("./") else program, *arguments],

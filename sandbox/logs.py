@@ -44,7 +44,8 @@ class Log:
         """The text, cut by move. What came before the first is under 0."""
         if not self._written:
             return []
-        head, tail_start = len(self._head), self._written - len(self._tail)
+        head = len(self._head)
+        tail_start = self._written - len(self._tail)
         dropped = tail_start - head
         gap = f"\n[... {dropped:,} bytes left out ...]\n".encode() if dropped else b""
         kept = self._head + gap + self._tail

@@ -77,7 +77,10 @@ class ProcessMeter:
         with suppress(*_GONE):
             if is_busy and (memory := _memory_bytes(self._main)):
                 return Sample(memory, 0, b"R", self._main_path)
-        states, memory, live, waited_ns = b"", 0, None, {}
+        states = b""
+        memory = 0
+        live = None
+        waited_ns = {}
         for thread in os.listdir(self._tasks):  # noqa: PTH208
             folder = f"{self._tasks}/{thread}"
             with suppress(*_GONE):
@@ -99,12 +102,15 @@ class GroupMeter:
 
     def __init__(self, group: int) -> None:
         self._group = str(group).encode()
-        self._ticks, self._sampled_ns = 0, time.monotonic_ns()
+        self._ticks = 0
+        self._sampled_ns = time.monotonic_ns()
         tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
         self.cpu_ns: Callable[[], int] = lambda: self._ticks * tick_ns
 
     def sample(self, is_busy: bool = False) -> Sample:
-        states, memory, ticks = b"", 0, 0
+        states = b""
+        memory = 0
+        ticks = 0
         for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
             with suppress(*_GONE, PermissionError):
                 fields = _stat_fields(f"/proc/{pid}")
@@ -114,6 +120,7 @@ class GroupMeter:
                     states += member.states
                     memory += member.memory_bytes
         self._ticks = max(self._ticks, ticks)
-        since_ns, self._sampled_ns = self._sampled_ns, time.monotonic_ns()
+        since_ns = self._sampled_ns
+        self._sampled_ns = time.monotonic_ns()
         # Members come and go between samples, with their accounts. So wanting a core counts as waiting.
         return Sample(memory, self._sampled_ns - since_ns if b"R" in states else 0, states)

@@ -111,7 +111,8 @@ class Process:
         After a `Failure` or a `SandboxError` the program is gone.
         """
         started_ns = monotonic_ns()
-        self._limit_s, self._idle_limit_s = limit_s, idle_s
+        self._limit_s = limit_s
+        self._idle_limit_s = idle_s
         self._idle_ns = 0
         self._patrolled_ns = started_ns - self._unpatrolled_ns
         self._denied_before = self._child.denied
@@ -145,7 +146,9 @@ class Process:
 
         Once `exit_status` is set, that was the last of it.
         """
-        self._limit_s, self._idle_limit_s, self._denied_before = limit_s, math.inf, []
+        self._limit_s = limit_s
+        self._idle_limit_s = math.inf
+        self._denied_before = []
         output = self._child.receive(0)
         if due := monotonic_ns() - self._patrolled_ns >= _PATROL_NS:
             self._idle_ns = 0
@@ -176,7 +179,9 @@ class Process:
             self._child.pause()
 
     def _settle(self, started_ns: int) -> None:
-        cpu_ns, now_ns, usage = self._meter.cpu_ns(), monotonic_ns(), self.usage
+        cpu_ns = self._meter.cpu_ns()
+        now_ns = monotonic_ns()
+        usage = self.usage
         usage.cpu_s += (cpu_ns - self._charged_ns) / 1e9
         usage.wall_s += (now_ns - started_ns) / 1e9
         usage.idle_s += self._idle_ns / 1e9
@@ -199,7 +204,8 @@ class Process:
                 length = self._last_answer(frame, max_bytes)
         if length is None or length > max_bytes:
             raise Failure(Cause.OUTPUT, f"Its answer grew past the limit of {max_bytes:,} bytes.")
-        answer, self._unread = self._unread[:length], self._unread[length:]
+        answer = self._unread[:length]
+        self._unread = self._unread[length:]
         return answer
 
     def _has_ended(self) -> bool:
@@ -231,9 +237,13 @@ class Process:
 
     def _patrol(self, answered: bool) -> None:
         is_busy = self._meter.cpu_ns() - self._sampled_cpu_ns > 0.9 * (monotonic_ns() - self._patrolled_ns)
-        sample, cpu_ns, now_ns = self._meter.sample(is_busy), self._meter.cpu_ns(), monotonic_ns()
-        passed_ns, ran_ns = now_ns - self._patrolled_ns, cpu_ns - self._sampled_cpu_ns
-        self._patrolled_ns, self._sampled_cpu_ns = now_ns, cpu_ns
+        sample = self._meter.sample(is_busy)
+        cpu_ns = self._meter.cpu_ns()
+        now_ns = monotonic_ns()
+        passed_ns = now_ns - self._patrolled_ns
+        ran_ns = cpu_ns - self._sampled_cpu_ns
+        self._patrolled_ns = now_ns
+        self._sampled_cpu_ns = cpu_ns
         usage = self.usage
         usage.peak_mb = max(usage.peak_mb, sample.memory_bytes / MB)
         usage.starved_s += max(min(sample.waited_ns, passed_ns - ran_ns), 0) / 1e9

@@ -27,7 +27,8 @@ class Scratch:
         policy.site.scratch_root.mkdir(parents=True, exist_ok=True)
         self._outer = Path(tempfile.mkdtemp(dir=policy.site.scratch_root)).resolve()
         self.path = self._outer / "bot" if launch.beside else self._outer
-        self.max_bytes, self._own_files = policy.scratch_mb * MB, 0
+        self.max_bytes = policy.scratch_mb * MB
+        self._own_files = 0
         self.has_links = False
         self.is_touched = False  # the gate has let it write
         self._count_at = 0.0
@@ -54,7 +55,8 @@ class Scratch:
         # Without the gate, a write would go through a link to the original.
         room = _COPIED_MB * MB if self._policy.site.confined else math.inf
         for size, original, copy in sorted(files):
-            room, self.max_bytes = room - size, self.max_bytes + size
+            room = room - size
+            self.max_bytes = self.max_bytes + size
             if room < 0 and original.resolve() != program:  # a program finds its folder by its own real path
                 copy.symlink_to(original)
                 self.has_links = True

@@ -7,8 +7,10 @@ from functools import cache
 
 assert sys.platform == "win32"
 
-_EXTENDED_LIMITS, _KILL_ON_CLOSE = 9, 0x2000
-_EXTENDED_LIMITS_BYTES, _FLAGS_AT = 144, 16  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION, on 64 bits
+_EXTENDED_LIMITS = 9
+_KILL_ON_CLOSE = 0x2000
+_EXTENDED_LIMITS_BYTES = 144  # the size of JOBOBJECT_EXTENDED_LIMIT_INFORMATION, on 64 bits
+_FLAGS_AT = 16  # the offset of its flags
 _THIS_PROCESS = ctypes.c_void_p(-1)
 
 

@@ -33,7 +33,8 @@ _LITTER = {
     ".vs",
 }
 _OTHER_ARCHIVES = {b"Rar!\x1a": "RAR", b"7z\xbc\xaf": "7z", b"\x1f\x8b": "gzip", b"\xfd7zXZ": "xz"}
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ENCRYPTED = 0x1
+_UTF8_NAME = 0x800
 _MAX_DIRECTORY_BYTES = 8 * limits.MB
 # A folder with one of these holds what a build on the author's machine left behind.
 _BUILD_MARKS = ("CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "pyvenv.cfg", "project.assets.json")
@@ -190,14 +191,17 @@ def _too_many_files() -> Refusal:
 def _collect(entries: Iterable[_Entry], upload_mb: int) -> Contents:
     """Checks every name and size before anything is unpacked."""
     files: dict[str, Member] = {}
-    folders, total, most_mb = set(), 0, limits.unpacked_mb(upload_mb)
+    folders = set()
+    total = 0
+    most_mb = limits.unpacked_mb(upload_mb)
     for given, member in entries:
         if not member:
             folders.update([_safe_name(given)] if given.strip("./") else [])
         elif (name := _safe_name(given)) in files:
             raise Refusal(f"There are two files called {name!r}.")
         else:
-            files[name], total = member, total + member.size
+            files[name] = member
+            total = total + member.size
         if len(files) > limits.FILES or len(folders) > limits.FILES:
             raise _too_many_files()
         if total > most_mb * limits.MB:
@@ -240,11 +244,13 @@ def _safe_name(name: str) -> str:
 
 def _top_folders(names: Iterable[str]) -> str:
     """The folders that only wrap the files, with a slash after each."""
-    top, inside = "", set(names)
+    top = ""
+    inside = set(names)
     while all("/" in name for name in inside):
         folder, *others = {name.partition("/")[0] for name in inside}
         # A Python package is imported by its folder's name, so that folder is no mere wrapper.
         if others or (f"{folder}/__init__.py" in inside and folder.isidentifier()):
             break
-        top, inside = f"{top}{folder}/", {name.partition("/")[2] for name in inside}
+        top = f"{top}{folder}/"
+        inside = {name.partition("/")[2] for name in inside}
     return top

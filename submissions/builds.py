@@ -133,7 +133,8 @@ class Workshop:
         folder = self.site.root.resolve() / "builds" / name
         project = _project(source, self.site, folder / "files", libraries, wiring)
         folder.mkdir(parents=True, exist_ok=True)
-        built, failed = folder / "built", folder / "failed"
+        built = folder / "built"
+        failed = folder / "failed"
         with FileLock(folder / "lock"):
             if retry_failed:
                 failed.unlink(missing_ok=True)

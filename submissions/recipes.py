@@ -28,10 +28,12 @@ _BUILD_FILES = 20_000
 _COMPILER_IDLE_S = 10
 _WARM_UP_IDLE_S = 0.5
 _WARM_UP_MB = 32
-_SHARED_CPU_S, _SHARED_MB = 1200, 4096
+_SHARED_CPU_S = 1200
+_SHARED_MB = 4096
 _TAMPERED = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 _FOLDER_WORDS = {"": "the top folder", BELOW: "an empty subfolder"}
-_SHOWN_COMMANDS, _SHOWN_CHARS = 20, 400
+_SHOWN_COMMANDS = 20
+_SHOWN_CHARS = 400
 _FOLDERS = re.compile(r"(?:(?<=[ :=\"'])|(?<=-L))(/[^\s/:\"=]+)+/")  # the host's layout
 _ONLY_AS_ASKED = (
     "A game's programs are built exactly as their files ask, since anything else could change results."
@@ -47,7 +49,8 @@ class BuildOutcome(NamedTuple):
 
 def follow_recipes(language: Language, project: Project, source: Source) -> BuildOutcome:
     """A failure that another try might not have is raised, and so not kept."""
-    attempts, kills = list[_Attempt](), out_of_memory_kills()
+    attempts: list[_Attempt] = []
+    kills = out_of_memory_kills()
     remarks: list[Departure | str] = []
     for recipe in language.recipes(project):
         if not isinstance(recipe, Recipe):
@@ -105,7 +108,8 @@ class _Attempt:
         self._project = project
         self._steps = chain(list(remarks), recipe.steps)
         place = f", in {project.plan.root}" if project.plan.root else ""
-        self._choices, self._output = [f"{language.title}, {recipe.title}{place}."], Log()
+        self._choices = [f"{language.title}, {recipe.title}{place}."]
+        self._output = Log()
         self.departures: list[str] = []
         self._cpu_s = float(limits.BUILD_CPU_S)
         self._own_mb = sum(each.size for each in source.attachments.values()) // limits.MB
@@ -171,7 +175,8 @@ class _Attempt:
                 Path(folder, name).chmod(0o755)
 
     def _run(self, step: Step) -> bool:
-        project, is_warm_up = self._project, step.warm_up_input is not None
+        project = self._project
+        is_warm_up = step.warm_up_input is not None
         if step.shared:
             return _run_shared(step, step.shared, project)
         if not step.is_quiet:

@@ -172,7 +172,8 @@ def _read(contents: archives.Contents, tell: Tell) -> tuple[dict[str, bytes], di
     if sum(members[name].size for name in texts) > limits.UNPACKED_MB * limits.MB:
         raise Refusal(f"The source files are too large: the limit is {limits.UNPACKED_MB} MB unpacked.")
     files = {name: members[name].read() for name in texts}
-    attachments, room = {}, _INLINE_DATA_MB * limits.MB
+    attachments = {}
+    room = _INLINE_DATA_MB * limits.MB
     for name in sorted(members.keys() - texts, key=lambda name: (members[name].size, name)):
         if (room := room - members[name].size) < 0:
             attachments[name] = Attachment.of(members[name].open)

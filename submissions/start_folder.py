@@ -30,8 +30,10 @@ def start_folder(files: Mapping[str, bytes], data_files: Collection[str], root: 
         # A path may be only the beginning of a name, or a format such as data/%d.bin.
         return {path for path, each in whole.items() if {each, posixpath.dirname(each)} & targets}
 
-    best, found = root, found_from(root)
+    best = root
+    found = found_from(root)
     for folder in (*above, posixpath.join(root, BELOW)):
         if (more := found_from(folder)) > found:
-            best, found = "" if folder == "." else folder, more
+            best = "" if folder == "." else folder
+            found = more
     return best

@@ -46,7 +46,8 @@ class Attachment:
 
     @staticmethod
     def of(opener: Opener) -> "Attachment":
-        digest, size = hashlib.sha256(), 0
+        digest = hashlib.sha256()
+        size = 0
         with opener() as file:
             while chunk := file.read(1 << 20):
                 digest.update(chunk)

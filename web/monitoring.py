@@ -58,7 +58,9 @@ def health() -> ResponseReturnValue:
 @routes.get("/metrics")
 def metrics() -> ResponseReturnValue:
     """How busy the workers are would tell how a hidden final is going, so that takes an organizer's token."""
-    state, user, registry = status.read(db()), visitor(), CollectorRegistry()
+    state = status.read(db())
+    user = visitor()
+    registry = CollectorRegistry()
     problems = site().health.problems()
     by_kind = Gauge("judge_problems", "Present problems", ["kind"], registry=registry)
     for kind in get_args(ProblemKind):

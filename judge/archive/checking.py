@@ -148,10 +148,13 @@ def _examined(claim: _Claim | _Problem) -> tuple[Score, str] | _Problem:
 
 class _StageCheck:
     def __init__(self, archive: Reader, number: int) -> None:
-        self._archive, self._manifest, self._number = archive, archive.manifest, number
+        self._archive = archive
+        self._manifest = archive.manifest
+        self._number = number
         self._stage: ArchivedStage = archive.manifest.stages[number]
         try:
-            stage, name = self._stage, self._manifest.game
+            stage = self._stage
+            name = self._manifest.game
             self._game = (
                 stand_in(name, stage.rules, stage.settings, stage.game) if stage.game else load_game(name)
             )
@@ -184,7 +187,8 @@ class _StageCheck:
             self._check_roll(standings.roll)
         # A match that these standings do not count must still be sound.
         entrants = {id: player.entrant for id, player in self._manifest.players.items()}
-        everyone, checksums = self._field(replace(stage.standings.roll, entrants=entrants)), []
+        everyone = self._field(replace(stage.standings.roll, entrants=entrants))
+        checksums = []
         for match, found in zip(stage.matches, mapper(_examined, self._claims(everyone)), strict=True):
             if isinstance(found, str):
                 raise self._flaw(f"{self._title(match)} {found}")
@@ -207,7 +211,8 @@ class _StageCheck:
 
     def _check_roll(self, roll: Roll) -> None:
         """Everyone plays their last version from before their deadline, unless they left or were put out."""
-        manifest, stage = self._manifest, self._stage
+        manifest = self._manifest
+        stage = self._stage
         if len(roll.players) > _MAX_PLAYERS:
             raise InputError(f"The archive has too many entrants: the limit is {_MAX_PLAYERS:,}.")
         latest: dict[int, int | None] = {}
@@ -220,10 +225,8 @@ class _StageCheck:
             raise self._flaw("Its field has a program under the wrong entrant.")
         if len(roll.baselines) > MAX_BASELINES or any(known[each] in latest for each in roll.baselines):
             raise self._flaw("It has an entrant among its baselines, or too many of those.")
-        present, admitted = (
-            {known[id] for id in roll.players},
-            set(latest if stage.qualified is None else stage.qualified),
-        )
+        present = {known[id] for id in roll.players}
+        admitted = set(latest if stage.qualified is None else stage.qualified)
         for entrant in sorted((latest.keys() & admitted) - present):
             if entrant not in self._left_by(math.inf, "disqualify") | self._left_by(
                 self._deadline_of(entrant), "withdraw"
@@ -255,7 +258,8 @@ class _StageCheck:
             raise self._flaw("It has the wrong number of house bots for empty seats.")
 
     def _claims(self, field: Field) -> Iterator[_Claim | _Problem]:
-        blank, seen = replace(Match.of(self._game, self._stage.settings), rules=self._stage.rules), set()
+        blank = replace(Match.of(self._game, self._stage.settings), rules=self._stage.rules)
+        seen = set()
         for match in self._stage.matches:
             fixture = Fixture(match.players, match.label)
             try:
@@ -277,7 +281,8 @@ class _StageCheck:
             seen.add(fixture)
 
     def _check_standings(self, standings: ArchivedStandings) -> None:
-        format, field = self._format, self._field(standings.roll)
+        format = self._format
+        field = self._field(standings.roll)
         # Before any schedule is drawn up, which for a forged archive could take for ever.
         if (due := format.fewest_matches(field)) > 2 * len(self._results) + 10_000:
             raise self._flaw(f"It should have {due:,} matches, but has {len(self._results):,}.")
@@ -290,7 +295,8 @@ class _StageCheck:
                 given = f"{self._name(published.player)} as {published.rank}"
                 raise self._flaw(f"The matches rank {self._name(row.player)} {row.rank}, but it has {given}.")
             for key in sorted(row.figures | published.figures):
-                true, given_figure = row.figures.get(key, math.nan), published.figures.get(key, math.nan)
+                true = row.figures.get(key, math.nan)
+                given_figure = published.figures.get(key, math.nan)
                 if not abs(true - given_figure) <= format.figure_tolerance:
                     name = self._name(row.player)
                     raise self._flaw(

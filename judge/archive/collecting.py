@@ -57,7 +57,8 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
     seated.update(*(roll.entrants for roll in rolls))
     players = entrants.players(db, seated)
     named = {event.entrant_id for event in events} | {player.entrant_id for player in players.values()}
-    secret, game = contest.record.secret, contest.game
+    secret = contest.record.secret
+    game = contest.game
     # The staff's own solutions may be set again next term.
     private = ("baseline", "house") if game.sparring_partner in game.private_house_bots else ("baseline",)
     kept_back = {each.id for each in entrants.of_contest(db, contest.id) if each.kind in private}
@@ -80,13 +81,13 @@ def collect(db: Database, contest: Contest, with_sources: bool) -> Manifest:
 
 
 def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedStage:
-    number, epoch = board.stage, contests.epoch(db, board.epoch)
+    number = board.stage
+    epoch = contests.epoch(db, board.epoch)
     stage = contest.stages[number]
-    final, earlier = boards.content(db, board), counting.superseded_standings(db, contest, board)
-    counts, has_counted = (
-        counting.counted_on(db, contest, board, final),
-        counting.deciding(db, contest.id, board),
-    )
+    final = boards.content(db, board)
+    earlier = counting.superseded_standings(db, contest, board)
+    counts = counting.counted_on(db, contest, board, final)
+    has_counted = counting.deciding(db, contest.id, board)
     played = results.of_pool(db, board.pool)
     assert stage.rules and stage.deadline is not None
     return manifest.ArchivedStage(

@@ -28,8 +28,10 @@ class Writer:
 
     def _write(self, name: str, data: bytes | IO[bytes]) -> str:
         info = zipfile.ZipInfo(name)  # with a fixed date, so that the same contest gives the same bytes
-        info.external_attr, info.compress_type = 0o100644 << 16, zipfile.ZIP_DEFLATED
-        file, digest = io.BytesIO(data) if isinstance(data, bytes) else data, hashlib.sha256()
+        info.external_attr = 0o100644 << 16
+        info.compress_type = zipfile.ZIP_DEFLATED
+        file = io.BytesIO(data) if isinstance(data, bytes) else data
+        digest = hashlib.sha256()
         with self._zip.open(info, "w") as member:
             while chunk := file.read(1 << 20):
                 member.write(chunk)
@@ -80,7 +82,9 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
 
 class Reader:
     def __init__(self, path: Path) -> None:
-        self._path, self._zip, self._top = path, None, ""
+        self._path = path
+        self._zip = None
+        self._top = ""
         with _reading(str(path)):
             if not path.is_dir():
                 self._check_size(path.stat().st_size)

@@ -166,7 +166,8 @@ class Contest:
 
     def window(self, number: int) -> Window | None:
         """The dates of entry of a stage that has begun. None for one whose bots are frozen."""
-        stage, started_at = self.config.stages[number], self.stages[number].started_at
+        stage = self.config.stages[number]
+        started_at = self.stages[number].started_at
         if number and not stage.takes_entries:
             return None
         dates = stage if number else self.config

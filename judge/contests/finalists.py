@@ -19,7 +19,8 @@ def qualifiers(db: Database, contest: Contest) -> list[int]:
     final = boards.final(db, contest.id, contest.stage.number)
     if contest.in_last_stage or not contest.stage.is_decided or not final:
         return []
-    lines, roster = boards.content(db, final).lines, present_roster(db, contest)
+    lines = boards.content(db, final).lines
+    roster = present_roster(db, contest)
     places = contest.config.stages[final.stage].advancing(len(lines))
     return [line.entrant for line in lines if roster[line.entrant].is_active][:places]
 
@@ -71,7 +72,8 @@ def follow(db: Database, contest: Contest) -> None:
     stage = _telling(contest)
     if not stage or not stage.tells_finalists or contest.is_over:
         return
-    through, told = _through(db, contest, stage), set(stage.told)
+    through = _through(db, contest, stage)
+    told = set(stage.told)
     if through == told and stage.is_drawn:
         return
     stages.change(

@@ -40,9 +40,11 @@ from judge.store.stages import Seen, StageRules
 
 def begin_next(db: Database, contest: Contest, qualified: list[int]) -> None:
     """Begins the following stage. One whose bots are frozen is drawn at once."""
-    stage, final = contest.stage, boards.final(db, contest.id, contest.stage.number)
+    stage = contest.stage
+    final = boards.final(db, contest.id, contest.stage.number)
     assert stage.is_decided and final
-    epoch, game = stage.epoch, contest.newest_game
+    epoch = stage.epoch
+    game = contest.newest_game
     if (
         contest.epoch.referee != game.digest
         or contest.game_change
@@ -125,7 +127,8 @@ def skip_boards_of_last_day(db: Database, contest: Contest) -> None:
 
     `contest` still has the old deadline. Entrants sent their last versions trusting that no board would come.
     """
-    config, (_, closes) = contest.config, contest.entry_window
+    config = contest.config
+    _, closes = contest.entry_window
     if closes is None or config.publish != "daily":
         return
     last_day_begins = times.days_later(closes, -1, config.zone)
@@ -155,10 +158,8 @@ def follow_roster(db: Database, contest: Contest) -> None:
     """Lets every drawn stage that is not revealed answer to a ruling, or to a change of baselines."""
     for stage in contest.stages:
         if stage.is_drawn and stage.state != "revealed":
-            then, played = (
-                contest.as_of_stage(stage.number),
-                _reader(db, Pool(stage.epoch, stage.number, True)),
-            )
+            then = contest.as_of_stage(stage.number)
+            played = _reader(db, Pool(stage.epoch, stage.number, True))
             field = current_field(db, then)
             roll = _roll_after_rulings(db, then, field, stage is not contest.stage, played)
             if roll != field.roll:

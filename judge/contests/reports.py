@@ -24,7 +24,8 @@ class EntrantSummary(NamedTuple):
 
 
 def entrant_summaries(db: Database, contest: Contest) -> list[EntrantSummary]:
-    roster, flags = present_roster(db, contest), flags_of(db, contest)
+    roster = present_roster(db, contest)
+    flags = flags_of(db, contest)
     return [
         EntrantSummary(each, entrants.members(db, each.id), roster.get(each.id, Entry()), flags[each.id])
         for each in entrants.of_contest(db, contest.id)
@@ -37,7 +38,8 @@ def summary_of(db: Database, contest: Contest, entrant: Entrant, flags: list[str
 
 
 def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
-    flags, names = defaultdict(list), entrants.names(db, contest.id)
+    flags = defaultdict(list)
+    names = entrants.names(db, contest.id)
     for entrant, act in entrants.forbidden_acts(db, contest.id):
         flags[entrant].append(f"Forbidden act: {act}")
     for entrant in entrants.ranked_with_an_organizer(db, contest.id):  # as released data may have

@@ -37,7 +37,8 @@ def stated_settings(contest: Contest) -> dict[str, Any]:
 
 def stage_descriptions(contest: Contest) -> list[str]:
     """Each stage's format in words, with the settings that are not the same in all stages."""
-    per_stage, descriptions = stage_settings(contest), []
+    per_stage = stage_settings(contest)
+    descriptions = []
     for number, (format, own) in enumerate(zip(contest.formats, per_stage, strict=True)):
         differing = [
             f"{key} = {value_in_words(value)[:100]}"

@@ -44,7 +44,8 @@ class ClassList(NamedTuple):
 
     def as_text(self) -> str:
         """The same list without all that was not read."""
-        text, width = io.StringIO(), 3 if self.people[0].team is None else 4
+        text = io.StringIO()
+        width = 3 if self.people[0].team is None else 4
         csv.writer(text).writerows(
             [("email", "name", "id", "team")[:width], *(each[1 : 1 + width] for each in self.people)]
         )
@@ -117,7 +118,8 @@ def _heading(cell: str) -> str:
 
 def _find_header(text: str) -> tuple[str, int, list[str]]:
     """The delimiter, and the header with its row. A bare column of addresses has none."""
-    found, wanted = [], set(_HEADINGS["email"].split())
+    found = []
+    wanted = set(_HEADINGS["email"].split())
     for delimiter in ",;\t|":
         with suppress(InputError):
             for number, cells in _rows(text, delimiter):
@@ -136,7 +138,8 @@ def _find_header(text: str) -> tuple[str, int, list[str]]:
 
 
 def _columns(header: list[str], has_teams: bool) -> dict[str, int]:
-    headings, columns = list(map(_heading, header)) or ["email"], {}
+    headings = list(map(_heading, header)) or ["email"]
+    columns = {}
     for key, known in _HEADINGS.items():
         if heading := next((each for each in known.split() if each in headings), None):
             if headings.count(heading) > 1:

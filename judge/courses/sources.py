@@ -21,7 +21,8 @@ def _plain(name: str) -> str:
 
 def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version: bool) -> int:
     """Writes each entrant's version that counts, or else its last upload. Returns the number of uploads."""
-    roster, index = present_roster(db, contest), []
+    roster = present_roster(db, contest)
+    index = []
     erased = entrants.erased_players(db, contest.id)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
         for entrant in (each for each in entrants.of_contest(db, contest.id) if each.kind == "ranked"):

@@ -71,7 +71,8 @@ def _listing(text: str, items: list[tuple[str, str]]) -> list[Effect]:
 
 def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect], set[str]]:
     """Returns the effects, and the blobs that may now be unused."""
-    account, done = person.account, _Done()
+    account = person.account
+    done = _Done()
     if account and account.is_organizer and sum(each.is_organizer for each in users.everyone(db)) == 1:
         raise InputError("This is the only organizer. Add another first.")
     listed_in = [_contest(db, each.contest_id) for each in person.places]
@@ -195,7 +196,8 @@ def _keep_only_the_program(db: Database, submission: Submission) -> None:
                 packed.seek(0)
                 return nullcontext(packed)
 
-            original, suffix = uploads.keep_attachment(db, Attachment.of(rewound)), ".zip"
+            original = uploads.keep_attachment(db, Attachment.of(rewound))
+            suffix = ".zip"
     erasure.replace_original(db, submission, f"bot{suffix}", original)
 
 

@@ -9,7 +9,8 @@ from collections.abc import Collection
 from judge.erasing.person import Person
 from judge.store import Database, erasure
 
-ERASED_PERSON, ERASED_ADDRESS = "an erased person", "an erased account"
+ERASED_PERSON = "an erased person"
+ERASED_ADDRESS = "an erased account"
 
 
 def _whole(name: str) -> str:

@@ -20,14 +20,16 @@ from judge.store.notices import NewsItem, Receiver
 MAX_RECEIVERS = 10  # of a contest, or of the server's health
 STALE_S = 3600  # news that is older is dropped
 LASTING_S = 30  # a problem that passes sooner is not told
-_FIRST_RETRY_S, _LAST_RETRY_S = 10, 600
+_FIRST_RETRY_S = 10
+_LAST_RETRY_S = 600
 _SUSPECT_AFTER = 3  # failures of one message, after which later news is tried too
 
 log = logging.getLogger(__name__)
 
 
 def add_receiver(db: Database, contest: Contest | None, typed: str, actor: str) -> None:
-    (url, title), contest_id = receivers.read_address(typed), contest.id if contest else None
+    url, title = receivers.read_address(typed)
+    contest_id = contest.id if contest else None
     with db.transaction():
         present = [each.url for each in notices.receivers(db) if each.contest_id == contest_id]
         if url in present or len(present) >= MAX_RECEIVERS:
@@ -92,8 +94,11 @@ class _Sender:
 
 class Chat:
     def __init__(self, db: Database, site_url: str, problems: Callable[[], list[Problem]]) -> None:
-        self._db, self._site_url, self._problems = db, site_url, problems
-        self._finder, self._senders = NewsFinder(db), dict[int, _Sender]()
+        self._db = db
+        self._site_url = site_url
+        self._problems = problems
+        self._finder = NewsFinder(db)
+        self._senders: dict[int, _Sender] = {}
         self._receivers: list[Receiver] = []
         self._site_name = "judge"
         self._problems_since: dict[str, float] = {}
@@ -103,9 +108,11 @@ class Chat:
         return any(each.message for each in self._senders.values())
 
     def step(self) -> None:
-        db, contests = self._db, dict[int, Contest]()
+        db = self._db
+        contests: dict[int, Contest] = {}
         with suppress(StoreError, DatabaseError):  # that is a problem to be told, to those last known
-            self._receivers, self._site_name = notices.receivers(db), facts.site_name(db)
+            self._receivers = notices.receivers(db)
+            self._site_name = facts.site_name(db)
             contests = {each.id: each for each in listed(db)}
             for contest in contests.values():
                 self._finder.follow(contest)
@@ -123,10 +130,8 @@ class Chat:
                         sender.start(receiver.url, message)
 
     def _next(self, receiver: Receiver, sender: _Sender, contest: Contest | None) -> _Message | None:
-        db, title = (
-            self._db,
-            contest.config.title if contest and not contest.config.hidden else self._site_name,
-        )
+        db = self._db
+        title = contest.config.title if contest and not contest.config.hidden else self._site_name
         if receiver.wants_test and not db.write_error:
             return _Message(title, "This is a test. Messages will appear here.", is_test=True)
         if contest and sender.failed_up_to:
@@ -156,7 +161,8 @@ class Chat:
         return None
 
     def _about_health(self, sender: _Sender) -> _Message | None:
-        since, now = self._problems_since, self._db.now()
+        since = self._problems_since
+        now = self._db.now()
         lasting = frozenset(
             text for text, at in since.items() if at <= now - LASTING_S or text in sender.problems
         )

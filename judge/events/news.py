@@ -59,7 +59,8 @@ class NewsFinder:
 
     def follow(self, contest: Contest) -> None:
         """Records each public fact that is not yet news."""
-        db, public = self._db, public_boards(self._db, contest)
+        db = self._db
+        public = public_boards(self._db, contest)
         known = notices.news_of(db, contest.id)
         facts: list[tuple[NewsKind, str]] = [
             ("announcement", f"{each.id} {each.at}")
@@ -73,7 +74,8 @@ class NewsFinder:
         if public and public[-1].kind != "final" and _tells_of_leaders(contest):
             if self._leaders.get(contest.id, [None])[0] != public[-1]:
                 self._leaders[contest.id] = public[-1], _leader(db, public[-1])
-            leader, last = self._leaders[contest.id][1], latest_leader(known)
+            leader = self._leaders[contest.id][1]
+            last = latest_leader(known)
             if leader and not (last and (last.subject == leader or last.at > db.now() - LEADER_EVERY_S)):
                 facts.append(("leader", leader))
         for kind, subject in facts:
@@ -86,7 +88,8 @@ def latest_leader(items: list[NewsItem]) -> NewsItem | None:
 
 def in_words(db: Database, contest: Contest, item: NewsItem, site_url: str) -> str | None:
     """None if it no longer holds."""
-    home, now = f"{site_url}/contests/{contest.slug}", db.now()
+    home = f"{site_url}/contests/{contest.slug}"
+    now = db.now()
     if item.kind == "announcement":
         found = (x for x in notices.announcements(db, contest.id) if f"{x.id} {x.at}" == item.subject)
         return next((f"{each.text}\n{home}" for each in found), None)
@@ -103,7 +106,8 @@ def in_words(db: Database, contest: Contest, item: NewsItem, site_url: str) -> s
         return f"{as_text(name)} takes the lead.\n{home}/leaderboard"
     if not (board := next((each for each in public if _subject_of(each) == item.subject), None)):
         return None
-    lines, names = boards.content(db, board).lines, public_names(db, contest, board)
+    lines = boards.content(db, board).lines
+    names = public_names(db, contest, board)
     out = {id for id, entry in present_roster(db, contest).items() if entry.is_disqualified}
     if board.kind == "daily":
         heading = f"The leaderboard of {board.day} is out, with {plural(len(lines), 'bot')}."

@@ -37,7 +37,8 @@ def read_address(typed: str) -> tuple[str, str]:
         raise InputError(f"The address is too long: the limit is {MAX_URL:,} characters.")
     try:
         parts = urlsplit(url)
-        query, host = parse_qsl(parts.query, keep_blank_values=True), parts.hostname
+        query = parse_qsl(parts.query, keep_blank_values=True)
+        host = parts.hostname
     except ValueError:
         raise InputError("That is not a web address. Paste the whole of the webhook's.") from None
     is_web = parts.scheme in ("http", "https")
@@ -47,7 +48,8 @@ def read_address(typed: str) -> tuple[str, str]:
         raise InputError("An address cannot name a file or a program on the server.")
     service = Apprise.instantiate(url) if not is_web or "template" not in dict(query) else None
     if not service and is_web and host:
-        scheme, passed_on = parts.scheme.replace("http", "json"), [(f"-{key}", value) for key, value in query]
+        scheme = parts.scheme.replace("http", "json")
+        passed_on = [(f"-{key}", value) for key, value in query]
         url = parts._replace(scheme=scheme, query=urlencode(passed_on), fragment="").geturl()
         service = Apprise.instantiate(url)
     if not service:

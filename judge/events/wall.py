@@ -14,7 +14,8 @@ from judge.store import Database, boards, notices, results
 from judge.store.boards import Board, Content
 from judge.store.results import MatchRecord
 
-_LOOKED_AT, _SHOWN = 500, 8
+_LOOKED_AT = 500
+_SHOWN = 8
 _NEW_LEADER_S = 900
 
 
@@ -51,7 +52,8 @@ def _reasons(
 
 
 def highlights(db: Database, contest: Contest, board: Board, content: Content) -> list[Highlight]:
-    places, size = {line.player: line.rank for line in content.lines}, len(content.lines)
+    places = {line.player: line.rank for line in content.lines}
+    size = len(content.lines)
     leader = latest_leader(notices.news_of(db, contest.id))
     now = contest.freeze.at if contest.freeze else db.now()
     has_new_leader = bool(

@@ -100,7 +100,8 @@ class Bracket(Format, frozen=True, kw_only=True):
         return self.best_of[-min(rounds_to_go, len(self.best_of))]
 
     def _first_round(self, field: Field, rounds: int) -> list[int | None]:
-        seeds, byes = list(field.seeding), 2**rounds - len(field.players)
+        seeds = list(field.seeding)
+        byes = 2**rounds - len(field.players)
         if self.draw == "random":
             lot = {player: field.seed("draw", field.entrants[player]) for player in seeds}
             seeds = sorted(seeds[:byes], key=lot.__getitem__) + sorted(seeds[byes:], key=lot.__getitem__)

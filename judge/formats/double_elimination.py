@@ -10,7 +10,10 @@ from judge.formats.scenes import View
 from judge.formats.ties import WALKOVER, Tie, decide
 from judge.formats.values import Field, Results, Row
 
-_WINNERS, _LOSERS, _FINAL, _RESET = "Winners'", "Losers'", "Grand final", "Grand final, reset"
+_WINNERS = "Winners'"
+_LOSERS = "Losers'"
+_FINAL = "Grand final"
+_RESET = "Grand final, reset"
 
 
 class _Slot(NamedTuple):
@@ -45,11 +48,14 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
         """A tie's `round` counts the rounds of both brackets, in the order of play."""
         if len(field.players) < 2:
             return []
-        depth, ties = (len(field.players) - 1).bit_length(), list[Tie]()
+        depth = (len(field.players) - 1).bit_length()
+        ties: list[Tie] = []
 
         def play(title: str, to_go: int, pairs: Sequence[_Slot]) -> tuple[list[_Slot], list[_Slot]]:
             """One round among neighbours. Returns its winners and its losers."""
-            number, winners, losers = ties[-1].round + 1 if ties else 0, [], []
+            number = ties[-1].round + 1 if ties else 0
+            winners = []
+            losers = []
             for index, (first, second) in enumerate(zip(pairs[::2], pairs[1::2], strict=True), 1):
                 is_bye = first.is_empty or second.is_empty
                 name = f"{title}, tie {index}" if len(pairs) > 2 else title
@@ -68,7 +74,8 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
         drawn = [_Slot(player, player is None) for player in self._first_round(field, depth)]
         upper, lower = play(title(_WINNERS, 1, depth), depth + 1, drawn)
         for number in range(2, depth + 1):
-            to_go, last = depth + 2 - number, 2 * depth - 2
+            to_go = depth + 2 - number
+            last = 2 * depth - 2
             lower, _ = play(title(_LOSERS, 2 * number - 3, last), to_go + 1, lower)
             upper, dropped = play(title(_WINNERS, number, depth), to_go, upper)
             # They cross over by turns, which puts off a second meeting of the same two.

@@ -129,7 +129,8 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
         """A baseline's record. Its line is below as many rows as there are players who have beaten it."""
-        tallies, pending = {player: [0, 0, 0] for player in field.players}, 0
+        tallies = {player: [0, 0, 0] for player in field.players}
+        pending = 0
         for fixture in self.baseline_fixtures(field, baseline):
             if not (score := results.get(fixture)):
                 pending += 1
@@ -224,7 +225,8 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def ranked(self, field: Field, results: Results) -> list[Row]:
         """The standings, closed up over those who take no rank, except where the hall has seen a rank."""
-        rows, rank = [], 0
+        rows = []
+        rank = 0
         for row in self.standings(field, results):
             if row.player not in field.unranked:
                 rank = max(rank + 1, field.shown_ranks.get(row.player, 0))

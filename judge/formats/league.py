@@ -24,7 +24,8 @@ from judge.formats.values import (
     Score,
 )
 
-WIN_POINTS, DRAW_POINTS = 3, 1
+WIN_POINTS = 3
+DRAW_POINTS = 1
 MAX_LEGS = 1000
 _TILE = 10
 
@@ -147,11 +148,13 @@ class League(Format, frozen=True, kw_only=True):
         """It has one opponent more than the players have, so its line goes by points to a match."""
         row = Format.baseline_row(self, field, results, rows, baseline)
         figures = dict(row.figures)
-        games, points = figures.pop("games"), WIN_POINTS * figures["wins"] + DRAW_POINTS * figures["draws"]
+        games = figures.pop("games")
+        points = WIN_POINTS * figures["wins"] + DRAW_POINTS * figures["draws"]
         if self.rank_by == "score":
             played = (each for each in self.baseline_fixtures(field, baseline) if each in results)
             points = math.fsum(results[each].scores[each.players.index(baseline)] for each in played)
-        below, matches_each = row.below, self.legs * (len(rows) - 1)
+        below = row.below
+        matches_each = self.legs * (len(rows) - 1)
         if matches_each:
             leads = (each.figures["points"] * games - points * matches_each for each in rows)
             below = sum(self._sign(field) * lead > 0 for lead in leads)
@@ -164,11 +167,13 @@ class League(Format, frozen=True, kw_only=True):
                 [scores[one][other] or [0] * self.legs for other in field.players] for one in field.players
             ]
             return of_scores(table, self._sign(field))
-        places, labels = {player: place for place, player in enumerate(field.players)}, set(self._labels())
+        places = {player: place for place, player in enumerate(field.players)}
+        labels = set(self._labels())
         size = len(places)
         wins = [0] * size**2  # by winner and loser
         for fixture, score in results.items():
-            (first, second), (first_rank, second_rank) = fixture.players, score.ranks
+            first, second = fixture.players
+            first_rank, second_rank = score.ranks
             if first_rank != second_rank and first in places and second in places and fixture.label in labels:
                 winner, loser = (first, second) if first_rank < second_rank else (second, first)
                 wins[places[winner] * size + places[loser]] += 1

@@ -64,10 +64,14 @@ class Marathon(Format, frozen=True, kw_only=True):
         return 1
 
     def describe(self, field: Field) -> str:
-        pool, lacking, earlier = "latest submissions", "an invalid answer", "submission"
+        pool = "latest submissions"
+        lacking = "an invalid answer"
+        earlier = "submission"
         if self.output_only:
             cases = f"Download the {self.examples} cases and upload answers. Your best on each case counts."
-            pool, lacking, earlier = "answers", "an unanswered case", "last improvement"
+            pool = "answers"
+            lacking = "an unanswered case"
+            earlier = "last improvement"
         else:
             cases = (
                 f"You see all of your program's runs on {self.examples} examples. The leaderboard comes from"
@@ -115,7 +119,8 @@ class Marathon(Format, frozen=True, kw_only=True):
                 return -math.inf
             return -score if field.lower_is_better else score
 
-        cases, records = self.ranked_cases(field), {}
+        cases = self.ranked_cases(field)
+        records = {}
         for player in field.players:
             pairs = ((worth(player, label), worth(baseline, label)) for label in cases)
             leads = [(a > b) - (a < b) for a, b in pairs if a is not None and b is not None]
@@ -151,7 +156,8 @@ class Marathon(Format, frozen=True, kw_only=True):
 
     def shares(self, field: Field, results: Results) -> dict[int, list[float | None]]:
         """Each player's share of the best, by case: None without a result, and -1 for an invalid one."""
-        bests, cases = self.bests(field, results), self.ranked_cases(field)
+        bests = self.bests(field, results)
+        cases = self.ranked_cases(field)
         upside_down = replace(field, lower_is_better=not field.lower_is_better)
         worsts = Marathon.bests(self, upside_down, results) if field.has_signed_scores else {}
 
@@ -213,7 +219,8 @@ class Marathon(Format, frozen=True, kw_only=True):
             field.case_parameters(self.seed_of(field, Fixture((), label)))
             for label in self.ranked_cases(field)
         ]
-        shares, breakdown = self.shares(field, results), []
+        shares = self.shares(field, results)
+        breakdown = []
         for name in cases[0]:
             groups = _groups([case[name] for case in cases])
             scores = {

@@ -36,7 +36,8 @@ class Noise(NamedTuple):
         import numpy as np
 
         size = len(order)
-        scores, covariance = self.scores[list(order)], self.covariance[np.ix_(order, order)]
+        scores = self.scores[list(order)]
+        covariance = self.covariance[np.ix_(order, order)]
         variances = covariance.diagonal()
         floor = 1e-9 * (variances.max() + 1e-6)  # keeps it invertible, and leaves a dead heat unsettled
         root = np.linalg.cholesky(covariance + floor * np.eye(size))
@@ -81,7 +82,8 @@ def of_scores(scores: Sequence[Sequence[Sequence[float]]], sign: int) -> Noise |
     if (legs := table.shape[2]) < 2:
         return None
     spread = table - table.mean(axis=2, keepdims=True)
-    own, shared = (spread**2).sum(axis=(1, 2)), (spread * spread.transpose(1, 0, 2)).sum(axis=2)
+    own = (spread**2).sum(axis=(1, 2))
+    shared = (spread * spread.transpose(1, 0, 2)).sum(axis=2)
     widening = (student_t(0.975, (legs - 1) * (len(table) - 1)) / SETTLED_LEAD) ** 2
     return Noise(table.sum(axis=(1, 2)), widening * legs / (legs - 1) * (np.diag(own) + shared), legs)
 

@@ -14,7 +14,11 @@ from typing import TypeAlias
 Pair: TypeAlias = tuple[int, int]  # the lower number first
 
 # Each term outweighs the sum of all that follow it, in a field of up to 8,192.
-_REMATCH, _BYE, _POINTS, _SEATS, _LOT_BITS = 1 << 112, 1 << 102, 1 << 70, 1 << 54, 40
+_REMATCH = 1 << 112
+_BYE = 1 << 102
+_POINTS = 1 << 70
+_SEATS = 1 << 54
+_LOT_BITS = 40
 _CEILING = 1 << 120
 _NEIGHBOURS = 16
 _TRIES = 30
@@ -35,7 +39,8 @@ def _way_to_finish(count: int, met: Iterable[Pair], rounds: int, lots: Random) -
     """So many further rounds with no rematch, if a few random tries find them."""
     unmet = set(combinations(range(count), 2)).difference(met)
     for _ in range(_TRIES):
-        left, found = unmet.copy(), list[list[Pair]]()
+        left = unmet.copy()
+        found: list[list[Pair]] = []
         while (
             len(found) < rounds
             and 2 * len(pairs := _cheapest(count, sorted(left), lambda _: 0, lots)) == count
@@ -62,7 +67,10 @@ def pair_round(
     played, and how many there are. The reserve is a way to play the rounds to come with no rematch. It is
     needed only in a field so small that the best pairing now could force a rematch later.
     """
-    bye, count, lots, meetings = len(points), len(points) + len(points) % 2, Random(seed), Counter(met)
+    bye = len(points)
+    count = len(points) + len(points) % 2
+    lots = Random(seed)
+    meetings = Counter(met)
     levels = {value: level for level, value in enumerate(sorted(set(points)))}
 
     def cost(pair: Pair) -> int:

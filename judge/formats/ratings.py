@@ -26,7 +26,8 @@ def strengths(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> tuple[n
         for (player, rank), (other, other_rank) in permutations(game, 2):
             ahead[player, other] += half * ((rank < other_rank) + (rank <= other_rank))
     wins = ahead / _UNIT
-    meetings, strength = wins + wins.T, np.zeros(count)
+    meetings = wins + wins.T
+    strength = np.zeros(count)
     for _ in range(100):
         expected = 1 / (1 + np.exp(strength[None, :] - strength[:, None]))
         slope = (wins - meetings * expected).sum(axis=1) - strength / _PRIOR_SD**2

@@ -69,7 +69,8 @@ def rotate_seats(tables: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
             seat = next(each for each in range(size) if each not in at_table[number])
             spare = next(each for each in range(size) if each not in in_run[run])
             # Swap the two seats along their alternating path, which frees `seat` for this run.
-            path, walker = [], run
+            path = []
+            walker = run
             while seat in in_run[walker]:
                 stop = in_run[walker][seat]
                 path.append((walker, stop, seat))
@@ -80,7 +81,8 @@ def rotate_seats(tables: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
             for each, stop, old in path:
                 del in_run[each][old], at_table[stop][old]
             for each, stop, old in [*path, (run, number, spare)]:
-                in_run[each][seat + spare - old], at_table[stop][seat + spare - old] = stop, each
+                in_run[each][seat + spare - old] = stop
+                at_table[stop][seat + spare - old] = each
     return [tuple(seated[seat][0] for seat in range(size)) for seated in at_table]
 
 
@@ -98,7 +100,8 @@ def _even_out(tables: list[list[int]], seed: int) -> None:
         lost = [(one, each) for each in stay_here] + [(other, each) for each in stay_there]
         gained = [(other, each) for each in stay_here] + [(one, each) for each in stay_there]
         if sum(met[pair] + 1 for pair in gained) <= sum(met[pair] for pair in lost):
-            here[here.index(one)], there[there.index(other)] = other, one
+            here[here.index(one)] = other
+            there[there.index(other)] = one
             met.subtract(lost + [pair[::-1] for pair in lost])
             met.update(gained + [pair[::-1] for pair in gained])
 

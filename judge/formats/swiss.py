@@ -12,7 +12,8 @@ from judge.formats.format import Format
 from judge.formats.pairing import Pair, pair_round
 from judge.formats.values import EARLIER_SUBMISSION, Column, Field, Fixture, Results, Roll, RosterState, Row
 
-MAX_ROUNDS, MAX_LEGS = 30, 100
+MAX_ROUNDS = 30
+MAX_LEGS = 100
 
 
 class Meeting(Struct, omit_defaults=True):
@@ -78,7 +79,8 @@ class Swiss(Format, frozen=True, kw_only=True):
         return [Fixture(meeting.players[:: -1 if leg % 2 else 1], f"{label}/{leg}") for leg in legs]
 
     def _meet(self, number: int, players: tuple[int, ...], results: Results) -> Meeting:
-        meeting, halves = Meeting(number, players, (2 * self.legs,)), [0, 0]
+        meeting = Meeting(number, players, (2 * self.legs,))
+        halves = [0, 0]
         for leg, fixture in enumerate(self._legs(meeting)):
             if score := results.get(fixture):
                 own, other = score.ranks[:: -1 if leg % 2 else 1]
@@ -116,7 +118,8 @@ class Swiss(Format, frozen=True, kw_only=True):
         number: int,
     ) -> tuple[list[tuple[int, ...]], list[list[tuple[int, ...]]]]:
         """The round's pairs in seat order, and the reserve. A bye is a pair of one."""
-        halves, seats = _halves(earlier), Counter[int]()
+        halves = _halves(earlier)
+        seats: Counter[int] = Counter()
         for each in earlier:
             if len(each.players) == 2 and self.legs % 2:
                 seats.update(dict(zip(each.players, (1, -1), strict=True)))
@@ -151,10 +154,8 @@ class Swiss(Format, frozen=True, kw_only=True):
         found: list[Meeting] = []
         for number in range(field.walkovers[player], self.rounds):
             earlier = [each for each in regular if each.round < number] + found
-            halves, met = (
-                _halves(earlier),
-                Counter(x for each in earlier if player in each.players for x in each.players),
-            )
+            halves = _halves(earlier)
+            met = Counter(x for each in earlier if player in each.players for x in each.players)
             rivals = [x for each in regular if each.round == number for x in each.players]
             if not rivals:
                 break
@@ -181,7 +182,8 @@ class Swiss(Format, frozen=True, kw_only=True):
 
     def standings(self, field: Field, results: Results) -> list[Row]:
         meetings = self.meetings(field, results)
-        halves, strength = _halves(meetings), _halves(each for each in meetings if not each.is_make_up)
+        halves = _halves(meetings)
+        strength = _halves(each for each in meetings if not each.is_make_up)
         for player, first_missed in field.walkovers.items():  # or its opponents would pay for its ruling
             strength[player] += self.legs * max(self.rounds - first_missed, 0)
         sums = defaultdict[int, Counter[str]](Counter)
@@ -220,7 +222,8 @@ class Swiss(Format, frozen=True, kw_only=True):
 
         Only a bot that was wrongly left out of the whole stage has a hidden one paired again.
         """
-        results, is_fixed = state.results(), bool(state.seen or state.has_advanced)
+        results = state.results()
+        is_fixed = bool(state.seen or state.has_advanced)
         if not is_fixed and not (results and set(state.entered.players) <= set(field.players)):
             return state.entered
         out = {player for player in field.players if field.entrants[player] in state.disqualified}

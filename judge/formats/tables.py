@@ -94,7 +94,8 @@ class Tables(Format, frozen=True, kw_only=True):
             [numbers[each] for each in fixture.players if each in numbers]
             for fixture in self._played(field, results)
         ]
-        mixer, tables = Mixer(len(players), field.seats, field.seed("seating"), played), []
+        mixer = Mixer(len(players), field.seats, field.seed("seating"), played)
+        tables = []
         # A lone newcomer sits at every new table, so a resubmission sets off no game among the others.
         newcomers = [number for number, games in enumerate(mixer.games) if not games]
         while self.match_count(field) and mixer.games.min() < self.open_games:
@@ -150,7 +151,8 @@ class Tables(Format, frozen=True, kw_only=True):
         order = sorted(field.players, key=lambda player: -ratings[player][0])
         rows = []
         for rank, player in enumerate(order, 1):
-            (rating, margin), tally = ratings[player], tallies[player]
+            rating, margin = ratings[player]
+            tally = tallies[player]
             counts = {key: tally[key] for key in ("games", "wins", "draws", "losses")}
             figures = {"points": rating, "margin": margin, **counts, "rating": rating}
             pending = max(scheduled.get(player, self.open_games) - tally["games"], 0) * bool(

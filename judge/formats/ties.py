@@ -40,23 +40,28 @@ class Tie(Struct, kw_only=True):
 def decide(tie: Tie, field: Field, results: Results) -> None:
     first, second = tie.sides
     if tie.is_bye:
-        tie.winner, tie.decided_by = first, "Bye"
+        tie.winner = first
+        tie.decided_by = "Bye"
     if first is None or second is None:
         return
     earlier = min(first, second, key=field.players.index)
     present = [player for player in (first, second) if field.walkovers.get(player, tie.round + 1) > tie.round]
     if len(present) < 2:
-        tie.winner, tie.decided_by = present[0] if present else earlier, WALKOVER
+        tie.winner = present[0] if present else earlier
+        tie.decided_by = WALKOVER
         return
 
-    wins, totals = [0, 0], [0.0, 0.0]
+    wins = [0, 0]
+    totals = [0.0, 0.0]
     for game in range(1 if field.series else tie.best_of):
-        step, fixture = -1 if game % 2 else 1, tie.fixture(game)
+        step = -1 if game % 2 else 1
+        fixture = tie.fixture(game)
         if fixture not in results:
             tie.due = fixture
             return
         tie.played.append(fixture)
-        scores, ranks = results[fixture].scores[::step], results[fixture].ranks[::step]
+        scores = results[fixture].scores[::step]
+        ranks = results[fixture].ranks[::step]
         for side in (0, 1):
             wins[side] += ranks[side] < ranks[1 - side]
             totals[side] += scores[side]
@@ -67,9 +72,11 @@ def decide(tie: Tie, field: Field, results: Results) -> None:
         tie.winner = first if wins[0] > wins[1] else second
     elif totals[0] != totals[1]:
         better = min if field.lower_is_better and field.version > 1 else max
-        tie.winner, tie.decided_by = first if totals[0] == better(totals) else second, "Total score"
+        tie.winner = first if totals[0] == better(totals) else second
+        tie.decided_by = "Total score"
     else:
-        tie.winner, tie.decided_by = earlier, "Earlier submission"
+        tie.winner = earlier
+        tie.decided_by = "Earlier submission"
 
 
 def with_walkovers(field: Field, state: RosterState, ties: Sequence[Tie]) -> Roll:

@@ -8,7 +8,8 @@ import msgspec
 from games import Ask, Game, Prompt
 from judge.matches.replays import RecordedQuestion
 
-_ALL_BYTES, _LEAST_BYTES = 2 << 20, 200
+_ALL_BYTES = 2 << 20
+_LEAST_BYTES = 200
 
 
 def questions_to(seat: int, questions: Iterable[RecordedQuestion], count: int) -> list[Any]:

@@ -7,7 +7,8 @@ from time import monotonic
 class Budget:
     def __init__(self, seconds: float = math.inf, is_strict: bool = False) -> None:
         """Unless it is strict, one match is finished however long that takes."""
-        self._deadline, self._is_strict = monotonic() + seconds, is_strict
+        self._deadline = monotonic() + seconds
+        self._is_strict = is_strict
         self.has_results = False
 
     def is_over(self, in_s: float = 0.0) -> bool:

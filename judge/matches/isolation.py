@@ -19,8 +19,11 @@ from typing import Any, TypeVar
 from games import InvalidMove, UnknownGame
 from judge.errors import InputError, NotAllowed, TooMany
 
-CALL_S, MEMORY_MB = 10, 1024
-_IDLE_S, _WAIT_S, _REFUSED_S = 120, 3, 30
+CALL_S = 10
+MEMORY_MB = 1024
+_IDLE_S = 120
+_WAIT_S = 3
+_REFUSED_S = 30
 
 ValueT = TypeVar("ValueT")
 
@@ -73,7 +76,8 @@ def _unpickled(answer: bytes) -> Any:
 
 class _Helper:
     def __init__(self) -> None:
-        self._lock, self._used_at = threading.Lock(), 0.0
+        self._lock = threading.Lock()
+        self._used_at = 0.0
         self._refused_until: dict[int, float] = {}  # by the hash of a call that had to be ended
         self._running: tuple[BaseProcess, Connection] | None = None
 
@@ -100,7 +104,8 @@ class _Helper:
                 self._running = context.Process(target=_serve, args=[theirs], daemon=True), ours
                 self._running[0].start()
                 theirs.close()
-            pipe, self._used_at = self._running[1], monotonic()
+            pipe = self._running[1]
+            self._used_at = monotonic()
             with suppress(EOFError, OSError):
                 pipe.send_bytes(request)
                 if pipe.poll(2 * CALL_S):

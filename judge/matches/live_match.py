@@ -68,7 +68,8 @@ class LiveMatch:
         self._clocks_ms: list[int] = []
         self._recorder = FrameRecorder(self.game.has_hidden_information) if match.referee else None
         self._referee = self.game.referee(self)
-        self._count_at, self._test_at = min(_CLOCK_EVERY, self.game.max_answers), monotonic() + _LONG_S
+        self._count_at = min(_CLOCK_EVERY, self.game.max_answers)
+        self._test_at = monotonic() + _LONG_S
 
     def show(self, frame: Any, views: Any = None) -> None:
         """Frames are made from the replay when someone watches, unless that would take running a program."""
@@ -76,7 +77,8 @@ class LiveMatch:
             self._recorder.add(frame, views, [report.moves for report in self.reports])
 
     def reject(self, seat: int, reason: str) -> None:
-        report, last = self.reports[seat], self.reports[seat].faults[-1:]
+        report = self.reports[seat]
+        last = self.reports[seat].faults[-1:]
         if report.legal_moves and not any(each.move == report.moves for each in last):
             report.legal_moves -= 1
             self.fault(seat, report.moves, "invalid_move", reason)
@@ -109,7 +111,8 @@ class LiveMatch:
         return asks
 
     def _require_an_end(self) -> None:
-        most, started = self.game.max_answers, monotonic()
+        most = self.game.max_answers
+        started = monotonic()
         if len(self._moves) > most:
             raise RefereeFault(f"The game's referee would ask for over {most:,} answers in one match.")
         self._count_at = min(len(self._moves) + _CLOCK_EVERY, most)
@@ -121,10 +124,14 @@ class LiveMatch:
         """Plays a copy on with bots that only fail. That must end any game, and shows a loop in seconds."""
         clocks_s = iter([(each + 0.5) / 1000 for each in self._clocks_ms])
         copy = LiveMatch(self.match, lambda seat: next(clocks_s, None) or self._read_clock(seat), None)
-        copy.live, copy._test_at = False, float("inf")
-        moves, fault, asks = iter(self._moves), Fault("timeout"), copy.advance()
+        copy.live = False
+        copy._test_at = float("inf")
+        moves = iter(self._moves)
+        fault = Fault("timeout")
+        asks = copy.advance()
         while asks and monotonic() < until:
-            asks, copy.told = copy.advance([next(moves, fault) for _ in asks]), [b""] * self.seats
+            asks = copy.advance([next(moves, fault) for _ in asks])
+            copy.told = [b""] * self.seats
         copy.close()
 
     def fault(self, seat: int, move: int, verdict: str, detail: str) -> Fault:
@@ -158,7 +165,8 @@ class LiveMatch:
         faults = {index: move.verdict for index, move in enumerate(moves) if type(move) is Fault}
         for index in faults:
             moves[index] = None
-        scores, ranks = tuple(self.outcome.scores), ranks_of(self.outcome)
+        scores = tuple(self.outcome.scores)
+        ranks = ranks_of(self.outcome)
         replay = Replay(
             match=self.match,
             moves=moves,

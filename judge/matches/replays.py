@@ -20,7 +20,8 @@ from judge.matches.values import RUNNABLE, Match, SeatReport, tidy_ranks
 from judge.matches.verdicts import VERDICTS
 
 FORMAT = 1
-MAX_PACKED_MB, MAX_UNPACKED_MB = 20, 64
+MAX_PACKED_MB = 20
+MAX_UNPACKED_MB = 64
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -132,8 +133,10 @@ class Replayer(Viewing):
         if reason := why_unplayable(match):
             raise InputError(reason)
         self.settings = msgspec.convert(match.settings, self.game.settings)
-        self.live, self.watched = live, watched
-        self.seats, self.seed = len(match.programs), match.seed
+        self.live = live
+        self.watched = watched
+        self.seats = len(match.programs)
+        self.seed = match.seed
         if self.seats not in self.game.seats:
             raise InputError(f"The replay has {self.seats} seats, which {self.game.title} cannot have.")
         if not set(replay.faults.values()) <= VERDICTS.keys() or len(replay.names) not in (0, self.seats):
@@ -167,7 +170,8 @@ class Replayer(Viewing):
         with closing(self._turns()) as turns:
             for asks, answers in turns:
                 for ask, answer in zip(asks, answers, strict=True):
-                    told, self._told[ask.seat] = self._told[ask.seat], b""
+                    told = self._told[ask.seat]
+                    self._told[ask.seat] = b""
                     yield RecordedQuestion(ask, told, answer)
 
     def play_out(self) -> None:
@@ -175,7 +179,10 @@ class Replayer(Viewing):
         deque(self._turns(), 0)
 
     def _turns(self) -> Generator[tuple[Sequence[Ask], list[Any]], None, None]:
-        moves, faults, counts, index = self._replay.moves, self._replay.faults, self.counts, 0
+        moves = self._replay.moves
+        faults = self._replay.faults
+        counts = self.counts
+        index = 0
         answers: Any = None
         with closing(self.game.referee(self)) as referee:
             while True:
@@ -263,7 +270,8 @@ def first_flaw(replay: Replay) -> str | None:
         replayer.play_out()
     except InputError as error:
         return str(error)
-    scores, ranks = tuple(replayer.outcome.scores), ranks_of(replayer.outcome)
+    scores = tuple(replayer.outcome.scores)
+    ranks = ranks_of(replayer.outcome)
     if scores != replay.scores:
         return f"Its moves give the scores {_listed(scores)}, but it has {_listed(replay.scores)}."
     if ranks != tidy_ranks(replay.ranks):

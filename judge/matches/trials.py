@@ -53,8 +53,11 @@ def run_trial(
     """
     if match.referee:
         allow_kept(arena.workshop, match.referee)
-    game, workshop, program = match.played_game(), arena.workshop, match.programs[0]
-    source, memory_mb = workshop.source(program), match.settings["memory_mb"]
+    game = match.played_game()
+    workshop = arena.workshop
+    program = match.programs[0]
+    source = workshop.source(program)
+    memory_mb = match.settings["memory_mb"]
     build_log = build_warning = ""
     if game.is_stateless:
         launch = host_launch(LANGUAGES[source.language].think_host, workshop.site, memory_mb, fast=False)
@@ -63,13 +66,15 @@ def run_trial(
             built = workshop.build(source, memory_mb, wiring_of(game))
         except BuildFailure as failure:
             return Trial(accepted=False, message=_explain("build_failed", str(failure)))
-        launch, build_log = built.launch, built.build_log
+        launch = built.launch
+        build_log = built.build_log
         if built.warning:
             build_warning = f"{_BUILT_DIFFERENTLY}\n{built.warning}"
 
     play = partial(arena.play_one, match, cut_short_s=TRIAL_CPU_S, audience=audience)
     result = play(reference_only if is_practice else [program, *reference_only])
-    report, replay = result.seats[0], unpack(result.replay)
+    report = result.seats[0]
+    replay = unpack(result.replay)
     was_cut_short = CUT_SHORT in replay.faults.values()
     differs = False
     if game.is_stateless and report.legal_moves and not (match.referee or is_practice):
@@ -98,7 +103,8 @@ def _pace(game: Game[Any], replay: Replay, report: SeatReport, values: dict[str,
     """The seconds that the bot will take in a match of the contest, and a warning if that is unusual."""
     if not report.legal_moves:
         return 0.0, ""
-    settings, asked = msgspec.convert(values, game.settings), []
+    settings = msgspec.convert(values, game.settings)
+    asked = []
     for question in Replayer(replay).questions():
         PROGRESS.turns += 1
         if not question.ask.seat:
@@ -118,7 +124,8 @@ def _pace(game: Game[Any], replay: Replay, report: SeatReport, values: dict[str,
         return match_s, ""
     # Only its own CPU time can make a bot slow, but one that goes by the clock also uses the time between.
     waiting = 1.0 if settings.match_s else max(report.wall_s / report.charged_s, 1.0)
-    answer_s, match_s = answer_s * waiting, min(match_s * waiting, most_s)
+    answer_s = answer_s * waiting
+    match_s = min(match_s * waiting, most_s)
     return match_s, (
         f"Warning: it thinks for {answer_s:.2g} s a move, so a match can take {duration(match_s)}."
         " Those are played after the quick ones, and its results will come late."

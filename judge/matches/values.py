@@ -106,7 +106,8 @@ class SeatReport(Struct, omit_defaults=True):
     argument_names: list[str] = []  # likewise
 
     def keep_log(self, parts: Iterable[tuple[int, str]]) -> None:
-        self.log, self.log_marks = "", []
+        self.log = ""
+        self.log_marks = []
         for move, text in parts:
             self.log_marks += [(move, len(self.log))] * bool(move and text)
             self.log += text

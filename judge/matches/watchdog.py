@@ -32,13 +32,15 @@ def _package_of(frame: FrameType) -> str:
 @contextmanager
 def watching(on_tick: Callable[[], object] = lambda: None) -> Iterator[None]:
     """Raises `RefereeFault` inside a referee that is stuck. A loop in native code stops `on_tick` instead."""
-    turns, stuck_s = -1, 0
+    turns = -1
+    stuck_s = 0
 
     def tick(number: int, interrupted: FrameType | None) -> None:
         nonlocal turns, stuck_s
         frame = _innermost(interrupted)
         is_stuck = turns == PROGRESS.turns and frame and _package_of(frame) not in _WAITS_FOR_PROGRAMS
-        turns, stuck_s = PROGRESS.turns, stuck_s + 1 if is_stuck else 0
+        turns = PROGRESS.turns
+        stuck_s = stuck_s + 1 if is_stuck else 0
         if frame and stuck_s >= STUCK_S:
             where = f"{frame.f_code.co_filename}, line {frame.f_lineno}"
             raise RefereeFault(

@@ -14,9 +14,12 @@ from judge.store import Database, users
 from judge.store.users import User
 from judge.text.names import clean_line
 
-MIN_PASSWORD, MAX_PASSWORD = 8, 1000
-MAX_EMAIL, MAX_PERSON_NAME = 254, 100
-MAX_TOKENS, MAX_SESSIONS = 20, 100
+MIN_PASSWORD = 8
+MAX_PASSWORD = 1000
+MAX_EMAIL = 254
+MAX_PERSON_NAME = 100
+MAX_TOKENS = 20
+MAX_SESSIONS = 100
 _EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@(localhost|([\w-]+\.)+[\w-]{2,})')
 
 
@@ -41,7 +44,8 @@ def add(
     db: Database, email: str, name: str, password: str | HashedPassword | None, is_organizer: bool = False
 ) -> User:
     """Adds an account. Nobody can sign in to it until it has a password or a sign-on identity."""
-    email, name = read_email(email), clean_line(name, "name", MAX_PERSON_NAME)
+    email = read_email(email)
+    name = clean_line(name, "name", MAX_PERSON_NAME)
     password_hash = "" if password is None else hashed(password).text
     with db.transaction():
         _require_unused(db, email)
@@ -128,7 +132,8 @@ def new_session(db: Database, user: User, browser: str, lasts_s: float | None = 
 
 def new_token(db: Database, user: User, name: str | None = None) -> str:
     """A new API token. It replaces any of the same name, or without a name all others."""
-    token, name = f"judge_{secrets.token_urlsafe(32)}", name and clean_line(name, "token's name")
+    token = f"judge_{secrets.token_urlsafe(32)}"
+    name = name and clean_line(name, "token's name")
     with db.transaction():
         for each in users.credentials_of(db, user.id, "token"):
             if name in (None, each.name):

@@ -16,7 +16,8 @@ from judge.store.notices import Letter
 
 MAX_ATTEMPTS = 100  # which take about a day
 _TIMEOUT_S = 20
-_FIRST_RETRY_S, _LAST_RETRY_S = 30, 900
+_FIRST_RETRY_S = 30
+_LAST_RETRY_S = 900
 _BOUNCE_SHOWN_S = 86_400
 _PORTS = {"smtp": 587, "smtps": 465}
 
@@ -34,7 +35,8 @@ class Mailer:
     def from_url(cls, url: str, sender: str) -> "Mailer":
         try:
             parts = urlsplit(url)
-            host, port = parts.hostname or "", parts.port or _PORTS[parts.scheme]
+            host = parts.hostname or ""
+            port = parts.port or _PORTS[parts.scheme]
             if not host or parts.scheme not in _PORTS:
                 raise ValueError(url)
         except (ValueError, KeyError):
@@ -73,14 +75,17 @@ class Mailer:
 
     def _send(self, letter: Letter) -> None:
         message = EmailMessage()
-        message["From"], message["To"], message["Subject"] = self.sender, letter.recipient, letter.subject
+        message["From"] = self.sender
+        message["To"] = letter.recipient
+        message["Subject"] = letter.subject
         message["Date"] = formatdate()
         message["Message-ID"] = make_msgid(domain=parseaddr(self.sender)[1].rpartition("@")[2])
         message.set_content(letter.body, cte="quoted-printable")
         context = ssl.create_default_context()
         is_local = self.host in ("localhost", "127.0.0.1", "::1")
         if is_local:  # nobody can come between, and a local mail server's certificate is seldom for this name
-            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            context.check_hostname = False
+            context.verify_mode = ssl.CERT_NONE
         server = (
             smtplib.SMTP_SSL(self.host, self.port, timeout=_TIMEOUT_S, context=context)
             if self.uses_tls

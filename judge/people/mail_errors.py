@@ -21,7 +21,8 @@ OF_ONE_LETTER = (
 _ABOUT_RECIPIENT = re.compile(r"[45]\.(1\.([0-6]|10)|2\.[0-4])\b(?!.*sender)", re.IGNORECASE)
 # Many servers answer the recipient's address with what they have against us. 5.7.X is a matter of policy.
 _ABOUT_US = re.compile(r"^5\.7\.|relay(?! recipient)|auth|sender|client host|helo|starttls", re.IGNORECASE)
-_SIGN_IN_FIRST, _SHUTTING_DOWN = 530, 421
+_SIGN_IN_FIRST = 530
+_SHUTTING_DOWN = 421
 
 
 def has_bounced(letter: Letter) -> bool:
@@ -40,7 +41,8 @@ def in_words(failure: OSError | ValueError, recipient: str) -> str:
         is_about_us = code in (_SIGN_IN_FIRST, _SHUTTING_DOWN) or bool(_ABOUT_US.search(text))
         return _refusal(code, text, is_about_us)
     if isinstance(failure, smtplib.SMTPResponseException):
-        code, text = failure.smtp_code, _plain(failure.smtp_error, recipient)
+        code = failure.smtp_code
+        text = _plain(failure.smtp_error, recipient)
         if isinstance(failure, smtplib.SMTPAuthenticationError):
             return f"The mail server refuses the user or the password in --smtp: {code} {text}"
         if isinstance(failure, smtplib.SMTPSenderRefused):

@@ -97,7 +97,8 @@ def _files_of(module: str) -> Iterator[tuple[str, Path]]:
 
 
 def _pack(files: dict[str, bytes], record_path: str) -> bytes:
-    record, packed = io.StringIO(), io.BytesIO()
+    record = io.StringIO()
+    packed = io.BytesIO()
     rows = csv.writer(record, lineterminator="\n")
     for path, data in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

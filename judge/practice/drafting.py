@@ -18,7 +18,8 @@ from judge.store.uploads import Submission
 from judge.store.users import User
 
 MAX_DRAFTS = 20
-DRAFT_MB, ALL_DRAFTS_MB = 1, 2  # of changed files
+DRAFT_MB = 1  # of changed files
+ALL_DRAFTS_MB = 2  # of the changed files in all drafts
 SPARED_MB = 100  # the last of the disk is for uploads and results
 
 

@@ -10,7 +10,8 @@ from judge.store.practice import Work
 from judge.store.uploads import Submission
 from submissions import Source
 
-FILE_KB, PROJECT_MB = 500, 4  # every run of a project stores all of it again
+FILE_KB = 500
+PROJECT_MB = 4  # every run of a project stores all of it again
 ONLY_FILE = ""
 """The path of a bot's only file, whose name comes from its language."""
 

@@ -81,7 +81,8 @@ def restore(path: Path, folder: Path, replace: bool) -> Restored:
 
 def _put_in_place(copy: Path, folder: Path, title: str) -> Restored:
     """Nothing that is there is touched until all is unpacked. The database comes last."""
-    database, libraries = folder / FILE_NAME, folder / LIBRARIES_FOLDER
+    database = folder / FILE_NAME
+    libraries = folder / LIBRARIES_FOLDER
     aside = f"replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
     set_aside = []
     with tempfile.TemporaryDirectory(prefix=".restoring-", dir=folder) as scratch:

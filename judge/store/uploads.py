@@ -247,7 +247,8 @@ class GameVersion(Struct, frozen=True):
 
 
 def add_game_version(db: Database, game: FolderGame) -> None:
-    bundle, referee = keep_source(db, game.bundle), keep_source(db, game.rules)
+    bundle = keep_source(db, game.bundle)
+    referee = keep_source(db, game.rules)
     db.insert("uploaded_games", name=game.name, bundle=bundle, referee=referee, uploaded_at=db.now())
 
 

@@ -18,7 +18,8 @@ class Gambler:
     """Bets that the values are above `mean`, or with a `side` of -1, below it."""
 
     def __init__(self, mean: float, side: int) -> None:
-        self._mean, self._side = mean, side
+        self._mean = mean
+        self._side = side
         self._logs = [math.log(part) for _, part in _STAKES]
 
     def see(self, value: float, times: int = 1) -> None:
@@ -35,7 +36,8 @@ def interval(values: Counter[float]) -> tuple[float, float]:
     """All the means against which no gambler has won."""
 
     def end(side: int) -> float:
-        refuted, standing = -1.0 * side, 1.0 * side
+        refuted = -1.0 * side
+        standing = 1.0 * side
         for _ in range(16):
             gambler = Gambler(middle := (refuted + standing) / 2, side)
             for value, times in values.items():

@@ -19,7 +19,8 @@ _MAX_FILES = 200_000  # that are looked at below one folder
 
 def circumstances(lineup: Lineup, bots: Iterable[Bot]) -> object:
     """A value for JSON. A digest stands for an upload's files, but not for what it finds on this machine."""
-    game, setup = lineup.game, lineup.setup
+    game = lineup.game
+    setup = lineup.setup
     # An installed game may be edited, with its house bots, without a new rules version.
     rules = game.digest or _stamps(filter(_is_code, _files_in(game.folder)))
     house = _stamps(file for path in game.house_bots().values() for file in _files_in(path))

@@ -27,7 +27,9 @@ from judge.matches.replays import unpack
 from judge.matches.values import Result
 from judge.workbench.evidence import Evidence, Finding, Measure, ScoreEvidence
 
-NEW, OLD, OTHERS = 0, 1, 2
+NEW = 0
+OLD = 1
+OTHERS = 2
 """Players' numbers. The field starts at OTHERS. Without one, that is the house bot in any empty seats."""
 
 
@@ -96,7 +98,8 @@ class Comparison:
 
     def finding(self, played: Mapping[int, GameResult]) -> Finding:
         """Rounds count in their own order, so neither their speed nor the number of workers matters."""
-        seatings, faults = len(self._seatings), Counter[int]()
+        seatings = len(self._seatings)
+        faults: Counter[int] = Counter()
         outcomes = Evidence(self.margin, seatings)
         scores = ScoreEvidence((self.by == "score" and self.chosen_margin) or 0.02, seatings)
         deciding = scores if self.by == "score" else outcomes
@@ -108,7 +111,8 @@ class Comparison:
                 faults.update(compress(self.fixture(game).players, each.faulted))
             if self.is_one_program or (self.stops_early and deciding.verdict != "undecided"):
                 break
-        found, is_exact = outcomes.finding(deciding.is_exact), deciding.is_exact
+        found = outcomes.finding(deciding.is_exact)
+        is_exact = deciding.is_exact
         score = scores.finding(is_exact)
         if self.is_one_program and found.played:
             found, score = (replace(each, verdict="same", effect=0, low=0, high=0) for each in (found, score))
@@ -146,14 +150,13 @@ class Comparison:
 
         Against a field it is of their leads over the others, since 6-0 is better than 6-5.
         """
-        seat, sign, both = (
-            seating.index(NEW),
-            -1 if self.lower_is_better else 1,
-            (*first.scores, *second.scores, 0),
-        )
+        seat = seating.index(NEW)
+        sign = -1 if self.lower_is_better else 1
+        both = (*first.scores, *second.scores, 0)
         spread = max(both) - min(both)
         if self.seats == 1:
-            new, old = first.scores[0], second.scores[0]
+            new = first.scores[0]
+            old = second.scores[0]
             if min(new, old) < 0 and not self.has_signed_scores:
                 # An invalid answer loses all that the other got.
                 return ((new >= 0) - (old >= 0)) * max(both), spread

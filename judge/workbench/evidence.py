@@ -47,7 +47,8 @@ class Evidence:
     """
 
     def __init__(self, margin: float, seatings: int) -> None:
-        self._margin, self._seatings = margin, seatings
+        self._margin = margin
+        self._seatings = seatings
         self._values: Counter[float] = Counter()
         self._firsts: dict[object, tuple[str, float]] = {}
         self._has_varied = False
@@ -114,13 +115,15 @@ class ScoreEvidence:
 
     def __init__(self, margin: float, seatings: int) -> None:
         self._new_evidence = partial(Evidence, margin, seatings)
-        self._evidence, self._bound = self._new_evidence(), 0.0
+        self._evidence = self._new_evidence()
+        self._bound = 0.0
         self._rounds: list[tuple[object, str, float]] = []
 
     def add(self, seating: object, course: str, gain: float, bound: float) -> None:
         self._rounds.append((seating, course, gain))
         if is_wider := bound > self._bound:
-            self._evidence, self._bound = self._new_evidence(), bound
+            self._evidence = self._new_evidence()
+            self._bound = bound
         for each_seating, each_course, each_gain in self._rounds[0 if is_wider else -1 :]:
             self._evidence.add(each_seating, each_course, each_gain / (self._bound or 1))
 

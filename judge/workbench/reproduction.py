@@ -43,7 +43,9 @@ def _questions_to(replay: Replay, seat: int) -> Iterator[RecordedQuestion]:
 
 def input_at(replay: Replay, seat: int, move: int) -> bytes:
     """A bot's input at a move: a stateless bot's arguments as JSON, or all of a program's stdin so far."""
-    stdin, count, is_stateless = bytearray(), 0, replay.match.played_game().is_stateless
+    stdin = bytearray()
+    count = 0
+    is_stateless = replay.match.played_game().is_stateless
     for count, (ask, told, _) in enumerate(_questions_to(replay, seat), 1):
         text = told + ask.text if isinstance(ask, Prompt) else line_of(ask)
         if count == move:
@@ -56,15 +58,18 @@ def input_at(replay: Replay, seat: int, move: int) -> bytes:
 def reproduce(replay: Replay, seat: int, bot: Bot, workshop: Workshop) -> Reproduction:
     """Replays a bot's input up to its first difference, after which the input belongs to another game."""
     Replayer(replay)  # refuses a replay that cannot be played here
-    seats, params = len(replay.match.programs), check_params(replay.match.params_of(seat) | bot.params)
+    seats = len(replay.match.programs)
+    params = check_params(replay.match.params_of(seat) | bot.params)
     match = replace(replay.match, programs=(workshop.keep(bot.source),) * seats).with_params([params] * seats)
     live = LiveMatch(match, lambda seat: 0.0, None)
-    moves, difference = 0, None
+    moves = 0
+    difference = None
     with ExitStack() as stack:
         player = seat_for(live, seat, workshop, stack)
         for moves, question in enumerate(_questions_to(replay, seat), 1):
             live.tell(seat, question.told)
-            recorded, now = _as_json(question.answer), _as_json(player.answer(question.ask))
+            recorded = _as_json(question.answer)
+            now = _as_json(player.answer(question.ask))
             if recorded != now:
                 difference = Difference(moves, recorded, now)
                 break

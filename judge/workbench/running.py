@@ -19,16 +19,19 @@ from judge.workbench.comparison import NEW, OLD, Comparison, GameResult
 from judge.workbench.evidence import Finding, Measure
 from judge.workbench.lineup import Lineup, read_bots
 
-MAX_FIELD, MAX_GAMES = 100, 100_000
+MAX_FIELD = 100
+MAX_GAMES = 100_000
 
 
 def play_match(lineup: Lineup, is_own_process: bool) -> Result:
     """A process that is ours alone needs no worker. Playing takes its signals, and pins it to a core."""
-    game, count = lineup.game, len(lineup.bots)
+    game = lineup.game
+    count = len(lineup.bots)
     if count not in game.seats:
         wanted = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
         raise InputError(f"A match of {game.title} seats {wanted}, not {count}.")
-    seating, fixture = Seating(game, lineup.settings, lineup.bots), Fixture(tuple(range(count)), "")
+    seating = Seating(game, lineup.settings, lineup.bots)
+    fixture = Fixture(tuple(range(count)), "")
     match = seating.match(fixture, lineup.seed)
     if lineup.redis or not is_own_process:
         with lineup.executor() as executor:
@@ -77,7 +80,9 @@ class LocalComparison:
         margin: float | None = None,
     ) -> "LocalComparison":
         """`margin` is a share, and not a percentage."""
-        game, (others, seats), (new, old) = lineup.game, read_field(lineup, against), lineup.bots
+        game = lineup.game
+        others, seats = read_field(lineup, against)
+        new, old = lineup.bots
         if max_games is not None and not 2 <= max_games <= MAX_GAMES:
             raise InputError(f"A comparison has from 2 to {MAX_GAMES:,} games.")
         comparison = Comparison(
@@ -106,7 +111,8 @@ class LocalComparison:
         return self.seating.match(fixture, self.comparison.seed_of(fixture))
 
     def play(self, executor: Executor[list[Fixture]]) -> Iterator[tuple[Fixture, Result]]:
-        runner, comparison = Runner(executor, self.seating.sources, self.lineup.game), self.comparison
+        runner = Runner(executor, self.seating.sources, self.lineup.game)
+        comparison = self.comparison
         least = 40 if self.lineup.game.is_stateless else 2 * max(executor.jobs, 1)
         while not comparison.stops_early or self.finding.verdict == "undecided":
             # A tenth of what has been played is the most that can turn out to be unneeded.
@@ -119,13 +125,15 @@ class LocalComparison:
 
     def setbacks(self) -> list[Fixture]:
         """The new version's games that it lost, or did worse in than the old one, the worst first."""
-        comparison, found = self.comparison, []
+        comparison = self.comparison
+        found = []
         # Not those that were played ahead, whose number goes by the workers.
         for first, seating, games in islice(comparison.rounds(self.played), self.finding.played // 2):
             shortfall = comparison.shortfall(seating, *games)
             for fixture, game in zip(map(comparison.fixture, (first, first + 1)), games, strict=True):
                 if NEW in fixture.players:
-                    rank, is_direct = game.ranks[fixture.players.index(NEW)], OLD in seating
+                    rank = game.ranks[fixture.players.index(NEW)]
+                    is_direct = OLD in seating
                     if rank > 1 or (shortfall > (0, 0) and not is_direct):
                         found.append((shortfall, rank, fixture))
         return [fixture for *_, fixture in sorted(found, key=lambda each: each[:2], reverse=True)]

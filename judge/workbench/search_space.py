@@ -11,7 +11,8 @@ from judge.matches.bots.params import check_params
 from judge.text.validation import unknown
 
 MAX_RANGES = 64
-_SAMPLED_CASES, _USUAL_PARTS = 600, 3
+_SAMPLED_CASES = 600
+_USUAL_PARTS = 3
 
 
 class Parameter(NamedTuple):
@@ -73,7 +74,8 @@ class CaseRange(NamedTuple):
 
     def seeds(self, game: Game[Any], seed_of: Callable[[int], int]) -> Callable[[int], int]:
         """The same stream of seeds, without the other cases."""
-        stream, found = (seed for seed in map(seed_of, count()) if self.has(game, seed)), list[int]()
+        stream = (seed for seed in map(seed_of, count()) if self.has(game, seed))
+        found: list[int] = []
 
         def nth(index: int) -> int:
             found.extend(islice(stream, max(index + 1 - len(found), 0)))
@@ -88,7 +90,8 @@ def read_ranges(game: Game[Any], given: Sequence[str]) -> list[CaseRange]:
         return [CaseRange({})]
     if not game.case_parameters:
         raise InputError(f"The cases of {game.title} have no parameters, so there is nothing for --per.")
-    sample, spans = range(1, _SAMPLED_CASES + 1), {}
+    sample = range(1, _SAMPLED_CASES + 1)
+    spans = {}
     cases = list(map(game.case_parameters, sample))
     for name, _, typed in (each.partition("=") for each in given):
         if name not in cases[0]:

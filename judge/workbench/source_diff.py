@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from submissions import Source
 
-MAX_LINES, MAX_ROWS = 20_000, 5000  # of one file, and of all that is shown
+MAX_LINES = 20_000  # of one file
+MAX_ROWS = 5000  # of all that is shown
 _SEARCH_S = 1.0
 
 
@@ -61,7 +62,9 @@ def differences(old: Source, new: Source) -> list[FileDiff]:
     )
     if len(before) == len(after) == 1:  # a lone file's name only follows its language
         before = dict(zip(after, before.values(), strict=True))
-    found, room, deadline = [], MAX_ROWS, time.monotonic() + _SEARCH_S
+    found = []
+    room = MAX_ROWS
+    deadline = time.monotonic() + _SEARCH_S
     for name in sorted(before | after):
         if before.get(name) == after.get(name):
             continue

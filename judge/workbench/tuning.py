@@ -27,8 +27,11 @@ from judge.workbench.running import LocalComparison, read_field
 from judge.workbench.search_space import CaseRange, Parameter
 
 MIN_GAMES = 20  # for each range of cases
-_CONFIRMING, _RUN_OFF = 0.2, 0.1  # shares of the games
-_AT_ONCE, _FINALISTS, _MOST_CANDIDATES = 4, 4, 1000
+_CONFIRMING = 0.2  # its share of the games
+_RUN_OFF = 0.1  # its share of the games
+_AT_ONCE = 4
+_FINALISTS = 4
+_MOST_CANDIDATES = 1000
 _INVALID = -3.0  # as a twentieth of the first score on that case
 
 
@@ -68,7 +71,8 @@ class Search:
     on_confirming: Callable[[], None]
 
     def __post_init__(self) -> None:
-        lineup, self.candidates = self.lineup, list[Candidate]()
+        lineup = self.lineup
+        self.candidates: list[Candidate] = []
         field, self._seats = read_field(lineup, self.against)
         self._field = field or lineup.bots
         self._seating = Seating(lineup.game, lineup.settings, [*lineup.bots, *self._field])
@@ -93,7 +97,8 @@ class Search:
 
     def _search(self, budget: int) -> int:
         """Returns how many games a candidate plays unless it is dropped."""
-        optuna, seats = import_optuna(), self._seats
+        optuna = import_optuna()
+        seats = self._seats
         # More games go to more candidates and to surer values alike.
         turns = max(round(math.sqrt(budget / len(self.parameters)) / seats), 1)
         steps = sorted({seats * -(-turns * quarters // 4) for quarters in (1, 2, 4)})
@@ -104,16 +109,15 @@ class Search:
         )
         stale = 0  # rounds that brought nothing new, as in a small space that is used up
         while stale < 10 and len(self.candidates) < _MOST_CANDIDATES:
-            room, before = (budget - len(self._played)) // steps[-1], len(self._played)
+            room = (budget - len(self._played)) // steps[-1]
+            before = len(self._played)
             if not (count := min(room, max(_AT_ONCE, self.executor.jobs // 2)) or (not self.candidates)):
                 break
             trials = [study.ask() for _ in range(count)]
             alive = [(trial, {each.key: each.suggest(trial) for each in self.parameters}) for trial in trials]
             for step in steps:
-                tried, alive = (
-                    zip(alive, self._values([params for _, params in alive], step), strict=True),
-                    [],
-                )
+                tried = zip(alive, self._values([params for _, params in alive], step), strict=True)
+                alive = []
                 for (trial, params), value in tried:
                     trial.report(value, step)
                     if step == steps[-1]:
@@ -155,8 +159,10 @@ class Search:
         ]
 
     def _value(self, number: int, score: Score) -> float:
-        game, seat = self.lineup.game, number % self._seats
-        sign, own = -1 if game.lower_is_better else 1, score.scores[seat]
+        game = self.lineup.game
+        seat = number % self._seats
+        sign = -1 if game.lower_is_better else 1
+        own = score.scores[seat]
         if self._seats == 1 and not game.has_signed_scores:
             if own < 0:
                 return _INVALID
@@ -172,7 +178,8 @@ class Search:
         return beaten * self._seats / (self._seats - 1) + 0.25 * lead / (2 * max(map(abs, score.scores)) or 1)
 
     def _confirm(self, best: Params, games: int) -> Finding:
-        (bot,), fresh = self.lineup.bots, self.cases.seeds(self.lineup.game, partial(self._seed, "fresh"))
+        (bot,) = self.lineup.bots
+        fresh = self.cases.seeds(self.lineup.game, partial(self._seed, "fresh"))
         run = LocalComparison.of(
             replace(self.lineup, bots=[bot.given(best), bot]), self.against, self.by, games
         )

@@ -9,7 +9,8 @@ def _amount(score: float) -> str:
 
 
 def _verdict_in_words(finding: Finding, new: str, old: str) -> str:
-    is_clear, by_score = finding.score_verdict in ("better", "worse"), " by score" * (finding.by == "score")
+    is_clear = finding.score_verdict in ("better", "worse")
+    by_score = " by score" * (finding.by == "score")
     if finding.by == "outcome" and is_clear and finding.verdict != finding.score_verdict:
         outcomes = {
             "same": f"equally good, to within {finding.margin:.0%}",
@@ -42,7 +43,8 @@ def in_words(finding: Finding, new: str, old: str, seats: int, has_field: bool) 
         grounds = (
             f"Every seed gave the same games, so only {finding.games} of the {finding.played} count.{advice}"
         )
-        effect, score = f"{effect}, exactly.", f"{score}, exactly."
+        effect = f"{effect}, exactly."
+        score = f"{score}, exactly."
     else:
         effect += f", with a 95% interval from {finding.low:+.1%} to {finding.high:+.1%}."
         score += f", with a 95% interval from {_amount(finding.score_low)} to {_amount(finding.score_high)}."

@@ -25,7 +25,8 @@ class ConfinedChild:
         self._unsent = bytearray()
         assert self._popen.stdin and self._popen.stdout and self._popen.stderr
         self._stdin = self._popen.stdin
-        self._stdout, self._stderr = self._popen.stdout.fileno(), self._popen.stderr.fileno()
+        self._stdout = self._popen.stdout.fileno()
+        self._stderr = self._popen.stderr.fileno()
         self._poller = select.poll()
         for descriptor in (self._stdin.fileno(), self._stdout, self._stderr):
             os.set_blocking(descriptor, False)
@@ -66,7 +67,8 @@ class ConfinedChild:
         return list(self._open), [self._stdin.fileno()] if self._is_writing else []
 
     def receive(self, wait_ms: int = PATROL_MS) -> bytes:
-        output, self.has_hung_up = b"", False
+        output = b""
+        self.has_hung_up = False
         for descriptor, events in self._poller.poll(wait_ms):
             if descriptor == self._stdout:
                 if not (output := self._read(descriptor)):

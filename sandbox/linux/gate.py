@@ -23,12 +23,17 @@ from sandbox.scratch import Scratch
 _REQUEST = struct.Struct("QIIiIQ6Q")  # id, thread, flags, call, architecture, address, arguments
 _RESPONSE = struct.Struct("QqiI")  # id, value, error, flags
 _NEW_DESCRIPTOR = struct.Struct("QIIII")  # id, flags, ours, the number wanted, its flags
-_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
+_RECEIVE = 0xC0502100
+_SEND = 0xC0182101
+_ADD_DESCRIPTOR = 0x40182103
 _CONTINUE = 1
 _MAX_TIMERS = 4096  # in all, since the kernel's limit is shared by a user's processes
 _COMMON_FOLDERS = tuple(map(Path, ("/tmp", "/var/tmp", "/var/log")))  # where honest code keeps its logs
 
-_CLONE_FILES, _CLONE_PARENT, _CLONE_THREAD, _CLONE_NAMESPACES = 0x400, 0x8000, 0x10000, 0x7E020000
+_CLONE_FILES = 0x400
+_CLONE_PARENT = 0x8000
+_CLONE_THREAD = 0x10000
+_CLONE_NAMESPACES = 0x7E020000
 
 
 class Gate:
@@ -75,7 +80,8 @@ class Gate:
             _ioctl(self.fd, _SEND, bytearray(_RESPONSE.pack(ticket, *reply)))
 
     def _feign(self, call: str, thread: int, arguments: list[int]) -> int:
-        path, workshop = _path_of(syscalls.FEIGNED[call], thread, arguments), self._policy.workshop
+        path = _path_of(syscalls.FEIGNED[call], thread, arguments)
+        workshop = self._policy.workshop
         if path and workshop and path.is_relative_to(workshop):
             if "chmod" in call and arguments[2 if call == "fchmodat" else 1] & stat.S_IXUSR:
                 emulation.make_executable(path)

@@ -33,7 +33,8 @@ class PortableMeter:
             with suppress(psutil.Error):
                 times = member.cpu_times()
                 if (cpu_s := times.user + times.system) > self._cpu_s.get(member, -1):
-                    self._cpu_s[member], self._moved_at = cpu_s, monotonic()
+                    self._cpu_s[member] = cpu_s
+                    self._moved_at = monotonic()
         return int(sum(self._cpu_s.values()) * 1e9)
 
     def sample(self, is_busy: bool = False) -> Sample:

@@ -97,7 +97,8 @@ class ThinkBot:
     ) -> None:
         self.fast = fast  # stays true for as long as the fast host suits this bot
         self._language = language
-        self._source, self._params = source, params
+        self._source = source
+        self._params = params
         self._policy = Policy(site=site, memory_mb=memory_mb, threads=_HOST_THREADS)
         self._fast_host: Process | None = None
         self._reference_host: Process | None = None
@@ -122,7 +123,8 @@ class ThinkBot:
             except Failure:
                 self._retire_fast_host()
         answers = answers or [self._ask_reference(conversations[0], questions[0])]
-        fast, reference = self._fast_host, self._reference_host
+        fast = self._fast_host
+        reference = self._reference_host
         held_mb = (fast.usage.peak_mb if fast else 0.0) + (reference.usage.peak_mb if reference else 0.0)
         if held_mb > self.peak_mb:
             self.peak_mb = held_mb
@@ -133,21 +135,25 @@ class ThinkBot:
         calls = []
         limit_s = _FAST_EXCHANGE_S
         for conversation, question in zip(conversations, questions, strict=True):
-            histories, sent = question.histories, conversation.sent
+            histories = question.histories
+            sent = conversation.sent
             news: list[Any] = []
             lengths = []
             for index, history in enumerate(histories):
                 start = conversation.lengths[index] if index < len(sent) and sent[index] is history else 0
                 news += start, history[start:]
                 lengths.append(len(history))
-            conversation.sent, conversation.lengths = histories, lengths
+            conversation.sent = histories
+            conversation.lengths = lengths
             calls.append((conversation.slot, conversation.seed, question.args, news))
             if question.limit_s < limit_s:
                 limit_s = question.limit_s
-        cpu_before_s, wall_before_s = host.usage.cpu_s, host.usage.wall_s
+        cpu_before_s = host.usage.cpu_s
+        wall_before_s = host.usage.wall_s
         # If all the calls together fit one call's limit, then each of them did.
         values, notes = _exchange(host, calls, len(calls), limit_s)
-        cpu_s, wall_s = host.usage.cpu_s - cpu_before_s, host.usage.wall_s - wall_before_s
+        cpu_s = host.usage.cpu_s - cpu_before_s
+        wall_s = host.usage.wall_s - wall_before_s
 
         if host.denied:  # it has got past the host's own rules; the reference host keeps the record
             raise Failure(Cause.DENIED, host.denied[-1])
@@ -160,7 +166,8 @@ class ThinkBot:
         for index, conversation in passed_on.items():
             values[index] = self._ask_reference(conversation, questions[index])
             conversation.seed -= 1  # it moves on with all the others
-        cpu_each_s, wall_each_s = cpu_s / len(calls), wall_s / len(calls)
+        cpu_each_s = cpu_s / len(calls)
+        wall_each_s = wall_s / len(calls)
         for conversation in conversations:
             conversation.seed += 1
             conversation.cpu_s += cpu_each_s

@@ -45,7 +45,8 @@ def take_out_sources(config: Path) -> list[Path]:
 
     Returns the folders of vendored crates that it named.
     """
-    table, folders = _read(config), []
+    table = _read(config)
+    folders = []
     with suppress(ValueError, RecursionError, OSError, TypeError, AttributeError):
         if sources := table.pop("source", None):
             config.write_text(tomli_w.dumps(table), "utf-8")

@@ -28,10 +28,12 @@ def allows(requirement: str, version: str) -> bool:
 
 
 def _meets(comparator: str, version: str) -> bool:
-    asked, given = _COMPARATOR.match(comparator), _COMPARATOR.match(version)
+    asked = _COMPARATOR.match(comparator)
+    given = _COMPARATOR.match(version)
     if not asked or not given:
         return True  # such as "*"
-    sign, suffix = asked[1], asked[3] or ""
+    sign = asked[1]
+    suffix = asked[3] or ""
     wanted = [int(each) for each in asked[2].split(".")]
     found = [int(each) for each in given[2].split(".")][: len(wanted)]
     if sign in _ORDERS:

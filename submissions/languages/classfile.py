@@ -21,8 +21,11 @@ _CONSTANT_BYTES = {
     19: 2,
     20: 2,
 }
-_TEXT, _LONG, _DOUBLE = 1, 5, 6
-_PUBLIC_STATIC, _PRIVATE = 0x9, 0x2
+_TEXT = 1
+_LONG = 5
+_DOUBLE = 6
+_PUBLIC_STATIC = 0x9
+_PRIVATE = 0x2
 _JAVA_25 = 69  # from which a main need be neither public nor static, nor take arguments
 _WITH_ARGUMENTS = b"([Ljava/lang/String;)V"
 
@@ -50,7 +53,8 @@ def source_of_main(data: bytes) -> str | None:
         return found
 
     version, count = take("6xHH")
-    texts, index = {}, 1
+    texts = {}
+    index = 1
     while index < count:
         if (tag := take("B")[0]) == _TEXT:
             texts[index] = stream.read(*take("H"))

@@ -63,10 +63,12 @@ def _launch(project: Project, memory_mb: int, *arguments: str) -> Launch:
             locate("dotnet").parents[1],
             *project.library_paths,
         )
-        command, env = (str(locate("dotnet")), *arguments), _DOTNET_ENV | heap
+        command = (str(locate("dotnet")), *arguments)
+        env = _DOTNET_ENV | heap
     else:
         readable = (*installation("mono"), Path("/etc/mono"), *project.library_paths)
-        command, env = (str(locate("mono")), "--debug", *arguments), _MONO_ENV
+        command = (str(locate("mono")), "--debug", *arguments)
+        env = _MONO_ENV
     return Launch(command=command, env=env, readable=readable, schedules_threads=True)
 
 
@@ -81,7 +83,8 @@ def _is_assembly(file: Path) -> bool:
 
 def _steps(project: Project, only_entry: bool) -> Iterator[Step]:
     (work := project.root / WORK).mkdir(exist_ok=True)
-    whole, projects = project.whole(), csproj.referenced(project)
+    whole = project.whole()
+    projects = csproj.referenced(project)
     units = [
         f"./{name}"
         for name in csproj.sources(project, projects)

@@ -18,7 +18,8 @@ def is_output(name: str) -> bool:
 
 def referenced(project: Project) -> list[str]:
     """Its own project files, and all that they refer to."""
-    whole, found = project.whole(), list(project.plan.build_files)
+    whole = project.whole()
+    found = list(project.plan.build_files)
     for name in found:
         found += set(_items(whole, name, "ProjectReference")) & whole.files.keys() - set(found)
     return found

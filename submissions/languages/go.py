@@ -84,10 +84,8 @@ def _fitted(text: str, modules: dict[str, list[str]]) -> tuple[str, list[pins.St
 
 
 def _steps(project: Project) -> Iterator[Step | Departure | str]:
-    root, code = (
-        Path(ask("go", "env", "GOROOT") or "/usr/lib/go"),
-        " ".join(map(project.text, project.named(".go"))),
-    )
+    root = Path(ask("go", "env", "GOROOT") or "/usr/lib/go")
+    code = " ".join(map(project.text, project.named(".go")))
     env = {"GOROOT": str(root), "CGO_ENABLED": "0", "GOPROXY": "off", "GOTOOLCHAIN": "local", "GOWORK": "off"}
     # Debian's GOROOT is made of links into /usr/share.
     readable = [root, *root.iterdir(), *root.glob("pkg/*")]
@@ -106,7 +104,8 @@ def _steps(project: Project) -> Iterator[Step | Departure | str]:
 
     modules = _modules_in(project.libraries) if project.libraries else {}
     (work := project.root / WORK).mkdir(exist_ok=True)
-    go_mod, flags = project.root / "go.mod", ["-buildvcs=false", "-modcacherw"]
+    go_mod = project.root / "go.mod"
+    flags = ["-buildvcs=false", "-modcacherw"]
     has_own_go_mod = go_mod.exists()
     if not has_own_go_mod and (used := [name for name in modules if f'"{name}' in code]):
         go_mod.write_text("module bot\ngo 1.99\n" + "".join(f"require {name} v0\n" for name in used))

@@ -17,8 +17,10 @@ from submissions.languages.declared import JVM_BUILD_FILES, main_classes, undecl
 from submissions.languages.language import Departure, Language, Project, Recipe, Step, ask, locate
 from submissions.values import BuildFailure
 
-_CLASSES, _MAIN_CLASS = ".classes", ".main-class"
-_BUILD_PATH, _RUN_PATH = ".build-class-path", ".class-path"
+_CLASSES = ".classes"
+_MAIN_CLASS = ".main-class"
+_BUILD_PATH = ".build-class-path"
+_RUN_PATH = ".class-path"
 # One collector thread and the fewest compiler threads, since every thread is on the bot's clock.
 _TUNING = ("-XX:+UseSerialGC", "-XX:ActiveProcessorCount=1", "-XX:-UsePerfData", "-Xss64m", "-Xrs")
 # Left alone, the JVM prints its warnings on stdout, where they would be read as moves.
@@ -182,7 +184,8 @@ def _steps(project: Project, only_entry: bool = False) -> Iterator[Step | str]:
 
 
 def _main_class(project: Project) -> str:
-    folder, sources = project.root / _CLASSES, {}
+    folder = project.root / _CLASSES
+    sources = {}
     for file in sorted(folder.rglob("*.class")):
         if (name := f".classes/{file.relative_to(folder).as_posix()}") not in project.files and (
             source := source_of_main(file.read_bytes())

@@ -184,7 +184,8 @@ def _by_cargo(
     ]
     declared = [name for name, each in binaries.items() if each.is_default]
     name = project.program_among({name: [each.source] for name, each in binaries.items()}, declared, hints)
-    binary, target = binaries[name], PurePosixPath(name).name
+    binary = binaries[name]
+    target = PurePosixPath(name).name
     chosen.append(binary.source)
     if workspace.is_relative_to(project.folder):
         cargo_toml.keep_member(workspace, binary.manifest)
@@ -286,7 +287,8 @@ def _binaries(project: Project, metadata: dict[str, Any]) -> dict[str, _Binary]:
     defaults = cargo_toml.default_members(Path(metadata["workspace_root"], "Cargo.toml"))
     found = {}
     for package, target in pairs:
-        name, manifest = target["name"], Path(package["manifest_path"])
+        name = target["name"]
+        manifest = Path(package["manifest_path"])
         # A member's default-run speaks only for that member.
         is_lead = manifest.parent in defaults or len(metadata["packages"]) == 1
         found[name if counts[name] == 1 else f"{package['name']}/{name}"] = _Binary(

@@ -109,16 +109,15 @@ def callback(given: _ProviderAnswer) -> ResponseReturnValue:
     with _talking() as client:
         token = client.authorize_access_token()
         claims = dict(token["userinfo"])
-        issuer, subject = claims["iss"], claims["sub"]
+        issuer = claims["iss"]
+        subject = claims["sub"]
         if "email" not in claims and client.server_metadata.get("userinfo_endpoint"):
             claims = dict(client.userinfo(token=token))
     is_verified = str(claims.get("email_verified", provider.trust_email)).lower() == "true"
     identity = Identity(
         str(issuer), str(subject), str(claims.get("email") or ""), is_verified, str(claims.get("name") or "")
     )
-    user, onward = (
-        account_for(db(), identity, visitor(), site().may_sign_up),
-        session.get("after_sign_on", "/"),
-    )
+    user = account_for(db(), identity, visitor(), site().may_sign_up)
+    onward = session.get("after_sign_on", "/")
     begin_session(user, session.get("stays_after_sign_on", False))
     return redirect(onward)

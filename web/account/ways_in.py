@@ -109,7 +109,8 @@ def sign_out() -> ResponseReturnValue:
 @routes.get("/confirm/<token>")
 def confirm(token: str) -> ResponseReturnValue:
     """Only the account's holder proves the address. Mail scanners open every link, even a stranger's."""
-    user, holder = user_of_link(token, "confirm"), visitor()
+    user = user_of_link(token, "confirm")
+    holder = visitor()
     users.change(db(), user.id, is_confirmed=True)
     if not user.is_proven and not (holder and holder.id == user.id):
         flash("To finish confirming your address, sign in.", "good")
@@ -149,7 +150,8 @@ def reset(token: str, given: _NewPassword) -> ResponseReturnValue:
 @routes.route("/join/<link>", methods=["GET", "POST"])
 def join(link: str, given: _Joining) -> ResponseReturnValue:
     """A class list's one-time link. Only its form uses it up."""
-    place, holder = places.by_link(db(), link), visitor()
+    place = places.by_link(db(), link)
+    holder = visitor()
     contest = place and find_by_id(db(), place.contest_id)
     if holder and not place:  # as after sign-on, which has used it
         flash("That link has been used. The contests that you have a place in are below.", "")
@@ -159,7 +161,8 @@ def join(link: str, given: _Joining) -> ResponseReturnValue:
             410,
             "This link has been used, or was replaced. Sign in if you have joined, or ask the organizer.",
         )
-    is_holder, error = bool(holder and holder.email == place.email), None
+    is_holder = bool(holder and holder.email == place.email)
+    error = None
     if request.method == "POST":
         if not is_holder:
             require_passwords()

@@ -6,7 +6,9 @@ from typing import TypeAlias
 Colour: TypeAlias = tuple[float, ...]  # red, green and blue, from 0 to 1
 
 # The backgrounds of base.css that are nearest to their text. The margin over WCAG's 4.5 is for tinted ones.
-_LIGHT, _DARK, _CONTRAST = "#edebe4", "#242836", 5.4
+_LIGHT = "#edebe4"
+_DARK = "#242836"
+_CONTRAST = 5.4
 
 
 def _read(text: str) -> Colour:
@@ -23,7 +25,8 @@ def _legible(accent: str, background: str, end: float) -> str:
     hue, lightness, saturation = colorsys.rgb_to_hls(*_read(accent))
     for step in range(101):
         colour = colorsys.hls_to_rgb(hue, lightness + (end - lightness) * step / 100, saturation)
-        own, other = _luminance(colour) + 0.05, _luminance(_read(background)) + 0.05
+        own = _luminance(colour) + 0.05
+        other = _luminance(_read(background)) + 0.05
         if (own / other if end else other / own) >= _CONTRAST:
             break
     return "#" + bytes(round(255 * each) for each in colour).hex()
@@ -32,7 +35,8 @@ def _legible(accent: str, background: str, end: float) -> str:
 def accent_style(accent: str) -> str:
     if not accent:
         return ""
-    light, dark = _legible(accent, _LIGHT, 0), _legible(accent, _DARK, 1)
+    light = _legible(accent, _LIGHT, 0)
+    dark = _legible(accent, _DARK, 1)
     return (
         f":root {{ --accent: light-dark({light}, {dark}); --on-accent: light-dark(#ffffff, #11131a);"
         f" --glow: color-mix(in srgb, {light} 45%, #11131a); }}\n"

@@ -68,8 +68,10 @@ def _page(asked: _Asked, entrant: Entrant | None) -> str:
         return render_template(
             "contest/leaderboard.html", published=published, board=None, is_in_play=is_in_play
         )
-    ranks, tables = published.ranks(board), _tables(asked, board)
-    charted, own_rank = list(islice(ranks, _CHARTED)), ranks.get(entrant.id) if entrant else None
+    ranks = published.ranks(board)
+    tables = _tables(asked, board)
+    charted = list(islice(ranks, _CHARTED))
+    own_rank = ranks.get(entrant.id) if entrant else None
     if entrant and own_rank:
         row = f'<tr data-bot="{entrant.id}"'  # no name can look like this, since names are escaped
         tables = tables.replace(row, f'{row} class="own"')
@@ -90,7 +92,8 @@ def _page(asked: _Asked, entrant: Entrant | None) -> str:
 def _tables(asked: _Asked, board: Board) -> str:
     """Most of the page's cost, and the same for every visitor."""
     published = asked.published
-    content, dailies = published.content(board), published.dailies_up_to(board)
+    content = published.content(board)
+    dailies = published.dailies_up_to(board)
     names = published.names(board)
     return render_template(
         "contest/tables.html",

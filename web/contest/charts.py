@@ -3,8 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-WIDTH, HEIGHT = 720, 260
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 44, 14, 36
+WIDTH = 720
+HEIGHT = 260
+_LEFT = 44
+_RIGHT = 44
+_TOP = 14
+_BOTTOM = 36
 _MAX_TICKS = 7
 
 

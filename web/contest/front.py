@@ -58,7 +58,8 @@ def _has_cases(contest: Contest) -> bool:
 @routes.get("/contests/<slug>/rules")
 def rules(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    allowed, settings = languages.allowed(db(), contest), stated_settings(contest)
+    allowed = languages.allowed(db(), contest)
+    settings = stated_settings(contest)
     return render_template(
         "contest/rules.html",
         text=rule_page(contest),

@@ -62,7 +62,8 @@ def _origin_to_publish(plugin: Distribution) -> str | None:
 def instructions(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     name = contest.config.game
-    plugin, shared = packages.plugin_package(name), _plugin_wheel(name)
+    plugin = packages.plugin_package(name)
+    shared = _plugin_wheel(name)
     own = wheel_of(packages.JUDGE)
     urls = [public_url(f"/wheels/{own.file_name}")] if own else []
     if shared:

@@ -155,13 +155,17 @@ class Published:
         return BotOnBoard(board, appearances, content, line, self._matches_of(board, line))
 
     def _matches_of(self, board: Board, line: Line) -> MatchList:
-        contest, role, counts = self.contest, role_in(self.contest), self.counts(board)
-        entrant_of, title_of = self.content(board).roll.entrants, contest.formats[board.stage].title_of
+        contest = self.contest
+        role = role_in(self.contest)
+        counts = self.counts(board)
+        entrant_of = self.content(board).roll.entrants
+        title_of = contest.formats[board.stage].title_of
         if contest.freeze:  # staff would otherwise be listed matches that were played since
             role = role._replace(is_staff=False)
         is_own = role.is_member(line.entrant)
         is_visible = cache(partial(visibility.label_access, contest, role, board.pool))
-        rows, names = [], self.names(board)
+        rows = []
+        names = self.names(board)
         last_public = visibility.last_public_result(contest, board.pool)
         for each in results.index_of_player(db(), board.pool, line.player):
             is_out = bool(each.is_published) or each.id <= last_public
@@ -184,7 +188,8 @@ class Published:
     def leaders(self, count: int) -> list[dict[str, Any]]:
         if not (board := self.chosen(None)):
             return []
-        names, out = self.names(board), self.disqualified(board)
+        names = self.names(board)
+        out = self.disqualified(board)
         return [
             {"rank": line.rank, "name": names[line.entrant], "is_disqualified": line.entrant in out}
             for line in self.content(board).lines[:count]

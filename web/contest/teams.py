@@ -23,7 +23,8 @@ class _Invitation(Struct):
 
 @routes.get("/contests/<slug>/team")
 def page(slug: str) -> ResponseReturnValue:
-    user, contest = signed_in(), contest_at(slug)
+    user = signed_in()
+    contest = contest_at(slug)
     team = own_entrant(contest)
     return render_template(
         "contest/team.html",
@@ -60,8 +61,10 @@ def leave(slug: str, id: int) -> ResponseReturnValue:
 @routes.route("/contests/<slug>/invitations/<token>", methods=["GET", "POST"])
 @_limit
 def invitation(slug: str, token: str) -> ResponseReturnValue:
-    user, contest = signed_in(), contest_at(slug)
-    team, own = entrants.by_invitation(db(), contest.id, token), own_entrant(contest)
+    user = signed_in()
+    contest = contest_at(slug)
+    team = entrants.by_invitation(db(), contest.id, token)
+    own = own_entrant(contest)
     if not team:
         abort(404, teams.NO_INVITATION)
     if request.method == "POST":

@@ -55,7 +55,8 @@ class Page(Generic[ItemT]):
         key: str = "page",
         size: int = 0,
     ) -> None:
-        self._key, size = key, size or PAGE_SIZE
+        self._key = key
+        size = size or PAGE_SIZE
         is_searchable = bool(text_of) or isinstance(items, Searchable)
         asked = read_part(_Paging)
         self.query = asked.q.strip()[:100] if is_searchable else ""

@@ -43,7 +43,8 @@ def plain_words(text: str) -> str:
 
 def _with_own_pictures(tokens: list[Token], files: str) -> list[Token]:
     """Points images and links at the game's pictures. Any other image becomes a link to it."""
-    kept, is_in_link = [], False
+    kept = []
+    is_in_link = False
     for token in tokens:
         is_in_link = token.type == "link_open" or (is_in_link and token.type != "link_close")
         key = "src" if token.type == "image" else "href"

@@ -49,7 +49,8 @@ class ProxyChecks:
         self._url_used_at: float | None = None
 
     def problems(self) -> list[Problem]:
-        proxies, url = self._site.proxies, self._site.url or ""
+        proxies = self._site.proxies
+        url = self._site.url or ""
         details = {}
         if url.startswith("https:") and not proxies:  # the server has no TLS of its own
             details[_UNTRUSTED] = ""

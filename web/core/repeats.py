@@ -29,7 +29,8 @@ from judge.store import users
 from web.core.context import db, visitor, wants_json
 from web.core.sessions import holder_of, login_name
 
-FIELD, HEADER = "form_key", "Idempotency-Key"
+FIELD = "form_key"
+HEADER = "Idempotency-Key"
 _WAIT_S = 30
 _CUT_SHORT = (
     "This was sent before, and the server was interrupted after it had made some or all of the change."

@@ -77,7 +77,8 @@ def account(id: int) -> ResponseReturnValue:
 
 @routes.post(f"{_ACCOUNT}/password")
 def reset_password(id: int) -> ResponseReturnValue:
-    user, password = _other_user(id), accounts.random_password()
+    user = _other_user(id)
+    password = accounts.random_password()
     accounts.set_password(db(), user, password)
     audit.record(db(), organizer().email, "", Act.RESET_PASSWORD, person=user)
     return _hand_over(user, password)
@@ -106,7 +107,8 @@ def change_role(id: int, change: str) -> ResponseReturnValue:
 @routes.post("/desk/erase")
 def erase(given: _TheirAddress) -> ResponseReturnValue:
     """Erases whoever has an address, with or without an account. It always shows its preview first."""
-    person, then = find_person(db(), given.email), url_for(".all_accounts")
+    person = find_person(db(), given.email)
+    then = url_for(".all_accounts")
     if person.account:
         _other_user(person.account.id)
     try:

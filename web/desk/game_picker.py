@@ -34,7 +34,8 @@ def shortlist(most: int = 12) -> list[Game[Any]]:
 
 def offers(query: str, preset: Preset | None) -> list[Offer]:
     """Every game that suits the preset, and whether it has all the words of `query`."""
-    wanted, found = query.lower().split(), []
+    wanted = query.lower().split()
+    found = []
     games = (*_uploaded(), *working_games(ordered_names()))
     for game in filter(preset.suits, games) if preset else games:
         words = f"{game.name} {game.title} {game.summary}".lower()

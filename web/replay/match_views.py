@@ -56,7 +56,8 @@ def visible_matches(
     """A player's visible matches by stage and opponent: the order of play would tell who submitted when."""
     players = entrants.players(db(), {each for match in matches for each in match.players})
     role = role_in(contest)
-    views, baselines = [], entrants.baseline_ids(db(), contest.id)
+    views = []
+    baselines = entrants.baseline_ids(db(), contest.id)
     for match in matches:
         seated = [players[each].entrant_id for each in match.players]
         if access := match_access(contest, role, match, seated):
@@ -92,7 +93,9 @@ class MatchList:
         self, contest: Contest, player: int, rows: list[tuple[MatchEntry, str]], names: Mapping[int, str]
     ) -> None:
         """Each entry comes with the words that name its opponents."""
-        self._contest, self._player, self._names = contest, player, names
+        self._contest = contest
+        self._player = player
+        self._names = names
         self._rows = sorted(rows, key=lambda row: _order(*row))
 
     def containing(self, words: str) -> "MatchList":
@@ -117,7 +120,8 @@ class Watched(NamedTuple):
 
 def watched(contest: Contest, key: int, role: Role | None = None) -> Watched:
     """A match that is hidden is answered exactly as one that does not exist."""
-    role, match = role_in(contest) if role is None else role, results.by_key(db(), key)
+    role = role_in(contest) if role is None else role
+    match = results.by_key(db(), key)
     players = entrants.players(db(), match.players if match else ())
     seated = [entrants.by_id(db(), players[each].entrant_id) for each in match.players] if match else []
     owners = [each for each in seated if each and each.contest_id == contest.id]

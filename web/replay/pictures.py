@@ -24,7 +24,8 @@ _IN_STYLE = re.compile(r"""url\(\s*(["']?)(?:\./)?pictures/([^#\n]+?)(#[\w-]*)?\
 
 def pictures_of(game: Game[Any]) -> dict[str, Path]:
     """By their paths within the folder. Links are left out, since they might lead to any file."""
-    folder, found = game.folder.resolve() / "pictures", {}
+    folder = game.folder.resolve() / "pictures"
+    found = {}
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
         is_picture = path.suffix.lower() in PICTURE_TYPES and path.is_file()

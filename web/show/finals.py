@@ -25,7 +25,8 @@ def screen(slug: str) -> ResponseReturnValue:
 
 @routes.route("/contests/<slug>/show/remote", methods=["GET", "POST"])
 def remote(slug: str, given: _Control) -> ResponseReturnValue:
-    user, contest = organizer(), contest_at(slug)
+    user = organizer()
+    contest = contest_at(slug)
     if request.method == "POST" and given.speed is not None:
         show_control.set_speed(db(), contest, given.speed)
     elif request.method == "POST":

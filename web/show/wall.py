@@ -26,7 +26,8 @@ from web.replay.match_views import watched
 
 routes = Blueprint("wall", __name__)
 
-_ANNOUNCEMENTS, _ANNOUNCEMENT_CHARS = 3, 240
+_ANNOUNCEMENTS = 3
+_ANNOUNCEMENT_CHARS = 240
 
 
 def join_address(contest: Contest) -> str:
@@ -56,10 +57,13 @@ def _cut(text: str) -> str:
 
 def _standings(published: Published) -> dict[str, Any]:
     """The latest public board, with its matches."""
-    contest, board = published.contest, published.chosen(None)
+    contest = published.contest
+    board = published.chosen(None)
     if not board:
         return {"title": "Leaderboard", "column": "", "rows": [], "matches": []}
-    content, names, out = published.content(board), published.names(board), published.disqualified(board)
+    content = published.content(board)
+    names = published.names(board)
+    out = published.disqualified(board)
     column = next(iter(content.columns), None)
     return {
         "title": f"{contest.stage_title(board.stage)}: final standings"
@@ -93,7 +97,8 @@ def _standings(published: Published) -> dict[str, Any]:
 def wall_view(db: Database, contest_id: int, revision: int, second: int) -> tuple[bytes, str]:
     """The JSON and its tag. However many ask, it is worked out once a second."""
     contest = find_by_id(db, contest_id) or abort(404)
-    published, (opens, closes) = Published(contest), contest.entry_window
+    published = Published(contest)
+    opens, closes = contest.entry_window
     view: dict[str, Any] = {
         "phase": (phase := contest.phase(db.now())),
         "counts_down_to": {"upcoming": opens, "open": closes}.get(phase),

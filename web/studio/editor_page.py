@@ -22,12 +22,16 @@ from web.studio.versions import opponent_groups, versions_of, worth_offering
 
 
 def studio_page(contest: Contest, editor: Editor, error: Exception | None = None) -> str:
-    (is_staff, entrant), allowed, now = role_in(contest), languages.allowed(db(), contest), db().now()
-    starters, versions = starters_of(contest.game, allowed), versions_of(entrant)
+    is_staff, entrant = role_in(contest)
+    allowed = languages.allowed(db(), contest)
+    now = db().now()
+    starters = starters_of(contest.game, allowed)
+    versions = versions_of(entrant)
     version = next((each for each in versions if each.submission.id == editor.work.base), None)
     board = (published := Published(contest)).chosen(None)
     barred = joining.why_not_admitted(db(), contest, signed_in())
-    titles, offered = {each.id: title for title, each in versions}, worth_offering(versions)
+    titles = {each.id: title for title, each in versions}
+    offered = worth_offering(versions)
     practice_runs = [each for each in versions if each.submission.is_practice]
     compares = entrant and comparing.is_offered(db(), contest, entrant)
     drafts = drafting.visible(db(), contest, signed_in())

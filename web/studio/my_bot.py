@@ -84,7 +84,8 @@ def _refusal(contest: Contest, given: EditorFields, error: InputError | StoreErr
 @routes.post("/contests/<slug>/draft")
 @_draft_limit
 def save_draft(slug: str, given: _DraftFields) -> ResponseReturnValue:
-    contest, user = contest_at(slug), signed_in()
+    contest = contest_at(slug)
+    user = signed_in()
     try:
         saved = editor_state.save(contest, editor_state.sent(contest, given)).saved
     except (InputError, StoreError) as error:
@@ -117,7 +118,8 @@ def discard_draft(slug: str, given: EditorFields) -> ResponseReturnValue:
 
 @routes.post("/contests/<slug>/challenges")
 def challenges(slug: str, given: ChallengeFields) -> ResponseReturnValue:
-    contest, is_open = contest_at(slug), given.open
+    contest = contest_at(slug)
+    is_open = given.open
     opponents.take_challenges(db(), contest, entered_in(contest), is_open)
     flash("Rivals may now challenge your bot." if is_open else "Your bot takes no more challenges.", "good")
     return redirect(url_for(".submit", slug=slug))
@@ -143,7 +145,9 @@ def withdraw(slug: str) -> ResponseReturnValue:
 
 def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
     """Names and sizes, with the text of as many as fit on a page; the entry file comes first."""
-    source, room, shown = uploads.source(db(), submission.program), _SHOWN_BYTES, []
+    source = uploads.source(db(), submission.program)
+    room = _SHOWN_BYTES
+    shown = []
     files = source.files
     if source.language == ANSWERS:  # its source is the best of all uploads so far, and not what was sent
         files = answer_files.files_in(submission.file_name, uploads.blob(db(), submission.original))
@@ -157,7 +161,8 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
 @routes.get(f"/submissions/<{ID}:id>")
 def version(id: int) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
-    views, is_own = matches_of_version(contest, submission), role_in(contest).is_member(entrant.id)
+    views = matches_of_version(contest, submission)
+    is_own = role_in(contest).is_member(entrant.id)
     versions = versions_of(entrant)
     at = next(index for index, each in enumerate(versions) if each.submission.id == id)
     outcomes = defaultdict[str, Counter[str]](Counter)

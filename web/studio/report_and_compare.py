@@ -44,7 +44,9 @@ class Described(NamedTuple):
 
 
 def describe(record: ComparisonRecord, titles: dict[int, str]) -> Described:
-    new, old, finding = titles[record.new], titles[record.old], record.finding
+    new = titles[record.new]
+    old = titles[record.old]
+    finding = record.finding
     has_games = finding and finding.played
     sentences = (
         in_words(finding, new, old, record.seats, bool(record.against)) if finding and has_games else []

@@ -46,9 +46,12 @@ def outcome_in_words(contest: Contest, scores: Sequence[float], ranks: Sequence[
 
 
 def run_of(contest: Contest, entrant: Entrant, version: Version) -> Run:
-    submission, trial = version.submission, uploads.trial(db(), version.submission.id)
+    submission = version.submission
+    trial = uploads.trial(db(), version.submission.id)
     opponent = opponent_title(contest, entrant, submission.opponent).words if contest.seats > 1 else ""
-    outcome, error, way_back = "", None, None
+    outcome = ""
+    error = None
+    way_back = None
     result = trial.result if trial and trial.accepted else None
     if result and CUT_SHORT not in replays.unpack(result.replay).faults.values():
         outcome = outcome_in_words(contest, result.scores, result.ranks, 0)

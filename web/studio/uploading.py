@@ -59,14 +59,17 @@ def take_upload(
     """`on_stored` is called in the transaction that stores the upload."""
     if earlier := _stored_before():
         return earlier
-    now, user, is_practice = received_at(), signed_in(), bool(given.practice)
+    now = received_at()
+    user = signed_in()
+    is_practice = bool(given.practice)
     is_staff, entrant = role_in(contest)
     if not is_staff:
         if reason := joining.why_not_admitted(db(), contest, user):
             raise NotAllowed(reason)
         admission.check_admission(db(), contest, entrant, now, is_practice)
     if given.file is not None:
-        file_name, data = given.file.filename or "", given.file.stream
+        file_name = given.file.filename or ""
+        data = given.file.stream
     elif given.source and given.source.strip():
         allowed = languages.allowed(db(), contest)
         if given.language and given.language not in allowed:
@@ -100,7 +103,8 @@ def _stored_before() -> Submission | None:
 
 def submit_again(id: int, against: str | None) -> Submission:
     """The same file anew: as an entry, or with an opponent as practice."""
-    now, (contest, entrant, earlier) = received_at(), own_submission(id)
+    now = received_at()
+    contest, entrant, earlier = own_submission(id)
     if not role_in(contest).is_member(entrant.id):
         raise NotAllowed("Only its owner may submit this again.")
     if stored := _stored_before():

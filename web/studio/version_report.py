@@ -62,7 +62,8 @@ def matches_of_version(contest: Contest, submission: Submission) -> list[MatchVi
     views = visible_matches(contest, submission.player, matches, public_names(db(), contest))
     if contest.seats == 1:
         return views
-    published, kept = Published(contest), set[int]()
+    published = Published(contest)
+    kept: set[int] = set()
     boards = {board.pool: board for board in published.boards}
     for pool in {each.match.pool for each in views}:
         board = boards.get(pool)
@@ -141,7 +142,8 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
         )
     if not (trial := uploads.trial(db(), submission.id)) or not trial.result:
         return None
-    seat, (move_limit_s, match_limit_s) = trial.result.seats[0], _limits(trial.result.replay, 0)
+    seat = trial.result.seats[0]
+    move_limit_s, match_limit_s = _limits(trial.result.replay, 0)
     return Times(
         _mean_move_s(seat.charged_s, seat.played_moves, seat.slowest_s),
         seat.slowest_s,

@@ -20,7 +20,8 @@ class Version(NamedTuple):
 
 def versions_of(entrant: Entrant | None) -> list[Version]:
     """The newest first."""
-    counts, found = Counter[str](), []
+    counts: Counter[str] = Counter()
+    found = []
     for each in uploads.of_entrant(db(), entrant.id) if entrant else ():
         counts[kind := "practice" if each.is_practice else "version"] += 1
         found.append(Version(f"{kind} {counts[kind]}", each))

@@ -28,12 +28,14 @@ class BoardAudiences:
     """The audiences of a board's matches: one for each player, and each time at which they come out."""
 
     def __init__(self, db: Database, contest: Contest, target: Target) -> None:
-        self._secret, self._target = contest.record.secret, target
+        self._secret = contest.record.secret
+        self._target = target
         self._due: dict[float, set[int]] = {}  # by the cutoff of a daily board that is late, its players
         self._next_cutoff: float | None = None
         events = [] if target.pool.locked else entrants.events(db, contest.id)
         if events and (daily := next_daily(contest, boards.of_contest(db, contest.id), events[0].at)):
-            hour, zone = contest.config.publish_hour, contest.config.zone
+            hour = contest.config.publish_hour
+            zone = contest.config.zone
             self._next_cutoff = next(at for _, at in times.daily(daily[0], hour, zone) if at > db.now())
             for _, cutoff in takewhile(lambda day: day[1] <= db.now(), times.daily(daily[0], hour, zone)):
                 versions = {entry.player for entry in roster_at(events, cutoff).values() if entry.player}

@@ -18,7 +18,8 @@ FixtureTest: TypeAlias = Callable[[Fixture], bool]
 
 def counted_on(db: Database, contest: Contest, board: Board, content: Content) -> FixtureTest:
     """A test of whether a match is behind a board. One against a bot that has lost only its rank still is."""
-    then, present = contest.as_of_stage(board.stage), content.roll.everyone
+    then = contest.as_of_stage(board.stage)
+    present = content.roll.everyone
     if board.kind != "final":
         is_paired = then.format.counts_while_open(content.details)
         return lambda fixture: present.issuperset(fixture.players) and is_paired(fixture)

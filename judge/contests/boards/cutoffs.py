@@ -18,7 +18,9 @@ class RankCutoff(NamedTuple):
 
 
 def cutoffs(contest: Contest, stage: int, content: Content) -> list[RankCutoff]:
-    size, lines, config = contest.formats[stage].sample_size, content.lines, contest.config
+    size = contest.formats[stage].sample_size
+    lines = content.lines
+    config = contest.config
     if stage + 1 == len(config.stages):
         places = dict.fromkeys(config.prizes, "a prize")
     else:

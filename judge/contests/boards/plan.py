@@ -52,7 +52,8 @@ def checked_until(db: Database, contest: Contest) -> float:
 
 def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tuple[date, float] | None:
     """The first daily board not yet published, and its cutoff, which is never in the last day."""
-    config, number = contest.config, contest.stage.number
+    config = contest.config
+    number = contest.stage.number
     window = contest.window(number)
     if (
         not window
@@ -82,7 +83,8 @@ class Plan:
     def __init__(self, db: Database, contest: Contest) -> None:
         # Before the events, so that a trial which ends meanwhile is in them.
         until = checked_until(db, contest)
-        events, stage = entrants.events(db, contest.id), contest.stage
+        events = entrants.events(db, contest.id)
+        stage = contest.stage
         self.boards = boards.of_contest(db, contest.id)
         self.current = current_target(db, contest)
         self.changes_at = math.inf
@@ -107,7 +109,8 @@ class Plan:
             on_time = roster_at(
                 (each for each in events if each.entrant_id not in contest.extensions), stage.deadline
             )
-            field, pool = field_from(db, contest, on_time, locked=True), Pool(stage.epoch, stage.number, True)
+            field = field_from(db, contest, on_time, locked=True)
+            pool = Pool(stage.epoch, stage.number, True)
             wanted.append(Target("early", pool, contest.format, field, stage.deadline))
         self.preview = None
         if stage.rejudge_epoch and (stage.is_drawn or has_live):

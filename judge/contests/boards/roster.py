@@ -48,7 +48,8 @@ def roster_at(
         is_in_time = event.at < extensions.get(event.entrant_id, math.inf if cutoff is None else cutoff)
         if event.kind == "activate":
             if is_in_time:
-                entry.submission, entry.player = event.submission, event.player
+                entry.submission = event.submission
+                entry.player = event.player
                 entry.is_withdrawn = entry.withdrew_in_time = False
                 roster[event.entrant_id] = roster.pop(event.entrant_id)
             continue
@@ -57,7 +58,8 @@ def roster_at(
             entry.is_disqualified = event.kind == "disqualify"
             entry.reason = event.reason if entry.is_disqualified else ""
         elif event.kind == "withdraw":
-            entry.is_withdrawn, entry.withdrew_in_time = True, entry.withdrew_in_time or is_in_time
+            entry.is_withdrawn = True
+            entry.withdrew_in_time = entry.withdrew_in_time or is_in_time
         else:
             entry.is_withdrawn = entry.withdrew_in_time = False
     return roster

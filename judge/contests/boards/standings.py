@@ -14,7 +14,8 @@ VERSUS_SIZE = 24
 
 
 def work_out(target: Target, results: Results) -> Content:
-    format, field = target.format, target.field
+    format = target.format
+    field = target.field
     rows = format.ranked(field, results)
     certainties: Sequence[Certainty | None] = [None] * len(rows)
     is_finished = len(rows) > 1 and not any(row.pending for row in rows)

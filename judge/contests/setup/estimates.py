@@ -27,7 +27,8 @@ def _estimate(
     """`seat_s` is what a bot was measured to take in a match, if it was."""
     settings = msgspec.convert(fitted_settings(game, values), game.settings)
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
-    usual_s, most_s = seat_s or usual_s or None, min(filter(None, (most_s, settings.match_s)), default=None)
+    usual_s = seat_s or usual_s or None
+    most_s = min(filter(None, (most_s, settings.match_s)), default=None)
     field = format.field(game, Roll.of_size(entrants), lambda *labels: 0)
     matches = format.match_count(field)
     seats_in_turn = field.seats * matches / max(min(workers, matches), 1)

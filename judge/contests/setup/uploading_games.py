@@ -73,7 +73,8 @@ def _check(game: FolderGame) -> None:
 
 
 def _follow(db: Database, contest: Contest, game: FolderGame, actor: str) -> str:
-    title, stage = contest.config.title, contest.stage
+    title = contest.config.title
+    stage = contest.stage
     wanted = contests.epoch(db, stage.rejudge_epoch) if stage.rejudge_epoch else contest.epoch
     if wanted.referee == game.digest:
         return ""

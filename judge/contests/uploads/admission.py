@@ -13,14 +13,17 @@ PRACTICE_PER_HOUR = 240
 
 def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: float) -> str | None:
     """Why an upload would not be entered now, if it would not."""
-    (opens, closes), zone, qualified = contest.entry_window, contest.config.zone, contest.stage.qualified
+    opens, closes = contest.entry_window
+    zone = contest.config.zone
+    qualified = contest.stage.qualified
     if entrant and entrant.kind == "test":
         return None
     if entrant and (entry := entry_of(db, contest, entrant)).is_disqualified:
         return f"Your bot has been disqualified: {entry.reason}"
     is_locked = contest.stage.state != "open"
     if entrant and entrant.id in contest.extensions:
-        closes, is_locked = contest.extensions[entrant.id], contest.stage.is_drawn
+        closes = contest.extensions[entrant.id]
+        is_locked = contest.stage.is_drawn
     if closes is not None and (now >= closes or is_locked):
         return f"Entries closed on {times.in_words(closes, zone)}."
     if now < opens:
@@ -32,7 +35,8 @@ def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: flo
 
 def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> int | None:
     """How many more submissions the contest's daily limit allows. Rejected ones do not count."""
-    limit, zone = contest.config.submissions_per_day, contest.config.zone
+    limit = contest.config.submissions_per_day
+    zone = contest.config.zone
     if limit is None or entrant.kind == "test":
         return None
     today = times.local_day(now, zone)

@@ -63,7 +63,8 @@ def case_of(path: str, count: int) -> int:
 
 def grade(contest: Contest, name: str, data: bytes) -> Graded:
     """The best valid answer and its score for each case in the upload, and what was wrong with the rest."""
-    count, files = case_count(contest), files_in(name, data)
+    count = case_count(contest)
+    files = files_in(name, data)
     answers: dict[int, tuple[float, bytes]] = {}
     problems: list[str] = []
     failures: list[RefereeEnded] = []
@@ -122,7 +123,8 @@ def merge(
     for seed, (score, answer) in sorted(answers.items()):
         before = _score_now(contest, seed, files.get(str(seed)))
         if before is None or _is_better(contest, score, before):
-            files[str(seed)], scores[str(seed)] = answer, score
+            files[str(seed)] = answer
+            scores[str(seed)] = score
             praise = "which would be your best if you submitted it" if is_practice else "your best so far"
             remarks.append(f"Case {seed}: {score:,.10g}, {praise}.")
         else:

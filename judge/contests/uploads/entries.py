@@ -65,7 +65,8 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
 
 def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
     """Answers need no worker, so they get their verdict at once, unless they have to wait for the game."""
-    name, ungraded = _plain_file_name(upload.file_name), answer_files.UNGRADED
+    name = _plain_file_name(upload.file_name)
+    ungraded = answer_files.UNGRADED
     if len(data := upload.rewound().read((contest.upload_mb << 20) + 1)) > contest.upload_mb << 20:
         raise InputError(f"The file is too large: the limit is {contest.upload_mb} MB.")
     if contest.is_resting or any(each.is_waiting for each in uploads.of_entrant(db, entrant.id)):
@@ -114,7 +115,8 @@ def _store(
     """`note` is a warning about its files, which becomes part of its verdict."""
     original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
-        latest, against = reloaded(db, contest), upload.opponent * upload.is_practice
+        latest = reloaded(db, contest)
+        against = upload.opponent * upload.is_practice
         check_admission(db, latest, entrant, upload.received_at, upload.is_practice, upload.is_free)
         if upload.sender and not visibility.role_of(db, contest, upload.sender).is_member(entrant.id):
             raise NotAllowed("Your team changed while this was being sent. Please send it again.")

@@ -16,7 +16,8 @@ from judge.work.tasks import Check
 
 
 def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
-    game, secret = contest.game, contest.record.secret
+    game = contest.game
+    secret = contest.record.secret
     rival = next(iter(entrants.players(db, [submission.opponent_player or 0]).values()), None)
     if rival:
         opponent = rival.program
@@ -29,7 +30,8 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
     programs = (submission.program, *[opponent] * (contest.seats - 1))
     full = fitted_settings(game, contest.config.settings)
     if submission.is_practice:
-        settings, seed = full, derive_seed(secret, "practice", submission.seed_of or submission.id)
+        settings = full
+        seed = derive_seed(secret, "practice", submission.seed_of or submission.id)
     else:
         settings = game.for_trial(full)
         label = (submission.id,) * game.has_hidden_information  # or the first would give the deal away
@@ -48,7 +50,8 @@ def conclude(db: Database, submission: Submission, trial: Trial, activates: bool
             trial, message=f"{trial.message}\nWarning: {submission.message}", warning=trial.accepted
         )
     with db.transaction():
-        message, events = trial.message, entrants.events(db, submission.contest_id, submission.entrant_id)
+        message = trial.message
+        events = entrants.events(db, submission.contest_id, submission.entrant_id)
         in_play = next((each.submission for each in roster_at(events, None).values() if each.is_active), None)
         old = uploads.by_id(db, in_play) if is_entry and in_play else None
         if old and not trial.accepted:

@@ -22,7 +22,9 @@ def to_svg(chart: ReportChart) -> bytes:
     with _drawing, matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph")
         figure = Figure(figsize=(6.4, 3.2), layout="constrained")
-        axes, places, width = figure.subplots(), range(len(chart.labels)), 0.8 / len(chart.series)
+        axes = figure.subplots()
+        places = range(len(chart.labels))
+        width = 0.8 / len(chart.series)
         for number, (name, values) in enumerate(chart.series.items()):
             if chart.kind == "bars":
                 lefts = [place - 0.4 + width * (number + 0.5) for place in places]
@@ -31,7 +33,8 @@ def to_svg(chart: ReportChart) -> bytes:
                 )
             else:
                 axes.plot(places, values, "o-", label=name, color=_COLOURS[number])
-        every, is_wordy = -(-len(places) // 16), len(places) > 6 and isinstance(chart.labels[0], str)
+        every = -(-len(places) // 16)
+        is_wordy = len(places) > 6 and isinstance(chart.labels[0], str)
         labels = [str(label)[:14] for label in chart.labels[::every]]
         axes.set_xticks(places[::every], labels, rotation=45 * is_wordy, ha="right" if is_wordy else "center")
         axes.set_title(chart.title, loc="left", fontweight="bold")

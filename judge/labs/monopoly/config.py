@@ -44,7 +44,8 @@ class ConfigFile:
             raise InputError("At least two of the [Player] sections must have status = 0.")
 
     def _read_lines(self) -> None:
-        title, entries = "", None
+        title = ""
+        entries = None
         for number, line in enumerate(self._lines):
             if len(line) > 1000:
                 raise InputError(f"Line {number + 1} is too long: the limit is 1,000 characters.")
@@ -102,7 +103,9 @@ class ConfigFile:
             (parameters.PRICES, self._lands, "price"),
         ):
             places |= {name: (title, key) for name, title in zip(names, titles, strict=True)}
-        lines, old, new_rules = list(self._lines), parameters.values_of(self.board), []
+        lines = list(self._lines)
+        old = parameters.values_of(self.board)
+        new_rules = []
         for name, value in parameters.values_of(board).items():
             title, key = places[name]
             if value != old[name] and key in self._sections.get(title, {}):

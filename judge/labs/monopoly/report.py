@@ -107,7 +107,8 @@ def _simulation(board: Scenario, found: Summary) -> list[Section]:
 
 
 def _sweep(request: Request, found: list[Summary]) -> list[Section]:
-    name, values = request.parameter, request.values
+    name = request.parameter
+    values = request.values
     rows = [
         (
             value,
@@ -142,14 +143,16 @@ def _sweep(request: Request, found: list[Summary]) -> list[Section]:
 
 
 def _balance(board: Scenario, result: Any) -> list[Section]:
-    fair, limits = msgspec.convert(result["board"], Scenario), msgspec.convert(result["limits"], Spreads)
+    fair = msgspec.convert(result["board"], Scenario)
+    limits = msgspec.convert(result["limits"], Spreads)
     before, after = (msgspec.convert(result[key], Summary) for key in ("before", "after"))
     verdict = (
         "The board is balanced"
         if result["balanced"]
         else "The limits could not be met. This is the best board found"
     )
-    old, new = parameters.values_of(board), parameters.values_of(fair)
+    old = parameters.values_of(board)
+    new = parameters.values_of(fair)
     titles = dict(zip(parameters.PRICES, (land.name for land in board.lands), strict=True))
     changes = [
         (f"{name} {titles.get(name, '')}".strip(), old[name], new[name])

@@ -18,7 +18,8 @@ from judge.text.validation import read_value, unknown
 
 FUNCTION = "monopoly"
 SLICE_S = 1.5
-MAX_GAMES, MAX_VALUES = 1_000_000_000, 100
+MAX_GAMES = 1_000_000_000
+MAX_VALUES = 100
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -119,7 +120,8 @@ def balanced_config(request: Request, result: Any) -> str:
 
 def work(argument: Any, state: Any = None) -> Any:
     """One slice of a run, on one core. The result is the same as that of `run`."""
-    request, deadline = msgspec.convert(argument, Request), monotonic() + SLICE_S
+    request = msgspec.convert(argument, Request)
+    deadline = monotonic() + SLICE_S
     work_on = _balance_slice if request.kind == "balance" else _simulation_slice
     return work_on(request, list(state or ()), lambda: monotonic() > deadline)
 
@@ -139,10 +141,12 @@ def _simulation_slice(request: Request, state: list[Any], must_pause: Callable[[
     """The state is the totals of each board that has been begun."""
     from games.monopoly import simulator
 
-    boards, totals = request.boards(), list(map(simulator.from_lists, state)) or [simulator.Totals.zero()]
+    boards = request.boards()
+    totals = list(map(simulator.from_lists, state)) or [simulator.Totals.zero()]
     while True:
         if (done := int(totals[-1].wins.sum())) < request.games:
-            board, end = boards[len(totals) - 1], min(done + simulator.CHUNK, request.games)
+            board = boards[len(totals) - 1]
+            end = min(done + simulator.CHUNK, request.games)
             ((_, chunk, _),) = simulator.play_chunks([board], end, request.seed, 1, start=done)
             simulator.add(totals[-1], chunk)
         elif len(totals) == len(boards):

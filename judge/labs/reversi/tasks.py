@@ -8,7 +8,8 @@ from games.reversi.notation import read_position
 from games.reversi.rules import Position, Shape, name_of, squares_in
 from games.reversi.solver.engine import Engine, OutOfNodes
 
-_ORDERING_DEPTH, _GUESSING_DEPTH = 11, 6
+_ORDERING_DEPTH = 11
+_GUESSING_DEPTH = 6
 _VISITOR_NODES = 15_000_000
 
 
@@ -49,7 +50,9 @@ def _analyse(engine: Engine, position: Position) -> dict[str, Any]:
     """Exact values for as many moves as the budget allows, a best one first; and guesses for all."""
     moves = _moves(position)
     guesses = {name: -engine.estimate(after, _GUESSING_DEPTH) for name, after in moves.items()}
-    order, exact, value = sorted(moves, key=lambda name: -guesses[name]), {}, None
+    order = sorted(moves, key=lambda name: -guesses[name])
+    exact = {}
+    value = None
     engine.allow(_VISITOR_NODES if position.empty.bit_count() <= 26 else 0)
     with suppress(OutOfNodes):
         value = engine.value(position)

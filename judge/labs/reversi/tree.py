@@ -32,8 +32,10 @@ class Node(Struct):
 
 class Tree:
     def __init__(self, start: Position, leaf_empties: int, stored: Iterable[Node]) -> None:
-        self.start, self._leaf_empties = start, leaf_empties
-        self._size, self._cells = str(start.shape), len(start.shape.squares)
+        self.start = start
+        self._leaf_empties = leaf_empties
+        self._size = str(start.shape)
+        self._cells = len(start.shape.squares)
         self.nodes = {node.board: node for node in stored}
         self._parents: dict[str, set[str]] = defaultdict(set)
         for node in self.nodes.values():
@@ -102,10 +104,8 @@ class Tree:
         node = self.nodes[request["board"]]
         changed = {node.board: node}
         if request["step"] == "bound":
-            node.lower, node.upper = (
-                max(node.lower, answer["bounds"][0]),
-                min(node.upper, answer["bounds"][1]),
-            )
+            node.lower = max(node.lower, answer["bounds"][0])
+            node.upper = min(node.upper, answer["bounds"][1])
         elif node.children is None:
             children = {
                 key: answer["estimates"][name] for name, key in self._moves(self._position(node)).items()
@@ -133,7 +133,9 @@ class Tree:
 
     def line_so_far(self) -> tuple[list[str], Position, int]:
         """Best play down to a leaf, with the position and value there. The root must be solved."""
-        moves, position, value = [], self.start, self.bounds[0]
+        moves = []
+        position = self.start
+        value = self.bounds[0]
         while self.nodes[key_of(position)[0]].children:
             if position.legal():
                 moves.append(

@@ -20,7 +20,8 @@ class ErrorLine(NamedTuple):
 def error_line(message: str, source: Source) -> ErrorLine | None:
     if (found := _THINK_LINE.search(message)) and len(source.files) == 1:
         return ErrorLine(source.entry, int(found[1]))
-    places, is_aside = [], False
+    places = []
+    is_aside = False
     for text in message.splitlines():
         # Rust gives the place on the line after its warning.
         is_aside = bool(_ASIDE.search(text)) or text.startswith("warning") or (is_aside and "-->" in text)

@@ -8,7 +8,8 @@ from judge.errors import InputError
 from judge.matches.values import Params
 from judge.text.validation import read_value
 
-MAX_PARAMS, MAX_PARAM_CHARS = 100, 1000
+MAX_PARAMS = 100
+MAX_PARAM_CHARS = 1000
 _KEY = "[A-Za-z_][A-Za-z0-9_]*"
 _SYSTEMS_KEYS = r"PATH|HOME|TMPDIR|LANG|(JUDGE|LD|LC|DENO|DYLD)_\w*|PYTHON\w+"
 
@@ -39,10 +40,8 @@ def typed_params(params: Params) -> dict[str, Any]:
 def split_params(argument: str) -> tuple[str, Params]:
     """`BOT@KEY=VALUE,KEY=VALUE` in its two parts. A path that exists is never split."""
     for found in [] if os.path.lexists(argument) else re.finditer(rf"@(?={_KEY}=)", argument):
-        bot, pairs = (
-            argument[: found.start()],
-            [each.partition("=") for each in argument[found.end() :].split(",")],
-        )
+        bot = argument[: found.start()]
+        pairs = [each.partition("=") for each in argument[found.end() :].split(",")]
         is_command = bot.startswith("cmd:") and " " not in argument[found.end() :]
         if is_command or bot.startswith("house:") or os.path.lexists(bot):
             params = {key.strip(): value.strip() for key, equals, value in pairs if equals}

@@ -37,7 +37,8 @@ class Starter(NamedTuple):
 
 def starters_of(game: Game[Any], languages: Collection[str] = LANGUAGES) -> dict[str, Starter]:
     """By language."""
-    own, templates = _by_language(game.starters()), _templates() if game.question else {}
+    own = _by_language(game.starters())
+    templates = _templates() if game.question else {}
     found = {}
     for name in languages:
         if path := own.get(name):

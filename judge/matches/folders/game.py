@@ -125,7 +125,8 @@ def game_of(bundle: Source, cache: Path | None = None) -> FolderGame:
     """Given a `cache`, its files are laid out there, for its pages and its house bots."""
     manifest = read_manifest(bundle.entry_text())
     rules = Source(bundle.language, FILE_NAME, _deciding(bundle.files))
-    digest, asks_by_call = rules.digest(), bool(manifest.referee) and manifest.style == "function"
+    digest = rules.digest()
+    asks_by_call = bool(manifest.referee) and manifest.style == "function"
     game = FolderGame(
         manifest=manifest,
         bundle=bundle,

@@ -26,7 +26,9 @@ _TOO_BUSY = (
     "The bot had to wait for a core, and the game's tester then rejected it, perhaps for its own time limit."
     " That does not count against the bot. Free the machine, or turn off the tester's limit."
 )
-_INPUT, _OUTPUT, _SEEDS = "judge-input.txt", "judge-output.txt", "judge-seeds.txt"
+_INPUT = "judge-input.txt"
+_OUTPUT = "judge-output.txt"
+_SEEDS = "judge-seeds.txt"
 
 
 class TesterPrompt(Prompt, kw_only=True):
@@ -99,7 +101,9 @@ class _Judging:
         tool = manifest.tester or manifest.scorer
         assert tool
         self._tool: Scorer = tool
-        self._toolbox, self._values, self._case = toolbox, values, case
+        self._toolbox = toolbox
+        self._values = values
+        self._case = case
         self._is_invalid = False
         self.score: float = INVALID
         self.remarks = ""
@@ -142,7 +146,8 @@ class _Judging:
         return kept.said
 
     def _test_once(self, bot: TestedBot, is_repeat: bool = False) -> _TestRun:
-        progress, before = bot.progress, replace(bot.usage)
+        progress = bot.progress
+        before = replace(bot.usage)
         with self._toolbox.prepared("tester", self._tool) as run:
             (run.folder / _INPUT).write_bytes(self._case)
             with Relay(run.folder, LabelMask(self._tool.score)) as relay:

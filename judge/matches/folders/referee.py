@@ -65,14 +65,19 @@ def referee(manifest: GameManifest, toolbox: Toolbox, table: JudgesTable) -> Ref
 class _Talk:
     def __init__(self, manifest: GameManifest, table: JudgesTable, run: ToolRun, process: Process) -> None:
         assert manifest.referee
-        self._table, self._run, self._process = table, run, process
-        self._cpu_s, self._asks_by_call = manifest.referee.cpu_s, manifest.style == "function"
+        self._table = table
+        self._run = run
+        self._process = process
+        self._cpu_s = manifest.referee.cpu_s
+        self._asks_by_call = manifest.style == "function"
         self._text = b""
 
     def next_turn(self, news: Sequence[Any]) -> list[Ask] | Outcome:
-        request, table = b"".join(msgspec.json.encode(each) + b"\n" for each in news), self._table
+        request = b"".join(msgspec.json.encode(each) + b"\n" for each in news)
+        table = self._table
         for _ in range(_MAX_LINES_IN_A_TURN):
-            line, request = self._read(request), b""
+            line = self._read(request)
+            request = b""
             if line.show is not UNSET:
                 self._require(len(line.views) in (0, table.seats), "It needs a view for each seat.")
                 has_views = line.views or line.public is not None
@@ -107,7 +112,8 @@ class _Talk:
             raise self._bad_line(f"{error}. Its log belongs on stderr.") from error
 
     def _ask(self, question: _Question) -> Ask:
-        seat, limit_s = self._seat(question.seat), question.limit_s or self._table.settings.think_s
+        seat = self._seat(question.seat)
+        limit_s = question.limit_s or self._table.settings.think_s
         if self._asks_by_call:
             if question.args is UNSET:
                 raise self._bad_line('A question needs "args", unless the game has style = "program".')

@@ -33,7 +33,9 @@ class _Stall:
 
     def __init__(self, *processes: Process | TestedBot) -> None:
         self._idle_s = {each: each.usage.idle_s for each in processes}
-        self._since, self._total_s, self._was_busy = monotonic(), 0.0, False
+        self._since = monotonic()
+        self._total_s = 0.0
+        self._was_busy = False
 
     def seconds(self, is_busy: bool) -> float:
         self._was_busy |= is_busy
@@ -42,7 +44,8 @@ class _Stall:
             slept_s = min(each.usage.idle_s - self._idle_s[each] for each in live)
             self._total_s += slept_s * (_BUSY_SHARE if self._was_busy else 1)
             self._idle_s = {each: each.usage.idle_s for each in live}
-            self._since, self._was_busy = monotonic(), False
+            self._since = monotonic()
+            self._was_busy = False
         return self._total_s
 
 
@@ -71,7 +74,8 @@ class Relay:
 
     def join(self, run: ToolRun, tester: Process, case: bytes, tester_s: float, bot: TestedBot) -> bytes:
         """The tester's output, once it has ended. Raises `Failure` if the bot breaks a limit."""
-        output, stall = bytearray(), _Stall(tester, bot)
+        output = bytearray()
+        stall = _Stall(tester, bot)
         tester.feed(case, last=True)
         while True:
             ready = self._wait([tester] if self._is_bot_over else [tester, bot])

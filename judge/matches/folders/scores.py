@@ -12,9 +12,11 @@ _UNSEEN = rb"[\x00-\x20\x7f-\xff]"  # a tester may drop these before it quotes
 
 def label_of(pattern: str) -> str:
     """The plain text that a pattern's matches begin with, less its spaces. Empty if that is too little."""
-    at, label = len(_START.findall(pattern)[0]), ""
+    at = len(_START.findall(pattern)[0])
+    label = ""
     while piece := _PIECE.match(pattern, at):
-        at, label = piece.end(), label + (piece["escaped"] or piece["plain"] or "").strip()
+        at = piece.end()
+        label = label + (piece["escaped"] or piece["plain"] or "").strip()
     outside_groups = re.sub(r"\\.|\[[^]]*\]|\([^()]*\)", "", pattern)
     return label if len(label.encode()) >= _LEAST_CHARS and "|" not in outside_groups else ""
 
@@ -26,7 +28,8 @@ class LabelMask:
         label = label_of(pattern)
         self._unseen = re.compile(_UNSEEN if label.isascii() else rb"[\x00-\x20]")
         self._folds = bool(re.compile(pattern).flags & re.IGNORECASE)
-        self._label, self._before = self._squeezed(label.encode()), b""
+        self._label = self._squeezed(label.encode())
+        self._before = b""
         gap = self._unseen.pattern + b"*+"
         spaced = gap.join(re.escape(bytes([byte])) for byte in self._label)
         self._found = re.compile(spaced, re.IGNORECASE * self._folds)
@@ -37,7 +40,8 @@ class LabelMask:
 
     def masked(self, data: bytes) -> bytes:
         text = self._found.sub(lambda found: found[0][:-1] + self._mark, self._before + data)
-        sent, self._before = text[len(self._before) :], self._squeezed(text)[1 - len(self._label) :]
+        sent = text[len(self._before) :]
+        self._before = self._squeezed(text)[1 - len(self._label) :]
         return sent
 
 

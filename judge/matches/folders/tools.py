@@ -48,7 +48,8 @@ def source_of(tool: Tool, files: Mapping[str, bytes]) -> Source:
         own["JarStarter.java"] = _JAR_STARTER.format(_main_class(path, files[path])).encode()
         choices = {"main": "JarStarter.java", "build": ""}
     elif path in files:
-        own, choices = dict(files), {**choices, "main": path}
+        own = dict(files)
+        choices = {**choices, "main": path}
     elif not own:
         raise InputError(f"{FILE_NAME} has source = {tool.source!r}, which is not in the folder.")
     if choices:
@@ -82,7 +83,8 @@ class Toolbox:
     """One version of a game's programs, on one machine."""
 
     def __init__(self, files: Mapping[str, bytes], workshop: Workshop) -> None:
-        self._files, self._workshop = files, workshop
+        self._files = files
+        self._workshop = workshop
         self._sources: dict[Tool, Source] = {}
 
     @contextmanager
@@ -117,7 +119,11 @@ class Toolbox:
 
 class ToolRun:
     def __init__(self, role: str, tool: Tool, launch: Launch, policy: Policy, root: Path) -> None:
-        self._role, self._tool, self._launch, self._policy, self._root = role, tool, launch, policy, root
+        self._role = role
+        self._tool = tool
+        self._launch = launch
+        self._policy = policy
+        self._root = root
         self.folder: Path = root / launch.subfolder  # where it starts
         self.log = Log(1 << 20)
 

@@ -20,7 +20,9 @@ class AnswerFileSeat:
     charged_s = 0.0
 
     def __init__(self, live: LiveMatch, index: int, source: Source) -> None:
-        self._live, self._index, self._answer = live, index, source.files.get(str(live.seed))
+        self._live = live
+        self._index = index
+        self._answer = source.files.get(str(live.seed))
 
     def answer(self, ask: Any) -> Any:
         report = self._live.reports[self._index]

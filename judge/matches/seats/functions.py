@@ -75,9 +75,11 @@ class _Play:
 
     def result(self) -> Result:
         for seat, report in zip(self.seats, self.live.reports, strict=True):
-            report.cpu_s, report.wall_s = seat.cpu_s, seat.wall_s
+            report.cpu_s = seat.cpu_s
+            report.wall_s = seat.wall_s
             report.keep_log(seat.log.parts())
-            report.moves, report.legal_moves = seat.moves, seat.moves - seat.faulted
+            report.moves = seat.moves
+            report.legal_moves = seat.moves - seat.faulted
             report.slowest_s = max(seat.slowest_s, seat.cpu_s / max(seat.moves, 1))
             report.denied = sorted(seat.denied)
         return self.live.result([seat.starved_s for seat in self.seats])
@@ -122,8 +124,10 @@ def play_functions(
 
 
 def _serve(queue: _Queue, start: int, count: int, on_growth: Callable[[], None]) -> None:
-    seats, calls = queue.seats[start : start + count], queue.calls[start : start + count]
-    peak_mb, answers = queue.bot.peak_mb, queue.bot.ask(seats, calls)
+    seats = queue.seats[start : start + count]
+    calls = queue.calls[start : start + count]
+    peak_mb = queue.bot.peak_mb
+    answers = queue.bot.ask(seats, calls)
     if queue.bot.peak_mb > peak_mb:
         on_growth()
     del queue.seats[start : start + len(answers)], queue.calls[start : start + len(answers)]

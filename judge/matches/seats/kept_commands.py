@@ -65,10 +65,13 @@ class KeptSeat(ProgramSeat):
 
     def finish(self) -> float:
         """After a match without a fault, the program is kept, and is not told the game's farewell."""
-        process, usage, report = self._process, self.usage, self._report
+        process = self._process
+        usage = self.usage
+        report = self._report
         if not process or self.gone or report.faults or process.denied:
             return super().finish()
-        report.cpu_s, report.wall_s = usage.cpu_s, usage.wall_s
+        report.cpu_s = usage.cpu_s
+        report.wall_s = usage.wall_s
         self._keep_log()
         self._stack.pop_all()
         self._kept.keep(self._key, process)

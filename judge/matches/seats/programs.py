@@ -17,7 +17,9 @@ from submissions import BuildFailure, Source, Wiring, Workshop
 
 MAX_IDLE_S = 10.0
 IDLE_GRACE_S = 1.0
-_MAX_NOTES, _MAX_NOTE_CHARS, _MAX_TIMES = 3000, 400, 10_000
+_MAX_NOTES = 3000
+_MAX_NOTE_CHARS = 400
+_MAX_TIMES = 10_000
 
 
 class SurvivedFault(Exception):
@@ -32,7 +34,8 @@ def wiring_of(game: Game[Any]) -> Wiring:
 
 def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
     """What the referee gets for a seat's raw answer: the move, or a `Fault`."""
-    seat, report = prompt.seat, live.reports[prompt.seat]
+    seat = prompt.seat
+    report = live.reports[prompt.seat]
     if prompt.whole_run:
         output = Log()
         output.write(raw)
@@ -75,7 +78,8 @@ class ProgramSeat:
         return self._process.usage if self._process else Usage()
 
     def answer(self, ask: Any) -> Any:
-        live, report = self._live, self._report
+        live = self._live
+        report = self._report
         if self.gone:
             return self.gone
         report.moves += 1
@@ -96,16 +100,19 @@ class ProgramSeat:
     def _exchange(self, prompt: Prompt) -> bytes:
         allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
         process = self._process = self._process or self._start(prompt)
-        usage, told = process.usage, self._live.told
+        usage = process.usage
+        told = self._live.told
         budget_s = min(prompt.budget_s or math.inf, self._live.settings.match_s or math.inf)
         limit_s = min(prompt.limit_s, budget_s - self.charged_s) + allowance_s
         # The budget bounds its sleep too, or a bot could nap through every turn for free.
         idle_s = (
             min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
         )
-        request, told[self._index] = told[self._index] + prompt.text, b""
+        request = told[self._index] + prompt.text
+        told[self._index] = b""
         self._log.move = self._report.moves
-        cpu_before_s, wall_before_s = usage.cpu_s, usage.wall_s
+        cpu_before_s = usage.cpu_s
+        wall_before_s = usage.wall_s
         try:
             if isinstance(prompt, TesterPrompt):
                 self._is_tested = True
@@ -126,7 +133,8 @@ class ProgramSeat:
                 )
 
     def _start(self, prompt: Prompt) -> Process:
-        match, memory_mb = self._live.match, self._live.settings.memory_mb
+        match = self._live.match
+        memory_mb = self._live.settings.memory_mb
         launch = self._workshop.build(self._source, memory_mb, wiring_of(self._live.game)).launch
         if params := match.params_of(self._index):
             typed = msgspec.json.encode(typed_params(params)).decode()
@@ -142,7 +150,8 @@ class ProgramSeat:
 
     def finish(self) -> float:
         report = self._report
-        report.cpu_s, report.wall_s = self.usage.cpu_s, self.usage.wall_s
+        report.cpu_s = self.usage.cpu_s
+        report.wall_s = self.usage.wall_s
         if self._process:
             if (farewell := self._live.told[self._index]) or (report.output and not self._is_tested):
                 self._process.take_leave(farewell)

@@ -33,7 +33,9 @@ class ThinkSeat:
     """A stateless bot, asked one call at a time. `functions.py` gets the same answers in bulk."""
 
     def __init__(self, live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack) -> None:
-        self._live, self._index, self._report = live, index, live.reports[index]
+        self._live = live
+        self._index = index
+        self._report = live.reports[index]
         key = BotKey.at(live.match, index, fast=False)
         self._bot = stack.enter_context(closing(think_bot(workshop, key)))
         self._conversation = Conversation(0, live.match.bot_seed(index), live.log_bytes)
@@ -56,8 +58,11 @@ class ThinkSeat:
         self._conversation.seed += 1
 
     def finish(self) -> float:
-        report, talk = self._report, self._conversation
-        report.cpu_s, report.wall_s, report.slowest_s = talk.cpu_s, talk.wall_s, talk.slowest_s
+        report = self._report
+        talk = self._conversation
+        report.cpu_s = talk.cpu_s
+        report.wall_s = talk.wall_s
+        report.slowest_s = talk.slowest_s
         report.denied = sorted(talk.denied)
         report.keep_log(talk.log.parts())
         return talk.starved_s

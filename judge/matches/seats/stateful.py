@@ -22,7 +22,9 @@ class _EncodedHistory:
     """A history only grows, so each of its items is encoded once."""
 
     def __init__(self, items: list[Any]) -> None:
-        self.items, self._count, self._text = items, 0, b"[]"
+        self.items = items
+        self._count = 0
+        self._text = b"[]"
 
     def text(self) -> msgspec.Raw:
         if news := self.items[self._count :]:

@@ -72,7 +72,8 @@ class WarmBots:
     def fitting(self, needs: Sequence[Collection[BotKey]]) -> list[int]:
         """The places of the first match and of those whose bots should fit beside it, given their bots."""
         known = [peak for peak in self._peaks_mb.values() if peak][-BATCH_BOTS:]
-        guess_mb, used_mb = fmean(known or [_GUESS_MB]), 0.0
+        guess_mb = fmean(known or [_GUESS_MB])
+        used_mb = 0.0
         chosen: list[int] = []
         bots: set[BotKey] = set()
         for index, keys in enumerate(needs):

@@ -29,7 +29,8 @@ def play_turn(seat: int, scores: list[int], turns_left: int, dice: Random) -> tu
 
 def main() -> None:
     table = json.loads(input())
-    scores, dice = [0] * table["seats"], Random(table["seed"])  # all chance comes from the seed
+    scores = [0] * table["seats"]
+    dice = Random(table["seed"])  # all chance comes from the seed
     for turns_left in reversed(range(table["settings"]["turns"])):
         for seat in range(table["seats"]):
             gain, story = play_turn(seat, scores, turns_left, dice)

@@ -71,7 +71,8 @@ class Saved:
 
     def restore(self) -> bool:
         """Says whether its attributes or contents had changed."""
-        thing, had_changed = self._thing, False
+        thing = self._thing
+        had_changed = False
         if isinstance(thing, type):
             had_changed = self._restore_class()
         elif self._attributes is not None:
@@ -87,7 +88,8 @@ class Saved:
 
     def _restore_class(self) -> bool:
         """Not through its dictionary, since Python caches what it finds there."""
-        now, before = self._attributes or {}, self._attributes_before
+        now = self._attributes or {}
+        before = self._attributes_before
         added = now.keys() - before.keys()
         replaced = [name for name, value in before.items() if now.get(name, _MISSING) is not value]
         for name in added:

@@ -114,7 +114,8 @@ class BotGlobals:
         self._modules.clear()
         del sys.modules[BOT_MODULE]
         self._shared.undo_known_changes()
-        log, self._log = self._log, ""
+        log = self._log
+        self._log = ""
         return log
 
     def has_survivor(self) -> bool:

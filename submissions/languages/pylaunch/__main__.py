@@ -44,8 +44,10 @@ def run() -> None:
         runpy.run_module(module, run_name="__main__", alter_sys=True)
 
 
-mode, folder = sys.argv[1], Path.cwd()
-is_called, entry = sys.argv[2] == "think", folder / sys.argv[3]
+mode = sys.argv[1]
+folder = Path.cwd()
+is_called = sys.argv[2] == "think"
+entry = folder / sys.argv[3]
 sys.excepthook = report
 if mode == "warm-up":
     os.environ["JUDGE_WARM_UP"] = "1"

@@ -17,7 +17,8 @@ Report = Callable[[type[BaseException], BaseException, TracebackType | None], No
 
 def serve(entry: Path, module: str, report: Report) -> None:
     """A line that begins with ! tells of a call that failed, after which the bot goes on."""
-    questions, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w", encoding="ascii")
+    questions = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # all that it prints goes to its log
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     random.seed(seed := int(os.environ.get("JUDGE_SEED", 0)))

@@ -10,13 +10,17 @@ class SemLock:
     """A bot is one process, so a lock between threads will do."""
 
     SEM_VALUE_MAX = 2**31 - 1
-    name, handle = None, 0
+    name = None
+    handle = 0
 
     def __init__(self, kind: int, value: int, maxvalue: int, name: str, unlink: bool) -> None:
         import threading
 
-        self.kind, self.maxvalue = kind, maxvalue
-        self._semaphore, self._owner, self._depth = threading.Semaphore(value), 0, 0
+        self.kind = kind
+        self.maxvalue = maxvalue
+        self._semaphore = threading.Semaphore(value)
+        self._owner = 0
+        self._depth = 0
 
     def acquire(self, block: bool = True, timeout: float | None = None) -> bool:
         if not (self.kind == _RECURSIVE and self._is_mine()):

@@ -55,7 +55,8 @@ def play_turn(
     rolls: list[int] = []
     while (roll := 1 + int(6 * dice.random())) != 1:
         rolls.append(roll)
-        rivals, turns_left = scores[:seat] + scores[seat + 1 :], table.settings.turns - turn
+        rivals = scores[:seat] + scores[seat + 1 :]
+        turns_left = table.settings.turns - turn
         # Yield a list of questions, at most one per seat, and you are sent a list of their answers.
         (move,) = yield [
             Call(seat, table.settings.think_s, check, (sum(rolls), scores[seat], rivals, turns_left))
