@@ -107,7 +107,8 @@ def tournament_result(lineup: Lineup, played: Tournament) -> TournamentResult:
     format = played.format
     names = lineup.names
     rounds: dict[int, list[dict[str, Any]]] = {}
-    for tie in format.bracket(played.field, played.results) if isinstance(format, Bracket) else ():
+    ties = format.bracket(played.field, played.results) if isinstance(format, Bracket) else []
+    for tie in ties:
         assert tie.winner is not None
         rounds.setdefault(tie.round, []).append(
             {

@@ -67,8 +67,10 @@ class Workshop:
         """
         for digest in digests:
             self._path(digest).unlink(missing_ok=True)
+        if not digests:
+            return
         prefixes = {digest[:16] for digest in digests}
-        for folder in (self.site.root / "builds").glob("*") if digests else ():
+        for folder in (self.site.root / "builds").glob("*"):
             if "-" not in folder.name or folder.name.partition("-")[0] in prefixes:
                 remove_tree(folder)
 

@@ -151,9 +151,11 @@ def _on_input_error(error: InputError) -> ResponseReturnValue:
     if _came_from() and not wants_json():
         flash(str(error), "bad")
         return redirect(request.referrer)
-    return _answer(
-        429 if isinstance(error, TooMany) else 403 if isinstance(error, NotAllowed) else 400, str(error)
-    )
+    if isinstance(error, TooMany):
+        return _answer(429, str(error))
+    if isinstance(error, NotAllowed):
+        return _answer(403, str(error))
+    return _answer(400, str(error))
 
 
 def _on_database_error(error: DatabaseError) -> ResponseReturnValue:

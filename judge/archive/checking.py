@@ -50,15 +50,20 @@ _MAX_PLAYERS = 5000
 
 
 def unproved(has_secret_hash: bool, has_digest: bool) -> list[str]:
-    return [
+    claims = [
         _BOTS_NOT_RUN,
         "that the roster has every upload at its true time, or that rulings and extensions were just",
         "that the organizer kept the secret from entrants, or chose the settings before seeing any result",
-        *["that the secret was fixed at the start, unless you give --secret-hash as it was shown then"]
-        * (not has_secret_hash),
-        *["that these are the replays that were published, unless you give --digest from the contest's page"]
-        * (not has_digest),
     ]
+    if not has_secret_hash:
+        claims.append(
+            "that the secret was fixed at the start, unless you give --secret-hash as it was shown then"
+        )
+    if not has_digest:
+        claims.append(
+            "that these are the replays that were published, unless you give --digest from the contest's page"
+        )
+    return claims
 
 
 class ArchiveFlaw(Exception):

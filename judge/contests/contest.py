@@ -160,9 +160,9 @@ class Contest:
     def stage_title(self, number: int) -> str:
         names = [format.title for format in self.formats]
         title = names[number]
-        return (
-            f"{title} {names[: number + 1].count(names[number])}" if names.count(names[number]) > 1 else title
-        )
+        if names.count(title) == 1:
+            return title
+        return f"{title} {names[: number + 1].count(title)}"
 
     def window(self, number: int) -> Window | None:
         """The dates of entry of a stage that has begun. None for one whose bots are frozen."""
@@ -170,14 +170,16 @@ class Contest:
         started_at = self.stages[number].started_at
         if number and not stage.takes_entries:
             return None
-        dates = stage if number else self.config
-        opens = max(stage.opens.timestamp() if stage.opens else 0, started_at) if number else self.opens
+        if number:
+            opens = max(stage.opens.timestamp() if stage.opens else 0, started_at)
+            # A later stage may begin after its own deadline. The versions that reached it must still count.
+            closes = max(stage.closes.timestamp(), started_at) if stage.closes else None
+        else:
+            opens = self.opens
+            closes = self.config.closes.timestamp() if self.config.closes else None
         if stage.open_days:
             return Window(opens, times.days_later(opens, stage.open_days, self.config.zone))
-        # A later stage may begin after its own deadline. The versions that reached it must still count.
-        return Window(
-            opens, max(dates.closes.timestamp(), started_at * bool(number)) if dates.closes else None
-        )
+        return Window(opens, closes)
 
     @property
     def opens(self) -> float:

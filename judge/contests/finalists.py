@@ -95,7 +95,9 @@ def follow(db: Database, contest: Contest) -> None:
 
 def _mail(db: Database, contest: Contest, recipients: set[int], subject: str, text: str) -> None:
     site_url = facts.get(db, "mail_links_to", str)
-    for id in sorted(recipients) if site_url is not None else ():
+    if site_url is None:
+        return
+    for id in sorted(recipients):
         entrant = entrants.by_id(db, id)
         assert entrant
         body = f"{text.format(entrant.name)}\n\n{site_url}/contests/{contest.slug}\n"

@@ -196,7 +196,8 @@ def _play_again(
     stages.change(db, contest.id, contest.stage, state="drawn", **changes)
     contest = reloaded(db, contest).as_of_stage(contest.stage.number)
     target = current_target(db, contest)
-    scores = (played or _reader(db, target.pool))()
+    read_scores = played or _reader(db, target.pool)
+    scores = read_scores()
     if not next(target.format.lacking(target.field, scores), None):
         decide(db, contest, target, standings.work_out(target, scores))
     elif contest.stage.is_public:  # the projector goes on showing its scene from the old board

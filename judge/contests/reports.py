@@ -56,9 +56,8 @@ def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
     for group in (group for group in senders.values() if len(group) > 1):
         for entrant in group:
             others = [names[other] for other in group[:6] if other != entrant]
-            flags[entrant].append(
-                f"Sent the same program as {', '.join(others)}{' and more' * (len(group) > 6)}."
-            )
+            more = " and more" if len(group) > 6 else ""
+            flags[entrant].append(f"Sent the same program as {', '.join(others)}{more}.")
     return flags
 
 
@@ -101,7 +100,8 @@ def ranking(
         }
         persons = [
             {"person": user.name, "email": user.email, "email_confirmed": user.is_confirmed or user.is_proven}
-            for user in (people if contacts else ())
+            for user in people
+            if contacts
         ]
         rest = {"withdrawn": entry.is_withdrawn} | figures.get(line.entrant, {})
         rows += [row | person | rest for person in persons or [{}]]

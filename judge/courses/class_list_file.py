@@ -46,9 +46,10 @@ class ClassList(NamedTuple):
         """The same list without all that was not read."""
         text = io.StringIO()
         width = 3 if self.people[0].team is None else 4
-        csv.writer(text).writerows(
-            [("email", "name", "id", "team")[:width], *(each[1 : 1 + width] for each in self.people)]
-        )
+        headings = ("email", "name", "id", "team")
+        writer = csv.writer(text)
+        writer.writerow(headings[:width])
+        writer.writerows(each[1 : 1 + width] for each in self.people)
         return text.getvalue()
 
 

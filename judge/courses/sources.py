@@ -31,9 +31,10 @@ def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version
             )
             versions = [each for each in versions if each[1].player not in erased]
             counted = roster[entrant.id].submission if entrant.id in roster else None
-            chosen = [each for each in versions if each[1].id == counted] or versions[-1:]
+            if not every_version:
+                versions = [each for each in versions if each[1].id == counted] or versions[-1:]
             people = " ".join(each.email for each in entrants.members(db, entrant.id))
-            for number, each in versions if every_version else chosen:
+            for number, each in versions:
                 path = f"{entrant.id}-{_plain(entrant.name)}/version-{number}/{_plain(each.file_name)}"
                 with uploads.open_blob(db, each.original) as data, packed.open(path, "w") as member:
                     shutil.copyfileobj(data, member)

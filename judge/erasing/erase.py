@@ -80,9 +80,10 @@ def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect],
     own_entrants = [each.entrant_id for each in person.places if each.entrant_id]
     for place in person.places:
         places.delete(db, place.id)
-    for membership in entrants.memberships_of(db, account.id) if account else ():
-        entrants.end_membership(db, membership.entrant_id, membership.user_id)
-        own_entrants.append(membership.entrant_id)
+    if account:
+        for membership in entrants.memberships_of(db, account.id):
+            entrants.end_membership(db, membership.entrant_id, membership.user_id)
+            own_entrants.append(membership.entrant_id)
     for id in dict.fromkeys(own_entrants):
         _leave_entrant(db, actor, person, id, done)
 

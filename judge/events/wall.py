@@ -47,7 +47,10 @@ def _reasons(
     if rank < next_rank and winner - min(places) >= max(size / 4, 2):
         yield "An upset", 2 + (winner - min(places)) / size / min(places) / 2
     if abs(best - second) <= 0.25 * max(abs(best), abs(second)):
-        yield "A close game" if rank < next_rank else "A draw", (rank < next_rank) + height
+        if rank < next_rank:
+            yield "A close game", 1 + height
+        else:
+            yield "A draw", height
     yield "A recent match", height / 2
 
 

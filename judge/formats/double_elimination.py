@@ -29,7 +29,7 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
     name = "double_elimination"
 
     def describe(self, field: Field) -> str:
-        again = " If that is the unbeaten bot's first loss, it is played again." * self.reset
+        again = " If that is the unbeaten bot's first loss, it is played again." if self.reset else ""
         return (
             f"{self._describe_ties(field)} A bot that loses a tie drops to the losers' bracket, where a loss"
             f" puts it out. The winners of the two brackets meet in the grand final.{again} Those who go out"
@@ -41,8 +41,10 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
         return {"section": f"{section} bracket", "is_conditional": tie.name == _RESET}
 
     def match_count(self, field: Field) -> int:
-        has_reset = self.reset and len(field.players) > 1
-        return Bracket.match_count(self, field) + has_reset * (1 if field.series else self._length(1))
+        count = Bracket.match_count(self, field)
+        if self.reset and len(field.players) > 1:
+            count += 1 if field.series else self._length(1)
+        return count
 
     def bracket(self, field: Field, results: Results) -> list[Tie]:
         """A tie's `round` counts the rounds of both brackets, in the order of play."""
@@ -64,8 +66,12 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
                 if not is_bye or not number:  # a bye among the losers is not worth showing
                     decide(tie, field, results)
                     ties.append(tie)
-                winners.append((second if first.is_empty else first) if is_bye else _Slot(tie.winner))
-                losers.append(_Slot(is_empty=True) if is_bye else _Slot(tie.loser))
+                if is_bye:
+                    winners.append(second if first.is_empty else first)
+                    losers.append(_Slot(is_empty=True))
+                else:
+                    winners.append(_Slot(tie.winner))
+                    losers.append(_Slot(tie.loser))
             return winners, losers
 
         def title(bracket: str, number: int, last: int) -> str:
@@ -96,4 +102,4 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
                 out |= {tie.loser: tie.round, tie.winner: math.inf}
         order = sorted(field.seeding, key=lambda player: -out.get(player, math.inf))
         playing = {player for tie in ties if tie.winner is None for player in tie.sides}
-        return [Row(player, rank, {}, int(player in playing)) for rank, player in enumerate(order, 1)]
+        return [Row(player, rank, {}, 1 if player in playing else 0) for rank, player in enumerate(order, 1)]

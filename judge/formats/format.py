@@ -12,7 +12,9 @@ from games import Game
 from judge.formats.noise import Noise
 from judge.formats.scenes import Namer, Scene, place_id, place_scenes
 from judge.formats.values import (
+    LOSS,
     VERSION,
+    WIN,
     BaselineRow,
     Column,
     Exposure,
@@ -24,6 +26,7 @@ from judge.formats.values import (
     Row,
     SampleSize,
     Score,
+    outcome_of,
     score_lead,
 )
 from judge.matches.values import Match
@@ -137,13 +140,11 @@ class Format(Struct, frozen=True, kw_only=True):
                 continue
             ranks = dict(zip(fixture.players, score.ranks, strict=True))
             for player in ranks.keys() & tallies.keys():
-                tallies[player][
-                    1 + (ranks[player] > ranks[baseline]) - (ranks[player] < ranks[baseline])
-                ] += 1
+                tallies[player][outcome_of(ranks[player], ranks[baseline])] += 1
         records = {player: (wins, draws, losses) for player, (wins, draws, losses) in tallies.items()}
         lost, drawn, won = (sum(record[kind] for record in records.values()) for kind in range(3))
         figures: dict[str, float] = {"games": won + drawn + lost, "wins": won, "draws": drawn, "losses": lost}
-        below = sum(records[row.player][0] > records[row.player][2] for row in rows)
+        below = sum(records[row.player][WIN] > records[row.player][LOSS] for row in rows)
         return BaselineRow(baseline, below, figures, pending, records)
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:

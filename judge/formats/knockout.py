@@ -54,4 +54,4 @@ class Knockout(Bracket, frozen=True, kw_only=True):
             reached[tie.winner] = tie.round - 0.5 if tie.name == THIRD_PLACE else tie.round + 1
         order = sorted(field.seeding, key=lambda player: -reached[player])
         playing = {player for tie in ties if tie.winner is None for player in tie.sides}
-        return [Row(player, rank, {}, int(player in playing)) for rank, player in enumerate(order, 1)]
+        return [Row(player, rank, {}, 1 if player in playing else 0) for rank, player in enumerate(order, 1)]

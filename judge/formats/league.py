@@ -73,7 +73,8 @@ class League(Format, frozen=True, kw_only=True):
         for rows, columns in combinations_with_replacement(tiles, 2):
             if field.settled.issuperset(rows + columns):
                 continue
-            for pair in combinations(rows, 2) if rows is columns else product(rows, columns):
+            pairs = combinations(rows, 2) if rows is columns else product(rows, columns)
+            for pair in pairs:
                 for label, swapped in legs:
                     if (fixture := Fixture(pair[::-1] if swapped else pair, label)) not in results:
                         yield fixture

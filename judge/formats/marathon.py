@@ -20,6 +20,7 @@ from judge.formats.values import (
     Results,
     Row,
     SampleSize,
+    compare,
 )
 
 MAX_CASES = 10_000
@@ -123,7 +124,7 @@ class Marathon(Format, frozen=True, kw_only=True):
         records = {}
         for player in field.players:
             pairs = ((worth(player, label), worth(baseline, label)) for label in cases)
-            leads = [(a > b) - (a < b) for a, b in pairs if a is not None and b is not None]
+            leads = [compare(a, b) for a, b in pairs if a is not None and b is not None]
             records[player] = (leads.count(1), leads.count(0), leads.count(-1))
         own = self.shares(replace(field, players=(*field.players, baseline)), results)[baseline]
         figures = {"score": _standing(own), "bests": own.count(1), "invalid": own.count(-1)}

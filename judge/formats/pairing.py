@@ -83,7 +83,8 @@ def pair_round(
 
     reach = _NEIGHBOURS + 2 * rounds[0]
     near = [(one, other) for one in range(bye) for other in range(one + 1, min(one + reach + 1, bye))]
-    near += [(one, bye) for one in range(bye)] * (count > bye)
+    if count > bye:
+        near += [(one, bye) for one in range(bye)]
     pairs = _cheapest(count, near, cost, lots)
     if count > reach and any(meetings[pair] for pair in pairs):
         pairs = _cheapest(count, combinations(range(count), 2), cost, lots)

@@ -24,7 +24,10 @@ def strengths(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> tuple[n
     for game in games:
         half = round(1.5 * _UNIT / (len(game) + 1))
         for (player, rank), (other, other_rank) in permutations(game, 2):
-            ahead[player, other] += half * ((rank < other_rank) + (rank <= other_rank))
+            if rank < other_rank:
+                ahead[player, other] += 2 * half
+            elif rank == other_rank:
+                ahead[player, other] += half
     wins = ahead / _UNIT
     meetings = wins + wins.T
     strength = np.zeros(count)

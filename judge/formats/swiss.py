@@ -10,10 +10,25 @@ from msgspec.structs import replace
 from games import about
 from judge.formats.format import Format
 from judge.formats.pairing import Pair, pair_round
-from judge.formats.values import EARLIER_SUBMISSION, Column, Field, Fixture, Results, Roll, RosterState, Row
+from judge.formats.values import (
+    DRAW,
+    EARLIER_SUBMISSION,
+    LOSS,
+    WIN,
+    Column,
+    Field,
+    Fixture,
+    Results,
+    Roll,
+    RosterState,
+    Row,
+    compare,
+    outcome_of,
+)
 
 MAX_ROUNDS = 30
 MAX_LEGS = 100
+_OUTCOME_KEYS = {WIN: "wins", DRAW: "draws", LOSS: "losses"}
 
 
 class Meeting(Struct, omit_defaults=True):
@@ -46,7 +61,7 @@ class Swiss(Format, frozen=True, kw_only=True):
         )
 
     def describe(self, field: Field) -> str:
-        legs = f", for {self.legs} matches" * (self.legs > 1)
+        legs = f", for {self.legs} matches" if self.legs > 1 else ""
         return (
             f"In each of {self.rounds} rounds, bots with like points are paired by lot{legs}, with no rematch"
             " while one can be avoided. A win earns 1 point and a draw half. In an odd field, the bye goes to"
@@ -68,7 +83,9 @@ class Swiss(Format, frozen=True, kw_only=True):
 
     def title_of(self, label: str) -> str:
         number, _, leg = label.partition("/")
-        return f"Game {label}" if not leg else f"{number}, leg {int(leg) + 1}" if self.legs > 1 else number
+        if not leg:
+            return f"Game {label}"
+        return f"{number}, leg {int(leg) + 1}" if self.legs > 1 else number
 
     def occasion_of(self, label: str) -> str:
         return self.title_of(label) if "/" in label else ""  # a baseline's match is in no round
@@ -84,7 +101,7 @@ class Swiss(Format, frozen=True, kw_only=True):
         for leg, fixture in enumerate(self._legs(meeting)):
             if score := results.get(fixture):
                 own, other = score.ranks[:: -1 if leg % 2 else 1]
-                lead = (own < other) - (own > other)
+                lead = compare(other, own)  # the lower rank is the better
                 halves = [halves[0] + 1 + lead, halves[1] + 1 - lead]
         return replace(meeting, halves=tuple(halves)) if len(players) == 2 else meeting
 
@@ -194,7 +211,7 @@ class Swiss(Format, frozen=True, kw_only=True):
                 for fixture in self._legs(each):
                     if score := results.get(fixture):
                         own, other = score.ranks[:: 1 if fixture.players[0] == player else -1]
-                        sums[player]["wins" if own < other else "losses" if own > other else "draws"] += 1
+                        sums[player][_OUTCOME_KEYS[outcome_of(own, other)]] += 1
                 sums[player]["played"] += sum(each.halves) // 2
         is_over = all(
             self._is_played(each)

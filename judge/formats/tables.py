@@ -140,9 +140,13 @@ class Tables(Format, frozen=True, kw_only=True):
         for fixture in self._played(field, results):
             ranks = results[fixture].ranks
             for player, rank in zip(fixture.players, ranks, strict=True):
-                tallies[player].update(
-                    ["games", "losses" if rank > 1 else "draws" if ranks.count(1) > 1 else "wins"]
-                )
+                tallies[player]["games"] += 1
+                if rank > 1:
+                    tallies[player]["losses"] += 1
+                elif ranks.count(1) > 1:
+                    tallies[player]["draws"] += 1
+                else:
+                    tallies[player]["wins"] += 1
         scheduled = (
             Counter(player for fixture in self._schedule(field) for player in fixture.players)
             if field.locked
@@ -155,9 +159,9 @@ class Tables(Format, frozen=True, kw_only=True):
             tally = tallies[player]
             counts = {key: tally[key] for key in ("games", "wins", "draws", "losses")}
             figures = {"points": rating, "margin": margin, **counts, "rating": rating}
-            pending = max(scheduled.get(player, self.open_games) - tally["games"], 0) * bool(
-                self.match_count(field)
-            )
+            pending = 0
+            if self.match_count(field):
+                pending = max(scheduled.get(player, self.open_games) - tally["games"], 0)
             is_tied = not pending and rank < len(order) and ratings[order[rank]][0] == rating
             rows.append(Row(player, rank, figures, pending, EARLIER_SUBMISSION if is_tied else ""))
         return rows

@@ -29,7 +29,9 @@ class Tie(Struct, kw_only=True):
 
     @property
     def loser(self) -> int | None:
-        return None if self.winner is None else self.sides[self.sides[0] == self.winner]
+        if self.winner is None:
+            return None
+        return self.sides[1] if self.sides[0] == self.winner else self.sides[0]
 
     def fixture(self, game: int) -> Fixture:
         """One of its matches, from 0. The sides swap seats for each."""
@@ -63,7 +65,8 @@ def decide(tie: Tie, field: Field, results: Results) -> None:
         scores = results[fixture].scores[::step]
         ranks = results[fixture].ranks[::step]
         for side in (0, 1):
-            wins[side] += ranks[side] < ranks[1 - side]
+            if ranks[side] < ranks[1 - side]:
+                wins[side] += 1
             totals[side] += scores[side]
         tie.tally = (totals[0], totals[1]) if field.series else (wins[0], wins[1])
         if 2 * max(wins) > tie.best_of:
@@ -87,7 +90,8 @@ def with_walkovers(field: Field, state: RosterState, ties: Sequence[Tie]) -> Rol
     unseen = [tie for tie in ties if not tie.is_bye and tie.name not in state.seen]
     past_the_last = max((tie.round + 1 for tie in ties), default=0)
     walkovers = dict(field.walkovers)
-    for player in () if state.has_advanced else field.players:
+    open_to_change = () if state.has_advanced else field.players
+    for player in open_to_change:
         has_left = field.entrants[player] in state.withdrawn or field.entrants[player] in state.disqualified
         if has_left and player not in walkovers:
             walkovers[player] = next((tie.round for tie in unseen if player in tie.sides), past_the_last)
@@ -131,7 +135,8 @@ def tie_scenes(bracket: Sequence[Tie], name: Namer, heading: Callable[[Tie], Vie
         return shown
 
     def view_of(kind: str, index: int) -> View:
-        return {"kind": kind, "bracket": bracket_before(index + (kind == "result")), "tie": index}
+        decided = index + 1 if kind == "result" else index
+        return {"kind": kind, "bracket": bracket_before(decided), "tie": index}
 
     def during(index: int, earlier: Sequence[Score]) -> View:
         in_side_order = [score.ranks[:: -1 if game % 2 else 1] for game, score in enumerate(earlier)]

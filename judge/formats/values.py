@@ -33,6 +33,23 @@ class Score(Struct, frozen=True, gc=False, array_like=True):
         force_setattr(self, "ranks", tidy_ranks(self.ranks))
 
 
+WIN, DRAW, LOSS = range(3)  # the places in a record of wins, draws and losses
+
+
+def outcome_of(rank: int, other_rank: int) -> int:
+    """WIN, DRAW or LOSS, for the player who has `rank`."""
+    if rank < other_rank:
+        return WIN
+    return LOSS if rank > other_rank else DRAW
+
+
+def compare(own: float, other: float) -> int:
+    """1 if `own` is the greater number, -1 if it is the smaller, and otherwise 0."""
+    if own > other:
+        return 1
+    return -1 if own < other else 0
+
+
 def score_lead(scores: Sequence[float], seat: int) -> float:
     """A seat's score, less the mean of the others'."""
     return scores[seat] - (math.fsum(scores) - scores[seat]) / max(len(scores) - 1, 1)

@@ -27,7 +27,9 @@ class KeptFrame(Struct, frozen=True, array_like=True):
     views: list[Any] = []  # by seat, and then the public's
 
     def view_of(self, seat: int | None) -> Any:
-        return self.views[-1 if seat is None else seat] if len(self.views) > (seat or 0) else None
+        if len(self.views) <= (seat or 0):
+            return None
+        return self.views[-1] if seat is None else self.views[seat]
 
 
 class KeptFrames(Struct, frozen=True):
@@ -69,7 +71,9 @@ class Viewing:
         """The frame for this viewpoint, or none."""
         if self.viewpoint == "all":
             return [] if views and whole is None else [whole]
-        frame = views(None if self.viewpoint == "public" else self.viewpoint) if views else None
+        if not views:
+            return []
+        frame = views(None if self.viewpoint == "public" else self.viewpoint)
         return [] if frame is None else [frame]
 
     def add_frame(self, frame: Any, answered: Sequence[int]) -> None:

@@ -155,7 +155,12 @@ class PersonMatch:
             choices = choices_for(live.game, own) if own and not given else []
             if choices and not choices[0].is_automatic:
                 break  # before any bot is asked in this turn, so that there is nothing to leak
-            move = choices[0].move if choices else given.pop() if own else None
+            if choices:
+                move = choices[0].move
+            elif own:
+                move = given.pop()
+            else:
+                move = None
             asks, choices = live.advance([self._answer(ask, move) for ask in asks]), []
         self._asks = asks
         self.moved_at = monotonic()

@@ -113,10 +113,12 @@ def why_unplayable(match: Match) -> str | None:
         problem = why_unfit(load_game(match.game), match.rules, match.settings)
     except UnknownGame:
         problem = "is missing or broken"
+    if not problem:
+        return problem
     remedy = (
         f"Install the version of {match.game[:100]} with rules version {match.rules} to watch or verify it."
     )
-    return problem and f"The replay cannot be played here, since the installed game {problem}. {remedy}"
+    return f"The replay cannot be played here, since the installed game {problem}. {remedy}"
 
 
 class Replayer(Viewing):

@@ -109,7 +109,8 @@ class SeatReport(Struct, omit_defaults=True):
         self.log = ""
         self.log_marks = []
         for move, text in parts:
-            self.log_marks += [(move, len(self.log))] * bool(move and text)
+            if move and text:
+                self.log_marks.append((move, len(self.log)))
             self.log += text
 
     def without_text(self) -> "SeatReport":

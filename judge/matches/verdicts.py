@@ -41,5 +41,7 @@ VERDICTS = {
 
 
 def advice_on(verdict: str, move: int) -> str:
-    is_early = (verdict, move) == ("crash", 1)
-    return VERDICTS[verdict].advice + " Check the first move, when there is no history yet." * is_early
+    advice = VERDICTS[verdict].advice
+    if verdict == "crash" and move == 1:
+        advice += " Check the first move, when there is no history yet."
+    return advice

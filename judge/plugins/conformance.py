@@ -93,7 +93,10 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
     _require(
         game.seats[0] >= 1 and game.usual_seats in game.seats, "usual_seats must be one of seats, from 1."
     )
-    for name in {game.sparring_partner, *["random"] * (not game.digest)}:
+    required = {game.sparring_partner}
+    if not game.digest:
+        required.add("random")
+    for name in required:
         _require(name in game.house_bots(), f"There is no bot called {name} in its folder house/.")
         _require(
             name not in game.private_house_bots, f"Entrants need {name} at home, so it cannot be private."

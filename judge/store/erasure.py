@@ -134,8 +134,9 @@ def delete_unused_blobs(db: Database, digests: set[str]) -> set[str]:
     for digest in digests:
         db.write(sql, digest)
     in_use = {digest for (digest,) in db.rows("SELECT original FROM submissions")}
-    for (program,) in db.rows("SELECT digest FROM programs").fetchall() if digests else ():
-        in_use |= {program, *(each.digest for each in uploads.source(db, program).attachments.values())}
+    if digests:
+        for (program,) in db.rows("SELECT digest FROM programs").fetchall():
+            in_use |= {program, *(each.digest for each in uploads.source(db, program).attachments.values())}
     for digest in digests - in_use:
         db.write("DELETE FROM blobs WHERE digest = ?", digest)
     return digests - in_use

@@ -8,7 +8,8 @@ def plural(count: int, word: str, many: str = "") -> str:
 def duration(seconds: float) -> str:
     for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
-            return f"{seconds / size:,.{int(seconds < 10 * size)}f} {unit}"
+            decimals = 1 if seconds < 10 * size else 0
+            return f"{seconds / size:,.{decimals}f} {unit}"
     return f"{seconds:.0f} seconds" if seconds >= 1.5 else "a second"
 
 

@@ -22,7 +22,7 @@ from msgspec.structs import replace
 
 from judge.errors import InputError
 from judge.formats import Fixture
-from judge.formats.values import score_lead
+from judge.formats.values import compare, score_lead
 from judge.matches.replays import unpack
 from judge.matches.values import Result
 from judge.workbench.evidence import Evidence, Finding, Measure, ScoreEvidence
@@ -78,10 +78,10 @@ class Comparison:
                 tuple(islice(cycle(field), start, start + self.seats - 1)) for start in range(len(field))
             ]
         else:
-            rests = [(OLD, *[OTHERS] * self.seats)[: self.seats - 1]]
-        rotations = (
-            (NEW, *rest)[shift:] + (NEW, *rest)[:shift] for rest in rests for shift in range(self.seats)
-        )
+            fillers = (OLD, *[OTHERS] * self.seats)
+            rests = [fillers[: self.seats - 1]]
+        seatings = [(NEW, *rest) for rest in rests]
+        rotations = (each[shift:] + each[:shift] for each in seatings for shift in range(self.seats))
         return [(NEW, OLD)] if rests == [(OLD,)] else list(dict.fromkeys(rotations))
 
     def fixture(self, game: int) -> Fixture:
@@ -159,7 +159,7 @@ class Comparison:
             old = second.scores[0]
             if min(new, old) < 0 and not self.has_signed_scores:
                 # An invalid answer loses all that the other got.
-                return ((new >= 0) - (old >= 0)) * max(both), spread
+                return _validity_gain(new, old) * max(both), spread
             return sign * (new - old), spread
         if OLD in seating:
             other = seating.index(OLD)
@@ -187,15 +187,22 @@ def read_measure(text: str) -> Measure:
 
 
 def _lead(game: GameResult, seat: int, other: int) -> int:
-    return (game.ranks[seat] < game.ranks[other]) - (game.ranks[seat] > game.ranks[other])
+    """1 if `seat` finished ahead of `other`, -1 if behind, and 0 if level."""
+    return compare(game.ranks[other], game.ranks[seat])
+
+
+def _validity_gain(new: float, old: float) -> int:
+    """1 if only the new answer is valid, -1 if only the old one is. An invalid answer scores below 0."""
+    if new >= 0 > old:
+        return 1
+    return -1 if old >= 0 > new else 0
 
 
 def _relative_gain(new: float, old: float, lower_is_better: bool, is_signed: bool) -> float:
     """The difference of their shares of the better score, as a marathon counts those."""
     if min(new, old) < 0 and not is_signed:
-        return (new >= 0) - (old >= 0)
-    return (
-        0.0
-        if new == old
-        else (old - new if lower_is_better else new - old) / (max(new, old, 0) - min(new, old, 0))
-    )
+        return _validity_gain(new, old)
+    if new == old:
+        return 0.0
+    gain = old - new if lower_is_better else new - old
+    return gain / (max(new, old, 0) - min(new, old, 0))

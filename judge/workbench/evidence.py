@@ -82,12 +82,17 @@ class Evidence:
     def _verdict(self, is_exact: bool) -> Conclusion:
         if is_exact:
             effect = self._mean_of_firsts
-            return "same" if abs(effect) < 1e-9 else "better" if effect > 0 else "worse"
+            if abs(effect) < 1e-9:
+                return "same"
+            return "better" if effect > 0 else "worse"
         if self._repeats:
             return "undecided"
         better, worse, not_much_worse, not_much_better = (each.has_won for each in self._gamblers)
-        is_same = not_much_worse and not_much_better
-        return "better" if better else "worse" if worse else "same" if is_same else "undecided"
+        if better:
+            return "better"
+        if worse:
+            return "worse"
+        return "same" if not_much_worse and not_much_better else "undecided"
 
     def finding(self, is_exact: bool = False, scale: float = 1.0) -> Finding:
         """With `is_exact`, another measure of the same games has shown them to be deterministic."""

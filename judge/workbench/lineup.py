@@ -76,7 +76,9 @@ class Lineup:
                 "--set",
                 f"{key}={value if isinstance(value, str) else msgspec.json.encode(value).decode()}",
             )
-        return shlex.join(words + ["--no-sandbox"] * (not self.setup.confined))
+        if not self.setup.confined:
+            words.append("--no-sandbox")
+        return shlex.join(words)
 
 
 def make_lineup(

@@ -49,7 +49,7 @@ def read_parameter(text: str) -> Parameter:
         low, high = map(float, parts[:2])
     except ValueError:
         raise problem from None
-    if len(parts) != 2 + is_logarithmic or not max(abs(low), abs(high)) < 1e15:
+    if len(parts) != (3 if is_logarithmic else 2) or not max(abs(low), abs(high)) < 1e15:
         raise problem
     if not low < high or (is_logarithmic and low <= 0):
         raise InputError(f"--param {key}: LOW must be below HIGH, and above 0 on a logarithmic scale.")
@@ -63,10 +63,15 @@ class CaseRange(NamedTuple):
 
     @property
     def title(self) -> str:
-        return ", ".join(
-            " ".join([name, *[f"from {low:g}"] * (low > -math.inf), *[f"below {high:g}"] * (high < math.inf)])
-            for name, (low, high) in self.bounds.items()
-        )
+        titles = []
+        for name, (low, high) in self.bounds.items():
+            title = name
+            if low > -math.inf:
+                title += f" from {low:g}"
+            if high < math.inf:
+                title += f" below {high:g}"
+            titles.append(title)
+        return ", ".join(titles)
 
     def has(self, game: Game[Any], seed: int) -> bool:
         case = game.case_parameters(seed) if game.case_parameters and self.bounds else {}

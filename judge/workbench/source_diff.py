@@ -41,7 +41,8 @@ def _rows(old: list[str], new: list[str], deadline: float) -> Iterator[DiffRow]:
     matcher = _Matcher(None, old, new)
     matcher.deadline = deadline
     for index, group in enumerate(matcher.get_grouped_opcodes()):
-        yield from [DiffRow("gap")] * bool(index)
+        if index:
+            yield DiffRow("gap")
         for kind, start, end, new_start, new_end in group:
             if kind == "equal":
                 shift = new_start - start
@@ -68,7 +69,12 @@ def differences(old: Source, new: Source) -> list[FileDiff]:
     for name in sorted(before | after):
         if before.get(name) == after.get(name):
             continue
-        note = "It is new." if name not in before else "It is gone." if name not in after else ""
+        if name not in before:
+            note = "It is new."
+        elif name not in after:
+            note = "It is gone."
+        else:
+            note = ""
         texts = [side.get(name, b"") for side in (before, after)]
         sides = [_lines(each) for each in texts if isinstance(each, bytes) and b"\0" not in each]
         if len(sides) < 2 or max(map(len, sides)) > MAX_LINES:

@@ -17,7 +17,7 @@ import msgspec
 
 from judge.errors import InputError
 from judge.formats import Fixture, Score
-from judge.formats.values import score_lead
+from judge.formats.values import compare, score_lead
 from judge.matches.values import Match, Params, Result, derive_seed
 from judge.work.executor import Executor
 from judge.work.runner import Runner, Seating
@@ -91,7 +91,8 @@ class Search:
         )
         finalists = list({str(each.params): each.params for each in whole}.values())[:_FINALISTS]
         more = (searching - len(self._played)) // len(finalists) // self._seats * self._seats
-        values = self._values(finalists, depth + min(more, 4 * depth) * (len(finalists) > 1))
+        run_off = min(more, 4 * depth) if len(finalists) > 1 else 0
+        values = self._values(finalists, depth + run_off)
         best = finalists[values.index(max(values))]
         return Tuned(self.cases, best, self.candidates, self._confirm(best, confirming))
 
@@ -128,7 +129,7 @@ class Search:
                         alive.append((trial, params))
                         continue
                     self.candidates.append(Candidate(params, value, step < steps[-1]))
-            stale = (stale + 1) * (len(self._played) == before)
+            stale = stale + 1 if len(self._played) == before else 0
         return steps[-1]
 
     def _fixture(self, params: Params, game: int) -> Fixture:
@@ -173,7 +174,7 @@ class Search:
         lead = sign * score_lead(score.scores, seat)
         if self.by == "score" or self._seats == 1:
             return lead
-        beaten = fmean((score.ranks[seat] < rank) - (score.ranks[seat] > rank) for rank in score.ranks)
+        beaten = fmean(compare(rank, score.ranks[seat]) for rank in score.ranks)
         # The margin leads the search wherever all candidates win, or all lose.
         return beaten * self._seats / (self._seats - 1) + 0.25 * lead / (2 * max(map(abs, score.scores)) or 1)
 

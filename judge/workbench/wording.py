@@ -10,7 +10,7 @@ def _amount(score: float) -> str:
 
 def _verdict_in_words(finding: Finding, new: str, old: str) -> str:
     is_clear = finding.score_verdict in ("better", "worse")
-    by_score = " by score" * (finding.by == "score")
+    by_score = " by score" if finding.by == "score" else ""
     if finding.by == "outcome" and is_clear and finding.verdict != finding.score_verdict:
         outcomes = {
             "same": f"equally good, to within {finding.margin:.0%}",
@@ -39,7 +39,9 @@ def in_words(finding: Finding, new: str, old: str, seats: int, has_field: bool) 
     lead = "lead over its opponents" if has_field else "score"
     score = f"In {lead}, {new} gains {_amount(finding.score_difference)} a game"
     if finding.deterministic:
-        advice = " That says little about other opponents, so compare against a field too." * (not has_field)
+        advice = ""
+        if not has_field:
+            advice = " That says little about other opponents, so compare against a field too."
         grounds = (
             f"Every seed gave the same games, so only {finding.games} of the {finding.played} count.{advice}"
         )

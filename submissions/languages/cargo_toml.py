@@ -65,7 +65,7 @@ def _read(path: Path) -> _Table:
 def default_members(workspace: Path) -> list[Path]:
     """The folders of the packages that `cargo run` chooses from, unless that is all of them."""
     table = _read(workspace)
-    names = table.get("workspace", {}).get("default-members", ["."] * ("package" in table))
+    names = table.get("workspace", {}).get("default-members", ["."] if "package" in table else [])
     return [workspace.parent / name for name in names]
 
 
@@ -119,7 +119,8 @@ class _Fitter:
                     need = needs[name] = {"version": given} if isinstance(given, str) else given
                     if not self._can_have(owner, name, need, folder):
                         gone[name] = needs.pop(name)
-                        self._not_inherited.update([name] * (section is workspace))
+                        if section is workspace:
+                            self._not_inherited.add(name)
         self.lacking.update(gone)
         _forget(gone, manifest)
 

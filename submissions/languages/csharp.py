@@ -99,14 +99,9 @@ def _steps(project: Project, only_entry: bool) -> Iterator[Step]:
     assemblies = list(filter(_is_assembly, assemblies))
     declared = re.search(r"<StartupObject>([\w.]+)<", " ".join(map(project.text, project.plan.build_files)))
     main = project.plan.program or (declared[1] if declared else "")
-    options = [
-        "-optimize",
-        "-unsafe",
-        "-warn:0",
-        "-codepage:65001",
-        f"-out:{_ASSEMBLY}",
-        *[f"-main:{main}"] * bool(main),
-    ]
+    options = ["-optimize", "-unsafe", "-warn:0", "-codepage:65001", f"-out:{_ASSEMBLY}"]
+    if main:
+        options.append(f"-main:{main}")
     if found := _roslyn():
         compiler, references = found
         options += ["-nologo", "-nostdlib", "-langversion:latest", "-debug:embedded", "-utf8output"]

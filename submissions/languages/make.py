@@ -87,7 +87,8 @@ def steps(project: Project, build_file: str) -> Iterator[Step | str]:
         if before.get(path) != path.stat().st_mtime_ns and path.is_file()
     ]
     program = _bot_among(project, list(filter(_is_program, made)), has_failed=bool(failures))
-    yield f"The program is {program}." + " It was complete when make failed." * bool(failures)
+    remark = " It was complete when make failed." if failures else ""
+    yield f"The program is {program}.{remark}"
     (project.root / program).replace(project.root / BINARY)
     for path in list(project.folder.rglob("*.so*")):  # the program may be linked to any of them
         if _SHARED_LIBRARY.fullmatch(path.name) and path.is_file():

@@ -117,7 +117,7 @@ def _by_rustc(project: Project, edition: str, chosen: list[str]) -> Iterator[Ste
 def _with_crates(
     project: Project, used: set[str], crates: Mapping[Path, tuple[str, str]]
 ) -> Iterator[Step | Departure | str]:
-    needs = {name: {"version": "*", "features": ["derive"] * (name == "serde")} for name in used}
+    needs = {name: {"version": "*", "features": ["derive"] if name == "serde" else []} for name in used}
     package = {"name": "bot", "version": "0.1.0", "edition": "2021", "autobins": False}
     manifest = {"package": package, "bin": [{"name": "bot", "path": project.entry}], "dependencies": needs}
     (project.root / "Cargo.toml").write_text(tomli_w.dumps(manifest), encoding="utf-8")

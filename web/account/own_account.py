@@ -80,9 +80,11 @@ def change_name(given: _OwnName) -> ResponseReturnValue:
 @limiter.limit("10 per hour", key_func=by_account)
 def change_email(given: _NewAddress) -> ResponseReturnValue:
     user = accounts.set_email(db(), _with_password(given.current), given.email)
-    if is_mailed := site().has_mail and not user.is_proven:
+    message = f"Your address is now {user.email}."
+    if site().has_mail and not user.is_proven:
         mail_confirmation(user)
-    return _done(f"Your address is now {user.email}.{' A link to confirm it is on its way.' * is_mailed}")
+        message += " A link to confirm it is on its way."
+    return _done(message)
 
 
 @routes.post("/account/password")

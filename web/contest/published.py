@@ -43,9 +43,9 @@ def board_title(contest: Contest, board: Board) -> str:
         }[board.kind]
     )
     is_plain = board.kind != "final" and not any(stage.takes_entries for stage in contest.config.stages)
-    return (
-        kind if is_plain else f"{contest.stage_title(board.stage)}: {kind.lower() if not board.day else kind}"
-    )
+    if is_plain:
+        return kind
+    return f"{contest.stage_title(board.stage)}: {kind if board.day else kind.lower()}"
 
 
 def rows_of(

@@ -91,7 +91,9 @@ def day(iso_date: str) -> str:
 
 
 def figure(value: float, decimals: int | None = None) -> str:
-    return f"{value:,.{(0 if value == int(value) else 2) if decimals is None else decimals}f}"
+    if decimals is None:
+        decimals = 0 if value == int(value) else 2
+    return f"{value:,.{decimals}f}"
 
 
 def score_line(scores: Sequence[float]) -> str:
@@ -105,13 +107,11 @@ def with_code(text: object) -> Markup:
 
 
 def cpu_time(seconds: float) -> str:
-    return (
-        f"{seconds:,.3g} s"
-        if 1 <= seconds < 1000
-        else f"{seconds:,.0f} s"
-        if seconds >= 1
-        else f"{1000 * seconds:.3g} ms"
-    )
+    if seconds >= 1000:
+        return f"{seconds:,.0f} s"
+    if seconds >= 1:
+        return f"{seconds:,.3g} s"
+    return f"{1000 * seconds:.3g} ms"
 
 
 def name_list(names: Sequence[str]) -> Markup:

@@ -37,7 +37,9 @@ def offers(query: str, preset: Preset | None) -> list[Offer]:
     wanted = query.lower().split()
     found = []
     games = (*_uploaded(), *working_games(ordered_names()))
-    for game in filter(preset.suits, games) if preset else games:
+    for game in games:
+        if preset and not preset.suits(game):
+            continue
         words = f"{game.name} {game.title} {game.summary}".lower()
         found.append(Offer(game, words, all(word in words for word in wanted)))
     return found

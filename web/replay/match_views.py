@@ -41,7 +41,9 @@ class MatchView(NamedTuple):
         ranks = self.match.score.ranks
         if len(ranks) != 2:
             return f"Place {ranks[self.seat]} of {len(ranks)}" if len(ranks) > 2 else ""
-        return "Draw" if ranks[0] == ranks[1] else "Win" if ranks[self.seat] == 1 else "Loss"
+        if ranks[0] == ranks[1]:
+            return "Draw"
+        return "Win" if ranks[self.seat] == 1 else "Loss"
 
     @property
     def scores(self) -> list[float]:
@@ -63,6 +65,9 @@ def visible_matches(
         if access := match_access(contest, role, match, seated):
             seat = match.players.index(player)
             opponents = [names[each] for each in seated[:seat] + seated[seat + 1 :]]
+            stage_title = contest.stage_title(match.stage)
+            if match.locked and contest.window(match.stage):
+                stage_title += ", final"
             views.append(
                 MatchView(
                     match,
@@ -70,8 +75,7 @@ def visible_matches(
                     opponents,
                     access is Access.REPLAY,
                     contest.formats[match.stage].title_of(match.label),
-                    contest.stage_title(match.stage)
-                    + ", final" * bool(match.locked and contest.window(match.stage)),
+                    stage_title,
                     seated,
                     not baselines.isdisjoint(seated),
                     contest.formats[match.stage].occasion_of(match.label),

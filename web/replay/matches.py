@@ -28,10 +28,11 @@ def case_of(contest: Contest, replay: replays.Replay) -> str | None:
 def page(slug: str, key: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     seen = watched(contest, key)
+    referee = seen.replay.match.referee
     return render_template(
         "replay/match.html",
         **seen._asdict(),
-        address=seen.replay.match.referee and f"{contest.config.game}@{seen.replay.match.referee}",
+        address=f"{contest.config.game}@{referee}" if referee else None,
         case=case_of(contest, seen.replay),
         unplayable=replays.why_unplayable(seen.replay.match),
     )

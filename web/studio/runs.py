@@ -40,7 +40,12 @@ def outcome_in_words(contest: Contest, scores: Sequence[float], ranks: Sequence[
         return f"scored {own}"
     if len(scores) > 2:
         return f"took place {ranks[seat]} of {len(ranks)} with {own}"
-    verb = "drew" if ranks[0] == ranks[1] else "won" if ranks[seat] == 1 else "lost"
+    if ranks[0] == ranks[1]:
+        verb = "drew"
+    elif ranks[seat] == 1:
+        verb = "won"
+    else:
+        verb = "lost"
     dash = " to " if min(scores) < 0 else "\N{EN DASH}"
     return f"{verb} {figure(scores[seat])}{dash}{figure(scores[1 - seat])}"
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from judge.contests.contest import Contest
 from judge.contests.visibility import public_names
 from judge.errors import InputError
+from judge.formats.values import LOSS, WIN, outcome_of
 from judge.matches import isolation, replays
 from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import results, uploads
@@ -96,9 +97,9 @@ def _records(views: list[MatchView]) -> list[Record]:
         ranks = list(view.match.score.ranks)
         own = ranks.pop(view.seat)
         for name, rank in zip(view.opponents, ranks, strict=True):
-            tallies[name][1 + (own > rank) - (own < rank)] += 1
+            tallies[name][outcome_of(own, rank)] += 1
     order = sorted(
-        tallies, key=lambda name: ((tallies[name][0] - tallies[name][2]) / sum(tallies[name]), name)
+        tallies, key=lambda name: ((tallies[name][WIN] - tallies[name][LOSS]) / sum(tallies[name]), name)
     )
     return [Record(name, *tallies[name]) for name in order]
 

@@ -19,11 +19,14 @@ class Version(NamedTuple):
 
 
 def versions_of(entrant: Entrant | None) -> list[Version]:
-    """The newest first."""
+    """An entrant's uploads, the newest first."""
+    if not entrant:
+        return []
     counts: Counter[str] = Counter()
     found = []
-    for each in uploads.of_entrant(db(), entrant.id) if entrant else ():
-        counts[kind := "practice" if each.is_practice else "version"] += 1
+    for each in uploads.of_entrant(db(), entrant.id):
+        kind = "practice" if each.is_practice else "version"
+        counts[kind] += 1
         found.append(Version(f"{kind} {counts[kind]}", each))
     return found[::-1]
 
@@ -47,8 +50,11 @@ def opponent_groups(
     own = [each for each in worth_offering(versions_of(entrant)) if each.submission.status == "accepted"]
     rivals = opponents.rivals(db(), contest, entrant) if for_a_bot else {}
     names = entrants.names(db(), contest.id) if rivals else {}
+    house = [(name, name) for name in contest.game.house_bots()]
+    if not house and for_a_bot:
+        house = [("", "itself")]
     groups = {
-        "House bots": [(name, name) for name in contest.game.house_bots()] or [("", "itself")] * for_a_bot,
+        "House bots": house,
         "Your own": [(f"version:{each.id}", title) for title, each in own],
         "Rivals": sorted(((f"rival:{id}", names[id]) for id in rivals), key=lambda each: each[1].casefold()),
     }

@@ -118,9 +118,9 @@ class Plan:
             self.preview = replace(self.current, kind="preview", pool=pool)
             wanted.append(self.preview)
         self.pools = {target.pool for target in wanted}
-        self.due = [self.current] * (stage.state == "drawn") + [
-            each for each in wanted if not self.board_for(each)
-        ]
+        self.due = [each for each in wanted if not self.board_for(each)]
+        if stage.state == "drawn":
+            self.due.insert(0, self.current)
 
     def board_for(self, target: Target | None) -> Board | None:
         """The finished board, if it is up to date."""

@@ -6,6 +6,7 @@ from judge.contests.boards.fields import current_field
 from judge.contests.boards.plan import Target
 from judge.contests.contest import Contest
 from judge.formats import Certainty, Results
+from judge.formats.values import outcome_of
 from judge.store import Database, boards
 from judge.store.boards import Board, Content, Line
 from judge.store.entrants import Entrant
@@ -64,7 +65,7 @@ def _head_to_head(target: Target, top: list[int], results: Results) -> list[list
         for place, rank in seated:
             for other, other_rank in seated:
                 if other != place:
-                    tallies[place][other][1 + (rank > other_rank) - (rank < other_rank)] += 1
+                    tallies[place][other][outcome_of(rank, other_rank)] += 1
     return [[(wins, draws, losses) for wins, draws, losses in row] for row in tallies]
 
 

@@ -49,8 +49,8 @@ def add(db: Database, bundle: Source, actor: str) -> tuple[FolderGame, str]:
         if not before and (is_known(game.name) or own):
             raise InputError(f"An installed game is called {game.name}. Give this one another name.")
         playing = [each for each in own if not each.is_over]
-        for what in _FIXED if before and playing else ():
-            if getattr(before, what) != getattr(game, what):
+        for what in _FIXED:
+            if before and playing and getattr(before, what) != getattr(game, what):
                 raise InputError(
                     f"{playing[0].config.title} is being played, so the game's {what} cannot change."
                     " Upload this as a new game, under another name."

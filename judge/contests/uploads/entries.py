@@ -116,7 +116,7 @@ def _store(
     original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
         latest = reloaded(db, contest)
-        against = upload.opponent * upload.is_practice
+        against = upload.opponent if upload.is_practice else ""
         check_admission(db, latest, entrant, upload.received_at, upload.is_practice, upload.is_free)
         if upload.sender and not visibility.role_of(db, contest, upload.sender).is_member(entrant.id):
             raise NotAllowed("Your team changed while this was being sent. Please send it again.")

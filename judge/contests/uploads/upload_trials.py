@@ -34,7 +34,8 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
         seed = derive_seed(secret, "practice", submission.seed_of or submission.id)
     else:
         settings = game.for_trial(full)
-        label = (submission.id,) * game.has_hidden_information  # or the first would give the deal away
+        # With hidden information each trial has its own seed, or the first would give the deal away.
+        label = (submission.id,) if game.has_hidden_information else ()
         seed = derive_seed(secret, "trial", submission.entrant_id, *label)
     seated = entrants.players(db, [submission.player, submission.opponent_player or 0]).values()
     slow = [each.program for each in seated if each.reference_only]

@@ -36,7 +36,10 @@ def to_svg(chart: ReportChart) -> bytes:
         every = -(-len(places) // 16)
         is_wordy = len(places) > 6 and isinstance(chart.labels[0], str)
         labels = [str(label)[:14] for label in chart.labels[::every]]
-        axes.set_xticks(places[::every], labels, rotation=45 * is_wordy, ha="right" if is_wordy else "center")
+        if is_wordy:
+            axes.set_xticks(places[::every], labels, rotation=45, ha="right")
+        else:
+            axes.set_xticks(places[::every], labels, rotation=0, ha="center")
         axes.set_title(chart.title, loc="left", fontweight="bold")
         axes.spines[["top", "right"]].set_visible(False)
         if len(chart.series) > 1:

@@ -30,7 +30,7 @@ def work(request: dict[str, Any]) -> dict[str, Any]:
     answer: dict[str, Any]
     match request["step"]:
         case "expand":
-            depth = _ORDERING_DEPTH - 2 * (len(position.shape.squares) > 36)
+            depth = _ORDERING_DEPTH - 2 if len(position.shape.squares) > 36 else _ORDERING_DEPTH
             answer = {
                 "estimates": {
                     name: -engine.estimate(after, depth) for name, after in _moves(position).items()

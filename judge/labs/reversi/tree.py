@@ -158,7 +158,12 @@ class Tree:
         for node in self.nodes.values():
             gap = node.upper - node.lower
             depth = self.root.board.count("-") - node.board.count("-")
-            rows[depth]["open" if gap == 2 * self._cells else "bounded" if gap else "exact"] += 1
+            if gap == 2 * self._cells:
+                rows[depth]["open"] += 1
+            elif gap:
+                rows[depth]["bounded"] += 1
+            else:
+                rows[depth]["exact"] += 1
         return [{"depth": depth, **rows[depth]} for depth in sorted(rows)]
 
     def inconsistencies(self) -> Iterator[str]:

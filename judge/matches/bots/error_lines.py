@@ -25,11 +25,15 @@ def error_line(message: str, source: Source) -> ErrorLine | None:
     for text in message.splitlines():
         # Rust gives the place on the line after its warning.
         is_aside = bool(_ASIDE.search(text)) or text.startswith("warning") or (is_aside and "-->" in text)
-        for path, line in [] if is_aside else _PLACE.findall(text):
+        if is_aside:
+            continue
+        for path, line in _PLACE.findall(text):
             if file := _own_file(path, source.files):
                 places.append(ErrorLine(file, int(line)))
+    if not places:
+        return None
     # Python's traceback ends at the innermost call. The others begin there, or at the first error.
-    return places[-1 if source.language == "python" else 0] if places else None
+    return places[-1] if source.language == "python" else places[0]
 
 
 def _own_file(path: str, files: Collection[str]) -> str | None:

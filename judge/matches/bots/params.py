@@ -15,7 +15,9 @@ _SYSTEMS_KEYS = r"PATH|HOME|TMPDIR|LANG|(JUDGE|LD|LC|DENO|DYLD)_\w*|PYTHON\w+"
 
 
 def suffix_of(params: Params) -> str:
-    return "@" * bool(params) + ",".join(f"{key}={value}" for key, value in params.items())
+    if not params:
+        return ""
+    return "@" + ",".join(f"{key}={value}" for key, value in params.items())
 
 
 def check_params(params: Params) -> Params:
@@ -39,7 +41,9 @@ def typed_params(params: Params) -> dict[str, Any]:
 
 def split_params(argument: str) -> tuple[str, Params]:
     """`BOT@KEY=VALUE,KEY=VALUE` in its two parts. A path that exists is never split."""
-    for found in [] if os.path.lexists(argument) else re.finditer(rf"@(?={_KEY}=)", argument):
+    if os.path.lexists(argument):
+        return argument, {}
+    for found in re.finditer(rf"@(?={_KEY}=)", argument):
         bot = argument[: found.start()]
         pairs = [each.partition("=") for each in argument[found.end() :].split(",")]
         is_command = bot.startswith("cmd:") and " " not in argument[found.end() :]

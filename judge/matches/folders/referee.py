@@ -106,7 +106,7 @@ class _Talk:
             detail = failure.detail.replace("before answering", "before it gave the scores")
             if failure.cause is failure.cause.CPU:
                 detail = f"It used more than its {self._cpu_s:g} s of CPU time (cpu_s) for one match."
-            advice = " Does it flush stdout after each line?" * (failure.cause is failure.cause.IDLE)
+            advice = " Does it flush stdout after each line?" if failure.cause is failure.cause.IDLE else ""
             raise self._run.fault(f"failed. {detail}{advice}") from failure
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise self._bad_line(f"{error}. Its log belongs on stderr.") from error

@@ -53,5 +53,7 @@ def score_in(pattern: str, *outputs: str) -> float | None:
                 score = float(found[-1].replace(",", ""))
             except ValueError:
                 return None
-            return (int(score) if score.is_integer() else score) if math.isfinite(score) else None
+            if not math.isfinite(score):
+                return None
+            return int(score) if score.is_integer() else score
     return None

@@ -107,7 +107,7 @@ class Toolbox:
                 memory_mb=tool.memory_mb,
                 scratch_mb=_SCRATCH_MB,
                 scratch_files=20_000,
-                children=_CHILDREN * (role == "tester"),
+                children=_CHILDREN if role == "tester" else 0,
                 workshop=folder,
             )
             if role == "tester":  # it starts a shell script in the bot's place

@@ -134,7 +134,8 @@ def _serve(queue: _Queue, start: int, count: int, on_growth: Callable[[], None])
     for seat, call, answer in zip(seats, calls, answers, strict=False):
         play = seat.play
         play.answers[seat.position] = answer = play.live.judged(call, seat.moves, answer)
-        seat.faulted += type(answer) is Fault
+        if type(answer) is Fault:
+            seat.faulted += 1
         play.waiting -= 1
         if not play.waiting:
             play.next_turn()

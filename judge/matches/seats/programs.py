@@ -47,7 +47,8 @@ def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
         return live.fault(seat, report.moves, "invalid_move", str(error))
     except SurvivedFault as fault:
         return live.fault(seat, report.moves, *fault.args)
-    report.legal_moves += reply.is_move
+    if reply.is_move:
+        report.legal_moves += 1
     if reply.complaint:
         live.fault(seat, report.moves, "invalid_move", reply.complaint)
     elif not reply.is_move:

@@ -50,7 +50,8 @@ class ThinkSeat:
             return self._live.out_of_cpu(self._index, self._report.moves)
         (move,) = self._bot.ask([self._conversation], [ask])
         move = self._live.judged(ask, self._report.moves, move)
-        self._report.legal_moves += not isinstance(move, Fault)
+        if not isinstance(move, Fault):
+            self._report.legal_moves += 1
         return move
 
     def skip(self) -> None:

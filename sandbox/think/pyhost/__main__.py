@@ -48,8 +48,12 @@ def _explain(error: BaseException, think: object) -> Problem:
     lines = [
         line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == FILE
     ]
-    # With no line of the bot's under way, it was the call that failed, as for a wrong number of parameters.
-    line = lines[-1] if lines else think.__code__.co_firstlineno if type(think) is FunctionType else None
+    line: int | None = None
+    if lines:
+        line = lines[-1]
+    elif type(think) is FunctionType:
+        # With no line of the bot's under way, the call itself failed, as for a wrong number of parameters.
+        line = think.__code__.co_firstlineno
     try:
         text = str(error)[:1000]
     except Exception:

@@ -104,7 +104,10 @@ def _refill(container: Any, before: Any) -> bool:
     if not has_other_values and not _differ([*container], [*before]):
         return False
     container.clear()
-    (container.extend if isinstance(container, list) else container.update)(before)
+    if isinstance(container, list):
+        container.extend(before)
+    else:
+        container.update(before)
     return True
 
 
