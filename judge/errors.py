@@ -7,6 +7,26 @@ class InputError(ValueError):
     """Something that a person typed or sent cannot be used. The text tells them why."""
 
 
+class Complaint(InputError):
+    """A refusal of a value, whose text follows a name, as "must be a date." does. A caller may rename it."""
+
+    def __init__(self, text: str, name: str = "The value") -> None:
+        super().__init__(text, name)
+        self.text = text
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.text}"
+
+
+class BadField(InputError):
+    """A refusal of one field of a structure, such as one of a game's settings."""
+
+    def __init__(self, message: str, field: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+
+
 class NotAllowed(InputError):
     """A request that is well formed, but not allowed from this person, or not at this time."""
 

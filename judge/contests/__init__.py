@@ -1,7 +1,8 @@
 """A contest from its file to its podium. Each part imports only those that are listed before it.
 
 times.py        instants in a contest's own time zone
-config.py       the contest file
+keys/           how a contest key is declared, read and written
+config.py       every key of a contest, and the contest file
 contest.py      a contest as it stands: its stages, and when each takes entries
 stage_rules.py  the rules that each stage is played by
 differences.py  two configs, compared in words

@@ -1,9 +1,14 @@
-"""The contest file. The organizer's form goes through the same reader."""
+"""Every key of a contest, and the contest file.
+
+To add a key, add a field to `Config` or to a struct in it, and run `make docs`. `judge.contests.keys` says
+how. Stored contests are checked against these limits when they are loaded, so never narrow one.
+"""
 
 import math
 import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 from zoneinfo import ZoneInfo
@@ -11,30 +16,142 @@ from zoneinfo import ZoneInfo
 import msgspec
 import tomli_w
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from games import Game
 from judge.contests import times
-from judge.errors import InputError
-from judge.formats import FORMATS, Format, read_format, usual_format
-from judge.matches.bots.admitting import MAX_UPLOAD_MB, UPLOAD_MB, language_named
+from judge.contests.keys import edit_rules
+from judge.contests.keys.declaring import Key, Part, Reading, keys_of
+from judge.contests.keys.reading import check_names, read_table, typed
+from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Numbered, concerning
+from judge.contests.keys.writing import write_table
+from judge.errors import Complaint
+from judge.formats import FORMATS, Format, formats_for, read_format, usual_format
+from judge.matches.bots.admitting import MAX_UPLOAD_MB, UPLOAD_MB, language_named, language_titles
 from judge.matches.seats.answers import takes_answer_files
 from judge.store.stages import StageRules
-from judge.text.names import plain_line, plain_text
-from judge.text.validation import convert, game_settings, installed_game, parse_toml, unknown
+from judge.text.validation import game_settings, installed_game, parse_toml, unknown
 
-MAX_STAGES, MAX_TEAM, MAX_BASELINES = 10, 50, 20
-_SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,59}")
-_SHARE = re.compile(r"(\d{1,3}(?:\.\d{1,3})?) ?%")
+MAX_BASELINES = 20
+
+ENTRIES = Part("Entries and leaderboard")
+COURSE = Part("Teams, a class list and baselines", is_rare=True)
+TIMING = Part("When it starts, and whether it takes new versions", is_rare=True, skips_first=True)
+
+
+# What single keys accept, where their types do not say it all.
+
+
+def _read_slug(slug: str, reading: Reading) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,59}", slug):
+        raise Complaint(
+            "must have up to 60 small letters, digits, hyphens and underscores,"
+            f" and start with a letter or a digit, not {slug!r:.100}."
+        )
+    return slug
+
+
+def read_accent(text: str) -> str:
+    """A colour as #rrggbb, or nothing."""
+    found = re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})|", text.strip().lower())
+    if not found:
+        raise Complaint(f'must be a colour such as "#0b7a5c", not {text!r:.50}.', "The accent")
+    digits = found[1] or ""
+    if len(digits) == 3:
+        digits = "".join(each + each for each in digits)
+    return f"#{digits}" if digits else ""
+
+
+def _read_languages(given: tuple[str, ...], reading: Reading) -> tuple[str, ...]:
+    if not given:
+        raise Complaint("must name at least one language. Leave it out to allow all.")
+    game = reading.game.under(reading.settings)
+    return tuple(dict.fromkeys(language_named(name, game) for name in given))
+
+
+def _house_bots(game: Game[Any]) -> dict[str, str]:
+    return {f"house:{name}": name for name in game.house_bots()}
+
+
+def _read_baselines(given: tuple[str, ...], reading: Reading) -> tuple[str, ...]:
+    """A contest keeps those that it has, even while its game is missing and so has no house bots."""
+    offered = _house_bots(reading.game)
+    kept = reading.before.baselines if reading.before else ()
+    for name in given:
+        if name not in offered and name not in kept:
+            raise unknown("baseline", name, offered)
+    return given
+
+
+def _format_titles(game: Game[Any]) -> dict[str, str]:
+    return {name: kind().title for name, kind in formats_for(game.seats).items()}
+
+
+def _read_format_name(name: str, reading: Reading) -> str:
+    return read_format(name, {}, reading.game.seats).name
+
+
+def _formats_named_in(stage: Mapping[str, Any]) -> list[type[Format]]:
+    """The stage's format, or all if it names none."""
+    named = FORMATS.get(str(stage.get("format")))
+    return [named] if named else list(FORMATS.values())
+
+
+def _read_advance(advance: int | str, reading: Reading) -> int | str:
+    if isinstance(advance, str):
+        share = re.fullmatch(r"(\d{1,3}(?:\.\d{1,3})?) ?%", advance)
+        is_valid = share is not None and 0 < float(share[1]) <= 100
+    else:
+        is_valid = 1 <= advance <= 1_000_000
+    if not is_valid:
+        raise Complaint(f'must be a number or a share such as "25%", not {advance!r:.50}.')
+    return advance
+
+
+# The keys, in the order of the form.
 
 
 class StageConfig(Struct, frozen=True, kw_only=True):
-    format: str
-    advance: int | str | None = None  # how many go on, or a share such as "25%"; everyone, if left out
-    opens: datetime | None = None
-    closes: datetime | None = None
-    open_days: Annotated[int, Meta(ge=1, le=365)] | None = None  # in place of `closes`
-    automatic: bool = False  # it starts without waiting for the organizer
-    options: dict[str, Any] = {}  # the format's own
+    format: Annotated[
+        str,
+        Key(
+            "Format",
+            is_public=True,
+            offers=_format_titles,
+            read=_read_format_name,
+            example="league",
+        ),
+    ]
+    advance: Annotated[
+        int | str | None,
+        Key(
+            "How many go on",
+            "Such as 8, or 25%. Without it, everyone.",
+            is_public=True,
+            read=_read_advance,
+            edits=edit_rules.UNTIL_THE_NEXT_STAGE,
+        ),
+    ] = None
+    options: Annotated[
+        dict[str, Any],
+        Key("Options", is_public=True, inline=_formats_named_in),
+    ] = {}
+    opens: Annotated[
+        datetime | None,
+        Key("Opens", "It starts then, and takes new versions.", TIMING, is_public=True),
+    ] = None
+    closes: Annotated[
+        datetime | None,
+        Key("Deadline", "It takes new versions until then.", TIMING, is_public=True, is_end=True),
+    ] = None
+    open_days: Annotated[
+        Annotated[int, Meta(ge=1, le=365)] | None,
+        Key("Open for so many days", "In place of a deadline.", TIMING, is_public=True),
+    ] = None
+    automatic: Annotated[
+        bool,
+        Key("Start it without waiting", "Even if it takes no new versions.", TIMING),
+    ] = False
 
     @property
     def takes_entries(self) -> bool:
@@ -55,40 +172,218 @@ class StageConfig(Struct, frozen=True, kw_only=True):
 
 
 class Config(Struct, frozen=True, kw_only=True):
-    slug: str
-    game: str
-    title: Annotated[str, Meta(max_length=200)] = ""
-    timezone: str = "UTC"
-    opens: datetime | None = None
-    closes: datetime | None = None
-    publish: Literal["daily", "live"] = "daily"
-    publish_hour: Annotated[int, Meta(ge=0, le=23)] = 9
-    languages: tuple[str, ...] | None = None
-    replays: Literal["own", "public"] = "own"
-    # The last place of each prize. The desk says whether those boundaries are within noise.
-    prizes: Annotated[tuple[Annotated[int, Meta(ge=1, le=100_000)], ...], Meta(max_length=100)] = (1, 2, 3)
-    intervals: Literal["private", "public"] = "private"  # who sees how sure each rank is
-    challenges: bool = False  # entrants may practise against rivals who agree to it
-    play_winner: bool = False  # once it is over, anyone may play against the winning bot
-    invite_code: Annotated[str, Meta(max_length=200)] = ""
-    access: Literal["open", "confirmed", "roster"] = "open"  # anyone, a proven address, or the class list
-    hidden: bool = False  # from all but its staff and those on its class list
-    team_size: Annotated[int, Meta(ge=1, le=MAX_TEAM)] = 1
-    baselines: Annotated[tuple[str, ...], Meta(max_length=MAX_BASELINES)] = ()  # as `house:NAME`
-    submissions_per_day: Annotated[int, Meta(ge=1, le=10_000)] | None = None
-    upload_mb: Annotated[int, Meta(ge=1, le=MAX_UPLOAD_MB)] = UPLOAD_MB
-    about: Annotated[str, Meta(max_length=100_000)] = ""  # Markdown, for prizes and the venue
-    accent: str = ""  # a colour, as #0b7a5c
-    settings: dict[str, Any] = {}
-    stages: tuple[StageConfig, ...] = ()
+    title: Annotated[
+        str,
+        Meta(max_length=200),
+        Key("Title", is_public=True),
+    ] = ""
+    slug: Annotated[
+        str,
+        Key(
+            "Slug",
+            "For its address: up to 60 small letters, digits, - and _. The form can make it from the title.",
+            is_public=True,
+            read=_read_slug,
+            edits=edit_rules.NEVER,
+        ),
+    ]
+    game: Annotated[
+        str,
+        Key(
+            "Game",
+            "An uploaded game, or one that `judge games` lists.",
+            is_public=True,
+            edits=edit_rules.NEVER,
+            is_on_form=False,  # it is chosen before the form is shown
+        ),
+    ]
+    timezone: Annotated[
+        str,
+        Key(
+            "Time zone",
+            "All of the contest's times are in it.",
+            is_public=True,
+            suggestions=times.zone_names,
+            example="Asia/Seoul",
+        ),
+    ] = "UTC"
+    opens: Annotated[
+        datetime | None,
+        Key("Opens", "Without it, entries open at once.", is_public=True),
+    ] = None
+    closes: Annotated[
+        datetime | None,
+        Key("Deadline", "Without it, you close entries by hand.", is_public=True, is_end=True),
+    ] = None
+    about: Annotated[
+        str,
+        Meta(max_length=100_000),
+        Key("Prizes, venue and anything else", "In Markdown, for the front page.", is_public=True),
+    ] = ""
+    accent: Annotated[
+        str,
+        Key(
+            "Accent colour",
+            "Such as #0b7a5c. At the desk it is under “Wall, look and chat”.",
+            is_public=True,
+            read=lambda text, reading: read_accent(text),
+            is_on_form=False,
+        ),
+    ] = ""
+
+    publish: Annotated[
+        Literal["daily", "live"],
+        Key(
+            "Leaderboard",
+            "Choose live for a contest of one evening.",
+            ENTRIES,
+            is_public=True,
+            titles={"daily": "Daily, without the last day", "live": "Live"},
+        ),
+    ] = "daily"
+    publish_hour: Annotated[
+        int,
+        Meta(ge=0, le=23),
+        Key("Hour of the daily board", part=ENTRIES, is_public=True),
+    ] = 9
+    replays: Annotated[
+        Literal["own", "public"],
+        Key(
+            "Who sees a match before the finals",
+            part=ENTRIES,
+            is_public=True,
+            titles={"own": "Those who played in it", "public": "Everyone"},
+        ),
+    ] = "own"
+    prizes: Annotated[
+        tuple[Annotated[int, Meta(ge=1, le=100_000)], ...],
+        Meta(max_length=100),
+        Key("The last place of each prize", "The desk tells you if these are within noise.", ENTRIES),
+    ] = (1, 2, 3)
+    intervals: Annotated[
+        Literal["private", "public"],
+        Key(
+            "Who sees how sure each rank is",
+            part=ENTRIES,
+            is_public=True,
+            titles={"private": "Organizers", "public": "Everyone"},
+        ),
+    ] = "private"
+    submissions_per_day: Annotated[
+        Annotated[int, Meta(ge=1, le=10_000)] | None,
+        Key(
+            "Submissions a day",
+            "Without it, there is no limit. Rejected uploads and practice do not count.",
+            ENTRIES,
+            is_public=True,
+        ),
+    ] = None
+    upload_mb: Annotated[
+        int,
+        Meta(ge=1, le=MAX_UPLOAD_MB),
+        Key("Largest upload, in MB", f"Up to {MAX_UPLOAD_MB}, for trained models.", ENTRIES, is_public=True),
+    ] = UPLOAD_MB
+    invite_code: Annotated[
+        str,
+        Meta(max_length=200),
+        Key("Invite code", "Without it, nobody needs a code to enter.", ENTRIES, is_secret=True),
+    ] = ""
+    languages: Annotated[
+        tuple[str, ...] | None,
+        Key(
+            "Languages",
+            "If none is chosen, all are allowed.",
+            ENTRIES,
+            is_public=True,
+            offers=language_titles,
+            read=_read_languages,
+            example=["python", "javascript"],
+        ),
+    ] = None
+    challenges: Annotated[
+        bool,
+        Key(
+            "Entrants may challenge rivals who opt in",
+            part=ENTRIES,
+            is_public=True,
+            suits=lambda game: game.seats[-1] > 1,
+        ),
+    ] = False
+    play_winner: Annotated[
+        bool,
+        Key(
+            "After the finals, anyone may play the winner",
+            part=ENTRIES,
+            is_public=True,
+            suits=lambda game: game.seats[-1] > 1 and game.seats_people,
+        ),
+    ] = False
+
+    team_size: Annotated[
+        int,
+        Meta(ge=1, le=50),
+        Key("People to a team", part=COURSE, is_public=True, edits=edit_rules.WHILE_THE_TEAMS_FIT),
+    ] = 1
+    access: Annotated[
+        Literal["open", "confirmed", "roster"],
+        Key(
+            "Who may enter",
+            "Import the class list under Course.",
+            COURSE,
+            is_public=True,
+            titles={
+                "open": "Anyone",
+                "confirmed": "Anyone with a confirmed address",
+                "roster": "People on the class list",
+            },
+        ),
+    ] = "open"
+    hidden: Annotated[
+        bool,
+        Key("Hide it from everyone else", "Only its staff and its class list see it.", COURSE),
+    ] = False
+    baselines: Annotated[
+        tuple[str, ...],
+        Meta(max_length=MAX_BASELINES),
+        Key(
+            "Baselines",
+            "House bots that meet everyone, and take no rank.",
+            COURSE,
+            offers=_house_bots,
+            read=_read_baselines,
+            example=["house:random"],
+            edits=edit_rules.UNTIL_THE_RESULTS,
+        ),
+    ] = ()
+
+    settings: Annotated[
+        dict[str, Any],
+        Key(
+            "The game's settings",
+            "The game's own, and the limits of a bot.",
+            is_public=True,
+            fields_of=lambda game: game.settings,
+            edits=edit_rules.UNTIL_THE_RESULTS,
+        ),
+    ] = {}
+    stages: Annotated[
+        tuple[StageConfig, ...],
+        Meta(max_length=10),
+        Key(
+            "Stages",
+            "Without any, the contest has the game's original format.",
+            is_public=True,
+            item_label="Stage",
+            edits=edit_rules.KEEPING_THE_STAGES_BEGUN,
+        ),
+    ] = ()
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
 
-_PLAIN, COURSE_KEYS = Config(slug="", game=""), ("access", "hidden", "team_size", "baselines")
-PLAY_KEYS = ("challenges", "play_winner")
+# The contest file, and the rules that concern more than one key.
 
 Finder: TypeAlias = Callable[[str], Game[Any]]
 
@@ -108,141 +403,81 @@ def read_config(
 
     For an edit, `before` is the present config, and `game` its contest's, which need not be installed.
     """
-    zone = times.read_zone(values.get("timezone", "UTC"))
-    plain = {key: value for key, value in values.items() if key != "stages"}
-    config = convert(_with_instants(plain, zone), Config, "key")
-    if not _SLUG.fullmatch(config.slug):
-        raise InputError(
-            f"The slug {config.slug!r:.100} will not do in an address. Use up to 60 small letters, digits,"
-            " hyphens and underscores, starting with a letter or a digit."
-        )
-    if not game or game.name != config.game:
-        game = find_game(config.game)
-    usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
-    settings = game_settings(game, config.settings, folder)
-    config = msgspec.structs.replace(
-        config,
-        game=game.name,
-        title=plain_line(config.title) or config.slug,
-        about=plain_text(config.about),
-        accent=read_accent(config.accent),
-        invite_code=plain_line(config.invite_code),
-        languages=_read_languages(config.languages, game.under(settings)),
-        settings=settings,
-        stages=_read_stages(values.get("stages") or usual_stages, game, zone),
-        baselines=tuple(dict.fromkeys(config.baselines)),
-    )
+    check_names(Config, values)
+    # The other keys are read in the light of these three.
+    with concerning("timezone"):
+        zone = times.read_zone(values.get("timezone", keys_of(Config)["timezone"].default))
+    with concerning("game"):
+        if not game or game.name != values["game"]:
+            game = find_game(typed(values["game"], str))
+    with concerning("settings"):
+        settings = game_settings(game, typed(values.get("settings", {}), dict[str, Any]), folder)
+
+    stages = values.get("stages") or list(game.stages) or [{"format": usual_format(game.usual_seats)}]
+    completed = {**values, "game": game.name, "settings": settings, "stages": stages}
+    config = read_table(Config, completed, Reading(game, settings, zone, before))
+    config = replace(config, title=config.title or config.slug, stages=_checked_stages(config, game))
+
     if config.hidden and config.access != "roster":
-        raise InputError("The key 'hidden' needs a class list to let people in, with access = \"roster\".")
-    house = [f"house:{name}" for name in game.house_bots()]
-    for name in config.baselines:
-        if name not in (*house, *(before.baselines if before else ())):
-            raise unknown("baseline", name, house)
-    if before:
-        config = _with_instants_of(before, config)
+        complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
+        raise BadValue(("hidden",), complaint, other=("access",))
     if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
         _check_order(config)
     return config
 
 
-def read_accent(text: str) -> str:
-    if not (found := re.fullmatch(r"#?([0-9a-f]{3}|[0-9a-f]{6})|", text.strip().lower())):
-        raise InputError(f"The key 'accent' must be a colour such as \"#0b7a5c\", not {text!r:.50}.")
-    digits = found[1] or ""
-    return digits and "#" + "".join(each * (6 // len(digits)) for each in digits)
+def stage_path(number: int, *names: str) -> KeyPath:
+    """The path to a stage, or to a key in it."""
+    return "stages", Numbered(number, keys_of(Config)["stages"].item_title(number)), *names
 
 
-def _dates(config: Config) -> list[datetime]:
-    windows: list[Config | StageConfig] = [config, *config.stages]
-    return [instant for each in windows for instant in (each.opens, each.closes) if instant]
-
-
-def _with_instants_of(before: Config, config: Config) -> Config:
-    """The config with each time that is the same to the second as it was, since a form shows no fractions."""
-    exact = {instant.replace(microsecond=0): instant for instant in _dates(before)}
-
-    def restored(window: Any) -> Any:
-        return msgspec.structs.replace(
-            window,
-            opens=exact.get(window.opens, window.opens),
-            closes=exact.get(window.closes, window.closes),
-        )
-
-    return msgspec.structs.replace(restored(config), stages=tuple(map(restored, config.stages)))  # type: ignore[no-any-return]
-
-
-def _with_instants(values: Mapping[str, Any], zone: ZoneInfo) -> dict[str, Any]:
-    return {
-        key: times.read_instant(key, value, zone) if key in ("opens", "closes") else value
-        for key, value in values.items()
-    }
-
-
-def _read_languages(given: tuple[str, ...] | None, game: Game[Any]) -> tuple[str, ...] | None:
-    if given is None:
-        return None
-    if not given:
-        raise InputError("The key 'languages' must name at least one language. Leave it out to allow all.")
-    return tuple(dict.fromkeys(language_named(name, game) for name in given))
-
-
-def _read_stages(given: object, game: Game[Any], zone: ZoneInfo) -> tuple[StageConfig, ...]:
-    if not isinstance(given, list) or not all(isinstance(stage, Mapping) for stage in given):
-        raise InputError("The key 'stages' must be a list of tables, each under a line [[stages]].")
-    if len(given) > MAX_STAGES:
-        raise InputError(f"There are too many stages: the limit is {MAX_STAGES}.")
+def _checked_stages(config: Config, game: Game[Any]) -> tuple[StageConfig, ...]:
     stages = []
-    for number, values in enumerate(given, 1):
-        try:
-            stages.append(_read_stage(values, game, zone))
-        except InputError as error:
-            raise InputError(f"Stage {number}: {error}") from error
-    if stages[0].takes_entries:
-        raise InputError("Stage 1 follows the contest's own 'opens' and 'closes'. Set those instead.")
-    if len({format_of(stage).takes_answers for stage in stages}) > 1:
-        raise InputError("Either every stage is output-only, or none is.")
+    for number, stage in enumerate(config.stages):
+        with concerning(*stage_path(number)):
+            stages.append(_checked_stage(stage, game))
+    for name in ("opens", "closes", "open_days"):
+        if getattr(stages[0], name):
+            complaint = "is for later stages. The first has the contest's own dates, so set those."
+            raise BadValue(stage_path(0, name), complaint)
+    for number, stage in enumerate(stages):
+        if format_of(stage).takes_answers != format_of(stages[0]).takes_answers:
+            raise BadKey(stage_path(number, "options"), "Either every stage is output-only, or none is.")
     return tuple(stages)
 
 
-def _read_stage(values: Mapping[str, Any], game: Game[Any], zone: ZoneInfo) -> StageConfig:
-    own_keys = set(StageConfig.__struct_fields__) - {"options"}
-    named = FORMATS.get(str(values.get("format")))
-    valid = own_keys.union(*(kind.__struct_fields__ for kind in ([named] if named else FORMATS.values())))
-    for key in values.keys() - valid:
-        raise unknown("key", key, valid)
-    own = {key: value for key, value in values.items() if key in own_keys}
-    options = {key: value for key, value in values.items() if key not in own_keys}
-    stage = convert(_with_instants(own, zone), StageConfig, "key")
-    format = read_format(stage.format, options, game.seats)
-    if isinstance(stage.advance, str):
-        share = _SHARE.fullmatch(stage.advance)
-        is_valid = share is not None and 0 < float(share[1]) <= 100
-    else:
-        is_valid = stage.advance is None or 1 <= stage.advance <= 1_000_000
-    if not is_valid:
-        raise InputError(
-            f"The key 'advance' must be a number or a share such as \"25%\", not {stage.advance!r:.50}."
-        )
+def _checked_stage(stage: StageConfig, game: Game[Any]) -> StageConfig:
+    format = read_format(stage.format, stage.options, game.seats)
     if format.takes_answers and game.digest:
-        raise InputError("A game folder cannot be output-only, since its scorer runs only on the workers.")
+        reason = "A game folder cannot be output-only, since its scorer runs only on the workers."
+        raise BadKey(("options",), reason)
     if format.takes_answers and game.folder.exists() and not takes_answer_files(game):
-        raise InputError(f"{game.title} asks a program more than once, so it cannot be output-only.")
+        raise BadKey(
+            ("options",), f"{game.title} asks a program more than once, so it cannot be output-only."
+        )
     if stage.closes and stage.open_days:
-        raise InputError("Give either 'closes' or 'open_days', not both.")
+        raise BadValue(("open_days",), "cannot be given together with {other}.", other=("closes",))
     # With the defaults written out, so that a later version's defaults cannot change a running contest.
-    return msgspec.structs.replace(stage, options=msgspec.json.decode(msgspec.json.encode(format)))
+    return replace(stage, options=msgspec.json.decode(msgspec.json.encode(format)))
+
+
+def _dates(config: Config) -> list[datetime]:
+    return list(_dates_by_key(config).values())
+
+
+def _dates_by_key(config: Config) -> dict[KeyPath, datetime]:
+    """When entries open and close, in the order in which that must happen."""
+    dates: dict[KeyPath, datetime | None] = {("opens",): config.opens, ("closes",): config.closes}
+    for number, stage in enumerate(config.stages):
+        dates[stage_path(number, "opens")] = stage.opens
+        dates[stage_path(number, "closes")] = stage.closes
+    return {path: instant for path, instant in dates.items() if instant}
 
 
 def _check_order(config: Config) -> None:
-    latest: tuple[str, datetime] | None = None
-    windows: list[Config | StageConfig] = [config, *config.stages[1:]]
-    for number, window in enumerate(windows, 1):
-        for key, instant in (("opens", window.opens), ("closes", window.closes)):
-            if instant:
-                name = f"{key!r} of stage {number}" if number > 1 else repr(key)
-                if latest and (instant < latest[1] or (instant == latest[1] and key == "closes")):
-                    raise InputError(f"The key {name} must come after {latest[0]}.")
-                latest = name, instant
+    for (earlier_key, earlier), (key, instant) in pairwise(_dates_by_key(config).items()):
+        if instant < earlier or (instant == earlier and key[-1] == "closes"):
+            raise BadValue(key, "must come after {other}.", other=earlier_key)
 
 
 def format_of(stage: StageConfig | StageRules) -> Format:
@@ -251,22 +486,7 @@ def format_of(stage: StageConfig | StageRules) -> Format:
 
 def to_values(config: Config) -> dict[str, Any]:
     """What `read_config` would read as this very config."""
-
-    def written(values: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            key: times.as_written(key, value, config.zone) if isinstance(value, datetime) else value
-            for key, value in values.items()
-            if value is not None and value != ""
-        }
-
-    stages = []
-    for stage in config.stages:
-        own = msgspec.structs.asdict(stage) | {"options": None, "automatic": stage.automatic or None}
-        stages.append(written(own | stage.options))
-    unused = {key: None for key in (*COURSE_KEYS, *PLAY_KEYS) if getattr(config, key) == getattr(_PLAIN, key)}
-    return written(
-        msgspec.structs.asdict(config) | unused | {"settings": written(config.settings), "stages": stages}
-    )
+    return write_table(config, config.zone)
 
 
 def to_toml(config: Config) -> str:

@@ -1,71 +1,77 @@
-"""A contest's keys under the labels of the desk's form, and the differences of two configs in words."""
+"""The differences of two configs in words, under the labels of their keys."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
-from msgspec import to_builtins
-from msgspec.structs import asdict
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
 from judge.contests import times
 from judge.contests.config import Config, format_of
+from judge.contests.keys.declaring import DeclaredKey, keys_of
 from judge.text.words import value_in_words
 
-LABELS = {
-    "title": "Title",
-    "slug": "Slug",
-    "timezone": "Time zone",
-    "opens": "Opens",
-    "closes": "Deadline",
-    "about": "Prizes, venue and anything else",
-    "accent": "Accent colour",
-    "publish": "Leaderboard",
-    "publish_hour": "Hour of the daily board",
-    "replays": "Who sees a match before the finals",
-    "prizes": "The last place of each prize",
-    "intervals": "Who sees how sure each rank is",
-    "submissions_per_day": "Submissions a day",
-    "upload_mb": "Largest upload, in MB",
-    "invite_code": "Invite code",
-    "access": "Who may enter",
-    "hidden": "Hide it from everyone else",
-    "team_size": "People to a team",
-    "baselines": "Baselines",
-    "challenges": "Entrants may challenge rivals who opt in",
-    "play_winner": "After the finals, anyone may play the winner",
-    "languages": "Languages",
-    "format": "Format",
-    "advance": "How many go on",
-    "open_days": "Open for so many days",
-    "automatic": "Start it without waiting",
-}
-_UNQUOTED = (LABELS["about"], LABELS["invite_code"])  # too long, and secret
 _MAX_VALUE = 100
 
 
-def _labelled(config: Config) -> dict[str, Any]:
-    own = {LABELS[key]: value for key, value in asdict(config).items() if key in LABELS}
-    for number, stage in enumerate(config.stages, 1):
-        values = {LABELS[key]: value for key, value in asdict(stage).items() if key in LABELS}
-        options = to_builtins(format_of(stage))  # with those that are newer than the contest
-        own |= {f"Stage {number}, {label}": value for label, value in (values | options).items()}
-    return {"stateful": False} | own | config.settings
+class _Entry(NamedTuple):
+    label: str
+    value: object
+    words: str | None  # None for a value that is secret, or too long to quote
 
 
-def config_differences(old: Config, new: Config) -> str:
-    def words(value: object, config: Config) -> str:
-        if isinstance(value, datetime):
-            return times.in_words(value.timestamp(), config.zone, seconds=value.second > 0)
-        return _short(value)
+def config_differences(old: Config, new: Config) -> list[str]:
+    """A phrase for each key that differs, such as "Title from cup to Spring Cup"."""
+    was, now = (dict(_entries(_complete(each), each.zone)) for each in (old, new))
+    phrases = []
+    for path, entry in (was | now).items():
+        absent = _Entry(entry.label, None, "none")
+        before = was.get(path, absent)
+        after = now.get(path, absent)
+        if before.value != after.value:
+            is_quoted = before.words is not None and after.words is not None
+            phrases.append(
+                f"{entry.label} from {before.words} to {after.words}" if is_quoted else entry.label
+            )
+    return phrases
 
-    was, now = _labelled(old), _labelled(new)
-    return "; ".join(
-        label
-        if label in _UNQUOTED
-        else f"{label} from {words(was.get(label), old)} to {words(now.get(label), new)}"
-        for label in was | now
-        if was.get(label) != now.get(label)
-    )
+
+def _complete(config: Config) -> Config:
+    """The config with the settings and options that are newer than its contest."""
+    stages = tuple(replace(each, options=to_builtins(format_of(each))) for each in config.stages)
+    return replace(config, stages=stages, settings={"stateful": False} | config.settings)
+
+
+def _entries(table: Struct, zone: ZoneInfo, path: str = "", place: str = "") -> Iterator[tuple[str, _Entry]]:
+    """Every plain value in a struct of keys, with its dotted path. `place` comes before each label."""
+    for key in keys_of(type(table)).values():
+        value = getattr(table, key.name)
+        own_path = f"{path}.{key.name}"
+        if key.is_secret or key.is_long_text:
+            yield own_path, _Entry(place + key.label, value, None)
+        elif key.table and key.is_list:
+            for number, each in enumerate(value or ()):
+                yield from _entries(each, zone, f"{own_path}.{number}", f"{place}{key.item_title(number)}, ")
+        elif key.table:
+            if value is not None:
+                yield from _entries(value, zone, own_path, f"{place}{key.label}, ")
+        elif key.inline or key.fields_of:
+            for name, each in value.items():
+                yield f"{own_path}.{name}", _Entry(place + name, each, _short(each))
+        else:
+            items = value if key.is_list and value else [value]
+            yield (
+                own_path,
+                _Entry(place + key.label, value, _short([_words(key, each, zone) for each in items])),
+            )
+
+
+def _words(key: DeclaredKey, value: object, zone: ZoneInfo) -> object:
+    if isinstance(value, datetime):
+        return times.in_words(value.timestamp(), zone, seconds=value.second > 0)
+    return f"“{key.titles[value]}”" if key.titles and value in key.titles else value
 
 
 def setting_differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from judge.errors import InputError
+from judge.errors import Complaint, InputError
 from judge.text.validation import nearest
 
 _YEARS = range(2000, 2200)
@@ -40,17 +40,17 @@ def _zones_like(given: str) -> list[str]:
     return [by_city[found]] if found else []
 
 
-def read_instant(key: str, value: object, zone: ZoneInfo, what: str = "") -> datetime:
-    """A bare date opens at its start and closes at its end. An hour that comes twice is read generously."""
-    is_end, what = key == "closes", what or f"The key {key!r}"
+def read_instant(value: object, zone: ZoneInfo, is_end: bool, what: str = "The time") -> datetime:
+    """A bare date, or an hour that comes twice, is read as early as can be. With `is_end`, as late."""
     if isinstance(value, str):
         with suppress(ValueError):
             text = value.strip()
             value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
     if not isinstance(value, date) or value.year not in _YEARS:
-        raise InputError(
-            f"{what} must be a date such as 2027-04-21, or a time such as 2027-04-21T18:00:00,"
-            f" between the years {_YEARS[0]} and {_YEARS[-1]}, not {str(value)[:100]!r}."
+        raise Complaint(
+            "must be a date such as 2027-04-21, or a time such as 2027-04-21T18:00:00,"
+            f" between the years {_YEARS[0]} and {_YEARS[-1]}, not {str(value)[:100]!r}.",
+            what,
         )
     if not isinstance(value, datetime):
         return datetime.combine(value + timedelta(days=is_end), time(), zone).astimezone(UTC)
@@ -58,15 +58,15 @@ def read_instant(key: str, value: object, zone: ZoneInfo, what: str = "") -> dat
         return value.astimezone(UTC)
     instant = value.replace(tzinfo=zone, fold=is_end).astimezone(UTC)
     if instant.astimezone(zone).replace(tzinfo=None) != value:
-        raise InputError(f"{what} is {value}, a time that the clocks skip in {zone.key}.")
+        raise Complaint(f"is {value}, a time that the clocks skip in {zone.key}.", what)
     return instant
 
 
-def as_written(key: str, instant: datetime, zone: ZoneInfo) -> datetime:
+def as_written(instant: datetime, zone: ZoneInfo, is_end: bool) -> datetime:
     """The local time, with its offset only where it would otherwise be read as another instant."""
     local = instant.astimezone(zone)
     plain = local.replace(tzinfo=None, fold=0)
-    return plain if read_instant(key, plain, zone) == instant else local
+    return plain if read_instant(plain, zone, is_end) == instant else local
 
 
 def days_later(instant: float, days: int, zone: ZoneInfo) -> float:

@@ -17,7 +17,7 @@ def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, 
     """A copy with the rules and the baselines, and no people. Every date moves by the same number of days."""
     config = editing.wanted_config(db, contest)
     zone, values = config.zone, to_values(config)
-    wanted = times.read_instant("opens", first_day, zone, "The first day").timestamp()
+    wanted = times.read_instant(first_day, zone, is_end=False, what="The first day").timestamp()
     shift = times.local_day(wanted, zone) - times.local_day(contest.opens, zone)
     # One without a date of its own opened when it was made.
     values.setdefault("opens", datetime.combine(times.local_day(contest.opens, zone), datetime.min.time()))

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from games import Game, UnknownGame, load_game
-from judge.errors import InputError
+from judge.errors import BadField, InputError
 from submissions import text
 from submissions.text import Tell, tell_on_stderr
 
@@ -46,13 +46,13 @@ def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> Struct
     fields = {field.name: field for field in _fields(kind)}
     for key, value in values.items():
         if key not in fields:
-            raise unknown(what, key, fields)
+            raise BadField(str(unknown(what, key, fields)), key)
         choices = getattr(fields[key].type, "type", fields[key].type)  # from under its description
         if isinstance(choices, inspect.LiteralType) and value not in choices.values:
-            raise unknown(f"{key} called", value, map(str, choices.values))
+            raise BadField(str(unknown(f"{key} called", value, map(str, choices.values))), key)
     for name, field in fields.items():
         if field.required and name not in values:
-            raise InputError(f"The {what} {name!r} is missing.")
+            raise BadField(f"The {what} {name!r} is missing.", name)
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
@@ -60,7 +60,8 @@ def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> Struct
         if not path:  # from the structure's own __post_init__
             raise InputError(complaint) from error
         key, complaint = re.split(r"\W", path)[0], in_plain_words(complaint)
-        raise InputError(f"The {what} {path.rstrip('`')!r} {complaint}, not {values[key]!r:.100}.") from error
+        message = f"The {what} {path.rstrip('`')!r} {complaint}, not {values[key]!r:.100}."
+        raise BadField(message, key) from error
 
 
 def in_plain_words(complaint: str) -> str:

@@ -3,12 +3,13 @@
 routing.py   declares an endpoint, for Flask and for the OpenAPI description alike
 openapi.py   that description
 shapes.py    what the answers look like
+keys.py      a contest's keys, from their declarations
 public.py    contests, standings and matches
 own.py       an entrant's uploads, reports and comparisons
 desk.py      what only an organizer sees
 """
 
-from web.api import desk, openapi, own, public
+from web.api import desk, keys, openapi, own, public
 from web.api.routing import routes
 
-__all__ = ["desk", "openapi", "own", "public", "routes"]
+__all__ = ["desk", "keys", "openapi", "own", "public", "routes"]

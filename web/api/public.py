@@ -16,7 +16,7 @@ from judge.matches.bots import admitting
 from judge.matches.bots.starters import starters_of
 from judge.store import Database, contests, notices
 from judge.store.boards import Board
-from web.api import shapes
+from web.api import keys, shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
 from web.contest.published import Published, baseline_rows_of, board_name
@@ -53,23 +53,21 @@ def list_contests() -> shapes.ContestsJson:
 
 
 @endpoint("GET", "/contests/<slug>")
-def describe_contest(slug: str) -> shapes.ContestInFullJson:
-    """A contest's dates, settings, stages and announcements, and what its results can be checked against."""
+def describe_contest(slug: str) -> keys.ContestInFullJson:
+    """A contest's public keys and announcements, and what its results can be checked against."""
     contest = contest_at(slug)
-    config = contest.config
-    return shapes.ContestInFullJson(
+    public_keys = keys.as_json(contest.config, only_public=True)
+    for stage, settings in zip(public_keys["stages"], stage_settings(contest), strict=True):
+        stage["settings"] = settings
+    return public_keys | msgspec.structs.asdict(_state(contest))
+
+
+def _state(contest: Contest) -> shapes.ContestStateJson:
+    return shapes.ContestStateJson(
         **msgspec.structs.asdict(_summary(contest)),
-        publish=config.publish,
-        replays=config.replays,
         languages=list(languages.allowed(db(), contest)),
+        upload_mb=contest.upload_mb,
         settings=stated_settings(contest),
-        stages=[
-            {"format": each.format, "advance": each.advance, **each.options, "settings": settings}
-            for each, settings in zip(config.stages, stage_settings(contest), strict=True)
-        ],
-        about=config.about,
-        access=config.access,
-        team_size=config.team_size,
         announcements=[
             shapes.AnnouncementJson(iso(each.at), each.text)
             for each in notices.announcements(db(), contest.id)

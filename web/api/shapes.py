@@ -45,17 +45,12 @@ class AnnouncementJson(Struct):
     text: str
 
 
-class ContestInFullJson(ContestSummaryJson):
-    """A contest. `secret` and `digest` are null until the contest is over."""
+class ContestStateJson(ContestSummaryJson):
+    """What is in force in a contest now. `keys.py` adds the contest's public keys to it."""
 
-    publish: str
-    replays: str
     languages: list[str]
+    upload_mb: int
     settings: dict[str, Any]
-    stages: list[dict[str, Any]]
-    about: str
-    access: str
-    team_size: int
     announcements: list[AnnouncementJson]
     secret_hash: str
     secret: str | None

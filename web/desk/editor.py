@@ -7,15 +7,15 @@ import msgspec
 from flask import Response, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
-from werkzeug.datastructures import FileStorage, MultiDict
+from werkzeug.datastructures import FileStorage
 
 from games import Game
 from games.registry import working_games
-from judge.contests import changes, times
+from judge.contests import changes
 from judge.contests.changes import Applied
-from judge.contests.config import MAX_STAGES, format_of, read_config, read_toml, to_toml
+from judge.contests.config import Config, format_of, read_config, read_toml, to_toml
 from judge.contests.contest import Contest, listed
-from judge.contests.differences import LABELS
+from judge.contests.differences import config_differences
 from judge.contests.setup import creating, editing, estimates
 from judge.contests.setup.presets import presets_for
 from judge.contests.setup.uploading_games import add as add_game
@@ -23,14 +23,14 @@ from judge.contests.setup.uploading_games import find_game
 from judge.errors import InputError
 from judge.formats import formats_for
 from judge.health import status
-from judge.matches.bots import admitting
 from judge.matches.folders.game import read_zip
 from judge.store import Database, audit
-from judge.text.validation import decode_text, describe_fields, game_settings
+from judge.text.validation import decode_text, describe_fields
 from web.core.context import contest_at, db, organizer
 from web.core.inputs import Id, OtherFields, show_note
 from web.desk import desk_routes
-from web.desk.contest_form import from_fields, options_text, rebased, to_fields, with_base, with_labels
+from web.desk.contest_form import BASE, Fields, from_fields, rebased, to_fields, toml_text, with_base
+from web.desk.contest_widgets import form_error, lay_out
 from web.desk.previews import make_change
 
 routes = desk_routes("editor")
@@ -53,25 +53,21 @@ class _OneFile(Struct):
 
 
 def _form_page(
-    game: Game[Any], fields: MultiDict[str, str], error: InputError | None = None, **more: Any
+    game: Game[Any], fields: Fields, error: InputError | None = None, **more: Any
 ) -> tuple[str, int]:
-    used = [number for number in range(MAX_STAGES) if fields.get(f"stages.{number}.format")]
+    contest = g.get("contest")
+    formats = formats_for(game.seats)
+    shown_error = form_error(error, game, fields) if error else None
     page = render_template(
         "desk/edit.html",
         game=game,
-        fields=fields,
-        error=error and with_labels(str(error)),
-        labels=LABELS,
+        form=lay_out(game, fields, shown_error, is_edit=contest is not None),
+        base=fields.get(BASE, ""),
+        error=shown_error,
+        formats={name: describe_fields(kind) for name, kind in formats.items()},
+        usual_options={name: toml_text(msgspec.to_builtins(kind())) for name, kind in formats.items()},
+        costs=estimates.of_every_format(db(), game, contest, status.read(db()).jobs or 1),
         **more,
-        zones=times.zone_names(),
-        languages=admitting.language_titles(game),
-        settings=describe_fields(game.settings),
-        formats={name: describe_fields(kind) for name, kind in formats_for(game.seats).items()},
-        usual_options={
-            name: options_text(msgspec.to_builtins(kind())) for name, kind in formats_for(game.seats).items()
-        },
-        costs=estimates.of_every_format(db(), game, g.get("contest"), status.read(db()).jobs or 1),
-        stage_count=min(max(used, default=0) + 2, MAX_STAGES),
     )
     return page, 400 if error else 200
 
@@ -90,7 +86,7 @@ def create(given: _NewContest) -> ResponseReturnValue:
         titles = [format_of(stage).title for stage in config.stages]
         return _form_page(game, fields, presets=presets, kind=kind, stage_titles=titles)
     try:
-        values = from_fields(given.fields, None) | {"game": name}
+        values = from_fields(given.fields, game, None) | {"game": name}
         with db().transaction():
             values.setdefault("slug", creating.free_slug(db(), values.get("title", ""), game.name))
             contest = creating.create(db(), read_config(values, game=game), organizer().email)
@@ -122,7 +118,8 @@ def import_file(given: _OneFile) -> ResponseReturnValue:
 
 @routes.route("/contests/<slug>/desk/edit", methods=["GET", "POST"])
 def edit(slug: str, given: _ContestEdit) -> ResponseReturnValue:
-    contest, form = contest_at(slug), given.fields
+    contest = contest_at(slug)
+    form = given.fields
     if request.method == "GET":
         fields = to_fields(editing.wanted_config(db(), contest))
         return _form_page(
@@ -132,7 +129,11 @@ def edit(slug: str, given: _ContestEdit) -> ResponseReturnValue:
         return _form_page(contest.coming_game, form, revision=given.loaded)
     try:
         return make_change(
-            contest, partial(_save_form, form=form), url_for("desk.contest_desk", slug=slug), has_form=True
+            contest,
+            partial(_save_form, form=form),
+            url_for("desk.contest_desk", slug=slug),
+            has_form=True,
+            render=partial(_preview_page, contest, form),
         )
     except _StaleForm as stale:
         since = audit.since(db(), slug, given.loaded)
@@ -144,24 +145,27 @@ def edit(slug: str, given: _ContestEdit) -> ResponseReturnValue:
 
 
 class _StaleForm(Exception):
-    def __init__(self, fields: MultiDict[str, str]) -> None:
+    def __init__(self, fields: Fields) -> None:
         self.fields = fields
 
 
-def _save_form(db: Database, contest: Contest, actor: str, form: MultiDict[str, str]) -> Applied:
+def _save_form(db: Database, contest: Contest, actor: str, form: Fields) -> Applied:
     wanted = editing.wanted_config(db, contest)
-    if "base" in form and (fields := rebased(form, to_fields(wanted))):
+    if fields := rebased(form, to_fields(wanted)):
         raise _StaleForm(fields)
-    config = read_config(from_fields(form, wanted), before=wanted, game=contest.coming_game)
-    if "base" not in form and contest.stage.rejudge_epoch:
-        # A script sends the settings in force, and means to leave pending ones alone.
-        new = {
-            key: value for key, value in config.settings.items() if value != contest.config.settings.get(key)
-        }
-        config = msgspec.structs.replace(
-            config, settings=game_settings(contest.coming_game, wanted.settings | new)
-        )
-    return editing.save(db, contest, actor, config)
+    return editing.save(db, contest, actor, _edited(contest, wanted, form))
+
+
+def _edited(contest: Contest, before: Config, form: Fields) -> Config:
+    game = contest.coming_game
+    return read_config(from_fields(form, game, before), before=before, game=game)
+
+
+def _preview_page(contest: Contest, form: Fields, /, **context: Any) -> str:
+    """The usual preview, and the keys that the form changes."""
+    wanted = editing.wanted_config(db(), contest)
+    differences = config_differences(wanted, _edited(contest, wanted, form))
+    return render_template("desk/edit_preview.html", differences=differences, **context)
 
 
 @routes.get("/contests/<slug>/desk/contest.toml")

@@ -30,7 +30,7 @@ def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant:
     if reason := why_impossible(contest, entrant):
         raise InputError(reason)
     zone, closes = contest.config.zone, contest.entry_window.closes or 0
-    until = times.read_instant("closes", instant, zone, "The new deadline").timestamp()
+    until = times.read_instant(instant, zone, is_end=True, what="The new deadline").timestamp()
     when = times.in_words(until, zone)
     if until <= closes:
         raise InputError(f"{when} is not after the contest's deadline, {times.in_words(closes, zone)}.")

@@ -52,7 +52,8 @@ def free_slug(db: Database, *names: str) -> str:
 
 def cautions(db: Database, contest: Contest) -> list[str]:
     """What is allowed, but probably not what the organizer meant."""
-    config, (opens, closes) = contest.config, contest.entry_window
+    config = contest.config
+    opens, closes = contest.entry_window
     found = []
     stored = boards.of_contest(db, contest.id)
     has_daily = any(board.kind == "daily" for board in stored) or next_daily(contest, stored, opens)

@@ -8,12 +8,15 @@ from msgspec.structs import replace
 
 from judge.contests import lifecycle
 from judge.contests.changes import Applied
-from judge.contests.config import Config, format_of
+from judge.contests.config import Config, format_of, stage_path
 from judge.contests.contest import Contest, reloaded
 from judge.contests.differences import config_differences
 from judge.contests.effects import Effect
 from judge.contests.finals import freezing
 from judge.contests.finals.show import PODIUM, move_cue
+from judge.contests.keys.declaring import Milestones
+from judge.contests.keys.edit_rules import check_edit
+from judge.contests.keys.refusals import BadKey
 from judge.contests.people import baselines, teams
 from judge.contests.setup import rejudging
 from judge.errors import InputError
@@ -29,7 +32,8 @@ from judge.text.validation import game_settings
 def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
     """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge."""
     _check(db, contest, config)
-    settings, is_later = config.settings, contest.stage.is_public
+    settings = config.settings
+    is_later = contest.stage.is_public
     is_untouched = settings == rejudging.wanted_settings(db, contest)
     waits = not is_later and results.any_in(db, contest.stage.epoch, contest.stage.number)
     if waits or is_untouched:
@@ -46,7 +50,7 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
         if reloaded(db, contest).is_over and not contest.is_over:
             move_cue(db, contest, PODIUM, 0)
             freezing.lift(db, contest, actor)
-        audit.record(db, actor, contest.slug, Act.CHANGED_CONTEST, changes=changes)
+        audit.record(db, actor, contest.slug, Act.CHANGED_CONTEST, changes="; ".join(changes))
     if is_untouched:
         return Applied("Saved.", effects)
     if is_later:
@@ -68,60 +72,72 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
 
 
 def _check(db: Database, contest: Contest, config: Config) -> None:
-    old = contest.config
-    if (config.slug, config.game) != (old.slug, old.game):
-        raise InputError("The slug and the game cannot be changed. Create another contest instead.")
-    is_out = contest.has_results_out
-    if len(config.stages) < len(contest.stages) or (is_out and len(config.stages) != len(old.stages)):
-        raise InputError("Stages cannot be removed once they have begun, nor added once the results are out.")
-    if is_out and config.settings != rejudging.wanted_settings(db, contest):
-        raise InputError("The results are out, so the game's settings can no longer be changed.")
-    if config.team_size < old.team_size:
-        for team in entrants.of_contest(db, contest.id):
-            if (size := teams.size_of(db, team)) > config.team_size:
-                raise InputError(f"The team {team.name} has {size} people. Take some out of it first.")
+    """Checks each key's own rule, and then the rules that concern several keys or the uploads."""
+
+    def team_sizes() -> dict[str, int]:
+        return {team.name: teams.size_of(db, team) for team in entrants.of_contest(db, contest.id)}
+
+    milestones = Milestones(len(contest.stages), contest.has_results_out, team_sizes)
+    check_edit(wanted_config(db, contest), config, milestones)
     takes_answers = format_of(config.stages[0]).takes_answers
     if takes_answers != contest.formats[0].takes_answers and entrants.programs_sent(db, contest.id):
-        raise InputError(
-            "Entrants have uploaded, so it is too late to switch between programs and answer files."
+        raise BadKey(
+            stage_path(0, "options"),
+            "Entrants have uploaded, so it is too late to switch between programs and answer files.",
         )
     if contest.game.stateful and contest.game.under(config.settings).is_stateless:
         sent = {program for _, program in entrants.programs_sent(db, contest.id)}
         sent.update(baselines.uploaded(db, contest).values())
         if not all(admitting.is_think_file(uploads.source(db, program)) for program in sent):
-            raise InputError("Entrants have uploaded programs, so it is too late to switch stateful off.")
+            raise BadKey(
+                ("settings", "stateful"),
+                "Entrants have uploaded programs, so it is too late to switch stateful off.",
+            )
     for stage in contest.stages:
         _check_stage(db, contest, Contest(contest.record, config, contest.stages, contest.epochs), stage)
 
 
 def _check_stage(db: Database, contest: Contest, edited: Contest, stage: Stage) -> None:
-    number, title = stage.number, f"Stage {stage.number + 1}"
-    was, now = contest.formats[number], format_of(edited.config.stages[number])
-    is_past = stage is not contest.stage
-    if is_past or stage.is_public:
-        if edited.window(number) != contest.window(number):
-            zone = " A new time zone moves them too." * (edited.config.timezone != contest.config.timezone)
-            raise InputError(f"{title} has been decided, so its dates can no longer be changed.{zone}")
+    number = stage.number
+    was = contest.formats[number]
+    now = format_of(edited.config.stages[number])
+    changed = stage_path(number, "options" if now.name == was.name else "format")
+    if stage is not contest.stage or stage.is_public:
+        _check_dates_stay(contest, edited, number)
         if now != was:
-            raise InputError(f"{title} has been decided, so its format and options can no longer be changed.")
-    if is_past and edited.config.stages[number].advance != contest.config.stages[number].advance:
-        raise InputError(f"{title} has been decided, so the number who advance can no longer be changed.")
+            raise BadKey(changed, "It has been decided, so its format and options can no longer be changed.")
     if now.name != was.name:
         has_daily = any(
             (each.stage, each.kind) == (number, "daily") for each in boards.of_contest(db, contest.id)
         )
         if has_daily or results.any_in(db, stage.epoch, number):
-            raise InputError(f"{title} has results, so its format can no longer be changed.")
+            raise BadKey(changed, "It has results, so its format can no longer be changed.")
     stays_drawn = stage.is_drawn and edited.entry_window.closes == contest.entry_window.closes
     if stays_drawn and now != was and now != _with_sample_size(was, _sample_size(now)):
         free = f", other than {was.sample_size.option!r}" if was.sample_size else ""
-        raise InputError(f"{title} has been drawn, so its format and options can no longer be changed{free}.")
+        raise BadKey(changed, f"It has been drawn, so its format and options can no longer be changed{free}.")
+
+
+def _check_dates_stay(contest: Contest, edited: Contest, number: int) -> None:
+    was = contest.window(number)
+    now = edited.window(number)
+    if now == was:
+        return
+    reason = "has been decided, so its dates can no longer be changed."
+    if edited.config.timezone != contest.config.timezone:
+        raise BadKey(("timezone",), f"Stage {number + 1} {reason} A new time zone moves them too.")
+    name = "opens" if now and was and now.opens != was.opens else "closes"
+    if number == 0:  # its dates are the contest's own
+        raise BadKey((name,), f"Stage 1 {reason}")
+    raise BadKey(stage_path(number, name), f"It {reason}")
 
 
 def _change_options(db: Database, contest: Contest, config: Config) -> list[Effect]:
     """Deals with new options of the current stage, before they are saved."""
-    number, was = contest.stage.number, contest.format
-    now, title = format_of(config.stages[number]), contest.stage_title(number)
+    number = contest.stage.number
+    was = contest.format
+    now = format_of(config.stages[number])
+    title = contest.stage_title(number)
     if now.name != was.name:
         boards.delete(db, contest.id, number, "live")
         boards.delete(db, contest.id, number, "frozen")
@@ -143,7 +159,8 @@ def _with_sample_size(format: Format, amount: int) -> Format:
 
 
 def _announce_sample_size(db: Database, contest: Contest, amount: int) -> str:
-    size, present = contest.format.sample_size, _sample_size(contest.format)
+    size = contest.format.sample_size
+    present = _sample_size(contest.format)
     assert size
     text = (
         f"{contest.stage_title(contest.stage.number)}: {amount:,} {size.unit}s now decide it,"
@@ -160,7 +177,8 @@ def declared_sample_size(contest: Contest) -> int:
 
 def declare_sample_size(db: Database, contest: Contest, actor: str, amount: int) -> Applied:
     """Raises the sample size for everyone, and says so on the contest's front page."""
-    size, present = contest.format.sample_size, _sample_size(contest.format)
+    size = contest.format.sample_size
+    present = _sample_size(contest.format)
     if not size:
         raise InputError("This stage has no legs or cases to add to.")
     if not present < amount <= size.most:
@@ -198,6 +216,7 @@ def wanted_config(db: Database, contest: Contest) -> Config:
 
 
 def _save_stage(db: Database, contest: Contest, actor: str, **values: Any) -> Applied:
-    number, stages = contest.stage.number, list(contest.config.stages)
+    number = contest.stage.number
+    stages = list(contest.config.stages)
     stages[number] = replace(stages[number], **values)
     return save(db, contest, actor, replace(wanted_config(db, contest), stages=tuple(stages)))

@@ -31,7 +31,8 @@ def _course(game: Game[Any]) -> dict[str, Any]:
 
 
 def _hackathon(game: Game[Any]) -> dict[str, Any]:
-    stages, has_rivals = [_ranked_stage(game)], game.seats[-1] > 1
+    stages = [_ranked_stage(game)]
+    has_rivals = game.seats[-1] > 1
     if game.usual_seats == 2:
         stages = [stages[0] | {"advance": FINALISTS}, {"format": DoubleElimination.name, "draw": "seeded"}]
     playing = {"challenges": has_rivals, "play_winner": has_rivals and game.seats_people}

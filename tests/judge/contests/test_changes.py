@@ -252,7 +252,7 @@ def test_a_new_sample_size_after_the_draw_is_previewed_and_announced(quick):
         ({"opens": "2027-05-02T00:00", "closes": "2027-05-01T00:00"}, "“Deadline” must come after “Opens”."),
         ({"closes": "soon"}, "“Deadline” must be a date"),
         ({"publish_hour": "25"}, "“Hour of the daily board” must be a whole number <= 23"),
-        ({"prizes": "1, x"}, "“The last place of each prize” must be"),
+        ({"prizes": "1, x"}, "“The last place of each prize” has an entry that must be"),
         ({"stages.0.advance": "half"}, "Stage 1: “How many go on” must be"),
         ({"stages.0.options": f"legs = {'9' * 5000}"}, "thousands of digits"),
         ({"stages.0.options": f"legs = 0x{'f' * 5000}"}, "thousands of digits"),

@@ -72,7 +72,7 @@ def test_how_many_advance(advance, field, going_on):
     ("text", "words"),
     [
         ('game = "duragonball"', "'slug' is missing"),
-        ('slug = "a/b"\ngame = "duragonball"', "slug 'a/b'"),
+        ('slug = "a/b"\ngame = "duragonball"', "'slug' must have up to 60 small letters"),
         ('slug = "a"\ngame = "dragonball"', "Did you mean 'duragonball'?"),
         ("slug = ", "not valid TOML"),
         ('game = "snake"\nslug =\xa0"a"', r"That line is 'slug =\xa0"),
@@ -94,14 +94,17 @@ def test_how_many_advance(advance, field, going_on):
         (f'{HEAD}[stages]\nformat = "league"', "[[stages]]"),
         (
             f'{HEAD}[[stages]]\nformat = "leage"',
-            "Stage 1: There is no format 'leage'. Did you mean 'league'?",
+            "Stage 1: The key 'format' is not valid. There is no format 'leage'. Did you mean 'league'?",
         ),
         (f'{HEAD}[[stages]]\nfromat = "league"', "Did you mean 'format'?"),
         (f'{HEAD}[[stages]]\nformat = "league"\nadvnce = 8', "Did you mean 'advance'?"),
         (f'{HEAD}[[stages]]\nformat = "league"\nadvance = "250%"', "'advance' must be"),
         (f'{HEAD}[[stages]]\nformat = "league"\nadvance = 0', "'advance' must be"),
         (f'{HEAD}[[stages]]\nformat = "knockout"\ndraw = "seed"', "Did you mean 'seeded'?"),
-        (f'{HEAD}[[stages]]\nformat = "league"\ncloses = 2027-01-01', "Stage 1 follows"),
+        (
+            f'{HEAD}[[stages]]\nformat = "league"\ncloses = 2027-01-01',
+            "Stage 1: The key 'closes' is for later stages",
+        ),
     ],
 )
 def test_a_mistake_names_itself(text, words):

@@ -278,16 +278,8 @@ def test_someone_taken_off_the_list_loses_the_contest(quick):
     ] == [404, 404]
 
 
-def test_confirmed_addresses_can_be_required_and_an_old_script_cannot_open_a_course(quick):
-    quick.add_contest(access="confirmed", team_size=2, baselines=["house:random"])
-    quick.organizer.do(f"{DESK}/edit", slug="cup", game="highest", title="New")
-    config = quick.contest().config
-    assert (config.title, config.access, config.team_size, config.baselines) == (
-        "New",
-        "confirmed",
-        2,
-        ("house:random",),
-    )
+def test_confirmed_addresses_can_be_required(quick):
+    quick.add_contest(access="confirmed")
     ann = sign_up(quick, "ann@example.org")
     assert not may_enter(ann)
     quick.organizer.do("/desk/accounts/2/email", email="ann@example.org")

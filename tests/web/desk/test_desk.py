@@ -9,14 +9,13 @@ from judge.store import audit
 from judge.store.audit import Act
 from tests.judge.contests.test_rulings import KNOCKOUT, LEAGUE, closed
 from tests.support import OWN_GAMES
-from tests.world import always, text_of
-from web.desk.contest_form import to_fields
+from tests.world import always, form_in, text_of
 
 DESK = "/contests/cup/desk"
 
 
 def save(world, **changes):
-    fields = to_fields(world.contest().config).to_dict(flat=False) | changes
+    fields = form_in(world.organizer.get(f"{DESK}/edit")) | changes
     return world.organizer.attempt(f"{DESK}/edit", **fields)
 
 
@@ -39,7 +38,7 @@ def test_saving_the_form_moves_nothing(world, closes):
         ({"timezone": "Asia/Soeul"}, "Did you mean 'Asia/Seoul'?"),
         ({"settings.rounds": "many"}, "'rounds' must be a whole number"),
         ({"stages.0.options": "leg = 2"}, "Did you mean 'legs'?"),
-        ({"stages.1.options": "draw: seeded"}, "one option to a line"),
+        ({"stages.1.options": "draw: seeded"}, "one entry to a line"),
         ({"slug": "other"}, "cannot be changed"),
     ],
 )

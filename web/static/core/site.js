@@ -97,8 +97,9 @@ function pressOnEnter(part) {
 }
 
 /** Each format has options of its own, so choosing one brings those. What was typed for another comes back with it. */
-function followFormat(stage) {
-  const [format, field] = [stage.querySelector("select"), stage.querySelector("textarea")], texts = JSON.parse(stage.dataset.usualOptions);
+function followFormat(format) {
+  const field = format.form.elements[format.name.replace(/format$/, "options")];
+  const texts = JSON.parse(format.form.dataset.usualOptions);
   let chosen = format.value;
   format.addEventListener("change", () => {
     texts[chosen] = field.value;
@@ -124,14 +125,14 @@ document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
-for (const input of document.querySelectorAll("[data-own-zone]")) {
+for (const input of document.querySelectorAll("[data-own-zone] [name=timezone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if ([...input.list.options].some((option) => option.value === zone)) input.value = zone;
 }
 enliven(document);
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
 document.querySelectorAll("[data-limit-mb]").forEach(checkSize);
-document.querySelectorAll("[data-usual-options]").forEach(followFormat);
+document.querySelectorAll("[data-usual-options] [name^='stages.'][name$='.format']").forEach(followFormat);
 document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
 document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);
 // A browser cannot point at a wrong field that is folded away.

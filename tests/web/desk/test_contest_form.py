@@ -1,0 +1,133 @@
+"""The contest's form: where its errors stand, and what it does in a browser."""
+
+import re
+from html import unescape
+
+import pytest
+from playwright.sync_api import expect
+
+from judge.contests.contest import find
+from judge.store import Database
+from tests.web.test_every_page import flaws_of
+from tests.world import form_in, text_of
+
+EDIT = "/contests/cup/desk/edit"
+STAGES = [{"format": "league", "advance": 8}, {"format": "league", "advance": 4}, {"format": "knockout"}]
+
+
+def errors_in(page):
+    return {name: unescape(text) for name, text in re.findall(r'id="([\w.]+)-error">([^<]*)', page.text)}
+
+
+@pytest.mark.parametrize(
+    ("typed", "field", "message"),
+    [
+        ({"opens": "2027-05-02T00:00"}, "closes", "“Deadline” must come after “Opens”."),
+        (
+            {"stages.1.opens": "2027-04-20T00:00"},
+            "stages.1.opens",
+            "Stage 2: “Opens” must come after the contest's own “Deadline”.",
+        ),
+        (
+            {"stages.1.closes": "2027-06-02T00:00", "stages.2.opens": "2027-06-01T00:00"},
+            "stages.2.opens",
+            "Stage 3: “Opens” must come after “Deadline” of stage 2.",
+        ),
+        (
+            {"stages.1.format": "", "stages.2.advance": "x"},
+            "stages.2.advance",
+            "Stage 3: “How many go on” must",
+        ),
+        ({"stages.1.options": "legs = 0"}, "stages.1.options", "Stage 2: The league option 'legs' must be"),
+        ({"stages.1.options": "leg = 1"}, "stages.1.options", "Stage 2: There is no key 'leg'."),
+        (
+            {"stages.1.options": "legs: 1"},
+            "stages.1.options",
+            "Stage 2: “Options” must have one entry to a line",
+        ),
+        (
+            {"stages.0.format": "leage", "stages.0.options": ""},
+            "stages.0.format",
+            "Stage 1: “Format” is not",
+        ),
+        ({"settings.rounds": "0.5"}, "settings.rounds", "The highest setting 'rounds' must be"),
+        ({"settings.round": "5"}, "settings", "There is no highest setting 'round'."),
+        ({"hidden": "true"}, "hidden", "“Hide it from everyone else” needs a class list"),
+        ({"languages": "cobol"}, "languages", "“Languages” is not valid."),
+        ({"timezone": "KST"}, "timezone", "“Time zone” is not valid."),
+        ({"slug": "other"}, "slug", "“Slug” cannot be changed."),
+        ({"prizes": "the key 'title'"}, "prizes", "“The last place of each prize” has an entry that must be"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and " " not in value else "",
+)
+def test_an_error_stands_at_its_field_and_all_that_was_typed_stays(quick, typed, field, message):
+    quick.add_contest(closes="2027-05-01T00:00", stages=STAGES)
+    refused = quick.organizer.press(EDIT, **typed)
+    assert refused.status_code == 400
+    assert list(errors_in(refused)) == [field]
+    assert errors_in(refused)[field].startswith(message)
+    assert f'href="#{field}"' in refused.text
+    if field != "settings":  # the page has no field for a setting that does not exist
+        assert {name: form_in(refused)[name][0] for name in typed} == typed
+
+
+def test_what_was_typed_is_quoted_as_it_is(quick):
+    quick.add_contest()
+    assert "or 'opens'" in errors_in(quick.organizer.press(EDIT, closes="or 'opens'"))["closes"]
+
+
+def test_a_post_that_is_not_from_the_form_undoes_nothing(quick):
+    before = quick.add_contest(access="confirmed", team_size=2, challenges=True).config
+    answer = quick.organizer.post(EDIT, slug="cup", title="New")
+    assert (answer.status_code, quick.contest().config) == (409, before)
+    assert (form_in(answer)["title"], form_in(answer)["access"]) == (["New"], ["confirmed"])
+
+
+def test_saving_keeps_a_key_that_the_form_would_not_offer(quick):
+    before = quick.add_contest(accent="#123456", stages=[{"format": "league", "automatic": True}]).config
+    assert quick.organizer.press(EDIT).status_code == 302
+    assert quick.contest().config == before
+
+
+def test_a_preview_lists_the_changed_keys_without_the_invite_code(quick):
+    quick.add_contest()
+    preview = text_of(quick.organizer.press(EDIT, closes="2027-04-13T09:00", invite_code="dragon"))
+    assert "You are changing: Deadline from none to Tue 13 Apr 2027, 09:00 UTC Invite code Nothing" in preview
+
+
+def organizers_page(server, new_page, **options):
+    account = server.add_user("boss", is_organizer=True)
+    page = new_page(**options)
+    server.sign_in(page, account["email"], account["password"])
+    page.goto(f"{server.url}/desk/new?game=duragonball")
+    return page
+
+
+def test_a_contest_is_made_and_corrected_without_scripts(server, new_page):
+    page = organizers_page(server, new_page, java_script_enabled=False)
+    page.get_by_label("Title").fill("Cup")
+    page.get_by_label("Time zone").fill("Seoul")
+    page.get_by_role("button", name="Create the contest").first.click()
+    expect(page.get_by_label("Time zone")).to_have_accessible_description(
+        re.compile("Did you mean 'Asia/Seoul'")
+    )
+    page.get_by_label("Time zone").fill("Asia/Seoul")
+    page.get_by_role("group", name="Stage 3").get_by_label("Format").select_option("league")
+    page.get_by_role("button", name="Create the contest").click()
+    page.wait_for_url("**/contests/cup/desk")
+    config = find(Database(server.data), "cup").config
+    assert (config.title, config.timezone, len(config.stages)) == ("Cup", "Asia/Seoul", 3)
+
+
+def test_scripts_fill_in_the_zone_and_a_formats_options_and_an_error_is_accessible(server, new_page):
+    page = organizers_page(server, new_page, timezone_id="Europe/Berlin")
+    expect(page.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    page.get_by_text("Stages: League").click()
+    stage = page.get_by_role("group", name="Stage 1")
+    stage.get_by_label("Format").select_option("swiss")
+    expect(stage.get_by_label("Options")).to_have_value("rounds = 7\nlegs = 1")
+    stage.get_by_label("How many go on").fill("half")
+    page.get_by_role("button", name="Create the contest").first.click()
+    page.get_by_role("link", name="Go to that field").click()
+    expect(stage.get_by_label("How many go on")).to_be_focused()
+    assert flaws_of(page) == []
