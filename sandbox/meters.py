@@ -101,7 +101,7 @@ class GroupMeter:
     error_s = 0.0
 
     def __init__(self, group: int) -> None:
-        self._group = str(group).encode()
+        self._group = group
         self._ticks = 0
         self._sampled_ns = time.monotonic_ns()
         tick_ns = 10**9 // os.sysconf("SC_CLK_TCK")
@@ -113,8 +113,8 @@ class GroupMeter:
         ticks = 0
         for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
             with suppress(*_GONE, PermissionError):
-                fields = _stat_fields(f"/proc/{pid}")
-                if fields[2] == self._group:
+                if os.getpgid(int(pid)) == self._group:  # far cheaper than reading every process's file
+                    fields = _stat_fields(f"/proc/{pid}")
                     ticks += sum(map(int, fields[11:15]))  # its own time, and its finished children's
                     member = ProcessMeter(int(pid)).sample()
                     states += member.states

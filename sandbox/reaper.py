@@ -43,10 +43,15 @@ def start(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[byt
         end_children_with_us()
         return subprocess.Popen(command, creationflags=subprocess.CREATE_NEW_PROCESS_GROUP, **options)
     child = subprocess.Popen(command, process_group=0, **options)
-    with _lock:
-        _groups.add(child.pid)
-        _tell()
+    watch(child.pid)
     return child
+
+
+def watch(group: int) -> None:
+    """Has a group killed if we die before we `forget` it."""
+    with _lock:
+        _groups.add(group)
+        _tell()
 
 
 def kill(group: int) -> None:

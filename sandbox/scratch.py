@@ -86,8 +86,9 @@ class Scratch:
         """Whether it holds too much. Deleted files are found through `thread`, a folder in /proc."""
         if not self.is_touched or (thread and time.monotonic() < self._count_at):
             return False
-        self._count_at = time.monotonic() + min(self._own_files * _COUNT_S, _LONGEST_S)
+        started_at = time.monotonic()
         room = self.max_bytes
+        count = 0
         try:
             for count, size in enumerate(self._sizes(thread)):
                 room -= size
@@ -95,6 +96,8 @@ class Scratch:
                     return True
         except OSError:  # nested too deeply to be counted
             return True
+        files = count if self._policy.workshop else self._own_files  # a compiler makes thousands more
+        self._count_at = started_at + min(files * _COUNT_S, _LONGEST_S)
         return False
 
     def _sizes(self, thread: Path | None) -> Iterator[int]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import redis
 
 from judge.work.remote.queues import live_workers
+from tests import forking
 from tests.server import wait_for
 from tests.support import without_compilers
 
@@ -69,7 +70,7 @@ class Cluster:
         log = self.folder / f"worker{len(self.workers)}.log"
         with log.open("w") as errors:
             command = [sys.executable, "-P", "-c", script, "worker", "--jobs", str(jobs)]
-            worker = subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=errors, text=True)
+            worker = forking.start(command, env=env, stdout=subprocess.PIPE, stderr=errors, text=True)
         self.workers.append(worker)
         worker.name, worker.log = re.match(r"Worker (\S+) is ready", worker.stdout.readline())[1], log
         return worker

@@ -14,6 +14,7 @@ from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 from sandbox import Site
 from submissions import Workshop
+from tests import forking, shortcuts
 from tests.cluster import Cluster
 from tests.plugin import Plugin
 from tests.server import Server
@@ -50,6 +51,14 @@ def cache_folder(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(folder)
     (folder / "judge").mkdir(parents=True, exist_ok=True)
     return folder / "judge"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_work(cache_folder):
+    (folder := cache_folder.with_name("shortcuts")).mkdir(exist_ok=True)
+    shortcuts.take(folder)
+    with forking.templates(folder):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,6 @@
 import json
 import re
 import signal
-import subprocess
 import time
 import urllib.error
 import urllib.request
@@ -15,7 +14,7 @@ from judge.contests.config import read_toml
 from judge.contests.setup import creating
 from judge.people import accounts
 from judge.store import Database
-from tests.support import JUDGE, without_compilers
+from tests.support import start_judge, without_compilers
 from tests.world import forms_of
 
 RELOAD_S = 0.5  # asking more often takes the cores from the matches that a test waits for
@@ -57,7 +56,7 @@ class Browser:
 
 
 class Server:
-    def __init__(self, data, *arguments, command="serve", program=JUDGE):
+    def __init__(self, data, *arguments, command="serve", program=None):
         self.data, self.port, self._program = data, 0, program
         self._arguments = [command, "--data", data, *arguments]
         self._log = data.with_name(f"{data.name}.log")
@@ -68,9 +67,9 @@ class Server:
 
     def start(self):
         with self._log.open("w") as log:
-            command = [*self._program, *map(str, self._arguments), "--port", str(self.port)]
-            self.process = subprocess.Popen(
-                command, stdout=log, stderr=log, env=without_compilers(self.data.parent)
+            options = {"stdout": log, "stderr": log, "env": without_compilers(self.data.parent)}
+            self.process = start_judge(
+                *self._arguments, "--port", self.port, program=self._program, **options
             )
 
         def address():

@@ -12,6 +12,7 @@ from judge.matches.bots.admitting import read_argument, read_upload
 from judge.matches.folders.game import game_of, read_path
 from judge.matches.values import Match
 from judge.text.validation import game_settings
+from tests import forking
 
 JUDGE = [sys.executable, "-P", "-m", "botjudge"]
 OWN_GAMES = [name for name in game_names() if not name.startswith("openspiel.")]
@@ -45,10 +46,23 @@ def verdicts(result, seat=0):
     return [fault.verdict for fault in result.seats[seat].faults]
 
 
-def judge(*arguments, status=0, program=JUDGE, **options):
-    done = subprocess.run(
-        [*program, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
-    )
+def start_judge(*arguments, program=None, **options):
+    """A process of judge's. It is a fork, unless a `program` such as JUDGE is named: see forking.py."""
+    start = subprocess.Popen if program else forking.start
+    return start([*(program or JUDGE), *map(str, arguments)], **options)
+
+
+def judge(*arguments, status=0, program=None, input="", **options):
+    """Runs a command to its end. With an `env` of its own it gets a new Python, which may read that."""
+    if "env" in options:
+        program = program or JUDGE
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with start_judge(*arguments, program=program, text=True, **pipes, **options) as process:
+        try:
+            stdout, stderr = process.communicate(input, timeout=600)
+        finally:
+            process.kill()
+    done = subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr or status == 0
     return done
