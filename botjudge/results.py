@@ -64,7 +64,7 @@ class SeatResult(Struct, frozen=True):
     acknowledgements: int
 
     def __getitem__(self, key: str) -> Any:
-        """So that code which read `--json` works unchanged."""
+        """Gives a field by its key, so that code which read `--json` works unchanged."""
         return asdict(self)[key]
 
 
@@ -85,7 +85,7 @@ class TournamentResult(Struct, frozen=True):
     moves: int
     standings: list[dict[str, Any]]  # the best first, each with `rank`, `bot` and the format's figures
     rounds: list[list[dict[str, Any]]]  # of a bracket: its ties
-    house_bots: list[str]  # that had empty seats
+    house_bots: list[str]  # the house bots that filled empty seats
 
 
 def match_result(lineup: Lineup, result: Result) -> MatchResult:

@@ -1,1 +1,1 @@
-"""Contests: matches, formats, the store, the scheduler, workers and the command line."""
+"""Contests: matches, formats, the store, the scheduler and the workers."""

@@ -20,7 +20,9 @@ def exit_on_sigterm(status: int = 0) -> None:
     report = sys.unraisablehook
 
     def retry(lost: "sys.UnraisableHookArgs") -> None:
-        """Python drops an exception that is raised in a fork hook or a finalizer."""
+        """Sends the signal again if Python has dropped the exception, as it does in a fork hook or a
+        finalizer.
+        """
         if lost.exc_type is _Terminated:
             timer = threading.Timer(_RETRY_S, os.kill, (os.getpid(), signal.SIGTERM))
             timer.daemon = True

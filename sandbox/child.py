@@ -17,7 +17,7 @@ CHUNK = 65_536
 
 
 class Child(Protocol):
-    """Whatever it writes to stderr goes to the log that it was started with."""
+    """A started program. Whatever it writes to stderr goes to the log that it was started with."""
 
     pid: int
     meter: Meter
@@ -25,35 +25,43 @@ class Child(Protocol):
 
     @property
     def denied(self) -> list[str]:
-        """What it was refused, in words, apart from libraries' probes. Each refusal makes a new list."""
+        """What the program was refused, in words, apart from libraries' probes.
+
+        Each refusal makes a new list.
+        """
 
     @property
     def advice(self) -> str:
-        """On the latest honest thing that it could not do, if any."""
+        """Advice on the latest honest thing that the program could not do, if any."""
 
     def send(self, request: bytes, is_last: bool) -> None:
-        """Never blocks: the rest goes as the program reads. After the last request, stdin is closed."""
+        """Sends a request without blocking: the rest goes as the program reads.
+
+        After the last request, stdin is closed.
+        """
 
     def receive(self, wait_ms: int = PATROL_MS) -> bytes:
-        """More of its output. It may come back sooner with nothing."""
+        """More of the program's output. This may return before `wait_ms` with nothing."""
 
     def descriptors(self) -> tuple[list[int], list[int]]:
-        """Those to read and to write on which `receive` would wait, if it waits on any."""
+        """The descriptors to read and to write on which `receive` would wait, if it waits on any."""
 
     def read_log(self) -> None:
-        """Keeps its stderr from filling up while nothing is received."""
+        """Keeps the program's stderr from filling up while nothing is received."""
 
     def pause(self) -> None: ...
 
     def resume(self) -> None: ...
 
     def exit_status(self) -> int | None:
-        """None while it runs, and negative for a signal."""
+        """The exit status: None while the program runs, and negative for a signal."""
 
     def was_killed_from_outside(self) -> bool: ...
 
     def drain(self, max_bytes: int) -> bytes:
-        """Once it has ended: kills its children, completes its log and returns the rest of its output."""
+        """Once the program has ended: kills its children, completes its log and returns the rest of its
+        output.
+        """
 
     def close(self) -> None: ...
 
@@ -61,7 +69,7 @@ class Child(Protocol):
 def spawn(
     launch: Launch, policy: Policy, scratch: Scratch, env: Mapping[str, str], **options: Any
 ) -> subprocess.Popen[bytes]:
-    """Starts it in its folder, with three pipes, and with `env` on top of its own environment."""
+    """Starts a program in its folder, with three pipes, and with `env` on top of its own environment."""
     home = str(scratch.path)
     start = (policy.workshop or scratch.path) / launch.subfolder
     program, *arguments = launch.command

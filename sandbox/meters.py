@@ -15,7 +15,7 @@ _CPUCLOCK_SCHED = 2
 
 
 class Sample(NamedTuple):
-    memory_bytes: int  # its own pages; the runtime's code is shared, and free
+    memory_bytes: int  # the program's own pages; the runtime's code is shared, and free
     waited_ns: int  # runnable but without a core, since the last sample, summed over its threads
     states: bytes  # a letter per thread: R runs or wants to, D waits for the disk, S sleeps
     thread: Path | None = None  # the /proc folder of a live thread

@@ -28,10 +28,10 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)
     readable: tuple[Path, ...] = ()  # besides the system's shared libraries
     listable: tuple[Path, ...] = ()  # import paths, which must stay listable even around a secret
-    home: Path | None = None  # its own files, of which it gets a private copy
+    home: Path | None = None  # the program's own files, of which it gets a private copy
     subfolder: str = ""  # of that copy, or of a build's folder, in which it starts
     beside: Mapping[str, Path] = field(default_factory=dict)  # links, in the folder above the copy
-    has_deep_stack: bool = False  # it may grow to the memory limit; other runtimes make their own stacks
+    has_deep_stack: bool = False  # the stack may grow to the memory limit; other runtimes make their own
     schedules_threads: bool = False  # the runtime insists on placing its threads, so that is feigned
     probes_network: bool = False  # the runtime opens a socket by itself, so that is no sign of mischief
 

@@ -27,7 +27,7 @@ _LISTENER = (
 )
 _PROC = "Mount /proc, so that a process can read the accounts of its own children."
 
-# It says "ready" first, so that a program which never started cannot pass for one that was stopped.
+# The script says "ready" first, so that a program which never started cannot pass for one that was stopped.
 _SCRIPT = """
 import mmap, os, signal, socket, sys, threading, time
 secret, port, bystander = sys.argv[1], int(sys.argv[2]), int(sys.argv[3])

@@ -45,7 +45,7 @@ class Usage:
     cpu_s: float = 0.0
     wall_s: float = 0.0
     idle_s: float = 0.0
-    starved_s: float = 0.0  # it wanted to run, and the host had no core for it
+    starved_s: float = 0.0  # the program wanted to run, and the host had no core for it
     peak_mb: float = 0.0
 
 
@@ -92,7 +92,9 @@ class Process:
         self._started_ns = self._patrolled_ns = monotonic_ns()
 
     def without_paths(self, text: str) -> str:
-        """Its own words, with its files named as in the upload: neither by their copy nor by their build."""
+        """A program's own words, with its files named as in the upload: neither by their copy nor by their
+        build.
+        """
         for folder in filter(None, (self._scratch.path, self._home)):
             inside = f"{folder}{os.sep}"
             text = text.replace(f"file://{inside}", "").replace(inside, "").replace(str(folder), ".")
@@ -100,7 +102,7 @@ class Process:
 
     @property
     def denied(self) -> list[str]:
-        """What it tried to do and was refused, in words."""
+        """What the program tried to do and was refused, in words."""
         return self._child.denied
 
     def exchange(
@@ -133,16 +135,24 @@ class Process:
         return answer
 
     def feed(self, data: bytes, last: bool = False) -> None:
-        """With `poll`, for a program that runs beside another, in place of exchanges."""
+        """Sends input without waiting.
+
+        With `poll`, this replaces exchanges for a program that runs beside another.
+        """
         self._child.send(data, last)
 
     @property
     def descriptors(self) -> tuple[list[int], list[int]]:
-        """Those to read and to write that show when `poll` has something to do. There may be none."""
+        """The descriptors to read and to write that show when `poll` has something to do.
+
+        There may be none.
+        """
         return self._child.descriptors()
 
     def poll(self, limit_s: float, max_bytes: int) -> bytes:
-        """Its new output, without waiting. `limit_s` is for its whole run, and sleeping is no failure.
+        """The program's new output, without waiting.
+
+        `limit_s` is for its whole run, and sleeping is no failure.
 
         Once `exit_status` is set, that was the last of it.
         """
@@ -191,7 +201,7 @@ class Process:
     def _await_answer(self, frame: Frame, max_bytes: int) -> bytes:
         child = self._child
         length = frame(self._unread, False) if self._unread else None
-        if length is not None:  # it answered ahead of time; its log must not fill up meanwhile
+        if length is not None:  # the program answered early; its log must not fill up meanwhile
             child.read_log()
         while length is None and len(self._unread) <= max_bytes:
             if output := child.receive():
@@ -210,7 +220,7 @@ class Process:
 
     def _has_ended(self) -> bool:
         if self._child.has_hung_up:
-            sleep(0.001)  # its pipes close a moment before it ends
+            sleep(0.001)  # a program's pipes close a moment before it ends
         self.exit_status = self._child.exit_status()
         return self.exit_status is not None
 

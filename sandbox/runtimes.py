@@ -68,7 +68,10 @@ def folder_of_links(site: Site, targets: Mapping[str, Path]) -> Path:
 
 
 def _folder_of_pointers(site: Site, packages: Mapping[str, Path]) -> Path:
-    """Imports as a folder of links does. On Windows that would be a copy of numpy and numba."""
+    """A folder from which the packages import as from a folder of links.
+
+    On Windows, links would mean a copy of numpy and numba.
+    """
     folder = site.root / "pointers" / hashlib.sha256(repr(packages).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     for name, target in packages.items():

@@ -16,8 +16,8 @@ from pathlib import Path
 
 from sandbox.policy import MB, Launch, Policy
 
-_COPIED_MB = 8  # of its smallest files. The others are links, until it could tell that they are
-_COUNT_S = 50e-6  # for each of its own files, between two counts, so that counting cannot fill a core
+_COPIED_MB = 8  # of a program's smallest files. The others are links, until the program could notice
+_COUNT_S = 50e-6  # for each of a program's files, between two counts, so that counting cannot fill a core
 _LONGEST_S = 0.2
 
 
@@ -30,7 +30,7 @@ class Scratch:
         self.max_bytes = policy.scratch_mb * MB
         self._own_files = 0
         self.has_links = False
-        self.is_touched = False  # the gate has let it write
+        self.is_touched = False  # the gate has let the program write
         self._count_at = 0.0
         try:
             self.path.mkdir(exist_ok=True)
@@ -65,13 +65,13 @@ class Scratch:
                     shutil.copy2(original, copy)  # with its time, by which Python trusts its bytecode
 
     def replace_link(self, path: Path, keeps_content: bool) -> None:
-        """Replaces a link to one of its large files by a copy.
+        """Replaces a link to one of the program's large files by a copy.
 
         A program cannot make links, and ours lead only to its own files. So whatever it renames meanwhile,
         nothing else can be read or replaced here.
         """
         if path.is_relative_to(self.path):
-            with suppress(OSError):  # it is no link, or else the program gets Landlock's refusal
+            with suppress(OSError):  # the path is no link, or else the program gets Landlock's refusal
                 original = path.readlink()
                 with tempfile.NamedTemporaryFile(dir=self._outer.parent, delete=False) as copy:
                     if keeps_content:
@@ -83,7 +83,7 @@ class Scratch:
                     Path(copy.name).unlink(missing_ok=True)
 
     def overfull(self, thread: Path | None) -> bool:
-        """Whether it holds too much. Deleted files are found through `thread`, a folder in /proc."""
+        """Whether the folder holds too much. Deleted files are found through `thread`, a folder in /proc."""
         if not self.is_touched or (thread and time.monotonic() < self._count_at):
             return False
         started_at = time.monotonic()
@@ -111,11 +111,16 @@ class Scratch:
                             folders.append(entry.path)
                         yield entry.stat(follow_symlinks=False).st_size
         if thread:
-            with suppress(FileNotFoundError, ProcessLookupError, PermissionError):  # it has just ended
+            with suppress(
+                FileNotFoundError, ProcessLookupError, PermissionError
+            ):  # the thread has just ended
                 yield from self._deleted_sizes(thread)
 
     def _deleted_sizes(self, thread: Path) -> Iterator[int]:
-        """A deleted file takes room for as long as it is open or mapped."""
+        """The sizes of the program's deleted files.
+
+        A deleted file takes room for as long as it is open or mapped.
+        """
         still_open = {}
         for link in (thread / "fd").iterdir():
             with suppress(FileNotFoundError):
@@ -126,14 +131,17 @@ class Scratch:
         mappings = (thread / "maps").read_bytes().splitlines()
         mapped = {int(row.split()[4]) for row in mappings if row.endswith(b"(deleted)") and ours in row}
         for _ in mapped - still_open.keys():
-            yield self.max_bytes  # its size cannot be read, so assume the worst
+            yield self.max_bytes  # the file's size cannot be read, so assume the worst
 
     def remove(self) -> None:
         remove_tree(self._outer)
 
 
 def remove_abandoned(root: Path) -> None:
-    """What killed supervisors left behind. Others may share the folder, and no program lives for a day."""
+    """Removes what killed supervisors left behind.
+
+    Others may share the folder, and no program lives for a day.
+    """
     for folder in root.glob("*"):
         with suppress(OSError):
             if folder.stat().st_ctime < time.time() - 86_400:
@@ -154,7 +162,10 @@ def remove_tree(folder: Path) -> None:
 
 
 def _remove_on_windows(folder: Path) -> None:
-    """It deletes no read-only file, and none that an ending program or a virus scanner still has open."""
+    """Removes a folder with retries.
+
+    Windows deletes no read-only file, and none that an ending program or a virus scanner still has open.
+    """
     for path in folder.rglob("*"):
         with suppress(OSError):
             path.chmod(0o700)

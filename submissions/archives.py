@@ -81,7 +81,7 @@ def read_zip(data: bytes, tell: Tell = tell_on_stderr) -> Files:
 
 
 def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB, tell: Tell = tell_on_stderr) -> Contents:
-    """Its members can be opened for as long as the file is."""
+    """Lists a zip. Its members can be opened for as long as the file is."""
     with _reading_zip():
         # Before the directory is parsed, which would take seconds for a zip of nothing but names.
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
@@ -120,7 +120,10 @@ class _Unpacking(io.RawIOBase):
 
 
 def _decoded_names(infos: list[zipfile.ZipInfo], tell: Tell) -> list[str]:
-    """A name that is not marked as UTF-8 is in whatever the packer's system used, as are all the others."""
+    """Decodes the names in a zip.
+
+    A name that is not marked as UTF-8 is in whatever the packer's system used, as are all the others.
+    """
     unmarked = {info: info.orig_filename.encode("cp437") for info in infos if not info.flag_bits & _UTF8_NAME}
     together = text.decode(b"\n".join(name for name in unmarked.values() if not name.isascii()))
     decoded = {info: name.decode(together.encoding, "replace") for info, name in unmarked.items()}
@@ -210,7 +213,7 @@ def _collect(entries: Iterable[_Entry], upload_mb: int) -> Contents:
         raise Refusal("There are no files in it.")
     top = _top_folders(files)
     empty = folders - {str(folder) for name in (*files, *folders) for folder in PurePosixPath(name).parents}
-    # One that is beside a wrapping folder is moved into it, where the bot will look for it.
+    # A file that is beside a wrapping folder is moved into it, where the bot will look for it.
     kept = sorted(
         {name.removeprefix(posixpath.commonprefix([top, name]).rpartition("/")[0] + "/") for name in empty}
     )

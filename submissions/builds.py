@@ -36,7 +36,10 @@ class Program:
 
 @dataclass(frozen=True)
 class Workshop:
-    """All that is under the site's root can be made again, and several processes may share it."""
+    """Keeps sources and their builds.
+
+    All that is under the site's root can be made again, and several processes may share it.
+    """
 
     site: Site
     libraries: Path | None = None  # the organizer's: a subfolder per language, and a file per added one

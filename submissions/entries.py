@@ -153,7 +153,7 @@ def _is_foreign_main(name: str, data: bytes) -> bool:
 def _build_files(
     files: Collection[str], language: Language, entry: str, manifest: ProjectManifest
 ) -> list[str]:
-    """Those of the outermost folder above the entry that has any, the preferred kind first."""
+    """The build files of the outermost folder above the entry that has any, the preferred kind first."""
     if manifest.build:
         if not language.is_build_file(manifest.build):
             known = ", ".join(language.build_files) or "none"

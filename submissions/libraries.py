@@ -18,7 +18,9 @@ def folder_of(language: Language, libraries: Path | None) -> Path | None:
 
 
 def titles_in(language: Language, libraries: Path | None) -> list[str]:
-    """As the rule page lists them, and as they are imported: both "scikit-learn 1.5" and "sklearn"."""
+    """The libraries' titles, as the rule page lists them, and as they are imported: both "scikit-learn 1.5"
+    and "sklearn".
+    """
     folder = folder_of(language, libraries)
     return [*language.list_libraries(folder), *file_names(folder)] if folder else []
 
@@ -29,12 +31,12 @@ def lacking(expected: Iterable[str], present: Iterable[str]) -> list[str]:
 
 
 def _name_of(title: str) -> str:
-    """Without its version or its suffix."""
+    """A library's title without its version or its suffix."""
     return re.sub(r"[ -]v?[0-9].*|\.[A-Za-z]+$", "", title)
 
 
 def imported_by(source: Source, names: Iterable[str]) -> list[str]:
-    """Those that its imports name, and that it does not bring along."""
+    """The libraries among `names` that a source imports, and does not bring along."""
     code = (data for name, data in source.files.items() if is_source(name))
     lines = b"\n".join(line for data in code for line in _IMPORT.findall(data))
     imports = re.sub(rb"(?m)(?:#|//) .*", b"", lines).decode(errors="replace")  # without comments

@@ -23,7 +23,7 @@ class ProjectManifest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_manifest(files: Mapping[str, bytes]) -> ProjectManifest:
-    """The one nearest the top, with its paths as from the top."""
+    """Reads the manifest that is nearest the top, with its paths as from the top."""
     found = [name for name in files if posixpath.basename(name) == FILE_NAME]
     if not (name := min(found, key=lambda each: each.count("/"), default=None)):
         return ProjectManifest()

@@ -48,7 +48,7 @@ class BuildOutcome(NamedTuple):
 
 
 def follow_recipes(language: Language, project: Project, source: Source) -> BuildOutcome:
-    """A failure that another try might not have is raised, and so not kept."""
+    """Builds a project. A failure that another try might not have is raised, and so not kept."""
     attempts: list[_Attempt] = []
     kills = out_of_memory_kills()
     remarks: list[Departure | str] = []
@@ -231,7 +231,10 @@ class _Attempt:
 
 
 def _started(launch: Launch, policy: Policy, log: Log | None) -> Process:
-    """A command has names from the upload in it, so one that no system would take is the upload's fault."""
+    """Starts a build step.
+
+    A command has names from the upload in it, so one that no system would take is the upload's fault.
+    """
     if any("\0" in word for word in launch.command):
         raise BuildFailure("A name in its build file has a NUL character in it.")
     try:
@@ -261,7 +264,10 @@ def _keeping_only(project: Project, name: str) -> Iterator[None]:
 
 
 def _run_shared(step: Step, folder: Path, project: Project) -> bool:
-    """The host's own work, on no entrant's clock. If it fails, the build does that work itself."""
+    """Runs a step as the host's own work, on no entrant's clock.
+
+    If the step fails, the build does that work itself.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     policy = Policy(
         site=project.site,

@@ -76,7 +76,7 @@ def read_path(path: Path, languages: Collection[str], think: bool) -> Source:
             file = stack.enter_context(path.open("rb"))
             data = file if file.seekable() else file.read(limits.PACKED_MB * limits.MB + 1)
             source = read_upload(path.name, data, languages, think, limits.MAX_PACKED_MB, tell)
-            if source.attachments:  # they keep the file, which closes when they go
+            if source.attachments:  # the attachments keep the file, which closes when they go
                 stack.pop_all()
             return source
     except OSError as error:
@@ -84,7 +84,7 @@ def read_path(path: Path, languages: Collection[str], think: bool) -> Source:
 
 
 def read_command(command_line: str) -> Source:
-    if os.name == "nt":  # its paths have backslashes, which would be read as escapes
+    if os.name == "nt":  # Windows paths have backslashes, which would be read as escapes
         command_line = command_line.replace("\\", "\\\\")
     try:
         program, *arguments = shlex.split(command_line)
@@ -94,7 +94,7 @@ def read_command(command_line: str) -> Source:
     found = shutil.which(program) or shutil.which(program, path="/usr/games:/usr/local/games")
     if not found:
         raise Refusal(f"There is no program called {program!r}.")
-    # It will run in a scratch folder, from where a relative path would lead nowhere.
+    # The command will run in a scratch folder, from where a relative path would lead nowhere.
     words = [
         str(Path(word).absolute()) if len(word) < 250 and Path(word).is_file() else word for word in arguments
     ]

@@ -13,7 +13,10 @@ _MOST_PATHS = 5000
 
 
 def start_folder(files: Mapping[str, bytes], data_files: Collection[str], root: str) -> str:
-    """The root, unless all that is found from there, and more, is found from another folder."""
+    """The folder to start in.
+
+    It is the root, unless another folder finds all the data files that the root does, and more.
+    """
     paths = dict.fromkeys(
         path.decode(errors="replace")
         for name, data in files.items()

@@ -44,15 +44,15 @@ _BY_CODING_LINE = "name its encoding in a comment on its first line, such as cod
 class Decoded(NamedTuple):
     text: str  # with Unix line endings and no byte-order mark
     encoding: str
-    guessed_lines: Sequence[int] = ()  # those that another encoding would read otherwise
-    bad_lines: Sequence[int] = ()  # those that are not UTF-8 after a guess, or else not in `encoding`
+    guessed_lines: Sequence[int] = ()  # the lines that another encoding would read otherwise
+    bad_lines: Sequence[int] = ()  # the lines that are not UTF-8 after a guess, or else not in `encoding`
 
     @property
     def is_unicode(self) -> bool:
         return self.encoding in _UNICODE and not self.bad_lines
 
     def note(self, name: str, by_hand: str = _BY_CODING_LINE) -> str:
-        """What its owner must be told, if anything. `by_hand` says how to set the encoding."""
+        """What the file's owner must be told, if anything. `by_hand` says how to set the encoding."""
         name = name[-_NAME_CHARS:]
         if self.guessed_lines:
             is_mixed = 0 < len(self.bad_lines) < len(self.guessed_lines)
@@ -71,7 +71,10 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes, encoding: str | None = None) -> Decoded:
-    """It never fails. What is not Unicode is read as its coding line says, as `encoding`, or by a guess."""
+    """Decodes bytes, and never fails.
+
+    What is not Unicode is read as its coding line says, as `encoding`, or by a guess.
+    """
     detected = chardet.detect(
         data, include_encodings=(*_UNICODE, *CODE_PAGES), max_bytes=len(data) + 1, compat_names=False
     )["encoding"]

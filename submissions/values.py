@@ -19,7 +19,7 @@ class BuildPlan(Struct, frozen=True, omit_defaults=True):
     """How to build and start a source. It is settled at the upload, so no later release changes it."""
 
     root: str = ""  # the folder in which it is built and run
-    build_files: tuple[str, ...] = ()  # their names, in the root
+    build_files: tuple[str, ...] = ()  # names of files in the root
     program: str = ""  # the manifest's choice among the programs or classes that the build makes
     is_guess: bool = False  # the entry only stands in, until the compiler says which files have a main
     empty_folders: tuple[str, ...] = ()
@@ -31,7 +31,7 @@ class Wiring(Struct, frozen=True):
     """What a game asks of the programs that are built for it."""
 
     sample_input: bytes = b""  # the start of a typical game, for a warm-up
-    by_calls: bool = False  # its questions are `think`'s arguments, so an entry may define that function
+    by_calls: bool = False  # the questions are `think`'s arguments, so an entry may define that function
     python_packages: tuple[str, ...] = ()  # on offer besides the usual ones
     is_exact: bool = False  # for a game's own programs: one is built as its files ask, or not at all
 
@@ -75,7 +75,7 @@ class Source(Struct, frozen=True):
     attachments: dict[str, Attachment] = {}
 
     def pack(self) -> bytes:
-        """All but the content of its attachments."""
+        """The source as bytes, without the content of its attachments."""
         plan = None if self.plan == BuildPlan() else self.plan
         attachments = {name: (each.digest, each.size) for name, each in self.attachments.items()}
         return msgspec.msgpack.encode(_Packed(self.language, self.entry, self.files, plan, attachments))

@@ -68,7 +68,7 @@ def create_app(site: Website) -> Flask:
     for module in (*pages, *desks, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     inputs.install(app)
-    security.csrf.exempt(api.routes)  # it changes nothing without a token
+    security.csrf.exempt(api.routes)  # the API changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)
     app.register_error_handler(InputError, _on_input_error)
     app.register_error_handler(StoreError, _on_store_error)

@@ -57,7 +57,10 @@ def health() -> ResponseReturnValue:
 
 @routes.get("/metrics")
 def metrics() -> ResponseReturnValue:
-    """How busy the workers are would tell how a hidden final is going, so that takes an organizer's token."""
+    """The Prometheus metrics.
+
+    Those on the workers need an organizer's token, since their load would tell how a hidden final is going.
+    """
     state = status.read(db())
     user = visitor()
     registry = CollectorRegistry()

@@ -109,7 +109,7 @@ libraries_option = click.option(
 
 
 def require_linux() -> None:
-    """For the commands that have no use without the sandbox."""
+    """Refuses other systems, for the commands that have no use without the sandbox."""
     if not has_sandbox():
         raise InputError(_LINUX_ONLY.format(command=click.get_current_context().info_name))
 

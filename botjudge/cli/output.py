@@ -35,7 +35,7 @@ def print_csv(text: str) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[str] = ("Bot",)
 ) -> None:
-    """Columns are aligned right, except for those whose headings are in `left`."""
+    """Prints a table. Columns are aligned right, except for those whose headings are in `left`."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -16,7 +16,7 @@ or an unusable file is one message, with status 2. `make docs` writes this page 
 def contexts(
     command: click.Command = main, name: str = "judge", parent: click.Context | None = None
 ) -> Iterator[click.Context]:
-    """One for each command that does something."""
+    """A click context for each command that does something."""
     context = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
     if isinstance(command, click.Group):
         for each in command.list_commands(context):

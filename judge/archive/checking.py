@@ -133,7 +133,7 @@ _Problem: TypeAlias = str | InputError
 
 
 def _examined(claim: _Claim | _Problem) -> tuple[Score, str] | _Problem:
-    """A sound match's result and checksum."""
+    """The result and the checksum of a match that is sound, or else its problem."""
     if not isinstance(claim, _Claim):
         return claim
     try:
@@ -185,7 +185,7 @@ class _StageCheck:
         return field.as_declared(self._stage.has_hidden_information)
 
     def run(self, count_one: Callable[[], None], mapper: Mapper) -> list[str]:
-        """Returns the checksums that the digest has of this stage."""
+        """Checks the stage, and returns the checksums that it adds to the digest."""
         stage = self._stage
         both = [each for each in (stage.advanced_by, stage.standings) if each]
         for standings in both:
@@ -215,7 +215,9 @@ class _StageCheck:
         return self._stage.extensions.get(entrant, self._stage.deadline)
 
     def _check_roll(self, roll: Roll) -> None:
-        """Everyone plays their last version from before their deadline, unless they left or were put out."""
+        """Checks that everyone plays their last version from before their deadline, unless they left or were
+        disqualified.
+        """
         manifest = self._manifest
         stage = self._stage
         if len(roll.players) > _MAX_PLAYERS:

@@ -18,7 +18,7 @@ from judge.store.boards import Board, Content
 
 class Proof(NamedTuple):
     secret_hash: str
-    secret: str | None  # these two once the contest is over
+    secret: str | None  # this and the next field are set once the contest is over
     digest: str | None
 
 
@@ -136,7 +136,7 @@ def _standings(content: Content) -> manifest.ArchivedStandings:
 
 
 def replays_of(db: Database, archived: Manifest) -> Iterator[tuple[bytes, list[str]]]:
-    """Each as it is stored, with its seats' names, in the manifest's order."""
+    """Each replay as it is stored, with its seats' names, in the manifest's order."""
     for stage in archived.stages:
         for match in stage.matches:
             names = [archived.names[archived.players[player].entrant] for player in match.players]

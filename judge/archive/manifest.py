@@ -54,7 +54,7 @@ class ArchivedMatch(Struct, frozen=True):
     key: Annotated[str, Meta(pattern="^[0-9]{1,19}$")]  # as in its address on the site
     players: tuple[int, ...]
     label: str
-    is_superseded: bool = False  # it counted for who went on, but not for the standings after a later ruling
+    is_superseded: bool = False  # counted for who went on, but not for the standings after a ruling
 
     @property
     def file(self) -> str:
@@ -74,7 +74,7 @@ class ArchivedStage(Struct, frozen=True, kw_only=True):
     extensions: dict[int, float] = {}  # later ones, by entrant
     qualified: list[int] | None  # entrants, the best first; None in the first stage
     standings: ArchivedStandings
-    # Those that filled the next stage, if a ruling has changed them since.
+    # The standings that filled the next stage, if a ruling has changed them since.
     advanced_by: ArchivedStandings | None
     matches: list[ArchivedMatch]  # up to format 2, also those that did not count
     # The checksums of matches that a ruling or an edit made void. The digest covers them too.
@@ -104,5 +104,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 def source_file(player: int) -> str:
-    """A zip of its own, so that an entrant's files never become pages of the static site."""
+    """The path of a player's source.
+
+    It is a zip of its own, so that an entrant's files never become pages of the static site.
+    """
     return f"sources/{player}.zip"

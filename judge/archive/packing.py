@@ -40,7 +40,7 @@ class Writer:
 
     def add(self, name: str, data: bytes | IO[bytes]) -> None:
         digest = self._write(name, data)
-        if not name.endswith(".replay"):  # those have checksums of their own
+        if not name.endswith(".replay"):  # replays have checksums of their own
             self._hashes[name] = digest
 
     def finish(self, manifest: Manifest) -> None:
@@ -49,7 +49,7 @@ class Writer:
 
 
 def is_archive(path: Path) -> bool:
-    """A zip, or the folder that it was unpacked to."""
+    """Whether a path is an archive: a zip, or the folder that one was unpacked to."""
     if path.is_dir():
         return True
     with _reading(str(path)), path.open("rb") as file:

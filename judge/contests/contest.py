@@ -29,8 +29,8 @@ class Window(NamedTuple):
 class Contest:
     record: ContestRecord
     config: Config
-    stages: list[Stage]  # those that have begun; the first begins with the contest
-    epochs: dict[int, Epoch]  # those of the stages, by id
+    stages: list[Stage]  # the stages that have begun; the first begins with the contest
+    epochs: dict[int, Epoch]  # the stages' epochs, by id
     uploaded: Mapping[str, Game[Any]] = field(default_factory=dict)  # the versions that it needs, by referee
 
     @property
@@ -39,7 +39,10 @@ class Contest:
 
     @property
     def upload_mb(self) -> int:
-        """Answer files are scored in memory, so their limit cannot be raised."""
+        """The limit on an upload's size.
+
+        Answer files are scored in memory, so their limit cannot be raised.
+        """
         return min(self.config.upload_mb, UPLOAD_MB) if self.format.takes_answers else self.config.upload_mb
 
     @property
@@ -57,7 +60,7 @@ class Contest:
 
     @cached_property
     def load_error(self) -> str | None:
-        """Why its game cannot be loaded, if it cannot."""
+        """Why the contest's game cannot be loaded, if it cannot."""
         try:
             if not self.uploaded:
                 load_game(self.config.game)
@@ -87,7 +90,10 @@ class Contest:
 
     @property
     def has_hidden_information(self) -> bool:
-        """A new version's declaration holds at once, and for earlier matches too: a rejudge takes time."""
+        """Whether the game hides information.
+
+        A new version's declaration holds at once, also for earlier matches, since a rejudge takes time.
+        """
         return self.game.has_hidden_information or self.coming_game.has_hidden_information
 
     def can_play(self, epoch: Epoch) -> bool:
@@ -102,7 +108,7 @@ class Contest:
 
     @property
     def is_resting(self) -> bool:
-        """Whether its matches and trials wait for its game to be mended, or for a rejudge."""
+        """Whether the contest's matches and trials are paused until its game is fixed, or until a rejudge."""
         needs_old_game = not (self.stage.is_public and self.stage.is_decided)
         return bool(self.load_error or (self.game_change and needs_old_game))
 
@@ -139,7 +145,7 @@ class Contest:
 
     @property
     def has_results_out(self) -> bool:
-        """Whether the public has seen any of the last stage's."""
+        """Whether the public has seen any result of the last stage."""
         return self.in_last_stage and self.stage.is_public
 
     @property
@@ -165,7 +171,7 @@ class Contest:
         return f"{title} {names[: number + 1].count(title)}"
 
     def window(self, number: int) -> Window | None:
-        """The dates of entry of a stage that has begun. None for one whose bots are frozen."""
+        """The dates of entry of a stage that has begun. None for a stage whose bots are frozen."""
         stage = self.config.stages[number]
         started_at = self.stages[number].started_at
         if number and not stage.takes_entries:
@@ -192,7 +198,7 @@ class Contest:
 
     @cached_property
     def extensions(self) -> dict[int, float]:
-        """The deadlines that are later than that window's, by entrant."""
+        """The extended deadlines, by entrant. Only those after the end of `entry_window` are included."""
         closes = self.entry_window.closes
         granted = next(each for each in reversed(self.stages) if self.window(each.number)).extensions
         return {entrant: until for entrant, until in granted.items() if closes and until > closes}

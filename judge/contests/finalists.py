@@ -1,4 +1,7 @@
-"""Who goes on from a stage, and the notices that tell them so. Once given, those follow the truth."""
+"""Who goes on from a stage, and the notices that tell them so.
+
+A notice is corrected if it stops being true.
+"""
 
 from typing import Literal, NamedTuple
 
@@ -15,7 +18,10 @@ class FinalistNotice(NamedTuple):
 
 
 def qualifiers(db: Database, contest: Contest) -> list[int]:
-    """The entrants who go on from the current stage if it is decided, the best first. Leavers make room."""
+    """The entrants who go on from the current stage if it is decided, the best first.
+
+    An entrant who leaves makes room for the next.
+    """
     final = boards.final(db, contest.id, contest.stage.number)
     if contest.in_last_stage or not contest.stage.is_decided or not final:
         return []
@@ -26,7 +32,7 @@ def qualifiers(db: Database, contest: Contest) -> list[int]:
 
 
 def _through(db: Database, contest: Contest, stage: Stage) -> set[int]:
-    """The entrants of whom "you are through" is true, or may be while the stage is played again."""
+    """The entrants who go on from a stage, or who still may while the stage is played again."""
     if stage is contest.stage and stage.state != "drawn":
         return set(qualifiers(db, contest))
     candidates = stage.told if stage is contest.stage else contest.stages[stage.number + 1].qualified
@@ -68,7 +74,7 @@ def _telling(contest: Contest) -> Stage | None:
 
 
 def follow(db: Database, contest: Contest) -> None:
-    """Tells those who are newly through, and corrects the notice of those who no longer are."""
+    """Tells the entrants who now go on, and sends a correction to the entrants who no longer do."""
     stage = _telling(contest)
     if not stage or not stage.tells_finalists or contest.is_over:
         return

@@ -44,7 +44,7 @@ def why_not_admitted(db: Database, contest: Contest, user: User) -> str | None:
         return None
     if user.is_proven:
         return None if access == "confirmed" else f"{user.email} is not on the class list. Ask the organizer."
-    # The same words whether or not the address is listed, since anyone can type it.
+    # The message is the same whether or not the address is listed, since anyone can type it.
     return (
         f"This contest is for {'people on its class list' if access == 'roster' else 'confirmed addresses'},"
         " and your address is not confirmed. Confirm it on your account page, or ask the organizer."

@@ -64,7 +64,7 @@ def take_back_latest(db: Database, contest: Contest) -> None:
 
 
 def can_pass_deadline(db: Database, contest: Contest) -> bool:
-    """Whether `pass_deadline` has anything to do. It needs no transaction."""
+    """Whether `pass_deadline` has anything to do. This check needs no transaction."""
     closes = contest.entry_window.closes
     if closes is None or contest.stage.is_drawn:
         return False
@@ -74,7 +74,9 @@ def can_pass_deadline(db: Database, contest: Contest) -> bool:
 
 
 def pass_deadline(db: Database, contest: Contest) -> None:
-    """Locks the stage once the last upload in time is stored, and draws it once that has its verdict."""
+    """Locks the stage once the last upload that came in time is stored, and draws the stage once that upload
+    has its verdict.
+    """
     if contest.stage.state == "open" and can_pass_deadline(db, contest):
         stages.change(db, contest.id, contest.stage, state="locked", deadline=contest.entry_window.closes)
         contest = reloaded(db, contest)
@@ -95,7 +97,7 @@ def _configured_rules(contest: Contest) -> StageRules:
 
 
 def reopen(db: Database, contest: Contest) -> None:
-    """Takes back the lock and the draw. Results are kept, and count again wherever the same players meet."""
+    """Undoes the lock and the draw. Results are kept, and count again wherever the same players meet."""
     _take_back_draw(db, contest, state="open", deadline=None)
 
 
@@ -123,7 +125,8 @@ def follow_config(db: Database, contest: Contest) -> None:
 
 
 def skip_boards_of_last_day(db: Database, contest: Contest) -> None:
-    """Keeps the daily boards that a deadline has hidden from appearing when it moves.
+    """Records the daily boards that the deadline has hidden, so that they stay hidden when the deadline
+    moves.
 
     `contest` still has the old deadline. Entrants sent their last versions trusting that no board would come.
     """
@@ -155,7 +158,7 @@ def set_rejudge(db: Database, contest: Contest, epoch: int | None) -> None:
 
 
 def follow_roster(db: Database, contest: Contest) -> None:
-    """Lets every drawn stage that is not revealed answer to a ruling, or to a change of baselines."""
+    """Updates every stage that is drawn and not revealed, after a ruling or a change of baselines."""
     for stage in contest.stages:
         if stage.is_drawn and stage.state != "revealed":
             then = contest.as_of_stage(stage.number)

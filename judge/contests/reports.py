@@ -69,7 +69,7 @@ def deciding_boards(db: Database, contest: Contest) -> list[Board]:
 
 
 def overall_ranks(db: Database, contest: Contest) -> list[tuple[int, Board, Line]]:
-    """Everyone's rank over all stages, closed up over those who are disqualified."""
+    """Everyone's rank over all stages, renumbered without the disqualified entrants."""
     out = {id for id, entry in present_roster(db, contest).items() if entry.is_disqualified}
     places = (each for each in overall(db, deciding_boards(db, contest)) if each[1].entrant not in out)
     return [(rank, board, line) for rank, (board, line) in enumerate(places, 1)]

@@ -41,7 +41,11 @@ def _zones_like(given: str) -> list[str]:
 
 
 def read_instant(value: object, zone: ZoneInfo, is_end: bool, what: str = "The time") -> datetime:
-    """A bare date, or an hour that comes twice, is read as early as can be. With `is_end`, as late."""
+    """Reads a date or a time in the contest's zone.
+
+    A bare date opens at its start and closes at its end. An hour that comes twice is read in the entrants'
+    favour.
+    """
     if isinstance(value, str):
         with suppress(ValueError):
             text = value.strip()
@@ -79,7 +83,10 @@ def local_day(instant: float, zone: ZoneInfo) -> date:
 
 
 def daily(first: date, hour: int, zone: ZoneInfo) -> Iterator[tuple[date, float]]:
-    """Each day from `first` on, with the instant of its `hour`. One that is skipped comes an hour later."""
+    """Each day from `first` on, with the instant of its `hour`.
+
+    An hour that the clocks skip is replaced by the next.
+    """
     while True:
         yield first, datetime.combine(first, time(hour), zone).timestamp()
         first += timedelta(days=1)

@@ -35,7 +35,7 @@ class Role(NamedTuple):
         return self.entrant is not None and self.entrant.id == entrant_id
 
     def sees_private(self, entrant_id: int) -> bool:
-        """Sources, versions, trial games and logs."""
+        """Whether this role may see an entrant's sources, versions, trial games and logs."""
         return self.is_staff or self.is_member(entrant_id)
 
 
@@ -76,7 +76,10 @@ def public_names(db: Database, contest: Contest, board: Board | None = None) -> 
 
 
 def last_public_result(contest: Contest, pool: Pool) -> float:
-    """A pool's results are public up to this id. So are those that a public daily board counts."""
+    """The id up to which a pool's results are public.
+
+    Results that a public daily board counts are public too.
+    """
     stage = contest.stages[pool.stage]
     if pool.locked:
         return math.inf if stage.state == "revealed" and pool.epoch == stage.epoch else 0
@@ -91,7 +94,7 @@ def last_public_result(contest: Contest, pool: Pool) -> float:
 
 
 def match_access(contest: Contest, role: Role, match: MatchRecord, seated: Sequence[int]) -> Access:
-    """`seated` has the entrants who played it."""
+    """How much of a match a role may see. `seated` has the entrants who played the match."""
     is_out = match.is_published or match.id <= last_public_result(contest, match.pool)
     plays_in_it = any(map(role.is_member, seated))
     return label_access(contest, role, match.pool, match.label, is_out, plays_in_it)
@@ -115,7 +118,10 @@ def label_access(
 
 
 def viewpoint(contest: Contest, role: Role, replay: Replay, own_seats: Sequence[int]) -> Viewpoint:
-    """How much of a replay someone sees. Short of all, they get neither its moves nor its seed."""
+    """How much of a replay someone sees.
+
+    A visitor who does not see all of it gets neither its moves nor its seed.
+    """
     if contest.is_over or role.is_staff or not is_secret(contest, replay):
         return "all"
     return own_seats[0] if own_seats else "public"

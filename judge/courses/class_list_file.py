@@ -43,7 +43,7 @@ class ClassList(NamedTuple):
     ignored: list[str]  # the headings of the columns that were not read
 
     def as_text(self) -> str:
-        """The same list without all that was not read."""
+        """The class list as CSV, with only the columns that were read."""
         text = io.StringIO()
         width = 3 if self.people[0].team is None else 4
         headings = ("email", "name", "id", "team")
@@ -54,7 +54,7 @@ class ClassList(NamedTuple):
 
 
 def decode_class_list(data: bytes, encoding: str | None) -> Decoded:
-    """`encoding` replaces the guess for a file that is not Unicode."""
+    """Decodes a class list's bytes. `encoding` replaces the guess for a file that is not Unicode."""
     check_size(data)
     codec = encoding and known_encoding(encoding)
     if encoding and not codec:
@@ -68,7 +68,10 @@ def decode_class_list(data: bytes, encoding: str | None) -> Decoded:
 
 
 def read_class_list(text: str, has_teams: bool) -> ClassList:
-    """Without `has_teams`, a column of groups is taken for tutorial groups, and is not read."""
+    """Reads a class list.
+
+    Without `has_teams`, a column of groups is taken for tutorial groups, and is not read.
+    """
     if text.startswith(("PK\x03\x04", "ÐÏ")) or "\0" in text[:200]:
         raise InputError("This is a workbook or another binary file. Save the list as CSV.")
     delimiter, start, header = _find_header(text)
@@ -157,7 +160,7 @@ def _person(number: int, cells: dict[str, str]) -> ListedPerson:
     if not cells["email"]:
         raise InputError("It has no e-mail address.")
     cells["name"] = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}".strip()
-    # These are how spreadsheets are made to keep zeros.
+    # ="007" and '007 are how spreadsheets are made to keep leading zeros.
     cells["id"] = re.sub(r"""^="(.*)"$|^'(.*)""", r"\1\2", cells.get("id", ""))
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cells["id"], re.IGNORECASE):
         raise InputError(f"A spreadsheet has rounded the id to {cells['id']}. Format that column as text.")

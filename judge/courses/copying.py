@@ -19,7 +19,7 @@ def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, 
     zone, values = config.zone, to_values(config)
     wanted = times.read_instant(first_day, zone, is_end=False, what="The first day").timestamp()
     shift = times.local_day(wanted, zone) - times.local_day(contest.opens, zone)
-    # One without a date of its own opened when it was made.
+    # A contest without an opening date opened when it was made.
     values.setdefault("opens", datetime.combine(times.local_day(contest.opens, zone), datetime.min.time()))
 
     def moved(window: dict[str, Any]) -> dict[str, Any]:

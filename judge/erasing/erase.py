@@ -70,7 +70,7 @@ def _listing(text: str, items: list[tuple[str, str]]) -> list[Effect]:
 
 
 def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect], set[str]]:
-    """Returns the effects, and the blobs that may now be unused."""
+    """Erases a person's rows. Returns the effects, and the blobs that may now be unused."""
     account = person.account
     done = _Done()
     if account and account.is_organizer and sum(each.is_organizer for each in users.everyone(db)) == 1:
@@ -184,7 +184,10 @@ def _leave_team(
 
 
 def _keep_only_the_program(db: Database, submission: Submission) -> None:
-    """A zip as it was sent has more than the team's program, such as a folder with its sender's name."""
+    """Replaces an uploaded zip by one of the program alone.
+
+    The zip as it was sent has more, such as a folder with its sender's name.
+    """
     suffix = PurePosixPath(submission.file_name).suffix[:9]
     original = submission.original
     with uploads.open_blob(db, original) as sent:
@@ -203,7 +206,10 @@ def _keep_only_the_program(db: Database, submission: Submission) -> None:
 
 
 def _end_bot(db: Database, actor: str, person: Person, contest: Contest, id: int, done: _Done) -> None:
-    """Someone who has left the team keeps the files that they sent."""
+    """Erases the bot of an entrant that has no members left.
+
+    Someone who has left the team keeps the files that they sent.
+    """
     entrants.change(db, id, listed_as="", takes_challenges=False, name_is_locked=True)
     entrant = entrants.by_id(db, id)
     assert entrant

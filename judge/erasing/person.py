@@ -22,7 +22,7 @@ class Person:
 
 
 def find_person(db: Database, typed: str) -> Person:
-    """A place counts even if the account has not confirmed its address.
+    """Finds the person who has an address. A place counts even if the account has not confirmed its address.
 
     An erased account has the address "erased account ID", by which an erasure of format 2 can be completed.
     """
@@ -45,7 +45,10 @@ def find_person(db: Database, typed: str) -> Person:
 
 
 def _words_of(text: str) -> set[str]:
-    """Without numbers and initials. A capital after a small letter begins a word, as in AnnLee."""
+    """The words of a text, without numbers and initials.
+
+    A capital after a small letter begins a word, as in AnnLee.
+    """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
     return {word for word in re.findall(r"[^\W\d_]+", name_key(spaced)) if len(word) > 1}
 

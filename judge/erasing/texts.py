@@ -44,7 +44,7 @@ class _Replacer:
 def take_out_names(
     db: Database, person: Person, bot_names: dict[str, dict[str, str]], others: Collection[str]
 ) -> list[str]:
-    """Returns the texts that it changed, as they were.
+    """Takes a person's names out of typed texts. Returns the texts that were changed, as they were before.
 
     `bot_names` has, for the slug of each of their contests, the new name of each bot name that goes. One word
     of a name may be an ordinary word too, so it is looked for in those contests only.

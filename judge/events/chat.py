@@ -54,7 +54,7 @@ class _Message(NamedTuple):
 
 @dataclass
 class _Sender:
-    """It knows what was sent, also while nothing can be stored."""
+    """Sends one receiver's messages. It remembers what was sent, even while nothing can be stored."""
 
     told_up_to: int = 0
     problems: frozenset[str] = frozenset()
@@ -76,7 +76,10 @@ class _Sender:
         threading.Thread(target=send, daemon=True).start()
 
     def move_past(self, message: _Message) -> None:
-        """After a message was delivered or refused. Earlier ones that kept failing are given up with it."""
+        """Moves on after a message was delivered or refused.
+
+        Earlier messages that kept failing are given up too.
+        """
         self.told_up_to = max(self.told_up_to, message.item)
         if message.problems is not None:
             self.problems = message.problems

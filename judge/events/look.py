@@ -22,7 +22,7 @@ SUFFIXES = {
 
 
 def add(db: Database, contest: Contest, file_name: str, data: bytes, is_logo: bool, actor: str) -> str:
-    """Returns its name. It replaces a picture of that name."""
+    """Stores a picture, and returns its name. Any picture of that name is replaced."""
     if len(data) > MAX_MB << 20:
         raise InputError(f"The picture is too large: the limit is {MAX_MB} MB.")
     media_type, content = rewrite(data)

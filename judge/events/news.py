@@ -37,7 +37,9 @@ def _warning(contest: Contest, now: float) -> str | None:
 
 
 def _leader(db: Database, board: Board) -> str | None:
-    """Its stage and entrant, once it has played all its matches and is ahead on merit."""
+    """The stage and the entrant that leads a board, once the leader has played all its matches and is ahead
+    on merit.
+    """
     lines = boards.content(db, board).lines
     return (
         f"{board.stage} {lines[0].entrant}"
@@ -47,7 +49,10 @@ def _leader(db: Database, board: Board) -> str | None:
 
 
 def _tells_of_leaders(contest: Contest) -> bool:
-    """Not during a freeze, nor during the show, whose audience would take it for the winner."""
+    """Whether a new leader is news.
+
+    It is not during a freeze, nor during the show, whose audience would take the leader for the winner.
+    """
     return not contest.freeze and not contest.has_results_out
 
 
@@ -87,7 +92,7 @@ def latest_leader(items: list[NewsItem]) -> NewsItem | None:
 
 
 def in_words(db: Database, contest: Contest, item: NewsItem, site_url: str) -> str | None:
-    """None if it no longer holds."""
+    """A news item as a message, or None if the item is no longer true."""
     home = f"{site_url}/contests/{contest.slug}"
     now = db.now()
     if item.kind == "announcement":

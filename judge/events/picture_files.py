@@ -67,7 +67,9 @@ def _main() -> int:
 
 
 def _raster(data: bytes) -> tuple[str, bytes] | None:
-    """Upright, no larger than a screen needs, and without a photograph's place and time."""
+    """Rewrites a raster picture: upright, no larger than a screen needs, and without a photograph's place and
+    time.
+    """
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     too_many = InputError(f"The picture is too large: the limit is {MAX_MEGAPIXELS} megapixels.")
@@ -95,7 +97,10 @@ def _raster(data: bytes) -> tuple[str, bytes] | None:
 
 
 def _shrunk(image: "Picture") -> "Picture":
-    """To resize a picture with transparency, Pillow first copies all of it. So that is done in strips."""
+    """Shrinks a picture.
+
+    One with transparency is resized in strips, since Pillow would first copy all of it.
+    """
     from PIL import Image
 
     scale = KEPT_PIXELS / max(image.size)

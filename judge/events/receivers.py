@@ -10,7 +10,7 @@ from judge.errors import InputError
 
 MAX_URL = 2000
 _TIMEOUT_S = 30
-# These act on the server itself, as a desktop's notice or a line in its log does.
+# Services that act on the server itself, such as a desktop's notice or a line in its log.
 _LOCAL = {"blink1", "dbus", "gio", "glib", "gnome", "kde", "macosx", "qt", "syslog", "windows"}
 _FILE_OPTIONS = ("template", "keyfile", "pgp", "subfile", "cert", "storage")
 # Discord's webhooks have several spellings, and Apprise knows the usual one.
@@ -19,17 +19,20 @@ _LIST_ITEM = re.compile(r"\s*([-*]|\d+\.) ")
 # Apprise gives the HTTP status only in its log. These statuses blame the message, and not the address.
 _BAD_MESSAGE = re.compile(r"error=(400|413|415|422)\b")
 
-# Its messages go to the desk, and can hold an address's secret.
+# Apprise's messages go to the desk, and can hold an address's secret.
 logging.getLogger("apprise").propagate = False
 
 
 class Delivery(NamedTuple):
     error: str = ""  # empty if the message was delivered
-    is_refused: bool = False  # it is of no use to send this message again
+    is_refused: bool = False  # sending this message again would not help
 
 
 def read_address(typed: str) -> tuple[str, str]:
-    """The address for Apprise, and a title without its secret. A webhook that is new to it gets JSON."""
+    """The address for Apprise, and a title without its secret.
+
+    A webhook that is unknown to Apprise gets JSON.
+    """
     from apprise import Apprise
 
     url = _DISCORD.sub("https://discord.com/api/webhooks/", typed.strip().strip("<>\"'"))
@@ -60,7 +63,10 @@ def read_address(typed: str) -> tuple[str, str]:
 
 
 def _for_teams(text: str) -> str:
-    """Teams starts a new line only after a blank one, except between the items of a list."""
+    """A text as Microsoft Teams needs it.
+
+    Teams starts a new line only after a blank one, except between the items of a list.
+    """
     lines = [line for line in text.splitlines() if line.strip()]
     joined = lines[0]
     for above, line in pairwise(lines):
@@ -70,7 +76,7 @@ def _for_teams(text: str) -> str:
 
 
 def send(url: str, title: str, text: str) -> Delivery:
-    """A text that is too long for the service is sent in parts."""
+    """Sends one message. A text that is too long for the service is sent in parts."""
     from apprise import Apprise, AppriseAsset, OverflowMode
     from apprise.plugins.discord import NotifyDiscord
     from apprise.plugins.workflows import NotifyWorkflows

@@ -47,7 +47,7 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
         return count
 
     def bracket(self, field: Field, results: Results) -> list[Tie]:
-        """A tie's `round` counts the rounds of both brackets, in the order of play."""
+        """All the ties. A tie's `round` counts the rounds of both brackets, in the order of play."""
         if len(field.players) < 2:
             return []
         depth = (len(field.players) - 1).bit_length()
@@ -84,7 +84,7 @@ class DoubleElimination(Bracket, frozen=True, kw_only=True):
             last = 2 * depth - 2
             lower, _ = play(title(_LOSERS, 2 * number - 3, last), to_go + 1, lower)
             upper, dropped = play(title(_WINNERS, number, depth), to_go, upper)
-            # They cross over by turns, which puts off a second meeting of the same two.
+            # The losers' order is reversed by turns, which delays a rematch.
             dropped = dropped if number % 2 else dropped[::-1]
             mixed = [slot for pair in zip(dropped, lower, strict=True) for slot in pair]
             lower, _ = play(title(_LOSERS, 2 * number - 2, last), to_go, mixed)

@@ -33,7 +33,7 @@ from judge.matches.values import Match
 
 
 class Format(Struct, frozen=True, kw_only=True):
-    """The fields of a subclass are its options in a contest file."""
+    """A way to play a stage. The fields of a subclass are its options in a contest file."""
 
     name: ClassVar[str]
     has_open_boards: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
@@ -63,7 +63,10 @@ class Format(Struct, frozen=True, kw_only=True):
 
     @staticmethod
     def seats_among(possible: range) -> int:
-        """How many sit at each of its matches. It suits a game only if that is one of `possible`."""
+        """How many sit at each of the format's matches.
+
+        The format suits a game only if that number is in `possible`.
+        """
         return 2
 
     def field(
@@ -94,10 +97,10 @@ class Format(Struct, frozen=True, kw_only=True):
 
     @abstractmethod
     def match_count(self, field: Field) -> int:
-        """How many matches it plays in all, or at the most."""
+        """How many matches the format plays in all, or at the most."""
 
     def fewest_matches(self, field: Field) -> int:
-        """How many matches it plays at the least, worked out without drawing up a schedule."""
+        """How many matches the format plays at the least, worked out without drawing up a schedule."""
         return self.match_count(field)
 
     @abstractmethod
@@ -159,7 +162,7 @@ class Format(Struct, frozen=True, kw_only=True):
         return ""
 
     def shortened(self) -> Self:
-        """The same with few matches, for a rehearsal."""
+        """This format with few matches, for a rehearsal."""
         return self
 
     def exposure(self, label: str) -> Exposure:
@@ -177,7 +180,10 @@ class Format(Struct, frozen=True, kw_only=True):
         return set(self.lacking(field, {})).__contains__
 
     def counts_while_open(self, details: Any) -> Callable[[Fixture], bool]:
-        """The same for a board from before the lock, among the matches of its players."""
+        """Like `counts`, for a board from before the lock.
+
+        The test is given only matches among the board's players.
+        """
         return lambda fixture: True
 
     def details(self, field: Field, results: Results) -> Any:
@@ -225,7 +231,7 @@ class Format(Struct, frozen=True, kw_only=True):
         )
 
     def ranked(self, field: Field, results: Results) -> list[Row]:
-        """The standings, closed up over those who take no rank, except where the hall has seen a rank."""
+        """Renumbers the standings without disqualified bots. Ranks that were already shown stay."""
         rows = []
         rank = 0
         for row in self.standings(field, results):
@@ -261,7 +267,7 @@ class Format(Struct, frozen=True, kw_only=True):
         order = (row.player for row in self.standings(field, results))
         ahead = takewhile(lambda player: player not in shown, order)
         eligible = [player for player in ahead if field.entrants[player] not in state.disqualified]
-        # One who is reinstated gets a place only if the show has not yet passed a vacant one.
+        # A reinstated player gets a place only if the show has not yet passed a vacant one.
         placed = sorted(eligible, key=field.unranked.__contains__)[: min(shown.values()) - 1]
         ranked = {*shown, *placed}
         unranked = tuple(player for player in field.players if player not in ranked)

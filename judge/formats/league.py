@@ -146,7 +146,10 @@ class League(Format, frozen=True, kw_only=True):
         return self.legs
 
     def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
-        """It has one opponent more than the players have, so its line goes by points to a match."""
+        """A baseline's record.
+
+        A baseline has one more opponent than the players have, so its line is placed by points per match.
+        """
         row = Format.baseline_row(self, field, results, rows, baseline)
         figures = dict(row.figures)
         games = figures.pop("games")

@@ -111,7 +111,10 @@ class Marathon(Format, frozen=True, kw_only=True):
         return [Fixture((baseline,), label) for label in self.ranked_cases(field)]
 
     def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
-        """A baseline sets no best, so it earns at most 1 on a case. Each case is one game of a record."""
+        """A baseline's record.
+
+        A baseline sets no best, so it earns at most 1 on a case. Each case is one game of a record.
+        """
 
         def worth(player: int, label: str) -> float | None:
             if not (result := results.get(Fixture((player,), label))):
@@ -192,7 +195,7 @@ class Marathon(Format, frozen=True, kw_only=True):
         return rows
 
     def noise(self, field: Field, results: Results) -> Noise | None:
-        if self.output_only:  # those very cases are the contest, and not a sample of others
+        if self.output_only:  # the example cases are the contest, and not a sample of others
             return None
         return of_cases(list(self.earnings(field, results).values()))
 

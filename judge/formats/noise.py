@@ -89,7 +89,10 @@ def of_scores(scores: Sequence[Sequence[Sequence[float]]], sign: int) -> Noise |
 
 
 def of_cases(shares: Sequence[Sequence[float]]) -> Noise | None:
-    """Each player's share of the best, by case. What all of them find hard cancels out."""
+    """The noise of a marathon.
+
+    `shares` has each player's share of the best, by case. What all players find hard cancels out.
+    """
     import numpy as np
 
     table = np.array(shares, float)

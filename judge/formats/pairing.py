@@ -36,7 +36,7 @@ def _cheapest(count: int, pairs: Iterable[Pair], cost: Callable[[Pair], int], lo
 
 
 def _way_to_finish(count: int, met: Iterable[Pair], rounds: int, lots: Random) -> list[list[Pair]] | None:
-    """So many further rounds with no rematch, if a few random tries find them."""
+    """Pairs for `rounds` further rounds with no rematch, if a few random tries find them."""
     unmet = set(combinations(range(count), 2)).difference(met)
     for _ in range(_TRIES):
         left = unmet.copy()

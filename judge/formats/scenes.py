@@ -18,13 +18,13 @@ class Scene(NamedTuple):
     No view may depend on a later scene, nor change with a ruling once the hall has seen it.
     """
 
-    id: str  # it is recorded, so it names the place or the tie and never a position in a list
+    id: str  # the id is stored, so it names the place or the tie and never a position in a list
     section: str  # Skip goes to the end of it
     closing: Callable[[], View]
     opening: Callable[[], View] | None = None
     matches: Sequence[Fixture] = ()
     during: Callable[[Sequence[Score]], View] | None = None  # beside a match, given the earlier ones' results
-    is_abandoned: bool = False  # its matches no longer count, so they stop where the hall left them
+    is_abandoned: bool = False  # the scene's matches no longer count, so they stop where the hall left them
 
 
 def place_id(player: int) -> str:

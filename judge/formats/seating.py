@@ -108,7 +108,10 @@ def _even_out(tables: list[list[int]], seed: int) -> None:
 
 @lru_cache(maxsize=8)
 def balanced(count: int, seats: int, games: int, seed: int) -> list[tuple[int, ...]]:
-    """Everyone gets `games`, or one more. The numbers from `count` up stand for house bots in empty seats."""
+    """Tables at which everyone plays `games` games, or one more.
+
+    The numbers from `count` up stand for house bots in empty seats.
+    """
     mixer = Mixer(count, seats, seed)
     tables = [mixer.next_table() for _ in range(-(-count * games // min(seats, count)))]
     _even_out(tables, seed)

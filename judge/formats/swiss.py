@@ -37,7 +37,7 @@ class Meeting(Struct, omit_defaults=True):
     round: int  # from 0
     players: tuple[int, ...]
     halves: tuple[int, ...]
-    is_make_up: bool = False  # it counts for the first player alone
+    is_make_up: bool = False  # a make-up match counts for the first player alone
 
 
 class Swiss(Format, frozen=True, kw_only=True):
@@ -235,7 +235,9 @@ class Swiss(Format, frozen=True, kw_only=True):
         return rows
 
     def after_rulings(self, field: Field, state: RosterState) -> Roll:
-        """Rounds that have begun stand. A disqualified bot is paired in no later one, and takes no rank.
+        """The roll after a ruling.
+
+        Rounds that have begun stand. A disqualified bot is paired in no later one, and takes no rank.
 
         Only a bot that was wrongly left out of the whole stage has a hidden one paired again.
         """

@@ -69,9 +69,9 @@ class Roll(Struct, frozen=True, kw_only=True):
 
     players: tuple[int, ...]  # the earliest submission first
     entrants: dict[int, int]  # by player. Seeds go by entrant, so resubmitting cannot re-roll the dice
-    seeding: tuple[int, ...]  # the same players, the best of the stage before first
+    seeding: tuple[int, ...]  # the players by their ranks in the stage before
     fillers: tuple[int, ...] = ()  # house bots, for empty seats; they take no rank
-    baselines: tuple[int, ...] = ()  # they meet every player in further matches, which count for no rank
+    baselines: tuple[int, ...] = ()  # baselines meet every player in further matches, which count for no rank
     walkovers: dict[int, int] = {}  # who has left since a draw, and the first round that they forfeit
     unranked: tuple[int, ...] = ()  # disqualified, when it was too late to take them out
     shown_ranks: dict[int, int] = {}  # the ranks that the hall had seen by then, which stay
@@ -95,7 +95,7 @@ class Roll(Struct, frozen=True, kw_only=True):
 class Field(Roll, frozen=True, kw_only=True):
     seed: Callable[..., int]  # from any labels to a seed of this stage
     seats: int = 2
-    series: Callable[[int], Mapping[str, Any]] | None = None  # these as in games.Game
+    series: Callable[[int], Mapping[str, Any]] | None = None  # from here on, as in games.Game
     lower_is_better: bool = False
     case_parameters: Callable[[int], Mapping[str, float]] | None = None
     has_hidden_information: bool = False
@@ -133,14 +133,14 @@ class Row(Struct, frozen=True):
     player: int
     rank: int
     figures: dict[str, float]  # by column key
-    pending: int = 0  # its matches that have no result yet
+    pending: int = 0  # the player's matches that have no result yet
     note: str = ""  # such as the rule that broke a tie
 
 
 class BaselineRow(Struct, frozen=True):
     player: int
     below: int  # how many rows stand above its line
-    figures: dict[str, int | float]  # those of the format's columns that it has
+    figures: dict[str, int | float]  # for some of the format's columns
     pending: int
     records: dict[int, tuple[int, int, int]]  # each player's wins, draws and losses against it
 
@@ -157,7 +157,7 @@ class RosterState(NamedTuple):
     """What a drawn stage must answer to after a ruling."""
 
     entered: Roll  # the field, if it were drawn now
-    withdrawn: Set[int]  # these two are entrants
+    withdrawn: Set[int]  # this and the next field hold entrants
     disqualified: Set[int]
     seen: Set[str]  # the scenes that the hall has seen to their end
     has_advanced: bool  # the next stage has begun, so no further match will be played

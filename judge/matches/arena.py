@@ -25,7 +25,7 @@ from submissions.languages import LANGUAGES
 
 class Arena:
     def __init__(self, workshop: Workshop, bots_mb: float = math.inf) -> None:
-        """`bots_mb` is the memory for its bots. One match is played even if its bots need more."""
+        """`bots_mb` is the memory for the arena's bots. One match is played even if its bots need more."""
         self.workshop = workshop
         self.waiting_games = WaitingGames(workshop)
         self._bots_mb = bots_mb
@@ -40,7 +40,7 @@ class Arena:
         cut_short_s: float | None = None,
         audiences: Sequence[Sequence[Audience]] = (),
     ) -> list[Result | None]:
-        """Plays matches of one game. None stands for one that there was no time for.
+        """Plays matches of one game. None stands for a match that there was no time for.
 
         The `think` bots in `reference_only` get a new context for every call. `audiences` has one for each
         seat of each match.
@@ -94,7 +94,10 @@ class Arena:
         return self.waiting_games.step(audience, match, seat, so_far, given)
 
     def _make_room_for(self, programs_mb: float) -> None:
-        """Waiting games may keep half of the memory, and warm bots the rest, if these programs leave it."""
+        """Frees memory for programs.
+
+        Waiting games may keep half of the memory, and warm bots the rest, as far as the programs leave room.
+        """
         self.waiting_games.trim(min(self._bots_mb / 2, self._bots_mb - programs_mb))
         self._warm.budget_mb = self._bots_mb - self.waiting_games.held_mb
         if programs_mb:
@@ -124,7 +127,7 @@ class Arena:
             try:
                 make_room()
                 played = play_functions(seated, budget, make_room, cut_short_s)
-            except OverBudget:  # their sizes are known now, and the same seeds will play the same games
+            except OverBudget:  # the bots' sizes are known now, and the same seeds will play the same games
                 played = []
             except BaseException:
                 self._warm.close()
@@ -148,12 +151,12 @@ class Arena:
         return self._runtimes[program]
 
     def drop_erased(self) -> None:
-        """Ends whatever it keeps of programs that have left the workshop, as an erased person's do."""
+        """Ends what the arena keeps of programs that have left the workshop, such as an erased person's."""
         self.waiting_games.drop_erased()
         self._warm.drop_erased()
 
     def rest(self) -> None:
-        """Lets go of all but the games that people are still playing."""
+        """Ends all bots, except in the games that people are still playing."""
         self._runtimes.clear()
         self._warm.close()
         self._make_room_for(0)

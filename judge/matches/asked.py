@@ -13,7 +13,7 @@ _LEAST_BYTES = 200
 
 
 def questions_to(seat: int, questions: Iterable[RecordedQuestion], count: int) -> list[Any]:
-    """For each of its `count` moves, a text, or else `args` and `news`.
+    """What a seat was asked at each of its `count` moves: a text, or else `args` and `news`.
 
     `news` has a pair for each history: how much of the last call's is kept, and the items that follow.
     """

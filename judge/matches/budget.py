@@ -6,7 +6,7 @@ from time import monotonic
 
 class Budget:
     def __init__(self, seconds: float = math.inf, is_strict: bool = False) -> None:
-        """Unless it is strict, one match is finished however long that takes."""
+        """Unless the budget is strict, one match is finished however long that takes."""
         self._deadline = monotonic() + seconds
         self._is_strict = is_strict
         self.has_results = False

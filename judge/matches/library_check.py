@@ -33,7 +33,7 @@ class _Lack(NamedTuple):
         return bool(re.search(self.language.missing_library, complaint))
 
     def may_explain(self, report: SeatReport) -> bool:
-        """Whether it may be why a bot failed that once passed its trial."""
+        """Whether this missing library may be why a bot failed that once passed its trial."""
         has_no_pattern = self.language.missing_library == Language.missing_library
         return any(
             fault.verdict == "build_failed"
@@ -44,7 +44,10 @@ class _Lack(NamedTuple):
 
 
 class LibraryCheck:
-    """For one task's matches. It raises `SandboxError`, either before them or when it sees their results."""
+    """Checks the libraries for one task's matches.
+
+    It raises `SandboxError`, either before the matches or when it sees their results.
+    """
 
     def __init__(
         self, workshop: Workshop, matches: Sequence[Match], offered: Mapping[str, Sequence[str]]
@@ -58,12 +61,12 @@ class LibraryCheck:
         for program, titles in offered.items():
             source = workshop.source(program)
             if not (language := LANGUAGES.get(source.language)):
-                continue  # its build will say so
+                continue  # the program's build will say so
             if language.name not in present:
                 present[language.name] = workshop.library_titles(language)
             if names := libraries.lacking(titles, present[language.name]):
                 self._lacks[program] = _Lack(language, names)
-                # It might catch the error, and play on more weakly.
+                # The bot might catch the import error, and play on more weakly.
                 if imported := libraries.imported_by(source, names):
                     raise _Lack(language, imported).fault()
 
@@ -73,7 +76,11 @@ class LibraryCheck:
                 self._check_seats(match.programs, result.seats)
 
     def check_trial(self, trial: Trial) -> None:
-        """The upload in the first seat may well fail by itself, so only its complaint counts."""
+        """Checks a trial's result.
+
+        The upload in the first seat may well fail by itself, so for that seat only a complaint about the
+        library counts.
+        """
         upload, *others = self._matches[0].programs
         if (lack := self._lacks.get(upload)) and lack.shows_in(trial.message):
             raise lack.fault()

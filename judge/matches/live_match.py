@@ -40,7 +40,10 @@ PROGRESS = _Progress()
 
 
 def log_bytes_for(cut_short_s: float | None) -> int:
-    """A trial is for reading the log, and there are few of them."""
+    """The limit on a bot's log.
+
+    A trial gets more, since its log is meant to be read and there are few trials.
+    """
     return 4 * LOG_BYTES if cut_short_s else LOG_BYTES
 
 
@@ -72,7 +75,10 @@ class LiveMatch:
         self._test_at = monotonic() + _LONG_S
 
     def show(self, frame: Any, views: Any = None) -> None:
-        """Frames are made from the replay when someone watches, unless that would take running a program."""
+        """Records a frame, but only if the referee is a program.
+
+        Other games' frames are made from the replay when someone watches.
+        """
         if self._recorder:
             self._recorder.add(frame, views, [report.moves for report in self.reports])
 
@@ -121,7 +127,10 @@ class LiveMatch:
             self._test_at = monotonic() + max(_LONG_S, 10 * (monotonic() - started))
 
     def _play_ahead(self, until: float) -> None:
-        """Plays a copy on with bots that only fail. That must end any game, and shows a loop in seconds."""
+        """Continues a copy of the match with bots that only fail.
+
+        That must end any game, and shows a loop in seconds.
+        """
         clocks_s = iter([(each + 0.5) / 1000 for each in self._clocks_ms])
         copy = LiveMatch(self.match, lambda seat: next(clocks_s, None) or self._read_clock(seat), None)
         copy.live = False

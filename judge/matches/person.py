@@ -89,7 +89,7 @@ def _listed(game: Game[Any], ask: Ask) -> Sequence[Move]:
 
 
 def _cells_of(move: Move) -> tuple[str, ...]:
-    """A move that is a cell's name, or its row and column, can be clicked."""
+    """The cells that a person can click for a move: the move must be a cell's name, or its row and column."""
     parts = move if isinstance(move, list | tuple) else [move]
     return (",".join(map(str, parts)),) if all(type(each) in (int, str) for each in parts) else ()
 
@@ -110,7 +110,7 @@ class PersonMatch:
         self._clocks_ms: list[int] = []
         self._charged_s: dict[int, float] = defaultdict(float)
         self._gone: dict[int, str] = {}
-        self._asks: Sequence[Ask] | None = None  # those of the turn at which it stands
+        self._asks: Sequence[Ask] | None = None  # the questions of the present turn
         self._live = live = _WatchedMatch(match, self._read_clock, seat)
         self._stack = stack = ExitStack()
         stack.callback(live.close)
@@ -120,7 +120,7 @@ class PersonMatch:
 
     @property
     def is_worth_keeping(self) -> bool:
-        """Whether it goes on, with bots that would have to be asked everything again."""
+        """Whether the game is unfinished, and has bots that would have to be asked everything again."""
         return not self._live.outcome and not self._live.game.is_stateless
 
     @property
@@ -147,7 +147,10 @@ class PersonMatch:
         return (self._clocks_ms[-1] + 0.5) / 1000
 
     def play(self, record: GameSoFar, given: list[Move]) -> tuple[GameSoFar, PersonView]:
-        """`given` has the person's answer to the question at which the record stops, if it stops at one."""
+        """Plays on until the person is asked again.
+
+        `given` has the person's answer to the question at which the record stops, if it stops at one.
+        """
         live, asks = self._live, self._catch_up(record)
         choices: list[Choice] = []
         while asks:
@@ -199,7 +202,7 @@ class PersonMatch:
             if isinstance(ask, Prompt) and ask.recall:
                 again = None if isinstance(answer, Fault) else ask.recall(answer)
             if again:
-                bot.charged_s = 0.0  # it has paid for this answer before
+                bot.charged_s = 0.0  # the bot was charged for this answer before
                 bot.answer(again)
         return self._note(answer)
 
@@ -212,7 +215,7 @@ class PersonMatch:
             return self._note(Fault(self._gone[seat]))
         bot = self._bots[seat]
         if self._charged_s[seat] > self._record.charged_s.get(seat, 0.0) + STEP_CPU_S:
-            if isinstance(bot, ProgramSeat):  # it cannot go on after a question that it has missed
+            if isinstance(bot, ProgramSeat):  # a program cannot go on after a question that it has missed
                 self._gone[seat] = CUT_SHORT
             return self._note(Fault(CUT_SHORT))
         spent_s = bot.charged_s

@@ -156,7 +156,7 @@ class Replayer(Viewing):
                 self.pauses.append(len(self.frames))
 
     def reject(self, seat: int, reason: str) -> None:
-        """A bot's report has that."""
+        """Does nothing, since the bot's report already has the rejection."""
 
     def tell(self, seat: int, text: bytes) -> None:
         if self.live:
@@ -177,7 +177,7 @@ class Replayer(Viewing):
                     yield RecordedQuestion(ask, told, answer)
 
     def play_out(self) -> None:
-        """The same, for the outcome and the frames alone."""
+        """Like `questions`, but only to get the outcome and the frames."""
         deque(self._turns(), 0)
 
     def _turns(self) -> Generator[tuple[Sequence[Ask], list[Any]], None, None]:
@@ -214,7 +214,7 @@ class Replayer(Viewing):
 
 
 def watch(replay: Replay, viewpoint: Viewpoint = "all") -> Viewing:
-    """A game that shows no frames of its own is shown as its moves.
+    """A replay's frames from one viewpoint. A game that shows no frames of its own is shown as its moves.
 
     Any viewpoint but "all" gets only the frames that have a view for it, so it is for a match with secrets.
     """
@@ -282,7 +282,10 @@ def first_flaw(replay: Replay) -> str | None:
 
 
 def can_be_replayed(match: Match) -> bool:
-    """False for a game folder's match, unless this process may run that version of its referee."""
+    """Whether this process can replay a match.
+
+    For a game folder's match, it must be allowed to run that version of the referee.
+    """
     return not match.referee or match.referee in RUNNABLE
 
 

@@ -14,7 +14,10 @@ _by_checksum: dict[str, bool] = {}
 
 
 def has_secrets(replay: Replay) -> bool:
-    """Also true if its game cannot be asked, since a secret that is given away cannot be taken back."""
+    """Whether a replay has secrets.
+
+    True also if its game cannot be asked, since a secret that is given away cannot be taken back.
+    """
     if replay.shown:
         seats = len(replay.match.programs)
         return replay.shown.has_hidden_information or any(

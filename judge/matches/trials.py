@@ -34,7 +34,7 @@ class Trial(Struct, kw_only=True):
     warning: bool = False
     build_log: str = ""
     command: str = ""
-    reference_only: bool = False  # it played differently on the fast path, so it must stay off it
+    reference_only: bool = False  # the bot played differently on the fast path, so it must stay off it
     result: Result | None = None
     match_s: float = 0.0  # about how long it will take in one match of the contest
 
@@ -84,7 +84,7 @@ def run_trial(
     if isinstance(game, FolderGame) and game.manifest.referee:  # a tester's cases are its own
         report.asked = questions_to(0, Replayer(replay, live=True).questions(), report.moves)
         report.argument_names = argument_names(game)
-    for other in result.seats[1:]:  # it may be a rival
+    for other in result.seats[1:]:  # the opponent may be a rival
         other.keep_log([])
     match_s, slowness = _pace(game, replay, report, settings or match.settings)
     return Trial(
@@ -154,5 +154,8 @@ def _explain(verdict: str, detail: str, move: int = 0) -> str:
 
 
 def _without_folders(word: str) -> str:
-    """Entrants may see the command, but have no business with the server's layout."""
+    """A word of a command, without the folders of its paths.
+
+    Entrants may see the command, but not the server's layout.
+    """
     return ":".join(PurePath(part).name if part.startswith("/") else part for part in word.split(":"))

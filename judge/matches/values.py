@@ -59,7 +59,7 @@ class Match(Struct, frozen=True):
 
     @property
     def sources(self) -> set[str]:
-        """The digests of all that a worker needs for it."""
+        """The digests of all that a worker needs for this match."""
         return {*self.programs, *([self.referee] if self.referee else [])}
 
     def bot_seed(self, seat: int) -> int:
@@ -73,7 +73,10 @@ def derive_seed(secret: bytes, *labels: object) -> int:
 
 
 def tidy_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
-    """The same order and ties, as 1 plus the number of seats ahead. A plug-in may count in any way."""
+    """Renumbers ranks as 1 plus the number of seats ahead, which keeps their order and ties.
+
+    A plug-in may count in any way.
+    """
     return tuple(1 + sum(other < rank for other in ranks) for rank in ranks)
 
 
@@ -103,7 +106,7 @@ class SeatReport(Struct, omit_defaults=True):
 
     log_marks: list[tuple[int, int]] = []  # an answer, and the character of the log at which its part starts
     asked: list[Any] = []  # as `asked.questions_to` gives them; kept only where no page can work them out
-    argument_names: list[str] = []  # likewise
+    argument_names: list[str] = []  # kept only where `asked` is
 
     def keep_log(self, parts: Iterable[tuple[int, str]]) -> None:
         self.log = ""
@@ -114,13 +117,13 @@ class SeatReport(Struct, omit_defaults=True):
             self.log += text
 
     def without_text(self) -> "SeatReport":
-        """Its counts, times and verdicts, without anything that the bot wrote."""
+        """The report's counts, times and verdicts, without anything that the bot wrote."""
         faults = [replace(each, detail="") for each in self.faults]
         return replace(self, faults=faults, log="", log_marks=[], output="", notes={}, denied=[], asked=[])
 
     @property
     def log_parts(self) -> list[tuple[int, str]]:
-        """The log by answer. What belongs to none is under 0."""
+        """The log, cut by answer. Text that belongs to no answer is under 0."""
         bounds = pairwise([(0, 0), *self.log_marks, (0, len(self.log))])
         return [(move, self.log[start:end]) for (move, start), (_, end) in bounds if start < end]
 
@@ -130,7 +133,7 @@ class SeatReport(Struct, omit_defaults=True):
 
     @property
     def numbered_by(self) -> str:
-        """The word for what the numbers of its faults and notes count."""
+        """The word for what the numbers of the report's faults and notes count."""
         return "answer" if self.acknowledgements else "move"
 
     @property

@@ -32,7 +32,7 @@ class WaitingGames:
         self, audience: Audience, match: Match, seat: int, so_far: GameSoFar, given: list[Any]
     ) -> tuple[GameSoFar, PersonView]:
         game = self._games.pop(audience, None)
-        if game and not game.can_reach(so_far):  # its last step was lost, and is being played again
+        if game and not game.can_reach(so_far):  # the game's last step was lost, and is being played again
             game.close()
             game = None
         game = game or PersonMatch(match, seat, self._workshop)

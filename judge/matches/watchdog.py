@@ -12,7 +12,7 @@ from judge.errors import RefereeFault
 from judge.matches.live_match import PROGRESS
 
 STUCK_S = 15
-_WAITS_FOR_PROGRAMS = ("sandbox", "submissions")  # those have time limits of their own
+_WAITS_FOR_PROGRAMS = ("sandbox", "submissions")  # these packages have time limits of their own
 _LIBRARIES = sys.stdlib_module_names | {"filelock", "psutil"}
 
 _Handler = Callable[[int, FrameType | None], None]
@@ -66,7 +66,10 @@ def _alarms(tick: _Handler) -> Iterator[None]:
 
 @contextmanager
 def _simulated_alarms(tick: _Handler) -> Iterator[None]:
-    """The same for Windows, which has no timer signal. No real signal is sent, so any spare one will do."""
+    """Like `_alarms`, for Windows, which has no timer signal.
+
+    No real signal is sent, so any spare one will do.
+    """
     is_over = threading.Event()
 
     def ring() -> None:

@@ -24,7 +24,10 @@ _EMAIL = re.compile(r'[^\s@<>(),;:"\\\[\]]+@(localhost|([\w-]+\.)+[\w-]{2,})')
 
 
 class HashedPassword(NamedTuple):
-    """Hashing takes a tenth of a second, so a caller with a transaction of its own does it first."""
+    """A password's hash.
+
+    Hashing takes a tenth of a second, so a caller with a transaction of its own hashes first.
+    """
 
     text: str
 
@@ -76,7 +79,9 @@ def reloaded(db: Database, user: User) -> User:
 
 
 def require_seniority(actor: User, user: User) -> None:
-    """Nobody may change the account of an organizer who is nearer to the server's owner than they are."""
+    """Refuses a change to the account of a more senior organizer: one who is nearer to the server's owner
+    than the actor is.
+    """
     if user.is_senior_to(actor):
         raise NotAllowed(f"{user.email} is a more senior organizer, so you cannot change their account.")
 
@@ -113,7 +118,7 @@ def set_email(db: Database, user: User, typed: str) -> User:
 
 
 def random_password() -> str:
-    """Easy to read out to someone at the desk."""
+    """A password that is easy to read out to someone at the desk."""
     letters = "abcdefghjkmnpqrstuvwxyz23456789"
     return "-".join("".join(secrets.choice(letters) for _ in range(4)) for _ in range(4))
 
@@ -161,7 +166,7 @@ def hashed(password: str | HashedPassword) -> HashedPassword:
 
 
 def _normal(password: str) -> str:
-    """Keyboards differ in how they compose accents and Hangul."""
+    """A password in one Unicode form. Keyboards differ in how they compose accents and Hangul."""
     return unicodedata.normalize("NFKC", password[:MAX_PASSWORD])
 
 

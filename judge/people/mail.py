@@ -104,7 +104,10 @@ class Mailer:
 
 
 def _postpone(db: Database, letter: Letter, error: str) -> None:
-    """A letter that has bounced is not tried again. It stays for a day, so that the desk shows it."""
+    """Sets when a letter is next due.
+
+    A letter that has bounced is not tried again. It stays for a day, so that the desk shows it.
+    """
     wait_s = min(_FIRST_RETRY_S * 2**letter.attempts, _LAST_RETRY_S)
     if error.startswith(mail_errors.BOUNCED):
         wait_s = _BOUNCE_SHOWN_S
@@ -112,7 +115,10 @@ def _postpone(db: Database, letter: Letter, error: str) -> None:
 
 
 def _give_up(db: Database, letter: Letter) -> None:
-    """The audit log gets neither the address nor the server's answer, which may name the person."""
+    """Gives up on a letter.
+
+    The audit log gets neither the address nor the server's answer, which may name the person.
+    """
     people = [users.by_email(db, letter.recipient), *places.unclaimed(db, letter.recipient)]
     person = next(filter(None, people), "an address that is no longer in use")
     has_bounced = mail_errors.has_bounced(letter)

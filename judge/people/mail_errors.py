@@ -30,7 +30,7 @@ def has_bounced(letter: Letter) -> bool:
 
 
 def is_held_by_server(letter: Letter) -> bool:
-    """Whether its last failure is one that every letter would meet."""
+    """Whether a letter's last failure is one that every letter would meet."""
     return bool(letter.error) and not letter.error.startswith((BOUNCED, _DELAYED))
 
 

@@ -232,7 +232,7 @@ def leaves_its_frames_as_they_were_shown(bench: SamplePlayer) -> None:
 
 
 def replays_in_another_process(bench: SamplePlayer) -> None:
-    if bench.game.digest:  # its referee is a new process for every replay
+    if bench.game.digest:  # a folder's referee is a new process for every replay
         return
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "check.replay")).write_bytes(bench.sample().pack())
@@ -264,7 +264,9 @@ def refuses_forged_moves(bench: SamplePlayer) -> None:
     replay = bench.sample()
     for index in {0, len(replay.moves) // 2, len(replay.moves) - 1}:
         for junk in _JUNK:
-            if bench.game.digest and bench.game.style == "program":  # its program is only ever given text
+            if (
+                bench.game.digest and bench.game.style == "program"
+            ):  # a folder's referee is only ever given text
                 junk = str(junk)
             forged = replace(replay, moves=[*replay.moves[:index], junk, *replay.moves[index + 1 :]])
             try:

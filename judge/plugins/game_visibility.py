@@ -9,7 +9,10 @@ from judge.store.users import User
 
 
 def sees_game(db: Database, name: str, user: User | None) -> bool:
-    """Games that come with judge are public knowledge. Any other is seen through a contest that plays it."""
+    """Whether a user may see a game's files.
+
+    Games that come with judge are public knowledge. Any other is seen through a contest that plays it.
+    """
     if user and user.is_organizer:
         return True
     if name in own_game_names() or (name.startswith(PREFIX) and not plugin_package(name)):

@@ -44,14 +44,14 @@ def python_versions() -> list[str]:
 
 
 def origin_of(package: Distribution) -> dict[str, Any]:
-    """What pip noted about where it came from. That is nothing for a package from an index."""
+    """What pip noted about where a package came from. That is nothing for a package from an index."""
     with suppress(ValueError, TypeError):
         return dict(json.loads(package.read_text("direct_url.json") or ""))
     return {}
 
 
 def install_url(package: Distribution) -> str | None:
-    """The address from which it was installed, as pip takes it, if that is fit to publish."""
+    """The address from which a package was installed, as pip takes it, if that is fit to publish."""
     origin = origin_of(package)
     if not _is_public(url := origin.get("url", "")):
         return None

@@ -15,7 +15,10 @@ _FOLDER = Path(__file__).parent / "folder_template"
 
 
 def write(name: str, folder: Path) -> Path:
-    """Returns the game's package. Its name has a prefix, so that a game called `random` hides no module."""
+    """Writes a plug-in, and returns its package.
+
+    The package's name has a prefix, so that a game called `random` hides no module.
+    """
     package = f"judge_{name.replace('-', '_')}"
     _copy(
         {path: path.relative_to(TEMPLATE) for path in TEMPLATE.rglob("*")}, name, folder, judge_mygame=package
@@ -24,7 +27,7 @@ def write(name: str, folder: Path) -> Path:
 
 
 def write_folder(name: str, folder: Path, language: str) -> Path:
-    """The same game as a game folder. Returns its referee."""
+    """Writes the template game as a game folder, and returns its referee."""
     referees = {each.name: path for path in _FOLDER.glob("referee.*") if (each := language_of(path.name))}
     if not (referee := referees.get(canonical_language(language))):
         raise InputError(

@@ -29,7 +29,10 @@ class Wheel(NamedTuple):
 
 @cache
 def wheel_of(name: str) -> Wheel | None:
-    """None for a package with compiled code, which would not run on another system."""
+    """An installed package as a wheel.
+
+    None for a package with compiled code, which would not run on another system.
+    """
     package = distribution(name)
     private = private_bots(package)
     files = {
@@ -57,7 +60,10 @@ def wheel_of(name: str) -> Wheel | None:
 
 
 def private_bots(package: Distribution) -> set[Path]:
-    """Our own games have none. A plug-in that cannot say which it has is not handed out."""
+    """The paths of a package's private house bots.
+
+    Our own games have none. A plug-in that cannot say which it has is not handed out.
+    """
     names = () if package.name == JUDGE else package.entry_points.select(group="judge.games").names
     return {
         path.resolve()
@@ -70,7 +76,7 @@ def private_bots(package: Distribution) -> set[Path]:
 def _installed_files(package: Distribution) -> Iterator[tuple[str, Path]]:
     if package.read_text("RECORD") and not origin_of(package).get("dir_info", {}).get("editable"):
         listed = [(each.as_posix(), Path(each.locate())) for each in package.files or []]
-    else:  # its record lists only a pointer to a checkout
+    else:  # the package's record lists only a pointer to a checkout
         listed = [each for module in _top_modules(package) for each in _files_of(module)]
     for path, file in listed:
         parts = PurePosixPath(path).parts
@@ -90,7 +96,7 @@ def _files_of(module: str) -> Iterator[tuple[str, Path]]:
     if spec and spec.submodule_search_locations:
         for folder in map(Path, spec.submodule_search_locations):
             for file in folder.rglob("*"):
-                if not file.is_symlink():  # it might lead to anything on this machine
+                if not file.is_symlink():  # a link might lead to anything on this machine
                     yield f"{module}/{file.relative_to(folder).as_posix()}", file
     elif spec and spec.origin:
         yield Path(spec.origin).name, Path(spec.origin)

@@ -49,7 +49,7 @@ def own_upload(db: Database, contest: Contest, user: User, id: int) -> Submissio
 
 
 def visible(db: Database, contest: Contest, user: User) -> list[Draft]:
-    """The one that was saved last comes first."""
+    """The drafts that a person may open, the most recently saved first."""
     own = _own_entrants(db, user)
     found = practice.drafts_of(db, contest.id, user.id)
     return [each for each in found if each.entrant_id is None or each.entrant_id in own]
@@ -82,7 +82,7 @@ def discard(db: Database, user: User, shown: DraftRevision) -> None:
 
 
 def _entrant_for(db: Database, contest: Contest, user: User, work: Work) -> int | None:
-    """Whose work this is. It refuses someone who has no studio in the contest."""
+    """The entrant whose work this is. Refuses someone who has no studio in the contest."""
     is_staff, entrant = visibility.role_of(db, contest, user)
     if not is_staff:
         if reason := joining.why_not_admitted(db, contest, user):

@@ -42,7 +42,10 @@ class BaseProject(NamedTuple):
 
 
 def _as_in_a_field(text: str) -> str:
-    """A browser changes line endings, which is no change of the entrant's."""
+    """A text with the line endings that a browser's field gives it.
+
+    They do not count as a change by the entrant.
+    """
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

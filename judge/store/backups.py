@@ -59,7 +59,7 @@ def back_up(db: Database, path: Path, replace: bool) -> None:
 
 
 def restore(path: Path, folder: Path, replace: bool) -> Restored:
-    """No server may be running."""
+    """Puts a backup in place in a data folder. No server may be running on that folder."""
     present = folder / FILE_NAME
     if present.exists() and not replace:
         raise InputError(
@@ -80,7 +80,10 @@ def restore(path: Path, folder: Path, replace: bool) -> Restored:
 
 
 def _put_in_place(copy: Path, folder: Path, title: str) -> Restored:
-    """Nothing that is there is touched until all is unpacked. The database comes last."""
+    """Moves a backup's content into the data folder, the database last.
+
+    The folder is not touched until all is unpacked.
+    """
     database = folder / FILE_NAME
     libraries = folder / LIBRARIES_FOLDER
     aside = f"replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
@@ -110,7 +113,10 @@ def _move_database(present: Path, aside: Path) -> Path:
 
 
 def _needs_of(tables: sqlite_utils.Database) -> Needs:
-    """The backup may be of any earlier format, and is not upgraded for this."""
+    """Reads what a backup needs from the machine.
+
+    The backup may be of any earlier format, and is not upgraded for this.
+    """
     games = dict(tables.execute("SELECT slug, json_extract(config, '$.game') FROM contests").fetchall())
     uploaded = {row["name"] for row in tables["uploaded_games"].rows}
     languages = [name for (name,) in tables.execute("SELECT DISTINCT language FROM programs")]
@@ -136,7 +142,10 @@ def _pack_libraries(backup: sqlite3.Connection, folder: Path) -> None:
 
 
 def _library_rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple[bytes, int, bytes]]:
-    """A link that leads out of the root is followed, since another machine will not have its target."""
+    """The table rows for the files below a folder.
+
+    A link that leads out of the root is followed, since another machine will not have its target.
+    """
     above = [*above, folder.resolve()]
     for path in sorted(folder.iterdir()):
         name = os.fsencode(path.relative_to(root))

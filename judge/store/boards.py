@@ -18,7 +18,7 @@ class Board(Struct, frozen=True):
     stage: int
     kind: BoardKind
     day: str  # of a daily board, as 2027-04-13
-    cutoff: float | None  # it has the bots that were submitted before this
+    cutoff: float | None  # the board has the bots that were submitted before this
     made_at: float
     epoch: int
     basis: str  # a digest of what it was worked out from, which tells when it is out of date
@@ -99,7 +99,7 @@ def mark_incomplete(db: Database, contest_id: int, stage: int) -> None:
 
 
 def keep_advancement(db: Database, contest_id: int, board: Board) -> None:
-    """The standings by which the next stage was filled. A later ruling may replace the board itself."""
+    """Keeps the standings by which the next stage was filled. A later ruling may replace the board itself."""
     packed = msgspec.json.encode(content(db, board))
     db.insert("advancements", contest_id=contest_id, stage=board.stage, content=packed)
 

@@ -53,7 +53,7 @@ class Epoch(Struct, frozen=True):
 
     @property
     def referee(self) -> str:
-        """The digest of an uploaded game's."""
+        """The digest of the referee, if the game is an uploaded one."""
         return self.game.digest if self.game else ""
 
 
@@ -74,7 +74,7 @@ def revisions(db: Database) -> dict[int, int]:
 
 
 def revision_of(db: Database, slug: str) -> tuple[int, int] | None:
-    """A contest's id and revision. Both, since a slug can be used again."""
+    """A contest's id and revision. The id is needed too, since a slug can be used again."""
     return next(iter(db.rows("SELECT id, revision FROM contests WHERE slug = ?", slug).fetchall()), None)
 
 

@@ -39,7 +39,7 @@ class PlayerRecord(Struct, frozen=True):
     program: str
     language: str
     reference_only: bool
-    match_s: float  # its trial's estimate of the time that it takes in a match
+    match_s: float  # the trial's estimate of the time that the player takes in a match
     erased_program: str | None  # the one that it had before its owner was erased
 
 
@@ -109,13 +109,13 @@ def delete(db: Database, id: int) -> None:
 
 
 def baselines(db: Database, contest_id: int) -> list[Entrant]:
-    """Those that play at present."""
+    """The baselines that play at present."""
     sql = "SELECT * FROM entrants WHERE contest_id = ? AND baseline NOT NULL ORDER BY id"
     return db.all(Entrant, sql, contest_id)
 
 
 def baseline_ids(db: Database, contest_id: int) -> set[int]:
-    """Also those that no longer play."""
+    """The ids of all of a contest's baselines, including those that no longer play."""
     sql = "SELECT * FROM entrants WHERE contest_id = ? AND kind = 'baseline'"
     return {each.id for each in db.all(Entrant, sql, contest_id)}
 
@@ -133,7 +133,7 @@ def players(db: Database, ids: Collection[int]) -> dict[int, PlayerRecord]:
 
 
 def erased_players(db: Database, contest_id: int) -> dict[int, int]:
-    """Their entrants, by player."""
+    """The entrant of each erased player, by player."""
     sql = """
         SELECT players.id, entrant_id FROM players JOIN entrants ON entrants.id = entrant_id
         WHERE contest_id = ? AND erased_program NOT NULL"""
@@ -145,7 +145,7 @@ def set_match_s(db: Database, player: int, match_s: float) -> None:
 
 
 def house_players(db: Database, contest_id: int) -> dict[int, int]:
-    """Their entrants, by player."""
+    """The entrant of each house bot, by player."""
     sql = """
         SELECT players.id, entrant_id FROM players JOIN entrants ON entrants.id = entrant_id
         WHERE contest_id = ? AND kind = 'house' ORDER BY players.id"""
@@ -167,7 +167,10 @@ def events(db: Database, contest_id: int, entrant_id: int | None = None) -> list
 
 
 def redate_after(db: Database, contest_id: int, limit: float) -> None:
-    """Gives each upload and event after `limit` the time of the next that is not, which keeps their order."""
+    """Backdates each upload and event that is dated after `limit`.
+
+    Each gets the time of the next one that is dated correctly, which keeps their order.
+    """
     own = "entrant_id IN (SELECT id FROM entrants WHERE contest_id = ?1)"
     for table, at in (("submissions", "received_at"), ("roster_events", "at")):
         sql = f"""
@@ -203,7 +206,7 @@ def add_forbidden_acts(db: Database, player: int, acts: Collection[str]) -> None
 
 
 def forbidden_acts(db: Database, contest_id: int) -> list[tuple[int, str]]:
-    """Entrant and act."""
+    """Each forbidden act in a contest, as a pair of entrant and act."""
     sql = """
         SELECT DISTINCT entrant_id, act FROM forbidden_acts
         JOIN players ON players.id = player JOIN entrants ON entrants.id = entrant_id WHERE contest_id = ?"""
@@ -211,7 +214,7 @@ def forbidden_acts(db: Database, contest_id: int) -> list[tuple[int, str]]:
 
 
 def programs_sent(db: Database, contest_id: int) -> list[tuple[int, str]]:
-    """Entrant and program."""
+    """Each program that a ranked entrant has sent, as a pair of entrant and program."""
     sql = """
         SELECT entrant_id, program FROM players JOIN entrants ON entrants.id = entrant_id
         WHERE contest_id = ? AND kind = 'ranked' AND erased_program IS NULL"""
@@ -222,7 +225,7 @@ def programs_sent(db: Database, contest_id: int) -> list[tuple[int, str]]:
 
 
 def record_name(db: Database, entrant_id: int, name: str, since: float) -> None:
-    """A name with `since` 0 holds on every board, however old."""
+    """Records a bot's name. A name with `since` 0 holds on every board, however old."""
     db.insert("bot_names", entrant_id=entrant_id, name=name, since=since)
 
 
@@ -285,7 +288,7 @@ def memberships_of(db: Database, user_id: int) -> list[Membership]:
 
 
 def members_of_contest(db: Database, contest_id: int) -> list[Membership]:
-    """Present and past."""
+    """A contest's memberships, present and past."""
     return db.all(Membership, f"{_SELECT_MEMBERSHIPS} WHERE contest_id = ? ORDER BY members.id", contest_id)
 
 

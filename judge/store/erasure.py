@@ -31,7 +31,10 @@ _TYPED_TEXTS = (
 
 
 def empty_account(db: Database, user: User) -> None:
-    """The account's row stays, since memberships, uploads and the audit log refer to it."""
+    """Removes all personal data from an account.
+
+    Its row stays, since memberships, uploads and the audit log refer to it.
+    """
     for table in _OWN_ROWS:
         db.write(f"DELETE FROM {table} WHERE user_id = ?", user.id)
     db.update(
@@ -106,7 +109,7 @@ def erase_uploads(db: Database, entrant_id: int, erased: list[uploads.Submission
 
 
 def _erase_player(db: Database, player: int, program: str) -> None:
-    """Its program gives way to one that only fails, so nothing waits for a source that is gone."""
+    """Replaces a player's program by one that only fails, so that nothing waits for a source that is gone."""
     text = f'raise SystemExit("Program {player} was erased with its owner.")\n'
     substitute = uploads.keep_source(db, Source("python", "main.py", {"main.py": text.encode()}))
     db.update("players", player, program=substitute, erased_program=program)
@@ -125,7 +128,10 @@ def replace_original(db: Database, submission: uploads.Submission, file_name: st
 
 
 def delete_unused_blobs(db: Database, digests: set[str]) -> set[str]:
-    """Deletes those that nothing else refers to, and returns them. Two people may have sent the same file."""
+    """Deletes the given blobs that nothing else refers to, and returns them.
+
+    Two people may have sent the same file.
+    """
     sql = """
         DELETE FROM programs WHERE digest = ?1
         AND NOT EXISTS (SELECT 1 FROM players WHERE program = ?1)

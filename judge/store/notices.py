@@ -120,7 +120,7 @@ class Receiver(Struct, frozen=True):
     id: int
     contest_id: int | None  # none for one that is told of the server's health
     url: str  # for Apprise. It is a secret
-    title: str  # the same without the secret
+    title: str  # the address without its secret
     told_up_to: int  # a news item
     wants_test: bool
     sent_at: float | None

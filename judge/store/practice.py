@@ -37,7 +37,7 @@ class Draft(Work, frozen=True):
 
 
 def drafts_of(db: Database, contest_id: int, user_id: int) -> list[Draft]:
-    """The one that was saved last comes first."""
+    """A person's drafts in a contest, the most recently saved first."""
     sql = "SELECT * FROM drafts WHERE contest_id = ? AND user_id = ? ORDER BY saved_at DESC, id DESC"
     return db.all(Draft, sql, contest_id, user_id)
 
@@ -72,7 +72,7 @@ def delete_draft(db: Database, user_id: int, id: int, revision: int) -> None:
 class ComparisonRecord(Struct, frozen=True):
     id: int
     entrant_id: int
-    new: int  # these two are submissions
+    new: int  # `new` and `old` are submissions
     old: int
     against: list[str]  # house bots; none for head to head
     seats: int
@@ -82,7 +82,7 @@ class ComparisonRecord(Struct, frozen=True):
     spent_s: float
     finding: Finding | None
     error: str
-    measure: Measure  # that decides it
+    measure: Measure  # what decides the comparison
 
 
 _SELECT_COMPARISONS = f"SELECT {', '.join(ComparisonRecord.__struct_fields__)} FROM comparisons"
@@ -97,14 +97,16 @@ def comparison_by_id(db: Database, id: int) -> ComparisonRecord | None:
 
 
 def comparisons_of(db: Database, entrant_id: int) -> list[ComparisonRecord]:
-    """The newest first."""
+    """An entrant's latest comparisons, the newest first."""
     return db.all(
         ComparisonRecord, f"{_SELECT_COMPARISONS} WHERE entrant_id = ? ORDER BY id DESC LIMIT 100", entrant_id
     )
 
 
 def comparisons_counted_against(db: Database, contest_id: int, entrant_id: int, since: float) -> int:
-    """How many an entrant has started, with those of its members' earlier entrants up to when they left."""
+    """How many comparisons an entrant has started, with those of its members' earlier entrants up to when
+    they left.
+    """
     sql = """SELECT count(*) FROM (
         SELECT id FROM comparisons WHERE entrant_id = ?2 AND asked_at > ?3
         UNION SELECT comparisons.id FROM members
@@ -171,14 +173,14 @@ def game_by_key(db: Database, key: str) -> PersonGame | None:
 
 
 def games_of(db: Database, user_id: int, since: float) -> list[PersonGame]:
-    """The newest first."""
+    """A person's games that were started after `since`, the newest first."""
     return db.all(
         PersonGame, f"{_SELECT_GAMES} WHERE user_id = ? AND started_at > ? ORDER BY id DESC", user_id, since
     )
 
 
 def thinking_games(db: Database) -> list[PersonGame]:
-    """Those that need a worker, first the one that has waited longest."""
+    """The games that need a worker, first the one that has waited longest."""
     return db.all(PersonGame, f"{_SELECT_GAMES} WHERE state = 'thinking' ORDER BY moved_at")
 
 

@@ -26,7 +26,7 @@ class Pool(NamedTuple):
 
 class MatchRecord(Struct, frozen=True):
     id: int
-    key: int  # its public name, which tells nothing of how many others there are
+    key: int  # the match's public name, which tells nothing of how many others there are
     epoch: int
     stage: int
     locked: bool
@@ -34,8 +34,8 @@ class MatchRecord(Struct, frozen=True):
     players: tuple[int, ...]
     score: Score
     is_starved: bool
-    is_published: bool  # it is part of a daily board
-    # These four are of the player that it was looked up by.
+    is_published: bool  # the match is part of a daily board
+    # The next four fields are about the player by whom the match was looked up.
     verdict: str = ""
     moves: int = 0
     cpu_s: float = 0.0  # without the start-up allowance
@@ -77,7 +77,10 @@ _decode_score = lru_cache(maxsize=4096)(msgspec.json.Decoder(Score).decode)
 
 
 def add(db: Database, key: int, pool: Pool, fixture: Fixture, result: Result) -> bool:
-    """A key has one result: False if it had one already, and this one was dropped."""
+    """Stores a match's result.
+
+    A key has only one result: returns False, and drops this one, if the key had one already.
+    """
     id = db.insert(
         "results",
         "IGNORE",
@@ -122,7 +125,7 @@ def by_key(db: Database, key: int) -> MatchRecord | None:
 
 
 def of_player(db: Database, player: int, ids: Collection[int] | None = None) -> list[MatchRecord]:
-    """All of its matches, or those with these ids."""
+    """All of a player's matches, or only the matches with these ids."""
     sql = """
         SELECT results.*, verdict, moves, cpu_s, slowest_s
         FROM seats JOIN results ON id = result_id WHERE player = ?"""
@@ -169,7 +172,10 @@ def replay(db: Database, key: int) -> bytes:
 
 
 def drop_some_logs(db: Database, before: float) -> None:
-    """The next few hundred of the matches played before then. Their replays, verdicts and times stay."""
+    """Drops the logs of the next few hundred matches that were played before `before`.
+
+    Their replays, verdicts and times stay.
+    """
     done = facts.get(db, "logs_dropped_up_to", int) or 0
     sql = "SELECT result_id, played_at FROM recordings WHERE result_id > ? ORDER BY result_id LIMIT 300"
     old = [id for id, _ in takewhile(lambda row: row[1] < before, db.rows(sql, done).fetchall())]
@@ -186,7 +192,10 @@ def drop_some_logs(db: Database, before: float) -> None:
 
 
 def _without_erased(db: Database, players: tuple[int, ...], seats: list[SeatReport]) -> list[SeatReport]:
-    """An erased player's report keeps its verdicts and times, and nothing that the bot wrote."""
+    """Removes erased players' text from a match's reports.
+
+    An erased player's report keeps its verdicts and times, and nothing that the bot wrote.
+    """
     sql = "SELECT id FROM players WHERE id IN (SELECT value FROM json_each(?)) AND erased_program NOT NULL"
     erased = {player for (player,) in db.rows(sql, players)}
     return [
@@ -209,7 +218,7 @@ def _unpack_reports(packed: bytes) -> list[SeatReport]:
 
 
 def publish(db: Database, pool: Pool, players: Collection[int]) -> None:
-    """Marks the matches among these players."""
+    """Marks the matches among these players as part of a daily board."""
     sql = f"""
         UPDATE results SET is_published = 1 WHERE {_IN_POOL} AND NOT is_published AND NOT EXISTS (
             SELECT 1 FROM seats WHERE result_id = results.id

@@ -46,7 +46,7 @@ class Stage(Struct, frozen=True):
     revealed_at: float | None
     tells_finalists: bool  # the organizer has told them, so the notices follow who goes on
     told: list[int]  # the entrants who have been told that they go on from here
-    corrected: list[int]  # those who were told so, and then that they do not
+    corrected: list[int]  # the entrants who were told so, and later told that they do not go on
 
     @property
     def is_drawn(self) -> bool:
@@ -58,7 +58,7 @@ class Stage(Struct, frozen=True):
 
     @property
     def is_public(self) -> bool:
-        """Whether the public has seen any of its final results."""
+        """Whether the public has seen any of the stage's final results."""
         return self.state == "revealed" or self.shown_at is not None
 
 

@@ -42,8 +42,8 @@ class Submission(Struct, frozen=True):
     received_at: float
     file_name: str
     original: str  # the digest of the bytes as they were sent
-    is_practice: bool  # it gets its trial game, and is never entered
-    opponent: str  # that game's, as `opponents` names them
+    is_practice: bool  # the upload gets its trial game, and is never entered
+    opponent: str  # in that game, as `opponents` names them
     status: UploadStatus
     has_warning: bool
     message: str
@@ -84,7 +84,7 @@ def keep_attachment(db: Database, attachment: Attachment) -> str:
 
 
 def open_blob(db: Database, digest: str) -> IO[bytes]:
-    """A copy, which any thread may read at any pace without holding up the database."""
+    """A copy of a blob, which any thread may read at any pace without holding up the database."""
     copy = tempfile.SpooledTemporaryFile(1 << 20, dir=str(db.folder))  # noqa: SIM115
     row = db.value("SELECT rowid FROM blobs WHERE digest = ?", digest)
     with db.connection.blobopen("blobs", "data", row, readonly=True) as kept:
@@ -191,7 +191,7 @@ def set_status(db: Database, id: int, status: UploadStatus) -> None:
 
 
 def without_rivals_reports(trial: Trial) -> Trial:
-    """Nobody is shown what the opponent wrote in a trial or a practice game, so that is not stored."""
+    """A trial without the text that the opponent wrote. Nobody is shown that text, so it is not stored."""
     if not trial.result:
         return trial
     own, *rivals = trial.result.seats
@@ -253,7 +253,7 @@ def add_game_version(db: Database, game: FolderGame) -> None:
 
 
 def game_versions(db: Database, name: str) -> list[GameVersion]:
-    """The newest first."""
+    """The versions of an uploaded game, the newest first."""
     return db.all(GameVersion, "SELECT * FROM uploaded_games WHERE name = ? ORDER BY id DESC", name)
 
 
@@ -262,7 +262,7 @@ def game_names(db: Database) -> list[str]:
 
 
 def find_game(db: Database, name: str, referee: str = "") -> FolderGame | None:
-    """The newest version, or the newest that has this referee."""
+    """An uploaded game's newest version, or its newest version that has this referee."""
     for version in game_versions(db, name):
         if referee in ("", version.referee):
             if not _load_game(db, version.bundle).folder.exists():  # the cache may be emptied at any time

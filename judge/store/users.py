@@ -14,7 +14,7 @@ MAX_FORMER_NAMES = 100
 
 CredentialKind: TypeAlias = Literal["session", "token", "sign-on"]
 _LASTS_BEYOND = "(ends_at IS NULL OR ends_at > ?)"
-_CREDENTIAL_KEPT_S = 30 * 86400  # so long, one that ran out can be told from one that was revoked
+_CREDENTIAL_KEPT_S = 30 * 86400  # after it expires, to tell it from a revoked credential
 REQUEST_KEPT_S = 86_400
 REQUESTS_KEPT_PER_PERSON = 1000  # all visitors without an account count as one person
 
@@ -70,7 +70,10 @@ def add(db: Database, email: str, name: str, is_organizer: bool, password_hash: 
 
 
 def change(db: Database, id: int, **values: object) -> None:
-    """A name or an address that is replaced is remembered, so that an erasure can find it in other texts."""
+    """Changes an account.
+
+    A replaced name or address is remembered, so that an erasure can find it in other texts.
+    """
     with db.transaction():
         for column in values.keys() & {"name", "email"}:
             sql = f"""
@@ -113,7 +116,7 @@ def credential_holder(db: Database, kind: CredentialKind, key: str) -> User | No
 
 
 def credentials_of(db: Database, user_id: int, kind: CredentialKind) -> list[Credential]:
-    """The newest first."""
+    """An account's valid credentials of one kind, the newest first."""
     sql = f"SELECT * FROM credentials WHERE user_id = ? AND kind = ? AND {_LASTS_BEYOND} ORDER BY id DESC"
     return db.all(Credential, sql, user_id, kind, db.now())
 
@@ -124,7 +127,7 @@ def delete_ended_credentials(db: Database, user_id: int) -> None:
 
 
 def is_credential_revoked(db: Database, kind: CredentialKind, key: str) -> bool:
-    """One that has only run out is not."""
+    """Whether a credential was revoked. A credential that has only expired does not count as revoked."""
     return not db.value("SELECT count() FROM credentials WHERE kind = ? AND key = ?", kind, key)
 
 

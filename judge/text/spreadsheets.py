@@ -9,7 +9,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def to_csv(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Numbers stay numbers, and None is an empty cell. Text that could pass for a formula gets a `'`."""
+    """A table as CSV.
+
+    Numbers stay numbers, and None is an empty cell. Text that could pass for a formula gets a `'`.
+    """
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(_defused, headings))

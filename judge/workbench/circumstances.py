@@ -14,11 +14,14 @@ from submissions.languages import LANGUAGES, is_source
 from submissions.sources import COMMAND
 
 _SYSTEM = Path("/usr")
-_MAX_FILES = 200_000  # that are looked at below one folder
+_MAX_FILES = 200_000  # files that are looked at below one folder
 
 
 def circumstances(lineup: Lineup, bots: Iterable[Bot]) -> object:
-    """A value for JSON. A digest stands for an upload's files, but not for what it finds on this machine."""
+    """A run's circumstances, as a value for JSON.
+
+    A digest stands for an upload's files, but not for what it finds on this machine.
+    """
     game = lineup.game
     setup = lineup.setup
     # An installed game may be edited, with its house bots, without a new rules version.
@@ -46,7 +49,9 @@ def _runtime_of(bot: Bot) -> object:
 
 
 def _paths_in(command_line: str) -> Iterator[Path]:
-    """Also those inside a word, as in --weights=/data/net.bin or sh -c '/bin/solver --fast'."""
+    """The absolute paths in a command line, including those inside a word, as in --weights=/data/net.bin or
+    sh -c '/bin/solver --fast'.
+    """
     for word in shlex.split(command_line):
         for part in (word, *word.replace("=", " ").split()):
             if (path := Path(part)).is_absolute() and path.name:

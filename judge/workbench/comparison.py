@@ -36,7 +36,7 @@ OTHERS = 2
 class GameResult(Struct, frozen=True, array_like=True):
     scores: tuple[float, ...]
     ranks: tuple[int, ...]
-    course: str  # the same for games that went the same way, whatever their seeds
+    course: str  # equal for games that went the same way, whatever their seeds
     faulted: tuple[bool, ...] = ()  # by seat
 
     @staticmethod
@@ -66,7 +66,10 @@ class Comparison:
 
     @property
     def margin(self) -> float:
-        """Scores differ far less than results do: 0.1 is winning 55 games to 45."""
+        """The difference below which two versions count as the same.
+
+        Scores differ far less than results do: 0.1 is winning 55 games to 45.
+        """
         return (self.by == "outcome" and self.chosen_margin) or (0.02 if self.seats == 1 else 0.1)
 
     @cached_property
@@ -97,7 +100,10 @@ class Comparison:
         return (self.fixture(game) for game in range(self.max_games // 2 * 2) if game not in played)
 
     def finding(self, played: Mapping[int, GameResult]) -> Finding:
-        """Rounds count in their own order, so neither their speed nor the number of workers matters."""
+        """What the games so far show.
+
+        Rounds count in their own order, so neither their speed nor the number of workers matters.
+        """
         seatings = len(self._seatings)
         faults: Counter[int] = Counter()
         outcomes = Evidence(self.margin, seatings)
@@ -133,7 +139,10 @@ class Comparison:
     def rounds(
         self, played: Mapping[int, GameResult]
     ) -> Iterator[tuple[int, tuple[int, ...], tuple[GameResult, GameResult]]]:
-        """Up to the first that is unfinished: each one's first game, its seating, and both results."""
+        """The rounds up to the first unfinished one.
+
+        Each has its first game, its seating, and both results.
+        """
         for first in takewhile(lambda each: each in played and each + 1 in played, count(0, 2)):
             yield first, self.fixture(first).players, (played[first], played[first + 1])
 
@@ -199,7 +208,7 @@ def _validity_gain(new: float, old: float) -> int:
 
 
 def _relative_gain(new: float, old: float, lower_is_better: bool, is_signed: bool) -> float:
-    """The difference of their shares of the better score, as a marathon counts those."""
+    """The difference of two scores' shares of the better score, as a marathon counts those."""
     if min(new, old) < 0 and not is_signed:
         return _validity_gain(new, old)
     if new == old:

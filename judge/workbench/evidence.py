@@ -17,7 +17,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     """What a comparison has shown, from the new version's side."""
 
     verdict: Conclusion
-    games: int  # that count as evidence
+    games: int  # the games that count as evidence
     played: int  # with any that only showed the bots to be deterministic
     deterministic: bool  # the seed changed nothing, so the effect is exact for these opponents
     effect: float
@@ -28,7 +28,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     level: int
     behind: int
     by: Measure = "outcome"  # which gave the verdict. All above but the verdict are of the outcomes
-    outcome_verdict: Conclusion | None = None  # these are None in a released folder
+    outcome_verdict: Conclusion | None = None  # both verdicts are None in a released folder
     score_verdict: Conclusion | None = None
     score_difference: float = 0.0  # in a game, in the new version's favour
     score_low: float = 0.0
@@ -95,7 +95,10 @@ class Evidence:
         return "same" if not_much_worse and not_much_better else "undecided"
 
     def finding(self, is_exact: bool = False, scale: float = 1.0) -> Finding:
-        """With `is_exact`, another measure of the same games has shown them to be deterministic."""
+        """What the evidence shows.
+
+        With `is_exact`, another measure of the same games has shown them to be deterministic.
+        """
         values = Counter(value for _, value in self._firsts.values()) if self._repeats else self._values
         effect = math.fsum(values.elements()) / max(values.total(), 1)
         is_exact = is_exact or self.is_exact

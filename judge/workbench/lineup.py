@@ -90,7 +90,7 @@ def make_lineup(
     jobs: int | None = None,
     redis: str | None = None,
 ) -> Lineup:
-    """Without `arguments`, the usual house bots play."""
+    """Checks a game, its settings and its bots. Without `arguments`, the usual house bots play."""
     game = open_game(game_argument)
     game = game.under(settings := game_settings(game, changes, Path()))
     if not (arguments := arguments or [f"house:{name}" for name in game.usual_house_bots()]):
@@ -103,7 +103,10 @@ def make_lineup(
 
 
 def read_bots(game: Game[Any], arguments: Sequence[str], redis: str | None = None) -> list[Bot]:
-    """This machine must have their languages, unless they go to other workers."""
+    """Reads the bots that the arguments name.
+
+    This machine must have their languages, unless the bots go to other workers.
+    """
     if len(arguments) > MAX_BOTS:
         raise InputError(f"There are too many bots: the limit is {MAX_BOTS:,}.")
     bots = [read_bot(game, each) for each in arguments]

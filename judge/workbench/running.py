@@ -24,7 +24,11 @@ MAX_GAMES = 100_000
 
 
 def play_match(lineup: Lineup, is_own_process: bool) -> Result:
-    """A process that is ours alone needs no worker. Playing takes its signals, and pins it to a core."""
+    """Plays one match.
+
+    With `is_own_process` no worker is needed, but playing takes over the process's signals and pins it to a
+    core.
+    """
     game = lineup.game
     count = len(lineup.bots)
     if count not in game.seats:
@@ -79,7 +83,7 @@ class LocalComparison:
         max_games: int | None,
         margin: float | None = None,
     ) -> "LocalComparison":
-        """`margin` is a share, and not a percentage."""
+        """Sets a comparison up. `margin` is a share, and not a percentage."""
         game = lineup.game
         others, seats = read_field(lineup, against)
         new, old = lineup.bots

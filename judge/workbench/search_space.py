@@ -78,7 +78,7 @@ class CaseRange(NamedTuple):
         return all(low <= case[name] < high for name, (low, high) in self.bounds.items())
 
     def seeds(self, game: Game[Any], seed_of: Callable[[int], int]) -> Callable[[int], int]:
-        """The same stream of seeds, without the other cases."""
+        """The stream of seeds from `seed_of`, without the cases that are outside this range."""
         stream = (seed for seed in map(seed_of, count()) if self.has(game, seed))
         found: list[int] = []
 
@@ -90,7 +90,10 @@ class CaseRange(NamedTuple):
 
 
 def read_ranges(game: Game[Any], given: Sequence[str]) -> list[CaseRange]:
-    """Each `NAME` is cut into thirds, and `NAME=10,20` at those values. Ranges without cases are left out."""
+    """Reads the ranges of cases.
+
+    Each `NAME` is cut into thirds, and `NAME=10,20` at those values. Ranges without cases are left out.
+    """
     if not given:
         return [CaseRange({})]
     if not game.case_parameters:

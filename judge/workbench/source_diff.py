@@ -26,7 +26,10 @@ class FileDiff(NamedTuple):
 
 
 class _Matcher(SequenceMatcher[str]):
-    """difflib can take cubic time. Once this one's is up, what is left counts as replaced."""
+    """A matcher with a deadline, since difflib can take cubic time.
+
+    After the deadline, what is left counts as replaced.
+    """
 
     deadline = 0.0
 

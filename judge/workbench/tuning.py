@@ -27,8 +27,8 @@ from judge.workbench.running import LocalComparison, read_field
 from judge.workbench.search_space import CaseRange, Parameter
 
 MIN_GAMES = 20  # for each range of cases
-_CONFIRMING = 0.2  # its share of the games
-_RUN_OFF = 0.1  # its share of the games
+_CONFIRMING = 0.2  # a share of all the games
+_RUN_OFF = 0.1  # a share of all the games
 _AT_ONCE = 4
 _FINALISTS = 4
 _MOST_CANDIDATES = 1000
@@ -97,7 +97,7 @@ class Search:
         return Tuned(self.cases, best, self.candidates, self._confirm(best, confirming))
 
     def _search(self, budget: int) -> int:
-        """Returns how many games a candidate plays unless it is dropped."""
+        """Runs the search. Returns how many games a candidate plays unless it is dropped."""
         optuna = import_optuna()
         seats = self._seats
         # More games go to more candidates and to surer values alike.
@@ -146,7 +146,7 @@ class Search:
         )
 
     def _values(self, candidates: Sequence[Params], games: int) -> list[float]:
-        """Each one's mean over the first so many games."""
+        """Each candidate's mean over its first `games` games."""
         wanted = [[self._fixture(params, game) for game in range(games)] for params in candidates]
         distinct = dict.fromkeys(fixture for own in wanted for fixture in own)
         for fixture, result in self._runner.play(
@@ -184,7 +184,7 @@ class Search:
         run = LocalComparison.of(
             replace(self.lineup, bots=[bot.given(best), bot]), self.against, self.by, games
         )
-        # It does not stop early, which would flatter the gain.
+        # The comparison does not stop early, which would flatter the gain.
         run.comparison = replace(
             run.comparison,
             seed=lambda label, number: fresh(number) if label == "round" else self._seed(label, number),

@@ -52,7 +52,7 @@ class ConfinedChild:
             del self._unsent[: os.write(descriptor, self._unsent)]
         except BlockingIOError:
             pass
-        except BrokenPipeError:  # it may answer all the same
+        except BrokenPipeError:  # the program may answer all the same
             self._unsent.clear()
         if bool(self._unsent) != self._is_writing:
             self._is_writing = not self._is_writing
@@ -108,7 +108,10 @@ class ConfinedChild:
         os.kill(self.pid, signal.SIGCONT)
 
     def exit_status(self) -> int | None:
-        """Leaves it unreaped, so that its clock can be read and its id cannot be reused."""
+        """The exit status.
+
+        The program is left unreaped, so that its clock can be read and its id cannot be reused.
+        """
         if ending := os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
             return ending.si_status if ending.si_code == os.CLD_EXITED else -ending.si_status
         return None

@@ -26,13 +26,19 @@ def path_at(thread: int, folder_fd: int, address: int) -> Path | None:
 
 
 def make_executable(path: Path) -> None:
-    """For a program that a build has made. A build's folder holds no links, so the path stays inside it."""
+    """Makes executable a program that a build has made.
+
+    A build's folder holds no links, so the path stays inside it.
+    """
     with suppress(OSError):
         path.chmod(0o755)
 
 
 def truncate(path: Path, length: int) -> int:
-    """Returns the error, or 0. The program may have put one of its links there, so none is followed."""
+    """Truncates a file, and returns the error, or 0.
+
+    The program may have put one of its links there, so none is followed.
+    """
     try:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_NOFOLLOW), "wb") as file:
             file.truncate(length)

@@ -80,14 +80,20 @@ def make_ruleset(launch: Launch, policy: Policy, scratch: Path) -> Ruleset:
 
 
 def allow_own_maps(ruleset: Ruleset) -> None:
-    """The C library finds the main stack there. Only the child can say this: "self" is whoever names it."""
+    """Lets a program read /proc/self/maps, where the C library finds the main stack.
+
+    Only the child can add this rule, since "self" is whoever names it.
+    """
     with suppress(OSError):
         ruleset.allow_path("/proc/self/maps", AccessFS.READ_FILE)
 
 
 @lru_cache(maxsize=256)
 def _readable_parts(wanted: tuple[Path, ...], secrets: tuple[Path, ...]) -> list[tuple[str, bool]]:
-    """Remembered, since resolving these takes a quarter of a start."""
+    """The paths that a program may read, without the secrets.
+
+    They are cached, since resolving them takes a quarter of a start.
+    """
     hidden = [path.resolve() for path in secrets]
     roots = {path.resolve() for path in wanted if path.exists()}
     return [(str(part), part.is_dir()) for root in roots for part in _around(root, hidden)]

@@ -53,7 +53,10 @@ class Gate:
 
     @property
     def killed_itself(self) -> bool:
-        """Whether a SIGKILL may be its own. A timer can send one unseen, as can a lack of memory."""
+        """Whether a SIGKILL may be the program's own.
+
+        A timer can send one unseen, as can a lack of memory.
+        """
         return self._sent_kill or self._host_kills == out_of_memory_kills()
 
     def answer(self) -> None:
@@ -103,7 +106,10 @@ class Gate:
     def _prepare_write(
         self, call: str, ticket: int, thread: int, arguments: list[int]
     ) -> tuple[int, int, int]:
-        """Landlock decides whether it may write. This readies its own files, and words an honest mistake."""
+        """Readies the program's own files for a write, and words advice on an honest mistake.
+
+        Landlock decides whether the write is allowed.
+        """
         self._scratch.is_touched = True
         flags = {"open": arguments[1], "openat": arguments[2], "creat": os.O_WRONLY | os.O_TRUNC}.get(call, 0)
         if flags & syscalls.O_TMPFILE_BIT:
@@ -120,7 +126,10 @@ class Gate:
         return 0, 0, _CONTINUE
 
     def _give_nameless_file(self, ticket: int) -> tuple[int, int]:
-        """Its descriptor in the program, or else an error."""
+        """Gives the program a nameless file.
+
+        Returns the file's descriptor in the program, or else an error.
+        """
         try:
             with os.fdopen(emulation.nameless_file(self._scratch.path), "rb") as file:
                 request = bytearray(_NEW_DESCRIPTOR.pack(ticket, 0, file.fileno(), 0, os.O_CLOEXEC))
@@ -161,14 +170,17 @@ class Gate:
         return errno.EPERM
 
     def _open_socket(self, family: int, kind: int) -> int:
-        """Libraries open other sockets to learn whether the host has IPv6, or what its name is."""
+        """Refuses a socket, and records only an attempt to connect.
+
+        Libraries open other sockets to learn whether the host has IPv6, or what its name is.
+        """
         is_for_a_connection = family == socket.AF_INET and kind & syscalls.SOCKET_TYPE == socket.SOCK_STREAM
         if is_for_a_connection and not self._launch.probes_network:
             return self._deny("use the network")
         return errno.EPERM
 
     def _start_thread(self, thread: int, flags: int) -> int:
-        if not flags & _CLONE_FILES:  # its open files would be out of the patrol's sight
+        if not flags & _CLONE_FILES:  # the thread's open files would be out of the patrol's sight
             return errno.EPERM
         # A folder's link count is two more than its subfolders, which here are the threads.
         if Path(f"/proc/{thread}/task").stat().st_nlink - 2 >= self._policy.threads:

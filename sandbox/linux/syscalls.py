@@ -41,7 +41,7 @@ _REFUSED = """
     link linkat symlink symlinkat mknod mknodat setsid setpgid setpriority
     memfd_create shmget
 """
-# These report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
+# Calls that report success and do nothing: scratch files are thrown away, and flushing them stalls a disk.
 _SKIPPED = "fsync fdatasync"
 SCHEDULING = ("sched_setaffinity", "sched_setscheduler")  # never carried out
 # On its own files these report success, as a copy expects. Only a build's modes are really set.
@@ -123,7 +123,7 @@ def compiled_filter(hides_links: bool) -> bytes:
         add(seccomp.ERRNO(errno.EPERM), name)
     for name in _SKIPPED.split():
         add(seccomp.ERRNO(0), name)
-    add(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")  # it could fill a disk between two patrols
+    add(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")  # fallocate could fill a disk between two patrols
     for name in ("listxattr", "llistxattr", "flistxattr"):
         add(seccomp.ERRNO(errno.EOPNOTSUPP), name)
     for name in GATED:
@@ -168,7 +168,7 @@ def compiled_filter(hides_links: bool) -> bytes:
     for option in (_PR_SET_NAME, _PR_GET_NAME, _PR_SVE_GET_VL):
         allow("prctl", Arg(0, EQ, option))
 
-    # Its own limits only. RLIMIT_CPU is left out: it ends in a SIGKILL, which would look like the host's.
+    # Only the program's own limits. RLIMIT_CPU is left out: its SIGKILL would look like the host's.
     allow("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
     for limit in ["STACK", "NOFILE", "CORE", "AS", "DATA"]:
         allow("prlimit64", Arg(0, EQ, 0), Arg(1, EQ, getattr(resource, f"RLIMIT_{limit}")))

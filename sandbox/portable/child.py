@@ -44,7 +44,7 @@ class PortableChild:
         self._log_reader = _in_thread(self._read_errors, self._popen.stderr)
 
     def _write_requests(self, pipe: IO[bytes]) -> None:
-        with suppress(OSError), pipe:  # it may answer all the same
+        with suppress(OSError), pipe:  # the program may answer all the same
             for request in iter(self._requests.get, None):
                 unsent = memoryview(request)
                 while unsent:
@@ -78,7 +78,7 @@ class PortableChild:
         return output
 
     def read_log(self) -> None:
-        """Its thread does that."""
+        """Does nothing, since the log has a thread of its own."""
 
     def pause(self) -> None:
         self._tell_all(psutil.Process.suspend)
@@ -88,7 +88,7 @@ class PortableChild:
 
     def _tell_all(self, order: Callable[[psutil.Process], None]) -> None:
         for member in self._family.members:
-            with suppress(psutil.Error, OSError):  # it has just ended
+            with suppress(psutil.Error, OSError):  # the process has just ended
                 order(member)
 
     def exit_status(self) -> int | None:
@@ -96,7 +96,7 @@ class PortableChild:
         return self._popen.poll()
 
     def was_killed_from_outside(self) -> bool:
-        """Without a gate, nobody knows who sent a signal."""
+        """Always False: without a gate, nobody knows who sent a signal."""
         return False
 
     def drain(self, max_bytes: int) -> bytes:
@@ -126,7 +126,10 @@ class PortableChild:
 
 
 def _environment(launch: Launch, scratch: Scratch) -> dict[str, str]:
-    """Little more than a confined program has, so that a bot which plays here plays on the server too."""
+    """The program's environment.
+
+    It has little more than a confined program's, so that a bot which plays here plays on the server too.
+    """
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     path = os.pathsep.join(filter(None, (launch.env.get("PATH"), os.environ.get("PATH"))))
     return {**inherited, "TEMP": str(scratch.path), "TMP": str(scratch.path), **launch.env, "PATH": path}

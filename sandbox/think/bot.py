@@ -155,7 +155,7 @@ class ThinkBot:
         cpu_s = host.usage.cpu_s - cpu_before_s
         wall_s = host.usage.wall_s - wall_before_s
 
-        if host.denied:  # it has got past the host's own rules; the reference host keeps the record
+        if host.denied:  # the bot got past the host's own rules; the reference host keeps the record
             raise Failure(Cause.DENIED, host.denied[-1])
         passed_on = {}
         for index, log, problem, _, _ in notes:
@@ -165,7 +165,7 @@ class ThinkBot:
                 conversations[index].note(log, conversations[index].seed)
         for index, conversation in passed_on.items():
             values[index] = self._ask_reference(conversation, questions[index])
-            conversation.seed -= 1  # it moves on with all the others
+            conversation.seed -= 1  # the seed moves on with all the others
         cpu_each_s = cpu_s / len(calls)
         wall_each_s = wall_s / len(calls)
         for conversation in conversations:

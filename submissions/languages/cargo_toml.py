@@ -21,7 +21,7 @@ _NOT_FOR_THE_BOT = ("dev-dependencies", "dev_dependencies", "bench", "test", "ex
 
 class Fitted(NamedTuple):
     needs: list[CrateNeed]  # the crates that the files named, as they named them
-    lacking: set[str]  # those that were taken out
+    lacking: set[str]  # the crates that were taken out
 
 
 def fit(paths: Collection[Path], offered: Mapping[str, Collection[str]], keeps_requirements: bool) -> Fitted:
@@ -152,7 +152,10 @@ def _need_of(owner: str, name: str, need: _Table) -> CrateNeed:
 
 
 def _forget(gone: Mapping[str, _Table], manifest: _Table) -> None:
-    """Takes crates out of its features. An optional one was a feature too, which others may still name."""
+    """Takes crates out of a manifest's features.
+
+    An optional one was a feature too, which others may still name.
+    """
     features = manifest.get("features", {})
     for name, enabled in features.items():
         features[name] = [

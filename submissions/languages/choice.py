@@ -26,12 +26,12 @@ READS_INPUT = re.compile(
 
 
 def is_aside(name: str) -> bool:
-    """Tests, examples and other people's code, which are not where a bot starts."""
+    """Whether a file is a test, an example or other people's code. A bot does not start there."""
     return bool(_ASIDE.search(_PACKAGE.sub(r"\1", name)))
 
 
 def is_borrowed(name: str) -> bool:
-    """Other people's code, apart from its tests and examples. The bot may need it."""
+    """Whether a file is other people's code, apart from tests and examples. The bot may need it."""
     return is_aside(name) and not is_aside(_BORROWED.sub(r"\1", name))
 
 
@@ -40,13 +40,13 @@ def is_tool(name: str) -> bool:
 
 
 def is_helper(name: str) -> bool:
-    """Whether its name's first or last word is one such as "bench" or "viewer"."""
+    """Whether the first or last word of a file's name is one such as "bench" or "viewer"."""
     words = _WORD.findall(PurePosixPath(name).stem)
     return any(map(_HELPER.fullmatch, words[:1] + words[-1:]))
 
 
 def is_side(name: str) -> bool:
-    """Whether its folder or its name says that it is not the bot."""
+    """Whether a file's folder or name says that it is not the bot."""
     return is_aside(name) or is_tool(name) or is_helper(name)
 
 

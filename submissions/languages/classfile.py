@@ -61,8 +61,8 @@ def source_of_main(data: bytes) -> str | None:
         else:
             stream.read(_CONSTANT_BYTES[tag])
         index += 2 if tag in (_LONG, _DOUBLE) else 1
-    stream.read(2 * take("6xH")[0])  # its interfaces
-    members()  # its fields
+    stream.read(2 * take("6xH")[0])  # the class's interfaces
+    members()  # the class's fields
     mains = [(flags, kind) for flags, name, kind in members() if name == b"main"]
     if not any(
         (not flags & _PRIVATE and kind in (_WITH_ARGUMENTS, b"()V"))

@@ -24,8 +24,8 @@ _USUAL_USINGS = (
     "System System.Collections.Generic System.IO System.Linq System.Threading System.Threading.Tasks"
 )
 _DOTNET_ENV = {
-    "DOTNET_EnableDiagnostics": "0",  # it would open a socket
-    "DOTNET_EnableWriteXorExecute": "0",  # it would need shared memory
+    "DOTNET_EnableDiagnostics": "0",  # diagnostics would open a socket
+    "DOTNET_EnableWriteXorExecute": "0",  # that feature would need shared memory
     "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
     "DOTNET_PROCESSOR_COUNT": "1",
     "DOTNET_gcConcurrent": "0",
@@ -124,7 +124,9 @@ def _steps(project: Project, only_entry: bool) -> Iterator[Step]:
 
 
 def _versions(project: Project) -> dict[str, str]:
-    """Of the assemblies that it would take from the libraries, since it does not bring them along."""
+    """The versions of the assemblies that a project would take from the libraries, since it does not bring
+    them along.
+    """
     own = {Path(name).name for name in project.whole().named(".dll")}
     offered = [dll for folder in project.library_paths for dll in folder.glob("*.dll")]
     return {dll.stem: pins.unknown_version(dll.name) for dll in offered if dll.name not in own}

@@ -17,7 +17,7 @@ def is_output(name: str) -> bool:
 
 
 def referenced(project: Project) -> list[str]:
-    """Its own project files, and all that they refer to."""
+    """A program's own project files, and all that they refer to."""
     whole = project.whole()
     found = list(project.plan.build_files)
     for name in found:
@@ -26,7 +26,10 @@ def referenced(project: Project) -> list[str]:
 
 
 def sources(project: Project, projects: Collection[str]) -> list[str]:
-    """A file belongs to the nearest project above it. All are compiled into one assembly."""
+    """The source files of the given projects.
+
+    A file belongs to the nearest project above it. All are compiled into one assembly.
+    """
     whole = project.whole()
     wanted = {_from_top(project, posixpath.dirname(name)) for name in projects}
     owners = {_from_top(project, posixpath.dirname(name)) for name in whole.named(".csproj")}
@@ -42,7 +45,10 @@ def sources(project: Project, projects: Collection[str]) -> list[str]:
         return is_owned and not is_output(name) and (not project.is_aside(name) or is_borrowed(name))
 
     def is_usable(name: str) -> bool:
-        """Each project has an AssemblyInfo.cs, and one assembly can have only one."""
+        """Whether a source file can be compiled in.
+
+        Each project has an AssemblyInfo.cs, and one assembly can have only one.
+        """
         return not name.endswith("AssemblyInfo.cs") and not _TEST_FRAMEWORK.search(whole.files[name])
 
     return [

@@ -75,7 +75,10 @@ class _Definition(msgspec.Struct, forbid_unknown_fields=True):
             yield compiler(launch.command, launch.readable, **launch.env)
 
     def used_by_others(self, files: dict[str, bytes]) -> set[str]:
-        """Whatever its import statement is, it has the other file's name in quotes."""
+        """The files that other files import.
+
+        Whatever a language's import statement is, it has the other file's name in quotes.
+        """
         code = b" ".join(data for name, data in files.items() if name.endswith(tuple(self.suffixes)))
         words = {
             word
@@ -86,7 +89,7 @@ class _Definition(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_language(path: Path) -> Language:
-    """Raises `ValueError`, with what is wrong in the file."""
+    """Reads a language's TOML file. Raises `ValueError`, with what is wrong in the file."""
     try:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,30}", path.stem):
             raise ValueError("its name must be lower-case letters and digits, as in ruby.toml")

@@ -142,7 +142,7 @@ def _steps(project: Project) -> Iterator[Step | Departure | str]:
     folder = PurePosixPath(main).parent
     targets = [f"./{folder}"]
     if main not in mains and _has_main(project.files[main]):
-        # Its build tags leave it out of its package, so it is named, as for `go run FILE`.
+        # The file's build tags leave it out of its package, so it is named, as for `go run FILE`.
         others = [name for name in built if PurePosixPath(name).parent == folder and name not in mains]
         targets = [f"./{name}" for name in (main, *others)] if built else targets
     elif main not in mains:
@@ -159,7 +159,10 @@ def _has_main(code: bytes) -> bool:
 
 
 def _chosen(project: Project, mains: list[str]) -> str:
-    """Commands in folders of their own go by the folders' names."""
+    """Chooses the bot among the files that have a main.
+
+    Commands in folders of their own go by the folders' names.
+    """
     by_folder = {str(PurePosixPath(name).parent): name for name in mains}
     if "." in by_folder and not project.plan.program:
         return by_folder["."]

@@ -45,12 +45,18 @@ def _host_jars() -> list[Path]:
 
 
 def _named_host_jars() -> list[Path]:
-    """Debian has the version in the name of the jar, or of a link to it."""
+    """The host's jars, each by a path that has its version, if there is one.
+
+    Debian has the version in the name of the jar, or of a link to it.
+    """
     return [min(jar.parent.glob(f"{jar.stem}-[0-9]*.jar"), default=jar) for jar in _host_jars()]
 
 
 def _versions(project: Project) -> dict[str, str]:
-    """Of the jars that it would take from this host. Of two with one name, the class path has the first."""
+    """The versions of the jars that a project would take from this host.
+
+    Of two with one name, the class path has the first.
+    """
     found: dict[str, str] = {}
     offered = [jar for folder in project.library_paths for jar in sorted(folder.glob("*.jar"))]
     for jar in (*offered, *_named_host_jars()):
@@ -74,7 +80,10 @@ def _jar_titles() -> list[str]:
 
 
 def _kotlin_jars(pattern: str) -> list[Path]:
-    """Its makers' zip and Debian have them beside bin. conda-forge has them under libexec."""
+    """Finds Kotlin's jars.
+
+    Kotlin's own zip and Debian have them beside bin, and conda-forge has them under libexec.
+    """
     top = locate("kotlinc").parents[1]
     return sorted([*top.glob(f"lib/{pattern}.jar"), *top.glob(f"libexec/kotlin/lib/{pattern}.jar")])
 
@@ -94,7 +103,7 @@ def _resource_folders(project: Project) -> list[str]:
 
 
 def _source_folders(project: Project) -> list[str]:
-    """Where its packages begin. A compiler looks there for whatever it has not been given."""
+    """Where a project's packages begin. A compiler looks there for whatever it has not been given."""
     folders = []
     for name in sorted(project.named(".java", ".kt"), key=project.is_aside):
         package = _PACKAGE.search(project.text(name))
@@ -104,7 +113,7 @@ def _source_folders(project: Project) -> list[str]:
 
 
 def _write_class_path(project: Project, file_name: str, is_for_run: bool) -> None:
-    """As a file of options, since it can be longer than a command may be.
+    """Writes the class path as a file of options, since it can be longer than a command may be.
 
     Its folders come before its jars, one of which may be an old build of the bot itself.
     """
@@ -230,7 +239,7 @@ def _lone_file_name(text: str) -> str:
 
 
 def _kotlin_version() -> str | None:
-    """From a file, since the compiler takes seconds to say it."""
+    """Kotlin's version, read from a file, since the compiler takes seconds to say it."""
     if not shutil.which("kotlinc") or not ask("javac", "-version") or not _kotlin_jars("kotlin-compiler"):
         return None
     with zipfile.ZipFile(_kotlin_jars("kotlin-compiler")[0]) as jar:

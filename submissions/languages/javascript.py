@@ -60,14 +60,19 @@ def _launch(project: Project, memory_mb: int, *arguments: str) -> Launch:
 
 
 def _is_called(project: Project) -> bool:
-    """Whether judge calls the entry's `think`. One that reads stdin as soon as it is run does that itself."""
+    """Whether judge calls the entry's `think`.
+
+    An entry that reads stdin as soon as it is run does that itself.
+    """
     text = re.sub(rb"(?m)^\s*//.*", b"", project.files[project.entry])
     serves_itself = _READS.search(text) and not _MAIN_GUARD.search(text)
     return project.wiring.by_calls and bool(_HAS_THINK.search(text)) and not serves_itself
 
 
 def _versions(project: Project) -> dict[str, str]:
-    """Of the packages that it would take from the libraries, since it does not bring them along."""
+    """The versions of the packages that a project would take from the libraries, since it does not bring them
+    along.
+    """
     found = {}
     for folder in project.library_paths:
         for package in (*folder.glob("*/package.json"), *folder.glob("@*/*/package.json")):

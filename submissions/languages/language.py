@@ -55,13 +55,13 @@ class Project:
         return replace(self, files={**self.files, **self.outside}, outside={})
 
     def from_start(self, name: str) -> str:
-        """The path of one of its files, for the running program."""
+        """The path of one of the project's files, for the running program."""
         if self.plan.start is None:
             return name
         return posixpath.relpath(posixpath.join("/", self.plan.root, name), f"/{self.plan.start}")
 
     def is_aside(self, name: str) -> bool:
-        """Whether it is a test or the like. The folders that it shares with the entry do not count."""
+        """Whether a file is a test or the like. The folders that it shares with the entry do not count."""
         shared = posixpath.commonprefix([name, self.entry]).rpartition("/")[0]
         return name != self.entry and is_aside(name.removeprefix(f"{shared}/"))
 
@@ -90,7 +90,9 @@ class Project:
         declared: Collection[str] = (),
         hints: Sequence[Clue] = (),
     ) -> str:
-        """The one to run of those that a build file makes, each with the files that its main may be in.
+        """Chooses among the programs that a build file makes.
+
+        Each comes with the files that its main may be in.
 
         `declared` is the build file's own choice, and `hints` are weaker signs of that.
         """
@@ -129,7 +131,7 @@ class Step:
     warm_up_input: bytes | None = None
     keeps: str = ""  # the one folder in which what a warm-up writes is kept
     may_start_bot: bool = False  # then its input stays open, and being stopped is a failure like any other
-    is_quiet: bool = False  # it only looks something up, and so is not in the log
+    is_quiet: bool = False  # the step only looks something up, and so is not in the log
     shown_as: str = ""  # in the log, in place of a command that says little
     may_fail: bool = False
     on_failure: Callable[[], object] = tuple  # for one that may fail, so that its recipe can tell
@@ -179,7 +181,7 @@ class Language:
     lone_file_name: Callable[[str], str]
     is_script: bool = False  # any file can be run, with or without a main
     hides_shebang: bool = True  # as a // comment, since its compiler would stop at a #! line
-    finds_main: bool = False  # its build does, so an upload need not settle that
+    finds_main: bool = False  # the build finds the main, so an upload need not settle it
     build_files: tuple[str, ...] = ()  # patterns of names, the preferred one first
     # Which of the sources below it a build file with this text can build.
     governs: Callable[[bytes, Collection[str]], Collection[str]] = lambda build_file, sources: sources

@@ -54,7 +54,10 @@ def missing_tool(build_file: str) -> str | None:
 
 
 def may_build(build_file: bytes, sources: Collection[str]) -> Collection[str]:
-    """A Makefile may be only a list of chores. By its built-in rules, a source's name is enough."""
+    """Whether a build file may build any of the sources.
+
+    A Makefile may be only a list of chores. By its built-in rules, a source's name is enough.
+    """
     if _COMPILES.search(build_file):
         return sources
     words = set(re.findall(r"[\w-]+", re.sub(r"(?m)^\t.*", "", build_file.decode(errors="replace"))))
@@ -101,7 +104,7 @@ def steps(project: Project, build_file: str) -> Iterator[Step | str]:
 
 
 def _turn_off_sanitizers(project: Project) -> bool:
-    """Whether its build files had any."""
+    """Turns off the sanitizers in a project's build files, and says whether there were any."""
     whole = project.whole()
     names = [name for name in whole.named(*BUILD_FILES, ".mk", ".cmake") if name in whole.files]
     names = [name for name in names if b"-fsanitize=" in whole.files[name]]
@@ -115,7 +118,10 @@ def _name(project: Project, path: Path) -> str:
 
 
 def _bot_among(project: Project, programs: list[Path], has_failed: bool) -> str:
-    """Raises `BuildFailure` if none is the bot, so that its sources are compiled another way."""
+    """Chooses the bot among the programs.
+
+    Raises `BuildFailure` if none is, so that the bot's sources are compiled another way.
+    """
     whole = project.whole()
     mains = [name for name in whole.named(*_SOURCE_SUFFIXES) if MAIN.search(whole.files[name])]
     records = {path.parent.stem: path for path in (project.root / WORK).rglob("*.dir/DependInfo.cmake")}
@@ -140,7 +146,7 @@ def _bot_among(project: Project, programs: list[Path], has_failed: bool) -> str:
 
 
 def _origins(project: Project, program: Path, mains: list[str], record: Path | None) -> list[str]:
-    """The sources that its main may be in: by CMake's record of it, or else by its symbol table."""
+    """The sources that a program's main may be in: by CMake's record of it, or else by its symbol table."""
     if record:
         paths = re.findall(r'"([^"\n]+)"', record.read_text("utf-8", "replace"))
         used = set(map(os.path.normpath, paths))
@@ -162,7 +168,10 @@ def _native_kinds() -> tuple[bytes, ...]:
 
 
 def _is_program(path: Path) -> bool:
-    """A linker makes its output executable only once that is complete."""
+    """Whether a file is a finished program.
+
+    A linker makes its output executable only once that is complete.
+    """
     if "CMakeFiles" in path.parts or path.suffix == ".o" or _SHARED_LIBRARY.fullmatch(path.name):
         return False
     return os.access(path, os.X_OK) and _kind(path) in _native_kinds()

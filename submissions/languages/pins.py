@@ -33,7 +33,7 @@ class StandIn(NamedTuple):
 
 
 def departures(stand_ins: Iterable[StandIn]) -> list[Departure]:
-    """One that names them all, or none if there are no stand-ins."""
+    """One departure that names all the stand-ins, or none if there are no stand-ins."""
     lines = [
         f"{each.file} asks for {each.library[:100]} {each.wanted[:100]},"
         f" but the version here is {each.found[:100]}."
@@ -45,7 +45,7 @@ def departures(stand_ins: Iterable[StandIn]) -> list[Departure]:
 
 
 def unknown_version(file: str) -> str:
-    """In place of the version of a library whose file does not tell it."""
+    """The words that stand in place of the version of a library whose file does not tell it."""
     return f"unknown ({file})"
 
 
@@ -75,7 +75,7 @@ def unmet(project: Project, readers: PinFiles, available: Mapping[str, str]) -> 
 
 
 def _is_same(wanted: str, version: str) -> bool:
-    """1.26 is the same as 1.26.0, and 1.26.* as 1.26.4."""
+    """Whether a version is the wanted one. 1.26 is the same as 1.26.0, and 1.26.* as 1.26.4."""
     if wanted.endswith(".*"):
         return f"{version}.".startswith(wanted.removesuffix("*"))
     return re.sub(r"(\.0)+$", "", wanted) == re.sub(r"(\.0)+$", "", version)
@@ -92,7 +92,7 @@ def _pyproject(text: str) -> _Pins:
 
 
 def locked_packages(text: str) -> _Pins:
-    """Cargo, Poetry and uv write their lock files alike."""
+    """The packages in a lock file. Cargo, Poetry and uv write their lock files alike."""
     for package in tomllib.loads(text)["package"]:
         if "version" in package:
             yield str(package["name"]), str(package["version"])

@@ -28,7 +28,10 @@ def _imported(files: Mapping[str, bytes]) -> set[str]:
 
 
 def _is_called(project: Project) -> bool:
-    """Whether judge calls the entry's `think`. One that reads stdin as soon as it is run does that itself."""
+    """Whether judge calls the entry's `think`.
+
+    An entry that reads stdin as soon as it is run does that itself.
+    """
     text = project.files[project.entry]
     serves_itself = _READS.search(re.sub(rb"#[^\n]*", b"", text)) and _RUNS_AT_ONCE.search(text)
     return project.wiring.by_calls and bool(_HAS_THINK.search(text)) and not serves_itself
@@ -49,7 +52,10 @@ def _uses_numba(project: Project) -> bool:
 
 
 def _versions(project: Project) -> dict[str, str]:
-    """Of the packages that it can get. Those that come with judge go first, and count only if imported."""
+    """The versions of the packages that a project can get.
+
+    Those that come with judge go first, and count only if imported.
+    """
     found = {each.name: each.version for each in distributions(path=list(map(str, project.library_paths)))}
     imports = b" ".join(
         line for name in project.named(".py") for line in _IMPORT.findall(project.files[name])

@@ -64,7 +64,10 @@ def _libraries_in(folder: Path) -> list[str]:
 
 
 def _sysroot() -> Path:
-    """Past rustup's proxy, which needs a home folder of its own."""
+    """The folder of Rust's toolchain.
+
+    Using it bypasses rustup's proxy, which needs a home folder of its own.
+    """
     return Path(ask("rustc", "--print", "sysroot") or "/usr")
 
 
@@ -128,7 +131,7 @@ class _Binary(NamedTuple):
     package: str
     manifest: Path
     source: str
-    features: list[str]  # that it requires
+    features: list[str]  # the features that the program requires
     is_default: bool
 
 
@@ -223,9 +226,9 @@ def _vendor_folder(project: Project) -> Path | None:
         if not folder.is_relative_to(project.folder):
             continue
         if checksums := [each for each in folder.glob(f"*/{_CHECKSUMS}") if each.is_file()]:
-            for (
-                each
-            ) in checksums:  # they no longer hold, since an upload's line ends and encodings are changed
+            for each in (
+                checksums
+            ):  # the checksums no longer hold, since an upload's line ends and encodings are changed
                 each.write_text('{"files": {}, "package": null}')
             return folder
     return None
@@ -241,7 +244,7 @@ def _own_files(project: Project, name: str, vendor: Path | None) -> list[Path]:
 
 
 def _take_out_locks(project: Project, vendor: Path | None) -> dict[str, list[str]]:
-    """Returns the versions that the project's Cargo.lock pins.
+    """Takes out the project's Cargo.lock, and returns the versions that it pins.
 
     Cargo must not see the file, or it would demand every crate in it, needed or not, with its checksum.
     """
@@ -255,7 +258,7 @@ def _take_out_locks(project: Project, vendor: Path | None) -> dict[str, list[str
 def _preferring(
     locked: Mapping[str, list[str]], crates: Mapping[Path, tuple[str, str]]
 ) -> dict[Path, tuple[str, str]]:
-    """Without the other versions of each crate whose locked version is there."""
+    """The crates, without the other versions of each crate whose locked version is there."""
     met = {name for name, version in crates.values() if version in locked.get(name, [])}
     return {
         path: (name, version)

@@ -19,7 +19,10 @@ def _signer(purpose: Purpose) -> URLSafeSerializer:
 
 
 def _stamp(user: User, purpose: Purpose) -> str:
-    """What must not have changed. A reset works once, since a new password changes the session stamp."""
+    """The value that must not change while a link is valid.
+
+    A reset link works once, since a new password changes the session stamp.
+    """
     return user.session_stamp if purpose == "reset" else user.email
 
 

@@ -65,7 +65,10 @@ def page() -> ResponseReturnValue:
 
 @routes.get("/account/session")
 def session_state() -> ResponseReturnValue:
-    """Every browser with a signed-in page keeps asking this, so it must stay cheap."""
+    """Says whether the sign-in was revoked.
+
+    Every browser with a signed-in page keeps asking this, so it must stay cheap.
+    """
     return {"is_revoked": is_revoked()}
 
 
@@ -99,7 +102,7 @@ def change_password(given: _PasswordChange) -> ResponseReturnValue:
 
 @routes.route("/account/token", methods=["GET", "POST"])
 def new_token(given: _TokenName) -> ResponseReturnValue:
-    """The token is shown by the page that follows, so that a reload makes no other."""
+    """Makes an API token. The page that follows shows it, so that a reload does not make another."""
     user = signed_in()
     if request.method == "GET":
         return redirect(url_for(".page"))

@@ -53,7 +53,7 @@ class _Start(Struct):
 
 
 class _ProviderAnswer(Struct):
-    """Authlib reads and checks the rest of it."""
+    """The fields that we read from the provider's answer. Authlib reads and checks the rest."""
 
     error: str | None = None
 
@@ -64,7 +64,7 @@ def _provider() -> Provider:
 
 @contextmanager
 def _talking() -> Iterator[Any]:
-    """The client, with each failure turned into a page that says whose it is."""
+    """The client for the provider. Each failure becomes a page that says who is at fault."""
     from authlib.integrations.base_client import MismatchingStateError, OAuthError
     from requests import Timeout
 
@@ -86,7 +86,7 @@ def _talking() -> Iterator[Any]:
         abort(
             502, f"The sign-on provider refused this site ({error.error!s:.60}). Please tell the organizer."
         )
-    except Exception as error:  # it is the provider's JSON, keys and tokens that are read here
+    except Exception as error:  # what is read here is the provider's JSON, keys and tokens
         log.warning("Sign-on failed: %r", error)
         client.timed_out_at = monotonic() if isinstance(error, Timeout) else client.timed_out_at
         abort(503, _DOWN)

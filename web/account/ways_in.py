@@ -108,7 +108,10 @@ def sign_out() -> ResponseReturnValue:
 
 @routes.get("/confirm/<token>")
 def confirm(token: str) -> ResponseReturnValue:
-    """Only the account's holder proves the address. Mail scanners open every link, even a stranger's."""
+    """Handles a confirmation link.
+
+    Only the account's holder proves the address. Mail scanners open every link, even a stranger's.
+    """
     user = user_of_link(token, "confirm")
     holder = visitor()
     users.change(db(), user.id, is_confirmed=True)
@@ -149,7 +152,7 @@ def reset(token: str, given: _NewPassword) -> ResponseReturnValue:
 
 @routes.route("/join/<link>", methods=["GET", "POST"])
 def join(link: str, given: _Joining) -> ResponseReturnValue:
-    """A class list's one-time link. Only its form uses it up."""
+    """The page of a class list's one-time link. Only sending its form uses the link up."""
     place = places.by_link(db(), link)
     holder = visitor()
     contest = place and find_by_id(db(), place.contest_id)

@@ -21,7 +21,7 @@ def _luminance(colour: Colour) -> float:
 
 
 def _legible(accent: str, background: str, end: float) -> str:
-    """The same hue, with its lightness moved towards `end` until it stands out."""
+    """The accent colour, with its lightness moved towards `end` until it stands out from the background."""
     hue, lightness, saturation = colorsys.rgb_to_hls(*_read(accent))
     for step in range(101):
         colour = colorsys.hls_to_rgb(hue, lightness + (end - lightness) * step / 100, saturation)

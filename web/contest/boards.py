@@ -90,7 +90,10 @@ def _page(asked: _Asked, entrant: Entrant | None) -> str:
 
 @lru_cache(maxsize=32)
 def _tables(asked: _Asked, board: Board) -> str:
-    """Most of the page's cost, and the same for every visitor."""
+    """The leaderboard's tables as HTML.
+
+    They are most of the page's cost, and are the same for every visitor.
+    """
     published = asked.published
     content = published.content(board)
     dailies = published.dailies_up_to(board)

@@ -25,7 +25,10 @@ routes = Blueprint("installing", __name__)
 
 
 def _plugin_wheel(game_name: str) -> Wheel | None:
-    """A plug-in's code may be its author's secret, so it is offered only if the organizer says so."""
+    """A plug-in's wheel.
+
+    A plug-in's code may be its author's secret, so it is offered only if the organizer says so.
+    """
     package = packages.plugin_package(game_name) if game_name in site().shared_games else None
     with suppress(UnknownGame):
         return wheel_of(package.name) if package else None
@@ -37,7 +40,9 @@ def _signer(game_name: str) -> URLSafeSerializer:
 
 
 def _plugin_address(game_name: str, wheel: Wheel) -> str:
-    """pip has no sign-in, so the address of a hidden game's wheel has a key that stands for the visitor."""
+    """The address of a plug-in's wheel. pip has no sign-in, so the address of a hidden game's wheel has a key
+    that stands for the visitor.
+    """
     user = visitor()
     if not user or sees_game(db(), game_name, None):
         return public_url(f"/wheels/{wheel.file_name}")
@@ -52,7 +57,7 @@ def _holder_of(key: str, game_name: str) -> User | None:
 
 
 def _origin_to_publish(plugin: Distribution) -> str | None:
-    """The address that it was installed from, unless the package there has private house bots in it."""
+    """The address that a plug-in was installed from, unless the package there has private house bots."""
     with suppress(UnknownGame):
         return None if private_bots(plugin) else packages.install_url(plugin)
     return None

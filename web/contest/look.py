@@ -16,7 +16,7 @@ _FOR_GOOD = "private, max-age=31536000"  # for an address that changes with its 
 
 
 class _Edition(Struct):
-    v: str = ""  # it changes with the content
+    v: str = ""  # a version, which changes with the content
 
 
 @routes.app_template_global()

@@ -26,7 +26,7 @@ LATE_AFTER_S = 300
 
 def board_name(board: Board) -> str:
     """A board's name in addresses. Its id would tell how many hidden boards were made."""
-    kind = "live" if board.kind == "frozen" else board.kind  # it stands in for that one
+    kind = "live" if board.kind == "frozen" else board.kind  # a frozen board stands in for the live one
     return f"{board.stage + 1}-{board.day or kind}"
 
 
@@ -149,7 +149,7 @@ class Published:
         appearances = [board for board in self.boards if entrant in self.ranks(board)]
         board = self.chosen(board_called) if board_called else next(reversed(appearances), None)
         if not board or board not in appearances:
-            abort(404, "There is no such bot.")  # the same answer for one that is not published yet
+            abort(404, "There is no such bot.")  # also for a bot that is not published yet
         content = self.content(board)
         line = next(each for each in content.lines if each.entrant == entrant)
         return BotOnBoard(board, appearances, content, line, self._matches_of(board, line))
@@ -175,7 +175,7 @@ class Published:
         return MatchList(contest, line.player, rows, names)
 
     def counts(self, board: Board) -> Callable[[Fixture], bool]:
-        """A test of whether a match of its pool is behind a board."""
+        """A test of whether a match of a board's pool counts for that board."""
         return counting.counted_on(db(), self.contest, board, self.content(board))
 
     def later_rulings(self, board: Board) -> list[LaterRuling]:

@@ -92,7 +92,7 @@ def bearer_token() -> str:
 
 
 def visitor() -> User | None:
-    """The API also knows a visitor by their token."""
+    """The user who is signed in, if any. The API also knows a visitor by their token."""
     if "visitor" not in g:
         if request.blueprint in ("api", "monitoring") and "Authorization" in request.headers:
             g.visitor = accounts.by_token(db(), token) if (token := bearer_token()) else None

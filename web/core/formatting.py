@@ -97,7 +97,10 @@ def figure(value: float, decimals: int | None = None) -> str:
 
 
 def score_line(scores: Sequence[float]) -> str:
-    """A dash between them would run into a minus sign."""
+    """Scores in a row, with dashes between them.
+
+    With a negative score there are colons, since a dash would run into the minus sign.
+    """
     return (" : " if min(scores, default=0) < 0 else "–").join(map(figure, scores))
 
 

@@ -25,7 +25,7 @@ StructT = TypeVar("StructT", bound=Struct)
 Id: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 """A row's id, or any other count that SQLite must hold."""
 
-_MOST_NOTES = 3  # that are shown, since they travel in a cookie
+_MOST_NOTES = 3  # few are shown, since they travel in a cookie
 
 
 class OtherFields(MultiDict[str, str]):
@@ -43,7 +43,7 @@ class FormMarks(Struct):
     form_key: str = ""
     revision: Id | None = None  # of the contest, when a desk's page was loaded
     approved: str = ""  # the token of a preview that the organizer has confirmed
-    look_again: bool = False  # they have changed a choice on that preview, and do not confirm it yet
+    look_again: bool = False  # the organizer has changed a choice on the preview, and does not confirm yet
 
 
 class Onward(Struct):
@@ -133,7 +133,10 @@ def _json_object() -> dict[str, Any]:
 
 
 def _is_chosen(file: FileStorage) -> bool:
-    """A browser sends a part with no name and no content for a file that was not chosen."""
+    """Whether a file was chosen.
+
+    A browser sends a part with no name and no content for a file that was not chosen.
+    """
     has_content = bool(file.stream.read(1))
     file.stream.seek(0)
     return bool(file.filename) or has_content

@@ -16,7 +16,10 @@ _PARSER_WITHOUT_LINKS = MarkdownIt("js-default", {"html": False, "maxNesting": 2
 
 @lru_cache(maxsize=256)
 def markdown(text: str, files: str = "") -> Markup:
-    """`files` is the address under which `pictures/` is found, if the text may show those."""
+    """Markdown as safe HTML.
+
+    `files` is the address under which `pictures/` is found, if the text may show pictures.
+    """
     # Each open bracket starts a search for its end, which takes seconds in a text of little else.
     depths = accumulate(
         re.findall(r"[\[\]]", text),
@@ -37,7 +40,7 @@ def markdown(text: str, files: str = "") -> Markup:
 
 
 def plain_words(text: str) -> str:
-    """What it says, on one line and without its markup."""
+    """What a Markdown text says, on one line and without its markup."""
     return Markup(markdown(text)).striptags()
 
 

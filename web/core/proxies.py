@@ -26,7 +26,7 @@ _MAX_HOPS = 10
 
 class TrustedProxies:
     def __init__(self, text: str) -> None:
-        """From addresses, ranges and names with commas between, or `*`. Names are looked up once, now."""
+        """Reads addresses, ranges and names with commas between, or `*`. Names are looked up once, now."""
         self._networks: list[IPv4Network | IPv6Network] = []
         for part in text.replace("*", "0.0.0.0/0 ::/0").replace(",", " ").split():
             try:
@@ -72,7 +72,7 @@ class Arrival:
 
 
 def _read_address(text: str) -> Address | None:
-    """Some proxies add a port, as in 192.0.2.1:50000 and [2001:db8::1]:50000."""
+    """Reads an IP address. Some proxies add a port, as in 192.0.2.1:50000 and [2001:db8::1]:50000."""
     text = text.strip()
     if with_port := re.fullmatch(r"\[(.*)\](?::\d+)?|([\d.]+):\d+", text):
         text = with_port[1] or with_port[2] or ""
@@ -94,7 +94,10 @@ def _read_forwarded_for(header: str) -> tuple[Address, ...]:
 
 
 def _sending_page(environ: WSGIEnvironment) -> str | None:
-    """The Referer of a plain link may be another site's."""
+    """The origin of the page that sent a request, if the page is ours.
+
+    The Referer of a plain link may be another site's.
+    """
     fetch_site = environ.get("HTTP_SEC_FETCH_SITE")
     is_ours = fetch_site == "same-origin" if fetch_site else environ["REQUEST_METHOD"] == "POST"
     return origin_of(environ.get("HTTP_REFERER", "")) if is_ours else None

@@ -73,7 +73,10 @@ class ProxyChecks:
             self._forget_old()
 
     def _is_proxied(self, arrival: Arrival) -> bool:
-        """An organizer or a monitor may also come to the server directly, which shows nothing."""
+        """Whether a request came through a proxy.
+
+        An organizer or a monitor may also come directly, which tells nothing about the proxy.
+        """
         if arrival.has_proxy_headers:
             return True
         if not arrival.page:
@@ -101,7 +104,10 @@ class ProxyChecks:
             self._note(_SECOND_FORGOTTEN, detail)
 
     def _check_url(self, arrival: Arrival, is_organizer: bool) -> None:
-        """A site may have a second name, so `--url` is right as long as anybody arrives by it."""
+        """Checks `--url` against a request.
+
+        A site may have a second name, so `--url` is right as long as anybody arrives by it.
+        """
         detail = f"An organizer's browser is at {arrival.page}." if is_organizer and arrival.page else ""
         used_at = self._url_used_at
         if not self._site.url:

@@ -95,7 +95,10 @@ def _fingerprint() -> bytes:
 
 
 def _may_have(answer: _Answer) -> bool:
-    """Nobody gets an answer again once they have signed out, or in as someone else, or lost their token."""
+    """Whether the visitor may get a stored answer again.
+
+    They may not once they have signed out, signed in as someone else, or lost their token.
+    """
     if request.blueprint == "api":
         return visitor() is not None
     is_same_browser = login_name() in (answer.login_before, answer.login_after)

@@ -19,7 +19,7 @@ FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")
 _ENTERING_VIEWS = (*_UPLOAD_VIEWS, "entry.again", "api.again")
 _DESK_FILES = {"editor.upload_game": ("game", GAME_MB), "event.add_picture": ("picture", PICTURE_MB)}
-# These have no limit, and looking for one takes time.
+# The views that have no rate limit. Looking for one would take time.
 _CROWDED_VIEWS = ("boards.leaderboard", "api.show_view", "account.session_state")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"

@@ -23,12 +23,14 @@ def ordered_names() -> list[str]:
 
 
 def _uploaded() -> list[Game[Any]]:
-    """They come first, since an organizer who has uploaded a game wants that one."""
+    """The uploaded games. They come first, since an organizer who has uploaded a game wants that one."""
     return list(filter(None, (uploads.find_game(db(), name) for name in uploads.game_names(db()))))
 
 
 def shortlist(most: int = 12) -> list[Game[Any]]:
-    """For the desk's front page, which should not wait for a whole family of games to load."""
+    """The first few games, for the desk's front page, which should not wait for a whole family of games to
+    load.
+    """
     return [*_uploaded(), *working_games([name for name in ordered_names() if "." not in name][:most])]
 
 

@@ -49,7 +49,7 @@ def frame() -> ResponseReturnValue:
 
 @routes.get("/games/<name>/viewer.js")
 def script(name: str) -> ResponseReturnValue:
-    """As plain text, which no page of the site can run."""
+    """A viewer's script as plain text, which no page of the site can run."""
     return _if_changed(Response(viewer_script(_game_at(name)), mimetype="text/plain"))
 
 
@@ -60,7 +60,7 @@ def style(name: str) -> ResponseReturnValue:
 
 @routes.get("/games/<name>/pictures.json")
 def all_pictures(name: str) -> ResponseReturnValue:
-    """For the viewer, which can fetch none itself."""
+    """All of a game's pictures as data, for the viewer, which cannot fetch any itself."""
     body = msgspec.json.encode(data_urls(_game_at(name)))
     return _if_changed(Response(body, mimetype="application/json"))
 

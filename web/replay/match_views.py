@@ -22,10 +22,10 @@ class MatchView(NamedTuple):
     seat: int
     opponents: list[str]
     can_watch: bool
-    title: str  # its label, in words
+    title: str  # the match's label, in words
     stage_title: str
     seated: list[int]  # the entrants
-    is_baseline: bool  # it counts for nobody's rank
+    is_baseline: bool  # the match counts for nobody's rank
     occasion: str  # such as its tie
 
     @property
@@ -47,7 +47,7 @@ class MatchView(NamedTuple):
 
     @property
     def scores(self) -> list[float]:
-        """One's own first, and in a duel the opponent's after it."""
+        """The player's own score, and in a duel the opponent's after it."""
         scores = self.match.score.scores
         return [scores[self.seat], *([scores[1 - self.seat]] if len(scores) == 2 else [])]
 
@@ -123,7 +123,10 @@ class Watched(NamedTuple):
 
 
 def watched(contest: Contest, key: int, role: Role | None = None) -> Watched:
-    """A match that is hidden is answered exactly as one that does not exist."""
+    """A match with its replay, as a role may see it.
+
+    A match that is hidden is answered exactly as one that does not exist.
+    """
     role = role_in(contest) if role is None else role
     match = results.by_key(db(), key)
     players = entrants.players(db(), match.players if match else ())

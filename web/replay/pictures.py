@@ -23,7 +23,10 @@ _IN_STYLE = re.compile(r"""url\(\s*(["']?)(?:\./)?pictures/([^#\n]+?)(#[\w-]*)?\
 
 
 def pictures_of(game: Game[Any]) -> dict[str, Path]:
-    """By their paths within the folder. Links are left out, since they might lead to any file."""
+    """A game's pictures, by their paths within the folder.
+
+    Links are left out, since they might lead to any file.
+    """
     folder = game.folder.resolve() / "pictures"
     found = {}
     for path in sorted(folder.rglob("*")):

@@ -31,7 +31,8 @@ _POLICY = (
 )
 FRAME_HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'self'; sandbox allow-scripts",
-    "Connection-Allowlist": "()",  # it also covers what a content policy does not, such as looking up a name
+    # This header also covers what a content policy does not, such as looking up a name.
+    "Connection-Allowlist": "()",
 }
 _IMPORT = re.compile(r'(?<= from ")\.[\w./-]+\.js(?=";)')
 
@@ -74,7 +75,7 @@ iframe {{ position: fixed; inset: 0; width: 100%; height: 100%; border: 0; }}
 
 
 def _script_path(game: Game[Any]) -> Path:
-    """A game with no viewer of its own gets the plain one."""
+    """The path of a game's viewer. A game with no viewer of its own gets the plain one."""
     own = game.folder / "viewer.js"
     return own if own.exists() else STATIC / "replay/plain-viewer.js"
 
@@ -88,7 +89,7 @@ def viewer_script(game: Game[Any]) -> str:
 
 
 def viewer_style(game: Game[Any]) -> str:
-    """With its pictures in it. A game's own sheet may restyle the plain viewer."""
+    """A viewer's style sheet, with its pictures embedded. A game's own sheet may restyle the plain viewer."""
     sheets = dict.fromkeys([_script_path(game).with_suffix(".css"), game.folder / "viewer.css"])
     return embed_pictures("".join(_text_of(sheet) for sheet in sheets if sheet.exists()), game)
 

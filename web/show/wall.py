@@ -31,7 +31,10 @@ _ANNOUNCEMENT_CHARS = 240
 
 
 def join_address(contest: Contest) -> str:
-    """A projector on the server itself may use localhost, which is of no use to anyone else."""
+    """The address that the wall tells people to visit.
+
+    A projector on the server itself may use localhost, which is of no use to anyone else.
+    """
     is_local = re.match(r"(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|$)", request.host)
     return f"{(is_local and site().url) or public_url()}/contests/{contest.slug}"
 

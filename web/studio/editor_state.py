@@ -55,7 +55,10 @@ class Editor(NamedTuple):
 
     @property
     def text_digest(self) -> str:
-        """By this, a form that was sent without JavaScript shows whether anything was typed in it."""
+        """A hash of the open text.
+
+        It shows whether anything was typed in a form that was sent without JavaScript.
+        """
         return hashlib.sha256(self.text.encode()).hexdigest()[:16]
 
     @property

@@ -34,7 +34,7 @@ class Run(NamedTuple):
 
 
 def outcome_in_words(contest: Contest, scores: Sequence[float], ranks: Sequence[int], seat: int) -> str:
-    """What follows "You" or "It"."""
+    """A match's outcome, as the words that follow "You" or "It" in a sentence."""
     own = f"{figure(scores[seat])} {contest.game.score_unit}".strip()
     if len(scores) == 1:
         return f"scored {own}"

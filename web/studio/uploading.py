@@ -56,7 +56,10 @@ class ChallengeFields(Struct):
 def take_upload(
     contest: Contest, given: UploadFields, on_stored: Callable[[], None] = lambda: None
 ) -> Submission:
-    """`on_stored` is called in the transaction that stores the upload."""
+    """Stores an upload from the form or the API.
+
+    `on_stored` is called in the transaction that stores the upload.
+    """
     if earlier := _stored_before():
         return earlier
     now = received_at()
@@ -102,7 +105,7 @@ def _stored_before() -> Submission | None:
 
 
 def submit_again(id: int, against: str | None) -> Submission:
-    """The same file anew: as an entry, or with an opponent as practice."""
+    """Submits an earlier upload's file again: as an entry or, with an opponent, as practice."""
     now = received_at()
     contest, entrant, earlier = own_submission(id)
     if not role_in(contest).is_member(entrant.id):
@@ -155,7 +158,10 @@ def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
 
 
 def original_response(id: int) -> Response:
-    """Whoever sent a file may have it back, even after leaving its team."""
+    """The download of a file as it was sent.
+
+    Whoever sent a file may have it back, even after leaving its team.
+    """
     submission = uploads.by_id(db(), id)
     if not submission or submission.sent_by != signed_in().id:
         submission = own_submission(id)[2]

@@ -56,7 +56,10 @@ class VersionReport(Struct):
 
 
 def matches_of_version(contest: Contest, submission: Submission) -> list[MatchView]:
-    """Those that the latest board counts. Off the board, those against the latest bot of each rival."""
+    """A version's matches that the latest board counts.
+
+    For a version that is not on the board, its matches against the latest bot of each rival.
+    """
     if submission.status != "accepted" or submission.is_practice:
         return []
     matches = results.of_player(db(), submission.player)
@@ -156,7 +159,10 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
 
 
 def _mean_move_s(cpu_s: float, moves: int, slowest_s: float) -> float:
-    """The total also has the answers that are no moves, which outweigh a very quick bot's own."""
+    """The mean time of a move, capped at the slowest.
+
+    The total also has the answers that are no moves, which outweigh a very quick bot's moves.
+    """
     return min(cpu_s / max(moves, 1), slowest_s)
 
 

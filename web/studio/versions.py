@@ -44,7 +44,7 @@ def worth_offering(versions: list[Version]) -> list[Version]:
 def opponent_groups(
     contest: Contest, entrant: Entrant | None, for_a_bot: bool = True
 ) -> dict[str, list[tuple[str, str]]]:
-    """Keys and titles, under their headings."""
+    """The opponents to choose from, as keys and titles, under their headings."""
     if contest.seats == 1:
         return {}
     own = [each for each in worth_offering(versions_of(entrant)) if each.submission.status == "accepted"]

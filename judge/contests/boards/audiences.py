@@ -25,7 +25,9 @@ def of_person_game(key: str) -> Audience:
 
 
 class BoardAudiences:
-    """The audiences of a board's matches: one for each player, and each time at which they come out."""
+    """The audiences of a board's matches: one for each player, and each time at which the matches become
+    public.
+    """
 
     def __init__(self, db: Database, contest: Contest, target: Target) -> None:
         self._secret = contest.record.secret
@@ -42,7 +44,7 @@ class BoardAudiences:
                 self._due[cutoff] = {*versions, *target.field.fillers, *target.field.baselines}
 
     def of(self, fixture: Fixture) -> tuple[Audience, ...]:
-        """For each seat."""
+        """The audience of each seat of a match."""
         cutoffs = (cutoff for cutoff, players in self._due.items() if players.issuperset(fixture.players))
         first_board = next(cutoffs, self._next_cutoff)
         shown = (self._target.pool, self._target.format.exposure(fixture.label), first_board)

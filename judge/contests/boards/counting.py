@@ -17,7 +17,10 @@ FixtureTest: TypeAlias = Callable[[Fixture], bool]
 
 
 def counted_on(db: Database, contest: Contest, board: Board, content: Content) -> FixtureTest:
-    """A test of whether a match is behind a board. One against a bot that has lost only its rank still is."""
+    """A test of whether a match counts for a board.
+
+    A match against a bot that has lost only its rank still counts.
+    """
     then = contest.as_of_stage(board.stage)
     present = content.roll.everyone
     if board.kind != "final":
@@ -50,7 +53,7 @@ def deciding(db: Database, contest_id: int, final: Board) -> FixtureTest:
 
 
 def is_void(db: Database, contest: Contest, match: MatchRecord) -> bool:
-    """Whether it was played for the final standings of a revealed stage, and did not count."""
+    """Whether a match was played for the final standings of a revealed stage, and did not count."""
     if not match.locked or contest.stages[match.stage].state != "revealed":
         return False
     final = boards.final(db, contest.id, match.stage)

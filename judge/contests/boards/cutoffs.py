@@ -1,4 +1,6 @@
-"""Whether the rank cutoffs that matter, of prizes and of going on, are within noise, and what would help."""
+"""Whether the rank cutoffs for prizes and for the next stage are within noise, and how many more matches
+would settle them.
+"""
 
 import math
 from typing import NamedTuple

@@ -51,7 +51,10 @@ def checked_until(db: Database, contest: Contest) -> float:
 
 
 def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tuple[date, float] | None:
-    """The first daily board not yet published, and its cutoff, which is never in the last day."""
+    """The first daily board that is not yet published, and its cutoff.
+
+    No cutoff is in the last day before the deadline.
+    """
     config = contest.config
     number = contest.stage.number
     window = contest.window(number)
@@ -78,7 +81,10 @@ def next_daily(contest: Contest, stored: list[Board], first_entry: float) -> tup
 
 
 class Plan:
-    """The boards that are due. It is derived afresh whenever the contest changes, and at `changes_at`."""
+    """The boards that are due.
+
+    The plan is derived afresh whenever the contest changes, and at `changes_at`.
+    """
 
     def __init__(self, db: Database, contest: Contest) -> None:
         # Before the events, so that a trial which ends meanwhile is in them.
@@ -123,5 +129,5 @@ class Plan:
             self.due.insert(0, self.current)
 
     def board_for(self, target: Target | None) -> Board | None:
-        """The finished board, if it is up to date."""
+        """A target's finished board, if that board is up to date."""
         return next(filter(target.is_met_by, self.boards), None) if target else None

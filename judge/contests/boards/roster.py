@@ -24,7 +24,10 @@ class Entry:
 
     @property
     def takes_part(self) -> bool:
-        """Whether it is in the field. One that withdrew after the cutoff keeps its results."""
+        """Whether this entry is in the field.
+
+        An entry that was withdrawn after the cutoff keeps its results.
+        """
         return self.player is not None and not self.withdrew_in_time and not self.is_disqualified
 
     @property

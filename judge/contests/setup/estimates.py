@@ -24,7 +24,10 @@ class Estimate(NamedTuple):
 def _estimate(
     game: Game[Any], values: dict[str, Any], format: Format, entrants: int, workers: int, seat_s: float | None
 ) -> Estimate:
-    """`seat_s` is what a bot was measured to take in a match, if it was."""
+    """Estimates one stage.
+
+    `seat_s` is the time that a bot was measured to take in a match, if that is known.
+    """
     settings = msgspec.convert(fitted_settings(game, values), game.settings)
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
     usual_s = seat_s or usual_s or None

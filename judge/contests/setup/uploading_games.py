@@ -27,17 +27,20 @@ def find_game(db: Database, name: str) -> Game[Any]:
 
 
 def find_or_add_game(db: Database, folder: Path, actor: str, name: str) -> Game[Any]:
-    """For a contest file on this machine, which may name a game by its path."""
+    """The game that a contest file on this machine names.
+
+    A game that is named by its path is stored if it is new.
+    """
     if not is_game_path(name, folder) or (name == Path(name).stem and uploads.game_versions(db, name)):
         return find_game(db, name)
     bundle = read_path(folder / name)
     known = uploads.find_game(db, game_of(bundle).name)
-    # The same files again are no new offer to a contest that has discarded them.
+    # Unchanged files are not offered again to a contest that has discarded them.
     return known if known and known.bundle == bundle else add(db, bundle, actor)[0]
 
 
 def add(db: Database, bundle: Source, actor: str) -> tuple[FolderGame, str]:
-    """Stores a game, or a new version of one. Returns it, and what has come of that."""
+    """Stores a game, or a new version of one. Returns the game, and a message on what has changed."""
     game = game_of(bundle, db.folder / "cache")
     _check(game)
     with db.transaction():

@@ -28,7 +28,7 @@ class Upload(NamedTuple):
     file_name: str
     data: bytes | IO[bytes]
     received_at: float
-    is_practice: bool = False  # it only plays one game, and is not entered
+    is_practice: bool = False  # the upload only plays one game, and is not entered
     opponent: str = ""
     sender: User | None = None
     seed_of: int | None = None  # an earlier practice game, whose seed it is to have
@@ -42,7 +42,7 @@ class Upload(NamedTuple):
 
 
 def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
-    """Stores an upload. Once this returns, it is on the disk."""
+    """Stores an upload. Once this returns, the upload is on the disk."""
     if upload.is_practice or opponents.kind_and_id(upload.opponent)[0] == "house":
         opponents.player_of(db, contest, entrant, upload.opponent)
     if upload.sender and (reason := why_not_admitted(db, contest, upload.sender)):
@@ -64,7 +64,10 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
 
 
 def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
-    """Answers need no worker, so they get their verdict at once, unless they have to wait for the game."""
+    """Stores an upload of answer files.
+
+    Answers need no worker, so they get their verdict at once, unless they have to wait for the game.
+    """
     name = _plain_file_name(upload.file_name)
     ungraded = answer_files.UNGRADED
     if len(data := upload.rewound().read((contest.upload_mb << 20) + 1)) > contest.upload_mb << 20:
@@ -103,7 +106,7 @@ def _conclude_answers(
         # This one holds all the earlier answers, so it must come after them.
         received_at = max(each.received_at for each in (submission, *good))
         submission = uploads.amend(db, submission, player=player, received_at=received_at)
-        # One that improves nothing must not cost its entrant a tie.
+        # An upload that improves nothing must not cost its entrant a tie.
         entry = present_roster(db, reloaded(db, contest), entrant).get(entrant, Entry())
         conclude(db, submission, trial, activates=not entry.is_active or entry.player != player)
     return submission
@@ -112,7 +115,10 @@ def _conclude_answers(
 def _store(
     db: Database, contest: Contest, entrant: Entrant, upload: Upload, source: Source, note: str = ""
 ) -> Submission:
-    """`note` is a warning about its files, which becomes part of its verdict."""
+    """Stores an upload that has been read.
+
+    `note` is a warning about its files, which becomes part of its verdict.
+    """
     original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
         latest = reloaded(db, contest)
@@ -152,7 +158,10 @@ def _seed_giver(db: Database, entrant: Entrant, upload: Upload) -> int | None:
 
 
 def way_back(db: Database, contest: Contest, entrant: Entrant) -> Submission | None:
-    """The version that the one in play replaced, if only the new one had a warning. Going back is free."""
+    """The previous version, if the version in play had a warning and the previous one had none.
+
+    Going back does not count against the daily limit.
+    """
     good = [
         each
         for each in uploads.of_entrant(db, entrant.id)

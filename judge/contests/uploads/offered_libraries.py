@@ -1,4 +1,7 @@
-"""The libraries that each program may count on, so that a host which lacks one is blamed for that."""
+"""The libraries that each program may count on.
+
+A host that lacks one of them is at fault, and the bot is not.
+"""
 
 from functools import cache
 
@@ -10,7 +13,9 @@ from submissions.languages import LANGUAGES
 
 
 def on_offer(db: Database, language: str) -> list[str]:
-    """What the workers last reported, and what the data folder has even if no worker was given it."""
+    """A language's available libraries: those that the workers last reported, and those in the data folder,
+    even if no worker was given them.
+    """
     reports = facts.get(db, "languages", list[LanguageReport]) or []
     titles = {title for each in reports if each.name == language for title in each.libraries}
     if language in LANGUAGES:
@@ -19,12 +24,18 @@ def on_offer(db: Database, language: str) -> list[str]:
 
 
 def record(db: Database, program: str, language: str) -> None:
-    """A good version may count on today's offer for as long as it plays."""
+    """Records the libraries that are available now.
+
+    An accepted version may count on them for as long as it plays.
+    """
     uploads.put_libraries(db, program, on_offer(db, language))
 
 
 def add_to(db: Database, task: Play | Check | Advance) -> None:
-    """An upload on trial, and a program that never was a version, may count on today's offer."""
+    """Adds each program's libraries to a task.
+
+    An upload on trial, and a program that never was a version, get the libraries that are available now.
+    """
     today = cache(lambda language: on_offer(db, language))
     on_trial = task.match.programs[0] if isinstance(task, Check) else None
     programs = {program for match in matches_of(task) for program in match.sources}

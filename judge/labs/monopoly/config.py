@@ -68,7 +68,10 @@ class ConfigFile:
                 )
 
     def _part(self, title: str, kind: type[PartT], **known: Any) -> PartT:
-        """The original ignores unknown keys, and so do we, except in our own section."""
+        """Reads one section.
+
+        The original simulator ignores unknown keys, and so do we, except in our own section.
+        """
         typed = {key: text for key, (_, text) in self._sections.get(title, {}).items()}
         values = {
             key: text if key == "name" else _number(text)
@@ -93,7 +96,7 @@ class ConfigFile:
         return self._players.index(f"Player{text}")
 
     def text_with(self, board: Scenario) -> str:
-        """The same file, with only the values changed that differ on this board."""
+        """The file's text, with only the values changed that differ on this board."""
         places = {name: ("Rate", name) for name in parameters.RATES} | {
             name: ("Rules", name) for name in Rules.__struct_fields__
         }

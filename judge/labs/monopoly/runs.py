@@ -65,7 +65,7 @@ def read_values(text: str) -> list[Any]:
 
 
 def usual_values(board: Scenario, name: str) -> list[Any]:
-    """Around its present value, or else all that it can take."""
+    """The values to sweep a parameter over: some around its present value, or else all that it can take."""
     with_changes(board, {} if name in (*parameters.ALL, *parameters.GROUPS) else {name: 0})
     present = parameters.values_of(board)[parameters.GROUPS.get(name, [name])[0]]
     if isinstance(present, str):
@@ -94,7 +94,7 @@ def read_locks(names: Iterable[str]) -> list[str]:
 
 
 def run(request: Request, jobs: int | None = None, on_step: Callable[[Any], None] = lambda step: None) -> Any:
-    """The result, as JSON."""
+    """Runs a request, and returns its result as JSON."""
     from games.monopoly.balancer import balance
     from games.monopoly.simulator import simulate
 
@@ -138,7 +138,7 @@ def _balance_slice(request: Request, results: list[Any], must_pause: Callable[[]
 
 
 def _simulation_slice(request: Request, state: list[Any], must_pause: Callable[[], bool]) -> Any:
-    """The state is the totals of each board that has been begun."""
+    """One slice of a simulation. The state is the totals of each board that has been begun."""
     from games.monopoly import simulator
 
     boards = request.boards()

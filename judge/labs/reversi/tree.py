@@ -16,7 +16,7 @@ from games.reversi.solver.symmetry import canonical
 
 
 def key_of(position: Position) -> tuple[str, int]:
-    """The board that stands for it, and the sign that turns that board's value into its own."""
+    """The board that stands for a position, and the sign that turns the board's value into its own."""
     settled = position.settled()
     return canonical(settled._replace(is_black=True)).cells(), 1 if settled is position else -1
 
@@ -82,7 +82,7 @@ class Tree:
             yield from self._deciding(root, min(max(target, root.lower + 2), root.upper))
 
     def _deciding(self, node: Node, target: int) -> Iterator[dict[str, Any]]:
-        """What would tell whether the value is at least `target`."""
+        """The requests that would tell whether a node's value is at least `target`."""
         if not node.lower < target <= node.upper:
             return
         if self.is_leaf(node):
@@ -100,7 +100,7 @@ class Tree:
         return {name: (board, -sign) for name, (board, sign) in keys.items()}
 
     def take_in(self, request: dict[str, Any], answer: dict[str, Any]) -> list[Node]:
-        """Returns the nodes that have changed."""
+        """Applies a worker's answer, and returns the nodes that have changed."""
         node = self.nodes[request["board"]]
         changed = {node.board: node}
         if request["step"] == "bound":
@@ -167,7 +167,7 @@ class Tree:
         return [{"depth": depth, **rows[depth]} for depth in sorted(rows)]
 
     def inconsistencies(self) -> Iterator[str]:
-        """All that can be checked without searching again."""
+        """The flaws in the tree that can be found without searching again."""
         for board, node in self.nodes.items():
             try:
                 position = self._position(node)

@@ -145,7 +145,7 @@ class Bot(NamedTuple):
     name: str
     source: Source
     params: Params
-    argument: str  # that names it in a command, without the parameters
+    argument: str  # what names the bot in a command, without the parameters
 
     def given(self, params: Params) -> "Bot":
         return self._replace(params=self.params | params)

@@ -37,6 +37,9 @@ def error_line(message: str, source: Source) -> ErrorLine | None:
 
 
 def _own_file(path: str, files: Collection[str]) -> str | None:
-    """A message may name a file with more folders than the upload has, or with fewer."""
+    """The upload's file that a path in a message stands for.
+
+    A message may name a file with more folders than the upload has, or with fewer.
+    """
     fitting = [name for name in files if f"/{path}".endswith(f"/{name}")]
     return max(fitting, key=len, default=None) or next((x for x in files if x.endswith(f"/{path}")), None)

@@ -34,7 +34,7 @@ def check_params(params: Params) -> Params:
 
 
 def typed_params(params: Params) -> dict[str, Any]:
-    """With numbers and truth values as such, as `PARAMS` has them."""
+    """The parameters with numbers and truth values converted from text, as a bot gets them in `PARAMS`."""
     values = {key: read_value(re.sub(r"^(-?)\.", r"\g<1>0.", text)) for key, text in params.items()}
     return {key: value if isinstance(value, int | float) else params[key] for key, value in values.items()}
 

@@ -36,7 +36,7 @@ class Starter(NamedTuple):
 
 
 def starters_of(game: Game[Any], languages: Collection[str] = LANGUAGES) -> dict[str, Starter]:
-    """By language."""
+    """A game's starters, by language."""
     own = _by_language(game.starters())
     templates = _templates() if game.question else {}
     found = {}
@@ -100,5 +100,8 @@ def _usable(name: str) -> str:
 
 
 def _comment(text: str) -> str:
-    """Java reads an escape even in a comment, and C joins the next line to one that ends in a backslash."""
+    """Makes a text safe for a comment.
+
+    Java reads an escape even in a comment, and C joins the next line to one that ends in a backslash.
+    """
     return " ".join(text.replace("\\", "/").split())

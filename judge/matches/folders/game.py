@@ -32,14 +32,14 @@ _NO_FOLDER = Path("/nonexistent")
 class FolderGame(Game[Any]):
     manifest: GameManifest
     bundle: Source  # all its files
-    rules: Source  # those that can change a result. `digest` is theirs
+    rules: Source  # the files that can change a result. `digest` is the digest of these
 
     @property
     def is_public(self) -> bool:
         return self.manifest.is_public
 
     def rule_page(self) -> str:
-        """With the bots' limits, unless its author has stated them."""
+        """The rule page, with the bots' limits added unless the game's author has stated them."""
         page = super().rule_page()
         clock, what = ("think_s", "An answer") if self.manifest.referee else ("case_s", "A run")
         if {clock, "memory_mb"} <= set(Template(page).get_identifiers()):
@@ -47,7 +47,7 @@ class FolderGame(Game[Any]):
         return f"{page}\n\n{what} may take **${clock} s of CPU time** and **$memory_mb MB** of memory.\n"
 
     def for_entrants(self) -> bytes:
-        """A zip, without the private house bots."""
+        """The game as a zip, without the private house bots."""
 
         def is_private(name: str) -> bool:
             top, own, *_ = [*name.split("/"), ""]
@@ -73,7 +73,7 @@ def is_game_path(name: str, folder: Path = Path()) -> bool:
 
 
 def read_path(path: Path) -> Source:
-    """A folder, its game.toml, or a zip of it."""
+    """Reads a game from a folder, from its game.toml, or from a zip of the folder."""
     path = path.parent if path.name == FILE_NAME else path
     try:
         if not path.is_dir():
@@ -101,7 +101,10 @@ def read_zip(file: IO[bytes], tell: Tell = tell_on_stderr) -> Source:
 
 
 def _bundle_of(contents: archives.Contents, tell: Tell) -> Source:
-    """Text is put in one form, so that the same game has the same digest however it was saved."""
+    """A game's files as one source.
+
+    Text is put in one form, so that the same game has the same digest however it was saved.
+    """
     files = {
         name: text.decode_and_tell(each.read(), name, tell).encode(errors="replace")
         if is_source(name) or name.endswith(_TEXT)
@@ -113,7 +116,7 @@ def _bundle_of(contents: archives.Contents, tell: Tell) -> Source:
         raise InputError(f"There is no {FILE_NAME} at its top.")
     tools = read_manifest(files[FILE_NAME].decode()).tools.values()
     languages = [source_of(tool, _deciding(files)).language for tool in tools]
-    # Its language tells which workers can play it. All have Python.
+    # The language tells which workers can play the game. All of them have Python.
     return Source(next((each for each in languages if each != "python"), "python"), FILE_NAME, files)
 
 
@@ -122,7 +125,10 @@ def _deciding(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def game_of(bundle: Source, cache: Path | None = None) -> FolderGame:
-    """Given a `cache`, its files are laid out there, for its pages and its house bots."""
+    """The game that a bundle makes.
+
+    With a `cache`, the game's files are laid out there, for its pages and its house bots.
+    """
     manifest = read_manifest(bundle.entry_text())
     rules = Source(bundle.language, FILE_NAME, _deciding(bundle.files))
     digest = rules.digest()
@@ -182,5 +188,5 @@ def _kept_game(workshop: Workshop, digest: str) -> FolderGame:
 
 
 def allow_kept(workshop: Workshop, digest: str) -> None:
-    """For a worker, which was sent the game as it is sent a bot."""
+    """Lets a worker run a game, which was sent to the worker in the same way as a bot."""
     RUNNABLE[digest] = _kept_game(workshop, digest)

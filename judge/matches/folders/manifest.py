@@ -93,7 +93,7 @@ class GameManifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         )
 
     def settings_class(self) -> Any:
-        """Its own settings, and the limits, whose defaults it may change."""
+        """The class of the game's own settings and of the limits, whose defaults the game may change."""
         limit = "think_s" if self.referee else "case_s"
         words = "CPU seconds for one answer" if self.referee else "CPU seconds for a whole run"
         fields: dict[str, tuple[Any, Any]] = {

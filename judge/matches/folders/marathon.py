@@ -91,7 +91,7 @@ class _TestRun(NamedTuple):
     is_invalid: bool
     error: Failure | RefereeFault | None
     is_rejected: bool
-    is_in_doubt: bool  # it might have ended better if nothing had waited for a core
+    is_in_doubt: bool  # the run might have ended better if nothing had waited for a core
 
 
 class _Judging:
@@ -119,7 +119,10 @@ class _Judging:
         self.verdict(b"")
 
     def test(self, process: Process, limit_s: float) -> bytes:
-        """Raises `Failure` for the bot's own. Returns what it wrote."""
+        """Runs the tester against a bot, and returns what the bot wrote.
+
+        Raises `Failure` if the bot is at fault.
+        """
         bot = TestedBot(process, limit_s)
         runs = [self._test_once(bot)]
         try:
@@ -181,7 +184,10 @@ class _Judging:
         return Reply(self.score)
 
     def take_score(self, score: Move) -> None:
-        """A tester's replay holds only the score, since the bot would have to run again to test it."""
+        """Takes the score from a replay.
+
+        A tester's replay holds only the score, since the bot would have to run again to test it.
+        """
         if type(score) not in (int, float) or score < 0:
             raise InvalidMove("A score is a number, from 0.")
         self.score = score

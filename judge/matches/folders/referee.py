@@ -143,7 +143,7 @@ class _Talk:
 
 
 def _any_move(move: Move) -> None:
-    """The program gets every answer, and says afterwards whether it was legal."""
+    """Accepts any move. The referee program gets every answer, and says afterwards whether it was legal."""
 
 
 def _view_in(line: _Line, seat: int | None) -> Any:

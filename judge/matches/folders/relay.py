@@ -128,7 +128,10 @@ class Relay:
                     bot.feed(data)
 
     def _pass_on_the_end(self, tester: Process, bot: TestedBot) -> None:
-        """Not until the tester waits. One that is crashing hangs up too, which would crash the bot first."""
+        """Closes the bot's input after the tester has hung up, but not until the tester waits.
+
+        A tester that is crashing hangs up too, which would crash the bot first.
+        """
         if self._reading is None and not self._has_ended_input and not self._is_script_gone():
             self._hung_up = self._hung_up or (tester.usage.idle_s, tester.usage.cpu_s)
             idle_s, cpu_s = self._hung_up

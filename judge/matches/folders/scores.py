@@ -1,5 +1,8 @@
-"""A ready-made tester prints its score among other things, and may quote the bot. So the words that
-announce a score are defaced in all that the bot sends it."""
+"""Finds the score in a tester's output.
+
+A ready-made tester prints its score among other things, and may quote the bot. So the words that announce a
+score are defaced in all that the bot sends it.
+"""
 
 import math
 import re
@@ -46,7 +49,7 @@ class LabelMask:
 
 
 def score_in(pattern: str, *outputs: str) -> float | None:
-    """From the first of the outputs that has one. None if there is none, or it is no number."""
+    """The score in the first output that has one. None if there is no score, or if it is not a number."""
     for output in outputs:
         if found := re.findall(pattern, output, re.MULTILINE):
             try:

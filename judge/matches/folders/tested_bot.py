@@ -25,7 +25,7 @@ class OtherInput(Exception):
 
 class _Answer(NamedTuple):
     data: bytes
-    cpu_s: float  # that the bot had used by then
+    cpu_s: float  # the CPU time that the bot had used by then
     heard: int  # the bytes that it had been sent by then
 
 
@@ -44,7 +44,7 @@ class TestedBot:
         self._rewound_at = -math.inf
 
     def rewind(self) -> None:
-        """Readies it for another run of the tester."""
+        """Readies the bot for another run of the tester."""
         self._incoming.clear()
         self._heard_again = self._answered_again = 0
         counts = sorted({0, *(answer.heard for answer in self._answers)})
@@ -53,7 +53,7 @@ class TestedBot:
 
     @property
     def progress(self) -> tuple[int, int, bool]:
-        """It changes whenever the process itself hears or says something."""
+        """A value that changes whenever the bot's process itself reads or writes something."""
         return len(self._heard), self._said_bytes, self._has_heard_the_end
 
     @property
@@ -83,7 +83,10 @@ class TestedBot:
         return ([], []) if self._process.exit_status is not None else self._process.descriptors
 
     def failure(self) -> Failure | None:
-        """Once it has ended. If it had answered and then met the end of its input, any ending is fine."""
+        """The bot's failure, if any, once it has ended.
+
+        If it had answered and then met the end of its input, any ending is fine.
+        """
         has_done_its_part = self._process.exit_status == 0 or self._said_bytes == self._said_before_the_end
         return None if self._said_bytes and has_done_its_part else self._process.why_ended()
 
@@ -104,7 +107,7 @@ class TestedBot:
         self._incoming.clear()
 
     def _skip_known_line(self) -> bool:
-        """False if too little has come yet."""
+        """Skips a line that the bot has read in an earlier run. Returns False if too little has come yet."""
         end = self._heard.find(b"\n", self._heard_again) + 1 or len(self._heard)
         known = line = self._heard[self._heard_again : end]
         if not self._incoming.startswith(known):
@@ -124,7 +127,7 @@ class TestedBot:
         self._has_heard_the_end = True
 
     def poll(self) -> bytes:
-        """What it says next, without waiting. Raises `Failure` if it breaks a limit."""
+        """What the bot writes next, without waiting. Raises `Failure` if the bot breaks a limit."""
         self._listen()
         due = []
         while self._answered_again < len(self._answers) and not self.is_pausing:
@@ -144,7 +147,7 @@ class TestedBot:
             self._answers.append(_Answer(data, self.usage.cpu_s, len(self._heard)))
 
     def finish_thinking(self) -> None:
-        """Lets it complete the answer that the tester did not wait for."""
+        """Lets the bot complete the answer that the tester did not wait for."""
         until_idle_s = self.usage.idle_s + _IS_WAITING_S
         while self._process.exit_status is None and self.usage.idle_s < until_idle_s:
             select.select(*self.descriptors, [], PATROL_MS / 1000)

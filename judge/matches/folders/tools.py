@@ -38,7 +38,10 @@ _JAR_STARTER = """public class JarStarter {{
 
 
 def source_of(tool: Tool, files: Mapping[str, bytes]) -> Source:
-    """A file is built with all the folder's files around it, and a project's folder by itself."""
+    """A tool's source.
+
+    A file is built with all the folder's files around it, and a project's folder by itself.
+    """
     path = posixpath.normpath(tool.source.replace("\\", "/"))
     inside = "" if path == "." else f"{path}/"
     own = {name.removeprefix(inside): data for name, data in files.items() if name.startswith(inside)}
@@ -110,7 +113,7 @@ class Toolbox:
                 children=_CHILDREN if role == "tester" else 0,
                 workshop=folder,
             )
-            if role == "tester":  # it starts a shell script in the bot's place
+            if role == "tester":  # a tester starts a shell script in the bot's place
                 launch = replace(launch, readable=(*launch.readable, *_SHELL)).with_env(PATH="/usr/bin:/bin")
             yield ToolRun(role, tool, replace(launch, home=None), policy, folder)
         finally:
@@ -137,7 +140,7 @@ class ToolRun:
         return Process(launch, self._policy, self.log, stops=False)
 
     def to_the_end(self, values: Mapping[str, Any]) -> tuple[bytes, int | None]:
-        """Its output and its exit status."""
+        """Runs the tool until it ends. Returns its output and its exit status."""
         with self.start(values) as process:
             try:
                 output = process.exchange(b"", whole_output, self._tool.cpu_s, IDLE_S, MAX_OUTPUT_BYTES, True)

@@ -85,5 +85,8 @@ def _score_answer(name: str, settings: dict[str, Any], seed: int, answer: bytes)
 
 
 def _helper_for(game: str) -> str:
-    """Not the helper of its replays, since an upload at the deadline must not wait for those."""
+    """The name of the helper process that scores a game's answers.
+
+    Replays have another helper, since an upload at the deadline must not wait for them.
+    """
     return f"{game} answers"

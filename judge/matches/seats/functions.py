@@ -91,7 +91,7 @@ def play_functions(
     on_growth: Callable[[], None],
     cut_short_s: float | None = None,
 ) -> list[Result | None]:
-    """Plays matches, each with its seats' bots, in step. None stands for one that there was no time for.
+    """Plays matches, each with its seats' bots, in step. None stands for a match that there was no time for.
 
     `on_growth` is called whenever a bot has taken more memory.
     """

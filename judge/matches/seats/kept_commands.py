@@ -64,7 +64,10 @@ class KeptSeat(ProgramSeat):
         return self._taken or super()._start(prompt)
 
     def finish(self) -> float:
-        """After a match without a fault, the program is kept, and is not told the game's farewell."""
+        """Completes the seat's report.
+
+        After a match without a fault, the program is kept, and is not told the game's farewell.
+        """
         process = self._process
         usage = self.usage
         report = self._report

@@ -20,13 +20,13 @@ from submissions import Workshop
 class Seat(Protocol):
     @property
     def charged_s(self) -> float:
-        """The CPU time that counts against it so far."""
+        """The CPU time that counts against the seat so far."""
 
     def answer(self, ask: Any) -> Any | Fault:
-        """A move that has passed the question's check, or else a fault, which is in its report too."""
+        """A move that has passed the question's check, or else a fault, which is in the seat's report too."""
 
     def finish(self) -> float:
-        """Completes its report. Returns the seconds that it waited for a core."""
+        """Completes the seat's report. Returns the seconds that the bot waited for a core."""
 
 
 class ThinkSeat:
@@ -55,7 +55,7 @@ class ThinkSeat:
         return move
 
     def skip(self) -> None:
-        """Passes over a call that it answered in an earlier process."""
+        """Passes over a call that the bot answered in an earlier process."""
         self._conversation.seed += 1
 
     def finish(self) -> float:
@@ -70,7 +70,7 @@ class ThinkSeat:
 
 
 def seat_for(live: LiveMatch, index: int, workshop: Workshop, stack: ExitStack) -> Seat:
-    """Whatever the seat starts is ended by the stack."""
+    """Makes the right kind of seat for a bot. The stack ends whatever the seat starts."""
     if live.game.is_stateless:
         return ThinkSeat(live, index, workshop, stack)
     if (source := workshop.source(live.match.programs[index])).language == ANSWERS:

@@ -19,7 +19,7 @@ def line_of(call: Call) -> bytes:
 
 
 class _EncodedHistory:
-    """A history only grows, so each of its items is encoded once."""
+    """A history as JSON. A history only grows, so each of its items is encoded once."""
 
     def __init__(self, items: list[Any]) -> None:
         self.items = items

@@ -32,7 +32,7 @@ class BotKey(NamedTuple):
 
     @property
     def without_audience(self) -> "BotKey":
-        """What its size depends on."""
+        """This key without its audience, which leaves all that the bot's size depends on."""
         return self._replace(audience=AT_HOME)
 
 

@@ -22,7 +22,10 @@ Reply = tuple[list[Any], list[list[Any]]]
 
 
 class History:
-    """Unmarshalling is the quickest deep copy there is, so the marshalled form is kept until it changes."""
+    """A list that each call gets a copy of.
+
+    Unmarshalling is the quickest deep copy there is, so the marshalled form is kept until it changes.
+    """
 
     def __init__(self) -> None:
         self._items: list[Any] = []
@@ -95,7 +98,9 @@ def _send(reply: object) -> None:
 
 
 class Host:
-    """Comparing all shared objects takes longer than a call, so at first it is done once for each request.
+    """Answers one bot's calls.
+
+    Comparing all shared objects takes longer than a call, so at first it is done once for each request.
 
     That is before any match goes on to its next move. If anything has changed, the request's calls are made
     again, and from then on the objects are compared and put back after every call.
@@ -111,7 +116,7 @@ class Host:
         self.is_spoiled = False  # something could not be put back, so only a new process can go on
 
     def answer(self, request: bytes) -> Reply | None:
-        """None if the host was spoiled before it had all the answers."""
+        """Answers a request. Returns None if the host was spoiled before it had all the answers."""
         if not self._is_wary:
             reply = self._make_calls(request)
             if reply and not self._world.has_changed():
@@ -147,7 +152,10 @@ class Host:
         return values, notes
 
     def _finds_a_change(self) -> bool:
-        """Between two calls of one request. A later call might take away what an earlier one left."""
+        """Looks for a change between two calls of one request.
+
+        A later call might take away what an earlier one left.
+        """
         is_sampled = self._calls < _FIRST_CALLS or self._calls % _SAMPLE_EVERY == 0
         return self._world.has_changed() if is_sampled else self._world.has_survivor()
 

@@ -31,7 +31,7 @@ def needs_guard(name: str) -> bool:
 
 
 def _is_own(thing: Any) -> bool:
-    """Made by this call. Modules count, since each call gets copies."""
+    """Whether an object was made by this call. Modules count, since each call gets copies."""
     if isinstance(thing, (type, FunctionType)):
         return thing.__module__ == BOT_MODULE
     return type(thing).__module__ == BOT_MODULE or type(thing) in (ModuleType, SimpleNamespace, super)

@@ -34,7 +34,7 @@ class Restrictions(RestrictingNodeTransformer):  # type: ignore[misc]
         return super().visit(node)
 
     def check_name(self, node: ast.AST, name: str | None, allow_magic_methods: bool = False) -> None:
-        """Leading underscores are fine, and `visit` has looked for reserved names."""
+        """Accepts any name. Leading underscores are fine, and `visit` has looked for reserved names."""
 
     def visit_Name(self, node: ast.Name) -> ast.Name:
         return node

@@ -30,7 +30,7 @@ _ABC_DATA = type(vars(abc.ABC)["_abc_impl"])
 _NEVER_CHANGES = (str, bytes, int, float, complex, bool, type(None), CodeType)
 # A bot gets copies of modules. Generators are seeded for each call, and `_Registries` has the rest.
 _LEFT_OUT = (ModuleType, random.Random, _ABC_DATA)
-# Their contents are fixed, or else are attributes, whose dictionary is compared.
+# Types whose contents are fixed, or else are attributes, whose dictionary is compared.
 _NOT_COMPARED = (type, FunctionType, BuiltinFunctionType, MethodType, tuple, frozenset, MappingProxyType)
 _LABELS = ("__class__", "__name__", "__qualname__", "__doc__", "__module__")
 _FUNCTION_LABELS = (*_LABELS, "__dict__", "__annotations__", "__defaults__", "__kwdefaults__")
@@ -54,7 +54,10 @@ def _label(thing: Any, name: str) -> Any:
 
 
 def _differ(these: list[Any], those: list[Any]) -> bool:
-    """By identity, since a bot's object can claim to equal anything."""
+    """Whether two sequences differ.
+
+    Items are compared by identity, since a bot's object can claim to equal anything.
+    """
     return len(these) != len(those) or any(map(is_not, these, those))
 
 
@@ -70,7 +73,7 @@ class Saved:
         self._contents: Any = thing.copy() if isinstance(thing, dict | list | set) else None
 
     def restore(self) -> bool:
-        """Says whether its attributes or contents had changed."""
+        """Restores the object, and says whether its attributes or contents had changed."""
         thing = self._thing
         had_changed = False
         if isinstance(thing, type):
@@ -82,12 +85,12 @@ class Saved:
         for name, before in self._labels.items():
             now = _label(thing, name)
             if now is not before and not (type(now) is str and now == before):
-                with suppress(AttributeError, TypeError):  # it is one that nobody can set
+                with suppress(AttributeError, TypeError):  # nobody can set this attribute
                     _set_attribute(thing, name, before)
         return had_changed
 
     def _restore_class(self) -> bool:
-        """Not through its dictionary, since Python caches what it finds there."""
+        """Restores a class, but not through its dictionary, since Python caches what it finds there."""
         now = self._attributes or {}
         before = self._attributes_before
         added = now.keys() - before.keys()
@@ -163,7 +166,7 @@ class _Registries:
 
 
 class SharedState:
-    """There is one to a process."""
+    """The saved state of all shared objects. A process has only one."""
 
     def __init__(self) -> None:
         self._saved: dict[int, Saved] = {}
@@ -196,18 +199,24 @@ class SharedState:
         return [*gc.get_referents(*self._filled), *chain.from_iterable(self._keyed)]
 
     def _set_for_library(self, thing: Any, name: str, value: Any) -> None:
-        """A library may be asked to write for a bot, as `functools.update_wrapper` can."""
+        """Sets an attribute for a library.
+
+        A library may be asked to write for a bot, as `functools.update_wrapper` can.
+        """
         if saved := self._saved.get(id(thing)):
             self._written[id(thing)] = saved
         _set_attribute(thing, name, value)
 
     def note_write(self, thing: Any) -> None:
-        """A bot is about to set an attribute of an object that may not be its own."""
+        """Notes that a bot is about to set an attribute of an object that may not be its own."""
         if id(thing) not in self._written:
             self._written[id(thing)] = self._saved.get(id(thing)) or Saved(thing)
 
     def undo_known_changes(self) -> None:
-        """Quick enough for every call. It also runs the finalizers of the call's garbage."""
+        """Undoes the changes that were noted, which is quick enough for every call.
+
+        It also runs the finalizers of the call's garbage.
+        """
         while True:
             while self._written:
                 self._written.popitem()[1].restore()
@@ -231,6 +240,6 @@ class SharedState:
         if not self.has_changed():
             return True
         self._changed_before.update(saved for saved in self._saved.values() if saved.restore())
-        self._contents = self._read_contents()  # their order may be another
+        self._contents = self._read_contents()  # the items' order may have changed
         self.undo_known_changes()
         return not self.has_changed()

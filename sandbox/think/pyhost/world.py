@@ -15,7 +15,7 @@ from .shared import SharedState
 
 MAX_LOG = 4000
 RECURSION_LIMIT = 5000
-# They hold state, evaluate text, or reach attributes past the guards.
+# These are withheld since they hold state, evaluate text, or reach attributes past the guards.
 _WITHHELD = {
     "abc": "get_cache_token",
     "contextlib": "chdir redirect_stdout redirect_stderr",

@@ -31,7 +31,7 @@ def run() -> None:
         top = top.parent
     sys.path[:0] = map(str, dict.fromkeys([top, entry.parent, folder]))
     sys.argv[:4] = [str(entry)]
-    vars(builtins).update(exit=sys.exit, quit=sys.exit)  # they come from the site module, which is off
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)  # the site module, which has these, is off
     vars(_multiprocessing).update(SemLock=SemLock)
     module = ".".join(entry.relative_to(top).with_suffix("").parts)
     if is_called:

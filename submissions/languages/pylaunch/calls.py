@@ -16,7 +16,10 @@ Report = Callable[[type[BaseException], BaseException, TracebackType | None], No
 
 
 def serve(entry: Path, module: str, report: Report) -> None:
-    """A line that begins with ! tells of a call that failed, after which the bot goes on."""
+    """Answers calls until the input ends.
+
+    A line that begins with ! tells of a call that failed, after which the bot goes on.
+    """
     questions = os.fdopen(os.dup(0), "rb")
     answers = os.fdopen(os.dup(1), "w", encoding="ascii")
     os.dup2(2, 1)  # all that it prints goes to its log
