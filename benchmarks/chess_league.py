@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.tools import timed_judge, use_one_core
 from games import load_game
-from games.chess.openings import opening_for
-from games.spiel import import_pyspiel
+from games.chess.rules import opening_for
+from games.openspiel import import_pyspiel
 from judge.formats.league import League
 from judge.matches.bots.admitting import read_bot
 from judge.work.tournament import Tournament

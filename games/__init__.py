@@ -4,8 +4,20 @@ The names here are public. `botjudge` has them too, under a name that no other p
 """
 
 from games.game import Game, Style, UnknownGame
-from games.question import Question
-from games.referee import Ask, Call, Choice, Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
+from games.referee import (
+    Ask,
+    Call,
+    Choice,
+    Fault,
+    InvalidMove,
+    Move,
+    Outcome,
+    Prompt,
+    Question,
+    Referee,
+    Reply,
+    Table,
+)
 from games.registry import game_names, load_game
 from games.settings import FROM_JSON_FILE, Memory, Seconds, Settings, about
 

@@ -15,8 +15,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeAlias
 
-from games.question import Question
-from games.referee import Referee, Table
+from games.referee import Question, Referee, Table
 from games.settings import SettingsT, with_stateful
 
 Style: TypeAlias = Literal["function", "program"]

@@ -7,7 +7,8 @@ watched and verified.
 """
 
 import math
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Protocol, TypeAlias, TypeVar
 
@@ -57,6 +58,26 @@ class Call(Struct):
     choices: Callable[[], Sequence[Choice]] | None = None  # left out, those of the game's `question`
 
 
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """A game's description of what it asks by `Call`, from which judge writes starters in every language."""
+
+    arguments: Mapping[str, str]  # the name and meaning of each of `think`'s, histories included
+    answer: str  # what to return, in words
+    # What a starter picks from at random. Either answers that are always legal, or else where the
+    # arguments list the legal ones: "moves" for an argument, or "turn.moves" for a key of one.
+    choices: Sequence[Move] | str
+    example: Sequence[Any] = ()  # typical arguments, on which a program may warm up when it is built
+
+    def __post_init__(self) -> None:
+        if not all(name.isascii() and name.isidentifier() for name in self.arguments):
+            raise ValueError(f"A question's arguments need plain names, not {', '.join(self.arguments)}.")
+        if not self.choices:
+            raise ValueError("A question needs choices, or the place where its arguments list them.")
+        if isinstance(self.choices, str) and self.choices.partition(".")[0] not in self.arguments:
+            raise ValueError(f"A question's choices are in {self.choices!r}, which is none of its arguments.")
+
+
 class Reply(Struct):
     """What a program's raw answer amounts to."""
 
@@ -68,7 +89,9 @@ class Reply(Struct):
 
 def one_line(output: bytes, ended: bool) -> int | None:
     """The usual framing: an answer is a line. The last one needs no line ending."""
-    return output.find(b"\n") + 1 or (len(output) if ended and output else None)
+    if (line_end := output.find(b"\n")) >= 0:
+        return line_end + 1
+    return len(output) if ended and output else None
 
 
 class Prompt(Struct, kw_only=True):

@@ -33,17 +33,21 @@ def game_names() -> list[str]:
 
 def is_known(name: str) -> bool:
     """Whether there is such a game, or else `load_game` has more to say of it than that there is none."""
-    own = name.removeprefix(PREFIX)
-    return name in _installed().names or (own != name and own in {*catalogue().games, *catalogue().left_out})
+    if name in _installed().names:
+        return True
+    return name.startswith(PREFIX) and name.removeprefix(PREFIX) in {
+        *catalogue().games,
+        *catalogue().left_out,
+    }
 
 
 def is_built_in(game: Game[Any]) -> bool:
-    """Whether it comes with judge, and is no plug-in of someone else's."""
+    """Whether a game comes with judge, and is no plug-in of someone else's."""
     return game.folder.parent == Path(__file__).parent
 
 
 def working_games(names: Iterable[str] | None = None) -> list[Game[Any]]:
-    """One broken plug-in must not take the others down with it."""
+    """The games that can be loaded. A broken plug-in is left out, and does not stop the others."""
     games = []
     for name in game_names() if names is None else names:
         with suppress(UnknownGame):
@@ -53,7 +57,7 @@ def working_games(names: Iterable[str] | None = None) -> list[Game[Any]]:
 
 @cache
 def load_game(name: str) -> Game[Any]:
-    """An installed game. One that failed is looked for again after a while, since it may have been mended."""
+    """An installed game. One that failed is looked for again after a while, since it may have been fixed."""
     reason, failed_at = _failures.get(name, ("", -math.inf))
     if monotonic() < failed_at + _RETRY_S:
         raise UnknownGame(reason)
@@ -69,15 +73,16 @@ def load_game(name: str) -> Game[Any]:
 
 
 def no_such_game(name: str) -> UnknownGame:
-    plugins, names = sorted(_installed().names), game_names()
+    plugins = sorted(_installed().names)
+    names = game_names()
     guesses = get_close_matches(name[:100], plugins, 1) or get_close_matches(
         PREFIX + name[:100].removeprefix(PREFIX), names, 1, 0.9
     )
-    return UnknownGame(
-        f"There is no game called {name!r:.100}.{f' Did you mean {guesses[0]!r}?' if guesses else ''}"
-        f" Installed games: {', '.join(plugins)}"
-        f"{', and those of OpenSpiel that `judge games` lists' * (names != plugins)}."
-    )
+    hint = f" Did you mean {guesses[0]!r}?" if guesses else ""
+    installed = ", ".join(plugins)
+    if names != plugins:
+        installed += ", and those of OpenSpiel that `judge games` lists"
+    return UnknownGame(f"There is no game called {name!r:.100}.{hint} Installed games: {installed}.")
 
 
 def _import(name: str) -> Game[Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from games import Game
 from games.chess.pgn import to_pgn
 from games.chess.referee import ChessSettings, referee
-from games.spiel import REQUIREMENT
+from games.openspiel import REQUIREMENT
 
 GAME = Game(
     name="chess",

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 _MAX_TAG_CHARS, _MAX_LINE_CHARS = 255, 79  # the standard's
+_SIDES = ("White", "Black")
 _RESULTS = {1: "1-0", 0.5: "1/2-1/2", 0: "0-1"}  # by White's score
 _ENDINGS = {  # the Termination tag, and the last comment
     "checkmate": ("normal", "{side} mates"),
@@ -19,10 +20,11 @@ _OTHER_ENDING = ("abandoned", "{side} makes no move: {verdict}")
 
 
 def to_pgn(replay: Mapping[str, Any]) -> str:
-    settings, last = replay["settings"], replay["frames"][-1]
+    settings = replay["settings"]
+    last = replay["frames"][-1]
     plies = [frame for frame in replay["frames"] if "san" in frame]
     termination, remark = _ENDINGS.get(last["ending"], _OTHER_ENDING)
-    remark = remark.format(side=("White", "Black")[last["seat"]], verdict=last["ending"].replace("_", " "))
+    remark = remark.format(side=_SIDES[last["seat"]], verdict=last["ending"].replace("_", " "))
     tags = {
         "Event": "?",
         "Site": "?",
@@ -34,8 +36,7 @@ def to_pgn(replay: Mapping[str, Any]) -> str:
         **({"Opening": plies[0]["opening"]} if plies and "opening" in plies[0] else {}),
         "PlyCount": str(len(plies)),
         "Termination": termination,
-        "TimeControl": f"{settings['game_s']:g}"
-        + (f"+{more:g}" if (more := settings["increment_s"]) else ""),
+        "TimeControl": _time_control(settings["game_s"], settings["increment_s"]),
     }
     lines = [""]
     for token in (*_movetext(plies), f"{{{remark}}}", tags["Result"]):
@@ -45,8 +46,12 @@ def to_pgn(replay: Mapping[str, Any]) -> str:
     return "\n".join([*(f'[{name} "{_escaped(text)}"]' for name, text in tags.items()), "", *lines, "", ""])
 
 
+def _time_control(game_s: float, increment_s: float) -> str:
+    return f"{game_s:g}+{increment_s:g}" if increment_s else f"{game_s:g}"
+
+
 def _escaped(text: str) -> str:
-    """A name must not be able to end its tag or its line."""
+    """A tag's text, in which a name cannot end the tag or the line."""
     printable = "".join(each if each.isprintable() else " " for each in text[:_MAX_TAG_CHARS])
     return printable.replace("\\", "\\\\").replace('"', '\\"')
 

@@ -20,8 +20,7 @@ from games import (
     about,
 )
 from games.chess import uci
-from games.chess.openings import opening_for
-from games.chess.rules import ChessPosition
+from games.chess.rules import ChessPosition, opening_for
 
 _Nodes = Annotated[int, Meta(ge=1, le=1_000_000_000)]
 _Asking: TypeAlias = Generator[Sequence[Ask], Sequence[Any], None]
@@ -56,7 +55,9 @@ def _lost_by(seat: int) -> tuple[float, float]:
 
 class _Game:
     def __init__(self, table: Table[ChessSettings]) -> None:
-        self.table, self.settings, self.position = table, table.settings, ChessPosition()
+        self.table = table
+        self.settings = table.settings
+        self.position = ChessPosition()
         self.scores: tuple[float, float] | None = None
         self._aids: list[list[str]] = [[], []]
         self._granted_s = [self.settings.game_s] * 2
@@ -67,16 +68,19 @@ class _Game:
         if self.table.watched:
             clocks_ms = [round(1000 * each) for each in self._clocks_s]
             frame = {"board": self.position.squares(), "clocks_ms": clocks_ms, **more}
-            self.table.show(
-                frame | ({"scores": self.scores} if self.scores else {"turn": self.position.turn})
-            )
+            if self.scores:
+                frame["scores"] = self.scores
+            else:
+                frame["turn"] = self.position.turn
+            self.table.show(frame)
 
     def _read_clock(self, seat: int) -> None:
         left_s = min(self._granted_s[seat], self.settings.most_s) - self.table.used_s(seat)
         self._clocks_s[seat] = max(left_s, 0.0)
 
     def _prompt(self, seat: int, **parts: Any) -> Prompt:
-        limit_s, budget_s = self._clocks_s[seat], self.settings.most_s
+        limit_s = self._clocks_s[seat]
+        budget_s = self.settings.most_s
         return Prompt(seat=seat, limit_s=limit_s, budget_s=budget_s, max_bytes=uci.MAX_OUTPUT_BYTES, **parts)
 
     def greet(self, seat: int) -> _Asking:
@@ -97,7 +101,8 @@ class _Game:
             self._read_clock(seat)
 
     def take_turn(self) -> _Asking:
-        seat, settings = self.position.turn, self.settings
+        seat = self.position.turn
+        settings = self.settings
         nodes = settings.black_nodes if seat and settings.black_nodes else settings.nodes
         # Never both: an engine that sees a clock may stop by it, and then its games cannot be repeated.
         limit = f"nodes {nodes}" if nodes else uci.clock_limit(self._clocks_s, settings.increment_s)
@@ -126,11 +131,13 @@ class _Game:
 
     def _check(self, move: Move) -> None:
         if not self.position.allows(move):
-            fen, legal = self.position.fen, ", ".join(self.position.legal_moves())
+            fen = self.position.fen
+            legal = ", ".join(self.position.legal_moves())
             raise InvalidMove(f"It played {move!r:.50} in the position {fen}. The legal moves were {legal}.")
 
     def play(self, move: str, **more: Any) -> None:
-        position, seat = self.position, self.position.turn
+        position = self.position
+        seat = self.position.turn
         san = position.san(move) if self.table.watched else ""
         position.play(move)
         if position.ending or len(position.moves) >= self.settings.max_plies:

@@ -1,12 +1,18 @@
-"""A game's position and its endings. OpenSpiel makes the moves, which are named as in UCI. White is 0."""
+"""A game's position, its endings, and the openings that it can start from.
+
+OpenSpiel makes the moves, which are named as in UCI. White is 0.
+"""
 
 from collections import Counter
-from typing import Literal, TypeAlias
+from pathlib import Path
+from random import Random
+from typing import Literal, NamedTuple, TypeAlias
 
-from games.spiel import import_pyspiel
+from games.openspiel import import_pyspiel
 
 _pyspiel = import_pyspiel()
-_CHESS, _move_of = _pyspiel.load_game("chess"), _pyspiel.chess.action_to_move
+_CHESS = _pyspiel.load_game("chess")
+_move_of = _pyspiel.chess.action_to_move
 _EMPTY_SQUARES = str.maketrans({"/": "", **{str(count): "." * count for count in range(1, 9)}})
 
 Ending: TypeAlias = Literal["checkmate", "stalemate", "repetition", "fifty_moves", "insufficient_material"]
@@ -42,9 +48,11 @@ class ChessPosition:
             self.ending = "fifty_moves" if int(quiet_plies) >= 100 else "insufficient_material"
 
     def _is_pawn_move_to(self, square: str, move: str) -> bool:
-        return (
-            move[2:4] == square and self.squares()[8 * (8 - int(move[1])) + ord(move[0]) - ord("a")] in "Pp"
-        )
+        if move[2:4] != square:
+            return False
+        row = 8 - int(move[1])
+        column = ord(move[0]) - ord("a")
+        return self.squares()[8 * row + column] in "Pp"
 
     def squares(self) -> str:
         """A letter as in FEN or a dot for each square, from a8 to h1."""
@@ -68,11 +76,34 @@ class ChessPosition:
     def could_mate(self, side: int) -> bool:
         """Whether a side has the material for a mate, given all possible help from the other."""
         squares = self.squares()
-        white, black = ([each for each in squares if each in kinds] for kinds in ("PNBRQ", "pnbrq"))
-        own, other = ("".join(each).lower() for each in ((black, white) if side else (white, black)))
+        white = "".join(each.lower() for each in squares if each in "PNBRQ")
+        black = "".join(each for each in squares if each in "pnbrq")
+        own, other = (black, white) if side else (white, black)
         if own == "n":  # the king must be hemmed in by its own pieces, and a queen would take the knight
             return bool(set(other) - {"q"})
         if set(own) == {"b"}:  # likewise, and a rook or a queen would step in between
             colours = {(at + at // 8) % 2 for at, each in enumerate(squares) if each in "Bb"}
             return len(colours) == 2 or bool(set(other) & {"p", "n"})
         return bool(own)
+
+
+class Opening(NamedTuple):
+    """A well-known line of four moves a side, from openings.txt."""
+
+    name: str
+    moves: tuple[str, ...]
+
+
+def _read_opening(line: str) -> Opening:
+    moves, _, name = line.partition("  ")
+    return Opening(name, tuple(moves.split()))
+
+
+OPENINGS = tuple(
+    map(_read_opening, Path(__file__).with_name("openings.txt").read_text(encoding="utf-8").splitlines())
+)
+
+
+def opening_for(seed: int) -> Opening:
+    """Formats give a game and its return one seed, so each bot plays an opening from both sides."""
+    return OPENINGS[int(Random(seed).random() * len(OPENINGS))]

@@ -1,4 +1,4 @@
-"""The words of UCI: what an engine is sent, and what its output amounts to. Unknown lines are passed over."""
+"""The words of UCI: what an engine is sent, and what its output amounts to. Unknown lines are ignored."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -27,12 +27,15 @@ def _end_of_line(word: bytes) -> Callable[[bytes, bool], int | None]:
     return frame
 
 
-_end_of_uciok, _end_of_readyok, end_of_search = map(_end_of_line, (b"uciok", b"readyok", b"bestmove"))
+_end_of_uciok = _end_of_line(b"uciok")
+_end_of_readyok = _end_of_line(b"readyok")
+end_of_search = _end_of_line(b"bestmove")
 
 
 def end_of_greeting(output: bytes, ended: bool) -> int | None:
-    ends = _end_of_uciok(output, ended), _end_of_readyok(output, ended)
-    return max(ends[0], ends[1]) if ends[0] and ends[1] else None
+    uciok = _end_of_uciok(output, ended)
+    readyok = _end_of_readyok(output, ended)
+    return max(uciok, readyok) if uciok and readyok else None
 
 
 def read_greeting(output: bytes) -> Reply:
@@ -63,7 +66,8 @@ def search_request(position: ChessPosition, aids: Collection[str], limit: str) -
 def read_search(output: bytes) -> Reply:
     """The best move, with the last score as a note, or else the last `info string`."""
     *infos, last = output.decode(errors="replace").rstrip().split("\n")
-    move, remark = "".join(last.split()[1:2]).lower(), ""
+    move = "".join(last.split()[1:2]).lower()
+    remark = ""
     for words in map(str.split, reversed(infos)):
         if words[:2] == ["info", "string"]:
             remark = remark or " ".join(words[2:])
@@ -75,9 +79,15 @@ def read_search(output: bytes) -> Reply:
 def _score_in(info: str) -> str:
     if not (score := re.search(r" score (cp|mate) ([-+]?[0-9]{1,9})\b", info)):
         return ""
-    value, depth = int(score[2]), re.search(r" depth ([0-9]{1,9})\b", info)
-    words = (
-        f"{value / 100:+.2f}" if score[1] == "cp" else f"{'mate' if value > 0 else 'mated'} in {abs(value)}"
-    )
-    line = info.partition(" pv ")[2]
-    return words + (f" at depth {depth[1]}" if depth else "") + (f": {line}" if line else "")
+    value = int(score[2])
+    if score[1] == "cp":
+        words = f"{value / 100:+.2f}"
+    elif value > 0:
+        words = f"mate in {value}"
+    else:
+        words = f"mated in {abs(value)}"
+    if depth := re.search(r" depth ([0-9]{1,9})\b", info):
+        words += f" at depth {depth[1]}"
+    if line := info.partition(" pv ")[2]:
+        words += f": {line}"
+    return words

@@ -26,7 +26,8 @@ def referee(table: Table[DuragonballSettings]) -> Referee:
     wins = [0, 0]
     old_games: tuple[list[History], list[History]] = ([], [])
     rounds = table.settings.rounds
-    for number in range(1, rounds + 1 + table.settings.extra_round):
+    last = rounds + 1 if table.settings.extra_round else rounds
+    for number in range(1, last + 1):
         if number > rounds and wins[0] != wins[1]:
             break
         winner, histories = yield from _play_round(table, number, old_games)
@@ -45,7 +46,8 @@ def referee(table: Table[DuragonballSettings]) -> Referee:
 def _play_round(
     table: Table[DuragonballSettings], number: int, old_games: tuple[list[History], list[History]]
 ) -> Generator[Sequence[Ask], Sequence[Any], Round]:
-    think_s, watched = table.settings.think_s, table.watched
+    think_s = table.settings.think_s
+    watched = table.watched
     is_extra = number > table.settings.rounds
     hp_a = hp_b = START_HP
     mp_a = mp_b = 0
@@ -54,7 +56,9 @@ def _play_round(
     known_to_a, known_to_b = (history_a, old_games[0]), (history_b, old_games[1])
 
     def show(kind: str, key: str, value: Any) -> None:
-        turn, hp, mp = len(history_a), [hp_a, hp_b], [mp_a, mp_b]
+        turn = len(history_a)
+        hp = [hp_a, hp_b]
+        mp = [mp_a, mp_b]
         table.show({"kind": kind, "round": number, "turn": turn, "hp": hp, "mp": mp, key: value})
 
     if watched:

@@ -24,4 +24,6 @@ def after_turn(hp: int, mp: int, action: Action, their_mp: int, their_action: Ac
 
 def leader(first: int, second: int) -> int | None:
     """The seat with more, or None for a draw."""
-    return None if first == second else int(second > first)
+    if first == second:
+        return None
+    return 0 if first > second else 1

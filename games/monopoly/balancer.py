@@ -10,7 +10,7 @@ Effort is counted in games, so a seed gives the same answer on any machine.
 
 import json
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -22,10 +22,15 @@ from games.monopoly.simulator import Totals, as_lists, from_lists, simulate
 from games.monopoly.summary import FAIR, Spreads, Summary, summarize
 
 _CASH_FACTORS = (1, 1.7, 2.5)  # of the starts
-_SCOUTING_RADII, _RADII, _FINISHING_STEPS = (0.5, 0.4, 0.3, 0.2), (0.2, 0.15, 0.1, 0.1), 10
+_SCOUTING_RADII = (0.5, 0.4, 0.3, 0.2)
+_RADII = (0.2, 0.15, 0.1, 0.1)
+_FINISHING_STEPS = 10
 STEPS = 1 + len(_CASH_FACTORS) * len(_SCOUTING_RADII) + len(_RADII) + _FINISHING_STEPS
-_CLOUD, _CLOUD_GAMES, _CENTRE_GAMES = 100, 2000, 40_000
-_FINISHING_GAMES, _CONFIRMING_GAMES = 300_000, 1_000_000
+_CLOUD = 100
+_CLOUD_GAMES = 2000
+_CENTRE_GAMES = 40_000
+_FINISHING_GAMES = 300_000
+_CONFIRMING_GAMES = 1_000_000
 _USUAL_ROUNDS = 120  # longer games get fewer of them, so that the search always ends in about the same time
 _PARTS = (slice(0, SEATS), slice(SEATS, SEATS + LANDS), slice(SEATS + LANDS, None))
 _MAX_CHANGE = 4.0
@@ -56,8 +61,10 @@ class Checkpoints:
     """The results of a search's costly steps, by which a search that was paused catches up at once."""
 
     def __init__(self, results: list[Any], must_pause: Callable[[], bool] = lambda: False) -> None:
-        self.results, self._must_pause = results, must_pause
-        self._read, self._has_written = 0, False
+        self.results = results
+        self._must_pause = must_pause
+        self._read = 0
+        self._has_written = False
 
     def next_result(self, work_out: Callable[[], Any]) -> Any:
         if self._read == len(self.results):
@@ -86,12 +93,15 @@ class _Search:
     ) -> None:
         self._checkpoints = checkpoints
         values = parameters.values_of(board)
-        self.board, self.limits = board, np.array(msgspec.structs.astuple(limits))
+        self.board = board
+        self.limits = np.array(msgspec.structs.astuple(limits))
         self.names = [name for name in parameters.BALANCED if name not in locked and values[name]]
         self.start = np.array([values[name] for name in self.names], float)
         self.grain = np.array([0.001 if name in parameters.RATES else 1 for name in self.names])
         self._ceiling = np.array([100 if name in parameters.RATES else 10**6 for name in self.names])
-        self._chance, self._jobs, self._effort = np.random.default_rng(seed % 2**63), jobs, effort
+        self._chance = np.random.default_rng(seed % 2**63)
+        self._jobs = jobs
+        self._effort = effort
         self._rounds = float(board.rules.max_rounds)
         self._counted = np.ones(SEATS + 2 * LANDS, bool)
         self._counted[:SEATS] = [not player.status for player in board.players]
@@ -142,7 +152,8 @@ class _Search:
 
     def richer(self, factor: float) -> Any:
         """More cash, and prices drawn towards their median by as much."""
-        is_money, is_price = (np.isin(self.names, names) for names in (parameters.MONEY, parameters.PRICES))
+        is_money = np.isin(self.names, parameters.MONEY)
+        is_price = np.isin(self.names, parameters.PRICES)
         median = np.median([land.price for land in self.board.lands])
         return self.rounded(
             np.log(factor) * is_money + np.log(median / self.start) * is_price * (1 - factor**-0.7)
@@ -185,13 +196,16 @@ class _Search:
             logs = self.logs(points)
             # The weight rises slowly, so that the search can slide along the edge of what is fair.
             pressure = weight * min(0.2 + generation / 150, 1)
-            best = points[
-                np.argmin(
-                    np.abs(logs).sum(axis=1)
-                    + pressure * self.excess(rates + (logs - centre) @ slopes, limits)
-                )
-            ]
+            distances = np.abs(logs).sum(axis=1)
+            excesses = self.excess(rates + (logs - centre) @ slopes, limits)
+            best = points[np.argmin(distances + pressure * excesses)]
         return best
+
+
+class _Candidate(NamedTuple):
+    excess: float  # how far from fair
+    distance: float  # how far from the board that was given
+    values: Any
 
 
 def balance(
@@ -206,20 +220,19 @@ def balance(
 ) -> Balance:
     search = _Search(board, limits, locked, seed, jobs, effort, checkpoints or Checkpoints([]))
     steps: list[Adjustment] = []
-    tried: list[tuple[float, float, Any]] = []  # how unfair, how far, and the values
+    tried: list[_Candidate] = []
 
     def visit(values: Any, games: int) -> Any:
         totals = search.measure(values, games)
-        earlier = tried[-1][2] if tried else values
+        earlier = tried[-1].values if tried else values
         changes = {
             name: float(new)
             for name, old, new in zip(search.names, earlier, values, strict=True)
             if new != old
         }
         distance = float(np.abs(search.logs(values)).sum())
-        tried.append(
-            (float(search.excess(_rates(totals), search.margins(search.games(games), 1.5))), distance, values)
-        )
+        excess = float(search.excess(_rates(totals), search.margins(search.games(games), 1.5)))
+        tried.append(_Candidate(excess, distance, values))
         steps.append(Adjustment(changes, distance, summarize(board, totals).spreads))
         on_step(steps[-1])
         return totals
@@ -227,8 +240,9 @@ def balance(
     values = search.start
     totals = visit(values, _FINISHING_GAMES)
     before = summarize(board, totals)
-    if tried[0][0] and search.names:
-        aim, scouted = search.margins(search.games(_FINISHING_GAMES), 2.5), []
+    if tried[0].excess and search.names:
+        aim = search.margins(search.games(_FINISHING_GAMES), 2.5)
+        scouted = []
         for factor in _CASH_FACTORS:
             values = search.richer(factor)
             totals = search.measure(values, _CENTRE_GAMES)
@@ -237,9 +251,8 @@ def balance(
                     values, _rates(totals), search.slopes(values, radius / 3), radius, aim, 3
                 )
                 totals = visit(values, _CENTRE_GAMES)
-            scouted.append(
-                (tried[-1][1] + 0.3 * float(search.excess(_rates(totals), search.limits)), values, totals)
-            )
+            cost = tried[-1].distance + 0.3 * float(search.excess(_rates(totals), search.limits))
+            scouted.append((cost, values, totals))
         _, values, totals = min(scouted, key=lambda each: each[0])
         slopes = None
         for radius in _RADII:
@@ -255,7 +268,7 @@ def balance(
 
     # The luckiest of many tries looks fairer than it is, so only fresh games can confirm one.
     confirmed = []
-    for _, distance, values in sorted(tried, key=lambda each: each[:2])[:3]:
+    for _, distance, values in sorted(tried, key=lambda each: (each.excess, each.distance))[:3]:
         totals = search.measure(values, _CONFIRMING_GAMES)
         excess = float(search.excess(_rates(totals), search.margins(search.games(_CONFIRMING_GAMES), 1)))
         confirmed.append((excess, distance, values, summarize(board, totals)))

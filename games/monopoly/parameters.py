@@ -18,6 +18,7 @@ ALL = [*BALANCED, *STARTS, *Rules.__struct_fields__]
 
 
 def _place(plain: dict[str, Any], name: str) -> tuple[dict[str, Any], str]:
+    """The part of a board's JSON that holds a parameter, and the parameter's key there."""
     for names, part, key in (
         (MONEY, "players", "money"),
         (STARTS, "players", "location"),
@@ -30,7 +31,11 @@ def _place(plain: dict[str, Any], name: str) -> tuple[dict[str, Any], str]:
 
 def values_of(board: Scenario) -> dict[str, Any]:
     plain = msgspec.to_builtins(board)
-    return {name: (place := _place(plain, name))[0][place[1]] for name in ALL}
+    values = {}
+    for name in ALL:
+        holder, key = _place(plain, name)
+        values[name] = holder[key]
+    return values
 
 
 def choices_of(name: str) -> tuple[str, ...]:
@@ -38,7 +43,7 @@ def choices_of(name: str) -> tuple[str, ...]:
 
 
 def changed(board: Scenario, changes: Mapping[str, Any]) -> Scenario:
-    """A group's name sets all of its members. Raises `msgspec.ValidationError`."""
+    """The board with changes. A group's name sets all of its members. Raises `msgspec.ValidationError`."""
     plain = msgspec.to_builtins(board)
     for name, value in changes.items():
         for member in GROUPS.get(name, [name]):

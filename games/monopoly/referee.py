@@ -39,7 +39,9 @@ from games.monopoly.board import (
 from games.monopoly.dice import key_of
 from games.monopoly.rules import Decision, GameState
 
-_BY_SEAT, _BY_LAND = Meta(min_length=SEATS, max_length=SEATS), Meta(min_length=LANDS, max_length=LANDS)
+_BY_SEAT = Meta(min_length=SEATS, max_length=SEATS)
+_BY_LAND = Meta(min_length=LANDS, max_length=LANDS)
+_STARTS = (0, 4, 8, 12)
 
 
 class MonopolySettings(Settings, frozen=True, kw_only=True):
@@ -49,12 +51,7 @@ class MonopolySettings(Settings, frozen=True, kw_only=True):
     toll: Annotated[Rate, about("The share of a land's price that a visitor pays, per level")] = 0.1
     upgrade: Annotated[Rate, about("The share of its price that an upgrade costs, per level")] = 0.5
     cash: Annotated[tuple[Cash, ...], _BY_SEAT, about("Each seat's money at the start")] = (100,) * SEATS
-    starts: Annotated[tuple[Square, ...], _BY_SEAT, about("Each seat's first square, from 0 to 15")] = (
-        0,
-        4,
-        8,
-        12,
-    )
+    starts: Annotated[tuple[Square, ...], _BY_SEAT, about("Each seat's first square, from 0 to 15")] = _STARTS
     prices: Annotated[tuple[Price, ...], _BY_LAND, about("Of the fifteen lands")] = boards.PRICES
     names: Annotated[tuple[Name, ...], _BY_LAND, about("Of the fifteen lands")] = boards.NAMES
     min_step: Annotated[DiceStep, about("The shortest move")] = 1
@@ -91,7 +88,8 @@ def settings_for(board: Scenario) -> dict[str, Any]:
 
 def left_out_of_contests(board: Scenario) -> list[str]:
     """What this board has that no setting can hold, in words."""
-    rules, usual = board.rules, boards.Rules()
+    rules = board.rules
+    usual = boards.Rules()
     features = {
         "the lands' owners": any(land.owner is not None for land in board.lands),
         "the lands' levels": any(land.level > 1 or land.upgradespent for land in board.lands),
@@ -105,10 +103,13 @@ def left_out_of_contests(board: Scenario) -> list[str]:
 
 
 def referee(table: Table[MonopolySettings]) -> Referee:
-    settings, wins, number = table.settings, [0.0] * SEATS, 0
+    settings = table.settings
+    wins = [0.0] * SEATS
+    number = 0
     for deal in range(settings.deals):
         for shift in range(SEATS if settings.rotate else 1):
-            bots, number = [(seat + shift) % SEATS for seat in range(SEATS)], number + 1
+            bots = [(seat + shift) % SEATS for seat in range(SEATS)]
+            number += 1
             if table.watched:
                 table.show({"game": number, "bots": bots})
             winners = yield from _play_game(table, key_of(table.seed, deal), bots)
@@ -122,7 +123,7 @@ def referee(table: Table[MonopolySettings]) -> Referee:
 def _play_game(
     table: Table[MonopolySettings], key: int, bots: list[int]
 ) -> Generator[Sequence[Ask], Sequence[Any], list[int]]:
-    """Returns the seats that won."""
+    """Plays one game, and returns the seats that won."""
     seen = [(None, 1)] * LANDS
 
     def show_turn(seat: int, event: str) -> None:
@@ -131,13 +132,16 @@ def _play_game(
         seen[:] = lands  # type: ignore[assignment]
         table.show([game.round, seat, game.at[seat], event, _money(game.cash), changed])
 
-    game, failed = GameState(table.settings.board(), key, show_turn if table.watched else None), set()
-    steps, answer = game.play(), None
+    game = GameState(table.settings.board(), key, show_turn if table.watched else None)
+    failed = set()
+    steps = game.play()
+    answer = None
     while decision := _advance(steps.send, answer):
         answer = decision.question == "sell"  # what one that has failed is taken to say
         if decision.seat not in failed:
             state = _state(game, decision) if table.live else None
-            args, check = (decision.question, decision.land, state), _checker(game, decision)
+            args = (decision.question, decision.land, state)
+            check = _checker(game, decision)
             choices = partial(_choices, game, decision)
             (said,) = yield [Call(bots[decision.seat], table.settings.think_s, check, args, (), choices)]
             if isinstance(said, Fault):
@@ -179,7 +183,8 @@ def _state(game: GameState, decision: Decision) -> dict[str, Any]:
 
 
 def _choices(game: GameState, decision: Decision) -> list[Choice]:
-    names, (amount,) = [land.name for land in game.board.lands], _money([decision.amount])
+    names = [land.name for land in game.board.lands]
+    (amount,) = _money([decision.amount])
     if decision.question == "sell":
         return [
             Choice(land, f"Sell {names[land]}, towards a toll of {amount:g}", (str(land),))

@@ -107,7 +107,7 @@ def _settle_debt(row: Any, seat: int, land: int, toll: int, sell_order: int) -> 
 
 @_inner
 def _play(row: Any, earned: Any, key: int, rules: Any) -> None:
-    """Masks on indices tell the compiler that they are not negative."""
+    """Plays one game. Masks on indices tell the compiler that they are not negative."""
     min_step, faces, turn_order, buy_below, upgrade_below, sell_order, max_rounds = rules
     left, rounds = 0, 0
     for seat in range(SEATS):
@@ -183,19 +183,20 @@ def _play_chunk(start: Any, rules: Any, seed: int, first: int, count: int, total
 
 
 def _packed(board: Scenario) -> tuple[Any, tuple[int, ...]]:
+    """A board as the compiled code takes it: a game's first row, and the rules as numbers."""
     players, lands, rules = board.players, board.lands, board.rules
     start = [
-        0,
-        0,
-        *(each.money * CENTS for each in players),
-        *((each.location - 1) % LANDS for each in players),
+        0,  # ROUNDS
+        0,  # WINNER
+        *(each.money * CENTS for each in players),  # CASH
+        *((each.location - 1) % LANDS for each in players),  # AT
+        *(1 - each.status for each in players),  # PLAYING
+        *(-1 if each.owner is None else each.owner for each in lands),  # OWNER
+        *(each.level for each in lands),  # LEVEL
+        *(cents(each.upgradespent) for each in lands),  # SPENT
+        *(cents(each.earn) for each in lands),  # EARNED
+        *(0 for _ in lands),  # RUINS
     ]
-    start += [
-        *(1 - each.status for each in players),
-        *(-1 if each.owner is None else each.owner for each in lands),
-    ]
-    start += [*(each.level for each in lands), *(cents(each.upgradespent) for each in lands)]
-    start += [*(cents(each.earn) for each in lands), *[0] * LANDS]
     row = np.zeros(_WORDS, np.int64)
     row[:_COLUMNS] = start
     for place, rate in ((_PRICE, 1), (_TOLL, board.rates.toll), (_UPGRADE, board.rates.upgrade)):
@@ -228,7 +229,7 @@ def play_chunks(
 
     def play(index: int, packed: Any, first: int) -> tuple[int, Totals, Any]:
         count, totals = min(CHUNK, games - first), Totals.zero()
-        kept = np.zeros((count * keep, _COLUMNS))
+        kept = np.zeros((count if keep else 0, _COLUMNS))
         _play_chunk(*packed, seed, first, count, tuple(totals), kept)
         return index, totals, kept
 
@@ -259,7 +260,7 @@ def add(totals: Totals, chunk: Totals) -> None:
 
 
 def simulate(boards: list[Scenario], games: int, seed: int, jobs: int | None = None) -> list[Totals]:
-    """All on the same dice."""
+    """Each board's totals, all on the same dice."""
     totals = [Totals.zero() for _ in boards]
     for index, chunk, _ in play_chunks(boards, games, seed, jobs):
         add(totals[index], chunk)

@@ -37,10 +37,8 @@ class Summary(Struct, frozen=True):
 
 
 def _wilson(share: float, count: int, z: float = 1.96) -> tuple[float, float]:
-    middle, half = (
-        share + z * z / (2 * count),
-        z * math.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2),
-    )
+    middle = share + z * z / (2 * count)
+    half = z * math.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
     return max((middle - half) / (1 + z * z / count), 0), min((middle + half) / (1 + z * z / count), 1)
 
 
@@ -70,12 +68,15 @@ def summarize(board: Scenario, totals: Any) -> Summary:
 
 def anomalies(board: Scenario, summary: Summary) -> list[str]:
     """Findings in words: only what is beyond both the limits of fairness and sampling error."""
-    found, names, noise = [], [land.name for land in board.lands], 3 / math.sqrt(summary.games)
+    found = []
+    names = [land.name for land in board.lands]
+    noise = 3 / math.sqrt(summary.games)
     seats = sorted(
         (seat for seat in range(SEATS) if not board.players[seat].status), key=summary.win_rate.__getitem__
     )
     if summary.spreads.win_rate > max(FAIR.win_rate, noise):
-        low, high = (summary.win_rate[seats[at]] for at in (0, -1))
+        low = summary.win_rate[seats[0]]
+        high = summary.win_rate[seats[-1]]
         found.append(
             f"Seat {seats[-1] + 1} is favoured: it wins {high:.1%}, and seat {seats[0] + 1} {low:.1%}."
         )

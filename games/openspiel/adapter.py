@@ -11,14 +11,15 @@ from typing import Any
 from msgspec import defstruct
 
 from games import Game, Question, UnknownGame
+from games.openspiel import REQUIREMENT, import_pyspiel
 from games.openspiel.catalogue import PREFIX, catalogue
 from games.openspiel.parameters import SpielSettings, defaults_of, has_secrets, is_perfect, load, type_of
 from games.openspiel.referee import referee
 from games.openspiel.views import name_of, view_of
-from games.spiel import REQUIREMENT, import_pyspiel
 
 _FOLDER = Path(__file__).parent
-_EXAMPLE_ACTIONS, _EXAMPLE_CHARS = 10, 1500
+_EXAMPLE_ACTIONS = 10
+_EXAMPLE_CHARS = 1500
 _QUESTION = Question(
     arguments={"turn": "seat, observation, actions (the legal ids) and their names. The rules list the rest"},
     answer="one of the actions",
@@ -33,10 +34,12 @@ class SpielGame(Game[SpielSettings]):
         return self.name.removeprefix(PREFIX)
 
     def house_bots(self) -> dict[str, Path]:
-        kind, files = type_of(self._own_name), super().house_bots()
+        kind = type_of(self._own_name)
+        files = super().house_bots()
         found = {"random": files["random"]}
-        in_turns, pays_once = kind.Dynamics.SEQUENTIAL, kind.RewardModel.TERMINAL
-        if is_perfect(kind) and (kind.dynamics, kind.reward_model) == (in_turns, pays_once):
+        is_in_turns = kind.dynamics == kind.Dynamics.SEQUENTIAL
+        pays_once = kind.reward_model == kind.RewardModel.TERMINAL
+        if is_perfect(kind) and is_in_turns and pays_once:
             found["search"] = files["search"]
         if self._own_name == "repeated_rps":
             found |= dict.fromkeys(import_pyspiel().roshambo_bot_names(), files["roshambo"])
@@ -49,7 +52,8 @@ class SpielGame(Game[SpielSettings]):
     def rule_page(self) -> str:
         name = self._own_name
         game = load(name, {}, self.usual_seats, 1)
-        kind, defaults = game.get_type(), defaults_of(name)
+        kind = game.get_type()
+        defaults = defaults_of(name)
         facts = [
             "All move at once." if kind.dynamics == kind.Dynamics.SIMULTANEOUS else "",
             "Nothing is hidden." if is_perfect(kind) else "Not all can be seen.",
@@ -61,18 +65,23 @@ class SpielGame(Game[SpielSettings]):
         ]
         listed = ", ".join(f"`{key}` = `{json.dumps(value)[:80]}`" for key, value in defaults.items())
         page, _, for_search = super().rule_page().partition("<!-- with nothing hidden -->\n")
-        return Template(page + for_search * is_perfect(kind)).safe_substitute(
+        if is_perfect(kind):
+            page += for_search
+        parameters = f"Its parameters are {listed}. This contest's changes to them: $parameters."
+        return Template(page).safe_substitute(
             SUMMARY=self.summary,
             NAME=catalogue().games[name].spec or name,
             FACTS=" ".join(filter(None, facts)),
-            DEFAULTS=listed and f"Its parameters are {listed}. This contest's changes to them: $parameters.",
+            DEFAULTS=parameters if listed else "",
             EXAMPLE=indent(_example(game), "    ").replace("$", "$$"),
         )
 
 
 def _example(game: Any) -> str:
     """A part of `turn`, a few random moves into a game."""
-    state, chance, asked = game.new_initial_state(), Random(0), list[str]()
+    state = game.new_initial_state()
+    chance = Random(0)
+    asked = list[str]()
     while not state.is_terminal() and len(asked) < 5:
         if state.is_chance_node():
             state.apply_action(chance.choice(state.chance_outcomes())[0])
@@ -82,12 +91,14 @@ def _example(game: Any) -> str:
         seat = next(each for each in seats if state.legal_actions(each))
         actions = state.legal_actions(seat)
         names = [name_of(state, seat, each) for each in actions[:_EXAMPLE_ACTIONS]]
-        more = " and more" * (len(actions) > _EXAMPLE_ACTIONS)
+        more = " and more" if len(actions) > _EXAMPLE_ACTIONS else ""
         view = view_of(state, seat, is_perfect(game.get_type())).rstrip()
+        if len(view) > _EXAMPLE_CHARS:
+            view = f"{view[:_EXAMPLE_CHARS]}…"
         asked.append(
             f"seat: {seat}\nactions: {actions[:_EXAMPLE_ACTIONS]}{more}\n"
             f"names: {json.dumps(names, ensure_ascii=False)}{more}\n"
-            f"observation:\n{view[:_EXAMPLE_CHARS]}{'…' * (len(view) > _EXAMPLE_CHARS)}"
+            f"observation:\n{view}"
         )
         moves = [chance.choice(state.legal_actions(each) or [0]) for each in seats]
         if at_once:
@@ -106,8 +117,9 @@ def _seat_seconds(settings: SpielSettings, seats: int) -> tuple[float, float]:
 def make_game(full_name: str) -> Game[Any]:
     name = full_name.removeprefix(PREFIX)
     if name in catalogue().left_out:
-        raise UnknownGame(f"{full_name} is not on offer. {catalogue().left_out[name]}")
-    listing, kind = catalogue().games[name], type_of(name)
+        raise UnknownGame(f"{full_name} is not available here. {catalogue().left_out[name]}")
+    listing = catalogue().games[name]
+    kind = type_of(name)
     settings: Any = defstruct("SpielSettings", [], bases=(SpielSettings,), namespace={"game": name})
     usual_seats = listing.usual_seats or listing.seats[0]
     return SpielGame(
@@ -119,7 +131,7 @@ def make_game(full_name: str) -> Game[Any]:
         style="function",
         stateful=True,
         question=_QUESTION,
-        python_packages=("pyspiel",) * is_perfect(kind),
+        python_packages=("pyspiel",) if is_perfect(kind) else (),
         has_hidden_information=has_secrets(kind),
         has_signed_scores=listing.signed,
         seats=range(listing.seats[0], listing.seats[-1] + 1),

@@ -1,4 +1,4 @@
-"""The OpenSpiel games that are on offer, and why others are not."""
+"""The OpenSpiel games that are available, and why others are not."""
 
 import tomllib
 from functools import cache

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from string import ascii_lowercase
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from games import Choice, Table
 from games.openspiel.catalogue import catalogue
@@ -86,10 +86,8 @@ BOARDS: Mapping[str, Callable[[str], Frame]] = {
 
 def _kuhn_poker(text: str) -> str:
     """From "0 2 pb" for the whole table, or "2pb" for one seat."""
-    cards, bets = (
-        re.findall(r"\d+", text),
-        [{"p": "pass", "b": "bet"}[each] for each in re.findall("[pb]", text)],
-    )
+    cards = re.findall(r"\d+", text)
+    bets = ["pass" if each == "p" else "bet" for each in re.findall("[pb]", text)]
     held = f"{'Cards, by seat' if len(cards) > 1 else 'Your card'}: {', '.join(cards)} (the highest wins)"
     return f"{held}\nSo far: {', '.join(bets) or 'nothing'}"
 
@@ -101,8 +99,11 @@ class Narrator:
     """Shows one game of a match. In a caption, {0} stands for the first seat's name."""
 
     def __init__(self, table: Table[SpielSettings], number: int, game: Any, state: Any) -> None:
-        name, games = table.settings.game, table.settings.games
-        self._table, self._state, self._board = table, state, BOARDS.get(name)
+        name = table.settings.game
+        games = table.settings.games
+        self._table = table
+        self._state = state
+        self._board = BOARDS.get(name)
         self._in_words = _IN_WORDS.get(name, str)
         self._is_perfect = is_perfect(game.get_type())
         self._has_open_moves = self._is_perfect or catalogue().games[name].open_moves
@@ -134,13 +135,17 @@ class Narrator:
             return ()
         board = self._board(str(self._state.child(action)))
         changes = _changes(self._grid, board["grid"])
-        placed, left = ([each for each in changes if each[side] == "."] for side in (2, 3))
-        cells = left + [each for each in changes if each not in left] if len(changes) == 2 else placed
+        placed = [each for each in changes if each.before == "."]
+        left = [each for each in changes if each.after == "."]
         if "pieces" in board or not left:  # there, pieces never move, and any that go are captured
             cells = placed[:1]
-        return tuple(
-            str(column) if board.get("kind") == "holes" else f"{row},{column}" for row, column, *_ in cells
-        )
+        elif len(changes) == 2:
+            cells = left + [each for each in changes if each not in left]
+        else:
+            cells = placed
+        if board.get("kind") == "holes":
+            return tuple(str(each.column) for each in cells)
+        return tuple(f"{each.row},{each.column}" for each in cells)
 
     def moved(self, names: Mapping[int, str]) -> None:
         def caption(viewer: int | str | None) -> str:
@@ -164,14 +169,16 @@ class Narrator:
         self._show(lambda viewer: f"{self._title} ends: {listed(returns)}.{totals}")
 
     def _show(self, caption: Callable[[int | str | None], str], is_whole: bool = True) -> None:
-        """A viewer for whom there is no caption gets no frame, which would tell that something happened."""
+        """Adds a frame. A viewer with no caption gets none, since a frame tells that something happened."""
         if not self._table.watched:
             return
         whole = {**self._picture(), "caption": caption("all")} if is_whole else None
 
         def views(seat: int | None) -> Frame | None:
-            if self._is_perfect or not (words := caption(seat)):
-                return whole if self._is_perfect else None
+            if self._is_perfect:
+                return whole
+            if not (words := caption(seat)):
+                return None
             if seat is None:
                 return {"caption": words}
             return {"caption": words, "text": self._in_words(view_of(self._state, seat, False))}
@@ -183,16 +190,24 @@ class Narrator:
         if not self._board:
             # Some games list all their turns, and the latest are the ones to see.
             return {"text": "\n".join(text.splitlines()[-60:]) if text.startswith("Round 0:") else text}
-        board, before = self._board(text), self._grid
+        board = self._board(text)
+        before = self._grid
         self._grid = board["grid"]
-        placed = [[row, column] for row, column, was, _ in _changes(before, self._grid) if was == "."]
+        placed = [[each.row, each.column] for each in _changes(before, self._grid) if each.before == "."]
         return {**board, "last": placed or None}
 
 
-def _changes(before: Sequence[str], after: Sequence[str]) -> list[tuple[int, int, str, str]]:
-    """The row and column of each cell that differs, with what it held and holds."""
+class _Change(NamedTuple):
+    row: int
+    column: int
+    before: str
+    after: str
+
+
+def _changes(before: Sequence[str], after: Sequence[str]) -> list[_Change]:
+    """The cells that differ between two grids."""
     return [
-        (row, column, was[column], cell)
+        _Change(row, column, was[column], cell)
         for row, (was, now) in enumerate(zip(before, after, strict=False))
         for column, cell in enumerate(now)
         if was[column] != cell

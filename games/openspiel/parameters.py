@@ -11,12 +11,13 @@ from typing import Annotated, Any, ClassVar
 from msgspec import Meta, field
 
 from games import Seconds, Settings, about
+from games.openspiel import import_pyspiel
 from games.openspiel.catalogue import catalogue
-from games.spiel import import_pyspiel
 
 _OURS = ("players", "num_players", "rng_seed")  # they follow from the seats and the seed
 _MAX_CHARS = 10_000
-_TRIAL_S, _TRIAL_BYTES = 10, 2 << 30
+_TRIAL_S = 10
+_TRIAL_BYTES = 2 << 30
 
 
 class SpielSettings(Settings, frozen=True, kw_only=True):
@@ -51,7 +52,7 @@ def is_perfect(kind: Any) -> bool:
 
 
 def has_secrets(kind: Any) -> bool:
-    """The seed is one too, where it decides chance that is still to come."""
+    """Whether a game hides anything. The seed is a secret too, where it decides chance that is to come."""
     return not is_perfect(kind) or kind.chance_mode != kind.ChanceMode.DETERMINISTIC
 
 
@@ -62,7 +63,8 @@ def defaults_of(name: str) -> dict[str, Any]:
 
 
 def load(name: str, parameters: Mapping[str, Any], seats: int, seed: int) -> Any:
-    defaults, listing = defaults_of(name), catalogue().games[name]
+    defaults = defaults_of(name)
+    listing = catalogue().games[name]
     values = {key: type(defaults[key])(value) for key, value in parameters.items()}
     if len(listing.seats) > 1:
         values["players"] = seats
@@ -85,7 +87,9 @@ def _why_unfit(name: str, text: str) -> str | None:
     for key, value in json.loads(text).items():
         if key not in defaults:
             return f"There is no parameter {key!r:.100}. This game has: {', '.join(defaults) or 'none'}."
-        if type(value) is not (kind := type(defaults[key])) and (type(value), kind) != (int, float):
+        kind = type(defaults[key])
+        is_int_for_float = type(value) is int and kind is float
+        if type(value) is not kind and not is_int_for_float:
             return (
                 f"The parameter {key} must be of the same kind as its default, {json.dumps(defaults[key])}."
             )
@@ -97,10 +101,12 @@ def _why_unfit(name: str, text: str) -> str | None:
 
 
 def _try_out(name: str, parameters: Mapping[str, Any]) -> None:
-    listing, chance = catalogue().games[name], random.Random(0)
+    listing = catalogue().games[name]
+    chance = random.Random(0)
     for seats in listing.seats:
         game = load(name, parameters, seats, 1)
-        if game.num_players() != seats or has_secrets(game.get_type()) > has_secrets(type_of(name)):
+        has_new_secrets = has_secrets(game.get_type()) and not has_secrets(type_of(name))
+        if game.num_players() != seats or has_new_secrets:
             raise ValueError("They change its seats, or give it hidden information.")
         state = game.new_initial_state()
         while not state.is_terminal():

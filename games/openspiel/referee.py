@@ -12,19 +12,22 @@ from games.openspiel.views import name_of, view_of
 
 
 def referee(table: Table[SpielSettings]) -> Referee:
-    scores, forfeits = [0.0] * table.seats, [0] * table.seats
+    scores = [0.0] * table.seats
+    forfeits = [0] * table.seats
     news: list[list[Any]] = [[] for _ in scores]
     for number in range(table.settings.games):
         playing = _OneGame(table, number, news)
         returns = yield from playing.play()
         for seat, amount in enumerate(returns):
             scores[seat] += amount
-            forfeits[seat] += seat in playing.failed
+            if seat in playing.failed:
+                forfeits[seat] += 1
             if table.live:
                 news[seat].append({**playing.known_to(seat), "score": amount})
         playing.narrator.end(returns, scores)
     # Rounded, so that sums in another order still tie.
-    scores = [int(each) if each == int(each) else each for each in (round(score, 9) for score in scores)]
+    rounded = [round(score, 9) for score in scores]
+    scores = [int(each) if each == int(each) else each for each in rounded]
     standings = [(score, -count) for score, count in zip(scores, forfeits, strict=True)]
     return Outcome(scores, [1 + sum(other > own for other in standings) for own in standings])
 
@@ -32,7 +35,9 @@ def referee(table: Table[SpielSettings]) -> Referee:
 class _OneGame:
     def __init__(self, table: Table[SpielSettings], number: int, news: list[list[Any]]) -> None:
         settings = table.settings
-        self._table, self._number, self._news = table, number, news
+        self._table = table
+        self._number = number
+        self._news = news
         self._chance = Random(f"{table.seed} {number}")
         self._game = load(settings.game, settings.parameters, table.seats, int(self._chance.random() * 2**31))
         self._is_perfect = is_perfect(self._game.get_type())
@@ -43,7 +48,8 @@ class _OneGame:
         self.narrator = Narrator(table, number, self._game, self._state)
 
     def play(self) -> Generator[Sequence[Ask], Sequence[Any], list[float]]:
-        state, seats = self._state, range(self._table.seats)
+        state = self._state
+        seats = range(self._table.seats)
         while not state.is_terminal():
             if state.is_chance_node():
                 self._apply({-1: self._drawn(state.chance_outcomes())})
@@ -52,7 +58,8 @@ class _OneGame:
             legal = {seat: state.legal_actions(seat) for seat in movers}
             asked = [seat for seat in movers if legal[seat] and seat not in self.failed]
             self.narrator.begin_turn(asked)
-            answers = dict(zip(asked, (yield [self._call(seat, legal[seat]) for seat in asked]), strict=True))
+            replies = yield [self._call(seat, legal[seat]) for seat in asked]
+            answers = dict(zip(asked, replies, strict=True))
             for seat in asked:
                 if isinstance(answers[seat], Fault):
                     self.failed.add(seat)
@@ -90,12 +97,13 @@ class _OneGame:
         return outcomes[-1][0]
 
     def _any_of(self, actions: Sequence[int], seat: int) -> int:
-        """For a seat that has failed. One with no legal action is given 0, as OpenSpiel expects."""
+        """A random action for a seat that has failed. Any other is given 0, as OpenSpiel expects."""
         return actions[int(self._chance.random() * len(actions))] if actions and seat in self.failed else 0
 
     def _apply(self, moves: dict[int, int]) -> None:
-        """`moves` are by seat, and chance's is under -1."""
-        state, actions = self._state, list(moves.values())
+        """Makes one turn's moves. They are by seat, and chance's is under -1."""
+        state = self._state
+        actions = list(moves.values())
         names = self.narrator.names(moves)
         if state.is_simultaneous_node():
             state.apply_actions(actions)
@@ -107,7 +115,8 @@ class _OneGame:
 
     def _forfeited(self) -> list[float] | None:
         """The returns, if the seats that have failed leave nothing to play for."""
-        game, seats = self._game, self._table.seats
+        game = self._game
+        seats = self._table.seats
         is_a_duel = seats == 2 and game.get_type().utility in (
             game.get_type().Utility.ZERO_SUM,
             game.get_type().Utility.CONSTANT_SUM,
@@ -123,7 +132,7 @@ class _OneGame:
 
 def _check(actions: list[int], move: Move) -> None:
     if type(move) is not int or move not in actions:
-        listed = f"{actions[:20]}{' and more' * (len(actions) > 20)}"
+        listed = f"{actions[:20]} and more" if len(actions) > 20 else str(actions)
         raise InvalidMove(
             f"think returned {move!r:.80}, but must return one of the turn's actions: {listed}."
         )

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from games.spiel import import_pyspiel
+from games.openspiel import import_pyspiel
 
 
 def view_of(state: Any, seat: int, is_perfect: bool) -> str:

@@ -17,7 +17,7 @@ _TO_THE_RIGHT = [(1 << cell // ROW * ROW + SIZE) - (2 << cell) for cell in range
 
 
 def claim_of(land: int, trail: Sequence[int]) -> int:
-    """The trail's last cell is on the land, and no other is."""
+    """The cells that a closed trail captures. The trail's last cell is on the land, and no other is."""
     claim = set_of(trail) & ~land
     # No ring holds more than a flood fill would, and the first ring usually holds all of that.
     if possible := _dry(land | claim):
@@ -29,6 +29,7 @@ def claim_of(land: int, trail: Sequence[int]) -> int:
 
 
 def _dry(walls: int) -> int:
+    """The free cells that a flood from the board's edge does not reach."""
     free = EVERYTHING ^ walls
     wet, before = free & EDGE, 0
     while wet != before:

@@ -21,7 +21,7 @@ class Camera:
     def frame(
         self, figures: Sequence[Figure | None], bonuses: Sequence[Any], **events: Sequence[Any]
     ) -> dict[str, Any]:
-        """A seat's figure is None once it is dead."""
+        """The next frame. A seat's figure is None once it is dead."""
         frame: dict[str, Any] = {"players": [each and each[:-1] for each in figures]}
         changed = {
             seat: each.land

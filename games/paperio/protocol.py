@@ -103,7 +103,8 @@ def check_command(move: Move) -> None:
 
 def sample_input() -> str:
     """Two players who each draw a small square."""
-    world, lines = World(2), [START_GAME]
+    world = World(2)
+    lines = [START_GAME]
     for command in ("up", "up", "left", "left", "down", "down", "right", "right"):
         lines.append(TickMessages(world).to(0, 200))
         for player in world.centred:

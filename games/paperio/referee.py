@@ -28,7 +28,8 @@ class PaperioSettings(Settings, frozen=True, kw_only=True):
 
 
 def referee(table: Table[PaperioSettings]) -> Referee:
-    settings, world = table.settings, World(table.seats)
+    settings = table.settings
+    world = World(table.seats)
     listed = settings.bonuses
     spawn = (
         spawning.by_chance(table.seed, settings.bonus_one_in)

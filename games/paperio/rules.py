@@ -20,7 +20,11 @@ from games.paperio.board import (
 from games.paperio.claims import claim_of
 
 SPEED, NITRO_SPEED, SLOW_SPEED = 5, 6, 3
-CELL_POINTS, STOLEN_CELL_POINTS, CUT_POINTS, SAW_CUT_POINTS, SAW_KILL_POINTS = 1, 4, 50, 30, 150
+CELL_POINTS = 1
+STOLEN_CELL_POINTS = 4
+CUT_POINTS = 50
+SAW_CUT_POINTS = 30
+SAW_KILL_POINTS = 150
 
 _LAST_CENTRE = SIZE * WIDTH - HALF
 _FOUR = ((9, 9), (9, 19), (19, 9), (19, 19))
@@ -77,9 +81,10 @@ class World:
 
     def play_tick(self, spawn: Callable[["World"], None]) -> None:
         """All that follows the players' commands."""
-        self.died, self.sawed, sawed_before = [], [], self.sawed
-        for player in sawed_before:
+        for player in self.sawed:
             player.effects = [effect for effect in player.effects if effect[0] != "saw"]
+        self.died = []
+        self.sawed = []
         self._move()
         claimants = self._draw_trails()
         self._find_deaths()
@@ -117,7 +122,8 @@ class World:
             if is_home:
                 player.claim = claim_of(player.land, player.trail)
                 player.pending += CELL_POINTS * player.claim.bit_count()
-                player.trail, player.cuttable = [], set()
+                player.trail = []
+                player.cuttable = set()
                 claimants.append(player)
         return claimants
 
@@ -130,7 +136,8 @@ class World:
             for cutter in self.centred:
                 if cutter.cell in player.cuttable:
                     player.causes["self_cut" if cutter is player else "tail_cut"] = cutter.seat
-                    cutter.pending += CUT_POINTS * (cutter is not player)
+                    if cutter is not player:
+                        cutter.pending += CUT_POINTS
         for one, other in combinations(self.alive, 2):
             if -WIDTH < one.x - other.x < WIDTH and -WIDTH < one.y - other.y < WIDTH:
                 if len(one.trail) >= len(other.trail):
@@ -164,7 +171,10 @@ class World:
             self.bonuses.remove(bonus)
             self._take(player, bonus)
         held = {type for type, _ in player.effects}
-        player.speed = SPEED if ("n" in held) == ("s" in held) else NITRO_SPEED if "n" in held else SLOW_SPEED
+        if ("n" in held) == ("s" in held):  # the two cancel out
+            player.speed = SPEED
+        else:
+            player.speed = NITRO_SPEED if "n" in held else SLOW_SPEED
         if player.claim:
             for other in self.alive:
                 player.pending += STOLEN_CELL_POINTS * (other.land & player.claim).bit_count()
@@ -179,12 +189,13 @@ class World:
             for victim in self.alive:
                 if victim is not player and player.direction:
                     _saw(player, victim)
-        else:
-            counts = dict(player.effects)
-            extended = [
-                (type, count + bonus.duration * (type == bonus.type)) for type, count in player.effects
+        elif bonus.type in dict(player.effects):
+            player.effects = [
+                (type, count + bonus.duration if type == bonus.type else count)
+                for type, count in player.effects
             ]
-            player.effects = extended if bonus.type in counts else [*extended, (bonus.type, bonus.duration)]
+        else:
+            player.effects = [*player.effects, (bonus.type, bonus.duration)]
 
     def _remove_and_score(self) -> None:
         for player in self.alive:
@@ -200,10 +211,11 @@ class World:
 
 def _saw(shooter: Player, victim: Player) -> None:
     column, row = coordinates(shooter.cell)
-    is_vertical, forward = bool(shooter.dy), shooter.dx + shooter.dy
+    is_vertical = bool(shooter.dy)
+    forward = shooter.dx + shooter.dy
     line, start = (column, row) if is_vertical else (row, column)
-    aside, ahead = victim.x - shooter.x, victim.y - shooter.y
-    aside, ahead = (aside, ahead) if is_vertical else (ahead, aside)
+    dx, dy = victim.x - shooter.x, victim.y - shooter.y
+    aside, ahead = (dx, dy) if is_vertical else (dy, dx)
 
     def area(across: range, lengthwise: range) -> int:
         return block(across, lengthwise) if is_vertical else block(lengthwise, across)

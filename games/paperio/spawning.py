@@ -11,7 +11,8 @@ from games.paperio.board import EVERYTHING, SIZE, WIDTH, cell_at, cells_in, cent
 from games.paperio.rules import Bonus, World
 
 MAX_BONUSES = 3
-_TYPES, _DURATIONS = ("n", "s", "saw"), (10, 20, 30, 40, 50)
+_TYPES = ("n", "s", "saw")
+_DURATIONS = (10, 20, 30, 40, 50)
 
 Coordinate = Annotated[int, Meta(ge=0, lt=SIZE)]
 ChoiceT = TypeVar("ChoiceT")

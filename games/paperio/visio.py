@@ -70,7 +70,8 @@ def read_visio(document: Any) -> dict[str, Any] | None:
         visio = msgspec.convert(document, _Visio, str_keys=True)
     except msgspec.ValidationError:
         return None
-    ticks, end = [record for record in visio.visio_info if record.type == "tick"], visio.visio_info[-1]
+    ticks = [record for record in visio.visio_info if record.type == "tick"]
+    end = visio.visio_info[-1]
     if not ticks or not ticks[0].players:
         return None
     ids = range(1, max(max(record.players, default=0) for record in ticks) + 1)

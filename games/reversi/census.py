@@ -21,21 +21,39 @@ class Census(Struct, frozen=True):
     draws: int
 
 
+def _winner(blacks_lead: int) -> str:
+    if not blacks_lead:
+        return "draw"
+    return "black" if blacks_lead > 0 else "white"
+
+
 @cache
 def census() -> Census:
     level = Counter([Position.start(Shape(4, 4))])  # each with the number of ways to reach it
-    positions, distinct, finished, outcomes = [], [], [], Counter[int]()
+    positions = []
+    distinct = []
+    finished = []
+    outcomes = Counter[str]()
     while level:
         deeper: Counter[Position] = Counter()
         finished.append(0)
         for position, ways in level.items():
-            for square in squares_in(legal := position.legal()):
+            legal = position.legal()
+            for square in squares_in(legal):
                 after = position.after(square).settled()
                 deeper[after if after.legal() else Position(after.shape, *after.discs)] += ways
             if not legal:
                 finished[-1] += 1
-                outcomes[(position.final_value() > 0) - (position.final_value() < 0)] += ways
+                outcomes[_winner(position.final_value())] += ways
         positions.append(len(level))
         distinct.append(len(set(map(canonical, level))))
         level = deeper
-    return Census(positions, distinct, finished, outcomes.total(), outcomes[1], outcomes[-1], outcomes[0])
+    return Census(
+        positions,
+        distinct,
+        finished,
+        outcomes.total(),
+        outcomes["black"],
+        outcomes["white"],
+        outcomes["draw"],
+    )

@@ -33,12 +33,9 @@ def read_position(size: str | None, board: str | None, side: str = "X") -> Posit
     if len(cells) != len(shape.squares):
         wanted = f"{shape} has {len(shape.squares)}" if size else "it takes 16, 36 or 64"
         raise BadPosition(f"The board has {len(cells)} squares, but {wanted}.")
-    black, white = (
-        sum(
-            1 << square for square, cell in zip(shape.squares, cells, strict=True) if _SYMBOLS[cell] == colour
-        )
-        for colour in "XO"
-    )
+    signs = {square: _SYMBOLS[cell] for square, cell in zip(shape.squares, cells, strict=True)}
+    black = sum(1 << square for square, sign in signs.items() if sign == "X")
+    white = sum(1 << square for square, sign in signs.items() if sign == "O")
     _check_possible(shape, black | white)
     return Position(shape, black, white) if is_black else Position(shape, white, black, False)
 
@@ -60,7 +57,8 @@ def _check_possible(shape: Shape, discs: int) -> None:
 
 def read_line(start: Position, text: str) -> list[tuple[str, Position]]:
     """Each move of a line such as `c2b4c5`, with the position after it and any forced pass."""
-    position, line = start.settled(), []
+    position = start.settled()
+    line = []
     letters = re.sub(r"pass|[\s,]", "", text[:1000].lower())
     for number, at in enumerate(range(0, len(letters), 2), 1):
         name = letters[at : at + 2]

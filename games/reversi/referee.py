@@ -37,12 +37,19 @@ class ReversiSettings(Settings, frozen=True, kw_only=True):
 
 class _Forfeit(Exception):
     def __init__(self, seat: int, verdict: str) -> None:
-        self.seat, self.verdict = seat, verdict
+        self.seat = seat
+        self.verdict = verdict
+
+
+def _seat_to_move(position: Position) -> int:
+    return 0 if position.is_black else 1
 
 
 def _whole_answer(output: bytes, ended: bool) -> int | None:
-    """An answer ends with an empty line. A first line that is no answer is not waited on."""
-    lines, length, has_begun = output.split(b"\n")[:-1], 0, False
+    """The length of a GTP answer, which ends with an empty line, or at a first line that is no answer."""
+    lines = output.split(b"\n")[:-1]
+    length = 0
+    has_begun = False
     for line in lines:
         length += len(line) + 1
         if (has_begun and not line.strip()) or (not has_begun and line.strip()[:1] not in b"=?"):
@@ -62,7 +69,8 @@ def _text_of(command: str, raw: bytes, may_fail: bool = False) -> str:
 
 class _Game:
     def __init__(self, table: Table[ReversiSettings]) -> None:
-        self.table, settings = table, table.settings
+        self.table = table
+        settings = table.settings
         self.position = Position.start(Shape(settings.size, settings.size))
         self._budget_s = min(settings.game_s, settings.match_s or settings.game_s)
         self._show()
@@ -70,17 +78,20 @@ class _Game:
     def _show(self, **more: Any) -> None:
         if self.table.watched:
             position = self.position
-            turn = int(not position.is_black) if position.legal() else None
+            turn = _seat_to_move(position) if position.legal() else None
             self.table.show({"board": position.cells(), "turn": turn, **more})
 
     def _prompt(self, seat: int, command: str, **parts: Any) -> Prompt:
-        text, budget_s = f"{command}\n".encode(), self._budget_s
+        text = f"{command}\n".encode()
+        budget_s = self._budget_s
         return Prompt(seat=seat, text=text, frame=_whole_answer, limit_s=budget_s, budget_s=budget_s, **parts)
 
     def _ask(self, prompt: Prompt) -> Generator[Sequence[Ask], Sequence[Any], Move]:
         (answer,) = yield [prompt]
-        if isinstance(answer, Fault) or answer == RESIGN:
-            raise _Forfeit(prompt.seat, answer.verdict if isinstance(answer, Fault) else RESIGN)
+        if isinstance(answer, Fault):
+            raise _Forfeit(prompt.seat, answer.verdict)
+        if answer == RESIGN:
+            raise _Forfeit(prompt.seat, RESIGN)
         return answer
 
     def _command(self, seat: int, command: str, may_fail: bool = False) -> Prompt:
@@ -107,7 +118,8 @@ class _Game:
         yield from self.tell(seat, f"time_settings {max(int(self._budget_s), 1)} 0 0", may_fail=True)
 
     def choose(self, seat: int) -> Generator[Sequence[Ask], Sequence[Any], str]:
-        legal, command = list(map(name_of, squares_in(self.position.legal()))), f"genmove {COLOURS[seat]}"
+        legal = list(map(name_of, squares_in(self.position.legal())))
+        command = f"genmove {COLOURS[seat]}"
 
         def parse(raw: bytes) -> Reply:
             move, _, remark = " ".join(_text_of(command, raw).split()).partition(" ")
@@ -135,25 +147,30 @@ class _Game:
     def play(
         self, move: str, listeners: Sequence[int], is_opening: bool
     ) -> Generator[Sequence[Ask], Sequence[Any], None]:
-        seat = int(not self.position.is_black)
+        seat = _seat_to_move(self.position)
         self.position = self.position.after(SQUARES[move]).settled()
         self._show(move=move, seat=seat, opening=is_opening)
-        for listener in listeners if self.position.legal() else ():  # the result must not hang on a last word
-            yield from self.tell(listener, f"play {COLOURS[seat]} {move}")
+        if self.position.legal():  # the last move is not sent, so that no answer to it can change the result
+            for listener in listeners:
+                yield from self.tell(listener, f"play {COLOURS[seat]} {move}")
 
 
 def referee(table: Table[ReversiSettings]) -> Referee:
-    game, draw, size = _Game(table), Random(table.seed).random, table.settings.size
+    game = _Game(table)
+    draw = Random(table.seed).random
+    size = table.settings.size
     drawn = min(table.settings.opening, 2) if size == 4 else table.settings.opening
     try:
         for seat in (0, 1):
             yield from game.greet(seat)
         while legal := list(squares_in(game.position.legal())):
-            seat = int(not game.position.is_black)
-            if (drawn := drawn - 1) >= 0:
+            seat = _seat_to_move(game.position)
+            if drawn:
+                drawn -= 1
                 yield from game.play(name_of(legal[int(draw() * len(legal))]), (0, 1), is_opening=True)
             else:
-                yield from game.play((yield from game.choose(seat)), (1 - seat,), is_opening=False)
+                move = yield from game.choose(seat)
+                yield from game.play(move, (1 - seat,), is_opening=False)
     except _Forfeit as forfeit:
         if table.watched:
             table.show(

@@ -96,10 +96,14 @@ class Position(NamedTuple):
     def final_value(self) -> int:
         """The lead of the side to move, with the empty squares going to the winner."""
         lead = self.own.bit_count() - self.other.bit_count()
-        return lead + self.empty.bit_count() * ((lead > 0) - (lead < 0))
+        if lead > 0:
+            return lead + self.empty.bit_count()
+        if lead < 0:
+            return lead - self.empty.bit_count()
+        return 0
 
     def cells(self) -> str:
+        """Row by row from a1: X for black, O for white, and - for an empty square."""
         black, white = self.discs
-        return "".join(
-            "X" if black >> each & 1 else "O" if white >> each & 1 else "-" for each in self.shape.squares
-        )
+        signs = dict.fromkeys(squares_in(black), "X") | dict.fromkeys(squares_in(white), "O")
+        return "".join(signs.get(square, "-") for square in self.shape.squares)

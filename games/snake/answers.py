@@ -14,7 +14,8 @@ _MAX_COUNT = 2**31 - 1
 class BadAnswer(InvalidMove):
     def __init__(self, reason: str, explanation: str, move: int | None = None) -> None:
         super().__init__(f"{reason}: {explanation}")
-        self.reason, self.move = reason, move
+        self.reason = reason
+        self.move = move
 
 
 class _Unfinished(BadAnswer):
@@ -43,7 +44,8 @@ def read_moves(output: bytes, size: int, strict: bool, ended: bool = True) -> st
     first, line_end, rest = (text if strict else text.lstrip()).partition("\n")
     if not line_end and not (ended and first):
         raise _Unfinished("unreadable", "there is no output. The first line must be the number of moves.")
-    count, most = _read_count(first if strict else first.strip()), size * size - 1
+    count = _read_count(first if strict else first.strip())
+    most = size * size - 1
     too_many = BadAnswer(
         "too_many_moves", f"it announced {count:,} moves, and the board has room for {most:,}."
     )

@@ -28,11 +28,13 @@ def _stream(seed: int) -> Iterator[int]:
     while True:
         block = hashlib.sha1(state).digest()
         yield from block
-        advanced, carry = bytearray(), 1
+        advanced = bytearray()
+        carry = 1
         for old, new in zip(state, block, strict=True):
             carry, byte = divmod(_signed(old) + _signed(new) + carry, 256)
             advanced.append(byte)
-        advanced[0] = (advanced[0] + (advanced == state)) % 256
+        if advanced == state:
+            advanced[0] = (advanced[0] + 1) % 256
         state = bytes(advanced)
 
 
@@ -58,4 +60,5 @@ def case_for(seed: int) -> Case:
 
 
 def parameters_of(seed: int) -> dict[str, int]:
-    return dict(zip("NV", _shape(seed, _stream(seed)), strict=True))
+    size, kinds = _shape(seed, _stream(seed))
+    return {"N": size, "V": kinds}

@@ -30,7 +30,11 @@ class SnakeSettings(Settings, frozen=True, kw_only=True):
 
 
 def referee(table: Table[SnakeSettings]) -> Referee:
-    case, strict = case_for(table.seed), table.settings.strict
+    case = case_for(table.seed)
+    strict = table.settings.strict
+
+    def whole_answer(output: bytes, ended: bool) -> int | None:
+        return len(output) if ended or is_complete(output, case.size, strict) else None
 
     def check(moves: Move) -> None:
         if not isinstance(moves, str):
@@ -41,9 +45,7 @@ def referee(table: Table[SnakeSettings]) -> Referee:
         Prompt(
             seat=0,
             text=case.text.encode(),
-            frame=lambda output, ended: (
-                len(output) if ended or is_complete(output, case.size, strict) else None
-            ),
+            frame=whole_answer,
             parse=lambda output: Reply(read_moves(output, case.size, strict)),
             check=check,
             limit_s=table.settings.case_s,
@@ -53,6 +55,9 @@ def referee(table: Table[SnakeSettings]) -> Referee:
     ]
     if table.watched:
         table.show({"size": case.size, "kinds": case.kinds, "digits": case.digits})
-        for frame in [{"verdict": moves.verdict}] if isinstance(moves, Fault) else moves:
-            table.show(frame)
+        if isinstance(moves, Fault):
+            table.show({"verdict": moves.verdict})
+        else:
+            for letter in moves:
+                table.show(letter)
     return Outcome([INVALID if isinstance(moves, Fault) else score_of(case, moves)])

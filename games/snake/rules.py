@@ -27,10 +27,10 @@ def path_of(size: int, moves: str) -> list[tuple[int, int]]:
 
 
 def score_of(case: Case, moves: str) -> int:
-    """A digit earns itself to the power of one more than its equal neighbours."""
+    """The score of legal moves. A digit earns itself to the power of one more than its equal neighbours."""
     layout = dict(zip(reversed(path_of(case.size, moves)), map(int, case.digits), strict=False))
-    return sum(
-        digit
-        ** (1 + sum(layout.get((row + down, column + right)) == digit for down, right in STEPS.values()))
-        for (row, column), digit in layout.items()
-    )
+    score = 0
+    for (row, column), digit in layout.items():
+        neighbours = [layout.get((row + down, column + right)) for down, right in STEPS.values()]
+        score += digit ** (1 + neighbours.count(digit))
+    return score

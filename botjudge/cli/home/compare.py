@@ -49,10 +49,8 @@ def compare(
     Example:
       judge compare duragonball house:predictor house:random --against house:turtle --against house:gambler
     """
-    run, faults = (
-        LocalComparison.of(lineup, against, by, max_games, margin and margin / 100),
-        FaultTally(lineup.names),
-    )
+    run = LocalComparison.of(lineup, against, by, max_games, None if margin is None else margin / 100)
+    faults = FaultTally(lineup.names)
     with loss_report(lineup, folder, [NEW]) as losses:
         with (
             lineup.executor() as executor,
@@ -63,9 +61,8 @@ def compare(
                 losses.note(fixture, result)
                 faults.note(fixture, result)
                 count_one()
-        worst = losses.finish(
-            {NEW: [each for each in run.setbacks() if each in losses]}, run.seating.bots, run.match_of
-        )
+        setbacks = [each for each in run.setbacks() if each in losses]
+        worst = losses.finish({NEW: setbacks}, run.seating.bots, run.match_of)
     faults.tell()
     if lineup.as_json:
         more = {"seed": lineup.seed, "worst": worst, "house_bots": [bot.name for bot in run.fillers]}

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections import defaultdict
+from itertools import cycle, islice
 
 import click
 
@@ -11,7 +11,7 @@ from botjudge.cli.output import print_json, print_table, progress_bar
 from judge.errors import InputError
 from judge.formats import Fixture
 from judge.formats.noise import student_t
-from judge.matches.values import derive_seed
+from judge.matches.values import Match, derive_seed
 from judge.work.runner import Runner, Seating
 from judge.workbench.lineup import Lineup
 
@@ -32,41 +32,15 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
     Example:
       judge fairness monopoly --set rotate=false --rounds 10
     """
-    game, seats, secret = lineup.game, lineup.game.usual_seats, str(lineup.seed).encode()
-    if seats < 2:
+    game = lineup.game
+    if game.usual_seats < 2:
         raise InputError(f"{game.title} has one seat, so none can be favoured.")
     rounds = rounds or (100 if game.is_stateless else 10)
-    fixtures = []
-    for number in range(rounds):
-        order = sorted(range(len(lineup.names)), key=lambda bot: derive_seed(secret, "line-up", number, bot))
-        seated = (order * seats)[:seats]
-        fixtures += [
-            Fixture((*seated[shift:], *seated[:shift]), f"{number}/{shift}") for shift in range(seats)
-        ]
-
-    shares: dict[str, list[float]] = defaultdict(lambda: [0.0] * seats)
-    with lineup.executor() as executor, progress_bar("Matches", len(fixtures)) as count_one:
-        seating = Seating(game, lineup.settings, lineup.bots)
-        for fixture, result in Runner(executor, seating.sources, game).play(
-            fixtures, lambda each: seating.match(each, derive_seed(secret, each.label))
-        ):
-            count_one()
-            for seat, rank in enumerate(result.ranks):
-                ahead = sum((rank < other) + (rank == other) / 2 for other in result.ranks) - 0.5
-                shares[fixture.label.partition("/")[0]][seat] += ahead / (seats - 1) / seats
-
-    # A line-up is one observation, since its rotations share their bots. The intervals hold jointly.
-    rows = []
-    for seat in range(seats):
-        own = sorted(each[seat] for each in shares.values())
-        advantage, error = statistics.fmean(own) - 0.5, statistics.stdev(own) / math.sqrt(rounds)
-        margin = student_t(1 - 0.025 / (seats if seats > 2 else 1), rounds - 1) * error
-        rows.append(
-            {"seat": seat + 1, "advantage": advantage, "low": advantage - margin, "high": advantage + margin}
-        )
+    matches = rounds * game.usual_seats
+    rows = _advantages(_play_rounds(lineup, rounds))
     unfair = [row for row in rows if row["low"] > 1e-9 or row["high"] < -1e-9]
     if lineup.as_json:
-        print_json({"seed": lineup.seed, "matches": len(fixtures), "fair": not unfair, "seats": rows})
+        print_json({"seed": lineup.seed, "matches": matches, "fair": not unfair, "seats": rows})
         return
     cells = [
         (row["seat"], f"{row['advantage']:+.1%}", f"{row['low']:+.1%} to {row['high']:+.1%}") for row in rows
@@ -76,4 +50,51 @@ def fairness(lineup: Lineup, rounds: int | None) -> None:
         f"Seat {row['seat']} is {'favoured' if row['low'] > 0 else 'at a disadvantage'}." for row in unfair
     ]
     click.echo(f"\n{' '.join(verdicts) or 'No seat differs by more than chance would explain.'}")
-    click.echo(f"Seed {lineup.seed}, {len(fixtures):,} matches.")
+    click.echo(f"Seed {lineup.seed}, {matches:,} matches.")
+
+
+def _play_rounds(lineup: Lineup, rounds: int) -> list[list[float]]:
+    """Each round's mean score by seat. A round is one line-up of bots, moved through all seats."""
+    seats = lineup.game.usual_seats
+    secret = str(lineup.seed).encode()
+    round_of: dict[Fixture, int] = {}
+    for number in range(rounds):
+        order = sorted(range(len(lineup.names)), key=lambda bot: derive_seed(secret, "line-up", number, bot))
+        seated = list(islice(cycle(order), seats))
+        for shift in range(seats):
+            round_of[Fixture((*seated[shift:], *seated[:shift]), f"{number}/{shift}")] = number
+
+    seating = Seating(lineup.game, lineup.settings, lineup.bots)
+
+    def match_of(fixture: Fixture) -> Match:
+        return seating.match(fixture, derive_seed(secret, fixture.label))
+
+    scores = [[0.0] * seats for _ in range(rounds)]
+    with lineup.executor() as executor, progress_bar("Matches", len(round_of)) as count_one:
+        for fixture, result in Runner(executor, seating.sources, lineup.game).play(list(round_of), match_of):
+            count_one()
+            for seat, rank in enumerate(result.ranks):
+                beaten = sum(rank < other for other in result.ranks)
+                tied = result.ranks.count(rank) - 1
+                scores[round_of[fixture]][seat] += (beaten + tied / 2) / (seats - 1) / seats
+    return scores
+
+
+def _advantages(rounds: list[list[float]]) -> list[dict[str, float]]:
+    """Each seat's advantage, with intervals that hold jointly.
+
+    A round is one observation, since its matches share their bots.
+    """
+    seats = len(rounds[0])
+    comparisons = seats if seats > 2 else 1
+    quantile = student_t(1 - 0.025 / comparisons, len(rounds) - 1)
+    rows = []
+    for seat in range(seats):
+        own = sorted(scores[seat] for scores in rounds)
+        advantage = statistics.fmean(own) - 0.5
+        error = statistics.stdev(own) / math.sqrt(len(rounds))
+        margin = quantile * error
+        rows.append(
+            {"seat": seat + 1, "advantage": advantage, "low": advantage - margin, "high": advantage + margin}
+        )
+    return rows

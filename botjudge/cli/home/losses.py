@@ -4,6 +4,7 @@ import html
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,19 +19,21 @@ from judge.matches.values import Match, Result
 from judge.text.words import number
 from judge.workbench.lineup import Lineup
 
-NAMED, KEPT, WATCHED = 3, 50, 3  # matches for each bot, matches in a folder, and bots
+WATCHED = 3  # bots whose losses are reported
+NAMED = 3  # matches that are printed for each of those bots
+KEPT = 50  # matches in a folder, for all of those bots together
 _LINKS = {"html": "Watch", "txt": "Log", "replay": "File"}
 _MARK = '<meta name="generator" content="judge">'
 
 
 def watched_players(lineup: Lineup) -> list[int]:
-    """The first few that are not house bots, since they are most likely one's own."""
+    """The first few players that are not house bots, since they are most likely one's own."""
     return [player for player, bot in enumerate(lineup.bots) if not bot.is_house_bot][:WATCHED] or [0]
 
 
 @contextmanager
 def loss_report(lineup: Lineup, folder: Path | None, players: Sequence[int]) -> Iterator["LossReport"]:
-    """Which matches are the worst is known only at the end, so until then all wait in a temporary file."""
+    """A report whose replays wait in a temporary file, since the worst are known only at the end."""
     try:
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
@@ -45,10 +48,12 @@ def loss_report(lineup: Lineup, folder: Path | None, players: Sequence[int]) -> 
 
 class LossReport:
     def __init__(self, lineup: Lineup, folder: Path | None, spool: IO[bytes], players: Sequence[int]) -> None:
-        self._lineup, self._folder, self._spool = lineup, folder, spool
+        self._lineup = lineup
+        self._folder = folder
+        self._spool = spool
         self._players = set(players)
         self._scores: dict[Fixture, Score] = {}
-        self._places: dict[Fixture, tuple[int, int]] = {}
+        self._places: dict[Fixture, tuple[int, int]] = {}  # each replay's start and length in the spool
 
     def note(self, fixture: Fixture, result: Result) -> None:
         if not self._players.isdisjoint(fixture.players):
@@ -69,7 +74,8 @@ class LossReport:
         """Fills the folder, and returns the few worst of each bot."""
 
         def described(player: int, fixture: Fixture) -> dict[str, Any]:
-            match, seated = match_of(fixture), [bots[each] for each in fixture.players]
+            match = match_of(fixture)
+            seated = [bots[each] for each in fixture.players]
             return {
                 "bot": bots[player].title,
                 "seed": match.seed,
@@ -95,10 +101,12 @@ class LossReport:
             old.unlink()
         rows = []
         for place, (fixture, loss) in enumerate(losses.items(), 1):
-            name, links = f"loss-{place:02}", "Played before the interruption"
+            name = f"loss-{place:02}"
+            links = "Played before the interruption"
             if fixture in self._places:
-                self._spool.seek(self._places[fixture][0])
-                replay = unpack(self._spool.read(self._places[fixture][1]))
+                start, length = self._places[fixture]
+                self._spool.seek(start)
+                replay = unpack(self._spool.read(length))
                 replay = replay.copy_for(loss["bots"], replay.reports)
                 write_file(folder / f"{name}.replay", replay.pack())
                 write_file(folder / f"{name}.html", page_of(replay, self._lineup.game).encode())
@@ -108,12 +116,8 @@ class LossReport:
                 links = " ".join(f'<a href="{name}.{suffix}">{title}</a>' for suffix, title in _LINKS.items())
             cells = (html.escape(text) for text in (loss["bot"], _result_of(loss), loss["command"]))
             rows.append("<tr><td>{}<td>{}<td>{links}<td><code>{}</code>".format(*cells, links=links))
-        write_file(
-            folder / "index.html",
-            _INDEX.format(mark=_MARK, rows="\n".join(rows) or "<tr><td>There were none.").encode(
-                errors="replace"
-            ),
-        )
+        index = _INDEX.format(mark=_MARK, rows="\n".join(rows) or "<tr><td>There were none.")
+        write_file(folder / "index.html", index.encode(errors="replace"))
 
 
 def _log_of(replay: Replay, seat: int) -> str:
@@ -130,10 +134,10 @@ def _result_of(loss: Mapping[str, Any]) -> str:
 def print_losses(losses: Sequence[Mapping[str, Any]], fillers: Sequence[Bot], folder: Path | None) -> None:
     if fillers:
         click.echo(printable(f"The house bot {fillers[0].name} had the empty seats."))
-    for index, loss in enumerate(losses):
-        if not index or loss["bot"] != losses[index - 1]["bot"]:
-            click.echo(printable(f"\nWhere {loss['bot']} did worst:"))
-        click.echo(printable(f"  Seed {loss['seed']}: {_result_of(loss)}\n    {loss['command']}"))
+    for bot, own in groupby(losses, key=lambda loss: loss["bot"]):
+        click.echo(printable(f"\nWhere {bot} did worst:"))
+        for loss in own:
+            click.echo(printable(f"  Seed {loss['seed']}: {_result_of(loss)}\n    {loss['command']}"))
     if folder:
         click.echo(printable(f"\nThe losses are in {folder / 'index.html'}."))
 

@@ -45,11 +45,8 @@ def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
         reports = dict(enumerate(result.seats)) if log else {}
         write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).pack())
     if lineup.as_json:
-        print_json(
-            msgspec.to_builtins(
-                {"seed": lineup.seed, "moves": result.moves, "seats": match_result(lineup, result).seats}
-            )
-        )
+        seats = msgspec.to_builtins(match_result(lineup, result).seats)
+        print_json({"seed": lineup.seed, "moves": result.moves, "seats": seats})
     else:
         _print_result(lineup, result, log)
 

@@ -61,13 +61,16 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
       judge new reversi --language cpp
     """
     game = open_game(game_name)
-    usual_languages, game = languages_of(game), game.under({"stateful": True})
+    usual_languages = languages_of(game)
+    game = game.under({"stateful": True})
     starters = starters_of(game, languages_of(game))
     chosen = language_named(language or usual_language(starters), game)
     if chosen not in starters:
         raise InputError(f"{game.title} has no starter in {chosen}. It has: {', '.join(starters) or 'none'}.")
     starter = starters[chosen]
-    path = (out or Path()) / starter.bot_name if not out or out.is_dir() else out
+    path = out or Path()
+    if path.is_dir():
+        path /= starter.bot_name
     if path.suffix != (suffix := Path(starter.name).suffix):
         raise InputError(f"The file's name must end in {suffix}, which tells its language.")
     if path.exists():
@@ -75,7 +78,8 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     write_file(path, starter.text.encode())
     rivals = [first_rival(game, str(path))] * (game.usual_seats - 1)
     flags = [] if chosen in usual_languages else ["--set", "stateful=true"]
-    flags += [] if has_sandbox() else ["--no-sandbox"]
+    if not has_sandbox():
+        flags.append("--no-sandbox")
     command = _as_typed(["judge", "play", game_name, str(path), *rivals, *flags])
     if as_json:
         print_json({"path": str(path), "language": chosen, "play": command})
@@ -127,7 +131,8 @@ def check_game(game_name: str, libraries: str | None, no_sandbox: bool, as_json:
     Example:
       judge check-game duragonball
     """
-    game, checks = open_game(game_name), []
+    game = open_game(game_name)
+    checks = []
     with Arena(playing_setup(no_sandbox, libraries).workshop()) as arena:
         for title, problem in conformance.run(game, arena):
             checks.append({"check": title, "ok": not problem, "problem": problem})

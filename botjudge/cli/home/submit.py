@@ -56,11 +56,15 @@ def submit(bot: Path, to: str, token: str, practice: bool, as_json: bool, **fiel
             submission = client.wait(submission, tell)
     except InputError as error:  # it may quote the server
         raise InputError(printable(str(error))) from error
-    practice = practice or bool(fields["against"])
+    if submission["status"] == "rejected":
+        verdict = "Rejected"
+    elif practice or fields["against"]:
+        verdict = "Played"
+    else:
+        verdict = "Accepted"
     if as_json:
         print_json(submission)
     else:
-        verdict = "Rejected" if submission["status"] == "rejected" else "Played" if practice else "Accepted"
         click.echo(printable(f"{verdict}. {submission['message']}"))
     if submission["status"] == "rejected":
         raise SystemExit(1)

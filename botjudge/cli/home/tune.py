@@ -1,6 +1,7 @@
 """judge tune"""
 
 import io
+import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -66,11 +67,15 @@ def tune(
     Example:
       judge tune duragonball mybot.js --param ATTACK_AT=1:8 --against house:turtle --games 60
     """
-    game, (bot,), parameters = lineup.game, lineup.bots, list(map(read_parameter, typed))
+    game = lineup.game
+    (bot,) = lineup.bots
+    parameters = list(map(read_parameter, typed))
     if len(check_params({each.key: "" for each in parameters})) < len(parameters):
         raise InputError("Give each parameter once.")
-    ranges, (field, seats) = read_ranges(game, per), read_field(lineup, against)
-    if (games := games or (4000 if game.is_stateless else 600)) < MIN_GAMES * len(ranges) and len(ranges) > 1:
+    ranges = read_ranges(game, per)
+    field, seats = read_field(lineup, against)
+    games = games or (4000 if game.is_stateless else 600)
+    if len(ranges) > 1 and games < MIN_GAMES * len(ranges):
         raise InputError(
             f"{len(ranges)} ranges of cases need --games {MIN_GAMES * len(ranges)} at the least."
         )
@@ -82,7 +87,8 @@ def tune(
 
     command = ("tune", typed, by, games, per, circumstances(lineup, [bot, *field]))
     journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, not restart)
-    lineup, faults = replace(lineup, seed=journal.seed), FaultTally(lineup.names)
+    lineup = replace(lineup, seed=journal.seed)
+    faults = FaultTally(lineup.names)
     results = {fixture: Score(result.scores, result.ranks) for fixture, result in journal.earlier()}
     if results:
         click.echo(f"Resuming after {len(results):,} games. Use --restart to start again.", err=True)
@@ -120,9 +126,12 @@ def tune(
 
 def _warn_of_unread(lineup: Lineup, parameters: list[Parameter]) -> None:
     files = lineup.bots[0].source.files.values()
-    for key in (each.key for each in parameters if files and not any(each.key.encode() in x for x in files)):
-        place = "the global PARAMS" if lineup.game.is_stateless else "its environment"
-        click.echo(f"Warning: the bot's source never names {key}. It must read that from {place}.", err=True)
+    place = "the global PARAMS" if lineup.game.is_stateless else "its environment"
+    for key in (each.key for each in parameters):
+        if files and not any(key.encode() in content for content in files):
+            click.echo(
+                f"Warning: the bot's source never names {key}. It must read that from {place}.", err=True
+            )
 
 
 def _report(lineup: Lineup, found: list[Tuned], seats: int, has_field: bool, chart: Path) -> None:
@@ -145,15 +154,14 @@ def _report(lineup: Lineup, found: list[Tuned], seats: int, has_field: bool, cha
         )
         return
     for part, each in zip(parts, found, strict=True):
-        lines = [f"{part['cases']}:"] * bool(part["cases"])
+        lines = [f"{part['cases']}:"] if part["cases"] else []
         lines += [
             f"The best of {part['candidates']} candidates is {part['bot']}",
             "On fresh seeds:",
         ]
         sentences = in_words(each.confirmation, "the best", "the default", seats, has_field)
-        click.echo(
-            printable("\n".join([*lines, *(f"  {text[0].upper()}{text[1:]}" for text in sentences), ""]))
-        )
+        lines += [f"  {text[0].upper()}{text[1:]}" for text in sentences]
+        click.echo(printable("\n".join(lines) + "\n"))
     if seats > 2 and not has_field:
         click.echo(f"In that test, the house bot {lineup.filler.name} had the empty seats.")
     click.echo(printable(f"Seed {lineup.seed}. Each parameter's effect is drawn in {chart}."))
@@ -163,10 +171,14 @@ def _chart(parameters: list[Parameter], found: list[Tuned], suffix: str) -> byte
     from matplotlib.figure import Figure
 
     panels = [(tuned, each) for tuned in found for each in parameters][:_MAX_PANELS]
-    columns = min(len(parameters) if len(found) > 1 < len(parameters) else len(panels), 4)
-    figure = Figure((4.5 * columns, 3.4 * (rows := -(-len(panels) // columns)) + 0.4), layout="constrained")
+    has_row_per_range = len(found) > 1 and len(parameters) > 1
+    columns = min(len(parameters) if has_row_per_range else len(panels), 4)
+    rows = math.ceil(len(panels) / columns)
+    figure = Figure((4.5 * columns, 3.4 * rows + 0.4), layout="constrained")
     for place, (tuned, parameter) in enumerate(panels, 1):
-        axes, key, choices = figure.add_subplot(rows, columns, place), parameter.key, parameter.choices
+        axes = figure.add_subplot(rows, columns, place)
+        key = parameter.key
+        choices = parameter.choices
         position = choices.index if choices else float
         for is_dropped, label, colour in (
             (True, "Dropped early", "#b9c0cd"),
@@ -181,5 +193,6 @@ def _chart(parameters: list[Parameter], found: list[Tuned], suffix: str) -> byte
         if choices:
             axes.set_xticks(range(len(choices)), choices, parse_math=False)
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
-    figure.savefig(packed := io.BytesIO(), format=suffix if suffix in ("svg", "pdf", "jpg") else "png")
+    packed = io.BytesIO()
+    figure.savefig(packed, format=suffix if suffix in ("svg", "pdf", "jpg") else "png")
     return packed.getvalue()

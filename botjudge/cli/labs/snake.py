@@ -58,7 +58,8 @@ def score(seed: int, file: IO[bytes], changes: tuple[str, ...], as_json: bool) -
     Example:
       judge snake case 1 | ./solver | judge snake score 1 - --set strict=true
     """
-    found, strict = case_for(seed), read_settings(GAME, changes)["strict"]
+    found = case_for(seed)
+    strict = read_settings(GAME, changes)["strict"]
     try:
         points = score_of(found, read_moves(file.read(MAX_BYTES), found.size, strict))
         facts = {"score": points, "reason": None, "at_move": None, "message": ""}

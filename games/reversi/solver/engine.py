@@ -25,7 +25,8 @@ class Engine:
     """A solver that keeps its table from one question to the next."""
 
     def __init__(self, shape: Shape, table_mb: int = 256) -> None:
-        self._memory, self._cells = Memory(shape, table_mb << 14), len(shape.squares)
+        self._memory = Memory(shape, table_mb << 14)
+        self._cells = len(shape.squares)
         self.allow(None)
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from games.spiel import REQUIREMENT
+from games.openspiel import REQUIREMENT
 from tests.server import Server
 from tests.support import judge, judge_json
 

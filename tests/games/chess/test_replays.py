@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from games.spiel import import_pyspiel
+from games.openspiel import import_pyspiel
 from judge.matches import replays
 from tests.drawing import seek, viewer_of
 from tests.games.chess.test_game import FOOLS_MATE, engine, frames_of, playing

@@ -7,8 +7,7 @@ from random import Random
 
 import pytest
 
-from games.chess.openings import OPENINGS, opening_for
-from games.chess.rules import ChessPosition
+from games.chess.rules import OPENINGS, ChessPosition, opening_for
 
 
 def after(moves, fen=None):
