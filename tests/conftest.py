@@ -80,7 +80,7 @@ def warm_arena(workshop):
 
 
 @pytest.fixture(scope="session")
-def executor(cache_folder):
+def executor(cache_folder, shared_work):
     with LocalExecutor(Setup(str(cache_folder)), jobs=2, has_spare=True) as executor:
         yield executor
 

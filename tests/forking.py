@@ -29,10 +29,18 @@ from collections import deque
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from games import registry
 from sandbox import reaper
 
 CONSTANTS = "JUDGE_TESTS_CONSTANTS"  # a variable with JSON, which `shorten` sets
 _LONGEST_REQUEST = 200_000
+_ALSO_IMPORTED = (
+    "judge.work.remote.client",
+    "judge.work.remote.worker",
+    "rich.progress",
+    "sandbox.linux.child",
+    "web.server",
+)
 _WORKER = ["-m", "judge.work.worker"]
 
 # Forks of one template share a hash seed. Two take turns, so that a result which depends on it still differs.
@@ -49,6 +57,7 @@ def templates(shared_folder):
             command = [sys.executable, "-P", "-m", "tests.forking", str(theirs.fileno()), shared_folder]
             processes.append(subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()]))
         _templates.append(ours)
+    _fork_workers_too()
     yield
     while _templates:
         _templates.pop().close()
@@ -65,9 +74,15 @@ def shorten(monkeypatch, constants):
 def start(command, **options):
     """Like `subprocess.Popen`, for `python -P -m MODULE ...` or `python -P -c CODE ...`.
 
-    Outside of pytest, as in a benchmark, there is no template, and it starts a new Python.
+    It starts a new Python if `env` changes what Python reads at its start, and outside of pytest.
     """
-    return (_Fork if _templates else subprocess.Popen)(command, **options)
+    if _templates and _for_python(options.get("env", os.environ)) == _for_python(os.environ):
+        return _Fork(command, **options)
+    return subprocess.Popen(command, **options)
+
+
+def _for_python(environment):
+    return {name: text for name, text in environment.items() if name.startswith(("PYTHON", "LANG", "LC_"))}
 
 
 class _Fork(subprocess.Popen):
@@ -108,6 +123,19 @@ class _Fork(subprocess.Popen):
         return self.returncode
 
 
+def _fork_workers_too():
+    start_anew = reaper.start
+
+    def start_process(command, **options):
+        if not _templates or list(command[2:4]) != _WORKER:
+            return start_anew(command, **options)
+        worker = _Fork(command, process_group=0, **options)
+        reaper.watch(worker.pid)
+        return worker
+
+    reaper.start = start_process
+
+
 # The template's side.
 
 
@@ -115,12 +143,16 @@ def _import_judge(shared_folder):
     import click
 
     from botjudge.cli import main
+    from sandbox.linux import syscalls
     from tests import shortcuts
 
     for name in main.list_commands(click.Context(main)):
         main.get_command(click.Context(main), name)
-    for name in ("web.server", "judge.work.remote.worker", "judge.work.remote.client", "rich.progress"):
+    for name in _ALSO_IMPORTED:
         importlib.import_module(name)
+    for point in registry._installed():
+        point.load()
+    syscalls.compiled_filter(hides_links=False)
     shortcuts.take(shared_folder)
     gc.freeze()
 
@@ -164,9 +196,11 @@ def _settle_in(request, descriptors):
     os.chdir(request["folder"])
     os.environ.clear()
     os.environ.update(request["environment"])
-    sys.path[:0] = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    if import_path := os.environ.get("PYTHONPATH"):  # it may have a plug-in
+        sys.path[:0] = import_path.split(os.pathsep)
+        importlib.invalidate_caches()
+        registry._installed.cache_clear()
     sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
-    importlib.invalidate_caches()
     sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
     sys.stdout = os.fdopen(1, "w", encoding="utf-8", closefd=False)
     sys.stderr = os.fdopen(2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
@@ -175,19 +209,6 @@ def _settle_in(request, descriptors):
         module, _, constant = name.partition(":")
         assert hasattr(pkgutil.resolve_name(module), constant), name
         setattr(pkgutil.resolve_name(module), constant, value)
-
-
-def _fork_workers_too():
-    start_anew = reaper.start
-
-    def start_process(command, **options):
-        if list(command[2:4]) != _WORKER:
-            return start_anew(command, **options)
-        worker = _Fork(command, process_group=0, **options)
-        reaper.watch(worker.pid)
-        return worker
-
-    reaper.start = start_process
 
 
 def _run(option, target, *arguments):

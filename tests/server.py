@@ -21,10 +21,12 @@ RELOAD_S = 0.5  # asking more often takes the cores from the matches that a test
 
 
 def wait_for(check, timeout_s=120, every_s=0.05):
-    deadline = time.monotonic() + timeout_s
+    """The longer it has waited, the less often it checks."""
+    started = time.monotonic()
     while not (found := check()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(every_s)
+        waited_s = time.monotonic() - started
+        assert waited_s < timeout_s, "it did not happen in time"
+        time.sleep(max(every_s, min(waited_s / 20, RELOAD_S)))
     return found
 
 

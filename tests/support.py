@@ -52,12 +52,9 @@ def start_judge(*arguments, program=None, **options):
     return start([*(program or JUDGE), *map(str, arguments)], **options)
 
 
-def judge(*arguments, status=0, program=None, input="", **options):
-    """Runs a command to its end. With an `env` of its own it gets a new Python, which may read that."""
-    if "env" in options:
-        program = program or JUDGE
+def judge(*arguments, status=0, program=None, input=None, **options):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with start_judge(*arguments, program=program, text=True, **pipes, **options) as process:
+    with start_judge(*arguments, program=program, text=True, **(pipes | options)) as process:
         try:
             stdout, stderr = process.communicate(input, timeout=600)
         finally:

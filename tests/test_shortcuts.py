@@ -29,7 +29,7 @@ def test_a_fork_has_its_own_folder_environment_and_signals(tmp_path):
     code = (
         "import os, time; print(os.getcwd(), os.environ['WORD'], os.getppid(), flush=True); time.sleep(600)"
     )
-    with fork(code, cwd=tmp_path, env={"WORD": "hello"}) as process:
+    with fork(code, cwd=tmp_path, env=os.environ | {"WORD": "hello"}) as process:
         folder, word, parent = process.stdout.readline().split()
         assert process.poll() is None
         process.kill()

@@ -69,7 +69,7 @@ def test_it_holds_for_an_ordinary_user():
             os.chown(folder, 65534, 65534)
             if sys.base_prefix != "/usr":
                 skipped = shutil.ignore_patterns(
-                    "site-packages", "test", "__pycache__", "*.a", "share", "include"
+                    "site-packages", "test", "*.opt-?.pyc", "*.a", "share", "include"
                 )
                 home = shutil.copytree(sys.base_prefix, folder / "python", symlinks=True, ignore=skipped)
                 python, env = (
