@@ -47,6 +47,8 @@ benchmark: .venv/installed-for-tests
 
 docs: install
 	$(BIN)/python -m botjudge.cli.reference > docs/commands.md
+	$(BIN)/python -m judge.contests.setup.key_reference > docs/contest-keys.md
+	$(BIN)/python -m judge.store.migrations.schema > judge/store/schema.sql
 
 constraints: .venv/installed-for-tests
 	$(BIN)/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt

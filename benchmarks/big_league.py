@@ -9,6 +9,7 @@ from benchmarks.tools import MemoryWatch, enter, predictors
 from judge.contests.config import read_config
 from judge.contests.setup import creating
 from judge.scheduler import Scheduler
+from judge.scheduler.job_processes import JobProcesses
 from judge.store import Database
 from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
@@ -20,7 +21,7 @@ def on_a_server(folder: Path, bots: list[Path], revised: Path) -> None:
     db = Database(folder / "data")
     contest = creating.create(db, read_config({"slug": "big", "game": "duragonball", "publish": "live"}), "")
     with LocalExecutor(Setup.for_data(db.folder), has_spare=True) as executor:
-        scheduler = Scheduler(db, executor)
+        scheduler = Scheduler(db, executor, JobProcesses(db))
         for title, uploads in (("server", bots), ("resubmission", [revised])):
             started, before = time.perf_counter(), db.value("SELECT count() FROM results")
             for number, path in enumerate(uploads):

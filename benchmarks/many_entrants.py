@@ -17,6 +17,7 @@ from judge.matches.bots.admitting import house_bot
 from judge.matches.values import Match, Result
 from judge.scheduler import Scheduler
 from judge.scheduler.board_job import BoardJob
+from judge.scheduler.job_processes import JobProcesses
 from judge.store import Database, entrants
 from judge.work.tasks import Played
 from judge.work.worker import Setup
@@ -92,7 +93,7 @@ def measure(folder: Path, count: int) -> None:
 
     BoardJob.publish = timed_publish
     executor, started = InstantExecutor(result), time.perf_counter()
-    scheduler = Scheduler(db, executor)
+    scheduler = Scheduler(db, executor, JobProcesses(db))
     scheduler.settle()
     start_s, started = time.perf_counter() - started, time.perf_counter()
     activate(db, contest, entrants.by_id(db, count // 2), "bot.js", "a new version")

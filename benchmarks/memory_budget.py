@@ -13,6 +13,7 @@ from benchmarks.tools import descendants, enter, predictors
 from judge.contests.config import read_config
 from judge.contests.setup import creating
 from judge.scheduler import Scheduler
+from judge.scheduler.job_processes import JobProcesses
 from judge.store import Database
 from judge.work import machine
 from judge.work.local import LocalExecutor
@@ -67,7 +68,7 @@ def league(folder: Path, bots: list[Path], settings: dict, flag_mb: int | None) 
     started = time.perf_counter()
     threading.Thread(target=watch, daemon=True).start()
     with LocalExecutor(Setup.for_data(db.folder, flag_mb), has_spare=True) as executor:
-        Scheduler(db, executor).settle()
+        Scheduler(db, executor, JobProcesses(db)).settle()
     is_over.set()
     played, faults = (db.value(f"SELECT count() FROM {table}") for table in ("results", "host_faults"))
     assert played == len(bots) * (len(bots) - 1)

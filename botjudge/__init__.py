@@ -5,32 +5,9 @@ same names for a game.
 """
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from games import (
-    FROM_JSON_FILE,
-    Ask,
-    Call,
-    Choice,
-    Fault,
-    Game,
-    InvalidMove,
-    Memory,
-    Move,
-    Outcome,
-    Prompt,
-    Question,
-    Referee,
-    Reply,
-    Seconds,
-    Settings,
-    Style,
-    Table,
-    UnknownGame,
-    about,
-    game_names,
-    load_game,
-)
 
 __all__ = [
     "FROM_JSON_FILE",
@@ -72,23 +49,69 @@ if TYPE_CHECKING:
     from botjudge.client import Client
     from botjudge.library import compare, play, read_replay, tournament
     from botjudge.results import MatchReplay, MatchResult, SeatResult, TournamentResult
+    from games import (
+        FROM_JSON_FILE,
+        Ask,
+        Call,
+        Choice,
+        Fault,
+        Game,
+        InvalidMove,
+        Memory,
+        Move,
+        Outcome,
+        Prompt,
+        Question,
+        Referee,
+        Reply,
+        Seconds,
+        Settings,
+        Style,
+        Table,
+        UnknownGame,
+        about,
+        game_names,
+        load_game,
+    )
     from judge.errors import InputError
     from judge.workbench.evidence import Finding
 else:
-    # They are imported on first use, since judge itself imports plug-ins, which import this.
-    _HOMES = {
-        "judge.errors": ["InputError"],
-        "botjudge.client": ["Client"],
-        "judge.workbench.evidence": ["Finding"],
-        "botjudge.library": ["compare", "play", "read_replay", "tournament"],
-        "botjudge.results": ["MatchReplay", "MatchResult", "SeatResult", "TournamentResult"],
+    # Each is imported on first use, since judge itself imports plug-ins, which import this package.
+    _HOMES = {  # of the names that `games` does not have
+        "Client": "botjudge.client",
+        "Finding": "judge.workbench.evidence",
+        "InputError": "judge.errors",
+        "MatchReplay": "botjudge.results",
+        "MatchResult": "botjudge.results",
+        "SeatResult": "botjudge.results",
+        "TournamentResult": "botjudge.results",
+        "compare": "botjudge.library",
+        "play": "botjudge.library",
+        "read_replay": "botjudge.library",
+        "tournament": "botjudge.library",
     }
 
     def __getattr__(name: str) -> Any:
-        for module, names in _HOMES.items():
-            if name in names:
-                return getattr(import_module(module), name)
-        raise AttributeError(f"module 'botjudge' has no attribute {name!r}")
+        if name not in __all__:
+            raise AttributeError(f"module 'botjudge' has no attribute {name!r}")
+        _require_our_own("games")
+        if name in _HOMES:
+            _require_our_own("judge", "sandbox", "submissions")
+        value = globals()[name] = getattr(import_module(_HOMES.get(name, "games")), name)
+        return value
 
     def __dir__() -> list[str]:
         return __all__
+
+
+def _require_our_own(*packages: str) -> None:
+    """Explains the failure that would follow if a file beside the user's script had one of these names."""
+    for package in packages:
+        found = find_spec(package)
+        ours = Path(__file__).parents[1] / package / "__init__.py"
+        if found and found.origin and Path(found.origin).resolve() != ours.resolve():
+            theirs = Path(found.origin).parent if found.submodule_search_locations else found.origin
+            raise ImportError(
+                f"{theirs} hides judge's own package `{package}`, which botjudge needs."
+                " Rename it, or move your script to another folder. The `judge` command is not affected."
+            )

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from judge.formats import FORMATS
+from judge.store.migrations.schema import schema_text
 
 CHECKOUT = Path(__file__).parents[1]
 PACKAGES = ("botjudge", "games", "judge", "sandbox", "submissions", "web")
@@ -61,3 +62,7 @@ def test_a_package_that_lists_its_modules_lists_them_all():
         assert names == {path.name for path in SOURCES if path.parent == folder and path.name[0] != "_"}, (
             folder
         )
+
+
+def test_the_schema_file_is_what_the_migrations_make():
+    assert (CHECKOUT / "judge/store/schema.sql").read_text() == schema_text(), "Run `make docs`."

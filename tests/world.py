@@ -20,9 +20,11 @@ from judge.courses import enrolment
 from judge.health.checks import Health
 from judge.people import accounts
 from judge.scheduler import Scheduler
-from judge.scheduler.match_work import Batch
+from judge.scheduler.job_processes import run_job
+from judge.scheduler.kinds.matches import Batch
 from judge.store import Database, entrants, users
 from web.app import create_app
+from web.archive.job import Exports
 from web.core.context import Website
 
 PASSWORD = "correct horse"
@@ -202,14 +204,31 @@ class _Counting:
     def __init__(self, executor):
         self._executor, self.handed_out = executor, []
 
-    def submit(self, task, ticket, priority="boards"):
-        self.handed_out += (
-            [(ticket.pool, fixture) for fixture in ticket.fixtures] if isinstance(ticket, Batch) else []
-        )
-        self._executor.submit(task, ticket, priority)
+    def submit(self, task, offer, priority="boards"):
+        if isinstance(offer.item, Batch):
+            self.handed_out += [(offer.item.pool, fixture) for fixture in offer.item.fixtures]
+        self._executor.submit(task, offer, priority)
 
     def __getattr__(self, name):
         return getattr(self._executor, name)
+
+
+class _JobsInProcess:
+    """Runs the server's jobs in this process, which alone has the world's clock and stand-in games."""
+
+    def __init__(self, db):
+        self._db, self._tasks = db, []
+
+    @property
+    def in_flight(self):
+        return [offer for _, offer in self._tasks]
+
+    def submit(self, task, offer):
+        self._tasks.append((task, offer))
+
+    def collect(self):
+        tasks, self._tasks = self._tasks, []
+        return [(offer, run_job(self._db, task)) for task, offer in tasks]
 
 
 class World:
@@ -230,7 +249,8 @@ class World:
             self.executor.collect(None)
         self._site |= site
         self.db = Database(self.folder, lambda: self.now)
-        self.scheduler = Scheduler(self.db, self._counting)
+        self.job_runner = _JobsInProcess(self.db)
+        self.scheduler = Scheduler(self.db, self._counting, self.job_runner, [Exports])
         self.app = create_app(
             Website(self.db, monitor=Health(self.db, lambda: self.scheduler.problems), **self._site)
         )
@@ -288,6 +308,15 @@ class World:
     def step(self, move="next", slug="cup"):
         self.organizer.do(f"/contests/{slug}/show/remote", move=move)
         return self.show(slug)
+
+    def archive(self, slug="cup", organizer=None, **fields):
+        """The contest's archive, as the desk makes it."""
+        organizer = organizer or self.organizer
+        organizer.do(f"/contests/{slug}/desk/archive/start", **fields)
+        self.settle()
+        response = organizer.get(f"/contests/{slug}/desk/archive.zip")
+        assert response.status_code == 200, organizer.text(f"/contests/{slug}/desk")
+        return response.data
 
     def count_results(self):
         return self.db.value("SELECT count() FROM results")

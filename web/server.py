@@ -20,6 +20,7 @@ from judge.store import Database
 from judge.store.database import Receipt, Receipts
 from judge.store.upgrading import sole_server
 from web.app import create_app
+from web.archive.job import Exports
 from web.core.context import RECEIPT, Provider, Website
 from web.core.proxies import TrustedProxies
 from web.core.proxy_checks import put_behind
@@ -159,7 +160,7 @@ def serve(
         host = socket.gethostname() if options.host in ("0.0.0.0", "::") else options.host
         own_url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         url = options.url or own_url
-        health = stack.enter_context(service.judging(db, judging, url))
+        health = stack.enter_context(service.judging(db, judging, url, more_kinds=[Exports]))
         site = Website(
             db,
             url,

@@ -11,7 +11,7 @@ from filelock import FileLock
 from msgspec import Struct
 from msgspec.structs import replace
 
-from judge.store import Database, erasure, facts
+from judge.store import Database, erasure, facts, jobs
 from judge.store.database import FILE_NAME
 from sandbox import Site
 from submissions import Workshop
@@ -62,6 +62,7 @@ def remove(db: Database) -> None:
 
 
 def _remove(db: Database, left: _Leftovers) -> None:
+    jobs.drop_outdated(db)  # such as archives
     # Someone else may have sent one of the programs since.
     Workshop(Site(db.folder / "cache")).forget(erasure.not_stored(db, left.digests))
     if not left.is_compacted:

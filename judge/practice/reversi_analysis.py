@@ -6,9 +6,10 @@ from games.reversi.rules import Position, name_of, squares_in
 from judge.errors import TooMany
 from judge.labs.reversi import FUNCTION
 from judge.labs.reversi.tree import key_of
-from judge.store import Database, lab_jobs, reversi
+from judge.store import Database, jobs, reversi
 
 MAX_WAITING = 20
+_KEPT_ANSWERS = 20_000
 
 
 class MoveValue(Struct, frozen=True):
@@ -41,11 +42,13 @@ def analyse(db: Database, position: Position) -> Analysis | None:
         "size": str(position.shape),
         "board": position._replace(is_black=True).cells(),
     }
-    job = lab_jobs.find(db, FUNCTION, request)
-    if not job or job.error:
-        if len(lab_jobs.waiting(db, is_eager=True)) >= MAX_WAITING:
+    job = jobs.find(db, FUNCTION, request)
+    if not job or job.status not in ("waiting", "done"):
+        if len(jobs.waiting(db, FUNCTION)) >= MAX_WAITING:
             raise TooMany("The solver has many positions waiting. Please try again in a minute.")
-        job = lab_jobs.ask(db, FUNCTION, request, is_eager=True)
+        job = jobs.start(db, FUNCTION, request)
+        if job.id % 100 == 0:
+            jobs.drop_before(db, FUNCTION, job.id - _KEPT_ANSWERS)
     if job.is_waiting:
         return None
     lower, upper = _stored_bounds(db, position)

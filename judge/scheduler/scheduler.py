@@ -1,65 +1,75 @@
 """The loop: plan, hand out, take in, publish."""
 
+import errno
 import logging
 import threading
 import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from time import monotonic
-from typing import TypeAlias
+from typing import Any
 
-from judge.contests.uploads import languages
-from judge.errors import Problem
+from judge.contests.uploads import languages, offered_libraries
+from judge.errors import Problem, StoreError
 from judge.health import status
-from judge.scheduler.comparison_work import ComparisonTicket, ComparisonWork
 from judge.scheduler.contest_state import ContestState
-from judge.scheduler.lab_work import LabTicket, LabWork
-from judge.scheduler.match_work import Batch, MatchWork
-from judge.scheduler.person_work import PersonWork
-from judge.scheduler.upload_work import UploadWork
+from judge.scheduler.job_processes import JobRunner, ServerTask
+from judge.scheduler.kind import Kind, Offer, Workload
+from judge.scheduler.kinds import KINDS
+from judge.scheduler.lane import Lane
 from judge.store import Database, contests, notices, uploads
-from judge.store.practice import PersonGame
-from judge.store.uploads import Submission
 from judge.work.doctor import BLIND_TO_WAITING
-from judge.work.executor import Executor
-from judge.work.tasks import TaskResult
+from judge.work.executor import Executor, supply_for
+from judge.work.tasks import Compute, HostFault, Task, TaskResult
 
 TICK_S = 0.1
 STALLED_S = 30.0
 _STATUS_EVERY_S = 1.0
 _AFTER_ERROR_S = 2.0
+_DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO)
 
 log = logging.getLogger(__name__)
 
-Ticket: TypeAlias = Submission | Batch | PersonGame | ComparisonTicket | LabTicket
-
 
 class Scheduler:
-    def __init__(self, db: Database, executor: Executor[Ticket]) -> None:
-        self._db, self._executor = db, executor
-        self._states: dict[int, ContestState] = {}
-        self._uploads, self._matches = UploadWork(db, executor), MatchWork(db, executor)
-        self._labs, self._comparisons = LabWork(db, executor), ComparisonWork(db, executor)
-        self._people = PersonWork(db, executor)
+    def __init__(
+        self,
+        db: Database,
+        executor: Executor[Offer[Any]],
+        job_runner: JobRunner[Offer[Any]],
+        more_kinds: Sequence[type[Kind[Any]]] = (),
+    ) -> None:
+        """`more_kinds` are those of the packages above this one. They come last."""
+        self._db = db
+        self._executor = executor
+        self._load = Workload(executor, job_runner)
+        self._kinds = [kind(db, self._load) for kind in (*KINDS, *more_kinds)]
         self._worker_names: set[str] = set()
         self._status: status.Status | None = None
         self._status_due = 0.0
-        self._contests_problems: list[Problem] = []
-        self._stepped_at, self._error = monotonic(), ""
+        self._work_problems: list[Problem] = []
+        self._has_retries = False  # an attempt has failed in this step, before it reached a worker
+        self._stepped_at = monotonic()
+        self._error = ""
 
     def run(self, stop: threading.Event) -> None:
         while not stop.is_set():
             try:
                 self.step(TICK_S)
-            except Exception as error:  # such as a full disk; all that was in hand is derived again
+            except Exception as error:  # such as a full disk; all that was planned is derived again
                 self._db.note_error(error)
-                if self._error != (text := traceback.format_exc()):
+                text = traceback.format_exc()
+                if text != self._error:
                     log.exception("The scheduler failed, and starts afresh")
-                self._error, self._states = text, {}
+                self._error = text
+                self._load.contests = {}
                 stop.wait(_AFTER_ERROR_S)
 
     @property
     def problems(self) -> list[Problem]:
-        """What it knows to be wrong. Any thread may ask."""
-        found = [*self._executor.problems, *self._contests_problems]
+        """What the scheduler knows to be wrong. Any thread may ask."""
+        found = [*self._executor.problems, *self._work_problems]
         if self._error:
             text = (
                 "The scheduler keeps failing, so nothing is being judged. Mend the error that the desk shows."
@@ -80,42 +90,62 @@ class Scheduler:
             pass
 
     def step(self, wait_s: float) -> bool:
-        """Whether anything is under way."""
+        """Goes round the loop once. Returns whether anything is under way."""
+        self._has_retries = False
         self._plan()
-        self._uploads.hand_out(self._states)
-        self._people.hand_out(self._states)
-        self._labs.hand_out(eager=True)
-        self._matches.hand_out(self._states)
-        self._comparisons.hand_out(self._states)
-        self._labs.hand_out(eager=False)
+        for kind in self._kinds:
+            self._hand_out(kind)
         self._publish()
         self._report()
-        is_stale = contests.revisions(self._db) != {id: each.revision for id, each in self._states.items()}
-        finished = self._executor.collect(0 if is_stale else wait_s)
-        for ticket, result in finished:
-            self._take_in(ticket, result)
-        self._contests_problems = [problem for each in self._states.values() for problem in each.problems]
-        self._stepped_at, self._error = monotonic(), ""
-        return bool(is_stale or finished or self._executor.in_flight)
+        planned = {id: each.revision for id, each in self._load.contests.items()}
+        is_stale = contests.revisions(self._db) != planned
+        finished = self._load.job_runner.collect()
+        finished += self._executor.collect(0 if is_stale or finished else wait_s)
+        for offer, result in finished:
+            self._take_in(offer, result)
+        self._work_problems = list(self._find_problems())
+        self._stepped_at = monotonic()
+        self._error = ""
+        return bool(is_stale or finished or self._has_retries or self._load.in_flight)
+
+    @contextmanager
+    def _isolated(self, lane: Lane, then: Callable[[HostFault], object]) -> Iterator[None]:
+        """Keeps an error to one lane, and hands it to `then`. Only a failing disk or store stops all work."""
+        try:
+            yield
+        except Exception as error:
+            self._db.note_error(error)
+            is_of_disk = isinstance(error, OSError) and error.errno in _DISK_ERRORS
+            if is_of_disk or isinstance(error, StoreError) or self._db.damage:
+                raise
+            text = traceback.format_exc()
+            if lane.note_error(text):
+                log.exception("The scheduler failed on %s", lane.title)
+            then(HostFault(text, "scheduler"))
+
+    # Planning, and publishing what is complete
 
     def _plan(self) -> None:
-        revisions, has_new_workers = contests.revisions(self._db), self._greet_workers()
-        self._states = {id: self._states.get(id) or ContestState(id) for id in revisions}
-        least_spent_s = min((each.spent_s for each in self._states.values() if each.board_jobs), default=0.0)
-        for id, state in self._states.items():
+        revisions = contests.revisions(self._db)
+        has_new_workers = self._greet_workers()
+        states = {id: self._load.contests.get(id) or ContestState(id) for id in revisions}
+        self._load.contests = states
+        least_spent_s = min((each.spent_s for each in states.values() if each.board_jobs), default=0.0)
+        for id, state in states.items():
             if not state.board_jobs:  # time spent idle earns no credit
                 state.spent_s = least_spent_s
-            with state.isolated():
+            with self._isolated(state.planning, state.drop_boards):
                 state.refresh(self._db, revisions[id])
             if state.has_failing_work and (has_new_workers or self._may_have_healed(state)):
                 state.retry_now()
 
     def _may_have_healed(self, state: ContestState) -> bool:
-        """Whether the organizer has cleared its faults, or the work that failed is no longer wanted."""
+        """Whether the organizer has cleared a contest's faults, or its failing work is no longer wanted."""
         is_wanted = state.board_jobs or any(each.contest_id == state.id for each in uploads.waiting(self._db))
-        return not notices.faults(self._db, state.id) or not (is_wanted or state.breaker.is_paused)
+        return not notices.faults(self._db, state.id) or not (is_wanted or state.is_paused)
 
     def _greet_workers(self) -> bool:
+        """Records the languages of workers that have just come. Returns whether any has."""
         workers = self._executor.workers
         newcomers = [each for each in workers if each.name not in self._worker_names]
         if any(each.languages for each in newcomers):
@@ -125,34 +155,124 @@ class Scheduler:
         self._worker_names = {each.name for each in workers}
         return bool(newcomers)
 
-    def _take_in(self, ticket: Ticket, result: TaskResult) -> None:
-        if isinstance(ticket, LabTicket):
-            self._labs.take_in(ticket, result)
-        elif state := self._states.get(ticket.contest.id if isinstance(ticket, Batch) else ticket.contest_id):
-            with state.isolated():
-                if isinstance(ticket, Batch):
-                    self._matches.take_in(state, ticket, result)
-                elif isinstance(ticket, Submission):
-                    self._uploads.take_in(state, ticket, result)
-                elif isinstance(ticket, PersonGame):
-                    self._people.take_in(ticket, result)
-                else:
-                    self._comparisons.take_in(state, ticket, result)
-
     def _publish(self) -> None:
-        for state in self._states.values():
-            with state.isolated():
+        for state in self._load.contests.values():
+            with self._isolated(state.planning, state.drop_boards):
                 for job in state.board_jobs:
-                    (job.publish if job.has_all() else job.review)(self._db)
+                    if job.has_all():
+                        job.publish(self._db)
+                    else:
+                        job.review(self._db)
+
+    # Handing out
+
+    def _hand_out(self, kind: Kind[Any]) -> None:
+        lane = kind.lane(None)
+        if not lane.is_paused:
+            with self._isolated(lane, lambda fault: lane.pause()):
+                # The kind is asked again after each task, since its order depends on what is running.
+                while self._has_place_for(kind) and self._hand_out_one(kind):
+                    pass
+
+    def _has_place_for(self, kind: Kind[Any]) -> bool:
+        places = kind.places()
+        if places is not None and len(kind.running) >= places:
+            return False
+        return kind.runs_on_server or self._executor.has_room() or self._executor.has_room(urgent=True)
+
+    def _hand_out_one(self, kind: Kind[Any]) -> bool:
+        """Hands out the first of a kind's offers that may go. Returns whether there was one."""
+        running = kind.running
+        for offer in kind.wanted():
+            if not kind.runs_on_server and not self._executor.has_room(offer.priority == "urgent"):
+                return False
+            if self._must_wait(offer, running):
+                continue
+            with self._isolated(kind.lane(offer.contest_id), partial(self._fail, offer)):
+                if task := kind.task_for(offer.item):
+                    self._submit(task, offer)
+                    return True
+        return False
+
+    def _must_wait(self, offer: Offer[Any], running: list[Offer[Any]]) -> bool:
+        kind = offer.kind
+        if offer.contest_id is not None:
+            state = self._load.contests.get(offer.contest_id)
+            if not state or not state.contest or state.is_paused:
+                return True
+            if state.contest.is_resting and kind.needs_current_game:
+                return True
+            if state.is_wary and any(each.contest_id == offer.contest_id for each in running):
+                return True
+        lane = kind.lane(offer.contest_id)
+        return lane.is_paused or any(
+            piece in lane.parked or any(piece in kind.pieces(each.item) for each in running)
+            for piece in kind.pieces(offer.item)
+        )
+
+    def _submit(self, task: Task | ServerTask, offer: Offer[Any]) -> None:
+        if isinstance(task, ServerTask):
+            self._load.job_runner.submit(task, offer)
+            return
+        if not isinstance(task, Compute):  # a worker never opens the database, so it is sent the programs
+            offered_libraries.add_to(self._db, task)
+            supply_for(self._executor, task, partial(uploads.source, self._db))
+        self._executor.submit(task, offer, offer.priority)
+
+    # Taking in
+
+    def _take_in(self, offer: Offer[Any], result: TaskResult) -> None:
+        kind = offer.kind
+        if offer.contest_id is not None and offer.contest_id not in self._load.contests:
+            return  # the contest has been deleted
+        if isinstance(result, HostFault):
+            self._fail(offer, result)
+            return
+        lane = kind.lane(offer.contest_id)
+        with self._isolated(lane, partial(self._fail, offer)):
+            kind.take_in(offer.item, result)
+            lane.succeeded(kind.pieces(offer.item))
+            if offer.contest_id is not None and kind.is_required:
+                self._load.contests[offer.contest_id].end_pause()
+
+    def _fail(self, offer: Offer[Any], fault: HostFault) -> None:
+        """Counts a failed attempt. After the last one, required work is parked, and other work given up."""
+        kind, lane = offer.kind, offer.kind.lane(offer.contest_id)
+        self._has_retries = True
+        with self._isolated(lane, lambda fault: lane.pause()):
+            kind.put_back(offer.item, fault)
+            if fault.kind in ("handed back", "too large"):  # nothing was wrong with the work itself
+                return
+            log.warning("A host fault: %s", fault.reason, extra={"contest": offer.contest_id})
+            pieces = kind.pieces(offer.item)
+            is_last = lane.failed(pieces, fault.reason, is_final=fault.kind == "unable")
+            if is_last and not kind.is_required:
+                kind.give_up(offer.item, fault.reason)
+                lane.forget(pieces)
+            if offer.contest_id is not None and (kind.is_required or is_last):
+                notices.add_fault(self._db, offer.contest_id, fault.reason)
+            if offer.contest_id is not None and kind.is_required and fault.kind == "referee":
+                self._load.contests[offer.contest_id].pause_for_referee(fault.reason)
+
+    # Telling the organizer
+
+    def _find_problems(self) -> Iterator[Problem]:
+        for state in self._load.contests.values():
+            yield from state.problems
+        for lane in self._load.site_lanes.values():
+            if error := lane.recent_error:
+                text = f"The scheduler keeps failing on {lane.title}. Other work goes on. Report the error."
+                yield Problem("scheduler", text, error)
 
     def _report(self) -> None:
         if monotonic() < self._status_due and self._executor.in_flight:
             return
         self._status_due = monotonic() + _STATUS_EVERY_S
+        states = self._load.contests
         latest = status.Status(
             self._executor.workers,
-            [job.progress(self._executor.jobs) for each in self._states.values() for job in each.board_jobs],
-            {id: state.parked for id, state in self._states.items() if state.parked},
+            [job.progress(self._executor.jobs) for each in states.values() for job in each.board_jobs],
+            {id: state.parked for id, state in states.items() if state.parked},
         )
         if latest != self._status:
             status.write(self._db, latest)

@@ -2,10 +2,11 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from judge.contests.uploads import languages
 from judge.erasing import leftovers
@@ -13,8 +14,10 @@ from judge.events.chat import Chat
 from judge.health.checks import Health
 from judge.matches import isolation
 from judge.people.mail import Mailer
-from judge.scheduler.scheduler import Scheduler, Ticket
-from judge.store import Database, results
+from judge.scheduler.job_processes import JobProcesses
+from judge.scheduler.kind import Kind, Offer
+from judge.scheduler.scheduler import Scheduler
+from judge.store import Database, jobs, results
 from judge.work import doctor
 from judge.work.executor import Executor
 from judge.work.factory import open_executor
@@ -36,18 +39,22 @@ class JudgingOptions:
 
 
 @contextmanager
-def judging(db: Database, options: JudgingOptions, site_url: str = "") -> Iterator[Health]:
+def judging(
+    db: Database, options: JudgingOptions, site_url: str, more_kinds: Sequence[type[Kind[Any]]]
+) -> Iterator[Health]:
     db.require_sound()
-    setup, stop = Setup.for_data(db.folder, options.memory_mb), threading.Event()
+    setup = Setup.for_data(db.folder, options.memory_mb)
+    stop = threading.Event()
     if not options.redis:  # otherwise no bot runs here, and each worker proves its own sandbox
         workshop = setup.workshop()
         remove_tree(workshop.site.scratch_root)  # what a killed server left behind
         languages.record_working(db, doctor.require_essentials(workshop).languages)
     isolation.turn_on()
     with ExitStack() as stack:
-        executor: Executor[Ticket] = open_executor(setup, options.jobs, options.redis, has_spare=True)
+        executor: Executor[Offer[Any]] = open_executor(setup, options.jobs, options.redis, has_spare=True)
         stack.enter_context(closing(executor))
-        scheduler = Scheduler(db, executor)
+        job_runner = stack.enter_context(closing(JobProcesses[Offer[Any]](db)))
+        scheduler = Scheduler(db, executor, job_runner, more_kinds)
         health = Health(db, lambda: scheduler.problems, _CHORES_EVERY_S / 2)
         thread = threading.Thread(target=scheduler.run, args=[stop], daemon=True)
         thread.start()
@@ -55,7 +62,7 @@ def judging(db: Database, options: JudgingOptions, site_url: str = "") -> Iterat
         stack.callback(stop.set)
         # Each in a thread of its own, so that a mail server which hangs holds up nothing else.
         chores: list[Callable[[], object]] = [health.problems, Chat(db, site_url, health.problems).step]
-        chores.append(partial(leftovers.remove, db))
+        chores += [partial(leftovers.remove, db), partial(jobs.drop_outdated, db)]
         if options.mailer:
             chores.append(partial(options.mailer.send_due, db))
         if (days := options.log_days) is not None:

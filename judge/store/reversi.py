@@ -5,7 +5,10 @@ from typing import Literal
 from msgspec import Struct
 
 from judge.labs.reversi.tree import Node
+from judge.store import jobs
 from judge.store.database import Database
+
+SOLVE_JOB = "solve"
 
 
 class Solve(Struct, frozen=True):
@@ -18,27 +21,48 @@ class Solve(Struct, frozen=True):
     nodes: int
     value: int | None
     line: list[str] | None
-    error: str | None
+    error: bool  # a fault stopped it
+
+
+_SELECT = f"""
+    SELECT solve.*, coalesce(jobs.error, '') != '' AS error,
+        CASE WHEN solve.value NOT NULL THEN 'done'
+            WHEN jobs.status = 'waiting' THEN 'running'
+            ELSE 'stopped' END AS state
+    FROM reversi_solves AS solve
+    LEFT JOIN jobs ON kind = '{SOLVE_JOB}' AND argument = json_object('solve', solve.id)"""
 
 
 def find_or_add(db: Database, size: str, board: str, side: str, leaf_empties: int) -> Solve:
     db.insert("reversi_solves", "IGNORE", size=size, board=board, side=side, leaf_empties=leaf_empties)
-    (found,) = db.all(
-        Solve, "SELECT * FROM reversi_solves WHERE size = ? AND board = ? AND side = ?", size, board, side
-    )
+    (found,) = db.all(Solve, f"{_SELECT} WHERE size = ? AND board = ? AND side = ?", size, board, side)
     return found
 
 
 def solves(db: Database) -> list[Solve]:
-    return db.all(Solve, "SELECT * FROM reversi_solves ORDER BY id DESC")
+    return db.all(Solve, f"{_SELECT} ORDER BY solve.id DESC")
 
 
 def by_id(db: Database, id: int) -> Solve | None:
-    return db.one(Solve, "SELECT * FROM reversi_solves WHERE id = ?", id)
+    return db.one(Solve, f"{_SELECT} WHERE solve.id = ?", id)
 
 
-def change(db: Database, id: int, **values: object) -> None:
-    db.update("reversi_solves", id, **values)
+def start(db: Database, id: int) -> None:
+    """Has the server work on a solve."""
+    jobs.start(db, SOLVE_JOB, {"solve": id})
+
+
+def stop(db: Database, id: int) -> bool:
+    """Stops the server's work on a solve. Returns whether there was any."""
+    job = jobs.find(db, SOLVE_JOB, {"solve": id})
+    return bool(job and jobs.stop(db, job))
+
+
+def finish(db: Database, id: int, value: int, line: list[str]) -> None:
+    with db.transaction():
+        db.update("reversi_solves", id, value=value, line=line)
+        if job := jobs.find(db, SOLVE_JOB, {"solve": id}):
+            jobs.finish(db, job, {"value": value})
 
 
 def nodes_of(db: Database, id: int) -> list[Node]:

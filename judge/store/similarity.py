@@ -1,9 +1,13 @@
-"""Each contest's latest search for similar sources."""
+"""Each contest's latest search for similar sources. It is a job, whose value is the report."""
 
 import msgspec
 from msgspec import Struct
 
+from judge.store import jobs
 from judge.store.database import Database
+from judge.store.jobs import Job
+
+JOB = "similarity"
 
 
 class MarkedSource(Struct, frozen=True):
@@ -24,20 +28,28 @@ class SimilarityReport(Struct, frozen=True):
     pairs: list[MarkedPair]
 
 
-def put(db: Database, contest_id: int, report: SimilarityReport) -> None:
-    db.insert("similarity_reports", "REPLACE", contest_id=contest_id, content=msgspec.json.encode(report))
+def search_of(db: Database, contest_id: int) -> Job | None:
+    return jobs.of_contest(db, JOB, contest_id)
 
 
-def get(db: Database, contest_id: int) -> SimilarityReport | None:
-    packed = db.value("SELECT content FROM similarity_reports WHERE contest_id = ?", contest_id)
-    return msgspec.json.decode(packed, type=SimilarityReport) if packed else None
+def start_search(db: Database, contest_id: int) -> Job:
+    return jobs.start(db, JOB, {"contest": contest_id}, contest_id)
+
+
+def report_of(search: Job | None) -> SimilarityReport | None:
+    """The report of the latest search that finished. It stays while another runs."""
+    return msgspec.convert(search.value, SimilarityReport) if search and search.value else None
 
 
 def forget(db: Database, submissions: set[int]) -> None:
     """Drops the pairs with these submissions from every report, since a pair names their files."""
-    for (contest_id,) in db.rows("SELECT contest_id FROM similarity_reports").fetchall():
-        report = get(db, contest_id)
-        assert report
-        pairs = [each for each in report.pairs if submissions.isdisjoint(x.submission for x in each.sides)]
-        unread = [each for each in report.unread if each not in submissions]
-        put(db, contest_id, msgspec.structs.replace(report, pairs=pairs, unread=unread))
+    jobs.restart_running(db, JOB)  # they may have read those submissions already
+    for search in jobs.of_kind(db, JOB):
+        if report := report_of(search):
+            pairs = [
+                pair
+                for pair in report.pairs
+                if submissions.isdisjoint(side.submission for side in pair.sides)
+            ]
+            unread = [each for each in report.unread if each not in submissions]
+            jobs.replace_value(db, search, msgspec.structs.replace(report, pairs=pairs, unread=unread))

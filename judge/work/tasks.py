@@ -96,7 +96,8 @@ class HostFault(Struct, tag=True):
     reason: str
     # unable: no worker has what it takes. referee: the game's own code had to be ended.
     # too large: the referees of its matches did not fit in memory together.
-    kind: Literal["failed", "handed back", "unable", "referee", "too large"] = "failed"
+    # scheduler: an error in the scheduler's own process, before or after the task ran.
+    kind: Literal["failed", "handed back", "unable", "referee", "too large", "scheduler"] = "failed"
 
 
 Task: TypeAlias = Play | Check | Advance | Compute

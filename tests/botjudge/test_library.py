@@ -74,3 +74,22 @@ def test_bad_input_is_named(call, words):
 def test_it_has_every_name_that_a_game_needs_and_all_are_documented():
     assert all(getattr(botjudge, name) is getattr(games, name) for name in games.__all__)
     assert all(getattr(botjudge, name).__doc__ for name in set(botjudge.__all__) - set(games.__all__))
+
+
+@pytest.mark.parametrize("own", ["games.py", "games/__init__.py", "judge.py", "sandbox.py", "submissions.py"])
+def test_a_file_beside_the_script_that_hides_one_of_our_packages_is_named(tmp_path, own):
+    (tmp_path / own).parent.mkdir(exist_ok=True)
+    (tmp_path / own).write_text("class TicTacToe: ...\n")
+    (tmp_path / "train.py").write_text("import botjudge\nprint('imported')\nbotjudge.play\n")
+    done = subprocess.run([sys.executable, "train.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "imported\n"
+    hider = tmp_path / own.removesuffix("/__init__.py")
+    assert done.stderr.splitlines()[-1].startswith(f"ImportError: {hider} hides judge's own package")
+
+
+def test_a_plain_folder_with_the_name_of_one_of_our_packages_hides_nothing(tmp_path):
+    for name in ("games", "submissions"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "web.py").write_text("raise SystemExit('This is never imported.')\n")
+    (tmp_path / "train.py").write_text("import botjudge\nprint(botjudge.play.__name__)\n")
+    assert subprocess.check_output([sys.executable, "train.py"], cwd=tmp_path) == b"play\n"

@@ -212,9 +212,7 @@ def test_a_cpp_referee_goes_from_upload_to_archive_on_redis_workers(cluster, tmp
         assert "1 s" in world.person("ann").text(f"/submissions/{ids['ann']}/report")
         world.finish()
         assert world.names()[-1] == "bob"
-        (path := tmp_path / "cup.zip").write_bytes(
-            world.organizer.do("/contests/cup/desk/archive", sources="1").data
-        )
+        (path := tmp_path / "cup.zip").write_bytes(world.archive(sources="1"))
     assert not RUNNABLE  # no page ran it
     assert "--game" in judge_json("verify", path)["unproved"][0]
     with zipfile.ZipFile(path) as archive, packing.Reader(path) as reader:

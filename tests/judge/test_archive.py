@@ -84,7 +84,7 @@ def test_the_secret_is_promised_first_and_shown_last(finished):
 
 
 def test_nothing_private_is_in_it(finished):
-    files = files_of(finished.organizer.do("/contests/cup/desk/archive").data)
+    files = files_of(finished.archive())
     text = b"".join(
         gzip.decompress(data) if name.endswith(".replay") else data for name, data in files.items()
     )
@@ -269,7 +269,7 @@ def test_every_game_and_format_is_exported_and_verified(world, tmp_path, game, s
     world.add_contest(game=game, settings=settings, stages=stages)
     world.enter(ann=house("random", game), bob=house("random", game))
     world.finish()
-    (tmp_path / "cup.zip").write_bytes(world.organizer.do("/contests/cup/desk/archive").data)
+    (tmp_path / "cup.zip").write_bytes(world.archive())
     assert flaw_of(tmp_path / "cup.zip") is None
 
 

@@ -1,5 +1,4 @@
 import re
-import time
 from pathlib import Path
 
 import pytest
@@ -98,8 +97,9 @@ def test_the_desk_searches_this_contest_and_earlier_ones(world):
     world.organizer.do(f"{DESK}/assistants", email=assistant.user.email)
     for _ in range(2):
         assistant.do(f"{DESK}/similar/start")
-    while "Searching" in (page := world.organizer.get(f"{DESK}/sources")).text:
-        time.sleep(0.1)
+    assert "Searching" in assistant.text(f"{DESK}/sources")
+    world.settle()
+    page = world.organizer.get(f"{DESK}/sources")
     assert re.findall(r"100% (\w+) (\w+)", text_of(page)) == [
         ("ann", "bob"),
         ("ann", "senior"),

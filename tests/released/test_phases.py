@@ -57,7 +57,7 @@ def test_every_contest_is_as_it_was_and_goes_on_as_it_would_have(name, tmp_path,
     for slug, views in facts["shows"].items():
         assert has_all_of(rest_of_show(world, slug), views), slug
         if views:
-            (tmp_path / "a.zip").write_bytes(world.organizer.do(f"/contests/{slug}/desk/archive").data)
+            (tmp_path / "a.zip").write_bytes(world.archive(slug))
             with packing.Reader(tmp_path / "a.zip") as archive:
                 assert checking.first_flaw(archive, None, None) is None
     rest_of_show(world, "cheat-pending")

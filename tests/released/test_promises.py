@@ -86,7 +86,7 @@ def test_its_course_on_an_uploaded_game_is_whole(folder, tmp_path, executor):
         text = desk.text(path)
         assert [each for each in words if each not in text] == [], path
     assert desk.get("/contests/cup/pictures/plan.png").mimetype == "image/png"
-    (again := tmp_path / "again.zip").write_bytes(desk.do("/contests/cup/desk/archive").data)
+    (again := tmp_path / "again.zip").write_bytes(world.archive(organizer=desk))
     digest = facts["answers"]["/api/v1/contests/cup"]["digest"]
     for archive in (folder / "course.zip", again):
         assert judge_json("verify", archive, "--digest", digest)["ok"]

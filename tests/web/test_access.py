@@ -8,7 +8,7 @@ import pytest
 from games.monopoly.board import DEFAULT
 from judge.labs.monopoly.config import to_text
 from judge.plugins.wheels import wheel_of
-from judge.store import contests, notices, similarity
+from judge.store import contests, jobs, notices, similarity
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
 from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.world import always
@@ -122,7 +122,9 @@ def set_up_a_course(world, is_hidden):
         notices.add_receiver(world.db, contest_id, "json://127.0.0.1/PRIVATE", "JSON")
     notices.announce(world.db, contest.id, "Hello")
     pair = MarkedPair(1, tuple(MarkedSource(id, {"main.js": [(1, 1)]}) for id in ids.values()))
-    similarity.put(world.db, contest.id, SimilarityReport(world.now, 2, 0, [], [pair]))
+    jobs.finish(
+        world.db, similarity.start_search(world.db, contest.id), SimilarityReport(world.now, 2, 0, [], [pair])
+    )
     assert ids["owner"] == owner.entrant().id == 1
     values = {
         "slug": "cup", "suffix": "json", "id": 1, "key": key, "number": 0, "name": "duragonball", "filename": "core/site.css",

@@ -14,7 +14,6 @@ from judge.erasing import texts
 from judge.store import entrants, erasure
 from tests.crawling import crawl, holding, paths_of, stored_bytes
 from tests.judge.courses.helpers import DESK, import_list, invitation
-from tests.server import wait_for
 from tests.stand_ins import says
 
 ERASED = ("Zebulon", "Quixote", "zq4711", "Maidenname", "Zebbot")
@@ -46,7 +45,7 @@ def frozen_traces(world, publish):
 
     before = look(earlier_paths)
     assert b"frozen" in before["stranger", "/contests/cup/leaderboard"][1]
-    world.db.write("DELETE FROM lab_jobs")  # which the crawl has asked for, and only a real worker can do
+    world.db.write("DELETE FROM jobs")  # which the crawl has asked for, and only a real worker can do
     world.set_time("2027-04-14 12:00")
     world.enter(cy=says(50), Newcomer=says(90))
     world.person("cy").do("/contests/cup/name", name="Newname")
@@ -117,15 +116,13 @@ def a_contest_with_someone_to_erase(world):
     desk.do(f"{DESK}/announcements", text="Well done, zebulon\nquixote (zq4711@example.org)!")
     world.settle("2027-04-23 10:00")
     desk.do(f"{DESK}/stages/0/reveal")
-    desk.do(f"{DESK}/archive/start", sources="1")
-    wait_for(lambda: desk.get(f"{DESK}/archive.zip").status_code == 200)
+    world.archive(sources="1")
 
 
 def erased_traces(world):
     """Where their names are, in what the site hands out and in its data folder."""
-    desk, paths = world.organizer, paths_of(world)
-    desk.do(f"{DESK}/archive/start", sources="1")
-    wait_for(lambda: desk.get(f"{DESK}/archive.zip").status_code == 200)
+    paths = paths_of(world)
+    world.archive(sources="1")
     paths += [path.replace("/cup", "/other") for path in paths if "/cup" in path and "/matches/" not in path]
     visitors = {name: world.person(name) for name in ("organizer", "assistant", "bob", "cy", "outsider")}
     visitors["stranger"] = world.stranger

@@ -6,7 +6,6 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from typing import IO, Any, NamedTuple
 from urllib.parse import unquote
 
@@ -20,9 +19,8 @@ from judge.archive.packing import Writer
 from judge.contests.contest import Contest
 from judge.contests.people.rulings import later_rulings
 from judge.contests.stage_rules import stage_descriptions
-from judge.errors import TooMany
 from judge.events.look import SUFFIXES
-from judge.matches.replays import Replay, unpack
+from judge.matches.replays import unpack
 from judge.store import Database, boards, contests
 from judge.text.words import plural
 from judge.work.cores import Mapper
@@ -49,7 +47,7 @@ def write_archive(
     contest: Contest,
     manifest: Manifest,
     file: IO[bytes],
-    count_one: Callable[[], None] = lambda: None,
+    count_one: Callable[[], None],
     mapper: Mapper = map,
 ) -> None:
     writer, game = Writer(file), contest.game
@@ -109,13 +107,8 @@ def write_archive(
 def _shown(stored: tuple[bytes, list[str]]) -> tuple[tuple[str, ...], tuple[float, ...], bytes, bytes]:
     """A match's names and scores, its replay with those names, and what its page plays."""
     replay = unpack(stored[0]).copy_for(stored[1], {})
-    return replay.names, replay.scores, replay.pack(), gzip.compress(_patiently(replay), 4, mtime=0)
-
-
-def _patiently(replay: Replay) -> bytes:
-    while True:
-        with suppress(TooMany):  # pages had the referee
-            return player_json(replay, "all")
+    frames = gzip.compress(player_json(replay, "all"), 4, mtime=0)
+    return replay.names, replay.scores, replay.pack(), frames
 
 
 def _add_own_pictures(db: Database, writer: Writer, contest: Contest) -> str | None:

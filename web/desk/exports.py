@@ -1,23 +1,19 @@
 """What the organizer takes away: standings, contacts, and the archive."""
 
-import os
-import tempfile
 from typing import Annotated
 
 from flask import Response, jsonify, redirect, send_file, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
 
-from judge.archive.collecting import collect
 from judge.contests import reports
 from judge.errors import InputError
-from judge.store import audit
+from judge.store import audit, jobs
 from judge.store.audit import Act
 from judge.text.spreadsheets import to_csv
-from web.archive.writing import write_archive
+from web.archive.job import export_of, start_export
 from web.core.context import contest_at, db, organizer
 from web.desk import desk_routes
-from web.desk.export_jobs import export_of, start_export
 
 routes = desk_routes("exports")
 
@@ -52,45 +48,26 @@ def table(slug: str, what: str, suffix: str, given: _Places) -> ResponseReturnVa
     return csv_response(to_csv(keys, [list(map(row.get, keys)) for row in rows]), name)
 
 
-@routes.post("/contests/<slug>/desk/archive")
-def archive(slug: str, given: _ArchiveChoice) -> ResponseReturnValue:
-    """The archive in one request, for scripts. The desk's own button starts a job."""
-    contest, with_sources = contest_at(slug), given.sources
-    manifest = collect(db(), contest, with_sources)
-    file = tempfile.TemporaryFile(dir=db().folder)  # noqa: SIM115 - closed once it has been sent
-    write_archive(db(), contest, manifest, file)
-    file.seek(0)
-    audit.record(
-        db(),
-        organizer().email,
-        slug,
-        Act.EXPORTED_ARCHIVE_WITH_SOURCES if with_sources else Act.EXPORTED_ARCHIVE,
-    )
-    return send_file(file, "application/zip", as_attachment=True, download_name=f"{slug}.zip")
+@routes.post("/contests/<slug>/desk/archive/start")
+def start_archive(slug: str, given: _ArchiveChoice) -> ResponseReturnValue:
+    with db().transaction():
+        if start_export(db(), contest_at(slug), given.sources):
+            act = Act.EXPORTED_ARCHIVE_WITH_SOURCES if given.sources else Act.EXPORTED_ARCHIVE
+            audit.record(db(), organizer().email, slug, act)
+    return redirect(url_for("desk.contest_desk", slug=slug, _anchor="export"))
 
 
-@routes.post("/contests/<slug>/desk/archive/<any(start, stop):action>")
-def archive_job(slug: str, action: str, given: _ArchiveChoice) -> ResponseReturnValue:
-    contest, with_sources = contest_at(slug), given.sources
-    if action == "start" and start_export(db(), contest, with_sources):
-        audit.record(
-            db(),
-            organizer().email,
-            slug,
-            Act.EXPORTED_ARCHIVE_WITH_SOURCES if with_sources else Act.EXPORTED_ARCHIVE,
-        )
-    elif action == "stop" and (job := export_of(contest)) and job.is_running:
-        job.stop.set()
+@routes.post("/contests/<slug>/desk/archive/stop")
+def stop_archive(slug: str) -> ResponseReturnValue:
+    if job := export_of(db(), contest_at(slug)):
+        jobs.stop(db(), job)
     return redirect(url_for("desk.contest_desk", slug=slug, _anchor="export"))
 
 
 @routes.get("/contests/<slug>/desk/archive.zip")
 def finished_archive(slug: str) -> ResponseReturnValue:
-    job = export_of(contest_at(slug))
-    if not job or not job.is_ready:
+    job = export_of(db(), contest_at(slug))
+    if not job or job.status != "done":
         raise InputError("No archive is ready, or the contest has changed since. Make one at the desk.")
-    file, size = job.file, os.fstat(job.file.fileno()).st_size
-    # By offset, since several downloads share the one descriptor.
-    chunks = (os.pread(file.fileno(), 1 << 20, start) for start in range(0, size, 1 << 20))
-    headers = {"Content-Disposition": f"attachment; filename={slug}.zip", "Content-Length": str(size)}
-    return Response(chunks, mimetype="application/zip", headers=headers)
+    file = jobs.file_of(db(), job)
+    return send_file(file, "application/zip", as_attachment=True, download_name=f"{slug}.zip")

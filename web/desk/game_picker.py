@@ -10,7 +10,7 @@ from judge.store import uploads
 from web.core.context import db
 
 
-class Offer(NamedTuple):
+class OfferedGame(NamedTuple):
     game: Game[Any]
     words: str  # what a search looks through. site.js does the same search as one types
     is_found: bool
@@ -34,7 +34,7 @@ def shortlist(most: int = 12) -> list[Game[Any]]:
     return [*_uploaded(), *working_games([name for name in ordered_names() if "." not in name][:most])]
 
 
-def offers(query: str, preset: Preset | None) -> list[Offer]:
+def offers(query: str, preset: Preset | None) -> list[OfferedGame]:
     """Every game that suits the preset, and whether it has all the words of `query`."""
     wanted = query.lower().split()
     found = []
@@ -43,5 +43,5 @@ def offers(query: str, preset: Preset | None) -> list[Offer]:
         if preset and not preset.suits(game):
             continue
         words = f"{game.name} {game.title} {game.summary}".lower()
-        found.append(Offer(game, words, all(word in words for word in wanted)))
+        found.append(OfferedGame(game, words, all(word in words for word in wanted)))
     return found

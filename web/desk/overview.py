@@ -16,13 +16,13 @@ from judge.contests.setup.presets import PRESETS
 from judge.health import status
 from judge.store import boards, entrants, notices, results, uploads
 from judge.store.audit import AuditLog
+from web.archive.job import export_of
 from web.contest.published import board_name
 from web.core.context import contest_at, db
 from web.core.formatting import Page
 from web.core.inputs import Id
 from web.desk import desk_routes, game_picker
 from web.desk.actions import MAX_ANNOUNCEMENT
-from web.desk.export_jobs import export_of
 from web.show.wall import join_address
 
 routes = desk_routes("desk")
@@ -90,7 +90,7 @@ def contest_desk(slug: str, given: _FieldSize) -> ResponseReturnValue:
         address=join_address(contest),
         cautions=creating.cautions(db(), contest),
         advancing=finalists.qualifiers(db(), contest),
-        export=export_of(contest),
+        export=export_of(db(), contest),
         dated_ahead=clock.ran_ahead(db(), contest),
         is_rejudge_outdated=rejudging.is_outdated(db(), contest),
         pending_changes=rejudging.pending_changes(db(), contest),

@@ -1,18 +1,15 @@
 """Entrants' sources: all of them in a zip, and the pairs that are alike."""
 
-import subprocess
-import sys
 import tempfile
-import threading
 from typing import NamedTuple
 
-from flask import abort, current_app, redirect, render_template, send_file, url_for
+from flask import abort, redirect, render_template, send_file, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
 from judge.contests.contest import Contest, find_by_id
 from judge.courses.sources import write_sources
-from judge.store import audit, entrants, similarity, uploads
+from judge.store import audit, entrants, jobs, similarity, uploads
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.similarity import MarkedPair, MarkedSource
@@ -27,34 +24,6 @@ _SHOWN_LINES = 3000
 
 class _SourcesChoice(Struct):
     every_version: bool = False
-
-
-class _Search:
-    """A running `judge.similarity.search`, which stores its own report."""
-
-    def __init__(self, contest: Contest) -> None:
-        self.done = self.total = 0
-        self.error, self.is_running = "", True
-        command = [sys.executable, "-P", "-m", "judge.similarity.search", str(db().folder), str(contest.id)]
-        self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
-        )
-        threading.Thread(target=self._follow, daemon=True).start()
-
-    def _follow(self) -> None:
-        last = ""
-        with self.process as process:
-            for last in process.stdout or ():
-                if len(words := last.split()) == 2 and all(map(str.isdecimal, words)):
-                    self.done, self.total = map(int, words)
-        if process.returncode:
-            self.error = f"The search failed: {last}" if process.returncode > 0 else "The search was stopped."
-        self.is_running = False
-
-
-def _searches() -> dict[int, _Search]:
-    searches: dict[int, _Search] = current_app.extensions.setdefault("searches", {})
-    return searches
 
 
 class _Side(NamedTuple):
@@ -85,23 +54,19 @@ def _pairs(contest: Contest, pairs: list[MarkedPair]) -> list[tuple[float, list[
 @routes.get("/contests/<slug>/desk/sources")
 def page(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    job = _searches().get(contest.id)
-    is_running = bool(job and job.is_running)  # before the report, or a finished search could lack it
-    report = similarity.get(db(), contest.id)
+    job = similarity.search_of(db(), contest.id)
+    report = similarity.report_of(job)
     pairs = _pairs(contest, report.pairs) if report else []
-    return render_template("desk/sources.html", job=job, is_running=is_running, report=report, pairs=pairs)
+    return render_template("desk/sources.html", job=job, report=report, pairs=pairs)
 
 
 @routes.post("/contests/<slug>/desk/similar/<any(start, stop):action>")
 def search(slug: str, action: str) -> ResponseReturnValue:
     contest = contest_at(slug)
-    with db().transaction():  # so that two requests start one search
-        job = _searches().get(contest.id)
-        if job and job.is_running:
-            if action == "stop":
-                job.process.kill()
-        elif action == "start":
-            _searches()[contest.id] = _Search(contest)
+    if action == "start":
+        similarity.start_search(db(), contest.id)
+    elif job := similarity.search_of(db(), contest.id):
+        jobs.stop(db(), job)
     return redirect(url_for(".page", slug=slug))
 
 
@@ -118,7 +83,8 @@ def _marked_files(side: _Side) -> list[tuple[str, list[tuple[str, bool]]]]:
 
 @routes.get(f"/contests/<slug>/desk/similar/<{ID}:first>/<{ID}:second>")
 def pair(slug: str, first: int, second: int) -> ResponseReturnValue:
-    report = similarity.get(db(), (contest := contest_at(slug)).id)
+    contest = contest_at(slug)
+    report = similarity.report_of(similarity.search_of(db(), contest.id))
     wanted = [
         each
         for each in (report.pairs if report else ())

@@ -19,9 +19,9 @@ from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import ConfigFile, to_text
 from judge.labs.monopoly.report import sections
 from judge.labs.monopoly.runs import Request
-from judge.store import audit, lab_jobs
+from judge.store import audit, jobs
 from judge.store.audit import Act
-from judge.store.lab_jobs import Job
+from judge.store.jobs import Job
 from judge.text.validation import convert, decode_text, read_value
 from web.core.context import ID, db, organizer
 from web.core.inputs import Id, show_note
@@ -49,8 +49,8 @@ class _RunFields(Struct):
 
 
 def _job(id: int) -> tuple[Job, Request]:
-    job = lab_jobs.by_id(db(), id)
-    if not job or job.function != runs.FUNCTION:
+    job = jobs.by_id(db(), id)
+    if not job or job.kind != runs.FUNCTION:
         abort(404, "There is no such run.")
     return job, msgspec.convert(job.argument, Request)
 
@@ -93,7 +93,7 @@ def home(given: _RunFields) -> ResponseReturnValue:
         try:
             file = given.file
             config = decode_text(file.read() if file else given.config.encode(), tell=show_note)
-            job = lab_jobs.ask(db(), runs.FUNCTION, msgspec.to_builtins(_read_form(config, given)))
+            job = jobs.start(db(), runs.FUNCTION, msgspec.to_builtins(_read_form(config, given)))
             return redirect(url_for(".run", id=job.id))
         except InputError as problem:
             error = problem
@@ -103,7 +103,7 @@ def home(given: _RunFields) -> ResponseReturnValue:
         error=error,
         limits=FAIR,
         parameters=[*parameters.GROUPS, *parameters.ALL],
-        jobs=lab_jobs.of_function(db(), runs.FUNCTION),
+        jobs=jobs.of_kind(db(), runs.FUNCTION, most=200),
     )
     return page, 400 if error else 200
 
@@ -130,8 +130,8 @@ def run(id: int) -> ResponseReturnValue:
 @routes.post(f"/labs/monopoly/runs/<{ID}:id>/stop")
 def stop(id: int) -> ResponseReturnValue:
     with db().transaction():
-        if (job := _job(id)[0]).is_waiting:
-            lab_jobs.finish(db(), job.function, job.argument, None, "It was stopped.")
+        job, _ = _job(id)
+        if jobs.stop(db(), job):
             audit.record(db(), organizer().email, "", Act.STOPPED_MONOPOLY_RUN, run=id)
     return redirect(url_for(".run", id=id))
 

@@ -12,7 +12,7 @@ from games.reversi.notation import BadPosition, read_line, read_position
 from games.reversi.rules import Position, name_of, squares_in
 from judge.errors import InputError
 from judge.practice.reversi_analysis import Analysis, analyse
-from judge.scheduler import solves
+from judge.scheduler.kinds import solves
 from judge.store import audit, reversi
 from judge.store.audit import Act
 from web.api.routing import endpoint
@@ -89,8 +89,7 @@ def _analysis(position: Position) -> Analysis | None:
 def _solves() -> list[dict[str, Any]]:
     trees = [(each, solves.tree_of(db(), each)) for each in reversi.solves(db())[:10]]
     return [
-        msgspec.structs.asdict(each)
-        | {"error": bool(each.error), "bounds": tree.bounds, "depths": tree.counts()}
+        msgspec.structs.asdict(each) | {"bounds": tree.bounds, "depths": tree.counts()}
         for each, tree in trees
     ]
 
@@ -111,7 +110,7 @@ def start(given: PositionFields) -> ResponseReturnValue:
     user, position = organizer(), _game(given).position
     solve = solves.begin(db(), position, min(solves.LEAF_EMPTIES, max(position.empty.bit_count() - 4, 0)))
     if solve.state != "done":
-        reversi.change(db(), solve.id, state="running", error=None)
+        reversi.start(db(), solve.id)
         audit.record(db(), user.email, "", Act.STARTED_SOLVE, size=solve.size)
     return redirect(url_for(".status"))
 
@@ -119,8 +118,7 @@ def start(given: PositionFields) -> ResponseReturnValue:
 @routes.post(f"/labs/reversi/solves/<{ID}:id>/stop")
 def stop(id: int) -> ResponseReturnValue:
     user, solve = organizer(), reversi.by_id(db(), id) or abort(404, "There is no such solve.")
-    if solve.state == "running":
-        reversi.change(db(), id, state="stopped")
+    if reversi.stop(db(), id):
         audit.record(db(), user.email, "", Act.STOPPED_SOLVE, size=solve.size)
     return redirect(url_for(".status"))
 

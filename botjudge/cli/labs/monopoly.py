@@ -47,7 +47,7 @@ class _Run:
             raise InputError(f"{path} cannot be written: there is no such folder.")
 
     def report(self, request: Request, result: Any) -> None:
-        from judge.store import Database, lab_jobs
+        from judge.store import Database, jobs
 
         found = sections(request, result)
         if self.html:
@@ -61,7 +61,9 @@ class _Run:
             if section.rows:
                 print_table(section.headings, section.rows, left=section.headings[:1])
         try:
-            lab_jobs.ask(Database(self.data), runs.FUNCTION, msgspec.to_builtins(request), value=result)
+            db = Database(self.data)
+            with db.transaction():  # so that no server sees it unfinished
+                jobs.finish(db, jobs.start(db, runs.FUNCTION, msgspec.to_builtins(request)), result)
         except InputError as error:
             click.echo(f"The run was not stored. {error}", err=True)
 
@@ -112,7 +114,7 @@ def simulate(run: _Run, games: int, every_game: bool) -> None:
       judge monopoly simulate config.ini --games 100000 --set turn_order=rotating --html report.html
     """
     from games.monopoly import simulator
-    from judge.store import Database, lab_jobs
+    from judge.store import Database, jobs
 
     request, totals = (
         Request(kind="simulate", config=run.config, seed=run.seed, games=games),
@@ -121,12 +123,12 @@ def simulate(run: _Run, games: int, every_game: bool) -> None:
     if every_game:
         db = Database(run.data)
         with db.transaction():  # as failed until it ends, so that no server takes it up
-            job = lab_jobs.ask(db, runs.FUNCTION, msgspec.to_builtins(request))
-            lab_jobs.finish(db, job.function, job.argument, None, "It has not finished on the command line.")
+            job = jobs.start(db, runs.FUNCTION, msgspec.to_builtins(request))
+            jobs.fail(db, job, "It has not finished on the command line.")
     with progress_bar(f"Chunks of {simulator.CHUNK:,} games", -(-games // simulator.CHUNK)) as count_one:
         for _, chunk, rows in simulator.play_chunks([request.board], games, run.seed, run.jobs, every_game):
             if every_game:
-                lab_jobs.add_monopoly_games(db, job, _game_rows(rows.tolist(), int(totals.wins.sum()) + 1))
+                jobs.add_monopoly_games(db, job, _game_rows(rows.tolist(), int(totals.wins.sum()) + 1))
             simulator.add(totals, chunk)
             count_one()
     run.report(request, msgspec.to_builtins(summarize(request.board, totals)))

@@ -119,7 +119,7 @@ def solve(
                 {"step": "solve", "size": str(position.shape), "board": position.cells(), "side": side}
             )
         else:
-            from judge.scheduler import solves
+            from judge.scheduler.kinds import solves
             from judge.store import Database
 
             db = Database(data)
@@ -149,7 +149,7 @@ def _spinner() -> Iterator[Callable[[str], None]]:
 def _solve_in_tasks(
     db: "Database", solve: "Solve", executor: Executor[Compute], say: Callable[[str], None]
 ) -> "Solve":
-    from judge.scheduler.solves import Solving
+    from judge.scheduler.kinds.solves import Solving
     from judge.store import reversi as stored
 
     solving, faults = Solving(db, solve), 0
@@ -183,7 +183,7 @@ def check(data: Path, as_json: bool) -> None:
     Example:
       judge reversi check
     """
-    from judge.scheduler.solves import tree_of
+    from judge.scheduler.kinds.solves import tree_of
     from judge.store import Database
     from judge.store import reversi as stored
 

@@ -31,9 +31,6 @@ _NO_ROOM_FOR_WORKERS = (
     f"No worker can be seen, and Redis is so short of memory that it drops keys. {_MORE_MEMORY}"
 )
 _NO_ROOM_FOR_WORK = f"Redis is short of memory and loses work, which has to be played again. {_MORE_MEMORY}"
-_FOREIGN_WORKER = (
-    "A worker of another release, or a plain `rq worker`, takes work that it cannot do. Stop or upgrade it."
-)
 _FULL_WORKER = "A worker cannot write to its cache, and takes no work. Make room there, or let it write."
 _SUSPENDED = "The workers are suspended, so nothing is being judged. Run `rq resume`."
 
@@ -60,7 +57,6 @@ class RemoteExecutor(Generic[TicketT]):
         self._refusal: Problem | None = None
         self._supplier = programs.Supplier(queues.connect(url))
         self._shortage = MemoryShortage()
-        self._foreign_workers: list[str] = []
         self._look_at = 0.0
         self._is_suspended = False
         self.collect(0)
@@ -81,8 +77,6 @@ class RemoteExecutor(Generic[TicketT]):
             found.append(Problem("disk", _FULL_WORKER, ", ".join(stuck), len(stuck) == len(self.workers)))
         if self._is_suspended:
             found.append(Problem("redis", _SUSPENDED, is_fatal=True))
-        if self._foreign_workers:
-            found.append(Problem("worker", _FOREIGN_WORKER, ", ".join(self._foreign_workers)))
         return found
 
     @property
@@ -161,7 +155,6 @@ class RemoteExecutor(Generic[TicketT]):
         self._is_suspended = bool(is_suspended(self._redis))
         alive = queues.live_workers(self._redis)
         self.workers = list(queues.machines_of(list(alive.values())).values())
-        self._foreign_workers = queues.foreign_workers(self._redis)
         for (key, sent), (status, worker) in zip(list(self._sent.items()), jobs, strict=True):
             sent.is_started = status != b"queued"
             if status in (None, b"canceled"):

@@ -104,19 +104,6 @@ def live_workers(connection: redis.Redis) -> dict[str, WorkerInfo]:
     return found
 
 
-def foreign_workers(connection: redis.Redis) -> list[str]:
-    """The names of the RQ workers that listen to our queues, and are not of this release."""
-    keys = sorted(Worker.all_keys(connection))
-    pipeline = connection.pipeline(transaction=False)
-    for key in keys:
-        pipeline.hmget(key, INFO_FIELD, "queues")
-    return [
-        key.removeprefix(Worker.redis_worker_namespace_prefix)
-        for key, (info, names) in zip(keys, pipeline.execute(), strict=True)
-        if not info and any(map(Need.of_queue, (names or b"").decode(errors="replace").split(",")))
-    ]
-
-
 def machines_of(workers: list[WorkerInfo]) -> dict[str, WorkerInfo]:
     """The workers' machines by name, each with its load, and whether its speed is unlike the others'."""
     machines = {each.name: each for each in sorted(workers, key=lambda each: each.name)}

@@ -629,7 +629,7 @@ class ContestMachine(RuleBasedStateMachine):
         for page in ("", "/rules", "/leaderboard", "/desk"):
             self.world.organizer.text(f"/contests/cup{page}")
         archive = Path(self.folder.name, "cup.zip")
-        archive.write_bytes(self.world.organizer.do(f"{DESK}/archive").data)
+        archive.write_bytes(self.world.archive())
         with packing.Reader(archive) as reader:
             assert checking.first_flaw(reader, None, self.published["digest"]) is None
         tally["archives verified"] += 1

@@ -4,7 +4,6 @@ import pytest
 
 from judge.events.news import NewsFinder
 from judge.store import notices
-from tests.server import wait_for
 from tests.stand_ins import says
 from tests.world import text_of
 
@@ -133,7 +132,6 @@ def test_a_row_names_its_version_and_is_pending_from_the_verdict_of_the_next(liv
 
 def test_the_desk_never_offers_an_archive_with_a_name_that_was_changed(live):
     live.finish()
-    live.organizer.do(f"{DESK}/archive/start")
-    wait_for(lambda: live.organizer.get(f"{DESK}/archive.zip").status_code == 200)
+    live.archive()
     live.organizer.do(f"{DESK}/entrants/{live.person('ann').entrant().id}/name", name="Polite")
     assert "has changed since" in text_of(live.organizer.get(f"{DESK}/archive.zip"))

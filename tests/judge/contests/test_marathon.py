@@ -7,6 +7,7 @@ from games.snake.cases import case_for
 from judge.formats import Fixture, Score
 from judge.formats.marathon import Marathon
 from judge.matches import replays
+from judge.scheduler.kinds.matches import Matches
 from judge.store import results
 from tests.judge.formats.test_formats import field_of
 from tests.submissions.test_uploads import zipped
@@ -51,14 +52,13 @@ def test_a_marathon_from_examples_to_the_system_test(world):
     assert [(row["name"], row["bests"]) for row in world.standings()] == [("spiral", 4), ("short", 0)]
 
 
-def test_only_the_newest_waiting_submission_is_run_and_each_sees_their_place(world):
+def test_only_the_newest_waiting_submission_is_run_and_each_sees_their_place(world, monkeypatch):
     world.add_contest(game="snake", stages=[STAGE])
     world.enter(first=house("spiral", "snake"), second=house("spiral", "snake"))
     world.enter(first=TELLS)
-    world.scheduler._matches.hand_out = lambda states: (
-        None
-    )  # as if the workers were busy with another contest
-    world.settle()
+    with monkeypatch.context() as patch:
+        patch.setattr(Matches, "wanted", lambda self: [])  # as if the workers were busy with another contest
+        world.settle()
     assert "being run on the cases now" in world.person("second").text("/contests/cup/submit")
     assert "number 2 in the queue" in world.person("first").text("/contests/cup/submit")
     world.restart()

@@ -52,7 +52,7 @@ def later_rulings(world):
 
 
 def flaw_of_archive(world, tmp_path):
-    (tmp_path / "cup.zip").write_bytes(world.organizer.do(f"{DESK}/archive").data)
+    (tmp_path / "cup.zip").write_bytes(world.archive())
     with packing.Reader(tmp_path / "cup.zip") as archive:
         return checking.first_flaw(archive, None, None)
 

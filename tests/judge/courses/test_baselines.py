@@ -62,7 +62,7 @@ def test_baselines_meet_everyone_and_change_nothing(quick, tmp_path, kind):
         f"/contests/cup/bots/{quick.person('top').entrant().id}"
     )
 
-    (archive := tmp_path / "cup.zip").write_bytes(quick.organizer.do(f"{DESK}/archive", sources="on").data)
+    (archive := tmp_path / "cup.zip").write_bytes(quick.archive(sources="on"))
     with packing.Reader(archive) as reader:
         assert checking.first_flaw(reader, None, None) is None
         (row,) = (standings := reader.manifest.stages[0].standings).baselines

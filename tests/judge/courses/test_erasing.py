@@ -27,8 +27,7 @@ def erase(world, email):
 
 
 def flaw_in_archive(world, tmp_path):
-    world.organizer.do(f"{DESK}/archive/start", sources="1")
-    wait_for(lambda: world.organizer.get(f"{DESK}/archive.zip").status_code == 200)
+    world.archive(sources="1")
     (tmp_path / "cup.zip").write_bytes(world.organizer.get(f"{DESK}/archive.zip").data)
     with packing.Reader(tmp_path / "cup.zip") as archive:
         return checking.first_flaw(archive, None, None)

@@ -47,7 +47,7 @@ def test_only_the_matches_that_need_the_team_wait(quick, tmp_path, format, meanw
 
     quick.organizer.do(f"{DESK}/stages/0/reveal")
     assert quick.stranger.api("/contests/cup/standings").json["rulings"] == []
-    (archive := tmp_path / "cup.zip").write_bytes(quick.organizer.do(f"{DESK}/archive").data)
+    (archive := tmp_path / "cup.zip").write_bytes(quick.archive())
     with packing.Reader(archive) as reader:
         assert checking.first_flaw(reader, None, None) is None
         reader.manifest.stages[0].extensions.clear()

@@ -76,7 +76,7 @@ def test_simulate_reports_and_stores_every_game(lab, tmp_path):
     db = Database(tmp_path / "judge-data")
     assert db.value("SELECT avg(rounds) FROM monopoly_games") == pytest.approx(found["rounds_mean"])
     assert db.value("SELECT avg(winner = 4) FROM monopoly_games") == pytest.approx(found["win_rate"][3])
-    assert db.value("SELECT value FROM lab_jobs")["win_rate"] == found["win_rate"]
+    assert db.value("SELECT value FROM jobs")["win_rate"] == found["win_rate"]
     page = (tmp_path / "report.html").read_text()
     assert (page.count("data:image/svg+xml"), "<b>" in page, "is favoured" in page, "臺北市 (4" in page) == (
         5,

@@ -42,7 +42,7 @@ def test_a_solve_that_is_killed_resumes_from_its_backup_and_sizes_never_mix(tmp_
     with subprocess.Popen([*JUDGE, *solve, "--data", data], stderr=subprocess.DEVNULL) as process:
         wait_for(lambda: db.value("SELECT count() FROM reversi_nodes WHERE solve_id = 2") > 50)
         process.kill()
-    assert db.value("SELECT state FROM reversi_solves WHERE id = 2") != "done"
+    assert db.value("SELECT value IS NULL FROM reversi_solves WHERE id = 2")
     assert judge_json("reversi", "check", "--data", data)["ok"]
     judge("backup", tmp_path / "copy.db", "--data", data)
     judge("restore", tmp_path / "copy.db", "--data", restored)

@@ -12,7 +12,7 @@ from judge.health import status
 from judge.matches import isolation, live_match, watchdog
 from judge.matches.trials import Trial
 from judge.matches.values import AT_HOME, Match
-from judge.scheduler import retries
+from judge.scheduler import contest_state
 from judge.store import Database, uploads
 from judge.work.local import LocalExecutor
 from judge.work.tasks import Check, Checked, HostFault, Play, Played, perform
@@ -275,7 +275,7 @@ def test_an_ended_referee_is_no_problem_once_its_upload_is_rejected(quick, monke
     quick.settle()
     assert "referee that fails" in problems(quick)
     quick.organizer.do(f"/contests/cup/desk/uploads/{id}/reject")
-    monkeypatch.setattr(retries, "monotonic", lambda: time.monotonic() + 60)
+    monkeypatch.setattr(contest_state, "monotonic", lambda: time.monotonic() + 60)
     quick.settle()
     assert problems(quick) == ""
 

@@ -9,7 +9,7 @@ import pytest
 from judge.formats.league import League
 from judge.formats.tables import Tables
 from judge.matches.values import Result, SeatReport
-from judge.scheduler.match_work import Batch
+from judge.scheduler.kinds.matches import Batch
 from judge.store import results
 from judge.store.results import Pool
 from judge.work import local
@@ -23,7 +23,7 @@ BOTS = {f"bot{mp}": charges_to(mp) for mp in range(4)}
 
 
 def run_until_a_batch_is_out(world):
-    while not any(isinstance(ticket, Batch) for ticket in world.executor.in_flight):
+    while not any(isinstance(ticket.item, Batch) for ticket in world.executor.in_flight):
         world.scheduler.step(0)
 
 
@@ -81,7 +81,7 @@ def test_work_that_keeps_failing_is_parked_until_the_organizer_retries(quick, mo
 
     def failing(timeout_s):
         return [
-            (ticket, HostFault("No luck.") if isinstance(ticket, Batch) else result)
+            (ticket, HostFault("No luck.") if isinstance(ticket.item, Batch) else result)
             for ticket, result in collect(0)
         ]
 

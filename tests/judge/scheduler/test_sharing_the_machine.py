@@ -1,12 +1,9 @@
 """Slow bots, long jobs and large bots cost only themselves."""
 
-import io
 import json
 import os
 import subprocess
 import sys
-import threading
-import zipfile
 from pathlib import Path
 
 import msgspec
@@ -22,13 +19,12 @@ from judge.matches.arena import Arena
 from judge.matches.budget import Budget
 from judge.matches.seats import warm_bots
 from judge.matches.trials import Trial
-from judge.store import Database, lab_jobs, uploads
+from judge.store import uploads
 from judge.work import machine
 from tests.server import Server, wait_for
 from tests.stand_ins import says
 from tests.support import make_match
 from tests.world import always, charges_to
-from web.archive import writing
 
 SLOW = 'function think() { for (const end = Date.now() + 900; Date.now() < end; ); return "block"; }'
 
@@ -119,46 +115,6 @@ def test_a_lab_run_in_slices_gives_what_it_gives_whole(monkeypatch, values):
         True,
         True,
         True,
-    )
-
-
-def test_a_long_lab_run_shows_progress_lets_matches_and_visitors_by_and_stops(tmp_path):
-    with Server(tmp_path / "data", "--jobs", 1) as server:
-        server.add_contest('slug = "cup"\ngame = "duragonball"\npublish = "live"')
-        desk, db = server.desk(), Database(server.data)
-        desk.post("/labs/monopoly", kind="simulate", games="100000000", config=to_text(DEFAULT))
-        wait_for(lambda: lab_jobs.by_id(db, 1).progress)
-        assert "% done" in desk.text("/labs/monopoly/runs/1")
-        for action in ("attack", "charge"):
-            server.upload("cup", server.add_user(action)["token"], "a.js", always(action).encode())
-        server.complete_standings("cup", 2)
-        wait_for(lambda: server.request("/api/v1/labs/reversi/position?size=4")[0] == 200)
-        assert lab_jobs.by_id(db, 1).is_waiting
-        assert b"It was stopped" in desk.post("/labs/monopoly/runs/1/stop")
-        wait_for(lambda: not status.read(db).busy)
-        assert lab_jobs.by_id(db, 1).error == "It was stopped."
-
-
-def test_an_export_is_a_job_with_progress_and_stop(quick, monkeypatch):
-    quick.add_contest(stages=[{"format": "league"}])
-    quick.enter(**{f"bot{number}": says(number) for number in range(3)})
-    quick.finish()
-    desk, gate, player_json = "/contests/cup/desk", threading.Semaphore(2), writing.player_json
-    with monkeypatch.context() as patch:
-        patch.setattr(writing, "player_json", lambda *given: gate.acquire(timeout=60) and player_json(*given))
-        page = quick.organizer.get(desk)
-        for _ in range(2):
-            quick.organizer.send(page, f"{desk}/archive/start")
-        wait_for(lambda: "2 of 6 matches" in quick.organizer.text(desk))
-        assert "No archive is ready" in quick.organizer.get(f"{desk}/archive.zip").text
-        quick.organizer.press(desk, f"{desk}/archive/stop")
-        gate.release()
-    quick.organizer.press(desk, f"{desk}/archive/start")
-    wait_for(lambda: "Download the archive" in quick.organizer.text(desk))
-    data = quick.organizer.get(f"{desk}/archive.zip").data
-    assert (zipfile.ZipFile(io.BytesIO(data)).testzip(), data) == (
-        None,
-        quick.organizer.do(f"{desk}/archive").data,
     )
 
 

@@ -7,7 +7,7 @@ import socket
 from contextlib import closing
 
 import pytest
-from rq import Callback, Queue, Worker
+from rq import Callback, Queue
 from rq.serializers import JSONSerializer
 from rq.suspension import resume, suspend
 from rq.webhook import Webhook
@@ -277,12 +277,3 @@ def test_each_refusal_of_redis_is_named_and_clears_itself(cluster, tmp_path):
         wait_for(lambda: not cluster.holds_work(worker))
         worker.terminate()
         assert worker.wait(60) == 0
-        resume(admin)
-        cluster.start_worker()
-
-        plain = Worker(["judge:idle"], connection=admin)
-        plain.register_birth()
-        server.health("a plain `rq worker`")
-        assert plain.name in server.desk().text("/desk")
-        plain.register_death()
-        server.health("a plain `rq worker`", is_there=False)

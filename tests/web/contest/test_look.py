@@ -54,7 +54,7 @@ def test_the_look_is_on_pages_the_wall_the_show_and_in_the_archive(quick, tmp_pa
 
     quick.enter(ann=says(1), bob=says(2))
     quick.finish()
-    (archive := tmp_path / "cup.zip").write_bytes(quick.organizer.do(f"{DESK}/archive").data)
+    (archive := tmp_path / "cup.zip").write_bytes(quick.archive())
     with packing.Reader(archive) as reader:
         assert checking.first_flaw(reader, None, None) is None
     zipfile.ZipFile(archive).extractall(site := tmp_path / "site")
