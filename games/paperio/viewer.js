@@ -1,6 +1,10 @@
 // The board on a canvas, with the scores beside it. Positions are in the game's units, with y upward.
 
-const CELLS = 31, ROW = 32, WIDTH = 30, SIDE = CELLS * WIDTH, FLASH_TICKS = 14;
+const CELLS = 31;
+const ROW = 32;
+const WIDTH = 30;
+const SIDE = CELLS * WIDTH;
+const FLASH_TICKS = 14;
 const STEPS = { left: [-1, 0], right: [1, 0], up: [0, 1], down: [0, -1] };
 const BONUSES = { n: ["nitro", "»"], s: ["slow", "◔"], saw: ["saw", "✹"] };
 const DEATHS = {
@@ -22,12 +26,15 @@ function cellsOf(hex) {
 
 /** Each frame with all that is known by then, so that any one can be drawn by itself. */
 function unfold({ frames, names }) {
-  let seats = names.map(() => ({ trail: [], land: [], score: 0, effects: [] })), bonuses = [], news = "";
+  let seats = names.map(() => ({ trail: [], land: [], score: 0, effects: [] }));
+  let bonuses = [];
+  let news = "";
   return frames.map((frame, tick) => {
     seats = seats.map((seat, index) => {
       if (!frame.players[index]) return { ...seat, isDead: true };
       const [x, y, score, length, effects] = frame.players[index];
-      const trail = length > seat.trail.length ? [...seat.trail, [x, y]] : length ? seat.trail : [];
+      let trail = length ? seat.trail : [];
+      if (length > seat.trail.length) trail = [...seat.trail, [x, y]];
       return { ...seat, x, y, score, effects, trail };
     });
     for (const [index, hex] of frame.lands ?? []) seats[index].land = cellsOf(hex);
@@ -36,7 +43,7 @@ function unfold({ frames, names }) {
       seats[index].fate = DEATHS[cause](names[by]);
       news = `${names[index]} ${seats[index].fate} on tick ${tick}.`;
     }
-    return { seats, news, bonuses: (bonuses = frame.bonuses ?? bonuses) };
+    return { seats, news, bonuses: bonuses = frame.bonuses ?? bonuses };
   });
 }
 
@@ -58,34 +65,52 @@ function drawMark(pen, text, x, y, size, color) {
   pen.save();
   pen.translate(x, y);
   pen.scale(1, -1);
-  Object.assign(pen, { font: `700 ${size}px sans-serif`, textAlign: "center", textBaseline: "middle", fillStyle: color });
+  Object.assign(pen, {
+    font: `700 ${size}px sans-serif`,
+    textAlign: "center",
+    textBaseline: "middle",
+    fillStyle: color,
+  });
   pen.fillText(text, 0, size / 16);
   pen.restore();
 }
 
 export function mount(root, replay, { element, color }) {
-  const states = unfold(replay), canvas = element("canvas"), clock = element("div", "paper-clock");
+  const states = unfold(replay);
+  const canvas = element("canvas");
+  const clock = element("div", "paper-clock");
   Object.assign(canvas, { role: "img", ariaLabel: "The board" });
   const rows = replay.names.map((name, seat) => {
-    const score = element("b"), detail = element("small");
-    const node = element("li", "", element("span", "paper-name", `${seat + 1} `, element("bdi", "", name)), score, detail);
+    const score = element("b");
+    const detail = element("small");
+    const node = element(
+      "li",
+      "",
+      element("span", "paper-name", `${seat + 1} `, element("bdi", "", name)),
+      score,
+      detail,
+    );
     node.style.setProperty("--own", `var(--seat-${seat + 1})`);
     return { node, score, detail };
   });
-  root.append(element("div", "paper", canvas, element("div", "", clock, element("ol", "", ...rows.map((row) => row.node)))));
+  root.append(
+    element("div", "paper", canvas, element("div", "", clock, element("ol", "", ...rows.map((row) => row.node)))),
+  );
   let animation;
 
   /** `share` is how far the players have come from the frame before. */
   function draw(index, share, colors) {
-    const { seats, bonuses } = states[index], before = states[Math.max(index - 1, 0)].seats;
+    const { seats, bonuses } = states[index];
+    const before = states[Math.max(index - 1, 0)].seats;
     canvas.width = canvas.height = Math.max(Math.round((canvas.clientWidth * devicePixelRatio) / CELLS), 4) * CELLS;
-    const pen = canvas.getContext("2d"), scale = canvas.width / SIDE;
+    const pen = canvas.getContext("2d");
+    const scale = canvas.width / SIDE;
     pen.setTransform(scale, 0, 0, -scale, 0, canvas.height);
     pen.lineJoin = pen.lineCap = "round";
     pen.globalAlpha = 0.38;
     seats.forEach((seat, at) => {
       pen.fillStyle = colors.seats[at];
-      if (!seat.isDead) for (const [x, y] of seat.land) pen.fillRect(x, y, WIDTH, WIDTH);
+      if (!seat.isDead) { for (const [x, y] of seat.land) pen.fillRect(x, y, WIDTH, WIDTH); }
     });
     pen.globalAlpha = 1;
     for (const [type, x, y] of bonuses) {
@@ -114,11 +139,19 @@ export function mount(root, replay, { element, color }) {
   }
 
   return {
-    marks: replay.frames.flatMap((frame, index) => [...new Set((frame.deaths ?? []).map(([seat]) => seat))].map((seat) => ({ index, label: `Death of ${seat + 1}` }))),
+    marks: replay.frames.flatMap((frame, index) =>
+      [...new Set((frame.deaths ?? []).map(([seat]) => seat))].map((seat) => ({ index, label: `Death of ${seat + 1}` }))
+    ),
     caption: (index) => states[index].news,
     show(index, tweenMs) {
-      const { seats } = states[index], started = performance.now();
-      const colors = { seats: seats.map((_, at) => color(`--seat-${at + 1}`)), text: color("--text"), surface: color("--surface"), bad: color("--bad") };
+      const { seats } = states[index];
+      const started = performance.now();
+      const colors = {
+        seats: seats.map((_, at) => color(`--seat-${at + 1}`)),
+        text: color("--text"),
+        surface: color("--surface"),
+        bad: color("--bad"),
+      };
       const glide = () => {
         const share = tweenMs > 30 ? Math.min((performance.now() - started) / tweenMs, 1) : 1;
         draw(index, share, colors);
@@ -133,7 +166,10 @@ export function mount(root, replay, { element, color }) {
         rows[at].node.style.order = -seat.score;
         rows[at].node.classList.toggle("is-dead", Boolean(seat.isDead));
         rows[at].score.textContent = seat.score;
-        rows[at].detail.title = rows[at].detail.textContent = [...facts, seat.fault && `cut off (${seat.fault.replace("_", " ")})`].filter(Boolean).join(" · ");
+        rows[at].detail.title = rows[at].detail.textContent = [
+          ...facts,
+          seat.fault && `cut off (${seat.fault.replace("_", " ")})`,
+        ].filter(Boolean).join(" · ");
       });
     },
   };

@@ -14,8 +14,10 @@ const prelude = new vm.Script(`
   (${install})(globalThis)`);
 const finder = new vm.Script(FIND_THINK);
 // What is flagged at the desk is a reach for the system. These only ask for what a think function lacks.
-const HARMLESS =
-  /\brequire(?:\.main|\(\s*["'`](?!(?:node:)?(?:fs|child_process|net|https?|dgram|os|vm|module|process|worker_threads)\b))|\bprocess\.(?:hrtime|stdout|stderr|argv)/;
+const HARMLESS = [
+  /\brequire(?:\.main|\(\s*["'`](?!(?:node:)?(?:fs|child_process|net|https?|dgram|os|vm|module|process|worker_threads)\b))/,
+  /\bprocess\.(?:hrtime|stdout|stderr|argv)/,
+];
 let script, lines, giveParams;
 
 function compile(source) {
@@ -43,7 +45,8 @@ function explain(error, runtime) {
     const line = stack ? Number(/\bbot\.js:(\d+)/.exec(stack)?.[1]) || null : lineOfThrow(text);
     if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(text)) kind = "memory";
     if (/^ReferenceError: (require|process|Deno|fetch|XMLHttpRequest) is not defined/.test(text)) {
-      return [HARMLESS.test(lines[line - 1]) ? kind : "denied", `${text}. A think function has no modules, files or network.`, line];
+      const isHarmless = HARMLESS.some((pattern) => pattern.test(lines[line - 1]));
+      return [isHarmless ? kind : "denied", `${text}. A think function has no modules, files or network.`, line];
     }
     return [kind, stack ? text : `It threw ${text}.${line ? "" : " Throw a new Error, to be told its line."}`, line];
   } catch {

@@ -10,8 +10,9 @@ export const isSignedOut = (response) => response.status === 401 || new URL(resp
 
 /** Asks until the server answers. That is safe for a form too, whose key makes it act once. */
 export async function ask(url, options, onTrouble) {
-  for (let attempt = 0; ; attempt++) {
-    const response = await fetch(url, options).catch(() => null), text = await response?.text().catch(() => null);
+  for (let attempt = 0;; attempt++) {
+    const response = await fetch(url, options).catch(() => null);
+    const text = await response?.text().catch(() => null);
     if (typeof text === "string" && ![502, 504].includes(response.status)) {
       if (isSignedOut(response)) throw new SignedOut();
       return { response, text };
@@ -23,8 +24,14 @@ export async function ask(url, options, onTrouble) {
 
 /** Throws the server's own words for a refusal. */
 export async function askJson(url, body, onTrouble) {
-  const { response, text } = await ask(url, { method: body ? "POST" : "GET", body, headers: { Accept: "application/json" } }, onTrouble);
-  const answer = response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : { error: `The server answered ${response.status}.` };
+  const { response, text } = await ask(url, {
+    method: body ? "POST" : "GET",
+    body,
+    headers: { Accept: "application/json" },
+  }, onTrouble);
+  const answer = response.headers.get("Content-Type")?.includes("json")
+    ? JSON.parse(text)
+    : { error: `The server answered ${response.status}.` };
   if (answer.error) throw Object.assign(new Error(answer.error), { isStale: answer.is_stale });
   return answer;
 }
@@ -38,12 +45,21 @@ export async function askPage(url, onTrouble) {
 
 /** Asks once for a projector's view, which comes only if it has changed since `tag`. A failure is shown on the page. */
 export async function askForView(url, tag) {
-  const answer = await fetch(url, { headers: { "If-None-Match": tag }, cache: "no-store", signal: AbortSignal.timeout(10_000) }).catch(() => null);
-  const view = answer?.status === 200 && (await answer.json().catch(() => null)), isReached = Boolean(view) || answer?.status === 304;
+  const answer = await fetch(url, {
+    headers: { "If-None-Match": tag },
+    cache: "no-store",
+    signal: AbortSignal.timeout(10_000),
+  }).catch(() => null);
+  const view = answer?.status === 200 && (await answer.json().catch(() => null));
+  const isReached = Boolean(view) || answer?.status === 304;
   // A hidden contest answers 404 to someone who is signed out.
-  const trouble = answer?.status === 404 ? ["This contest is gone, or your sign-in has ended. ", signInLink()] : ["Reconnecting…"];
+  const trouble = answer?.status === 404
+    ? ["This contest is gone, or your sign-in has ended. ", signInLink()]
+    : ["Reconnecting…"];
   showWords(document.getElementById("connection"), ...(isReached ? [] : trouble));
-  return isReached ? { view, tag: answer.headers.get("ETag"), serverTime: Number(answer.headers.get("Judge-Time")) } : {};
+  return isReached
+    ? { view, tag: answer.headers.get("ETag"), serverTime: Number(answer.headers.get("Judge-Time")) }
+    : {};
 }
 
 /** Puts texts and links in `node`, unless it says that already, so that nothing is read aloud twice or replaced under a click. */
@@ -52,5 +68,8 @@ export function showWords(node, ...words) {
 }
 
 export function signInLink() {
-  return Object.assign(document.createElement("a"), { href: `/signin?${new URLSearchParams({ next: location.pathname + location.search })}`, textContent: "Sign in again" });
+  return Object.assign(document.createElement("a"), {
+    href: `/signin?${new URLSearchParams({ next: location.pathname + location.search })}`,
+    textContent: "Sign in again",
+  });
 }

@@ -3,15 +3,21 @@
 
 import { sleep } from "./time.js";
 
-const CHECK_MS = 1000, ASK_MS = 15_000, REPLY_MS = 200, SAVING_MS = 3000;
+const CHECK_MS = 1000;
+const ASK_MS = 15_000;
+const REPLY_MS = 200;
+const SAVING_MS = 3000;
 const person = document.body.dataset.person;
 const otherTabs = new BroadcastChannel("judge-tabs");
-let isRevoked = false, askedAt = Date.now(), signedOutHereAt = -Infinity;
+let isRevoked = false;
+let askedAt = Date.now();
+let signedOutHereAt = -Infinity;
 
 const whenTold = (word, action) => otherTabs.addEventListener("message", ({ data }) => data === word && action());
 
 /** Whether a `pageshow` event comes from Back or Forward. */
-export const isReturn = (event) => event.persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward";
+export const isReturn = (event) =>
+  event.persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward";
 
 /** The id of who signed in last, or "0" after a sign-out. A sign-in that merely runs out leaves it, so that nothing typed is lost. */
 const lastPerson = () => document.cookie.match(/(?:^|; )judge-person=(\d+)/)?.[1];
@@ -73,8 +79,7 @@ async function signOutOnceSaved(event) {
   whenTold("saved", () => saving--);
   otherTabs.postMessage("signing out");
   const end = performance.now() + SAVING_MS;
-  do await sleep(REPLY_MS);
-  while (saving > 0 && performance.now() < end);
+  do await sleep(REPLY_MS); while (saving > 0 && performance.now() < end);
   signedOutHereAt = performance.now();
   event.target.submit();
 }
@@ -106,4 +111,6 @@ addEventListener("pageshow", (event) => isReturn(event) && clearSignInForms());
 
 // Until someone has signed in or out, drafts from before the upgrade wait for their author.
 const oldKeys = (withStorage(Object.keys) ?? []).filter((key) => /^judge-(draft|place) /.test(key));
-if (oldKeys.length && (person || lastPerson() === "0")) import("../studio/old-drafts.js").then(({ moveOldDrafts }) => moveOldDrafts(person ?? "", oldKeys));
+if (oldKeys.length && (person || lastPerson() === "0")) {
+  import("../studio/old-drafts.js").then(({ moveOldDrafts }) => moveOldDrafts(person ?? "", oldKeys));
+}

@@ -32,7 +32,8 @@ function enliven(root) {
 /** Replaces a part of the page, keeping how far its boxes are scrolled and which of its sections are open. */
 export function replacePart(part, fresh) {
   const pairs = (selector) => {
-    const before = part.querySelectorAll(selector), after = fresh.querySelectorAll(selector);
+    const before = part.querySelectorAll(selector);
+    const after = fresh.querySelectorAll(selector);
     return before.length === after.length ? [...before].map((node, at) => [node, after[at]]) : [];
   };
   const places = pairs(".scroll, pre").map(([old, node]) => [node, old.scrollLeft, old.scrollTop]);
@@ -53,7 +54,9 @@ async function keepFresh(part) {
   let shown;
   while (part.dataset.refresh) {
     await sleep(1000 * part.dataset.refresh);
-    const isInUse = () => part.contains(document.activeElement) && document.activeElement.matches("input, select, textarea, :focus-visible");
+    const isInUse = () =>
+      part.contains(document.activeElement) &&
+      document.activeElement.matches("input, select, textarea, :focus-visible");
     if (document.hidden || isInUse()) continue;
     const answer = await fetch(location.href).catch(() => null);
     if (answer && isSignedOut(answer)) return saySignedOut(part);
@@ -70,7 +73,9 @@ async function keepFresh(part) {
 function checkSize(file) {
   file.addEventListener("change", () => {
     const limit = Number(file.dataset.limitMb);
-    file.setCustomValidity(file.files[0]?.size > limit * 2 ** 20 ? `The file is too large: the limit is ${limit} MB.` : "");
+    file.setCustomValidity(
+      file.files[0]?.size > limit * 2 ** 20 ? `The file is too large: the limit is ${limit} MB.` : "",
+    );
     file.reportValidity();
   });
 }
@@ -103,7 +108,7 @@ function followFormat(format) {
   let chosen = format.value;
   format.addEventListener("change", () => {
     texts[chosen] = field.value;
-    field.value = texts[(chosen = format.value)] ?? "";
+    field.value = texts[chosen = format.value] ?? "";
   });
 }
 
@@ -115,7 +120,9 @@ function renewFormKeys() {
 
 /** The answer to a form is not stored, so Back could not show it. Its place in the history goes to a page that can be loaded. */
 function replaceInHistory(address) {
-  for (const form of document.querySelectorAll("form:not([action])")) form.setAttribute("action", location.pathname + location.search);
+  for (const form of document.querySelectorAll("form:not([action])")) {
+    form.setAttribute("action", location.pathname + location.search);
+  }
   history.replaceState(null, "", location.origin + address);
 }
 
@@ -137,5 +144,5 @@ document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
 document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);
 // A browser cannot point at a wrong field that is folded away.
 document.addEventListener("invalid", (event) => {
-  for (let part = event.target; (part = part.parentElement?.closest("details")); ) part.open = true;
+  for (let part = event.target; (part = part.parentElement?.closest("details"));) part.open = true;
 }, true);

@@ -5,11 +5,24 @@ import { element } from "../core/element.js";
 
 const FRAME_ADDRESS = "/viewer-frame";
 const PATIENCE_MS = 60_000;
-const MAX_HEIGHT_PX = 4000, MAX_FRAME_MS = 60_000, MAX_CAPTION = 2000, MAX_LABEL = 100, MAX_MARKS = 500, MAX_CAPTIONS = 8;
+const MAX_HEIGHT_PX = 4000;
+const MAX_FRAME_MS = 60_000;
+const MAX_CAPTION = 2000;
+const MAX_LABEL = 100;
+const MAX_MARKS = 500;
+const MAX_CAPTIONS = 8;
 const SMALLEST_SCALE = 0.4;
 // What the viewer takes from its place on the page.
 const INHERITED = ["colorScheme", "fontSize"];
-const VARIABLES = ["--accent", "--on-accent", "--glow", "--viewer-height", "--viewer-text", "--legend-size", "--legend-gap"];
+const VARIABLES = [
+  "--accent",
+  "--on-accent",
+  "--glow",
+  "--viewer-height",
+  "--viewer-text",
+  "--legend-size",
+  "--legend-gap",
+];
 
 const asText = (value, limit) => (typeof value === "string" ? value.slice(0, limit) : "");
 const asList = (value, limit) => (Array.isArray(value) ? value.slice(0, limit) : []);
@@ -58,7 +71,8 @@ export class Stage {
     this.#frame.addEventListener("load", () => this.#connect(), { once: true });
     this.node = element("div", `viewer-stage ${className}`, element("div", "", this.#frame));
     this.#requests.port1.onmessage = ({ data }) => this.#receive(data ?? {});
-    this.#clicks.port1.onmessage = ({ data }) => asText(data, MAX_CAPTION) && handlers.onClick?.(asText(data, MAX_CAPTION).split(" "));
+    this.#clicks.port1.onmessage = ({ data }) =>
+      asText(data, MAX_CAPTION) && handlers.onClick?.(asText(data, MAX_CAPTION).split(" "));
   }
 
   /** Gives the viewer a replay, in place of any before, and draws the frame at `index` or else the one that the viewer opens at. */
@@ -72,7 +86,10 @@ export class Stage {
     return {
       last,
       lasts: (at) => asNumber(answer.durationsMs?.[at], MAX_FRAME_MS),
-      marks: asList(answer.marks, MAX_MARKS).map((mark) => ({ index: Math.floor(asNumber(mark?.index, last)), label: asText(mark?.label, MAX_LABEL) })),
+      marks: asList(answer.marks, MAX_MARKS).map((mark) => ({
+        index: Math.floor(asNumber(mark?.index, last)),
+        label: asText(mark?.label, MAX_LABEL),
+      })),
       longestCaptions: asList(answer.captions, MAX_CAPTIONS).map((text) => asText(text, MAX_CAPTION)),
       opensAtEnd: answer.opensAtEnd === true,
       namesSeats: answer.namesSeats === true,
@@ -87,7 +104,9 @@ export class Stage {
     while (this.#nextDrawing) {
       const drawing = this.#nextDrawing;
       this.#nextDrawing = undefined;
-      const answer = await this.#ask("show", drawing).catch((error) => ({ caption: `This frame could not be drawn: ${error.message}.` }));
+      const answer = await this.#ask("show", drawing).catch((error) => ({
+        caption: `This frame could not be drawn: ${error.message}.`,
+      }));
       this.#handlers.onCaption(asText(answer.caption, MAX_CAPTION));
     }
     this.node.ariaBusy = "false";

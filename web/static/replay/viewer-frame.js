@@ -3,13 +3,22 @@
 
 import { element } from "../core/element.js";
 
-const SEAT_COLORS = 6, USUAL_FRAME_MS = 400;
-const CAPTIONS_READ = 5000, CAPTIONS_MEASURED = 8;
+const SEAT_COLORS = 6;
+const USUAL_FRAME_MS = 400;
+const CAPTIONS_READ = 5000;
+const CAPTIONS_MEASURED = 8;
 const PLAYER_KEYS = ["ArrowLeft", "ArrowRight", " "];
 
 const content = document.body.appendChild(element("div", "viewer-content"));
 const probe = document.body.appendChild(Object.assign(element("span"), { hidden: true }));
-let page, viewer, pictures, takesKeys, root, view, shownIndex, cells;
+let page;
+let viewer;
+let pictures;
+let takesKeys;
+let root;
+let view;
+let shownIndex;
+let cells;
 
 // Loading the viewer
 
@@ -51,7 +60,8 @@ const captionAt = (index) => String(view.caption?.(index) ?? "");
 
 /** Whether each name stands in the viewer's text as whole words. */
 function hasNames(names) {
-  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT), texts = [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const texts = [];
   while (walker.nextNode()) texts.push(walker.currentNode.data);
   const spaced = (text) => ` ${text.replace(/[\s:,.()]+/g, " ").trim()} `;
   const all = spaced(texts.join(" "));
@@ -60,12 +70,21 @@ function hasNames(names) {
 
 /** The seats' colours and names, hidden if the viewer names them itself. It must have drawn a frame. */
 function seatLegend(names) {
-  const legend = element("ol", "seat-legend", ...names.map((name, seat) => {
-    const swatch = view.swatch?.(seat) ?? String(seat + 1);
-    const node = element("li", "", element("span", swatch instanceof Node ? "" : "seat-number", swatch), element("bdi", "", name));
-    node.style.setProperty("--own", `var(--seat-${(seat % SEAT_COLORS) + 1})`);
-    return node;
-  }));
+  const legend = element(
+    "ol",
+    "seat-legend",
+    ...names.map((name, seat) => {
+      const swatch = view.swatch?.(seat) ?? String(seat + 1);
+      const node = element(
+        "li",
+        "",
+        element("span", swatch instanceof Node ? "" : "seat-number", swatch),
+        element("bdi", "", name),
+      );
+      node.style.setProperty("--own", `var(--seat-${(seat % SEAT_COLORS) + 1})`);
+      return node;
+    }),
+  );
   return Object.assign(legend, { ariaLabel: "The seats", hidden: view.namesSeats ?? hasNames(names) });
 }
 
@@ -91,7 +110,8 @@ function draw(index, tweenMs = 0) {
 
 const redraw = () => view && draw(shownIndex);
 
-let measured = { window: Infinity, content: 0 }, followsWindow = false;
+let measured = { window: Infinity, content: 0 };
+let followsWindow = false;
 
 /** The height to ask the page for. A viewer that grows as fast as its window would grow for ever, so it scrolls instead. */
 function wantedHeight() {
@@ -123,9 +143,13 @@ const REQUESTS = {
     root = element("div", "viewer-root");
     content.replaceChildren(root);
     view = viewer.mount(root, replay, { element, color, picture });
-    const durationsMs = Float64Array.from({ length: last + 1 }, (_, at) => view.durationMs?.(at) ?? viewer.frameMs ?? USUAL_FRAME_MS);
+    const durationsMs = Float64Array.from(
+      { length: last + 1 },
+      (_, at) => view.durationMs?.(at) ?? viewer.frameMs ?? USUAL_FRAME_MS,
+    );
     const marks = Array.from(view.marks ?? [], (mark) => ({ index: Number(mark.index), label: String(mark.label) }));
-    const captions = longestCaptions(last), opensAtEnd = Boolean(viewer.opensAtEnd);
+    const captions = longestCaptions(last);
+    const opensAtEnd = Boolean(viewer.opensAtEnd);
     draw(index ?? (opensAtEnd ? Math.max(last, 0) : 0));
     const legend = seatLegend(replay.names);
     root.before(legend);

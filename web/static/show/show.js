@@ -6,23 +6,36 @@ import { SCENES } from "./scenes.js";
 import { loadViewer, Stage } from "../replay/stage.js";
 import { sleep } from "../core/time.js";
 
-const POLL_MS = 1000, DOUBLE_TAP_MS = 350, ERROR_MS = 4000;
+const POLL_MS = 1000;
+const DOUBLE_TAP_MS = 350;
+const ERROR_MS = 4000;
 const screen = document.getElementById("screen");
 const remote = document.getElementById("remote");
-let tag = "", shown = "", speed = 1, stop, latest = 0, presented = 0;
+let tag = "";
+let shown = "";
+let speed = 1;
+let stop;
+let latest = 0;
+let presented = 0;
 let matchScene; // it lasts from one chapter or game to the next, so that the picture never goes blank
 
 /** From the second game on it has the score, with the names in the order of this game's seats. */
 function matchHeading(view) {
-  const tie = view.bracket[view.tie], title = `${tie.name} · best of ${tie.best_of}`;
+  const tie = view.bracket[view.tie];
+  const title = `${tie.name} · best of ${tie.best_of}`;
   if (view.game === 1) return [title];
   const names = view.replay.names.map((name) => element("bdi", "one-line", name));
   const wins = view.replay.names.map((name) => view.wins[tie.sides.indexOf(name)]);
-  return [`${title} · game ${view.game}`, element("span", "match-score", names[0], element("b", "", wins.join("–")), names[1])];
+  return [
+    `${title} · game ${view.game}`,
+    element("span", "match-score", names[0], element("b", "", wins.join("–")), names[1]),
+  ];
 }
 
 function newMatchScene(viewer) {
-  const heading = element("h1"), caption = element("p", "show-caption"), node = element("div", "scene is-play", heading);
+  const heading = element("h1");
+  const caption = element("p", "show-caption");
+  const node = element("div", "scene is-play", heading);
   const fit = () => {
     node.style.removeProperty("--fit");
     stage.fitInto(node);
@@ -52,7 +65,9 @@ async function play(view, elapsedMs, isCurrent) {
 
 /** Long names make a scene tall, and nobody can scroll a projector. */
 function shrinkToFit(scene) {
-  for (let share = 0.95; share > 0.4 && scene.scrollHeight > scene.clientHeight; share -= 0.05) scene.style.setProperty("--fit", share);
+  for (let share = 0.95; share > 0.4 && scene.scrollHeight > scene.clientHeight; share -= 0.05) {
+    scene.style.setProperty("--fit", share);
+  }
 }
 
 function showScene(kind, nodes) {
@@ -67,26 +82,36 @@ function present({ speed: newSpeed, ...view }, serverTime) {
   if (remote) remote.elements.speed.value = speed;
   if (shown === (shown = JSON.stringify(view))) return; // only the speed has changed
   stop?.();
-  const turn = ++presented, isCurrent = () => turn === presented;
+  const turn = ++presented;
+  const isCurrent = () => turn === presented;
   screen.ariaLive = view.kind === "play" ? "off" : "polite";
   if (view.kind !== "play") return showScene(view.kind, SCENES[view.kind](view, screen.dataset));
   play(view, Math.max(0, 1000 * (serverTime - view.at) - 2 * POLL_MS), isCurrent).catch((error) => {
-    if (isCurrent()) showScene("play", [element("h1", "", ...matchHeading(view)), element("p", "", `The match could not be shown: ${error.message}.`)]);
+    if (isCurrent()) {
+      showScene("play", [
+        element("h1", "", ...matchHeading(view)),
+        element("p", "", `The match could not be shown: ${error.message}.`),
+      ]);
+    }
   });
 }
 
 async function follow() {
-  const turn = ++latest, answer = await askForView(screen.dataset.view, tag);
+  const turn = ++latest;
+  const answer = await askForView(screen.dataset.view, tag);
   if (!answer.view || turn !== latest) return;
   tag = answer.tag;
   present(answer.view, answer.serverTime);
 }
 
-let lastMove = {}, lastRequest = 0, errorUntil = 0;
+let lastMove = {};
+let lastRequest = 0;
+let errorUntil = 0;
 
 /** Sends a field, or without one only asks where the show stands. */
 async function tellServer(name, value) {
-  const turn = ++lastRequest, options = { headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(10_000) };
+  const turn = ++lastRequest;
+  const options = { headers: { Accept: "application/json" }, cache: "no-store", signal: AbortSignal.timeout(10_000) };
   if (name) {
     Object.assign(options, { method: "POST", body: new FormData(remote) });
     options.body.set(name, value);
@@ -127,7 +152,10 @@ if (remote) {
     if (!event.repeat) move(name);
   });
   // A viewer's word for a key must never move the show, so its frame does not get to keep the focus.
-  addEventListener("blur", () => setTimeout(() => document.activeElement.matches("iframe") && remote.querySelector(".primary").focus()));
+  addEventListener(
+    "blur",
+    () => setTimeout(() => document.activeElement.matches("iframe") && remote.querySelector(".primary").focus()),
+  );
 }
 document.getElementById("full-screen")?.addEventListener("click", () => document.documentElement.requestFullscreen?.());
 addEventListener("resize", () => (tag = shown = ""));

@@ -5,11 +5,16 @@ import { SignedOut } from "../core/requests.js";
 import { hasPersonGone, saveBeforeSignOut } from "../core/shared-computer.js";
 import { sleep } from "../core/time.js";
 
-const SAVE_MS = 1000, RETRY_MS = 5000, LEAVING_MS = 3000, SILENCE_MS = 15_000;
+const SAVE_MS = 1000;
+const RETRY_MS = 5000;
+const LEAVING_MS = 3000;
+const SILENCE_MS = 15_000;
 const FIELDS = ["csrf_token", "open", "path", "source", "language", "changes", "draft", "draft_revision"];
 
 export class Draft {
-  #form; #post; #onChange;
+  #form;
+  #post;
+  #onChange;
   #stored; // the content that the server has, as a draft or as an upload
   #queue = Promise.resolve(); // each request needs the revision that the one before it brought
   #waiting = new Set(); // the `onTrouble` of each request in the queue, since one that is stuck holds up all
@@ -23,7 +28,9 @@ export class Draft {
     this.#form = form;
     this.#post = post;
     this.#onChange = onChange;
-    this.#stored = "isUnsaved" in form.dataset ? null : this.#content(form.elements.source.defaultValue, form.dataset.language);
+    this.#stored = "isUnsaved" in form.dataset
+      ? null
+      : this.#content(form.elements.source.defaultValue, form.dataset.language);
     this.#guardLeaving();
   }
 
@@ -46,21 +53,36 @@ export class Draft {
 
   /** The address that shows this work again. */
   address(path = this.#form.elements.path.value) {
-    return `?${new URLSearchParams({ open: this.#form.elements.open.value, ...(this.id && { draft: this.id }), ...(path && { path }) })}`;
+    return `?${new URLSearchParams({
+      open: this.#form.elements.open.value,
+      ...(this.id && { draft: this.id }),
+      ...(path && { path }),
+    })}`;
   }
 
   /** What the entrant must know of the saving: a tone, and words. */
   get note() {
     if (!this.isSaved && this.#problem instanceof SignedOut) {
       const link = Object.assign(element("a", "", "Sign in again"), { href: "/signin", target: "_blank" });
-      return ["bad", "Your latest changes are not saved, since your sign-in has ended. Keep this page open. ", link, " in a new tab, and they will be saved."];
+      return [
+        "bad",
+        "Your latest changes are not saved, since your sign-in has ended. Keep this page open. ",
+        link,
+        " in a new tab, and they will be saved.",
+      ];
     }
     if (!this.isSaved && this.#problem) return ["bad", `Your latest changes are not saved. ${this.#problem.message}`];
     if (this.#rival) {
       const link = Object.assign(element("a", "", "Open the other draft"), { href: `?draft=${this.#rival}` });
-      return ["warn", "This draft was changed on another page too. Both are kept, and Run and Submit send what you see here. ", link, "."];
+      return [
+        "warn",
+        "This draft was changed on another page too. Both are kept, and Run and Submit send what you see here. ",
+        link,
+        ".",
+      ];
     }
-    return ["", !this.isSaved ? "Saving…" : this.id ? "Your draft is saved." : ""];
+    if (!this.isSaved) return ["", "Saving…"];
+    return ["", this.id ? "Your draft is saved." : ""];
   }
 
   saveSoon(delayMs = SAVE_MS) {
@@ -72,7 +94,8 @@ export class Draft {
   save() {
     clearTimeout(this.#timer);
     this.#timer = null;
-    const onTrouble = () => this.#setProblem(new Error("The server cannot be reached. Keep this page open: it keeps trying."));
+    const onTrouble = () =>
+      this.#setProblem(new Error("The server cannot be reached. Keep this page open: it keeps trying."));
     return this.#inTurn(onTrouble, async () => {
       if (this.isSaved || hasPersonGone()) return;
       const content = this.#content();
@@ -89,7 +112,8 @@ export class Draft {
 
   /** Runs or submits a form's content, which thereby stops being a draft. It resolves to the upload's id. */
   upload(body, onTrouble) {
-    const content = this.#content(), { open, changes } = this.#form.elements;
+    const content = this.#content();
+    const { open, changes } = this.#form.elements;
     return this.#inTurn(onTrouble, async () => {
       for (const name of ["draft", "draft_revision"]) body.set(name, this.#form.elements[name].value);
       const { id } = await this.#send(this.#form.action, body);
@@ -165,7 +189,9 @@ export class Draft {
     }, true);
     addEventListener("submit", (event) => {
       const { target, submitter } = event;
-      if (target !== this.#form || target.elements.file.files.length) saveFirst(event, () => target.requestSubmit(submitter));
+      if (target !== this.#form || target.elements.file.files.length) {
+        saveFirst(event, () => target.requestSubmit(submitter));
+      }
     }, true);
     addEventListener("beforeunload", (event) => {
       if (this.isSaved || hasPersonGone()) return;

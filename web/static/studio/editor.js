@@ -3,7 +3,23 @@
 import { element } from "../core/element.js";
 
 const MODES = { c: "c_cpp", cpp: "c_cpp", go: "golang" };
-const SUFFIXES = { js: "javascript", mjs: "javascript", cjs: "javascript", py: "python", c: "c", h: "c", cpp: "cpp", cc: "cpp", hpp: "cpp", java: "java", rs: "rust", go: "go", ts: "typescript", kt: "kotlin", cs: "csharp" };
+const SUFFIXES = {
+  js: "javascript",
+  mjs: "javascript",
+  cjs: "javascript",
+  py: "python",
+  c: "c",
+  h: "c",
+  cpp: "cpp",
+  cc: "cpp",
+  hpp: "cpp",
+  java: "java",
+  rs: "rust",
+  go: "go",
+  ts: "typescript",
+  kt: "kotlin",
+  cs: "csharp",
+};
 const TWO_SPACES = ["javascript", "typescript"];
 
 export const languageOf = (path) => SUFFIXES[path.split(".").pop().toLowerCase()] ?? "text";
@@ -16,7 +32,8 @@ function plainEditor(field, onChange) {
       onChange();
     },
     goTo(line) {
-      const lines = field.value.split("\n"), start = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
+      const lines = field.value.split("\n");
+      const start = lines.slice(0, line - 1).reduce((sum, each) => sum + each.length + 1, 0);
       field.focus();
       field.setSelectionRange(start, start + (lines[line - 1] ?? "").length);
       field.scrollTop = (line - 4) * parseFloat(getComputedStyle(field).lineHeight);
@@ -42,7 +59,13 @@ function aceEditor(field, onChange) {
   });
   const { session } = view;
   let marker;
-  view.commands.removeCommands(["showSettingsMenu", "openCommandPalette", "gotoline", "goToNextError", "goToPreviousError"]); // they need files that are not served
+  view.commands.removeCommands([
+    "showSettingsMenu",
+    "openCommandPalette",
+    "gotoline",
+    "goToNextError",
+    "goToPreviousError",
+  ]); // they need files that are not served
   session.getUndoManager().reset();
   session.on("change", () => {
     session.removeMarker(marker);
@@ -52,10 +75,20 @@ function aceEditor(field, onChange) {
   });
   return {
     node,
-    setText: (text) => session.getValue() !== text && (session.doc.setValue(text), view.gotoLine(1)),
+    setText(text) {
+      if (session.getValue() === text) return;
+      session.doc.setValue(text);
+      view.gotoLine(1);
+    },
     setLanguage(language) {
-      const indent = field.value.match(/^(\t| {2,4})(?=\S)/m)?.[1] ?? (language === "go" ? "\t" : TWO_SPACES.includes(language) ? "  " : "    ");
-      session.setOptions({ mode: `ace/mode/${MODES[language] ?? language}`, useSoftTabs: indent !== "\t", tabSize: indent === "\t" ? 4 : indent.length });
+      const spaces = TWO_SPACES.includes(language) ? "  " : "    ";
+      const usualIndent = language === "go" ? "\t" : spaces;
+      const indent = field.value.match(/^(\t| {2,4})(?=\S)/m)?.[1] ?? usualIndent;
+      session.setOptions({
+        mode: `ace/mode/${MODES[language] ?? language}`,
+        useSoftTabs: indent !== "\t",
+        tabSize: indent === "\t" ? 4 : indent.length,
+      });
     },
     mark(line, text) {
       session.removeMarker(marker);
@@ -73,7 +106,8 @@ function aceEditor(field, onChange) {
 }
 
 export function createEditor(field, onChange) {
-  const plain = plainEditor(field, onChange), rich = window.ace && aceEditor(field, onChange);
+  const plain = plainEditor(field, onChange);
+  const rich = window.ace && aceEditor(field, onChange);
   const current = () => (field.hidden ? rich : plain);
   return {
     hasAce: Boolean(rich),

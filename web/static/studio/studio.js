@@ -12,11 +12,14 @@ import { sleep } from "../core/time.js";
 const PLAIN_FIELD = "judge-plain-field"; // in the browser's storage
 
 const byId = (id) => document.getElementById(id);
-const form = byId("studio"), { source, language, file, path } = form.elements;
+const form = byId("studio");
+const { source, language, file, path } = form.elements;
 const draft = new Draft(form, post, showDraft);
 const editor = createEditor(source, () => draft.saveSoon());
 
-let isSending = false, watched, player;
+let isSending = false;
+let watched;
+let player;
 
 function say(tone, ...words) {
   byId("progress").className = tone && `notice ${tone}`;
@@ -38,7 +41,8 @@ function smallButton(label, action) {
 // The draft
 
 function showDraft() {
-  const [tone, ...words] = draft.note, hint = source.hidden ? "Esc leaves the editor. Ctrl+Enter runs." : "";
+  const [tone, ...words] = draft.note;
+  const hint = source.hidden ? "Esc leaves the editor. Ctrl+Enter runs." : "";
   showWords(byId("draft-note"), ...(words[0] ? words : [hint]));
   byId("draft-note").className = tone && `notice ${tone}`;
   byId("discard").hidden = !draft.isChanged;
@@ -75,10 +79,16 @@ function showLanguage() {
 
 async function changeLanguage() {
   showLanguage();
-  const starterOf = (option) => (option.dataset.starter ? fetch(option.dataset.starter).then((answer) => (answer.ok ? answer.text() : ""), () => "") : "");
+  const starterOf = (
+    option,
+  ) => (option.dataset.starter
+    ? fetch(option.dataset.starter).then((answer) => (answer.ok ? answer.text() : ""), () => "")
+    : "");
   const starters = await Promise.all([...language.options].map(starterOf));
   // Only a starter is ever replaced, never someone's own work.
-  if (!source.value.trim() || starters.some((text) => text.trim() === source.value.trim())) editor.setText(starters[language.selectedIndex]);
+  if (!source.value.trim() || starters.some((text) => text.trim() === source.value.trim())) {
+    editor.setText(starters[language.selectedIndex]);
+  }
   showLanguage();
   draft.saveSoon();
 }
@@ -86,7 +96,8 @@ async function changeLanguage() {
 // The run
 
 function showRun(autoplay) {
-  const root = byId("run").querySelector("[data-player]"), link = byId("run").querySelector("[data-line]");
+  const root = byId("run").querySelector("[data-player]");
+  const link = byId("run").querySelector("[data-line]");
   player?.abort();
   player = new AbortController();
   if (root) mountPlayer(root, { signal: player.signal, autoplay });
@@ -105,15 +116,19 @@ function showRun(autoplay) {
 async function showUpload(id) {
   const page = await askPage(`?${new URLSearchParams({ open: id, path: path.value })}`, onTrouble);
   if (watched !== id) return false;
-  const { against, seed_of: seed } = form.elements, focused = document.activeElement.id;
-  const chosen = against?.value, keepsSeed = seed?.checked;
+  const { against, seed_of: seed } = form.elements;
+  const focused = document.activeElement.id;
+  const chosen = against?.value;
+  const keepsSeed = seed?.checked;
   page.querySelector(`#other-drafts [data-draft="${draft.id}"]`)?.remove(); // what has been typed here since
   for (const part of document.querySelectorAll("[data-part]")) {
     const fresh = page.getElementById(part.id);
     if (fresh && part.id === "run") part.replaceWith(fresh);
     else if (fresh) replacePart(part, fresh);
   }
-  if ([...(form.elements.against?.options ?? [])].some((option) => option.value === chosen)) form.elements.against.value = chosen;
+  if ([...(form.elements.against?.options ?? [])].some((option) => option.value === chosen)) {
+    form.elements.against.value = chosen;
+  }
   if (form.elements.seed_of && seed) form.elements.seed_of.checked = keepsSeed;
   if (focused && document.activeElement === document.body) byId(focused)?.focus();
   return true;
@@ -134,16 +149,22 @@ async function watch(id, isShown) {
       showRun(!matchMedia("(prefers-reduced-motion: reduce)").matches);
     }
     if (isDone) return announce();
-    say("", practice ? "" : "It is safely stored. ", place > 1 ? `It is number ${place} in the queue.` : "It is being played…");
+    say(
+      "",
+      practice ? "" : "It is safely stored. ",
+      place > 1 ? `It is number ${place} in the queue.` : "It is being played…",
+    );
     await sleep(waitMs);
   }
 }
 
 function announce() {
-  const verdict = byId("verdict"), words = (selector) => verdict?.querySelector(selector)?.textContent.trim() ?? "";
+  const verdict = byId("verdict");
+  const words = (selector) => verdict?.querySelector(selector)?.textContent.trim() ?? "";
   say("", `${words("h2")}: ${words(".tag").toLowerCase()}. ${words(".outcome")}`);
   byId("rules").open = false;
-  const box = byId("run").getBoundingClientRect(), isBelow = box.left === form.getBoundingClientRect().left; // as on a phone
+  const box = byId("run").getBoundingClientRect();
+  const isBelow = box.left === form.getBoundingClientRect().left; // as on a phone
   if (isBelow && !document.activeElement.matches("textarea")) byId("run").scrollIntoView();
 }
 
@@ -154,7 +175,14 @@ function sayIfOtherLanguage(chosen) {
   if (path.value || taken === chosen || !titleOf(taken)) return;
   const words = `The menu said ${titleOf(chosen)}, but the text is ${titleOf(taken)}, so it was taken as that. `;
   const link = Object.assign(element("a", "", "begin again from a starter"), { href: "?open=0" });
-  say("warn", words, `For ${titleOf(chosen)}, `, link, " and choose it there: this upload is kept. ", byId("progress").textContent);
+  say(
+    "warn",
+    words,
+    `For ${titleOf(chosen)}, `,
+    link,
+    " and choose it there: this upload is kept. ",
+    byId("progress").textContent,
+  );
 }
 
 async function post(url, body, whenUnreachable) {
@@ -175,12 +203,19 @@ async function post(url, body, whenUnreachable) {
 let last = {};
 
 async function send(submitter) {
-  const body = new FormData(form, submitter), text = source.value, isEntry = !body.has("practice");
+  const body = new FormData(form, submitter);
+  const text = source.value;
+  const isEntry = !body.has("practice");
   body.delete("file");
   // A second tap can come after a quick answer, and must not use up another submission.
   if (isSending || (isEntry && last.isEntry && last.text === text && performance.now() - last.at < 3000)) return;
   body.set("form_key", `${form.elements.form_key.value} ${performance.now()}`);
-  const whenUnreachable = () => say("warn", `The server cannot be reached. Keep this page open: it keeps trying, and ${isEntry ? "submits" : "runs"} your bot as soon as it can.`);
+  const verb = isEntry ? "submits" : "runs";
+  const whenUnreachable = () =>
+    say(
+      "warn",
+      `The server cannot be reached. Keep this page open: it keeps trying, and ${verb} your bot as soon as it can.`,
+    );
   say("", "Sending…");
   isSending = true;
   try {
