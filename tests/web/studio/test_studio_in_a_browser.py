@@ -119,7 +119,7 @@ def test_an_entrant_mends_a_mistake_runs_the_bot_plays_it_and_submits(server, st
     expect(page.locator("#standing")).to_contain_text("Your bot is in play")
     expect(page.locator("#allowance")).to_have_text("4 submissions left today")
     button(page, "Show the changes").click()
-    expect(page.locator(".added")).to_have_text(re.compile("5.*// unsent"))
+    expect(page.locator(".added")).to_have_text(re.compile("5.*// unsent", re.S))
     assert flaws_of(page) == []
 
 
