@@ -490,4 +490,4 @@ def to_values(config: Config) -> dict[str, Any]:
 
 
 def to_toml(config: Config) -> str:
-    return tomli_w.dumps(to_values(config), multiline_strings=True)
+    return tomli_w.dumps(write_table(config, config.zone, is_brief=True), multiline_strings=True)

@@ -23,7 +23,7 @@ class Part(NamedTuple):
     """A part of the form, which can be folded away."""
 
     title: str
-    is_rare: bool = False  # it stays folded until one of its keys is set
+    is_rare: bool = False  # until its keys are set, it stays folded, and an exported file leaves them out
     skips_first: bool = False  # in a list of tables, the first has no use for it
 
 
