@@ -1,1 +1,4 @@
-"""Setting a contest up and changing it: presets, editing, rejudging, rehearsals and uploaded games."""
+"""Setting a contest up and changing it: presets, editing, rejudging, rehearsals and uploaded games.
+
+The reference page of contest keys is written here too.
+"""

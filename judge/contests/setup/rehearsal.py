@@ -33,7 +33,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
     config = replace(
         config,
         slug=rehearsal_slug(contest),
-        title=f"{config.title} (rehearsal)",
+        title=f"{config.title[:150]} (rehearsal)",  # a title has a limit
         opens=datetime.fromtimestamp(closes - 1, UTC),
         closes=datetime.fromtimestamp(closes, UTC),
         publish="daily",

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from judge.contests.contest import find
+from judge.contests.setup.rehearsal import rehearsal_slug
 from judge.store import Database
 from tests.web.test_every_page import flaws_of
 from tests.world import form_in, text_of
@@ -131,3 +132,9 @@ def test_scripts_fill_in_the_zone_and_a_formats_options_and_an_error_is_accessib
     page.get_by_role("link", name="Go to that field").click()
     expect(stage.get_by_label("How many go on")).to_be_focused()
     assert flaws_of(page) == []
+
+
+def test_a_contest_with_the_longest_title_can_be_rehearsed(quick):
+    quick.add_contest(title="x" * 200)
+    quick.organizer.do("/contests/cup/desk/rehearse")
+    assert quick.contest(rehearsal_slug(quick.contest())).config.title.endswith("x (rehearsal)")

@@ -15,10 +15,11 @@ from judge.contests.setup import key_reference
 CHECKOUT = Path(__file__).parents[4]
 
 
-def test_keys_that_are_added_to_config_py_alone_are_found_everywhere():
+def test_keys_that_are_added_to_config_py_alone_are_found_everywhere(tmp_path):
     """In a process of its own, since the keys must be there before anything imports the config."""
     tests = Path(__file__).with_name("with_trial_keys.py")
     command = [sys.executable, "-m", "pytest", "-q", "-p", "tests.judge.contests.keys.trial_keys", tests]
+    command.append(f"--basetemp={tmp_path}/run")
     done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 
