@@ -10,12 +10,13 @@ from typing import Any
 
 from msgspec import defstruct
 
-from games import Game, Question, UnknownGame
+from games.game import Game, UnknownGame
 from games.openspiel import REQUIREMENT, import_pyspiel
 from games.openspiel.catalogue import PREFIX, catalogue
 from games.openspiel.parameters import SpielSettings, defaults_of, has_secrets, is_perfect, load, type_of
 from games.openspiel.referee import referee
 from games.openspiel.views import name_of, view_of
+from games.referee import Question
 
 _FOLDER = Path(__file__).parent
 _EXAMPLE_ACTIONS = 10

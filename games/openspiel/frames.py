@@ -6,10 +6,10 @@ from functools import partial
 from string import ascii_lowercase
 from typing import Any, NamedTuple, TypeAlias
 
-from games import Choice, Table
 from games.openspiel.catalogue import catalogue
 from games.openspiel.parameters import SpielSettings, is_perfect
 from games.openspiel.views import name_of, view_of
+from games.referee import Choice, Table
 
 Frame: TypeAlias = dict[str, Any]
 

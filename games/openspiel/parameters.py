@@ -10,9 +10,9 @@ from typing import Annotated, Any, ClassVar
 
 from msgspec import Meta, field
 
-from games import Seconds, Settings, about
 from games.openspiel import import_pyspiel
 from games.openspiel.catalogue import catalogue
+from games.settings import Seconds, Settings, about
 
 _OURS = ("players", "num_players", "rng_seed")  # they follow from the seats and the seed
 _MAX_CHARS = 10_000

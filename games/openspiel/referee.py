@@ -5,10 +5,10 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from games import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Table
 from games.openspiel.frames import Narrator
 from games.openspiel.parameters import SpielSettings, is_perfect, load
 from games.openspiel.views import name_of, view_of
+from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Table
 
 
 def referee(table: Table[SpielSettings]) -> Referee:

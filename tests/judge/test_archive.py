@@ -46,8 +46,8 @@ def finished(tmp_path_factory, executor):
     world.before_the_end = world.stranger.api("/contests/cup").json
     world.refusal = judge("export", "cup", "--data", world.folder, status=2).stderr
     world.organizer.do("/contests/cup/desk/stages/1/reveal")
-    world.archive = world.folder.with_name("cup.zip")
-    judge("export", "cup", world.archive, "--sources", "--data", world.folder)
+    world.archive_file = world.folder.with_name("cup.zip")
+    judge("export", "cup", world.archive_file, "--sources", "--data", world.folder)
     return world
 
 
@@ -75,12 +75,12 @@ def test_the_secret_is_promised_first_and_shown_last(finished):
     assert hashlib.sha256(after["secret"].encode()).hexdigest() == before["secret_hash"]
     assert after["digest"] in finished.stranger.text("/contests/cup")
     found = judge_json(
-        "verify", finished.archive, "--secret-hash", before["secret_hash"], "--digest", after["digest"]
+        "verify", finished.archive_file, "--secret-hash", before["secret_hash"], "--digest", after["digest"]
     )
     assert (found["ok"], found["matches"] > 30) == (True, True)
-    assert "cannot prove" in judge("verify", finished.archive).stdout
-    assert "that you gave" in judge("verify", finished.archive, "--digest", "0" * 64, status=1).stdout
-    assert "that you gave" in flaw_of(finished.archive, secret_hash="0" * 64)
+    assert "cannot prove" in judge("verify", finished.archive_file).stdout
+    assert "that you gave" in judge("verify", finished.archive_file, "--digest", "0" * 64, status=1).stdout
+    assert "that you gave" in flaw_of(finished.archive_file, secret_hash="0" * 64)
 
 
 def test_nothing_private_is_in_it(finished):
@@ -92,7 +92,7 @@ def test_nothing_private_is_in_it(finished):
     for private in (b"@example.org", b"a private", b'console.log("a'):
         assert private not in text
     assert not [name for name in files if name.startswith("sources/")]
-    with_sources = files_of(finished.archive.read_bytes())
+    with_sources = files_of(finished.archive_file.read_bytes())
     sources = [files_of(data) for name, data in with_sources.items() if name.startswith("sources/")]
     assert {"main.js": LOGS.encode()} in sources
 
@@ -162,7 +162,7 @@ FORGERIES = {
 
 @pytest.mark.parametrize("words", FORGERIES)
 def test_a_forgery_is_named(finished, tmp_path, words):
-    files = files_of(finished.archive.read_bytes())
+    files = files_of(finished.archive_file.read_bytes())
     manifest = json.loads(files["contest.json"])
     FORGERIES[words](manifest, files)
     assert words in flaw_of(zipped(tmp_path / "forged.zip", files | {"contest.json": json.dumps(manifest)}))
@@ -178,7 +178,7 @@ def leaves(value, path=()):
 
 
 def test_no_value_in_the_manifest_can_crash_the_check(finished, tmp_path):
-    with zipfile.ZipFile(finished.archive) as archive:
+    with zipfile.ZipFile(finished.archive_file) as archive:
         archive.extractall(tmp_path)
     original = (tmp_path / "contest.json").read_text()
     paths = [path for path in leaves(json.loads(original)) if path and path[0] != "files"]
@@ -199,7 +199,7 @@ def test_no_value_in_the_manifest_can_crash_the_check(finished, tmp_path):
 
 
 def test_a_damaged_or_oversized_file_is_one_clear_message(finished, tmp_path):
-    data, files = finished.archive.read_bytes(), files_of(finished.archive.read_bytes())
+    data, files = finished.archive_file.read_bytes(), files_of(finished.archive_file.read_bytes())
     replay = next(name for name in files if name.endswith(".replay"))
     (tmp_path / "short.zip").write_bytes(data[: len(data) // 2])
     (tmp_path / "bomb.replay").write_bytes(gzip.compress(bytes(65 << 20), 1))
@@ -234,7 +234,7 @@ def test_a_replay_holds_however_its_json_is_laid_out(arena):
 
 
 def test_unpacked_it_is_a_site_that_needs_no_server(finished, tmp_path, new_page):
-    with zipfile.ZipFile(finished.archive) as archive:
+    with zipfile.ZipFile(finished.archive_file) as archive:
         archive.extractall(tmp_path)
     assert flaw_of(tmp_path) is None
     page = new_page()
@@ -277,8 +277,8 @@ def test_all_cores_write_the_same_archive_and_name_the_same_first_flaw(finished,
     for name, value in (("core_count", lambda: 2), ("_BATCH", 2), ("_FEW_BATCHES", 2)):
         monkeypatch.setattr(cores, name, value)
     db, contest, packed = finished.db, finished.contest(), io.BytesIO()
-    write_archive(db, contest, collect(db, contest, True), packed, mapper=cores.map_on_cores)
-    assert packed.getvalue() == finished.archive.read_bytes()
+    write_archive(db, contest, collect(db, contest, True), packed, lambda: None, mapper=cores.map_on_cores)
+    assert packed.getvalue() == finished.archive_file.read_bytes()
     files = files_of(packed.getvalue())
     names = [name for name in files if name.endswith(".replay")]
     for change, words in (
