@@ -75,7 +75,7 @@ async def upload_at_the_deadline(hall: Hall) -> None:
     db, closes, waits = hall.db, time.time() + LAST_S + 1, []
     contest = find(db, "big")
     config = replace(contest.config, closes=datetime.fromtimestamp(closes, UTC))
-    changes.make(db, contest, "", partial(editing.save, config=config))
+    changes.make_at_once(db, contest, "", partial(editing.save, config=config))
 
     async def upload(number: int) -> int:
         # Thicker and thicker towards the end, as in life. The last leaves a fifth of a second to spare.

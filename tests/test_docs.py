@@ -14,6 +14,7 @@ import pytest
 from botjudge.cli import main, reference
 from games import load_game
 from games.monopoly.board import DEFAULT
+from judge.contests.actions import ACTIONS
 from judge.courses import enrolment
 from judge.labs.monopoly.config import to_text
 from judge.store import Database
@@ -24,6 +25,8 @@ PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"
 # These serve until they are stopped, need a real address or an install, or search for half a minute.
 # Here their arguments are checked, and tests of their own run them.
 ONLY_PARSED = ("serve", "demo", "worker", "submit", "check-game mygame", "monopoly balance")
+# Each of these needs a contest in a phase of its own. tests/botjudge/test_contest_actions.py runs them.
+ONLY_PARSED += tuple(f"contest {each.verb} " for each in ACTIONS if each.asks_first)
 
 
 def commands_in(page):

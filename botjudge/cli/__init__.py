@@ -18,8 +18,7 @@ from sandbox import SandboxError
 _COMMANDS = {
     "serve": "botjudge.cli.server.serving:serve",
     "demo": "botjudge.cli.server.serving:demo",
-    "export": "botjudge.cli.server.serving:export",
-    "view": "botjudge.cli.server.serving:view",
+    "export": "botjudge.cli.server.contests:export",
     "contest": "botjudge.cli.server.contests:contest",
     "roster": "botjudge.cli.server.roster:roster",
     "similar": "botjudge.cli.server.similar:similar",
@@ -39,6 +38,7 @@ _COMMANDS = {
     "tune": "botjudge.cli.home.tune:tune",
     "reproduce": "botjudge.cli.home.replays:reproduce",
     "verify": "botjudge.cli.home.replays:verify",
+    "view": "botjudge.cli.home.replays:view",
     "submit": "botjudge.cli.home.submit:submit",
     "games": "botjudge.cli.home.starting:games",
     "new": "botjudge.cli.home.starting:new",

@@ -17,7 +17,9 @@ clock.py        takes back what was done while the clock ran ahead
 uploads/        from an upload to its verdict
 people/         teams, staff, baselines, rulings and extensions
 finals/         the freeze, advancing, and the show
-setup/          creating, editing and rejudging a contest
+setup/          creating, editing and rejudging a contest, and its announcements
+actions.py      the table of what an organizer can do, for the desk, the commands and the API
+performing.py   an action's preview and its confirmation, for a command or the API
 reports.py      what the organizer looks through and downloads
 schedule.py     the changes that happen by themselves as time passes
 """

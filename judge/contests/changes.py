@@ -3,6 +3,9 @@
 A change is made inside a transaction, and its effects are read from the contest before and after it. If the
 organizer has yet to see them, the transaction is rolled back and they are shown. So a preview is the change
 itself, and cannot differ from it.
+
+A change says what it did by returning `Applied` or `Unchanged`, and `make` holds it to that. One that is
+applied without an entry in the audit log, or writes although it says that it did not, is rolled back.
 """
 
 import hashlib
@@ -19,12 +22,26 @@ from judge.store.audit import AuditEntry
 
 
 class Applied(NamedTuple):
+    """The result of a change that has changed something, and has written that in the audit log."""
+
     message: str
-    effects: Sequence[Effect] = ()  # those that the contest's state does not tell
+    effects: Sequence[Effect] = ()  # a change gives those that the contest's state does not tell
 
 
-Change: TypeAlias = Callable[[Database, Contest, str], Applied]
-"""A change, given the contest as it stands and who makes it. It writes the audit log."""
+class Unchanged(NamedTuple):
+    """The result of a change that found nothing to do, and has written nothing."""
+
+    message: str
+
+    @property
+    def effects(self) -> Sequence[Effect]:
+        return ()
+
+
+ChangeResult: TypeAlias = Applied | Unchanged
+
+Change: TypeAlias = Callable[[Database, Contest, str], ChangeResult]
+"""A change, given the contest as it stands and who makes it."""
 
 
 class Approval(NamedTuple):
@@ -32,17 +49,29 @@ class Approval(NamedTuple):
 
     revision: int | None = None  # of the page that they came from. With no page, any change is previewed
     token: str = ""  # of the preview, once they have confirmed one
+    request: object = None  # what they asked for, as JSON can hold it. A token is good for that alone
 
 
 class NeedsApproval(Exception):
     """A change that was not made, since its effects must be shown first."""
 
     def __init__(
-        self, effects: list[Effect], approval: Approval, since: list[AuditEntry], is_repeat: bool
+        self,
+        effects: list[Effect],
+        approval: Approval,
+        since: list[AuditEntry],
+        is_repeat: bool,
+        log: Sequence[str] = (),
     ) -> None:
-        self.effects, self.approval = effects, approval
+        self.effects = effects
+        self.approval = approval  # which confirms this preview
         self.since = since  # what others did after the organizer's page was loaded
         self.is_repeat = is_repeat  # they confirmed a preview that is no longer true
+        self.log = log  # what the audit log would say of the change
+
+
+class FalseResult(Exception):
+    """A bug in a change: it did not do what its result says."""
 
 
 def revision_of(db: Database, contest: Contest) -> int:
@@ -50,23 +79,45 @@ def revision_of(db: Database, contest: Contest) -> int:
     return audit.latest_id(db, contest.slug)
 
 
-def token_of(revision: int, effects: list[Effect]) -> str:
+def token_of(revision: int, effects: list[Effect], request: object = None) -> str:
     """A preview's token. It is the same for as long as the preview is true."""
-    return hashlib.sha256(msgspec.json.encode((revision, effects))).hexdigest()[:32]
+    return hashlib.sha256(msgspec.json.encode((revision, effects, request))).hexdigest()[:32]
 
 
-def make(db: Database, contest: Contest, actor: str, change: Change, approval: Approval | None = None) -> str:
-    """Makes a change and returns its message. Without an `approval` to check, it acts at once."""
+def make(db: Database, contest: Contest, actor: str, change: Change, approval: Approval) -> ChangeResult:
+    """Makes an organizer's change, or raises `NeedsApproval`. The result has all its effects."""
     with db.transaction():
         contest = reloaded(db, contest)
-        revision, before = revision_of(db, contest), Snapshot(db, contest) if approval else None
-        has_page = approval is not None and approval.revision is not None
-        since = audit.since(db, contest.slug, approval.revision or 0) if approval and has_page else []
-        applied = change(db, contest, actor)
+        revision = revision_of(db, contest)
+        before = Snapshot(db, contest)
+        since = [] if approval.revision is None else audit.since(db, contest.slug, approval.revision)
+
+        result = make_at_once(db, contest, actor, change)
+        if isinstance(result, Unchanged):
+            return result
+
+        effects = [*result.effects, *effects_between(before, Snapshot(db, reloaded(db, contest)))]
+        token = token_of(revision, effects, approval.request)
+        is_harmless_button = approval.revision is not None and not approval.token and not effects
+        if approval.token != token and not is_harmless_button:
+            log = [entry.text for entry in audit.since(db, contest.slug, revision)]
+            confirming = Approval(revision, token, approval.request)
+            raise NeedsApproval(effects, confirming, since, is_repeat=bool(approval.token), log=log)
+    return Applied(result.message, effects)
+
+
+def make_at_once(db: Database, contest: Contest, actor: str, change: Change) -> ChangeResult:
+    """Makes a change that no organizer is there to confirm, such as the schedule's or an entrant's own."""
+    with db.transaction():
+        contest = reloaded(db, contest)
+        revision = revision_of(db, contest)
+        rows_written = db.rows_written
+        result = change(db, contest, actor)
+        if isinstance(result, Unchanged):
+            if db.rows_written != rows_written:
+                raise FalseResult(f"A change wrote to the database, and said: {result.message}")
+            return result
+        if revision_of(db, contest) == revision:
+            raise FalseResult(f"A change left no entry in the audit log, and said: {result.message}")
         finalists.follow(db, reloaded(db, contest))
-        if approval and before and revision_of(db, contest) != revision:
-            effects = [*applied.effects, *effects_between(before, Snapshot(db, reloaded(db, contest)))]
-            token = token_of(revision, effects)
-            if (effects or approval.token or not has_page) and approval.token != token:
-                raise NeedsApproval(effects, Approval(revision, token), since, bool(approval.token))
-    return applied.message
+    return result

@@ -35,7 +35,7 @@ def keep(db: Database, contest: Contest) -> Contest:
     if _next_stage_is_due(db, contest):
         with db.transaction():
             if _next_stage_is_due(db, contest := reloaded(db, contest)):
-                changes.make(
+                changes.make_at_once(
                     db, contest, ACTOR, partial(advancing.start_stage, number=contest.stage.number + 1)
                 )
         contest = reloaded(db, contest)

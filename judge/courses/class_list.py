@@ -5,10 +5,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from judge.contests import joining, visibility
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
-from judge.contests.people import teams
+from judge.contests.people import lookup, teams
 from judge.courses import enrolment
 from judge.courses.class_list_file import MAX_PEOPLE, ClassList, ListedPerson
 from judge.errors import InputError
@@ -33,7 +33,11 @@ class ImportReport(NamedTuple):
     missing: list[tuple[str, str]]  # on the list, not in the file, and kept
 
     @property
-    def applied(self) -> Applied:
+    def has_changes(self) -> bool:
+        return bool(self.added or self.updated or self.removed)
+
+    @property
+    def effects(self) -> list[Effect]:
         texts = (
             "These people are added:",
             "These are updated:",
@@ -41,9 +45,13 @@ class ImportReport(NamedTuple):
             "These are taken off the list, and out of their teams:",
             "These are not in the file, and stay on the list:",
         )
-        effects = [Effect(text, tuple(people)) for text, people in zip(texts, self, strict=True) if people]
+        return [Effect(text, tuple(people)) for text, people in zip(texts, self, strict=True) if people]
+
+    @property
+    def result(self) -> ChangeResult:
         counts = f"{len(self.added)} added, {len(self.updated)} updated, {len(self.removed)} removed"
-        return Applied(f"The class list is imported: {counts}.", effects)
+        message = f"The class list is imported: {counts}."
+        return Applied(message, self.effects) if self.has_changes else Unchanged(message)
 
 
 def import_list(
@@ -70,6 +78,8 @@ def import_list(
         if removes_missing:
             _remove(db, contest, actor, place)
         (report.removed if removes_missing else report.missing).append((place.email, place.name))
+    if not report.has_changes:
+        return report
     if len(listed := places.of_contest(db, contest.id)) > MAX_PEOPLE:
         raise InputError(f"The list would be too long: the limit is {MAX_PEOPLE:,} people.")
     for place in listed:
@@ -78,19 +88,18 @@ def import_list(
     for team in filter(None, vacated):  # the new holder may have kept a bot of their own
         if entrants.by_id(db, team.id):
             teams.close_if_empty(db, contest, team, actor)
-    if report.added or report.updated or report.removed:
-        rows = {each.email: each.row for each in class_list.people}
-        _form_teams(db, contest, actor, {each.id: each.team for each in before}, rows)
-        contests.touch(db, contest.id)
-        audit.record(
-            db,
-            actor,
-            contest.slug,
-            Act.IMPORTED_CLASS_LIST,
-            added=len(report.added),
-            updated=len(report.updated),
-            removed=len(report.removed),
-        )
+    rows = {each.email: each.row for each in class_list.people}
+    _form_teams(db, contest, actor, {each.id: each.team for each in before}, rows)
+    contests.touch(db, contest.id)
+    audit.record(
+        db,
+        actor,
+        contest.slug,
+        Act.IMPORTED_CLASS_LIST,
+        added=len(report.added),
+        updated=len(report.updated),
+        removed=len(report.removed),
+    )
     return report
 
 
@@ -125,7 +134,7 @@ def _other_holder(db: Database, place: Place, email: str) -> User | None:
 
 def _team_through(db: Database, contest: Contest, place: Place) -> Entrant | None:
     """The team that someone has through their place. In an open contest, one who entered alone needs none."""
-    team = enrolment.entrant_of(db, place)
+    team = lookup.entrant_of(db, place)
     is_through_place = (
         team and team.kind == "ranked" and (team.listed_as or contest.config.access == "roster")
     )
@@ -181,7 +190,7 @@ def _form_teams(
             formed[key] = team
             moves += [(each, team) for each in movers]
     leavers = [each for each in unplaced if _team_key(before.get(each.id, "")) in known]
-    teams_left = [enrolment.entrant_of(db, each) for each in (*(place for place, _ in moves), *leavers)]
+    teams_left = [lookup.entrant_of(db, each) for each in (*(place for place, _ in moves), *leavers)]
     for place, target in (*moves, *((each, None) for each in leavers)):
         enrolment.seat(db, contest, place, target)
     # Only now, since a team whose members are all replaced may have been empty in between.
@@ -198,7 +207,7 @@ def _form_teams(
 
 def _team_of_their_own(db: Database, people: list[Place]) -> Entrant | None:
     """An entrant that has only people of this team, so that their work so far goes on."""
-    found = [team for each in people if (team := enrolment.entrant_of(db, each))]
+    found = [team for each in people if (team := lookup.entrant_of(db, each))]
     own = [
         team
         for team in found
@@ -219,17 +228,17 @@ def _new_team(db: Database, contest: Contest, label: str) -> Entrant:
 
 def move_person(
     db: Database, contest: Contest, actor: str, email: str, team: Entrant, joins: bool
-) -> Applied:
+) -> ChangeResult:
     """Puts someone in a team or takes them out of it, even after teams have locked."""
-    place, user = enrolment.find_person(db, contest, email)
+    place, user = lookup.find_person(db, contest, email)
     who = place.email if place else accounts.tidy_email(email)
-    former = entrants.of_user(db, contest.id, user.id) if user else place and enrolment.entrant_of(db, place)
+    former = entrants.of_user(db, contest.id, user.id) if user else place and lookup.entrant_of(db, place)
     if joins == bool(former and former.id == team.id):
-        return Applied(f"Nothing has changed: {who} is {'already' if joins else 'not'} in {team.name}.")
+        return Unchanged(f"Nothing has changed: {who} is {'already' if joins else 'not'} in {team.name}.")
     if team.kind != "ranked" or (user and visibility.is_staff(db, contest, user)):
         raise InputError("Staff cannot be in a team.")
     if joins and user:
-        enrolment.require_admitted(db, contest, user)
+        lookup.require_admitted(db, contest, user)
     if joins and teams.size_of(db, team) >= contest.config.team_size:
         raise InputError(f"{team.name} is full: this contest's team_size is {contest.config.team_size}.")
     if user:

@@ -1,11 +1,12 @@
 """From a place on a class list to an account in a team. Only a proven address claims a place."""
 
-from judge.contests import joining, visibility
+from judge.contests import visibility
 from judge.contests.contest import Contest, find_by_id
 from judge.contests.people import teams
+from judge.contests.people.lookup import entrant_of
 from judge.errors import InputError
 from judge.people import accounts
-from judge.store import Database, entrants, places, users
+from judge.store import Database, places, users
 from judge.store.entrants import Entrant
 from judge.store.places import Place
 from judge.store.users import User
@@ -48,12 +49,6 @@ def claim(db: Database, contest: Contest, place: Place, user: User) -> None:
         teams.take_extension_along(db, contest, team, role.entrant)
 
 
-def entrant_of(db: Database, place: Place) -> Entrant | None:
-    if place.user_id:
-        return entrants.of_user(db, place.contest_id, place.user_id)
-    return entrants.by_id(db, place.entrant_id) if place.entrant_id else None
-
-
 def seat(db: Database, contest: Contest, place: Place, team: Entrant | None) -> None:
     """Puts a listed person in a team, or in none. The caller closes a team that this leaves empty."""
     if not (user := users.by_id(db, place.user_id or 0)):
@@ -63,37 +58,6 @@ def seat(db: Database, contest: Contest, place: Place, team: Entrant | None) -> 
             teams.take_extension_along(db, contest, former, team)
     elif not visibility.is_staff(db, contest, user):
         teams.reseat(db, contest, user, team)
-
-
-def find_person(db: Database, contest: Contest, email: str) -> tuple[Place | None, User | None]:
-    """The place and the account that an address stands for in a contest. One of the two is there."""
-    place = places.by_email(db, contest.id, accounts.tidy_email(email)) if email.isprintable() else None
-    user = users.by_id(db, place.user_id) if place and place.user_id else accounts.find(db, email)
-    if not (place or user):
-        raise InputError(f"{email!r:.100} is neither on the class list nor an account's address.")
-    if place and user and not place.user_id and not entrants.of_user(db, contest.id, user.id):
-        user = None  # anyone may have typed the address
-    return place, user
-
-
-def require_admitted(db: Database, contest: Contest, user: User) -> None:
-    if joining.why_not_admitted(db, contest, user):
-        reason = "they are not on the class list" if user.is_proven else "their address is not confirmed"
-        raise InputError(f"{user.email} may not enter this contest: {reason}.")
-
-
-def entrant_for(db: Database, contest: Contest, email: str) -> Entrant:
-    """Someone's entrant, which is added if they have yet to enter."""
-    place, user = find_person(db, contest, email)
-    if user:
-        require_admitted(db, contest, user)
-        return joining.join(db, contest, user, invite_code=contest.config.invite_code)
-    assert place
-    if not (team := entrant_of(db, place)):
-        name = joining.free_name(db, contest.id, place.name or "Entrant")
-        team = joining.add_entrant(db, contest.id, None, "ranked", name)
-        places.change(db, place.id, entrant_id=team.id)
-    return team
 
 
 def _behind_link(db: Database, link: str, holder: User | None) -> tuple[Place, User | None, bool]:

@@ -8,7 +8,7 @@ from judge.contests import reports, times, visibility
 from judge.contests.boards.fields import present_roster
 from judge.contests.boards.roster import Entry
 from judge.contests.contest import Contest
-from judge.courses.enrolment import entrant_of
+from judge.contests.people.lookup import entrant_of
 from judge.store import Database, boards, entrants, places, uploads, users
 from judge.store.entrants import Entrant
 from judge.text.spreadsheets import to_csv

@@ -107,6 +107,11 @@ class Database:
         connection: sqlite3.Connection = self._threads.connection
         return connection
 
+    @property
+    def rows_written(self) -> int:
+        """How many rows this thread has inserted, updated or deleted so far."""
+        return self.connection.total_changes
+
     def before_commit(self, action: Callable[[], None] | None) -> None:
         """Sets what this thread does at the end of every transaction that has changed something."""
         self._threads.before_commit = action

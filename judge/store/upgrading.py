@@ -29,6 +29,15 @@ def sole_server(folder: Path, advice: str = "") -> Iterator[None]:
         yield
 
 
+def has_server(folder: Path) -> bool:
+    """Whether a server is running on a data folder."""
+    try:
+        with sole_server(folder):
+            return False
+    except InputError:
+        return True
+
+
 def refuse_newer(tables: sqlite_utils.Database, what: str) -> None:
     known = {each.name for each in MIGRATIONS.pending(sqlite_utils.Database(memory=True))}
     if any(each.name not in known for each in MIGRATIONS.applied(tables)):

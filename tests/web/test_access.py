@@ -6,6 +6,7 @@ import re
 import pytest
 
 from games.monopoly.board import DEFAULT
+from judge.contests.actions import ACTIONS
 from judge.labs.monopoly.config import to_text
 from judge.plugins.wheels import wheel_of
 from judge.store import contests, jobs, notices, similarity
@@ -48,7 +49,7 @@ ROUTES = [
     ({"owner", "rival", "former teammate"}, "entry.withdraw"),  # the teammate comes after the owner
     (
         STAFF,
-        """people.entrant_list people.entrant people.extend people.end_extension course.page sources.page sources.search
+        """people.entrant_list people.entrant actions.extend actions.end-extension course.page sources.page sources.search
         sources.pair sources.download""",
     ),
     ({"organizer"}, "show.remote api.desk reversi_lab.start reversi_lab.stop"),
@@ -74,15 +75,19 @@ LAST = (
     "teams.leave",
     "entry.withdraw",
     "actions.close",
-    "people.rule",
-    "course.remove_assistant",
+    "actions.disqualify",
+    "actions.withdraw",
+    "actions.remove-assistant",
     "accounts.sign_out",
 )
+API_ACTIONS = {f"api.{each.verb.replace('-', '_')}" for each in ACTIONS}
 NEEDED_FIELDS = {"entry.challenges": {"open": "0"}, "workbench.compare": {"new": 1, "old": 1}}
 
 
 def who_may(endpoint, method):
     listed = [who for who, names in ROUTES if {endpoint, f"{method}:{endpoint}"} & set(names.split())]
+    if endpoint in API_ACTIONS:  # they need a token, and tests/web/test_api_actions.py sends one
+        return set()
     assert listed or endpoint.startswith(DESKS), f"say who may use {endpoint}"
     return listed[0] if listed else {"organizer"}
 
@@ -130,6 +135,7 @@ def set_up_a_course(world, is_hidden):
         "slug": "cup", "suffix": "json", "id": 1, "key": key, "number": 0, "name": "duragonball", "filename": "core/site.css",
         "file_name": "starter.js", "token": link.rpartition("/")[2], "first": ids["owner"], "second": ids["third"],
         "link": world.db.value("SELECT link FROM places WHERE link NOT NULL"),
+        "stage": 0, "entrant": 1, "submission": 1, "account": people["assistant"].user.id,
     }  # fmt: skip
     return {"stranger": world.stranger, **people, "organizer": world.organizer}, values
 

@@ -70,11 +70,12 @@ def test_every_answer_is_as_described(world, contest):
     for (method, path), operation in operations_of(description).items():
         id = ann.entrant().id if "/bots/" in path else comparison if "/comparisons/" in path else new
         address = path.removeprefix("/api/v1").format(slug="cup", id=id, key=key)
-        person = world.organizer if operation["tags"] == ["organizer"] else ann
+        person = world.organizer if operation["tags"] in (["organizer"], ["staff"]) else ann
         needed = {"compare": {"new": new, "old": old}, "challenges": {"open": "0"}}
         options = {"method": method, "data": needed.get(operation["operationId"])}
         response = ann.upload(bot) if path.endswith("/submissions") else person.api(address, **options)
-        check(response, operation, f"{response.status_code // 100}XX")
+        is_refused_action = "/actions/" in path and response.status_code == 400  # such as `advance`, so early
+        check(response, operation, "default" if is_refused_action else f"{response.status_code // 100}XX")
         if {} not in operation["security"]:
             refusal = world.stranger.api(address, **options)
             assert refusal.status_code == 401

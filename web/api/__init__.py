@@ -7,9 +7,10 @@ keys.py      a contest's keys, from their declarations
 public.py    contests, standings and matches
 own.py       an entrant's uploads, reports and comparisons
 desk.py      what only an organizer sees
+actions.py   what an organizer does
 """
 
-from web.api import desk, keys, openapi, own, public
+from web.api import actions, desk, keys, openapi, own, public
 from web.api.routing import routes
 
-__all__ = ["desk", "keys", "openapi", "own", "public", "routes"]
+__all__ = ["actions", "desk", "keys", "openapi", "own", "public", "routes"]

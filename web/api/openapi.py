@@ -66,13 +66,18 @@ def _operation(declared: Endpoint, answer: dict[str, Any], refusal: dict[str, An
         "operationId": declared.name,
         "summary": declared.summary,
         "tags": [declared.who],
-        "security": [{"token": []}, *[{}] * (declared.who == "anyone")],
+        "security": [{"token": []}, {}] if declared.who == "anyone" else [{"token": []}],
         "parameters": parameters,
         "responses": {
             "2XX": {"description": declared.summary, "content": content},
             "default": {"description": "A refusal.", "content": {"application/json": {"schema": refusal}}},
         },
     }
+    if declared.has_preview:
+        operation["responses"]["409"] = {
+            "description": "The new preview, for a stale token. Or the refusal of a repeated request.",
+            "content": {"application/json": {"schema": {"anyOf": [answer, refusal]}}},
+        }
     fields = _schema_of(declared.fields)
     if declared.method == "GET":
         parameters += [

@@ -1,102 +1,85 @@
-"""The buttons of a contest's desk."""
+"""The buttons of a contest's desk. Most come from the table of actions, and only their addresses are here."""
 
+import re
 from functools import partial
+from typing import Any, NamedTuple
 
-from flask import flash, redirect, url_for
+import msgspec
+from flask import redirect, url_for
 from flask.typing import ResponseReturnValue
-from msgspec import Struct
 
-from judge.contests import clock
-from judge.contests.changes import Change
-from judge.contests.finals import advancing
-from judge.contests.people import rulings
-from judge.contests.setup import editing, rehearsal, rejudging
+from judge.contests.actions import ACTIONS, Action
+from judge.contests.setup import announcing, rehearsal
 from judge.errors import InputError
-from judge.store import audit, notices
-from judge.store.audit import Act
-from judge.text.names import plain_text
-from web.core.context import ID, contest_at, db, organizer
-from web.core.inputs import Id
+from web.core.context import ID, contest_at, db, entrant_in, organizer
 from web.desk import desk_routes
 from web.desk.previews import make_change
 
-routes = desk_routes("actions")
 
-MAX_ANNOUNCEMENT = 10_000
-
-
-class _SampleSize(Struct):
-    amount: Id
+class _Button(NamedTuple):
+    address: str  # under the desk's. Each <field> is a number, and the form has the action's other fields
+    then: str = "desk.contest_desk"  # the page to go on to
 
 
-class _MatchLimit(Struct):
-    match_s: float
+_BUTTONS = {
+    "close": _Button("close"),
+    "freeze": _Button("wall/freeze", "event.page"),
+    "unfreeze": _Button("wall/unfreeze", "event.page"),
+    "tell-finalists": _Button("tell"),
+    "advance": _Button("stages/<stage>/start"),
+    "reveal": _Button("stages/<stage>/reveal"),
+    "disqualify": _Button("entrants/<entrant>/disqualify", "people.entrant"),
+    "reinstate": _Button("entrants/<entrant>/reinstate", "people.entrant"),
+    "withdraw": _Button("entrants/<entrant>/withdraw", "people.entrant"),
+    "rename": _Button("entrants/<entrant>/name", "people.entrant"),
+    "extend": _Button("extensions", "course.page"),
+    "end-extension": _Button("extensions/<entrant>/end", "course.page"),
+    "add-assistant": _Button("assistants", "course.page"),
+    "remove-assistant": _Button("assistants/<account>/remove", "course.page"),
+    "rejudge": _Button("rejudge/start"),
+    "apply-rejudge": _Button("rejudge/apply"),
+    "discard-rejudge": _Button("rejudge/discard"),
+    "declare": _Button("effort"),
+    "limit-matches": _Button("match-limit"),
+    "announce": _Button("announcements"),
+    "reject-upload": _Button("uploads/<submission>/reject"),
+    "retry": _Button("retry"),
+    "take-back-future": _Button("future/withdraw"),
+}
+
+routes = desk_routes("actions", for_assistants=[each.verb for each in ACTIONS if each.is_for_assistants])
 
 
-class _Announcement(Struct):
-    text: str = ""
+def _add_route(kind: type[Action], button: _Button) -> None:
+    def view(slug: str, given: Any, **in_address: int) -> ResponseReturnValue:
+        contest = contest_at(slug)
+        if "stage" in in_address:  # an address counts stages from 0, and an action from 1
+            in_address["stage"] += 1
+        if "entrant" in in_address:
+            entrant_in(contest, in_address["entrant"])  # or else the address does not exist
+        action = kind(**msgspec.structs.asdict(given), **in_address)
+        if button.then == "people.entrant":
+            then = url_for(button.then, slug=slug, id=in_address["entrant"])
+        else:
+            then = url_for(button.then, slug=slug)
+        return make_change(contest, action.apply, then)
+
+    view.__annotations__["given"] = _form_of(kind, leaving_out=re.findall(r"<(\w+)>", button.address))
+    rule = "/contests/<slug>/desk/" + button.address.replace("<", f"<{ID}:")
+    routes.add_url_rule(rule, kind.verb, view, methods=["POST"])
 
 
-def _change(slug: str, change: Change) -> ResponseReturnValue:
-    return make_change(contest_at(slug), change, url_for("desk.contest_desk", slug=slug))
+def _form_of(kind: type[Action], leaving_out: list[str]) -> type[msgspec.Struct]:
+    fields = [
+        (each.name, each.type, each.default)
+        for each in msgspec.structs.fields(kind)
+        if each.name not in leaving_out
+    ]
+    return msgspec.defstruct(f"{kind.__name__}Form", fields, kw_only=True)
 
 
-def _done(slug: str, message: str) -> ResponseReturnValue:
-    flash(message, "good")
-    return redirect(url_for("desk.contest_desk", slug=slug))
-
-
-@routes.post("/contests/<slug>/desk/close")
-def close(slug: str) -> ResponseReturnValue:
-    return _change(slug, editing.close_entries)
-
-
-@routes.post(f"/contests/<slug>/desk/stages/<{ID}:number>/start")
-def start_stage(slug: str, number: int) -> ResponseReturnValue:
-    return _change(slug, partial(advancing.start_stage, number=number))
-
-
-@routes.post(f"/contests/<slug>/desk/stages/<{ID}:number>/reveal")
-def reveal(slug: str, number: int) -> ResponseReturnValue:
-    return _change(slug, partial(advancing.reveal, number=number))
-
-
-@routes.post("/contests/<slug>/desk/effort")
-def declare_sample_size(slug: str, given: _SampleSize) -> ResponseReturnValue:
-    return _change(slug, partial(editing.declare_sample_size, amount=given.amount))
-
-
-@routes.post("/contests/<slug>/desk/match-limit")
-def limit_matches(slug: str, given: _MatchLimit) -> ResponseReturnValue:
-    return _change(
-        slug,
-        partial(editing.change_settings, values={"match_s": given.match_s}),
-    )
-
-
-@routes.post("/contests/<slug>/desk/tell")
-def tell(slug: str) -> ResponseReturnValue:
-    return _change(slug, advancing.tell_finalists)
-
-
-@routes.post("/contests/<slug>/desk/rejudge/<any(start, apply, discard):action>")
-def rejudge(slug: str, action: str) -> ResponseReturnValue:
-    steps: dict[str, Change] = {
-        "start": rejudging.start,
-        "apply": rejudging.apply,
-        "discard": rejudging.discard,
-    }
-    return _change(slug, steps[action])
-
-
-@routes.post(f"/contests/<slug>/desk/uploads/<{ID}:id>/reject")
-def reject(slug: str, id: int) -> ResponseReturnValue:
-    return _change(slug, partial(rulings.reject_upload, id=id))
-
-
-@routes.post("/contests/<slug>/desk/future/withdraw")
-def withdraw_future(slug: str) -> ResponseReturnValue:
-    return _change(slug, clock.take_back)
+for _kind in ACTIONS:
+    _add_route(_kind, _BUTTONS[_kind.verb])
 
 
 @routes.post("/contests/<slug>/desk/rehearse")
@@ -107,32 +90,7 @@ def rehearse(slug: str) -> ResponseReturnValue:
     return redirect(url_for("show.remote", slug=rehearsal.rehearse(db(), contest, organizer().email).slug))
 
 
-@routes.post("/contests/<slug>/desk/retry")
-def retry(slug: str) -> ResponseReturnValue:
-    contest = contest_at(slug)
-    with db().transaction():
-        notices.clear_faults(db(), contest.id)
-        audit.record(db(), organizer().email, slug, Act.CLEARED_FAULTS)
-    return _done(slug, "The faults are cleared, and parked work will be tried again.")
-
-
-@routes.post("/contests/<slug>/desk/announcements")
-def announce(slug: str, given: _Announcement) -> ResponseReturnValue:
-    contest, text = contest_at(slug), plain_text(given.text).replace("\r\n", "\n").strip()
-    if not 0 < len(text) <= MAX_ANNOUNCEMENT:
-        raise InputError(f"An announcement needs some text, of at most {MAX_ANNOUNCEMENT:,} characters.")
-    with db().transaction():
-        latest = next(iter(notices.announcements(db(), contest.id)), None)
-        if not (latest and latest.text == text and latest.at > db().now() - 60):  # else it was sent twice
-            notices.announce(db(), contest.id, text)
-            audit.record(db(), organizer().email, slug, Act.ANNOUNCED, text=text[:200])
-    return _done(slug, "It is on the contest's front page.")
-
-
 @routes.post(f"/contests/<slug>/desk/announcements/<{ID}:id>/delete")
 def retract(slug: str, id: int) -> ResponseReturnValue:
-    contest = contest_at(slug)
-    with db().transaction():
-        notices.retract(db(), contest.id, id)
-        audit.record(db(), organizer().email, slug, Act.DELETED_ANNOUNCEMENT)
-    return _done(slug, "The announcement is deleted.")
+    change = partial(announcing.retract, id=id)
+    return make_change(contest_at(slug), change, url_for("desk.contest_desk", slug=slug))

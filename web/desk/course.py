@@ -4,14 +4,14 @@ import base64
 from functools import partial
 
 import msgspec
-from flask import abort, flash, redirect, render_template, url_for
+from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 from werkzeug.datastructures import FileStorage
 
-from judge.contests.changes import Applied, Change
+from judge.contests.changes import Change, ChangeResult
 from judge.contests.contest import Contest
-from judge.contests.people import baselines, staff
+from judge.contests.people import baselines, lookup
 from judge.courses import class_list, copying, enrolment, grades
 from judge.courses.class_list_file import ENCODINGS, decode_class_list, read_class_list
 from judge.errors import InputError
@@ -42,10 +42,6 @@ class _ListImport(Struct):
     remove_missing: bool = False
 
 
-class _Assistant(Struct):
-    email: str = ""
-
-
 class _BaselineName(Struct):
     name: str = ""
 
@@ -68,7 +64,7 @@ def page(slug: str) -> ResponseReturnValue:
         "desk/course.html",
         page=listed,
         encodings=_ENCODING_CHOICES,
-        rows=[(each, enrolment.entrant_of(db(), each)) for each in listed.items],
+        rows=[(each, lookup.entrant_of(db(), each)) for each in listed.items],
         unclaimed=len(enrolment.links(db(), contest, "")),
         assistants=users.assistants_of(db(), contest.id),
         baselines=entrants.baselines(db(), contest.id),
@@ -82,8 +78,8 @@ def import_list(slug: str, given: _ListImport) -> ResponseReturnValue:
     if not (data := given.file.read() if given.file else given.original or given.text.encode()):
         raise InputError("Choose a class list that is not empty.")
 
-    def change(db: Database, contest: Contest, actor: str) -> Applied:
-        return class_list.import_list(db, contest, actor, listed, given.remove_missing).applied
+    def change(db: Database, contest: Contest, actor: str) -> ChangeResult:
+        return class_list.import_list(db, contest, actor, listed, given.remove_missing).result
 
     try:
         decoded = decode_class_list(data, given.encoding)
@@ -130,17 +126,6 @@ def mail_links(slug: str) -> ResponseReturnValue:
         audit.record(db(), organizer().email, slug, Act.MAILED_LINKS, count=len(found))
     flash(f"{plural(len(found), 'link is', 'links are')} on the way.", "good")
     return redirect(url_for(".page", slug=slug))
-
-
-@routes.post("/contests/<slug>/desk/assistants")
-def add_assistant(slug: str, given: _Assistant) -> ResponseReturnValue:
-    return _change(slug, partial(staff.add_assistant, email=given.email))
-
-
-@routes.post(f"/contests/<slug>/desk/assistants/<{ID}:id>/remove")
-def remove_assistant(slug: str, id: int) -> ResponseReturnValue:
-    user = users.by_id(db(), id) or abort(404, "There is no such account.")
-    return _change(slug, partial(staff.remove_assistant, user=user))
 
 
 @routes.post(f"/contests/<slug>/desk/uploads/<{ID}:id>/baseline")

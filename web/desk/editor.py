@@ -12,7 +12,7 @@ from werkzeug.datastructures import FileStorage
 from games import Game
 from games.registry import working_games
 from judge.contests import changes
-from judge.contests.changes import Applied
+from judge.contests.changes import ChangeResult
 from judge.contests.config import Config, format_of, read_config, read_toml, to_toml
 from judge.contests.contest import Contest, listed
 from judge.contests.differences import config_differences
@@ -149,7 +149,7 @@ class _StaleForm(Exception):
         self.fields = fields
 
 
-def _save_form(db: Database, contest: Contest, actor: str, form: Fields) -> Applied:
+def _save_form(db: Database, contest: Contest, actor: str, form: Fields) -> ChangeResult:
     wanted = editing.wanted_config(db, contest)
     if fields := rebased(form, to_fields(wanted)):
         raise _StaleForm(fields)

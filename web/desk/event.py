@@ -9,7 +9,6 @@ from werkzeug.datastructures import FileStorage
 from judge.contests import changes
 from judge.contests.config import read_accent
 from judge.contests.contest import Contest
-from judge.contests.finals import freezing
 from judge.contests.setup import editing
 from judge.errors import InputError
 from judge.events import chat, look
@@ -64,20 +63,14 @@ def page(slug: str) -> ResponseReturnValue:
     )
 
 
-@routes.post("/contests/<slug>/desk/wall/<any(freeze, unfreeze):action>")
-def freeze(slug: str, action: str) -> ResponseReturnValue:
-    change = freezing.freeze if action == "freeze" else freezing.lift
-    return make_change(contest_at(slug), change, url_for(".page", slug=slug))
-
-
 @routes.post("/contests/<slug>/desk/accent")
 def accent(slug: str, given: _Accent) -> ResponseReturnValue:
     colour = "" if given.reset else read_accent(given.accent)
 
-    def change(db: Database, contest: Contest, actor: str) -> changes.Applied:
+    def change(db: Database, contest: Contest, actor: str) -> changes.ChangeResult:
         return editing.save(db, contest, actor, replace(editing.wanted_config(db, contest), accent=colour))
 
-    return _done(slug, changes.make(db(), contest_at(slug), organizer().email, change))
+    return make_change(contest_at(slug), change, url_for(".page", slug=slug))
 
 
 @routes.post("/contests/<slug>/desk/pictures")

@@ -12,6 +12,7 @@ from judge.contests.boards.plan import Plan
 from judge.contests.contest import Contest, listed
 from judge.contests.people import rulings
 from judge.contests.setup import creating, editing, estimates, rejudging
+from judge.contests.setup.announcing import MAX_ANNOUNCEMENT
 from judge.contests.setup.presets import PRESETS
 from judge.health import status
 from judge.store import boards, entrants, notices, results, uploads
@@ -22,7 +23,6 @@ from web.core.context import contest_at, db
 from web.core.formatting import Page
 from web.core.inputs import Id
 from web.desk import desk_routes, game_picker
-from web.desk.actions import MAX_ANNOUNCEMENT
 from web.show.wall import join_address
 
 routes = desk_routes("desk")

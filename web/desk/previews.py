@@ -34,9 +34,10 @@ def make_change(
     token = "" if marks.look_again else marks.approved
     approval = Approval(marks.revision, token)
     try:
-        flash(changes.make(db(), contest, signed_in().email, change, approval), "good")
+        result = changes.make(db(), contest, signed_in().email, change, approval)
     except NeedsApproval as preview:
         return preview_page(preview, then, has_form, carried, render)
+    flash(result.message, "good")
     return redirect(then)
 
 

@@ -138,7 +138,9 @@ def withdraw(slug: str) -> ResponseReturnValue:
     entrant = entered_in(contest := contest_at(slug))
     if contest.is_over or not entry_of(db(), contest, entrant).is_active:
         raise NotAllowed("Your bot is not in play, so there is nothing to withdraw.")
-    changes.make(db(), contest, signed_in().email, partial(rulings.apply, entrant=entrant, ruling="withdraw"))
+    changes.make_at_once(
+        db(), contest, signed_in().email, partial(rulings.apply, entrant=entrant, ruling="withdraw")
+    )
     flash("Your bot is withdrawn.", "good")
     return redirect(url_for(".submit", slug=slug))
 

@@ -1,4 +1,4 @@
-"""judge reproduce, judge verify"""
+"""judge reproduce, judge verify, judge view"""
 
 import json
 from pathlib import Path
@@ -15,13 +15,16 @@ from botjudge.cli.options import (
     no_sandbox_option,
     playing_setup,
 )
-from botjudge.cli.output import explain_fault, print_json, printable, progress_bar
+from botjudge.cli.output import explain_fault, print_json, printable, progress_bar, write_file
+from games import load_game
 from judge.archive import checking, packing
 from judge.errors import InputError
 from judge.matches import replays
+from judge.matches.game_record import stand_in
+from judge.text.validation import unknown
 from judge.work.cores import Mapper, map_on_cores
 from judge.workbench import reproduction
-from judge.workbench.lineup import read_bots
+from judge.workbench.lineup import open_game, read_bots
 
 
 def _seat_in(replay: replays.Replay, given: int | None) -> int:
@@ -173,3 +176,45 @@ def verify(
         click.echo("\nThis cannot prove:\n" + "\n".join(f"  - {each}" for each in unproved))
     if problem:
         raise SystemExit(1)
+
+
+@click.command()
+@click.argument("replay", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: REPLAY, ending in .FORMAT]"
+)
+@click.option(
+    "--format",
+    "suffix",
+    metavar="FORMAT",
+    help="html, or one that the game exports, such as pgn for chess. [default: by --out, or else html]",
+)
+@click.option("--game", "game_path", metavar="PATH", help="A game's folder or zip, for its own viewer.")
+def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | None) -> None:
+    """Write a replay as one self-contained HTML file, or in a format of its game.
+
+    \b
+    Example:
+      judge view match.replay --out match.html
+    """
+    # The site is imported only here, so that the other commands start quickly.
+    from web.replay.downloads import export_text
+    from web.replay.player import read_any_replay, standalone_page
+
+    data = read_any_replay(replays.read_packed(replay))
+    lacks_folder = data.pop("is_folder", False) and not game_path
+    if lacks_folder:
+        game = stand_in(data["game"][:100], 0, {}, None)
+    else:
+        game = open_game(game_path) if game_path else load_game(data["game"])
+    formats, ending = ["html", *game.exports], out.suffix[1:].lower() if out else ""
+    suffix = (suffix or (ending if ending in formats else "html")).lower()
+    if suffix not in formats:
+        raise unknown(f"{data['game']} format", suffix, formats)
+    out = out or replay.with_suffix(f".{suffix}")
+    if out.resolve() == replay.resolve():
+        raise InputError("That would overwrite the replay. Name another file with --out.")
+    write_file(out, (standalone_page(data, game) if suffix == "html" else export_text(data, suffix)).encode())
+    if lacks_folder:
+        click.echo("This uses the plain viewer. For the game's own, add --game with its folder.", err=True)
+    click.echo(out)

@@ -1,4 +1,4 @@
-"""judge contest"""
+"""judge contest, judge export"""
 
 from functools import partial
 from pathlib import Path
@@ -7,32 +7,37 @@ import click
 import msgspec
 
 from botjudge.cli.options import ACTOR, data_option, json_option
-from botjudge.cli.output import print_csv, print_json, print_table, printable, refuse_to_replace, replacing
-from judge.contests import changes
-from judge.contests.changes import Applied
+from botjudge.cli.output import (
+    print_csv,
+    print_json,
+    print_table,
+    printable,
+    progress_bar,
+    refuse_to_replace,
+    replacing,
+)
+from botjudge.cli.server.actions import command_for
+from botjudge.cli.server.opening import open_contest
+from judge.contests.actions import ACTIONS
 from judge.contests.config import read_toml
-from judge.contests.contest import Contest, find, listed
-from judge.contests.people import extensions
+from judge.contests.contest import Contest, listed
 from judge.contests.setup import creating
 from judge.contests.setup.uploading_games import find_or_add_game
-from judge.courses import copying, enrolment, grades, sources
+from judge.courses import copying, grades, sources
 from judge.errors import InputError
 from judge.store import Database, audit
 from judge.store.audit import Act
-from judge.text.validation import read_text, unknown
+from judge.text.validation import read_text
 from judge.text.words import plural
-
-
-def open_contest(data: Path, slug: str) -> tuple[Database, Contest]:
-    db = Database.existing(data)
-    if not (found := find(db, printable(slug))):
-        raise unknown("contest", slug, [each.slug for each in listed(db)])
-    return db, found
 
 
 @click.group()
 def contest() -> None:
     """Add and run contests. The server may be running."""
+
+
+for _kind in ACTIONS:
+    contest.add_command(command_for(_kind))
 
 
 @contest.command()
@@ -94,32 +99,6 @@ def list_all(data: Path, as_json: bool) -> None:
         print_table(headings, [list(row.values()) for row in rows], left=headings)
 
 
-@contest.command()
-@click.argument("slug")
-@click.argument("email")
-@click.argument("instant")
-@data_option
-@json_option
-def extend(slug: str, email: str, instant: str, data: Path, as_json: bool) -> None:
-    """Give one person's team a later deadline.
-
-    INSTANT is in the contest's time zone, unless it has an offset. A bare date means the end of that day.
-
-    \b
-    Example:
-      judge contest extend summer ann@example.org 2099-07-23T18:00
-    """
-
-    def change(db: Database, contest: Contest, actor: str) -> Applied:
-        return extensions.grant(db, contest, actor, enrolment.entrant_for(db, contest, email), instant)
-
-    message = changes.make(*open_contest(data, slug), ACTOR, change)
-    if as_json:
-        print_json({"message": message})
-    else:
-        click.echo(printable(message))
-
-
 @contest.command("grades")
 @click.argument("slug")
 @data_option
@@ -177,3 +156,31 @@ def copy(slug: str, new_slug: str, opens: str, title: str, data: Path, as_json: 
     """
     db, found = open_contest(data, slug)
     _report(db, copying.copy(db, found, ACTOR, new_slug, opens, title), as_json)
+
+
+@click.command()
+@click.argument("slug")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--sources", is_flag=True, help="Include the bots' sources.")
+@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
+@data_option
+def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path) -> None:
+    """Write a finished contest's archive to FILE, or to SLUG.zip. The server may be running.
+
+    Anyone can check it with `judge verify`. Unpacked, it is a static site. It has no e-mail address or log.
+
+    \b
+    Example:
+      judge export spring spring.zip --sources
+    """
+    from judge.archive.collecting import collect
+    from judge.work.cores import map_on_cores
+    from web.archive.writing import write_archive
+
+    db, found = open_contest(data, slug)
+    file = file or Path(f"{slug}.zip")
+    manifest = collect(db, found, sources)
+    refuse_to_replace(file, force)
+    with replacing(file) as unfinished, progress_bar("Matches", manifest.match_count) as count_one:
+        write_archive(db, found, manifest, unfinished, count_one, map_on_cores)
+    click.echo(f"Wrote {file}. Check it with `judge verify`, or unpack it and open index.html.")

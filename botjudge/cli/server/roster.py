@@ -7,9 +7,9 @@ import click
 
 from botjudge.cli.options import ACTOR, data_option, json_option
 from botjudge.cli.output import print_csv, print_json, printable
-from botjudge.cli.server.contests import open_contest
+from botjudge.cli.server.opening import open_contest
 from judge.contests import changes
-from judge.contests.changes import Applied
+from judge.contests.changes import ChangeResult
 from judge.contests.contest import Contest
 from judge.courses import class_list, enrolment
 from judge.courses.class_list import ImportReport
@@ -60,11 +60,11 @@ def import_file(
     content = read_bytes(file)
     reports: list[ImportReport] = []
 
-    def change(db: Database, contest: Contest, actor: str) -> Applied:
+    def change(db: Database, contest: Contest, actor: str) -> ChangeResult:
         reports.append(class_list.import_list(db, contest, actor, listed, remove_missing))
         if dry_run:
             raise _DryRun
-        return reports[0].applied
+        return reports[0].result
 
     try:
         decoded = decode_class_list(content, encoding)
@@ -72,7 +72,7 @@ def import_file(
             click.echo(printable(f"Note: {note}"), err=True)
         listed = read_class_list(decoded.text, contest.config.team_size > 1)
         with suppress(_DryRun):
-            changes.make(db, contest, ACTOR, change)
+            changes.make_at_once(db, contest, ACTOR, change)
     except InputError as error:
         raise InputError(printable(f"{file}: {error} Nothing was imported.")) from error
     if listed.ignored:
@@ -82,9 +82,9 @@ def import_file(
     if as_json:
         print_json({key: len(people) for key, people in reports[0]._asdict().items()})
         return
-    for effect in reports[0].applied.effects:
+    for effect in reports[0].effects:
         click.echo(printable("\n  ".join([effect.text, *(" ".join(each) for each in effect.items)])))
-    click.echo("That was a dry run, so nothing has changed." if dry_run else reports[0].applied.message)
+    click.echo("That was a dry run, so nothing has changed." if dry_run else reports[0].result.message)
 
 
 @roster.command()

@@ -1,4 +1,4 @@
-"""The commands that belong to the site. They import it only when they run, so that `--help` stays quick."""
+"""judge serve, judge demo. They import the site only when they run, so that `--help` stays quick."""
 
 import shlex
 from collections.abc import Callable
@@ -16,12 +16,9 @@ from botjudge.cli.options import (
     redis_option,
     require_linux,
 )
-from botjudge.cli.output import progress_bar, refuse_to_replace, replacing, write_file
-from games import game_names, load_game
+from games import game_names
 from judge.errors import InputError
-from judge.matches.replays import read_packed
 from judge.text.validation import unknown
-from judge.workbench.lineup import open_game
 
 if TYPE_CHECKING:
     from judge.store import Database
@@ -197,73 +194,3 @@ def demo(data: Path, **options: Any) -> None:
         click.echo("\nIts matches are played now, so the boards fill up as you watch. Ctrl-C stops it.")
 
     _serve(db, greet, **options)
-
-
-@click.command()
-@click.argument("replay", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), help="[default: REPLAY, ending in .FORMAT]"
-)
-@click.option(
-    "--format",
-    "suffix",
-    metavar="FORMAT",
-    help="html, or one that the game exports, such as pgn for chess. [default: by --out, or else html]",
-)
-@click.option("--game", "game_path", metavar="PATH", help="A game's folder or zip, for its own viewer.")
-def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | None) -> None:
-    """Write a replay as one self-contained HTML file, or in a format of its game.
-
-    \b
-    Example:
-      judge view match.replay --out match.html
-    """
-    from judge.matches.game_record import stand_in
-    from web.replay.downloads import export_text
-    from web.replay.player import read_any_replay, standalone_page
-
-    data = read_any_replay(read_packed(replay))
-    lacks_folder = data.pop("is_folder", False) and not game_path
-    if lacks_folder:
-        game = stand_in(data["game"][:100], 0, {}, None)
-    else:
-        game = open_game(game_path) if game_path else load_game(data["game"])
-    formats, ending = ["html", *game.exports], out.suffix[1:].lower() if out else ""
-    suffix = (suffix or (ending if ending in formats else "html")).lower()
-    if suffix not in formats:
-        raise unknown(f"{data['game']} format", suffix, formats)
-    out = out or replay.with_suffix(f".{suffix}")
-    if out.resolve() == replay.resolve():
-        raise InputError("That would overwrite the replay. Name another file with --out.")
-    write_file(out, (standalone_page(data, game) if suffix == "html" else export_text(data, suffix)).encode())
-    if lacks_folder:
-        click.echo("This uses the plain viewer. For the game's own, add --game with its folder.", err=True)
-    click.echo(out)
-
-
-@click.command()
-@click.argument("slug")
-@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--sources", is_flag=True, help="Include the bots' sources.")
-@click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-@data_option
-def export(slug: str, file: Path | None, sources: bool, force: bool, data: Path) -> None:
-    """Write a finished contest's archive to FILE, or to SLUG.zip. The server may be running.
-
-    Anyone can check it with `judge verify`. Unpacked, it is a static site. It has no e-mail address or log.
-
-    \b
-    Example:
-      judge export spring spring.zip --sources
-    """
-    from botjudge.cli.server.contests import open_contest
-    from judge.archive.collecting import collect
-    from judge.work.cores import map_on_cores
-    from web.archive.writing import write_archive
-
-    (db, contest), file = open_contest(data, slug), file or Path(f"{slug}.zip")
-    manifest = collect(db, contest, sources)
-    refuse_to_replace(file, force)
-    with replacing(file) as unfinished, progress_bar("Matches", manifest.match_count) as count_one:
-        write_archive(db, contest, manifest, unfinished, count_one, map_on_cores)
-    click.echo(f"Wrote {file}. Check it with `judge verify`, or unpack it and open index.html.")

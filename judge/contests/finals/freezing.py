@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from judge.contests import visibility
 from judge.contests.boards.versions import numbers_on
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.store import Database, audit, boards, contests, results
@@ -12,9 +12,9 @@ from judge.store.audit import Act
 from judge.store.contests import Freeze, LastResult
 
 
-def freeze(db: Database, contest: Contest, actor: str) -> Applied:
+def freeze(db: Database, contest: Contest, actor: str) -> ChangeResult:
     if contest.freeze:
-        return Applied("The leaderboard was frozen already.")
+        return Unchanged("The leaderboard was frozen already.")
     if contest.is_over:
         raise InputError("The contest is over, so there is nothing to freeze.")
     last_results, versions = [], {}
@@ -31,9 +31,9 @@ def freeze(db: Database, contest: Contest, actor: str) -> Applied:
     return Applied("The leaderboard is frozen. Only the desk shows newer results.")
 
 
-def lift(db: Database, contest: Contest, actor: str) -> Applied:
+def lift(db: Database, contest: Contest, actor: str) -> ChangeResult:
     if not contest.freeze:
-        return Applied("The leaderboard is not frozen.")
+        return Unchanged("The leaderboard is not frozen.")
     for board in boards.of_contest(db, contest.id):
         if board.kind == "frozen":
             boards.delete(db, contest.id, board.stage, "frozen")

@@ -1,7 +1,7 @@
 """A later deadline for one entrant. The stage locks for all others, and is drawn when the last one ends."""
 
 from judge.contests import lifecycle, times
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
 from judge.errors import InputError
@@ -25,7 +25,7 @@ def why_impossible(contest: Contest, entrant: Entrant) -> str | None:
     return None
 
 
-def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant: str) -> Applied:
+def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant: str) -> ChangeResult:
     """Sets an entrant's deadline. `instant` is written as a contest file's `closes` is."""
     if reason := why_impossible(contest, entrant):
         raise InputError(reason)
@@ -35,7 +35,7 @@ def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant:
     if until <= closes:
         raise InputError(f"{when} is not after the contest's deadline, {times.in_words(closes, zone)}.")
     if contest.extensions.get(entrant.id) == until:
-        return Applied(f"Nothing has changed: the deadline of {entrant.name} was {when} already.")
+        return Unchanged(f"Nothing has changed: the deadline of {entrant.name} was {when} already.")
     if until <= db.now():
         raise InputError(f"{when} is already past.")
     lifecycle.set_extensions(db, contest, contest.stage.extensions | {entrant.id: until})

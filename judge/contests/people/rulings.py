@@ -8,7 +8,7 @@ from judge.contests import joining, lifecycle
 from judge.contests.boards.fields import entry_of, present_roster
 from judge.contests.boards.plan import Plan
 from judge.contests.boards.roster import roster_at
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest, reloaded
 from judge.contests.effects import Effect
 from judge.contests.uploads import upload_trials
@@ -41,9 +41,10 @@ class LaterRuling(NamedTuple):
 
 def apply(
     db: Database, contest: Contest, actor: str, entrant: Entrant, ruling: Ruling, reason: str = ""
-) -> Applied:
+) -> ChangeResult:
     """Withdraws, disqualifies or reinstates. Reinstating ends a disqualification, or else a withdrawal."""
-    reason = "" if ruling == "withdraw" and not reason.strip() else clean_line(reason, "reason", MAX_REASON)
+    has_reason = ruling == "disqualify" or bool(reason.strip())
+    reason = clean_line(reason, "reason", MAX_REASON) if has_reason else ""
     entry = entry_of(db, contest, entrant)
     if ruling == "reinstate" and entry.player in entrants.erased_players(db, contest.id):
         raise InputError("This bot was erased with its owner, so it cannot play again.")
@@ -54,7 +55,7 @@ def apply(
         "readmit": entry.is_withdrawn,
     }
     if not is_news.get(kind, True):
-        return Applied(f"Nothing has changed: this bot's state was “{entry.state}” already.")
+        return Unchanged(f"Nothing has changed: this bot's state was “{entry.state}” already.")
     entrants.add_event(db, Event(entrant.id, db.now(), kind, None, None, reason))
     lifecycle.follow_roster(db, contest)
     act, text = _WORDS[kind]
@@ -108,8 +109,10 @@ def later_rulings(db: Database, contest: Contest, board: Board, content: Content
     return sorted(found, key=lambda each: (each.at, each.entrant))
 
 
-def rename(db: Database, contest: Contest, actor: str, entrant: Entrant, name: str) -> Applied:
+def rename(db: Database, contest: Contest, actor: str, entrant: Entrant, name: str) -> ChangeResult:
     """Renames a bot for good. It alone reaches back into what was published, since a name can offend."""
+    if entrant.name_is_locked and name == entrant.name:
+        return Unchanged("Nothing has changed: the bot had that name already.")
     name = joining.set_name(db, entrant, name, by_organizer=True)
     audit.record(db, actor, contest.slug, Act.RENAMED_BOT, bot=entrant, renamed=replace(entrant, name=name))
     text = "The name changes in the published results, and on the projector:"

@@ -1,7 +1,7 @@
 """Organizers and assistants. They see every source, so nobody is staff and in a ranked team at once."""
 
 from judge.contests import visibility
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest, listed
 from judge.contests.effects import Effect
 from judge.contests.people import teams
@@ -32,7 +32,7 @@ def set_organizer(db: Database, actor: User, user: User, is_organizer: bool) -> 
     return f"{text} They are no longer an entrant in {', '.join(left)}." if left else text
 
 
-def add_assistant(db: Database, contest: Contest, actor: str, email: str) -> Applied:
+def add_assistant(db: Database, contest: Contest, actor: str, email: str) -> ChangeResult:
     user = accounts.named(db, email)
     if not user.is_proven:
         raise InputError(
@@ -40,17 +40,18 @@ def add_assistant(db: Database, contest: Contest, actor: str, email: str) -> App
             " account is theirs, confirm it under Accounts."
         )
     if visibility.is_staff(db, contest, user):
-        return Applied(f"{user.email} is on the staff already.")
+        return Unchanged(f"{user.email} is on the staff already.")
     users.add_assistant(db, contest.id, user.id)
     was_entered = _follow_role(db, contest, actor, user)
     audit.record(db, actor, contest.slug, Act.ADDED_ASSISTANT, person=user)
-    effects = [Effect(f"{user.email} is no longer an entrant.")] * was_entered
+    effects = [Effect(f"{user.email} is no longer an entrant.")] if was_entered else []
     return Applied(f"{user.email} is now an assistant.", effects)
 
 
-def remove_assistant(db: Database, contest: Contest, actor: str, user: User) -> Applied:
-    if users.is_assistant(db, contest.id, user.id):
-        users.remove_assistant(db, contest.id, user.id)
-        _follow_role(db, contest, actor, user)
-        audit.record(db, actor, contest.slug, Act.REMOVED_ASSISTANT, person=user)
+def remove_assistant(db: Database, contest: Contest, actor: str, user: User) -> ChangeResult:
+    if not users.is_assistant(db, contest.id, user.id):
+        return Unchanged(f"{user.email} is not an assistant.")
+    users.remove_assistant(db, contest.id, user.id)
+    _follow_role(db, contest, actor, user)
+    audit.record(db, actor, contest.slug, Act.REMOVED_ASSISTANT, person=user)
     return Applied(f"{user.email} is no longer an assistant.")

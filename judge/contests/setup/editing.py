@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from judge.contests import lifecycle
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.config import Config, format_of, stage_path
 from judge.contests.contest import Contest, reloaded
 from judge.contests.differences import config_differences
@@ -29,7 +29,7 @@ from judge.store.stages import Stage
 from judge.text.validation import game_settings
 
 
-def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
+def save(db: Database, contest: Contest, actor: str, config: Config) -> ChangeResult:
     """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge."""
     _check(db, contest, config)
     settings = config.settings
@@ -51,12 +51,16 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> Applied:
             move_cue(db, contest, PODIUM, 0)
             freezing.lift(db, contest, actor)
         audit.record(db, actor, contest.slug, Act.CHANGED_CONTEST, changes="; ".join(changes))
+    if not changes and (is_untouched or is_later):
+        return Unchanged("Saved. Nothing was different.")
     if is_untouched:
         return Applied("Saved.", effects)
     if is_later:
         return Applied("Saved. The game's new settings are for the later stages alone.", effects)
     edited = reloaded(db, contest)
     if not waits:
+        if not changes:  # the settings are back to those in force
+            return rejudging.discard(db, edited, actor)
         lifecycle.change_epoch(db, edited, contests.add_epoch(db, contest.id, contest.newest_game, settings))
         return Applied("Saved.", effects)
     if (
@@ -203,7 +207,7 @@ def close_entries(db: Database, contest: Contest, actor: str) -> Applied:
     return Applied("Entries are closed.")
 
 
-def change_settings(db: Database, contest: Contest, actor: str, values: dict[str, Any]) -> Applied:
+def change_settings(db: Database, contest: Contest, actor: str, values: dict[str, Any]) -> ChangeResult:
     config = wanted_config(db, contest)
     return save(
         db, contest, actor, replace(config, settings=game_settings(contest.game, config.settings | values))
@@ -215,7 +219,7 @@ def wanted_config(db: Database, contest: Contest) -> Config:
     return replace(contest.config, settings=rejudging.wanted_settings(db, contest))
 
 
-def _save_stage(db: Database, contest: Contest, actor: str, **values: Any) -> Applied:
+def _save_stage(db: Database, contest: Contest, actor: str, **values: Any) -> ChangeResult:
     number = contest.stage.number
     stages = list(contest.config.stages)
     stages[number] = replace(stages[number], **values)

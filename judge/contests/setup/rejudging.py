@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from judge.contests import lifecycle
 from judge.contests.boards.plan import Plan
-from judge.contests.changes import Applied
+from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
 from judge.contests.differences import setting_differences
 from judge.contests.effects import Effect, rank_changes
@@ -42,7 +42,8 @@ def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] |
     lifecycle.set_rejudge(db, contest, contests.add_epoch(db, contest.id, contest.newest_game, settings))
     changes = setting_differences(contest.config.settings, settings)
     audit.record(db, actor, contest.slug, Act.STARTED_REJUDGE, changes=changes)
-    return Applied("The rejudge has begun. Nothing changes until you apply it.")
+    effects = [Effect("The rejudge that is under way starts again.")] if contest.stage.rejudge_epoch else []
+    return Applied("The rejudge has begun. Nothing changes until you apply it.", effects)
 
 
 def apply(db: Database, contest: Contest, actor: str) -> Applied:
@@ -67,9 +68,9 @@ def apply(db: Database, contest: Contest, actor: str) -> Applied:
     return Applied("The rejudge is applied.", effects)
 
 
-def discard(db: Database, contest: Contest, actor: str) -> Applied:
+def discard(db: Database, contest: Contest, actor: str) -> ChangeResult:
     if not contest.stage.rejudge_epoch:
-        return Applied("No rejudge is under way.")
+        return Unchanged("No rejudge is under way.")
     changes = pending_changes(db, contest)
     effects = [Effect(f"These changes are dropped: {changes}.")] if changes else []
     if contest.uploaded and contest.newest_game.digest != contest.epoch.referee:

@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from judge.contests import changes
 from judge.store import notices
 from judge.store.audit import AuditLog
 from tests.judge.contests.test_rulings import DESK, KNOCKOUT, LEAGUE, closed, flaw_of_archive, rule
@@ -34,6 +35,28 @@ def test_a_post_without_a_revision_never_acts_unseen(quick, button):
     assert quick.contest().record == before.record
     quick.organizer.confirm(preview)
     assert quick.contest().record != before.record
+
+
+def test_a_change_that_leaves_no_record_is_rolled_back(quick):
+    def forgetful(db, contest, actor):
+        notices.announce(db, contest.id, "Hello")
+        return changes.Applied("Announced.")
+
+    contest = quick.add_contest()
+    with pytest.raises(changes.FalseResult, match="no entry in the audit log"):
+        changes.make(quick.db, contest, "a test", forgetful, changes.Approval(revision=0))
+    assert notices.announcements(quick.db, contest.id) == []
+
+
+def test_a_change_that_writes_and_denies_it_is_rolled_back(quick):
+    def stealthy(db, contest, actor):
+        notices.announce(db, contest.id, "Hello")
+        return changes.Unchanged("There was nothing to do.")
+
+    contest = quick.add_contest()
+    with pytest.raises(changes.FalseResult, match="wrote to the database"):
+        changes.make(quick.db, contest, "a test", stealthy, changes.Approval(revision=0))
+    assert notices.announcements(quick.db, contest.id) == []
 
 
 def test_a_harmless_edit_saves_at_once_however_busy_the_contest_is(quick):
@@ -171,8 +194,8 @@ def test_two_changes_of_settings_are_both_pending_and_shown(quick):
     quick.add_contest(publish="live")
     quick.enter(ann=says(1), bob=says(2))
     quick.settle()
-    for changes in ({"settings.rounds": "5"}, {"settings.memory_mb": "64"}):
-        quick.organizer.press(EDIT, **changes)
+    for typed in ({"settings.rounds": "5"}, {"settings.memory_mb": "64"}):
+        quick.organizer.press(EDIT, **typed)
     quick.organizer.do(f"{DESK}/rejudge/start")
     quick.close()
     assert "memory_mb from 256 to 64; rounds from 2 to 5" in quick.organizer.text(DESK)

@@ -1,0 +1,47 @@
+"""The organizer's actions, with a route for each one in the table."""
+
+from typing import Annotated, Any
+
+import msgspec
+from flask import Response
+from msgspec import Meta
+
+from judge.contests.actions import ACTIONS, Action
+from judge.contests.performing import ActionReport, perform
+from web.api.routing import endpoint
+from web.core.context import contest_at, db, signed_in
+
+_Token = Annotated[
+    str,
+    Meta(
+        max_length=100,
+        description="The `token` of this action's preview, to confirm it. Left out, nothing is changed.",
+    ),
+]
+
+
+def _add_route(kind: type[Action]) -> None:
+    def view(slug: str, given: Any) -> Response:
+        fields = msgspec.structs.asdict(given)
+        token = fields.pop("token")
+        report = perform(db(), contest_at(slug), signed_in().email, kind(**fields), token)
+        status = 409 if report.state == "stale" else 200
+        return Response(msgspec.json.encode(report), status, mimetype="application/json")
+
+    view.__name__ = kind.verb.replace("-", "_")
+    view.__doc__ = kind.help()
+    view.__annotations__["given"] = msgspec.defstruct(
+        f"{kind.__name__}Request", [("token", _Token, "")], bases=(kind,), frozen=True, kw_only=True
+    )
+    declare = endpoint(
+        "POST",
+        f"/contests/<slug>/actions/{kind.verb}",
+        who="staff" if kind.is_for_assistants else "organizer",
+        answer=ActionReport,
+        has_preview=True,
+    )
+    declare(view)
+
+
+for _kind in ACTIONS:
+    _add_route(_kind)
