@@ -114,7 +114,7 @@ class _QuickVisitor(Visitor):
             if self.user:
                 key = accounts.new_session(self.world.db, self.user, "A test")
                 with self._client.session_transaction() as session:
-                    session["_user_id"] = f"{self.user.id}:{key}"
+                    session["_user_id"] = key
         return self._client
 
     def csrf_token(self):

@@ -112,7 +112,7 @@ def seen_of(world, slug):
         },
         "show": world.show(slug),
         "hidden": world.hidden_standings(slug),
-        "entry": {key: entry[key] for key in ("state", "is_finalist")},
+        "entry": {"state": entry["state"], "is_finalist": entry["finalist_notice"] == "through"},
     }
 
 

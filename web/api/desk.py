@@ -16,12 +16,14 @@ from web.core.context import contest_at, db, site
 @endpoint("GET", "/contests/<slug>/desk", "organizer")
 def desk(slug: str) -> shapes.DeskJson:
     """The hidden standings and how sure they are, the entrants, and the queue."""
-    contest, state = contest_at(slug), status.read(db())
-    names, hidden = entrants.names(db(), contest.id), []
+    contest = contest_at(slug)
+    state = status.read(db())
+    names = entrants.names(db(), contest.id)
+    hidden = []
     for board in reports.deciding_boards(db(), contest):
         content = boards.content(db(), board)
         rows: list[Any] = rows_of(content, names, versions_on(contest, board).numbers, with_intervals=True)
-        found = [shapes.BoundaryJson(*each) for each in cutoffs(contest, board.stage, content)]
+        found = [shapes.CutoffJson(*each) for each in cutoffs(contest, board.stage, content)]
         hidden.append(shapes.HiddenBoardJson(board_name(board), board.is_complete, rows, found))
     return shapes.DeskJson(
         boards=hidden,
@@ -29,7 +31,6 @@ def desk(slug: str) -> shapes.DeskJson:
             shapes.DossierJson(
                 entrant.id,
                 entrant.name,
-                people[0].email if people else None,
                 entry.state,
                 flags,
                 [each.email for each in people],

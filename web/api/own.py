@@ -83,9 +83,11 @@ def _comparison(described: Described) -> shapes.ComparisonJson:
 @endpoint("GET", "/contests/<slug>/entry", "owner")
 def entry(slug: str) -> shapes.EntryJson:
     """Your bot, with all its uploads and its latest comparisons."""
-    contest, now = contest_at(slug), db().now()
+    contest = contest_at(slug)
+    now = db().now()
     entrant = entered_in(contest)
-    own, titles = entry_of(db(), contest, entrant), version_titles(entrant)
+    own = entry_of(db(), contest, entrant)
+    titles = version_titles(entrant)
     numbers = uploads.version_numbers(db(), contest.id, entrant.id)
     notice = finalists.notice_for(contest, entrant.id)
     return shapes.EntryJson(
@@ -93,7 +95,6 @@ def entry(slug: str) -> shapes.EntryJson:
         name=entrant.name,
         state=own.state,
         reason=own.reason,
-        is_finalist=bool(notice and notice.kind == "through"),
         finalist_notice=notice.kind if notice else None,
         why_not_playing=finalists.why_not_playing(db(), contest, entrant.id),
         members=[each.name for each in entrants.members(db(), entrant.id)],
@@ -116,7 +117,8 @@ def entry(slug: str) -> shapes.EntryJson:
 @endpoint("POST", "/contests/<slug>/challenges", "owner")
 def challenges(slug: str, given: ChallengeFields) -> shapes.ChallengesJson:
     """Says whether rivals may practise against your bot in play."""
-    contest, is_open = contest_at(slug), given.open
+    contest = contest_at(slug)
+    is_open = given.open
     opponents.take_challenges(db(), contest, entered_in(contest), is_open)
     return shapes.ChallengesJson(is_open)
 

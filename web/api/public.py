@@ -33,7 +33,8 @@ def _frozen_at(contest: Contest) -> str | None:
 
 
 def _summary(contest: Contest) -> shapes.ContestSummaryJson:
-    config, (opens, closes) = contest.config, contest.entry_window
+    config = contest.config
+    opens, closes = contest.entry_window
     dates = iso(opens), None if closes is None else iso(closes)
     return shapes.ContestSummaryJson(
         contest.slug,
@@ -80,7 +81,8 @@ def _state(contest: Contest) -> shapes.ContestStateJson:
 def rules(slug: str) -> shapes.RulesJson:
     """The rule page."""
     contest = contest_at(slug)
-    game, allowed = contest.game, languages.allowed(db(), contest)
+    game = contest.game
+    allowed = languages.allowed(db(), contest)
     starters = {
         language: url_for("game_files.starter", name=game.address, file_name=starter.name)
         for language, starter in starters_of(game, allowed).items()

@@ -1,4 +1,4 @@
-"""What the API's answers look like. Keys may be added, and are never renamed or removed."""
+"""What the API's answers look like. Keys may be added. The changelog names any that goes."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
@@ -224,7 +224,6 @@ class EntryJson(Struct):
     name: str
     state: Literal["in play", "no good version", "withdrawn", "disqualified"]
     reason: str
-    is_finalist: bool
     finalist_notice: Literal["through", "pending", "corrected"] | None
     why_not_playing: str | None  # for a bot that was reinstated too late for the current stage
     members: list[str]
@@ -241,7 +240,7 @@ class ChallengesJson(Struct):
     takes_challenges: bool
 
 
-class BoundaryJson(Struct):
+class CutoffJson(Struct):
     """A rank cutoff. `needed` is about how many legs, games or cases in all would settle it."""
 
     place: int
@@ -254,16 +253,15 @@ class HiddenBoardJson(Struct):
     board: str
     complete: bool
     standings: list[StandingJson]
-    boundaries: list[BoundaryJson]
+    cutoffs: list[CutoffJson]
 
 
 class DossierJson(Struct):
     id: int
     name: str
-    email: str | None  # of the first member
     state: str
     flags: list[str]
-    members: list[str]
+    members: Annotated[list[str], Meta(description="Their addresses.")]
 
 
 class DeskJson(Struct):

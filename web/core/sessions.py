@@ -33,7 +33,7 @@ class _Login(UserMixin):  # type: ignore[misc]
     key: str
 
     def get_id(self) -> str:
-        return f"{self.user.id}:{self.key}"
+        return self.key
 
 
 def install(app: Flask) -> None:
@@ -64,8 +64,8 @@ def session_key() -> str:
 
 
 def login_name() -> str:
-    """What the cookie says of its sign-in, which may have ended. It is empty if there is none."""
-    return str(session.get("_user_id", ""))
+    """The key of the cookie's sign-in, which may have ended. It is empty if there is none."""
+    return _key_in(str(session.get("_user_id", "")))
 
 
 def holder_of(name: str) -> User | None:
@@ -76,12 +76,17 @@ def holder_of(name: str) -> User | None:
 
 def is_revoked() -> bool:
     """Whether someone has ended this browser's sign-in. One that has only run out does not count."""
-    key = login_name().partition(":")[2]
+    key = login_name()
     return bool(key) and users.is_credential_revoked(db(), "session", key)
 
 
-def _load_login(name: str) -> _Login | None:
-    key = name.partition(":")[2]
+def _key_in(stored: str) -> str:
+    """A cookie holds its sign-in's key. One that was set by 0.2 or earlier has `ID:` before that."""
+    return stored.rpartition(":")[2]
+
+
+def _load_login(stored: str) -> _Login | None:
+    key = _key_in(stored)
     user = None if key in _unstored_sign_outs() else users.credential_holder(db(), "session", key)
     return _Login(user, key) if user else None
 

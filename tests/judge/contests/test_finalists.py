@@ -20,7 +20,8 @@ def notices_of(world):
                 for each in notices.outbox(world.db)
                 if each.recipient == person.user.email
             ]
-            assert person.api("/contests/cup/entry").json["is_finalist"] == (says == ["You are through"])
+            notice = person.api("/contests/cup/entry").json["finalist_notice"]
+            assert (notice == "through") == (says == ["You are through"])
             found |= {name: [*says, *mail]} if says or mail else {}
     return found
 

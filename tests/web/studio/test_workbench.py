@@ -134,18 +134,18 @@ def test_a_prize_within_noise_is_shown_and_more_legs_settle_it(world):
     world.enter(ann=charges_to(2), bob=always("charge"))
     world.settle()
 
-    def boundary():
-        (found,) = world.organizer.api("/contests/cup/desk").json["boards"][0]["boundaries"]
+    def cutoff():
+        (found,) = world.organizer.api("/contests/cup/desk").json["boards"][0]["cutoffs"]
         return found
 
-    assert (boundary()["place"], boundary()["is_settled"]) == (1, False)
+    assert (cutoff()["place"], cutoff()["is_settled"]) == (1, False)
     assert "Within noise" in world.organizer.text("/contests/cup/desk")
-    legs = boundary()["needed"]
+    legs = cutoff()["needed"]
     world.organizer.do("/contests/cup/desk/effort", amount=legs)
     assert f"{legs} legs now decide it" in world.stranger.text("/contests/cup")
     world.close()
     assert world.hidden_standings()[0]["wins"] == legs
-    assert boundary()["is_settled"]
+    assert cutoff()["is_settled"]
     assert world.person("ann").api("/contests/cup/desk").status_code == 403
 
 
