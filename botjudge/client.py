@@ -45,7 +45,8 @@ class Client:
         if token is not None and not re.fullmatch(r"[!-~]{1,500}", token := token.strip()):
             raise InputError("That is not a token. Make one on your account page.")
         self.site: str = address[1]
-        self._contest, self._http = f"/contests/{address[2]}", _http_client(token)
+        self._contest = f"/contests/{address[2]}"
+        self._http = _http_client(token)
 
     def submit(
         self,
@@ -62,7 +63,7 @@ class Client:
             "name": name,
             "invite_code": invite_code,
             "against": against,
-            "practice": "1" * bool(practice or against),
+            "practice": "1" if practice or against else "",
         }
         given = {key: _sendable(value) for key, value in fields.items() if value}
         with _upload(Path(bot)) as file:
@@ -115,7 +116,8 @@ class Client:
 
     def _ask(self, path: str, **form: Any) -> tuple[bytes, str]:
         """The body, and what to say if it makes no sense."""
-        url, data = f"{self.site}/api/v1{path}", bytearray()
+        url = f"{self.site}/api/v1{path}"
+        data = bytearray()
         try:
             with self._http.stream("POST" if form else "GET", url, **form) as response:
                 for chunk in response.iter_raw():
@@ -169,9 +171,11 @@ def _upload(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
         try:
             file: IO[bytes]
             if path.is_file():
-                name, file = path.name, stack.enter_context(path.open("rb"))
+                name = path.name
+                file = stack.enter_context(path.open("rb"))
             else:
-                name, file = path.name, stack.enter_context(tempfile.TemporaryFile())
+                name = path.name
+                file = stack.enter_context(tempfile.TemporaryFile())
                 if path.is_dir():
                     name = f"{path.resolve().name}.zip"
                     _zip_folder(path, file)

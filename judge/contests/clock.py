@@ -23,7 +23,8 @@ def _future_boards(db: Database, contest: Contest) -> list[Board]:
 
 
 def _began_early(db: Database, contest: Contest) -> bool:
-    stage, limit = contest.stage, db.now() + SLACK_S
+    stage = contest.stage
+    limit = db.now() + SLACK_S
     return stage.number > 0 and not stage.is_public and stage.started_at > limit
 
 

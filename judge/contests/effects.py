@@ -30,8 +30,10 @@ class Snapshot:
     """All that an organizer must not change unawares."""
 
     def __init__(self, db: Database, contest: Contest) -> None:
-        self.contest, self.phase = contest, contest.phase(db.now())
-        self.names, field = entrants.names(db, contest.id), current_field(db, contest)
+        self.contest = contest
+        self.phase = contest.phase(db.now())
+        self.names = entrants.names(db, contest.id)
+        field = current_field(db, contest)
         self.versions = {field.entrants[player]: player for player in field.players}
         self.forfeits = {field.entrants[player] for player in field.walkovers}
         self.too_late = finalists.reinstated_too_late(db, contest)
@@ -41,7 +43,8 @@ class Snapshot:
             if board.kind == "final" and board.is_complete
         }
         self.through = finalists.qualifiers(db, contest)
-        self.told, self.now = finalists.told(contest), db.now()
+        self.told = finalists.told(contest)
+        self.now = db.now()
         self.told_in = [stage.tells_finalists for stage in contest.stages]
         stored = boards.of_contest(db, contest.id)
         self.has_boards = bool(stored)
@@ -67,7 +70,8 @@ def effects_between(before: Snapshot, after: Snapshot) -> list[Effect]:
 
 
 def _entries(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
-    zone, (opens, closes) = after.contest.config.zone, after.contest.entry_window
+    zone = after.contest.config.zone
+    opens, closes = after.contest.entry_window
     was_closing = before.contest.entry_window.closes
     phase = after.phase if after.phase != before.phase else None
     if phase == "open":

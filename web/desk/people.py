@@ -51,7 +51,8 @@ def entrant(slug: str, id: int) -> ResponseReturnValue:
 
 @routes.post(f"/contests/<slug>/desk/entrants/<{ID}:id>/<any(add, remove):action>")
 def move_person(slug: str, id: int, action: str, given: _Member) -> ResponseReturnValue:
-    contest, email = contest_at(slug), given.email
+    contest = contest_at(slug)
+    email = given.email
     change = partial(class_list.move_person, email=email, team=entrant_in(contest, id), joins=action == "add")
     # A team that this leaves empty may be gone.
     return make_change(

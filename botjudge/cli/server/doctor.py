@@ -58,8 +58,10 @@ def doctor(libraries: str | None, as_json: bool) -> None:
         print_table(headings, rows, headings)
         advice = [each.detail for each in checkup.protections if not each.ok]
         advice += [f"{each.title}: {each.detail}" for each in checkup.languages if not each.ok and checkup.ok]
-        advice += [f"This kernel {BLIND_TO_WAITING}"] * (checkup.ok and not checkup.sees_waiting)
-        advice += [_NO_EDITOR] * (not editor_version())
+        if checkup.ok and not checkup.sees_waiting:
+            advice.append(f"This kernel {BLIND_TO_WAITING}")
+        if not editor_version():
+            advice.append(_NO_EDITOR)
         for line in dict.fromkeys(advice):
             click.echo(printable(f"\n{line}"))
         verdict = (

@@ -56,7 +56,8 @@ def _sign_on_options(command: Callable[..., None]) -> Callable[..., None]:
         "trust-email": "Take its addresses as verified unless it says that one is not.",
     }
     for key, text in reversed(texts.items()):
-        variable, is_flag = f"JUDGE_OIDC_{key.upper().replace('-', '_')}", key in ("only", "trust-email")
+        variable = f"JUDGE_OIDC_{key.upper().replace('-', '_')}"
+        is_flag = key in ("only", "trust-email")
         default = False if is_flag else ""
         command = click.option(
             f"--oidc-{key}",
@@ -152,7 +153,8 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
         options["url"] = read_site_url(options["url"])
     for name in options["shared_games"]:
         _check_shared(name)
-    mailer, db = Mailer.from_url(smtp, mail_from) if smtp else None, Database(data)
+    mailer = Mailer.from_url(smtp, mail_from) if smtp else None
+    db = Database(data)
 
     def greet(url: str) -> None:
         click.echo(f"Serving {db.folder} at {url}")

@@ -52,7 +52,8 @@ def similar(
         except submissions.Refusal as refusal:
             raise InputError(f"{argument}: {refusal}") from refusal
 
-    given, prints = [*starter_code(games), *map(read, starters)], []
+    given = [*starter_code(games), *map(read, starters)]
+    prints = []
     with progress_bar("Sources", len(bots)) as count_one:
         for argument in bots:
             prints.append(read(argument))

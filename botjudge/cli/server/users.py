@@ -39,7 +39,8 @@ def add(email: str, name: str, organizer: bool, data: Path, as_json: bool) -> No
     Example:
       judge user add you@example.org --name "Your name" --organizer
     """
-    db, password = Database(data), accounts.random_password()
+    db = Database(data)
+    password = accounts.random_password()
     added = enrolment.add_account(db, email, name, password, organizer)
     if organizer:
         audit.record(db, ACTOR, "", Act.ADDED_ORGANIZER, person=added)
@@ -57,7 +58,8 @@ def reset(email: str, data: Path, as_json: bool) -> None:
     Example:
       judge user reset you@example.org
     """
-    db, password = Database(data), accounts.random_password()
+    db = Database(data)
+    password = accounts.random_password()
     if not (found := accounts.find(db, email)):
         raise InputError(f"There is no account for {email!r:.100} in {data}.")
     accounts.set_password(db, found, password)
@@ -79,7 +81,8 @@ def erase(email: str, yes: bool, data: Path) -> None:
       judge user erase ann@example.org --yes
     """
     db = Database.existing(data)
-    person, approval = find_person(db, email), Approval(0)
+    person = find_person(db, email)
+    approval = Approval(0)
     while True:  # once for the preview, and again if that is no longer true
         try:
             click.echo(erase_person(db, ACTOR, person, approval))

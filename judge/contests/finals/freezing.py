@@ -17,7 +17,8 @@ def freeze(db: Database, contest: Contest, actor: str) -> ChangeResult:
         return Unchanged("The leaderboard was frozen already.")
     if contest.is_over:
         raise InputError("The contest is over, so there is nothing to freeze.")
-    last_results, versions = [], {}
+    last_results = []
+    versions = {}
     for board in visibility.public_boards(db, contest):
         if board.kind == "live":  # the next results will replace it, so the freeze keeps a copy
             cutoff = min(board.cutoff or db.now(), db.now())

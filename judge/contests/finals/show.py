@@ -59,12 +59,20 @@ def _frames_of(contest: Contest, replay: replays.Replay) -> tuple[list[Any], lis
     return None
 
 
+def _opening_beats(scene: Scene) -> int:
+    """How many beats of a scene come before its first chapter."""
+    return 0 if scene.opening is None else 1
+
+
 class ShowScript:
     """The scenes of a final board. A position in it is a scene's index and a beat."""
 
     def __init__(self, db: Database, contest: Contest, board: Board) -> None:
-        self._db, self._contest, self._board = db, contest, board
-        self._content, self._names = boards.content(db, board), entrants.names(db, contest.id)
+        self._db = db
+        self._contest = contest
+        self._board = board
+        self._content = boards.content(db, board)
+        self._names = entrants.names(db, contest.id)
         self._rows = [line.row for line in self._content.lines]
         self._shown = stages.shown(db, contest.stage)
         self._chapters: dict[str, list[_Chapter]] = {}
@@ -95,7 +103,7 @@ class ShowScript:
 
     def last_beat(self, index: int) -> int:
         scene = self.scenes[index]
-        return (scene.opening is not None) + len(self._chapters_of(scene))
+        return _opening_beats(scene) + len(self._chapters_of(scene))
 
     def shown_with(self, index: int, beat: int) -> dict[str, Seen]:
         """What the hall has seen, once it has also seen all up to this position."""
@@ -105,7 +113,8 @@ class ShowScript:
             if at < index or beat == self.last_beat(index):
                 shown[scene.id] = Seen(before.chapters, True)
             else:
-                shown[scene.id] = Seen(max(before.chapters, beat + (scene.opening is None)), before.is_whole)
+                chapters = beat + 1 - _opening_beats(scene)
+                shown[scene.id] = Seen(max(before.chapters, chapters), before.is_whole)
         return shown
 
     def _chapters_of(self, scene: Scene) -> list[_Chapter]:
@@ -137,7 +146,7 @@ class ShowScript:
         if scene.opening and not beat:
             return scene.opening()
         chapters = self._chapters_of(scene)
-        game, replay, frames, start, end = chapters[beat - (scene.opening is not None)]
+        game, replay, frames, start, end = chapters[beat - _opening_beats(scene)]
         earlier = {
             each.game: Score(each.replay.scores, each.replay.ranks) for each in chapters if each.game < game
         }
@@ -152,7 +161,8 @@ class ShowScript:
 
     def _podium(self) -> View:
         places = [place_view(row, self._content.columns, self._name) for row in self._rows[:_ON_THE_PODIUM]]
-        roster, roll = present_roster(self._db, self._contest), self._content.roll
+        roster = present_roster(self._db, self._contest)
+        roll = self._content.roll
         out = sorted(
             self._name(player) for player in roll.players if roster[roll.entrants[player]].is_disqualified
         )

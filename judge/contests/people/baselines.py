@@ -56,7 +56,8 @@ def _require_open(contest: Contest) -> None:
 
 def add_upload(db: Database, contest: Contest, actor: str, submission_id: int, name: str) -> Applied:
     _require_open(contest)
-    submission, name = uploads.by_id(db, submission_id), clean_line(name, "baseline's name")
+    submission = uploads.by_id(db, submission_id)
+    name = clean_line(name, "baseline's name")
     sender = submission and entrants.by_id(db, submission.entrant_id)
     if not submission or not sender or (sender.contest_id, sender.kind) != (contest.id, "test"):
         raise InputError("Only an upload by this contest's staff can be a baseline.")

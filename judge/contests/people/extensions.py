@@ -29,7 +29,8 @@ def grant(db: Database, contest: Contest, actor: str, entrant: Entrant, instant:
     """Sets an entrant's deadline. `instant` is written as a contest file's `closes` is."""
     if reason := why_impossible(contest, entrant):
         raise InputError(reason)
-    zone, closes = contest.config.zone, contest.entry_window.closes or 0
+    zone = contest.config.zone
+    closes = contest.entry_window.closes or 0
     until = times.read_instant(instant, zone, is_end=True, what="The new deadline").timestamp()
     when = times.in_words(until, zone)
     if until <= closes:

@@ -90,8 +90,10 @@ def later_rulings(db: Database, contest: Contest, board: Board, content: Content
     """The rulings that a fixed board does not follow, since they came too late."""
     if board.kind not in ("daily", "frozen", "final"):
         return []
-    ranked, qualified = {line.entrant for line in content.lines}, contest.stages[board.stage].qualified
-    found, present = [], present_roster(db, contest)
+    ranked = {line.entrant for line in content.lines}
+    qualified = contest.stages[board.stage].qualified
+    found = []
+    present = present_roster(db, contest)
     extensions = contest.as_of_stage(board.stage).extensions if board.kind == "final" else {}
     for id, entry in roster_at(entrants.events(db, contest.id), board.cutoff, extensions).items():
         if id in ranked and entry.is_disqualified and entry.reason != _ERASED_MIDWAY:

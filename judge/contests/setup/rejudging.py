@@ -47,7 +47,8 @@ def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] |
 
 
 def apply(db: Database, contest: Contest, actor: str) -> Applied:
-    plan, epoch = Plan(db, contest), contest.stage.rejudge_epoch
+    plan = Plan(db, contest)
+    epoch = contest.stage.rejudge_epoch
     rejudged = plan.board_for(plan.preview)
     if not epoch or (plan.preview and not rejudged):
         raise InputError("There is no finished rejudge to apply.")
