@@ -70,7 +70,8 @@ def invite(
 
 def join(db: Database, contest: Contest, user: User, invitation: str) -> None:
     with db.transaction():
-        contest, team = reloaded(db, contest), entrants.by_invitation(db, contest.id, invitation)
+        contest = reloaded(db, contest)
+        team = entrants.by_invitation(db, contest.id, invitation)
         if not team:
             raise NotAllowed(NO_INVITATION)
         if visibility.role_of(db, contest, user).is_member(team.id):
