@@ -1,0 +1,3 @@
+function think() {
+  return Math.random() < 0.5 ? "roll" : "hold";
+}
