@@ -22,7 +22,10 @@ from judge.contests.setup import creating, rehearsal
 from judge.people import accounts
 from judge.store import Database
 
-ENTRANTS, WALLS, STUDIOS, BETWEEN_RUNS_S = 300, 3, 10, 20
+ENTRANTS = 300
+WALLS = 3
+STUDIOS = 10
+BETWEEN_RUNS_S = 20
 PASSWORD = "for-a-benchmark"
 # It uses nine tenths of its time, so any time that the site's load added to its bill would show.
 NEAR_THE_LIMIT = """
@@ -38,7 +41,9 @@ class Client:
     """One connection, kept alive."""
 
     def __init__(self, port: int) -> None:
-        self._port, self._streams, self.cookie = port, None, ""
+        self._port = port
+        self._streams = None
+        self.cookie = ""
 
     async def ask(self, path: str, body: bytes | None = None, **headers: str) -> tuple[int, dict, bytes]:
         self._streams = reader, writer = self._streams or await asyncio.open_connection(
@@ -118,7 +123,8 @@ async def _work_in_studio(hall: Hall, number: int, client: Client, waits: list[f
     await asyncio.sleep(BETWEEN_RUNS_S * number / STUDIOS)
     for turn in count():
         client.close()  # the server drops a connection that has been idle
-        asked, pause_s = time.monotonic(), 0.04
+        asked = time.monotonic()
+        pause_s = 0.04
         _, sent = await client.upload(hall.tokens[number], f"{hall.bot}// run {turn}", is_practice=True)
         while json.loads((await client.ask(f"/api/v1/submissions/{sent['id']}"))[2])["status"] != "accepted":
             await asyncio.sleep(pause_s := min(1.25 * pause_s, 1))
@@ -132,7 +138,8 @@ async def _work_in_studio(hall: Hall, number: int, client: Client, waits: list[f
 async def walls_and_studios(hall: Hall) -> AsyncIterator[None]:
     """Keeps both in use, and prints how long each had to wait."""
     clients = [await hall.signed_in(f"entrant{number}") for number in range(STUDIOS)]
-    views, runs = [], []
+    views = []
+    runs = []
     tasks = [asyncio.create_task(_show_wall(hall, views)) for _ in range(WALLS)]
     tasks += (asyncio.create_task(_work_in_studio(hall, *each, runs)) for each in enumerate(clients))
     yield
@@ -169,7 +176,8 @@ def _fill(db: Database, bots: list[Path]) -> list[str]:
 
 @contextmanager
 def busy_server(folder: Path) -> Iterator[Hall]:
-    db, bots = Database(folder / "data"), predictors(folder, ENTRANTS)
+    db = Database(folder / "data")
+    bots = predictors(folder, ENTRANTS)
     with db.transaction():
         tokens = _fill(db, bots)
         cup = creating.create(db, read_config({"slug": "cup", "game": "duragonball"}), "")

@@ -19,7 +19,8 @@ from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Entrant, Event
 
 JUDGE = [sys.executable, "-P", "-m", "botjudge"]
-CHECKOUT, RELEASE = Path(__file__).parents[1], "785b1d0"
+CHECKOUT = Path(__file__).parents[1]
+RELEASE = "785b1d0"
 
 
 def release_in(folder: Path) -> Path:
@@ -40,7 +41,7 @@ def predictors(folder: Path, count: int, language: str = "js") -> list[Path]:
     if language == "js":
         template = load_game("duragonball").house_bots()["predictor"].read_text()
     else:
-        template = (Path(__file__).parent / "think" / "predictor.py").read_text()
+        template = Path(__file__).with_name("predictor_bot.py").read_text()
     assert "MP_WORTH = 1.4" in template
     paths = [folder / f"bot{index:03}.{language}" for index in range(count)]
     for index, path in enumerate(paths):
@@ -84,7 +85,7 @@ def activate(db: Database, contest: Contest, entrant: Entrant, name: str, text: 
 
 
 def descendants(pid: int) -> list[int]:
-    """With the process itself."""
+    """The ids of a process and of all its descendants."""
     found = [pid]
     with suppress(OSError):
         for task in Path(f"/proc/{pid}/task").iterdir():
@@ -95,7 +96,7 @@ def descendants(pid: int) -> list[int]:
 
 
 def memory_mb(pid: int) -> float:
-    """Its own pages, without those of the files that it maps."""
+    """A process's own pages, without those of the files that it maps."""
     with suppress(OSError, IndexError):
         return int(Path(f"/proc/{pid}/status").read_text().partition("RssAnon:")[2].split()[0]) / 1024
     return 0.0
@@ -105,7 +106,9 @@ class MemoryWatch:
     """Samples a process, and all its descendants, twice a second. It prints the peak of each quarter."""
 
     def __init__(self, pid: int) -> None:
-        self._pid, self._samples, self._stop = pid, [], threading.Event()
+        self._pid = pid
+        self._samples = []
+        self._stop = threading.Event()
 
     def _sample(self) -> None:
         while not self._stop.wait(0.5):

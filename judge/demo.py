@@ -37,10 +37,8 @@ def prepare(db: Database) -> list[tuple[str, str, str]]:
             facts.put(db, "is_demo", True)
     sign_ins = []
     for role, email in _SIGN_INS.items():
-        user, password = (
-            _account(db, email, f"Demo {role.lower()}", role == "Organizer"),
-            accounts.random_password(),
-        )
+        user = _account(db, email, f"Demo {role.lower()}", role == "Organizer")
+        password = accounts.random_password()
         accounts.set_password(db, user, password)
         sign_ins.append((role, email, password))
     return sign_ins

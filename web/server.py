@@ -27,7 +27,8 @@ from web.core.proxy_checks import put_behind
 from web.core.security import is_upload
 
 _THREADS = 4
-_CONNECTIONS, _SPARE_CONNECTIONS = 2000, 20
+_CONNECTIONS = 2000
+_SPARE_CONNECTIONS = 20
 _OWN_FILES = 200  # for the database, workers and helpers
 _MAX_BODY_MB = 256  # past our own limit, so that most people get that one's clearer refusal
 

@@ -118,7 +118,8 @@ def _missed_deadline(after: Snapshot, number: int) -> Iterator[Effect]:
 
 
 def _deciding_matches(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
-    was, now = before.contest.stage, after.contest.stage
+    was = before.contest.stage
+    now = after.contest.stage
     title = after.contest.stage_title(now.number)
     if was.is_drawn and not now.is_drawn:
         yield Effect(
@@ -130,7 +131,8 @@ def _deciding_matches(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
 
 
 def _field(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
-    was, now = before.versions, after.versions
+    was = before.versions
+    now = after.versions
     yield from after.naming("These bots are left out:", was.keys() - now.keys())
     if was and not now:
         yield Effect("No bot is left in play.")
@@ -174,7 +176,8 @@ def _going_on(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
 
 
 def _next_stage(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
-    was, now = before.contest.stage, after.contest.stage
+    was = before.contest.stage
+    now = after.contest.stage
     title = after.contest.stage_title(max(was.number, now.number))
     if now.number < was.number:
         yield Effect(f"The stage {title} is taken back, with its matches.")

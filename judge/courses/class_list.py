@@ -58,7 +58,8 @@ def import_list(
     db: Database, contest: Contest, actor: str, class_list: ClassList, removes_missing: bool
 ) -> ImportReport:
     """People are matched by address, or else by id. An empty name or id leaves the listed one as it is."""
-    report, in_file = ImportReport([], [], [], [], []), {each.email for each in class_list.people}
+    report = ImportReport([], [], [], [], [])
+    in_file = {each.email for each in class_list.people}
     before = places.of_contest(db, contest.id)
     unmatched = {each.email: each for each in before}
     by_id = {each.student_id: each.email for each in before if each.student_id and each.email not in in_file}
@@ -176,13 +177,15 @@ def _form_teams(
     wanted: dict[str, list[Place]] = defaultdict(list)
     for place in places.of_contest(db, contest.id):
         wanted[_team_key(place.team)].append(place)
-    unplaced, known = wanted.pop("", []), {}
+    unplaced = wanted.pop("", [])
+    known = {}
     for team in entrants.of_contest(db, contest.id):
         if team.kind == "ranked" and _team_key(team.listed_as) in wanted:
             known[_team_key(team.listed_as)] = team
         elif team.kind == "ranked" and team.listed_as:
             entrants.change(db, team.id, listed_as="")
-    formed, moves = {}, []
+    formed = {}
+    moves = []
     for key, people in wanted.items():
         if movers := [each for each in people if _team_key(before.get(each.id, "")) != key]:
             team = known.get(key) or _team_of_their_own(db, people) or _new_team(db, contest, people[0].team)
@@ -259,5 +262,6 @@ def move_person(
         if former
         else []
     )
-    effects += [Effect(f"{who} joins this team, and sees all its work:", ((team.name, ""),))] * joins
+    if joins:
+        effects.append(Effect(f"{who} joins this team, and sees all its work:", ((team.name, ""),)))
     return Applied("The team is changed.", effects)

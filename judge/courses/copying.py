@@ -16,7 +16,8 @@ from judge.text.validation import installed_game
 def copy(db: Database, contest: Contest, actor: str, slug: str, first_day: str, title: str = "") -> Contest:
     """A copy with the rules and the baselines, and no people. Every date moves by the same number of days."""
     config = editing.wanted_config(db, contest)
-    zone, values = config.zone, to_values(config)
+    zone = config.zone
+    values = to_values(config)
     wanted = times.read_instant(first_day, zone, is_end=False, what="The first day").timestamp()
     shift = times.local_day(wanted, zone) - times.local_day(contest.opens, zone)
     # A contest without an opening date opened when it was made.

@@ -38,7 +38,8 @@ def add_account(
 def claim(db: Database, contest: Contest, place: Place, user: User) -> None:
     if places.of_user(db, contest.id, user.id):  # under an earlier address
         return
-    team, role = entrant_of(db, place), visibility.role_of(db, contest, user)
+    team = entrant_of(db, place)
+    role = visibility.role_of(db, contest, user)
     places.change(db, place.id, user_id=user.id, entrant_id=None, link=None)
     if not team or role.is_staff:
         return

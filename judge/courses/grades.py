@@ -55,7 +55,8 @@ def _records(db: Database, contest: Contest) -> dict[str, dict[int, BaselineReco
 
 def grades(db: Database, contest: Contest) -> list[Grade]:
     """In the order of the class list, with the others after it."""
-    roster, records = present_roster(db, contest), _records(db, contest)
+    roster = present_roster(db, contest)
+    records = _records(db, contest)
     lines = {line.entrant: (rank, board, line) for rank, board, line in reports.overall_ranks(db, contest)}
     present = {
         each.user_id: each for each in entrants.members_of_contest(db, contest.id) if each.left_at is None
@@ -66,11 +67,10 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
     def grade(email: str, name: str, id: str, team: str, entrant: Entrant | None, **flags: bool) -> Grade:
         entrant = entrant if entrant and entrant.kind == "ranked" else None
         key = entrant.id if entrant else 0
-        entry, (rank, board, line) = roster.get(key, Entry()), lines.get(key, (None, None, None))
-        counted, columns = (
-            uploads.by_id(db, entry.submission or 0),
-            contest.formats[board.stage].columns if board else (),
-        )
+        entry = roster.get(key, Entry())
+        rank, board, line = lines.get(key, (None, None, None))
+        counted = uploads.by_id(db, entry.submission or 0)
+        columns = contest.formats[board.stage].columns if board else ()
         return Grade(
             email=email,
             name=name,
@@ -89,7 +89,8 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
             **flags,
         )
 
-    rows, listed = [], places.of_contest(db, contest.id)
+    rows = []
+    listed = places.of_contest(db, contest.id)
     claimed = {each.user_id for each in listed}
     # Where no place is needed to enter, someone may have done so under a listed address without proving it.
     unproven = {each.email: id for id, each in present.items() if id not in claimed}
@@ -110,7 +111,8 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
             )
         )
     for member in present.values():
-        user, entrant = users.by_id(db, member.user_id), entrants.by_id(db, member.entrant_id)
+        user = users.by_id(db, member.user_id)
+        entrant = entrants.by_id(db, member.entrant_id)
         if user and not visibility.is_staff(db, contest, user):
             rows.append(grade(user.email, user.name, "", "", entrant, listed=False, confirmed=user.is_proven))
     return rows

@@ -30,7 +30,8 @@ class _Leftovers(Struct, frozen=True):
 
 def copies_with(db: Database, addresses: Collection[str]) -> tuple[list[str], list[str]]:
     """The other files of the data folder that have one of the addresses: judge's own, and the organizer's."""
-    own, foreign = [], []
+    own = []
+    foreign = []
     for path in sorted(db.folder.iterdir()):
         if path.is_file() and not path.name.startswith(FILE_NAME) and _contains(path, addresses):
             if any(map(path.match, _OWN_COPIES)):

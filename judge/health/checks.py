@@ -33,11 +33,17 @@ class Health:
         self, db: Database, of_scheduler: Callable[[], list[Problem]] = list, fresh_s: float = 0.0
     ) -> None:
         """The list is worked out again when it is `fresh_s` old."""
-        self._db, self._of_scheduler, self._fresh_s = db, of_scheduler, fresh_s
-        self._lock, self._found, self._found_at = threading.Lock(), list[Problem](), -fresh_s - 1
+        self._db = db
+        self._of_scheduler = of_scheduler
+        self._fresh_s = fresh_s
+        self._lock = threading.Lock()
+        self._found: list[Problem] = []
+        self._found_at = -fresh_s - 1
         self._added_checks: list[Callable[[], list[Problem]]] = []
         self._had_workers_at = _uptime()
-        self._offset_s, self._jump_s, self._jumped_at = db.now() - _uptime(), 0.0, 0.0
+        self._offset_s = db.now() - _uptime()
+        self._jump_s = 0.0
+        self._jumped_at = 0.0
 
     def add_check(self, check: Callable[[], list[Problem]]) -> None:
         """Adds the problems that another part of the server knows of."""
@@ -51,7 +57,8 @@ class Health:
                 if _uptime() >= self._found_at + self._fresh_s:
                     found = sorted(self._find(), key=lambda each: not each.is_fatal)
                     self._log_changes(found)
-                    self._found, self._found_at = found, _uptime()
+                    self._found = found
+                    self._found_at = _uptime()
             finally:
                 self._lock.release()
         return self._found
@@ -64,7 +71,8 @@ class Health:
             log.info("No longer a problem: %s", text, extra={"problem": was[text].kind})
 
     def _find(self) -> Iterator[Problem]:
-        db, is_idle = self._db, False
+        db = self._db
+        is_idle = False
         yield from self._disk()
         yield from self._clock()
         for check in self._added_checks:
@@ -115,7 +123,8 @@ class Health:
     def _clock(self) -> Iterator[Problem]:
         offset_s = self._db.now() - _uptime()
         if abs(offset_s - self._offset_s) > clock.SLACK_S:
-            self._jump_s, self._jumped_at = offset_s - self._offset_s, _uptime()
+            self._jump_s = offset_s - self._offset_s
+            self._jumped_at = _uptime()
         self._offset_s = offset_s
         if self._jump_s and _uptime() < self._jumped_at + CLOCK_NOTICE_S:
             way = f"{duration(abs(self._jump_s))} {'ahead' if self._jump_s > 0 else 'back'}"
@@ -127,7 +136,8 @@ class Health:
 
 def problems_of(db: Database, contest: Contest) -> Iterator[Problem]:
     """The problems of a contest that its stored state shows."""
-    slug, game = contest.slug, contest.config.game
+    slug = contest.slug
+    game = contest.config.game
     rests = f"The contest {slug} rests, with its pages up and its uploads kept,"
     if contest.load_error:
         effect = f"The contest {slug} cannot show its replays," if contest.is_over else rests

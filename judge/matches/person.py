@@ -140,7 +140,8 @@ class PersonMatch:
         self._stack.close()
 
     def _read_clock(self, seat: int) -> float:
-        recorded, count = self._record.clocks_ms, len(self._clocks_ms)
+        recorded = self._record.clocks_ms
+        count = len(self._clocks_ms)
         self._clocks_ms.append(
             recorded[count] if count < len(recorded) else int(1000 * self._charged_s[seat])
         )
@@ -151,7 +152,8 @@ class PersonMatch:
 
         `given` has the person's answer to the question at which the record stops, if it stops at one.
         """
-        live, asks = self._live, self._catch_up(record)
+        live = self._live
+        asks = self._catch_up(record)
         choices: list[Choice] = []
         while asks:
             own = next((ask for ask in asks if ask.seat == self._seat), None)
@@ -164,7 +166,8 @@ class PersonMatch:
                 move = given.pop()
             else:
                 move = None
-            asks, choices = live.advance([self._answer(ask, move) for ask in asks]), []
+            asks = live.advance([self._answer(ask, move) for ask in asks])
+            choices = []
         self._asks = asks
         self.moved_at = monotonic()
         record = GameSoFar(
@@ -193,7 +196,9 @@ class PersonMatch:
 
     def _recall(self, ask: Ask) -> Any:
         """The recorded answer. The bot that gave it is asked again, and its new answer is ignored."""
-        index, record, bot = len(self._moves), self._record, self._bots.get(ask.seat)
+        index = len(self._moves)
+        record = self._record
+        bot = self._bots.get(ask.seat)
         answer = Fault(record.faults[index]) if index in record.faults else record.moves[index]
         if isinstance(bot, ThinkSeat):
             bot.skip()
@@ -234,7 +239,8 @@ class PersonMatch:
         return answer
 
     def _view(self, ask: Ask | None, choices: list[Choice]) -> PersonView:
-        live, outcome = self._live, self._live.outcome
+        live = self._live
+        outcome = self._live.outcome
         arguments = arguments_of(live.game, ask) if ask else {}
         return PersonView(
             live.viewing.frames,

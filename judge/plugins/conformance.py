@@ -61,7 +61,8 @@ class SamplePlayer:
     """Plays short matches of one game, each only once."""
 
     def __init__(self, game: Game[Any], arena: Arena) -> None:
-        self.game, self._arena = game, arena
+        self.game = game
+        self._arena = arena
         if isinstance(game, FolderGame):
             arena.workshop.keep(game.rules)
         self._samples: dict[int, replays.Replay] = {}
@@ -249,7 +250,8 @@ def replays_in_another_process(bench: SamplePlayer) -> None:
 
 def writes_its_exports(bench: SamplePlayer) -> None:
     replay = bench.sample()
-    names, frames = ["A bot"] * len(replay.scores), replays.watch(replay).frames
+    names = ["A bot"] * len(replay.scores)
+    frames = replays.watch(replay).frames
     shown = {"names": names, "settings": replay.match.settings, "frames": frames, "scores": replay.scores}
     for suffix, export in bench.game.exports.items():
         _require(
@@ -294,7 +296,8 @@ def ends_whenever_all_bots_fail(bench: SamplePlayer) -> None:
     for seats in bench.seat_counts:
         replay = bench.sample(seats)
         for good_moves in {0, 1, len(replay.moves) // 2, len(replay.moves) - 1}:
-            live, moves = LiveMatch(replay.match, lambda seat: 0.0, None), iter(replay.moves[:good_moves])
+            live = LiveMatch(replay.match, lambda seat: 0.0, None)
+            moves = iter(replay.moves[:good_moves])
             asks = live.advance()
             for _ in range(_MAX_TURNS):
                 if not asks:
@@ -325,7 +328,8 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
     """Each check's title, and what is wrong if it fails."""
     bench = SamplePlayer(game, arena)
     for check in CHECKS:
-        title, problem = f"It {check.__name__.replace('_', ' ')}.", None
+        title = f"It {check.__name__.replace('_', ' ')}."
+        problem = None
         try:
             check(bench)
         except (GameFlaw, InputError, RefereeFault) as error:

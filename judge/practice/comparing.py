@@ -59,7 +59,9 @@ def ask(
 
 class Running:
     def __init__(self, db: Database, record: ComparisonRecord, contest: Contest) -> None:
-        self._db, self.record, self.contest = db, record, contest
+        self._db = db
+        self.record = record
+        self.contest = contest
         self._versions = [each for id in (record.new, record.old) if (each := uploads.by_id(db, id))]
         self._comparison = Comparison(
             record.seats,
@@ -79,7 +81,9 @@ class Running:
         return Running(db, record, contest) if record and record.is_running and contest else None
 
     def next_batch(self) -> tuple[list[Fixture], Play]:
-        db, game, comparison = self._db, self.contest.game, self._comparison
+        db = self._db
+        game = self.contest.game
+        comparison = self._comparison
         with db.transaction():
             names = self.record.against or [game.sparring_partner]
             house = [uploads.keep_source(db, admitting.house_bot(game, name)) for name in names]
@@ -97,7 +101,8 @@ class Running:
         return fixtures, Play.for_one(audience, matches, reference_only)
 
     def take_in(self, results: list[tuple[Fixture, Result]]) -> None:
-        db, id = self._db, self.record.id
+        db = self._db
+        id = self.record.id
         played = practice.comparison_games(db, id) | {
             int(fixture.label): GameResult.of(each) for fixture, each in results
         }

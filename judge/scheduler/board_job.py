@@ -30,7 +30,9 @@ def slow_places(jobs: int, pool: Pool) -> int:
 
 class BoardJob:
     def __init__(self, contest: Contest, target: Target, cache: ResultCache, shown_at: float) -> None:
-        self.contest, self.target, self.cache = contest, target, cache
+        self.contest = contest
+        self.target = target
+        self.cache = cache
         self.priority = _PRIORITIES[target.kind]
         self.is_complete = False
         self.shown_at = shown_at
@@ -52,14 +54,17 @@ class BoardJob:
         """Asks the format for more, once all that it gave has been played."""
         if self.is_complete or self._awaited or self._backlog:
             return
-        format, field, cache = self.target.format, self.target.field, self.cache
+        format = self.target.format
+        field = self.target.field
+        cache = self.cache
         settled = cache.settled if cache.settled_for == format else frozenset()
         lacking = format.lacking(replace(field, settled=settled), cache.results)
         first = next(lacking, None)
         self.is_complete = first is None
         self._backlog = Backlog(chain([first], lacking), self.cache.costs) if first else None
         if self.is_complete:
-            cache.settled, cache.settled_for = frozenset(field.players), format
+            cache.settled = frozenset(field.players)
+            cache.settled_for = format
 
     def take(
         self,
@@ -96,7 +101,8 @@ class BoardJob:
         self._awaited.discard(fixture)
 
     def progress(self, jobs: int) -> Progress:
-        costs, target = self.cache.costs, self.target
+        costs = self.cache.costs
+        target = self.target
         left_s = {player: count * costs.of([player]) for player, count in self._pending.items() if count}
         total_s = sum(left_s.values()) + (self.remaining or 0) * costs.overhead_s
         costliest = sorted(left_s, key=left_s.__getitem__, reverse=True)[:_NAMED]
@@ -131,7 +137,8 @@ class BoardJob:
             self._reviewed_changes = self.cache.changes
         elif started >= self.shown_at + PARTIAL_AFTER_S:
             standings.store(db, self.contest, self.target, content, self.is_complete)
-            self._reviewed_changes, self.shown_at = self.cache.changes, started
+            self._reviewed_changes = self.cache.changes
+            self.shown_at = started
         self._review_at = monotonic() + max(_REVIEW_EVERY_S, 10 * (monotonic() - started))
 
     def publish(self, db: Database) -> None:

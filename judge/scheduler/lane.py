@@ -79,7 +79,7 @@ class Lane:
 
     @property
     def keeps_failing(self) -> bool:
-        """Whether it has parked anything, or has been paused since its last success."""
+        """Whether the lane has parked anything, or has been paused since its last success."""
         return self._paused_until > 0 or bool(self.parked)
 
     def note_error(self, error: str) -> bool:

@@ -14,7 +14,8 @@ class ResultCache:
         self.pool = pool
         self.results: dict[Fixture, Score] = {}
         self.costs = Costs(is_stateless)
-        self.changes, self._most_s = 0, most_s or math.inf
+        self.changes = 0
+        self._most_s = most_s or math.inf
         self.settled: frozenset[int] = frozenset()  # the field of the last finished board, and its format
         self.settled_for: Format | None = None
         self._players: set[int] = set()

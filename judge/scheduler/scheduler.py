@@ -237,7 +237,8 @@ class Scheduler:
 
     def _fail(self, offer: Offer[Any], fault: HostFault) -> None:
         """Counts a failed attempt. After the last one, required work is parked, and other work given up."""
-        kind, lane = offer.kind, offer.kind.lane(offer.contest_id)
+        kind = offer.kind
+        lane = offer.kind.lane(offer.contest_id)
         self._has_retries = True
         with self._isolated(lane, lambda fault: lane.pause()):
             kind.put_back(offer.item, fault)

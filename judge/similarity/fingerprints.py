@@ -41,7 +41,8 @@ class Fingerprint(NamedTuple):
         return np.unique(self.hashes[np.convolve(is_given, np.ones(RUN), "valid") <= RUN // 2])
 
     def spans_of(self, shared: Hashes) -> Spans:
-        covered, spans = self.covered_by(np.isin(self.hashes, shared)), Spans()
+        covered = self.covered_by(np.isin(self.hashes, shared))
+        spans = Spans()
         edges = np.flatnonzero(np.diff(covered, prepend=False, append=False))
         for start, end in edges.reshape(-1, 2):
             for file in np.unique(self.files[start:end]):
@@ -52,10 +53,12 @@ class Fingerprint(NamedTuple):
 
 def code_of(source: Source) -> dict[str, str]:
     """The files that are code, up to the limit."""
-    code, room = {}, MAX_CODE_BYTES
+    code = {}
+    room = MAX_CODE_BYTES
     for name, data in sorted(source.files.items(), key=lambda file: (len(file[1]), file[0])):
         if room > 0 and b"\0" not in data and _lexer(_suffix(name)):
-            code[name], room = data[:room].decode(errors="replace"), room - len(data)
+            code[name] = data[:room].decode(errors="replace")
+            room = room - len(data)
     return dict(sorted(code.items()))
 
 

@@ -28,7 +28,8 @@ def starter_code(games: Iterable[Game[Any]]) -> list[Fingerprint]:
 
 class Corpus:
     def __init__(self, programs: Sequence[Fingerprint], starters: Iterable[Fingerprint]) -> None:
-        self._programs, given = programs, all_runs(starters)
+        self._programs = programs
+        given = all_runs(starters)
         self._own = [each.own_runs(given) for each in programs]
         if len(programs) >= _CROWD:
             runs, counts = np.unique(np.concatenate(self._own), return_counts=True)
@@ -36,11 +37,12 @@ class Corpus:
             self._own = [np.setdiff1d(each, common, assume_unique=True) for each in self._own]
 
     def pairs(self) -> Iterator[SimilarPair]:
-        """Those that share anything, the most alike first, by the share of the smaller one's own runs."""
+        """The pairs that share anything, the most alike first, by the share of the smaller one's own runs."""
         sizes = np.array([len(each) for each in self._own], int)
         shared = self._shared_counts(sizes)
         first, second = np.nonzero(np.triu(shared, 1))
-        smaller, larger = np.minimum(sizes[first], sizes[second]), np.maximum(sizes[first], sizes[second])
+        smaller = np.minimum(sizes[first], sizes[second])
+        larger = np.maximum(sizes[first], sizes[second])
         similarity = shared[first, second] / np.clip(_SUBSTANTIAL, smaller, larger)
         for at in np.lexsort((-shared[first, second], -similarity)):
             yield SimilarPair(int(first[at]), int(second[at]), round(float(similarity[at]), 3))

@@ -13,7 +13,8 @@ from judge.store import Database, entrants, uploads
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
 from judge.store.uploads import Submission
 
-MAX_PAIRS, LEAST_SIMILARITY = 200, 0.1
+MAX_PAIRS = 200
+LEAST_SIMILARITY = 0.1
 _READING_S = 10  # of CPU for one program: some text makes a lexer's patterns take for ever
 
 

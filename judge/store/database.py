@@ -61,7 +61,8 @@ class Database:
 
     def _create_if_missing(self) -> None:
         """A new file appears whole, so an empty one can only be what is left of an old one."""
-        path, unfinished = self.folder / FILE_NAME, self.folder / f".{FILE_NAME}.new"
+        path = self.folder / FILE_NAME
+        unfinished = self.folder / f".{FILE_NAME}.new"
         if not path.exists():
             unfinished.touch(mode=0o600)
             with closing(sqlite3.connect(unfinished)) as new:
@@ -151,7 +152,8 @@ class Database:
 
     def insert(self, table: str, on_conflict: str = "ABORT", /, **values: object) -> int:
         """The new row's id, or 0 if it was ignored."""
-        columns, marks = ", ".join(values), ", ".join("?" * len(values))
+        columns = ", ".join(values)
+        marks = ", ".join("?" * len(values))
         sql = f"INSERT OR {on_conflict} INTO {table} ({columns}) VALUES ({marks})"
         cursor = self.write(sql, *values.values())
         return (cursor.rowcount and cursor.lastrowid) or 0
@@ -180,7 +182,11 @@ class Listing(Generic[RecordT]):
     """The rows of a query, read a page at a time. `text` is the SQL of what a search looks through."""
 
     def __init__(self, db: Database, kind: type[RecordT], sql: str, text: str, *values: object) -> None:
-        self._db, self._kind, self._sql, self._text, self._values = db, kind, sql, text, values
+        self._db = db
+        self._kind = kind
+        self._sql = sql
+        self._text = text
+        self._values = values
 
     def containing(self, words: str) -> "Listing[RecordT]":
         sql = f"SELECT * FROM ({self._sql}) WHERE instr(name_key({self._text}), ?)"
@@ -212,7 +218,8 @@ class Receipt:
 
 class Receipts:
     def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock, self._lock = clock, threading.Lock()
+        self._clock = clock
+        self._lock = threading.Lock()
         self._open: WeakSet[Receipt] = WeakSet()  # weak, so that a dropped connection cannot hold up a lock
 
     def issue(self) -> Receipt:

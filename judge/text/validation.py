@@ -59,7 +59,8 @@ def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> Struct
         complaint, _, path = str(error).partition(" - at `$.")
         if not path:  # from the structure's own __post_init__
             raise InputError(complaint) from error
-        key, complaint = re.split(r"\W", path)[0], in_plain_words(complaint)
+        key = re.split(r"\W", path)[0]
+        complaint = in_plain_words(complaint)
         message = f"The {what} {path.rstrip('`')!r} {complaint}, not {values[key]!r:.100}."
         raise BadField(message, key) from error
 
@@ -125,7 +126,8 @@ def parse_toml(text: str) -> dict[str, Any]:
         repr(values)  # a hexadecimal number may be too long to print in a later message
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         # Quoted with escapes, since the cause is often invisible, such as a no-break space.
-        place, lines = re.search(r"at line (\d+), column \d+\)$", str(error)), text.split("\n")
+        place = re.search(r"at line (\d+), column \d+\)$", str(error))
+        lines = text.split("\n")
         quote = f" That line is {lines[int(place[1]) - 1][:200]!r}." if place else ""
         raise InputError(f"This is not valid TOML: {error}.{quote}") from error
     except ValueError as error:

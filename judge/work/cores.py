@@ -18,7 +18,8 @@ from judge.work.machine import core_count
 
 Mapper: TypeAlias = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
-_BATCH, _BATCH_BYTES = 32, 1 << 20
+_BATCH = 32
+_BATCH_BYTES = 1 << 20
 _FEW_BATCHES = 12  # for fewer, starting processes would take longer than the work
 _MOST_JOBS = 8  # one process feeds them, and can feed no more
 
@@ -40,28 +41,32 @@ def _apply(function: Callable[[Any], Any], batch: list[bytes]) -> list[Any]:
 
 
 def _batches(items: Iterable[Any]) -> Iterator[list[bytes]]:
-    batch, size = [], 0
+    batch = []
+    size = 0
     for packed in map(pickle.dumps, items):
         batch.append(packed)
         if (size := size + len(packed)) > _BATCH_BYTES or len(batch) == _BATCH:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 
 
 def map_on_cores(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    """In order, and reading only a few batches ahead. The function, the items and the values go by pickle."""
-    batches, jobs = _batches(items), min(core_count(), _MOST_JOBS)
+    """Maps a function over items on all cores: in order, and reading only a few batches ahead.
+
+    The function, the items and the values go by pickle.
+    """
+    batches = _batches(items)
+    jobs = min(core_count(), _MOST_JOBS)
     first = list(islice(batches, _FEW_BATCHES))
     if jobs == 1 or len(first) < _FEW_BATCHES:
         for batch in chain(first, batches):
             yield from _apply(function, batch)
         return
-    pool, waiting = (
-        ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start),
-        deque[Future[Any]](),
-    )
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start)
+    waiting = deque[Future[Any]]()
     try:
         for batch in chain(first, batches):
             waiting.append(pool.submit(_apply, function, batch))

@@ -70,7 +70,8 @@ class WorkerProcess(Generic[TicketT]):
         assert self._process and self._process.stdin
         _thaw(self._process)  # or a long task would fill its pipe, and block us
         self._plays = len(matches_of(task))
-        self._silent_s, self._looked_at = 0.0, monotonic()
+        self._silent_s = 0.0
+        self._looked_at = monotonic()
         self._most_mb = machine.resident_mb(self._process.pid) + self._growth_mb
         self.tickets.append(ticket)
         if isinstance(task, Advance):
@@ -96,7 +97,8 @@ class WorkerProcess(Generic[TicketT]):
         assert self._process
         is_stopped = _is_frozen(self._process)
         # Time in which we were held up ourselves is no evidence.
-        passed_s, self._looked_at = min(monotonic() - self._looked_at, 1.0), monotonic()
+        passed_s = min(monotonic() - self._looked_at, 1.0)
+        self._looked_at = monotonic()
         self._silent_s = self._silent_s + passed_s if self._plays or is_stopped else 0.0
         if self._plays and machine.resident_mb(self._process.pid) > self._most_mb:
             return self._ended(
@@ -161,12 +163,15 @@ def collect_from(
 
 
 def worker_processes(setup: Setup, jobs: int | None, has_spare: bool) -> list[WorkerProcess[TicketT]]:
-    """One for each core, and then the spare one."""
-    cores, (jobs, bots_mb) = machine.usable_cores(), machine.capacity(jobs, setup.memory_mb, has_spare)
+    """A worker for each core, and then the spare one."""
+    cores = machine.usable_cores()
+    jobs, bots_mb = machine.capacity(jobs, setup.memory_mb, has_spare)
     # With cores to spare, the kernel knows best which are free.
     places = [cores[index % len(cores)] if jobs >= len(cores) else None for index in range(jobs)]
     regular = [WorkerProcess[TicketT](replace(setup, bots_mb=bots_mb), core) for core in places]
-    return regular + [WorkerProcess[TicketT](replace(setup, bots_mb=bots_mb / 2), None)] * has_spare
+    if not has_spare:
+        return regular
+    return [*regular, WorkerProcess[TicketT](replace(setup, bots_mb=bots_mb / 2), None)]
 
 
 class LocalExecutor(Generic[TicketT]):
@@ -175,7 +180,7 @@ class LocalExecutor(Generic[TicketT]):
     def __init__(self, setup: Setup, jobs: int | None = None, has_spare: bool = False) -> None:
         self._workshop = setup.workshop()
         self._all: list[WorkerProcess[TicketT]] = worker_processes(setup, jobs, has_spare)
-        self.jobs = len(self._all) - has_spare
+        self.jobs = len(self._all) - 1 if has_spare else len(self._all)
         self._sees_waiting = counts_waiting()
         self.problems: list[Problem] = []
 

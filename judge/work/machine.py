@@ -67,7 +67,9 @@ def memory_mb(root: Path = Path("/")) -> int:
 
 def capacity(jobs: int | None, limit_mb: int | None, has_spare: bool) -> Capacity:
     """How many workers to run, unless `jobs` says, and what each may spend on bots."""
-    usable_mb = _HEADROOM * (limit_mb or memory_mb()) - SERVER_MB - WORKER_MB * has_spare
+    usable_mb = _HEADROOM * (limit_mb or memory_mb()) - SERVER_MB
+    if has_spare:
+        usable_mb -= WORKER_MB
     jobs = jobs or max(min(core_count(), math.floor(usable_mb / (WORKER_MB + _LEAST_FOR_BOTS_MB))), 1)
     return Capacity(jobs, max(int((usable_mb - WORKER_MB * jobs) / (jobs + has_spare / 2)), 1))
 

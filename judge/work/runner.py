@@ -37,7 +37,8 @@ class Seating:
     """Bots that are numbered as players, by their place in a list."""
 
     def __init__(self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot]) -> None:
-        self.blank, self.bots = Match.of(game, settings), bots
+        self.blank = Match.of(game, settings)
+        self.bots = bots
         self.sources = [bot.source for bot in bots]
         self.programs = [source.digest() for source in self.sources]
 
@@ -54,7 +55,8 @@ class Runner:
         self._sources = {source.digest(): source for source in sources}
         if isinstance(game, FolderGame):
             self._sources[game.digest] = game.rules
-        self._executor, self._costs = executor, Costs(game.is_stateless)
+        self._executor = executor
+        self._costs = Costs(game.is_stateless)
         self._attempts: Counter[Fixture] = Counter()
         self._has_warned = False
 
@@ -62,10 +64,12 @@ class Runner:
         self, fixtures: Iterable[Fixture], match_of: Callable[[Fixture], Match]
     ) -> Iterator[tuple[Fixture, Result]]:
         """The results, in the order in which their matches finish."""
-        executor, backlog = self._executor, Backlog(fixtures, self._costs)
+        executor = self._executor
+        backlog = Backlog(fixtures, self._costs)
         if isinstance(fixtures, Sized):  # a short list would otherwise go to one worker
             self._costs.batch_size = min(math.ceil(len(fixtures) / max(executor.jobs, 1)), MAX_MATCHES)
-        batch, warn_at = backlog.take(), monotonic() + _PATIENCE_S
+        batch = backlog.take()
+        warn_at = monotonic() + _PATIENCE_S
         while batch or executor.in_flight:
             while batch and executor.has_room():
                 task = Play.for_one(AT_HOME, list(map(match_of, batch)))

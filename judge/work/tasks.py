@@ -108,7 +108,9 @@ decode_task_result = msgspec.json.Decoder(TaskResult).decode
 
 
 def matches_of(task: Task) -> list[Match]:
-    return task.matches if isinstance(task, Play) else [] if isinstance(task, Compute) else [task.match]
+    if isinstance(task, Play):
+        return task.matches
+    return [] if isinstance(task, Compute) else [task.match]
 
 
 def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResult:
@@ -163,6 +165,7 @@ def _play(task: Play, arena: Arena) -> Played:
     for _ in range(STARVED_REPLAYS if task.deciding else 0):
         for index, result in enumerate(results):
             if result and result.starved:
-                match, audiences = task.matches[index], task.audiences[index]
+                match = task.matches[index]
+                audiences = task.audiences[index]
                 (results[index],) = arena.play([match], None, task.reference_only, audiences=[audiences])
     return Played(results, monotonic() - started)

@@ -18,7 +18,9 @@ class Tournament:
     def __init__(
         self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot], format: Format, seed: int
     ) -> None:
-        self.game, self.format, self.seed = game, format, seed
+        self.game = game
+        self.format = format
+        self.seed = seed
         self.results: dict[Fixture, Score] = {}
         self.moves = self.played_moves = 0
         seats = format.seats_among(game.seats)

@@ -49,7 +49,8 @@ class Setup(msgspec.Struct, frozen=True):
 
 
 def main() -> None:
-    tasks, outcomes = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    tasks = sys.stdin.buffer
+    outcomes = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print in a game must not be read as an outcome
     exit_on_sigterm()
     setup = msgspec.json.decode(sys.argv[1], type=Setup)

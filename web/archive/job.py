@@ -22,7 +22,8 @@ class Exports(ServerJobs):
         contest = find_by_id(db, job.argument["contest"])
         assert contest  # a job is deleted with its contest
         manifest = collect(db, contest, job.argument["sources"])
-        total, written = manifest.match_count, count(1)
+        total = manifest.match_count
+        written = count(1)
         with jobs.file_of(db, job).open("wb") as file:
             write_archive(db, contest, manifest, file, lambda: report(next(written), total))
             file.flush()

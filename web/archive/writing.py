@@ -50,7 +50,8 @@ def write_archive(
     count_one: Callable[[], None],
     mapper: Mapper = map,
 ) -> None:
-    writer, game = Writer(file), contest.game
+    writer = Writer(file)
+    game = contest.game
     templates = Environment(
         loader=PackageLoader("web"), autoescape=True, lstrip_blocks=True, auto_reload=False
     )
@@ -113,7 +114,8 @@ def _shown(stored: tuple[bytes, list[str]]) -> tuple[tuple[str, ...], tuple[floa
 
 def _add_own_pictures(db: Database, writer: Writer, contest: Contest) -> str | None:
     """The logo, whose path it returns, and those that the contest's text shows."""
-    logo, shown = None, unquote(str(markdown(contest.config.about, "own")))
+    logo = None
+    shown = unquote(str(markdown(contest.config.about, "own")))
     for name, picture in contests.pictures_of(db, contest.id).items():
         if name == contests.LOGO:
             writer.add(

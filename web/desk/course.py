@@ -118,7 +118,8 @@ def mail_links(slug: str) -> ResponseReturnValue:
     title = contest.config.title
     with db().transaction():
         waiting = {(each.recipient, each.subject) for each in notices.outbox(db())}
-        found, subject = enrolment.links(db(), contest, site().url), f"{title}: your place"
+        found = enrolment.links(db(), contest, site().url)
+        subject = f"{title}: your place"
         for place, link in found:
             if (place.email, subject) not in waiting:
                 body = f"You are on the class list of {title}. This link is for you alone:\n\n{link}\n"
@@ -140,7 +141,8 @@ def remove_baseline(slug: str, id: int) -> ResponseReturnValue:
 
 @routes.get("/contests/<slug>/desk/grades.<any(csv, json):suffix>")
 def grade_file(slug: str, suffix: str) -> ResponseReturnValue:
-    rows, name = grades.grades(db(), contest_at(slug)), f"{slug}-grades.{suffix}"
+    rows = grades.grades(db(), contest_at(slug))
+    name = f"{slug}-grades.{suffix}"
     if suffix == "json":
         return json_response({"grades": msgspec.to_builtins(rows)}, name)
     return csv_response(grades.as_csv(rows), name)

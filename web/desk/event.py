@@ -75,7 +75,8 @@ def accent(slug: str, given: _Accent) -> ResponseReturnValue:
 
 @routes.post("/contests/<slug>/desk/pictures")
 def add_picture(slug: str, given: _NewPicture) -> ResponseReturnValue:
-    contest, is_logo = contest_at(slug), given.logo
+    contest = contest_at(slug)
+    is_logo = given.logo
     if not (file := given.file):
         raise InputError("Choose a picture first.")
     name = look.add(db(), contest, file.filename or "", file.read(), is_logo, organizer().email)

@@ -61,7 +61,8 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/desk/games")
 def games(given: _GameSearch) -> ResponseReturnValue:
-    query, kind = given.q[:100], given.kind
+    query = given.q[:100]
+    kind = given.kind
     offers = game_picker.offers(query, preset := PRESETS.get(kind))
     return render_template("desk/games.html", query=query, offers=offers, kind=kind, preset=preset)
 
@@ -75,8 +76,10 @@ def audit(slug: str | None = None) -> ResponseReturnValue:
 
 @routes.get("/contests/<slug>/desk")
 def contest_desk(slug: str, given: _FieldSize) -> ResponseReturnValue:
-    contest, state = contest_at(slug), status.read(db())
-    plan, names = Plan(db(), contest), entrants.names(db(), contest.id)
+    contest = contest_at(slug)
+    state = status.read(db())
+    plan = Plan(db(), contest)
+    names = entrants.names(db(), contest.id)
     entered = len(plan.current.field.players)
     everyone = sum(entry.is_active for entry in present_roster(db(), contest).values())
     expected = given.entrants or (everyone if contest.stage.is_drawn else max(everyone, 100))
@@ -120,7 +123,8 @@ def board(slug: str, name: str) -> ResponseReturnValue:
     if not found:
         abort(404, "There is no such board.")
     present = reports.deciding_boards(db(), contest)[-1] if found.kind == "preview" else None
-    content, names = boards.content(db(), found), entrants.names(db(), contest.id)
+    content = boards.content(db(), found)
+    names = entrants.names(db(), contest.id)
     return render_template(
         "desk/board.html",
         board=found,

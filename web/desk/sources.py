@@ -34,7 +34,7 @@ class _Side(NamedTuple):
 
 
 def _pairs(contest: Contest, pairs: list[MarkedPair]) -> list[tuple[float, list[_Side]]]:
-    """Those of which the visitor may read both sides: an assistant may not be one in an earlier contest."""
+    """The pairs whose two sides the visitor may read. An assistant may have no role in an earlier contest."""
     known: dict[int, Contest | None] = {contest.id: contest}
 
     def side(marked: MarkedSource) -> _Side | None:
@@ -72,7 +72,9 @@ def search(slug: str, action: str) -> ResponseReturnValue:
 
 def _marked_files(side: _Side) -> list[tuple[str, list[tuple[str, bool]]]]:
     """The files that share anything, as lines with whether each is marked."""
-    files, room, shown = uploads.source(db(), side.submission.program).files, _SHOWN_LINES, []
+    files = uploads.source(db(), side.submission.program).files
+    room = _SHOWN_LINES
+    shown = []
     for name, spans in side.marked.spans.items():
         lines = files[name].decode(errors="replace").rstrip("\n").split("\n")[:room]
         marked = {number for first, last in spans for number in range(first, last + 1)}
@@ -85,11 +87,8 @@ def _marked_files(side: _Side) -> list[tuple[str, list[tuple[str, bool]]]]:
 def pair(slug: str, first: int, second: int) -> ResponseReturnValue:
     contest = contest_at(slug)
     report = similarity.report_of(similarity.search_of(db(), contest.id))
-    wanted = [
-        each
-        for each in (report.pairs if report else ())
-        if [side.submission for side in each.sides] == [first, second]
-    ]
+    pairs = report.pairs if report else []
+    wanted = [each for each in pairs if [side.submission for side in each.sides] == [first, second]]
     ((share, sides),) = _pairs(contest, wanted) or abort(404, "The latest search has no such pair.")
     marked = [(each, _marked_files(each)) for each in sides]
     return render_template("desk/pair.html", similarity=share, sides=marked, limit=_SHOWN_LINES)

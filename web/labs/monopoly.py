@@ -74,7 +74,8 @@ def _read_form(config: str, given: _RunFields) -> Request:
     else:
         values["games"] = read_value(given.games)
     if values["kind"] == "sweep":
-        name, typed = given.parameter, given.values.strip()
+        name = given.parameter
+        typed = given.values.strip()
         values |= {
             "parameter": name,
             "values": runs.read_values(typed) if typed else runs.usual_values(board, name),
@@ -87,7 +88,8 @@ def _read_form(config: str, given: _RunFields) -> Request:
 
 @routes.route("/labs/monopoly", methods=["GET", "POST"])
 def home(given: _RunFields) -> ResponseReturnValue:
-    earlier, error = given.earlier, None
+    earlier = given.earlier
+    error = None
     config = _config_after(*_job(earlier)) if earlier else to_text(DEFAULT)
     if request.method == "POST":
         try:
@@ -157,11 +159,10 @@ def download(id: int, name: str) -> ResponseReturnValue:
     from judge.labs.monopoly.charts import to_html
 
     job, asked = _job(id)
-    text = (
-        to_html(sections(asked, job.value) if job.value else [])
-        if name == "report.html"
-        else _config_after(job, asked)
-    )
+    if name == "report.html":
+        text = to_html(sections(asked, job.value) if job.value else [])
+    else:
+        text = _config_after(job, asked)
     return Response(
         text,
         mimetype="application/octet-stream",

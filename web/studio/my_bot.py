@@ -77,7 +77,12 @@ def submit(slug: str, given: EditorFields) -> ResponseReturnValue:
 
 
 def _refusal(contest: Contest, given: EditorFields, error: InputError | StoreError) -> ResponseReturnValue:
-    status = 503 if isinstance(error, StoreError) else 403 if isinstance(error, NotAllowed) else 400
+    if isinstance(error, StoreError):
+        status = 503
+    elif isinstance(error, NotAllowed):
+        status = 403
+    else:
+        status = 400
     return studio_page(contest, editor_state.after_refusal(contest, given), error), status
 
 

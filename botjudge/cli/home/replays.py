@@ -150,13 +150,16 @@ def verify(
             "digest": archive.manifest.digest,
         }
         referees = {stage.game.digest for stage in archive.manifest.stages if stage.game}
-        proved, unproved = checking.PROVED, checking.unproved(bool(secret_hash), bool(digest))
+        proved = checking.PROVED
+        unproved = checking.unproved(bool(secret_hash), bool(digest))
     elif secret_hash or digest:
         raise InputError("--secret-hash and --digest belong to a contest's archive, and this is not one.")
     else:
         replay = replays.unpack(replays.read_packed(path))
-        problem, facts = replays.first_flaw(replay), {"matches": 1, "checksum": replay.checksum}
-        proved, unproved = "Every move is legal, and they give its scores.", checking.UNPROVED_BY_A_REPLAY
+        problem = replays.first_flaw(replay)
+        facts = {"matches": 1, "checksum": replay.checksum}
+        proved = "Every move is legal, and they give its scores."
+        unproved = checking.UNPROVED_BY_A_REPLAY
         referees = {replay.match.referee} if replay.match.referee else set()
     if given and not referees & given.keys():
         raise InputError("The --game that you gave is not in the version that played.")

@@ -185,7 +185,8 @@ def _chart(parameters: list[Parameter], found: list[Tuned], suffix: str) -> byte
             (False, "Played in full", "#4338ca"),
         ):
             own = [each for each in tuned.candidates if each.is_dropped == is_dropped]
-            xs, ys = [position(each.params[key]) for each in own], [each.value for each in own]
+            xs = [position(each.params[key]) for each in own]
+            ys = [each.value for each in own]
             axes.scatter(xs, ys, s=18, color=colour, label=label if place == 1 else None)
         axes.axvline(position(tuned.best[key]), color="#bb4a08", label="The best" if place == 1 else None)
         axes.set(xlabel=key, ylabel="Result (higher is better)", title=tuned.cases.title)

@@ -56,10 +56,11 @@ class _Run:
             write_file(self.html, to_html(found).encode())
         if self.as_json:
             print_json({"seed": request.seed, **result})
-        for section in () if self.as_json else found:
-            click.echo(printable("\n".join(["", section.title.upper(), *section.remarks])))
-            if section.rows:
-                print_table(section.headings, section.rows, left=section.headings[:1])
+        else:
+            for section in found:
+                click.echo(printable("\n".join(["", section.title.upper(), *section.remarks])))
+                if section.rows:
+                    print_table(section.headings, section.rows, left=section.headings[:1])
         try:
             db = Database(self.data)
             with db.transaction():  # so that no server sees it unfinished
@@ -116,10 +117,8 @@ def simulate(run: _Run, games: int, every_game: bool) -> None:
     from games.monopoly import simulator
     from judge.store import Database, jobs
 
-    request, totals = (
-        Request(kind="simulate", config=run.config, seed=run.seed, games=games),
-        simulator.Totals.zero(),
-    )
+    request = Request(kind="simulate", config=run.config, seed=run.seed, games=games)
+    totals = simulator.Totals.zero()
     if every_game:
         db = Database(run.data)
         with db.transaction():  # as failed until it ends, so that no server takes it up

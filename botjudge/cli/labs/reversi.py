@@ -72,7 +72,10 @@ def perft(depth: int, size: str | None, board: str | None, side: str, as_json: b
     from games.reversi.solver import engine
 
     nodes = engine.perft(position, depth)
-    print_json({"nodes": nodes}) if as_json else click.echo(f"{nodes:,}")
+    if as_json:
+        print_json({"nodes": nodes})
+    else:
+        click.echo(f"{nodes:,}")
 
 
 @reversi.command()
@@ -130,7 +133,8 @@ def solve(
     if as_json:
         print_json(found)
     else:
-        cells, mover = len(position.shape.squares), "Black" if position.is_black else "White"
+        cells = len(position.shape.squares)
+        mover = "Black" if position.is_black else "White"
         score = f"{(cells + found['value']) // 2}-{(cells - found['value']) // 2}"
         click.echo(
             f"Value  {found['value']:+} for {mover} ({score})\n"
@@ -152,7 +156,8 @@ def _solve_in_tasks(
     from judge.scheduler.kinds.solves import Solving
     from judge.store import reversi as stored
 
-    solving, faults = Solving(db, solve), 0
+    solving = Solving(db, solve)
+    faults = 0
     while solve.state != "done":
         for task in solving.wanted():
             if not executor.has_room():
@@ -187,7 +192,9 @@ def check(data: Path, as_json: bool) -> None:
     from judge.store import Database
     from judge.store import reversi as stored
 
-    db, problems, count = Database(data), [], 0
+    db = Database(data)
+    problems = []
+    count = 0
     for each in stored.solves(db):
         tree = tree_of(db, each)
         count += len(tree.nodes)
@@ -195,9 +202,10 @@ def check(data: Path, as_json: bool) -> None:
         if each.state == "done" and tree.bounds != (each.value, each.value):
             problems.append(f"Solve {each.id}: its value, {each.value}, is not what its tree proves.")
     facts: dict[str, Any] = {"ok": not problems, "positions": count, "problems": problems[:100]}
-    print_json(facts) if as_json else click.echo(
-        "\n".join(problems[:100]) or f"All {count:,} stored positions are consistent."
-    )
+    if as_json:
+        print_json(facts)
+    else:
+        click.echo("\n".join(problems[:100]) or f"All {count:,} stored positions are consistent.")
     if problems:
         raise SystemExit(1)
 

@@ -23,7 +23,8 @@ from judge.store import Database, boards, contests, entrants, results, stages
 from judge.store.boards import Board
 from judge.store.stages import Seen
 
-TITLE, PODIUM = "", "podium"
+TITLE = ""
+PODIUM = "podium"
 _ON_THE_PODIUM = 8
 
 

@@ -12,7 +12,8 @@ from judge.contests.keys.refusals import BadValue, Numbered, concerning
 def check_edit(old: Struct, new: Struct, milestones: Milestones) -> None:
     """Refuses the first changed key whose rule objects, at any depth."""
     for key in keys_of(type(old)).values():
-        was, now = getattr(old, key.name), getattr(new, key.name)
+        was = getattr(old, key.name)
+        now = getattr(new, key.name)
         if was == now:
             continue
         if key.edits and (objection := key.edits.objection(was, now, milestones)):

@@ -16,7 +16,8 @@ from judge.matches.game_record import fitted_settings
 from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Event
 
-_REHEARSAL_BOTS, _MAX_REHEARSAL_BOTS = 8, 32
+_REHEARSAL_BOTS = 8
+_MAX_REHEARSAL_BOTS = 32
 
 
 def rehearsal_slug(contest: Contest) -> str:
@@ -25,10 +26,13 @@ def rehearsal_slug(contest: Contest) -> str:
 
 def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
     """An unlisted contest of just the last stage, among house bots. It replaces the rehearsal before it."""
-    config, game, closes = contest.config, contest.coming_game, db.now() - 1
+    config = contest.config
+    game = contest.coming_game
+    closes = db.now() - 1
     if not game.usual_house_bots():
         raise InputError("A rehearsal is played by house bots, and this game has none.")
-    last, finalists = config.stages[-1], config.stages[-2].advance if len(config.stages) > 1 else None
+    last = config.stages[-1]
+    finalists = config.stages[-2].advance if len(config.stages) > 1 else None
     count = min(finalists, _MAX_REHEARSAL_BOTS) if isinstance(finalists, int) else _REHEARSAL_BOTS
     config = replace(
         config,

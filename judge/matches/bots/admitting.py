@@ -20,7 +20,8 @@ from submissions import Refusal, Source, limits
 from submissions.languages import LANGUAGES
 from submissions.text import Tell, tell_on_stderr
 
-UPLOAD_MB, MAX_UPLOAD_MB = limits.PACKED_MB, limits.MAX_PACKED_MB
+UPLOAD_MB = limits.PACKED_MB
+MAX_UPLOAD_MB = limits.MAX_PACKED_MB
 _ALIASES = {
     "js": "javascript",
     "node": "javascript",

@@ -69,7 +69,9 @@ class Matches(Kind[Batch]):
         return [_Piece(batch.pool, fixture) for fixture in batch.fixtures]
 
     def task_for(self, batch: Batch) -> Play | None:
-        job, pool, costs = batch.job, batch.pool, batch.job.cache.costs
+        job = batch.job
+        pool = batch.pool
+        costs = batch.job.cache.costs
         lane = self.lane(batch.contest_id)
         parked = {each.fixture for each in lane.parked if isinstance(each, _Piece) and each.pool == pool}
         if len(parked) >= MAX_PARKED:
@@ -99,7 +101,9 @@ class Matches(Kind[Batch]):
         return len(slow) < slow_places(self.load.executor.jobs, batch.pool)
 
     def _task(self, batch: Batch) -> Play:
-        db, job, target = self.db, batch.job, batch.job.target
+        db = self.db
+        job = batch.job
+        target = batch.job.target
         epoch = contests.epoch(db, target.pool.epoch)
         players = entrants.players(db, {player for fixture in batch.fixtures for player in fixture.players})
         programs = {id: player.program for id, player in players.items()}
@@ -134,7 +138,9 @@ class Matches(Kind[Batch]):
 
     def _store(self, batch: Batch, played: list[tuple[Fixture, Result]]) -> list[tuple[Fixture, Result]]:
         """Stores the results, and returns those that were new."""
-        db, pool, secret = self.db, batch.pool, batch.job.contest.record.secret
+        db = self.db
+        pool = batch.pool
+        secret = batch.job.contest.record.secret
         stored = []
         with db.transaction():
             if not stages.takes_results(db, batch.contest_id, pool.stage, pool.locked):

@@ -127,20 +127,25 @@ class RemoteExecutor(Generic[TicketT]):
         return need.with_libraries(wanted, self.workers)
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
-        wait_s = 0 if self._done else min(_LOOK_EVERY_S if timeout_s is None else timeout_s, _LOOK_EVERY_S)
+        wait_s = _LOOK_EVERY_S if timeout_s is None else min(timeout_s, _LOOK_EVERY_S)
+        if self._done:
+            wait_s = 0
         try:
             if monotonic() >= self._look_at:
                 self._look()
-                self._look_at, self._refusal = monotonic() + _LOOK_EVERY_S, None
+                self._look_at = monotonic() + _LOOK_EVERY_S
+                self._refusal = None
             self._receive(wait_s)
         except redis.RedisError as error:
             self._refused(error)
             time.sleep(wait_s)
-        done, self._done = self._done, []
+        done = self._done
+        self._done = []
         return done
 
     def _refused(self, error: redis.RedisError) -> None:
-        self._refusal, self.workers = queues.explain(error), []
+        self._refusal = queues.explain(error)
+        self.workers = []
         self._redis.connection_pool.disconnect()  # after a failover, the same address leads elsewhere
         self._supplier.reconnect()
 

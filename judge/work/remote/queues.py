@@ -94,7 +94,9 @@ def queue_named(name: str, connection: redis.Redis) -> Queue:
 
 def live_workers(connection: redis.Redis) -> dict[str, WorkerInfo]:
     """The machine of each RQ worker, by the worker's name."""
-    keys, pipeline, found = Worker.all_keys(connection), connection.pipeline(transaction=False), {}
+    keys = Worker.all_keys(connection)
+    pipeline = connection.pipeline(transaction=False)
+    found = {}
     for key in keys:
         pipeline.hmget(key, INFO_FIELD, "state")
     for key, (info, state) in zip(keys, pipeline.execute(), strict=True):

@@ -50,7 +50,9 @@ class _HandedBack(Exception):
 
 class WorkerMachine:
     def __init__(self, url: str, setup: Setup, jobs: int | None) -> None:
-        self.redis, self._workshop, self.stop = queues.connect(url), setup.workshop(), threading.Event()
+        self.redis = queues.connect(url)
+        self._workshop = setup.workshop()
+        self.stop = threading.Event()
         checkup = doctor.require_essentials(self._workshop)
         self._processes: list[WorkerProcess[None]] = worker_processes(setup, jobs, has_spare=True)
         self.info = WorkerInfo(
@@ -108,7 +110,10 @@ class WorkerMachine:
         self._refusal = ""
 
     def queues(self, only_urgent: bool) -> list[Queue]:
-        """Its queues by priority, and then by lot. Two are always there, so that `rq info` lists it."""
+        """The machine's queues by priority, and then by lot.
+
+        Two are always there, so that `rq info` lists it.
+        """
         needs = [Need("urgent"), *random.sample(self._needs, len(self._needs)), Need("idle")]
         needs.sort(key=lambda each: get_args(Priority).index(each.priority))
         return [
@@ -137,7 +142,8 @@ class _RqWorker(SimpleWorker):
     death_penalty_class = TimerDeathPenalty
 
     def __init__(self, machine: WorkerMachine, process: WorkerProcess[None], is_spare: bool) -> None:
-        name = f"{machine.info.name}.{'spare-' * is_spare}{secrets.token_hex(3)}"
+        kind = "spare-" if is_spare else ""
+        name = f"{machine.info.name}.{kind}{secrets.token_hex(3)}"
         options: dict[str, Any] = {
             "job_class": TaskJob,
             "serializer": JSONSerializer,
@@ -146,7 +152,9 @@ class _RqWorker(SimpleWorker):
         super().__init__(
             machine.queues(is_spare), name, connection=machine.redis, worker_ttl=_ALIVE_S, **options
         )
-        self._machine, self._process, self._is_spare = machine, process, is_spare
+        self._machine = machine
+        self._process = process
+        self._is_spare = is_spare
         self._beat_at = 0.0
 
     def _install_signal_handlers(self) -> None:
@@ -198,7 +206,8 @@ class _RqWorker(SimpleWorker):
         return None
 
     def perform_job(self, job: Any, queue: Queue, execution: Execution) -> bool:
-        job.run, job.timeout = partial(self._run, job, execution), -1
+        job.run = partial(self._run, job, execution)
+        job.timeout = -1
         return super().perform_job(job, queue, execution)
 
     def _run(self, job: Job, execution: Execution) -> Any:

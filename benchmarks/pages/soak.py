@@ -23,7 +23,8 @@ PAGES = (
 
 
 def sample(hall: Hall) -> dict[str, float]:
-    family, descriptors = descendants(hall.pid), 0
+    family = descendants(hall.pid)
+    descriptors = 0
     for pid in family:
         with suppress(OSError):
             descriptors += len(list(Path(f"/proc/{pid}/fd").iterdir()))
@@ -40,7 +41,9 @@ def sample(hall: Hall) -> dict[str, float]:
 
 
 async def soak(hall: Hall, seconds: float) -> None:
-    end, answered, samples = time.monotonic() + seconds, [], []
+    end = time.monotonic() + seconds
+    answered = []
+    samples = []
 
     async def visit(path: str) -> None:
         while True:

@@ -15,14 +15,17 @@ from submissions import Workshop, read_upload
 from submissions.languages import LANGUAGES
 
 LINE = b"hello\n"
-STARTS, ROUNDS, EXCHANGES = 41, 9, 2000
+STARTS = 41
+ROUNDS = 9
+EXCHANGES = 2000
 
 
 class Bare:
     def __init__(self, launch: Launch) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self.child = subprocess.Popen(launch.command, env=launch.env, cwd=launch.home, **pipes)
-        self.stdin, self.stdout = self.child.stdin.fileno(), self.child.stdout.fileno()
+        self.stdin = self.child.stdin.fileno()
+        self.stdout = self.child.stdout.fileno()
 
     def echo(self) -> None:
         os.write(self.stdin, LINE)

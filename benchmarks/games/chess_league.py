@@ -1,6 +1,6 @@
 """Games between two Stockfishes on one core, all counted, against a bare UCI loop that keeps its engines.
 
-Both play the very same games. `python -m benchmarks.chess_league 10` plays ten.
+Both play the very same games. `python -m benchmarks.games.chess_league 10` plays ten.
 """
 
 import os
@@ -22,7 +22,8 @@ from judge.work.tournament import Tournament
 
 STOCKFISH = "/usr/games/stockfish"
 NODES = (1000, 2000)  # White's and Black's
-SEED, MAX_PLIES = 1, 600
+SEED = 1
+MAX_PLIES = 600
 
 
 class Engine:
@@ -39,16 +40,20 @@ class Engine:
 
 
 def league_openings(games: int) -> list[tuple[str, ...]]:
-    game, league = load_game("chess"), League(legs=games)
+    game = load_game("chess")
+    league = League(legs=games)
     field = Tournament(game, {}, [read_bot(game, f"cmd:{STOCKFISH}")] * 2, league, SEED).field
     return [opening_for(league.seed_of(field, fixture)).moves for fixture in league.fixtures(field, {})]
 
 
 def play_bare(openings: list[tuple[str, ...]]) -> int:
     """Returns the number of answers. The rules are asked only whether a game is over."""
-    chess, engines, answers = import_pyspiel().load_game("chess"), [Engine(), Engine()], 0
+    chess = import_pyspiel().load_game("chess")
+    engines = [Engine(), Engine()]
+    answers = 0
     for opening in openings:
-        state, moves = chess.new_initial_state(), list(opening)
+        state = chess.new_initial_state()
+        moves = list(opening)
         for move in moves:
             state.apply_action(state.parse_move_to_action(move))
         for engine in engines:
@@ -85,7 +90,8 @@ def play_judged(games: int, keep_engines: str) -> int:
 
 def measured(play: Callable[[], int]) -> tuple[int, float, float]:
     """The answers, the wall seconds and the CPU seconds."""
-    started, started_cpu_s = time.perf_counter(), cpu_s()
+    started = time.perf_counter()
+    started_cpu_s = cpu_s()
     return play(), time.perf_counter() - started, cpu_s() - started_cpu_s
 
 

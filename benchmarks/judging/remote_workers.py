@@ -28,7 +28,8 @@ def main() -> None:
             port = spare.getsockname()[1]
         start("redis-server", "--port", port, "--bind", "127.0.0.1", "--save", "", stdout=subprocess.DEVNULL)
         time.sleep(1)
-        url, env = f"redis://127.0.0.1:{port}", {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
+        url = f"redis://127.0.0.1:{port}"
+        env = {**os.environ, "XDG_CACHE_HOME": str(folder / "cache")}
         for core in sorted(os.sched_getaffinity(0))[:2]:
             worker = start(
                 "taskset", "-c", core, *JUDGE, "worker", "--redis", url, env=env, stdout=subprocess.PIPE

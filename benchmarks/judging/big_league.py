@@ -23,7 +23,8 @@ def on_a_server(folder: Path, bots: list[Path], revised: Path) -> None:
     with LocalExecutor(Setup.for_data(db.folder), has_spare=True) as executor:
         scheduler = Scheduler(db, executor, JobProcesses(db))
         for title, uploads in (("server", bots), ("resubmission", [revised])):
-            started, before = time.perf_counter(), db.value("SELECT count() FROM results")
+            started = time.perf_counter()
+            before = db.value("SELECT count() FROM results")
             for number, path in enumerate(uploads):
                 enter(db, contest, f"bot{number}", path)
             with MemoryWatch(os.getpid()) as memory:

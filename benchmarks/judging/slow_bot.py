@@ -56,7 +56,8 @@ def main() -> None:
         with league(Path(name, "less slow"), 50, 6) as (server, db, _):
             wait_for(lambda: db.value("SELECT count() FROM results") > 6 * 5, 600)
             time.sleep(2)  # until the desk has heard of it
-            expected_s, started = estimate_s(db), time.perf_counter()
+            expected_s = estimate_s(db)
+            started = time.perf_counter()
             wait_for(lambda: server.standings("cup")["complete"], 3600)
             took_s = time.perf_counter() - started
             print(f"50 ms a call: the desk expects {expected_s:.0f} s, and it takes {took_s:.0f} s")

@@ -55,7 +55,9 @@ def share_mb(pid: int) -> float:
 
 
 def league(folder: Path, bots: list[Path], settings: dict, flag_mb: int | None) -> str:
-    db, peaks, is_over = Database(folder), [], threading.Event()
+    db = Database(folder)
+    peaks = []
+    is_over = threading.Event()
     config = {"slug": "big", "game": "duragonball", "publish": "live", "settings": settings}
     contest = creating.create(db, read_config(config), "")
 
@@ -79,7 +81,8 @@ def league(folder: Path, bots: list[Path], settings: dict, flag_mb: int | None) 
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as name, cgroup() as group:
-        folder, flag_mb = Path(name), None if group else LIMIT_MB
+        folder = Path(name)
+        flag_mb = None if group else LIMIT_MB
         print(f"{LIMIT_MB:,} MB, by {'a cgroup' if group else '--memory'}", flush=True)
         large = [folder / f"large{number}.js" for number in range(30)]
         for number, path in enumerate(large):

@@ -56,7 +56,8 @@ def measure(folder: Path, size_mb: int) -> None:
             started = time.monotonic()
             submit = [*JUDGE, "submit", bot, "--to", f"{url}/contests/big", "--token", token]
             subprocess.run(submit, check=True, capture_output=True)
-            took_s, (own, *others) = time.monotonic() - started, map(peak_mb, descendants(server.pid))
+            took_s = time.monotonic() - started
+            own, *others = map(peak_mb, descendants(server.pid))
         finally:
             server.terminate()
     print(

@@ -14,9 +14,15 @@ from judge.formats.league import League
 from judge.formats.tables import Tables
 from judge.matches.values import derive_seed
 
-BOTS, SPREAD, FIELDS, TOP = 1000, 200, 40, 8
-GAMES, FINALISTS, LEGS = 64, 32, 36
-WIN, LOSS = Score((1, 0), (1, 2)), Score((0, 1), (2, 1))
+BOTS = 1000
+SPREAD = 200
+FIELDS = 40
+TOP = 8
+GAMES = 64
+FINALISTS = 32
+LEGS = 36
+WIN = Score((1, 0), (1, 2))
+LOSS = Score((0, 1), (2, 1))
 
 
 def play(format: Format, players: list[int], chances: np.ndarray, random: Random) -> tuple[list[int], int]:
@@ -30,9 +36,11 @@ def play(format: Format, players: list[int], chances: np.ndarray, random: Random
 
 
 def one_field(seed: int) -> tuple[int, int, int]:
-    numbers, random = np.random.default_rng(seed), Random(seed)
+    numbers = np.random.default_rng(seed)
+    random = Random(seed)
     elo = numbers.normal(0, SPREAD, BOTS)
-    chances, best = 1 / (1 + 10 ** ((elo - elo[:, None]) / 400)), set(np.argsort(-elo)[:TOP])
+    chances = 1 / (1 + 10 ** ((elo - elo[:, None]) / 400))
+    best = set(np.argsort(-elo)[:TOP])
     wins = np.triu(numbers.binomial(2, chances), 1)
     by_league = np.argsort(-(wins + np.tril(2 - wins.T, -1)).sum(axis=1), kind="stable")
     rated, first = play(Tables(games=GAMES), list(range(BOTS)), chances, random)
@@ -47,5 +55,6 @@ if __name__ == "__main__":
         ("a full league", full, BOTS * (BOTS - 1)),
     ):
         error = statistics.stdev(found) / FIELDS**0.5
-        mean, share = statistics.mean(found), count / BOTS / (BOTS - 1)
+        mean = statistics.mean(found)
+        share = count / BOTS / (BOTS - 1)
         print(f"{title}: {mean:.2f} ± {error:.2f} of {TOP}, in {count:,} matches ({share:.1%})")

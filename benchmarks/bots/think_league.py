@@ -16,7 +16,7 @@ BOTS = 20
 
 
 def baseline_rate(bots: list[Path], folder: Path) -> float:
-    script = Path(__file__).parent / "think" / "baseline.js"
+    script = Path(__file__).with_name("think_baseline.js")
     env = {**os.environ, "DENO_NO_UPDATE_CHECK": "1", "DENO_DIR": str(folder / "deno")}
     facts = json.loads(subprocess.check_output([deno_path(), "run", "--allow-read", script, *bots], env=env))
     return facts["calls"] / facts["seconds"]
@@ -24,7 +24,9 @@ def baseline_rate(bots: list[Path], folder: Path) -> float:
 
 def own_share_s(bots: list[Path], folder: Path) -> float:
     """The seconds of a call to a Python bot that is simply imported, over a sample of the league."""
-    replay, count, seconds = folder / "replay", 0, 0.0
+    replay = folder / "replay"
+    count = 0
+    seconds = 0.0
     for index, bot in enumerate(bots):
         rival = bots[(index + 7) % len(bots)]
         timed_judge(folder, "play", "duragonball", bot, rival, "--seed", index, "--replay", replay)
@@ -32,7 +34,8 @@ def own_share_s(bots: list[Path], folder: Path) -> float:
         for ask, _, _ in Replayer(unpack(replay.read_bytes())).questions():
             started = time.perf_counter()
             think(*ask.args, *ask.histories)
-            count, seconds = count + 1, seconds + time.perf_counter() - started
+            count = count + 1
+            seconds = seconds + time.perf_counter() - started
     return seconds / count
 
 

@@ -8,7 +8,8 @@ import numpy
 
 from benchmarks.tools import timed_judge, use_one_core
 
-COUNT, LINES = 300, 500
+COUNT = 300
+LINES = 500
 STANDARD = Path(sysconfig.get_path("stdlib"))
 
 
@@ -29,12 +30,17 @@ def programs() -> list[str]:
     return found
 
 
-use_one_core()
-with tempfile.TemporaryDirectory() as temporary:
-    folder, texts = Path(temporary), programs()[: COUNT - 1]
-    for number, text in enumerate([*texts, texts[0].replace("self", "this")]):
-        (folder / f"bot{number:03}.py").write_text(text)
-    found, took_s = timed_judge(folder, "similar", *sorted(folder.glob("*.py")))
-    print(
-        f"{len(texts) + 1} programs of {LINES} lines: {took_s:.1f} s. The first pairs: {found['pairs'][:3]}"
-    )
+def main() -> None:
+    use_one_core()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        texts = programs()[: COUNT - 1]
+        for number, text in enumerate([*texts, texts[0].replace("self", "this")]):
+            (folder / f"bot{number:03}.py").write_text(text)
+        found, took_s = timed_judge(folder, "similar", *sorted(folder.glob("*.py")))
+        print(f"{len(texts) + 1} programs of {LINES} lines: {took_s:.1f} s.", end=" ")
+        print(f"The first pairs: {found['pairs'][:3]}")
+
+
+if __name__ == "__main__":
+    main()

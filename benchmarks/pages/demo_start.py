@@ -21,7 +21,8 @@ def is_full(site: httpx.Client, slug: str) -> bool:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        started, command = time.monotonic(), [*JUDGE, "demo", "--data", folder, "--port", "0"]
+        started = time.monotonic()
+        command = [*JUDGE, "demo", "--data", folder, "--port", "0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 address = next(found for line in server.stdout if (found := re.search(r"http\S+", line)))

@@ -1,6 +1,6 @@
 // The baseline: a Duragonball referee in the bots' own process, with no sandbox and no clock, that opens a
 // new V8 context per call. Each file is compiled once, contexts are of the cheapest kind, and start-up is
-// not counted. Usage: deno run --allow-read baseline.js FILE...
+// not counted. Usage: deno run --allow-read think_baseline.js FILE...
 import vm from "node:vm";
 
 const scripts = Deno.args.map((path) => new vm.Script(`${Deno.readTextFileSync(path)}\n;think`));

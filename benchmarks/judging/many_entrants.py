@@ -28,11 +28,16 @@ from web.core.context import Website
 class InstantExecutor:
     """Answers every match at once with one real result."""
 
-    jobs, workers, problems = 2, (), ()
+    jobs = 2
+    workers = ()
+    problems = ()
 
     def __init__(self, result: Result) -> None:
-        self.in_flight, self._outcomes, self._result = [], [], result
-        self.first_task_at, self.matches = None, 0
+        self.in_flight = []
+        self._outcomes = []
+        self._result = result
+        self.first_task_at = None
+        self.matches = 0
 
     def supply(self, program, read) -> None:
         pass
@@ -48,13 +53,15 @@ class InstantExecutor:
 
     def collect(self, timeout_s: float) -> list:
         done = list(zip(self.in_flight, self._outcomes, strict=True))
-        self.in_flight, self._outcomes = [], []
+        self.in_flight = []
+        self._outcomes = []
         return done
 
 
 def bot_page_ms(db: Database, count: int) -> float:
     """The median over different bots, so that no page is asked for twice."""
-    client, times = create_app(Website(db)).test_client(), []
+    client = create_app(Website(db)).test_client()
+    times = []
     for id in range(1, count, count // 20):
         started = time.perf_counter()
         assert client.get(f"/contests/big/bots/{id}").text.count('<td class="name">') == 100
@@ -63,7 +70,8 @@ def bot_page_ms(db: Database, count: int) -> float:
 
 
 def measure(folder: Path, count: int) -> None:
-    db, game = Database(folder / str(count)), load_game("duragonball")
+    db = Database(folder / str(count))
+    game = load_game("duragonball")
     contest = creating.create(db, read_config({"slug": "big", "game": game.name, "publish": "live"}), "")
     with Arena(Setup.for_data(db.folder).workshop()) as arena:
         programs = (arena.workshop.keep(house_bot(game, "predictor")),) * 2
@@ -84,7 +92,8 @@ def measure(folder: Path, count: int) -> None:
             " FROM results, json_each(players) ORDER BY 1, 2"
         )
 
-    publish, standings_s = BoardJob.publish, []
+    publish = BoardJob.publish
+    standings_s = []
 
     def timed_publish(job: BoardJob, db: Database) -> None:
         started = time.perf_counter()
@@ -92,10 +101,12 @@ def measure(folder: Path, count: int) -> None:
         standings_s.append(time.perf_counter() - started)
 
     BoardJob.publish = timed_publish
-    executor, started = InstantExecutor(result), time.perf_counter()
+    executor = InstantExecutor(result)
+    started = time.perf_counter()
     scheduler = Scheduler(db, executor, JobProcesses(db))
     scheduler.settle()
-    start_s, started = time.perf_counter() - started, time.perf_counter()
+    start_s = time.perf_counter() - started
+    started = time.perf_counter()
     activate(db, contest, entrants.by_id(db, count // 2), "bot.js", "a new version")
     scheduler.settle()
     whole_s = time.perf_counter() - started - standings_s[-1]

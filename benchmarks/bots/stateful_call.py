@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from benchmarks.sandbox_overhead import Bare
+from benchmarks.bots.sandbox_overhead import Bare
 from benchmarks.tools import use_one_core
 from games import load_game
 from judge.matches.arena import Arena
@@ -24,11 +24,14 @@ BOTS = {
     "bot.js": 'function think() { return "charge"; }',
     "bot.py": 'def think(*given):\n    return "charge"',
 }
-SHORT, LONG, REPEATS = 1, 11, 21
+SHORT = 1
+LONG = 11
+REPEATS = 21
 
 
 def bare_s(launch: Launch, lines: list[tuple[int, bytes]]) -> float:
-    started, seats = time.perf_counter(), [Bare(launch), Bare(launch)]
+    started = time.perf_counter()
+    seats = [Bare(launch), Bare(launch)]
     for seat, line in lines:
         os.write(seats[seat].stdin, line)
         assert os.read(seats[seat].stdout, 100) == b'"charge"\n'
@@ -39,7 +42,8 @@ def bare_s(launch: Launch, lines: list[tuple[int, bytes]]) -> float:
 
 def measure(arena: Arena, name: str) -> None:
     """A short match is taken from a long one, which leaves the calls without the starts."""
-    game, took = load_game("duragonball"), {}
+    game = load_game("duragonball")
+    took = {}
     for rounds in (SHORT, LONG) * REPEATS:
         match = Match.of(game, msgspec.to_builtins(game.settings(rounds=rounds, stateful=True)))
         source = read_upload(match.played_game(), name, BOTS[name].encode())
@@ -52,7 +56,8 @@ def measure(arena: Arena, name: str) -> None:
         took.setdefault(rounds, []).append((len(lines), judged_s, bare_s(launch, lines)))
     short, long = ([statistics.median(each) for each in zip(*took[key], strict=True)] for key in took)
     calls, judged_s, piped_s = (more - less for more, less in zip(long, short, strict=True))
-    piped_us, judged_us = 1e6 * piped_s / calls, 1e6 * judged_s / calls
+    piped_us = 1e6 * piped_s / calls
+    judged_us = 1e6 * judged_s / calls
     print(f"{name}  bare {piped_us:.0f} us a call, judged {judged_us - piped_us:+.0f} us")
 
 

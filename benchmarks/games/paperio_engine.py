@@ -14,12 +14,14 @@ from judge.matches.values import Match, Result
 from judge.text.validation import game_settings
 
 # The official engine cannot run here. These are its best times for this game on a machine like ours.
-OFFICIAL_RULES_S, OFFICIAL_WITH_MESSAGES_S = 1.4, 1.7
+OFFICIAL_RULES_S = 1.4
+OFFICIAL_WITH_MESSAGES_S = 1.7
 
 
 def rules_alone(trace: dict) -> None:
     commands = {step["tick"]: step["commands"] for step in trace["steps"]}
-    world, spawn = World(6), spawning.as_listed([spawning.Spawn(**each) for each in trace["spawns"]])
+    world = World(6)
+    spawn = spawning.as_listed([spawning.Spawn(**each) for each in trace["spawns"]])
     while world.tick < trace["max_tick_count"]:
         for player in world.centred:
             player.steer(commands[world.tick][str(player.seat + 1)])

@@ -14,7 +14,8 @@ def main() -> None:
         result, _ = timed_judge(
             Path(folder), "marathon", "snake", "house:annealer", "house:spiral", "--seeds", seeds
         )
-    ours, spiral = result["cases"][::2], result["cases"][1::2]
+    ours = result["cases"][::2]
+    spiral = result["cases"][1::2]
     ratios = [max(one["score"], 0) / other["score"] for one, other in zip(ours, spiral, strict=True)]
     print(f"seed {ours[0]['seed']}: {ours[0]['score']:,}")
     for count in sorted({min(10, len(ratios)), len(ratios)}):

@@ -38,14 +38,16 @@ def ffo(env: dict[str, str]) -> float:
 
 def six_by_six(env: dict[str, str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        started, before_s = time.perf_counter(), sum(os.times()[2:4])
+        started = time.perf_counter()
+        before_s = sum(os.times()[2:4])
         command = [*JUDGE, "reversi", "solve", "--size", "6", "--data", folder, "--json"]
         with (
             subprocess.Popen(command, stdout=subprocess.PIPE, env=env) as process,
             MemoryWatch(process.pid) as memory,
         ):
             found = json.load(process.stdout)
-        took, cpu_s = time.perf_counter() - started, sum(os.times()[2:4]) - before_s
+        took = time.perf_counter() - started
+        cpu_s = sum(os.times()[2:4]) - before_s
     print(f"  6x6        value {found['value']}, {took:.0f} s, {cpu_s:.0f} CPU-s, {found['nodes']:,} nodes")
     print(f"             {memory}", flush=True)
     return cpu_s

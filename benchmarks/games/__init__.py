@@ -1,0 +1,1 @@
+"""The rules, solvers and simulators of single games."""

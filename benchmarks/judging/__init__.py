@@ -1,0 +1,1 @@
+"""The scheduler and its workers, with large fields, slow bots and failures."""

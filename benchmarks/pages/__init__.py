@@ -1,0 +1,1 @@
+"""The site, alone and under a crowd."""
