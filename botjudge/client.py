@@ -74,7 +74,7 @@ class Client:
     def wait(
         self, submission: dict[str, Any], on_news: Callable[[dict[str, Any]], object] = lambda _: None
     ) -> dict[str, Any]:
-        """The same submission, once it is accepted or rejected. It waits out a minute's outage."""
+        """Returns the submission once it is accepted or rejected. Waits out a minute's outage."""
         heard_at = time.monotonic()
         while submission["status"] in ("queued", "checking"):
             on_news(submission)
@@ -144,7 +144,10 @@ def _as_object(data: bytes | bytearray) -> dict[str, Any]:
 
 
 def _http_client(token: str | None) -> httpx.Client:
-    """It follows no redirect, so the token goes nowhere else. It takes no compression, which has no bound."""
+    """An HTTP client that follows no redirect, so the token goes nowhere else.
+
+    It takes no compression, which has no bound.
+    """
     trusted = httpx.create_ssl_context(trust_env=False)
     trusted.load_default_certs()  # the system's and SSL_CERT_FILE too, where a school adds its own
     headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
@@ -196,5 +199,5 @@ def _copy_pipe(path: Path, into: IO[bytes]) -> None:
 
 
 def _sendable(text: str) -> str:
-    """Without the bytes of an argument that were no text."""
+    """A text without the bytes of an argument that were no text."""
     return text.encode(errors="replace").decode()

@@ -57,9 +57,9 @@ class _Parser(HTTPRequestParser):
 
     def received(self, data: bytes) -> int:
         taken = super().received(data)
-        # One that is pipelined behind a stalled download would hold up the deadline for as long as it liked.
+        # An upload that is pipelined behind a stalled download could hold up the deadline without limit.
         is_next = self.completed and not (self.error or self.empty or self.receipt or self._channel.requests)
-        request: Any = self  # its attributes are set as it is parsed
+        request: Any = self  # the request's attributes are set as it is parsed
         if is_next and request.command == "POST" and is_upload(self._app, request.path):
             self.receipt = self._receipts.issue()
         return taken
@@ -83,7 +83,11 @@ class _Channel(HTTPChannel):
     _is_sending = False
 
     def add_channel(self, map: Any = None) -> None:
-        """Takes the place of the connection that has been idle longest, so that a crowd locks nobody out."""
+        """Adds a connection.
+
+        At the limit it takes the place of the connection that has been idle longest, so that a crowd locks
+        nobody out.
+        """
         server: Any = self.server
         if len(server.active_channels) >= self.adj.connection_limit - _SPARE_CONNECTIONS:
             idle = (
@@ -104,7 +108,7 @@ class _Channel(HTTPChannel):
             self._is_sending = False
 
     def writable(self) -> bool:
-        """While a request's thread sends, the main loop would spin on this socket and hog the GIL."""
+        """False while a request's thread sends, or the main loop would spin here and hog the GIL."""
         return not self._is_sending and bool(super().writable())
 
 

@@ -191,7 +191,7 @@ def _next_stage(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
 
 
 def _other_version(contest: Contest) -> Iterator[Effect]:
-    """Of the stage that follows the contest's current one."""
+    """The effect of a new version of the game on the stage that follows the current one."""
     if change := contest.game_change:
         yield Effect(f"It is played with the installed game, which {change}.")
     elif contest.uploaded and contest.newest_game.digest != contest.epoch.referee:

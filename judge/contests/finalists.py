@@ -108,7 +108,7 @@ def _mail(db: Database, contest: Contest, recipients: set[int], subject: str, te
         assert entrant
         body = f"{text.format(entrant.name)}\n\n{site_url}/contests/{contest.slug}\n"
         for user in entrants.members(db, id):
-            notices.post(db, user.email, f"{contest.config.title}: {subject}", body)
+            notices.post_letter(db, user.email, f"{contest.config.title}: {subject}", body)
 
 
 def use_mail(db: Database, site_url: str | None) -> None:

@@ -14,7 +14,7 @@ ACTOR = "the schedule"
 
 
 def keep(db: Database, contest: Contest) -> Contest:
-    """Makes all that are due, and returns the contest as it then stands."""
+    """Makes all the changes that are due, and returns the contest as it then stands."""
     if (
         _reopens(db, contest)
         or lifecycle.can_pass_deadline(db, contest)

@@ -74,7 +74,7 @@ def as_written(instant: datetime, zone: ZoneInfo, is_end: bool) -> datetime:
 
 
 def days_later(instant: float, days: int, zone: ZoneInfo) -> float:
-    """The same time on the clock, whatever daylight saving does in between."""
+    """The instant `days` later at the same time on the clock, whatever daylight saving does in between."""
     return (datetime.fromtimestamp(instant, zone) + timedelta(days=days)).timestamp()
 
 

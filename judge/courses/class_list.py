@@ -28,7 +28,7 @@ class ImportReport(NamedTuple):
 
     added: list[tuple[str, str]]
     updated: list[tuple[str, str]]
-    moved: list[tuple[str, str]]  # those of the updated whose place another account held
+    moved: list[tuple[str, str]]  # the updated people whose place another account held
     removed: list[tuple[str, str]]
     missing: list[tuple[str, str]]  # on the list, not in the file, and kept
 
@@ -57,7 +57,10 @@ class ImportReport(NamedTuple):
 def import_list(
     db: Database, contest: Contest, actor: str, class_list: ClassList, removes_missing: bool
 ) -> ImportReport:
-    """People are matched by address, or else by id. An empty name or id leaves the listed one as it is."""
+    """Imports a class list.
+
+    People are matched by address, or else by id. An empty name or id leaves the listed one as it is.
+    """
     report = ImportReport([], [], [], [], [])
     in_file = {each.email for each in class_list.people}
     before = places.of_contest(db, contest.id)
@@ -110,7 +113,7 @@ def _add(db: Database, contest: Contest, person: ListedPerson) -> None:
 
 
 def _update(db: Database, place: Place, person: ListedPerson) -> str:
-    """Returns the changes in words."""
+    """Updates a place from a row of the list, and returns the changes in words."""
     given = {key: getattr(person, key) for key in _FIELDS}
     changed = {
         key: value
@@ -173,7 +176,7 @@ def _team_key(label: str) -> str:
 def _form_teams(
     db: Database, contest: Contest, actor: str, before: dict[int, str], rows: dict[str, int]
 ) -> None:
-    """Moves those whose team on the list is new. `before` has the earlier ones, by place."""
+    """Moves the people whose team on the list has changed. `before` has the earlier teams, by place."""
     wanted: dict[str, list[Place]] = defaultdict(list)
     for place in places.of_contest(db, contest.id):
         wanted[_team_key(place.team)].append(place)

@@ -62,7 +62,7 @@ def seat(db: Database, contest: Contest, place: Place, team: Entrant | None) -> 
 
 
 def _behind_link(db: Database, link: str, holder: User | None) -> tuple[Place, User | None, bool]:
-    """Its place, the account with that address, and whether that is the holder's."""
+    """A link's place, the account that has the place's address, and whether that account is the holder's."""
     if not (place := places.by_link(db, link)):
         raise InputError("This link has been used. Sign in, or ask the organizer.")
     user = accounts.find(db, place.email)

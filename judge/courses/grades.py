@@ -38,7 +38,10 @@ class Grade(Struct, frozen=True, kw_only=True):
 
 
 def _records(db: Database, contest: Contest) -> dict[str, dict[int, BaselineRecord]]:
-    """By baseline and entrant, each from the latest stage in which the two met."""
+    """The records against baselines, by baseline and entrant.
+
+    Each is from the latest stage in which the two met.
+    """
     names = entrants.names(db, contest.id)
     found: dict[str, dict[int, BaselineRecord]] = {
         each.name: {} for each in entrants.baselines(db, contest.id)
@@ -54,7 +57,7 @@ def _records(db: Database, contest: Contest) -> dict[str, dict[int, BaselineReco
 
 
 def grades(db: Database, contest: Contest) -> list[Grade]:
-    """In the order of the class list, with the others after it."""
+    """Everyone's row, in the order of the class list. Entrants who are not listed come last."""
     roster = present_roster(db, contest)
     records = _records(db, contest)
     lines = {line.entrant: (rank, board, line) for rank, board, line in reports.overall_ranks(db, contest)}

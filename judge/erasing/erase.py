@@ -141,7 +141,7 @@ def _leave_entrant(db: Database, actor: str, person: Person, id: int, done: _Don
     entrants.change(db, id, invitation=None)
     teammates = [each.name for each in entrants.members(db, id)]
     teammates += [each.name for each in places.awaited_by(db, id)]
-    old_names = entrants.names_of(db, id)
+    old_names = entrants.names_ever_of(db, id)
     if teammates:
         old_names = {name for name in old_names if bears_name(name, person, teammates)}
     neutral = _rename(db, entrant, old_names)

@@ -10,7 +10,7 @@ from functools import partial
 from time import monotonic
 from typing import Any
 
-from judge.contests.uploads import languages, offered_libraries
+from judge.contests.uploads import languages
 from judge.errors import Problem, StoreError
 from judge.health import status
 from judge.scheduler.contest_state import ContestState
@@ -215,7 +215,7 @@ class Scheduler:
             self._load.job_runner.submit(task, offer)
             return
         if not isinstance(task, Compute):  # a worker never opens the database, so it is sent the programs
-            offered_libraries.add_to(self._db, task)
+            languages.add_libraries_to(self._db, task)
             supply_for(self._executor, task, partial(uploads.source, self._db))
         self._executor.submit(task, offer, offer.priority)
 

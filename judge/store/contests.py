@@ -106,7 +106,7 @@ def add_epoch(db: Database, contest_id: int, game: Game[Any], settings: dict[str
     return db.insert("epochs", contest_id=contest_id, **values)
 
 
-def record_game(db: Database, id: int, game: Game[Any]) -> None:
+def record_epoch_game(db: Database, id: int, game: Game[Any]) -> None:
     db.update("epochs", id, game=record_of(game))
 
 

@@ -1,4 +1,8 @@
-"""The connection to the data folder's database, for any number of threads and processes."""
+"""The data folder's database, for any number of threads and processes.
+
+`Database` is the connection, and `Listing` a query that is read a page at a time. `Receipts` are the uploads
+that have been received and are not stored yet.
+"""
 
 import sqlite3
 import threading
@@ -60,7 +64,10 @@ class Database:
         return Database(folder)
 
     def _create_if_missing(self) -> None:
-        """A new file appears whole, so an empty one can only be what is left of an old one."""
+        """Creates the database file.
+
+        A new file appears whole, so an empty file can only be what is left of an old one.
+        """
         path = self.folder / FILE_NAME
         unfinished = self.folder / f".{FILE_NAME}.new"
         if not path.exists():
@@ -151,7 +158,7 @@ class Database:
             return self.connection.execute(sql, list(map(_storable, values)))
 
     def insert(self, table: str, on_conflict: str = "ABORT", /, **values: object) -> int:
-        """The new row's id, or 0 if it was ignored."""
+        """Inserts a row. Returns its id, or 0 if the row was ignored."""
         columns = ", ".join(values)
         marks = ", ".join("?" * len(values))
         sql = f"INSERT OR {on_conflict} INTO {table} ({columns}) VALUES ({marks})"
@@ -206,17 +213,17 @@ def _storable(value: object) -> object:
     return msgspec.json.encode(value).decode() if is_json else value
 
 
-# Uploads that have been received and are not stored yet. A deadline or a daily board waits for them.
-#
-# They are known only in memory: one that is lost with the process was never acknowledged.
-
-
 @dataclass(eq=False)
 class Receipt:
     at: float
 
 
 class Receipts:
+    """The uploads that have been received and are not stored yet. Deadlines and daily boards wait for them.
+
+    They are known only in memory: an upload that is lost with the process was never acknowledged.
+    """
+
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._lock = threading.Lock()

@@ -243,7 +243,7 @@ def names_before(db: Database, contest_id: int, instant: float) -> dict[int, str
     return dict(db.rows(sql, contest_id, instant))
 
 
-def names_of(db: Database, entrant_id: int) -> set[str]:
+def names_ever_of(db: Database, entrant_id: int) -> set[str]:
     return {name for (name,) in db.rows("SELECT name FROM bot_names WHERE entrant_id = ?", entrant_id)}
 
 

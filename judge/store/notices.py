@@ -43,7 +43,7 @@ def announce(db: Database, contest_id: int, text: str) -> None:
     db.insert("announcements", contest_id=contest_id, at=db.now(), text=text)
 
 
-def retract(db: Database, contest_id: int, id: int) -> None:
+def retract_announcement(db: Database, contest_id: int, id: int) -> None:
     db.write("DELETE FROM announcements WHERE contest_id = ? AND id = ?", contest_id, id)
 
 
@@ -90,7 +90,7 @@ def clear_faults(db: Database, contest_id: int) -> None:
 # Outgoing mail
 
 
-def post(db: Database, recipient: str, subject: str, body: str) -> None:
+def post_letter(db: Database, recipient: str, subject: str, body: str) -> None:
     db.insert("outbox", recipient=recipient, subject=subject, body=body, due_at=db.now())
 
 

@@ -1,4 +1,7 @@
-"""Brings a data folder to this version's format: all the way or not at all, and after a copy is kept."""
+"""Brings a data folder to this version's format: all the way or not at all, and after a copy is kept.
+
+Also what backups share with upgrading: the lock that allows one server, and the checked copy of a database.
+"""
 
 import glob
 import logging
@@ -20,7 +23,10 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def sole_server(folder: Path, advice: str = "") -> Iterator[None]:
-    """The kernel lets go of the lock when the process ends, however it ends."""
+    """Holds the lock that allows one server on a data folder.
+
+    The kernel lets go of the lock when the process ends, however it ends.
+    """
     try:
         held = FileLock(folder / "server.lock").acquire(blocking=False)
     except Timeout:
@@ -66,16 +72,16 @@ def _keep_copy(connection: sqlite3.Connection, path: Path) -> None:
         ) from error
 
 
-# A whole and checked copy of a database that is in use.
-
-
-def _remove(unfinished: Path) -> None:
+def _remove_copy(unfinished: Path) -> None:
     for suffix in ("", "-journal", "-wal", "-shm"):
         unfinished.with_name(unfinished.name + suffix).unlink(missing_ok=True)
 
 
 def checked_copy(source: sqlite3.Connection, path: Path) -> Path:
-    """A copy beside `path`, for the caller to move there."""
+    """Makes a checked copy of a database that is in use.
+
+    The copy is beside `path`, for the caller to move there.
+    """
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
     for earlier in path.parent.glob(f".{glob.escape(path.name)}.*"):  # of a copy that was killed outright
         if (
@@ -83,7 +89,7 @@ def checked_copy(source: sqlite3.Connection, path: Path) -> Path:
             and Path("/proc/self").exists()
             and not Path("/proc", pid).exists()
         ):
-            _remove(earlier)
+            _remove_copy(earlier)
     try:
         unfinished.touch(0o600)
         with closing(sqlite3.connect(unfinished)) as copy:
@@ -92,6 +98,6 @@ def checked_copy(source: sqlite3.Connection, path: Path) -> Path:
             if (verdict := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(f"the database is damaged ({verdict})")
     except BaseException:
-        _remove(unfinished)
+        _remove_copy(unfinished)
         raise
     return unfinished

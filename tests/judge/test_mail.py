@@ -61,14 +61,14 @@ def send(world, url):
 
 @pytest.mark.parametrize("login", ["", "user:p%40ss%20word@"])
 def test_a_local_server_that_requires_starttls_takes_the_letter(quick, tmp_path, login):
-    notices.post(quick.db, "ann@example.org", "Hello", "Text")
+    notices.post_letter(quick.db, "ann@example.org", "Hello", "Text")
     with smtp_server(tmp_path, inbox := Inbox(), auth_required=bool(login)) as port:
         assert send(quick, f"smtp://{login}127.0.0.1:{port}") == []
     assert inbox == [(["ann@example.org"], True, True if login else None)]
 
 
 def test_a_letter_waits_out_a_wrong_password_and_a_server_that_fails(quick, tmp_path):
-    notices.post(quick.db, "ann@example.org", "Hello", "Text")
+    notices.post_letter(quick.db, "ann@example.org", "Hello", "Text")
     with smtp_server(tmp_path, inbox := Inbox()) as port:
         assert "535" in send(quick, f"smtp://user:wrong@127.0.0.1:{port}")[0]
         assert "Mail cannot be sent" in quick.stranger.get("/healthz").text
@@ -81,7 +81,7 @@ def test_a_letter_waits_out_a_wrong_password_and_a_server_that_fails(quick, tmp_
 def test_a_server_that_hangs_is_waited_for_once_and_not_for_each_letter(quick, monkeypatch):
     monkeypatch.setattr(mail, "_TIMEOUT_S", 0.2)
     for number in range(5):
-        notices.post(quick.db, f"{number}@example.org", "Hello", "Text")
+        notices.post_letter(quick.db, f"{number}@example.org", "Hello", "Text")
     with socket.create_server(("127.0.0.1", 0)) as silent:
         errors = send(quick, f"smtp://127.0.0.1:{silent.getsockname()[1]}")
         silent.accept()[0].close()
@@ -93,7 +93,7 @@ def test_a_server_that_hangs_is_waited_for_once_and_not_for_each_letter(quick, m
 
 def test_a_bounced_address_is_tried_once_and_is_no_problem_of_the_server(quick, tmp_path):
     for address in ("gone@example.org", "ann@example.org"):
-        notices.post(quick.db, address, "Hello", "Text")
+        notices.post_letter(quick.db, address, "Hello", "Text")
     with smtp_server(tmp_path, inbox := Inbox()) as port:
         inbox.refusal = "550 5.1.1 <{}>: Recipient address rejected: User unknown"
         for _ in range(3):
@@ -127,7 +127,7 @@ def test_a_bounced_address_is_tried_once_and_is_no_problem_of_the_server(quick, 
 def test_a_refusal_is_blamed_on_the_address_or_on_the_server(
     quick, tmp_path, refusal, is_retried, is_problem
 ):
-    notices.post(quick.db, "gone.author@example.org", "Hello", "Text")
+    notices.post_letter(quick.db, "gone.author@example.org", "Hello", "Text")
     with smtp_server(tmp_path, inbox := Inbox()) as port:
         inbox.refusal = refusal
         for _ in range(2):
@@ -139,7 +139,7 @@ def test_a_refusal_is_blamed_on_the_address_or_on_the_server(
 
 
 def test_failed_letters_are_no_problem_once_mail_is_turned_off(quick):
-    notices.post(quick.db, "ann@example.org", "Hello", "Text")
+    notices.post_letter(quick.db, "ann@example.org", "Hello", "Text")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         errors = send(quick, f"smtp://127.0.0.1:{deaf.getsockname()[1]}")

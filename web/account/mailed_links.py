@@ -44,12 +44,12 @@ def user_of_link(token: str, purpose: Purpose) -> User:
 
 def mail_confirmation(user: User) -> None:
     body = f"If you have just given us this address, confirm it here:\n\n{_link(user, 'confirm')}\n"
-    notices.post(db(), user.email, "Confirm your address", body)
+    notices.post_letter(db(), user.email, "Confirm your address", body)
 
 
 def mail_reset(user: User) -> None:
     body = f"Open this link within two hours to choose a new password:\n\n{_link(user, 'reset')}\n"
-    notices.post(
+    notices.post_letter(
         db(), user.email, "Choose a new password", f"{body}\nIf you did not ask for this, ignore it."
     )
 

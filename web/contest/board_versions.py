@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from judge.contests.boards.counting import version_numbers_on
 from judge.contests.boards.roster import roster_at
-from judge.contests.boards.versions import numbers_on
 from judge.contests.contest import Contest, find_by_id
 from judge.store import Database, boards, entrants
 from judge.store.boards import Board
@@ -25,7 +25,7 @@ def versions_on(contest: Contest, board: Board) -> BoardVersions:
 def _work_out(db: Database, contest_id: int, revision: int, board: Board) -> BoardVersions:
     if not (contest := find_by_id(db, contest_id)):
         return BoardVersions({})
-    numbers = numbers_on(db, contest, board)
+    numbers = version_numbers_on(db, contest, board)
     if board.kind != "live" or contest.stage.is_public or board.stage < contest.stage.number:
         return BoardVersions(numbers)
     playing = {line.entrant: line.player for line in boards.content(db, board).lines}

@@ -13,13 +13,13 @@ from judge.contests.contest import Contest
 from judge.contests.uploads import languages
 from judge.matches.bots.starters import Starter, first_rival, starters_of, usual_language
 from judge.plugins import packages
-from judge.plugins.game_visibility import sees_game
 from judge.plugins.wheels import Wheel, private_bots, wheel_of
 from judge.store import users
 from judge.store.users import User
 from web.core.addresses import public_url
 from web.core.context import contest_at, db, site, visitor
 from web.replay.downloads import private_download
+from web.replay.game_files import sees_game
 
 routes = Blueprint("installing", __name__)
 

@@ -123,7 +123,7 @@ def mail_links(slug: str) -> ResponseReturnValue:
         for place, link in found:
             if (place.email, subject) not in waiting:
                 body = f"You are on the class list of {title}. This link is for you alone:\n\n{link}\n"
-                notices.post(db(), place.email, subject, body)
+                notices.post_letter(db(), place.email, subject, body)
         audit.record(db(), organizer().email, slug, Act.MAILED_LINKS, count=len(found))
     flash(f"{plural(len(found), 'link is', 'links are')} on the way.", "good")
     return redirect(url_for(".page", slug=slug))

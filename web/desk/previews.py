@@ -48,7 +48,7 @@ def preview_page(
     carried: Mapping[str, str | None] = {},
     render: Callable[..., str] = _USUAL_PAGE,
 ) -> ResponseReturnValue:
-    """Its form sends the request again, with the preview's token."""
+    """The page that shows a preview. Its form sends the request again, with the preview's token."""
     replaced = (*FormMarks.__struct_fields__, *carried)
     fields = [(name, value) for name, value in request.form.items(multi=True) if name not in replaced]
     fields += [(name, value) for name, value in carried.items() if value is not None]

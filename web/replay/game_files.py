@@ -1,4 +1,4 @@
-"""A game's files, and the frame that its viewer runs in."""
+"""A game's files, who may see them, and the frame that the game's viewer runs in."""
 
 from contextlib import suppress
 from typing import Any
@@ -8,11 +8,14 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from games import Game, UnknownGame, game_names, load_game
+from games.openspiel.catalogue import PREFIX
 from judge.contests.contest import listed
+from judge.contests.visibility import sees_contest
 from judge.matches.bots.starters import starters_of
 from judge.matches.folders.game import FolderGame
-from judge.plugins.game_visibility import sees_game
-from judge.store import uploads
+from judge.plugins.packages import own_game_names, plugin_package
+from judge.store import Database, uploads
+from judge.store.users import User
 from web.core.context import db, visitor
 from web.replay.downloads import private_download
 from web.replay.pictures import PICTURE_POLICY, data_urls, picture_type, pictures_of
@@ -90,3 +93,15 @@ def starter(name: str, file_name: str) -> ResponseReturnValue:
     if file_name not in texts:
         abort(404, "There is no such starter.")
     return private_download(texts[file_name], file_name, "text/plain")
+
+
+def sees_game(db: Database, name: str, user: User | None) -> bool:
+    """Whether a user may see a game's files: its viewer, pictures, starters, folder and wheel.
+
+    Games that come with judge are public knowledge. Any other is seen through a contest that plays it.
+    """
+    if user and user.is_organizer:
+        return True
+    if name in own_game_names() or (name.startswith(PREFIX) and not plugin_package(name)):
+        return True
+    return any(each.config.game == name and sees_contest(db, each, user) for each in listed(db))

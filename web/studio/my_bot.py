@@ -156,7 +156,7 @@ def _source_files(submission: Submission) -> list[tuple[str, int, str | None]]:
     room = _SHOWN_BYTES
     shown = []
     files = source.files
-    if source.language == ANSWERS:  # its source is the best of all uploads so far, and not what was sent
+    if source.language == ANSWERS:  # the source has the best answers so far, and not what was sent
         files = answer_files.files_in(submission.file_name, uploads.blob(db(), submission.original))
     for name, data in sorted(files.items(), key=lambda file: file[0] != source.entry):
         fits = len(data) <= room and b"\0" not in data

@@ -210,7 +210,8 @@ def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | No
         game = stand_in(data["game"][:100], 0, {}, None)
     else:
         game = open_game(game_path) if game_path else load_game(data["game"])
-    formats, ending = ["html", *game.exports], out.suffix[1:].lower() if out else ""
+    formats = ["html", *game.exports]
+    ending = out.suffix[1:].lower() if out else ""
     suffix = (suffix or (ending if ending in formats else "html")).lower()
     if suffix not in formats:
         raise unknown(f"{data['game']} format", suffix, formats)

@@ -5,8 +5,7 @@ seeds.py      seeds and match keys, from the contest's secret
 fields.py     who plays a stage
 plan.py       which boards are due: what the scheduler works towards
 audiences.py  which matches may share a bot's process
-counting.py   which matches count for a board
+counting.py   which matches and versions count for a board
 standings.py  from results to a board
-versions.py   which version of each bot a board's figures are of
 cutoffs.py    whether the ranks that matter are within noise
 """

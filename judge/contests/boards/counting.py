@@ -1,5 +1,9 @@
-"""Which of a pool's matches count. A ruling or an edit can leave behind some that decide nothing."""
+"""What counts for a board: which of its pool's matches, and which version of each bot.
 
+A ruling or an edit can leave behind matches that decide nothing.
+"""
+
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
@@ -9,7 +13,7 @@ from msgspec.structs import asdict, replace
 from judge.contests.boards.fields import current_field
 from judge.contests.contest import Contest, find_by_id
 from judge.formats import Fixture
-from judge.store import Database, boards
+from judge.store import Database, boards, entrants, uploads
 from judge.store.boards import Board, Content
 from judge.store.results import MatchRecord
 
@@ -58,3 +62,18 @@ def is_void(db: Database, contest: Contest, match: MatchRecord) -> bool:
         return False
     final = boards.final(db, contest.id, match.stage)
     return final is not None and not deciding(db, contest.id, final)(match.fixture)
+
+
+def version_numbers_on(db: Database, contest: Contest, board: Board) -> dict[int, int]:
+    """Each bot's version number, by entrant."""
+    if board.kind == "frozen":  # an upload from before the freeze can be accepted after it
+        return contest.freeze.versions.get(board.stage, {}) if contest.freeze else {}
+    playing = {line.entrant: line.player for line in boards.content(db, board).lines}
+    numbers = uploads.version_numbers(db, contest.id)
+    extensions = contest.as_of_stage(board.stage).extensions if board.kind in ("live", "final") else {}
+    return {
+        event.entrant_id: numbers[event.submission]
+        for event in entrants.events(db, contest.id)
+        if event.submission and event.player == playing.get(event.entrant_id)
+        if event.at < extensions.get(event.entrant_id, board.cutoff or math.inf)
+    }

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from judge.contests import visibility
-from judge.contests.boards.versions import numbers_on
+from judge.contests.boards.counting import version_numbers_on
 from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
 from judge.errors import InputError
@@ -24,7 +24,7 @@ def freeze(db: Database, contest: Contest, actor: str) -> ChangeResult:
             cutoff = min(board.cutoff or db.now(), db.now())
             boards.add_copy(db, contest.id, board, replace(board, kind="frozen", cutoff=cutoff))
             last_results.append(LastResult(board.epoch, board.stage, results.last_id(db, board.pool)))
-            versions[board.stage] = numbers_on(db, contest, board)
+            versions[board.stage] = version_numbers_on(db, contest, board)
     last_board = max((each.id for each in boards.of_contest(db, contest.id)), default=0)
     frozen = Freeze(db.now(), contest.stage.number, last_board, last_results, versions)
     contests.change(db, contest.id, freeze=frozen)

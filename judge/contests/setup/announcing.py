@@ -26,6 +26,6 @@ def announce(db: Database, contest: Contest, actor: str, text: str) -> ChangeRes
 def retract(db: Database, contest: Contest, actor: str, id: int) -> ChangeResult:
     if all(each.id != id for each in notices.announcements(db, contest.id)):
         return Unchanged("The announcement was deleted already.")
-    notices.retract(db, contest.id, id)
+    notices.retract_announcement(db, contest.id, id)
     audit.record(db, actor, contest.slug, Act.DELETED_ANNOUNCEMENT)
     return Applied("The announcement is deleted.")

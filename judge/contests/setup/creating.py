@@ -22,7 +22,10 @@ from judge.store.audit import Act
 def create(
     db: Database, config: Config, actor: str, rehearses: int | None = None, game: Game[Any] | None = None
 ) -> Contest:
-    """Without `game`, it is played by the newest version of the game that the config names."""
+    """Creates a contest.
+
+    Without `game`, it is played by the newest version of the game that the config names.
+    """
     game = game or uploads.find_game(db, config.game) or load_game(config.game)
     with db.transaction():
         if contests.by_slug(db, config.slug):

@@ -66,5 +66,5 @@ PRESETS = {
 
 
 def presets_for(game: Game[Any]) -> dict[str, Preset]:
-    """The last is the game's own format."""
+    """The presets that suit a game. The last is the game's own format."""
     return {name: each for name, each in PRESETS.items() if each.suits(game)}

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from judge.contests.boards import audiences
 from judge.contests.boards.roster import roster_at
 from judge.contests.contest import Contest
-from judge.contests.uploads import offered_libraries, opponents
+from judge.contests.uploads import languages, opponents
 from judge.matches.game_record import fitted_settings
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
@@ -67,7 +67,7 @@ def conclude(db: Database, submission: Submission, trial: Trial, activates: bool
             entrants.set_match_s(db, submission.player, trial.match_s)
             entrants.add_forbidden_acts(db, submission.player, trial.result.seats[0].forbidden_acts)
         if is_entry and trial.accepted and activates:
-            offered_libraries.record(db, submission.program, submission.language)
+            languages.record_libraries(db, submission.program, submission.language)
             at = submission.received_at
             entrants.add_event(
                 db, Event(submission.entrant_id, at, "activate", submission.id, submission.player, "")

@@ -231,7 +231,7 @@ def test_finalists_are_mailed_once_without_their_ranks(world, inbox):
 
 def test_a_letter_waits_while_the_mail_server_is_down(world):
     inbox = Inbox(world)
-    notices.post(world.db, "zoe@example.org", "Hello", "Hello")
+    notices.post_letter(world.db, "zoe@example.org", "Hello", "Hello")
     assert inbox.fetch() == []
     assert "was not delivered" in world.organizer.text("/desk")
     inbox.controller.start()

@@ -105,7 +105,7 @@ class OrganizerSteps(EntrantSteps, Invariants):
         neutral = {
             name: f"Entrant {id}"
             for id, names in names_before.items()
-            for name in names - entrants.names_of(self.world.db, id)
+            for name in names - entrants.names_ever_of(self.world.db, id)
         }
 
         def renamed(seen):
@@ -127,7 +127,7 @@ class OrganizerSteps(EntrantSteps, Invariants):
         self.erased.append(world.person(name).user.email)
         waiting = {each.id for each in uploads.waiting(world.db)}
         names_before = {
-            id: entrants.names_of(world.db, id) for id in entrants.names(world.db, self.contest.id)
+            id: entrants.names_ever_of(world.db, id) for id in entrants.names(world.db, self.contest.id)
         }
         world.organizer.confirm(world.organizer.post("/desk/erase", email=self.erased[-1]))
         self.follow_neutral_names(names_before)
