@@ -96,6 +96,7 @@ class _Fork(subprocess.Popen):
             "arguments": arguments,
             "folder": str(Path(given["cwd"] or ".").absolute()),
             "environment": dict(os.environ if given["env"] is None else given["env"]),
+            "cores": sorted(os.sched_getaffinity(0)),
             "group": os.getpgrp() if given["process_group"] == -1 else given["process_group"],
         }
         ends = [given[name] for name in ("p2cread", "c2pwrite", "errwrite")]
@@ -194,6 +195,7 @@ def _settle_in(request, descriptors):
         os.set_inheritable(descriptor, False)
         _templates.append(socket.socket(fileno=descriptor))
     os.chdir(request["folder"])
+    os.sched_setaffinity(0, request["cores"])
     os.environ.clear()
     os.environ.update(request["environment"])
     if import_path := os.environ.get("PYTHONPATH"):  # it may have a plug-in

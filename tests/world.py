@@ -3,13 +3,9 @@
 import io
 import re
 from datetime import datetime
-from functools import cache
 from html import unescape
 from html.parser import HTMLParser
 from zoneinfo import ZoneInfo
-
-from jinja2 import MemcachedBytecodeCache
-from werkzeug.security import generate_password_hash
 
 from games import load_game
 from judge.contests import changes
@@ -23,27 +19,13 @@ from judge.scheduler import Scheduler
 from judge.scheduler.job_processes import run_job
 from judge.scheduler.kinds.matches import Batch
 from judge.store import Database, entrants, users
+from tests import shortcuts
 from web.app import create_app
 from web.archive.job import Exports
 from web.core.context import Website
 
 PASSWORD = "correct horse"
 SECRET = b"so that every run has equal luck"
-
-
-@cache
-def _hash_of_password():
-    return generate_password_hash(PASSWORD)
-
-
-class _Compiled(dict):
-    """Shared by all worlds, which would each take half a second to compile the templates."""
-
-    def set(self, key, value):
-        self[key] = value
-
-
-_TEMPLATES = MemcachedBytecodeCache(_Compiled())
 
 
 def always(action, remark=""):
@@ -126,7 +108,7 @@ class Visitor:
             self._client = self.world.app.test_client()
             if self.user:
                 users.change(
-                    self.world.db, self.user.id, password_hash=_hash_of_password()
+                    self.world.db, self.user.id, password_hash=accounts.hashed(PASSWORD).text
                 )  # which keeps the token
                 signed_in = self.post("/signin", email=self.user.email, password=PASSWORD, stay="1")
                 assert signed_in.status_code == 302
@@ -239,6 +221,7 @@ class World:
         self.people, self._counting = {}, _Counting(executor)
         self.handed_out = self._counting.handed_out
         self.set_time("2027-04-13 10:00")
+        shortcuts.give_database(folder)
         self.restart()
         self.stranger = self.visitor(self)
         self.organizer = self.person("organizer", is_organizer=True) if is_new else None
@@ -254,7 +237,6 @@ class World:
         self.app = create_app(
             Website(self.db, monitor=Health(self.db, lambda: self.scheduler.problems), **self._site)
         )
-        self.app.jinja_env.bytecode_cache = _TEMPLATES
         for person in self.people.values():
             if person._client:
                 person._client.application = self.app

@@ -106,6 +106,15 @@ def test_a_real_server_scores_the_valid_answers_and_explains_the_others(tmp_path
             assert words in verdict["message"]
         assert server.complete_standings("snake", 1)[0]["bests"] == 2
 
+        # Alone, an invalid answer is explained too, and the earlier one for its case stays.
+        for answer, words in (
+            (b"2\nL\nR\n", "case 1: self_collision"),
+            (b"\xff\x00\xfe", "case 1: unreadable"),
+        ):
+            status, verdict = server.upload("snake", token, "1.out", answer)
+            assert (status, verdict["status"], words in verdict["message"]) == (201, "rejected", True)
+        assert server.complete_standings("snake", 1)[0]["bests"] == 2
+
         answers = {"1.out": b"fussy", "2.out": b"bug", "3.out": b"exit", "4.out": b"7", "5.out": b"9"}
         status, verdict = server.upload("dice", token, "all.zip", zipped(answers))
         assert (status, verdict["status"]) == (201, "accepted")

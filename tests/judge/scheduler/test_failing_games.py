@@ -14,9 +14,11 @@ from judge.matches.trials import Trial
 from judge.matches.values import AT_HOME, Match
 from judge.scheduler import contest_state
 from judge.store import Database, uploads
+from judge.work import local
 from judge.work.local import LocalExecutor
 from judge.work.tasks import Check, Checked, HostFault, Play, Played, perform
 from judge.work.worker import Setup
+from tests import forking
 from tests.server import Server, wait_for
 from tests.stand_ins import GAME, says
 from tests.support import judge, judge_json, make_match
@@ -131,14 +133,24 @@ QUIRKS = """if 11 in moves:
         while 14 in moves: yield [Call(0, 1.0, lambda move: None, ())]"""
 
 
-def test_a_referee_that_would_never_end_is_a_host_fault(plugin, workshop, cache_folder):
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [
+        (11, r"ran for 3 s .*judge_dice/__init__.py, line \d+"),
+        (12, "ran for 6 s"),
+        (13, "MB of memory"),
+        (14, "over 5,000 answers"),
+    ],
+)
+def test_a_referee_that_would_never_end_is_a_host_fault(
+    plugin, workshop, cache_folder, monkeypatch, number, words
+):
+    assert (watchdog.STUCK_S, local.FROZEN_S) == (15, 20)
+    if number == 11:
+        forking.shorten(monkeypatch, {"judge.matches.watchdog:STUCK_S": 3})
+    if number == 12:
+        monkeypatch.setattr(local, "FROZEN_S", 6)
     plugin.install(quirk=QUIRKS, epilogue="object.__setattr__(GAME, 'max_answers', 5000)")
-    expected = {
-        11: r"ran for 15 s .*judge_dice/__init__.py, line \d+",
-        12: "ran for 20 s",
-        13: "MB of memory",
-        14: "over 5,000 answers",
-    }
     with LocalExecutor(Setup(str(cache_folder), memory_mb=2048), jobs=4) as executor:
 
         def play(number):
@@ -146,19 +158,11 @@ def test_a_referee_that_would_never_end_is_a_host_fault(plugin, workshop, cache_
             executor.submit(
                 Play.for_one(AT_HOME, [Match("dice", 1, {"memory_mb": 256}, programs, 1)]), number
             )
+            return wait_for(lambda: executor.collect(None))[0][1]
 
-        faults = {}
-        for number in expected:
-            play(number)
-        while executor.in_flight:
-            faults |= dict(executor.collect(None))
-        for number, words in expected.items():
-            assert (faults[number].kind, bool(re.search(words, faults[number].reason))) == (
-                "referee",
-                True,
-            ), faults[number]
-        play(1)
-        assert wait_for(lambda: executor.collect(None))[0][1].results[0].scores == (2, 2)
+        fault = play(number)
+        assert (fault.kind, bool(re.search(words, fault.reason))) == ("referee", True), fault
+        assert play(1).results[0].scores == (2, 2)
 
 
 def test_slow_answers_do_not_put_off_the_end_of_a_referee_that_asks_for_ever(plugin, tmp_path):
@@ -177,8 +181,18 @@ def test_a_long_match_is_not_taken_for_a_loop(arena, workshop, monkeypatch):
     assert arena.play_one(match).checksum == plain.checksum
 
 
+# It is stuck in native code, as in a long sum, but takes no core while the real limits run out.
+DEADLOCK = """
+import ctypes
+def deadlock():
+    mutex = ctypes.create_string_buffer(100)
+    for _ in range(2):
+        ctypes.PyDLL(None).pthread_mutex_lock(mutex)
+"""
+
+
 def test_a_stuck_referee_holds_up_no_other_contest_and_hangs_no_page(site, plugin):
-    plugin.install(quirk="if 12 in moves or table.watched: sum(range(10**18))")
+    plugin.install(quirk="if 12 in moves or table.watched: deadlock()", epilogue=DEADLOCK)
     site.restart()
     site.upload("open", site.tokens["late"], "a.js", says(12).encode())
     desk, replay = site.desk(), f"/submissions/{site.ids['open'][0]}/replay.json"

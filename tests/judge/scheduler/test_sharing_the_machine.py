@@ -21,6 +21,7 @@ from judge.matches.seats import warm_bots
 from judge.matches.trials import Trial
 from judge.store import uploads
 from judge.work import machine
+from tests import forking
 from tests.server import Server, wait_for
 from tests.stand_ins import says
 from tests.support import make_match
@@ -30,7 +31,8 @@ SLOW = 'function think() { for (const end = Date.now() + 900; Date.now() < end; 
 
 
 @pytest.mark.parametrize("on_redis", [False, True])
-def test_a_newcomer_plays_while_the_only_worker_is_in_a_slow_match(tmp_path, cluster, on_redis):
+def test_a_newcomer_plays_while_the_only_worker_is_in_a_slow_match(tmp_path, cluster, monkeypatch, on_redis):
+    forking.shorten(monkeypatch, {"judge.matches.trials:TRIAL_CPU_S": 2})
     if on_redis:
         cluster.start_redis()
         cluster.start_worker()
