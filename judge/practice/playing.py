@@ -1,7 +1,12 @@
-"""A person's game against a bot: who may start one, and the person's moves."""
+"""A person's game against a bot: who may start one, and the person's moves.
+
+A game belongs to a contest, or else is one of the `exhibitions` of a `Game`, which anyone may play.
+"""
 
 import secrets
+from typing import Any
 
+from games import Game
 from judge.contests import joining, reports
 from judge.contests.contest import Contest
 from judge.contests.uploads import admission, opponents
@@ -13,11 +18,13 @@ from judge.store import Database, entrants, practice
 from judge.store.boards import Line
 from judge.store.practice import PersonGame
 from judge.store.users import User
+from judge.text.validation import game_settings, unknown
 
 WINNER = "the winner"  # as an opponent
 PER_HOUR = 60
 KEPT_DAYS = 7
-MAX_THINKING = 200
+MAX_THINKING = 200  # games that wait for a worker
+MAX_THINKING_FOR_EXHIBITIONS = 20  # so that visitors leave room for the games of contests
 
 
 def is_offered(contest: Contest) -> bool:
@@ -29,7 +36,9 @@ def winner(db: Database, contest: Contest) -> Line | None:
     if not (contest.is_over and contest.config.play_winner and contest.seats > 1 and is_offered(contest)):
         return None
     first = next((line for _, _, line in reports.overall_ranks(db, contest)), None)
-    return None if not first or first.player in entrants.erased_players(db, contest.id) else first
+    if not first or first.player in entrants.erased_players(db, contest.id):
+        return None
+    return first
 
 
 def why_not_allowed(db: Database, contest: Contest, user: User | None) -> str | None:
@@ -41,46 +50,81 @@ def why_not_allowed(db: Database, contest: Contest, user: User | None) -> str | 
         return None
     if not entrant and joining.needs_invite_code(db, contest, user):
         return "Run or submit a bot first, which asks for the invite code."
-    is_open = admission.may_practise(db, contest, entrant, db.now())
-    return joining.why_not_admitted(db, contest, user) or (
-        None if is_open else admission.why_closed(db, contest, entrant, db.now())
-    )
+    if reason := joining.why_not_admitted(db, contest, user):
+        return reason
+    if admission.may_practise(db, contest, entrant, db.now()):
+        return None
+    return admission.why_closed(db, contest, entrant, db.now())
 
 
 def start(db: Database, contest: Contest, user: User | None, opponent: str, seat: int | None) -> str:
-    """Returns the game's key. Without a seat, one is drawn."""
+    """Starts a game in a contest, and returns the game's key. Without a seat, one is drawn."""
     if not is_offered(contest):
         raise NotAllowed("This game cannot be played by hand.")
-    seat = secrets.randbelow(contest.seats) if seat is None else seat
-    if seat not in range(contest.seats):
-        raise InputError(f"Choose a seat from 1 to {contest.seats}.")
-    game, now, key = contest.game, db.now(), secrets.token_urlsafe(16)
+    game = contest.game
     opponent = opponent or game.sparring_partner
+    settings = game.for_trial(fitted_settings(game, contest.config.settings))
     with db.transaction():
-        if user and len(practice.games_of(db, user.id, now - 3600)) >= PER_HOUR:
-            raise TooMany(f"The limit is {PER_HOUR} new games an hour. Please wait a while.")
-        if len(practice.thinking_games(db)) >= MAX_THINKING:
-            raise TooMany("The server has too many games to answer. Please try again in a moment.")
+        _check_room(db, user, MAX_THINKING)
         owner, program = _bot_called(db, contest, user, opponent)
-        settings = game.for_trial(fitted_settings(game, contest.config.settings))
-        practice.drop_idle_games(db, now - KEPT_DAYS * 86_400)
-        practice.add_game(
-            db,
-            contest_id=contest.id,
-            key=key,
-            user_id=user and user.id,
-            opponent=opponent,
-            owner=owner,
-            seat=seat,
-            started_at=now,
-            moved_at=now,
-            match=Match.of(game, settings, [program] * contest.seats, secrets.randbits(SEED_BITS)),
-        )
+        match = Match.of(game, settings, [program] * contest.seats, secrets.randbits(SEED_BITS))
+        return _add_game(db, user, match, opponent, seat, contest.id, owner)
+
+
+def start_exhibition(db: Database, game: Game[Any], user: User | None, title: str, seat: int | None) -> str:
+    """Like `start`, for one of a game's exhibitions."""
+    if title not in game.exhibitions:
+        raise unknown("opponent", title, game.exhibitions)
+    exhibition = game.exhibitions[title]
+    settings = game_settings(game, exhibition.get("settings", {}))
+    with db.transaction():
+        _check_room(db, user, MAX_THINKING_FOR_EXHIBITIONS)
+        program = opponents.house_program(db, game.under(settings), exhibition["bot"])
+        match = Match.of(game, settings, [program] * game.usual_seats, secrets.randbits(SEED_BITS))
+        return _add_game(db, user, match, title, seat)
+
+
+def _check_room(db: Database, user: User | None, most_thinking: int) -> None:
+    if user and len(practice.games_of(db, user.id, db.now() - 3600)) >= PER_HOUR:
+        raise TooMany(f"The limit is {PER_HOUR} new games an hour. Please wait a while.")
+    if len(practice.thinking_games(db)) >= most_thinking:
+        raise TooMany("The server has too many games to answer. Please try again in a moment.")
+
+
+def _add_game(
+    db: Database,
+    user: User | None,
+    match: Match,
+    opponent: str,
+    seat: int | None,
+    contest_id: int | None = None,
+    owner: int | None = None,
+) -> str:
+    seats = len(match.programs)
+    if seat is None:
+        seat = secrets.randbelow(seats)
+    if seat not in range(seats):
+        raise InputError(f"Choose a seat from 1 to {seats}.")
+    now = db.now()
+    key = secrets.token_urlsafe(16)
+    practice.drop_idle_games(db, now - KEPT_DAYS * 86_400)
+    practice.add_game(
+        db,
+        contest_id=contest_id,
+        key=key,
+        user_id=user and user.id,
+        opponent=opponent,
+        owner=owner,
+        seat=seat,
+        started_at=now,
+        moved_at=now,
+        match=match,
+    )
     return key
 
 
 def _bot_called(db: Database, contest: Contest, user: User | None, opponent: str) -> tuple[int | None, str]:
-    """Its entrant, unless it is a house bot, and its program."""
+    """The opponent's entrant, which a house bot lacks, and the opponent's program."""
     player: int | None
     if opponent == WINNER:
         if not (line := winner(db, contest)):
@@ -98,17 +142,26 @@ def _bot_called(db: Database, contest: Contest, user: User | None, opponent: str
     return found.entrant_id, found.program
 
 
-def may_see(db: Database, contest: Contest, user: User | None, game: PersonGame) -> bool:
-    """A game lasts only as long as the right to play its bot."""
-    if game.contest_id != contest.id or game.user_id not in (None, user and user.id):
+def belongs_to(game: PersonGame, contest: Contest | None, game_name: str) -> bool:
+    """Whether a person's game is of this contest or, with none, an exhibition of the game of this name."""
+    if contest:
+        return game.contest_id == contest.id
+    return game.contest_id is None and game.match.game == game_name
+
+
+def may_see(db: Database, contest: Contest | None, user: User | None, game: PersonGame) -> bool:
+    """Whether someone may see a game that `belongs_to` the contest, as long as they may play its bot."""
+    if game.user_id not in (None, user and user.id):
         return False
+    if not contest:
+        return True
     if game.opponent == WINNER:
         return contest.config.play_winner
     return game.owner is None or role_of(db, contest, user).is_member(game.owner)
 
 
 def move(db: Database, key: str, step: int, choice: int) -> None:
-    """Makes the person's move. One for an earlier step, as from a second tap or tab, is passed over."""
+    """Makes the person's move. One for an earlier step, as from a second tap or tab, is ignored."""
     with db.transaction():
         game = practice.game_by_key(db, key)
         if not game or (game.state, game.step) != ("waiting", step):

@@ -22,10 +22,6 @@ class Analysis(Struct, frozen=True):
     value: int | None  # if it is proven
     moves: list[MoveValue]  # the best first
 
-    @property
-    def is_best_proven(self) -> bool:
-        return self.moves[0].proven and self.moves[0].value == self.value
-
 
 def _stored_bounds(db: Database, position: Position) -> tuple[int, int]:
     (board, sign), cells = key_of(position), len(position.shape.squares)

@@ -147,10 +147,10 @@ PersonGameState: TypeAlias = Literal["thinking", "waiting", "over", "failed"]
 
 class PersonGame(Struct, frozen=True):
     id: int
-    contest_id: int
+    contest_id: int | None  # none for one of a game's exhibitions
     key: str  # the secret in its address
     user_id: int | None  # none for a visitor who is not signed in
-    opponent: str  # as `opponents` names them
+    opponent: str  # as `opponents` names them, or an exhibition's title
     owner: int | None  # the entrant whose bot it is, if it is no house bot
     seat: int
     state: PersonGameState

@@ -9,7 +9,7 @@ from games.monopoly.board import DEFAULT
 from judge.contests.actions import ACTIONS
 from judge.labs.monopoly.config import to_text
 from judge.plugins.wheels import wheel_of
-from judge.store import contests, jobs, notices, similarity
+from judge.store import contests, jobs, notices, practice, similarity
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
 from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.world import always
@@ -24,7 +24,8 @@ ROUTES = [
         EVERYONE,
         """static contests.home monitoring.health monitoring.metrics contests.front contests.rules
         game_files.frame game_files.script game_files.style game_files.all_pictures game_files.starter
-        reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position reversi_lab.play
+        reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position
+        play.choose_exhibition play.exhibition
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.join api.list_contests api.describe_contest api.standings api.show_view
         api.rules api.details api.bot api.openapi installing.instructions installing.wheel GET:play.choose
@@ -52,7 +53,7 @@ ROUTES = [
         """people.entrant_list people.entrant actions.extend actions.end-extension course.page sources.page sources.search
         sources.pair sources.download""",
     ),
-    ({"organizer"}, "show.remote api.desk reversi_lab.start reversi_lab.stop"),
+    ({"organizer"}, "show.remote api.desk api.contest_keys reversi_lab.start reversi_lab.stop"),
     # These need a token in place of a cookie, or what this site and game do not have.
     (
         set(),
@@ -92,6 +93,13 @@ def who_may(endpoint, method):
     return listed[0] if listed else {"organizer"}
 
 
+def exhibition_key(world):
+    """Of a game that has ended, so that no worker has to build the solver."""
+    key = world.stranger.do("/games/reversi/play").location.rpartition("/")[2]
+    practice.change_game(world.db, practice.game_by_key(world.db, key).id, state="over")
+    return key
+
+
 def set_up_a_course(world, is_hidden):
     """Returns the visitors, and values for the routes' variables."""
     world.restart(has_mail=True, url="http://localhost")
@@ -115,9 +123,9 @@ def set_up_a_course(world, is_hidden):
     world.settle()
     key = world.db.value("SELECT key FROM results")
     world.enter(**{"rival": always("charge"), "former teammate": always("charge", "again")})
-    practice = owner.submit(always("block"), practice="1")
+    tried = owner.submit(always("block"), practice="1")
     world.settle()
-    owner.do("/contests/cup/comparisons", new=practice, old=ids["owner"])
+    owner.do("/contests/cup/comparisons", new=tried, old=ids["owner"])
     world.organizer.do("/labs/monopoly", kind="simulate", games="10", config=to_text(DEFAULT))
     world.organizer.do("/labs/reversi/solves", size="4")
     world.organizer.do("/labs/reversi/solves/1/stop")
@@ -148,6 +156,8 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
         "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
         "account.revoke": {"id": 10**6},
         "play.game": {"key": visitors["owner"].do("/contests/cup/play").location.rpartition("/")[2]},
+        "play.choose_exhibition": {"name": "reversi"},
+        "play.exhibition": {"name": "reversi", "key": exhibition_key(world)},
         "look.picture": {"name": "logo"},
         "event.delete_picture": {"name": "other.png"},
         "teams.leave": {"id": 10**6},

@@ -24,7 +24,7 @@ NOT_PAGES = {
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them
 BY_MAIL_OR_FORM = {"account.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
-IN_THE_STUDIO = {"entry.changes_between", "play.game"}  # likewise
+IN_THE_STUDIO = {"entry.changes_between", "play.game", "play.exhibition"}  # likewise
 
 
 def flaws_of(page):

@@ -1,12 +1,13 @@
-"""The Reversi solver's pages: its status, an explorer, and a game against it. All state is in the address."""
+"""The Reversi solver's pages: its solves, and an explorer whose position is in the address."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
-from flask import Blueprint, abort, jsonify, redirect, render_template, request, url_for
+from flask import Blueprint, abort, jsonify, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
 
+from games.reversi import GAME
 from games.reversi.census import census
 from games.reversi.notation import BadPosition, read_line, read_position
 from games.reversi.rules import Position, name_of, squares_in
@@ -30,21 +31,20 @@ class PositionFields(Struct):
     moves: Annotated[str, Meta(description="Played from there, as c2b4.")] = ""
 
 
-class _PlayFields(PositionFields):
-    colour: Literal["black", "white"] | None = None  # the person's; black, if left out
-
-
 class MoveList(NamedTuple):
+    """A start, and the moves from there with the position after each."""
+
     start: Position
     line: list[tuple[str, Position]]
     given: PositionFields
 
-    def before(self, count: int) -> Position:
+    def after(self, count: int) -> Position:
+        """The position after so many moves."""
         return self.line[count - 1][1] if count else self.start.settled()
 
     @property
     def position(self) -> Position:
-        return self.before(len(self.line))
+        return self.after(len(self.line))
 
     @property
     def legal(self) -> list[str]:
@@ -52,25 +52,18 @@ class MoveList(NamedTuple):
 
     def passer(self, count: int) -> str | None:
         """The colour that had to pass after so many moves."""
-        position = self.before(count)
-        is_blacks_turn = not self.before(count - 1).is_black if count else self.start.is_black
+        position = self.after(count)
+        is_blacks_turn = not self.after(count - 1).is_black if count else self.start.is_black
         if position.is_black == is_blacks_turn or not position.legal():
             return None
         return "Black" if is_blacks_turn else "White"
 
-    def passers(self, since: int) -> list[str]:
-        """The colours that had to pass after so many moves, or later."""
-        return list(dict.fromkeys(filter(None, map(self.passer, range(since, len(self.line) + 1)))))
-
-    def link(self, count: int | None = None, then: str = "", **more: Any) -> str:
-        """The address of the position after so many moves, and then one more."""
-        kept: dict[str, Any] = {
-            key: value
-            for key, value in msgspec.structs.asdict(self.given).items()
-            if value and key != "moves"
-        }
+    def link(self, count: int | None = None, then: str = "") -> str:
+        """The explorer's address for the position after so many moves, and then one more."""
         moves = "".join(name for name, _ in self.line[:count]) + then
-        return url_for(more.pop("endpoint", request.endpoint), **kept | more, moves=moves or None)
+        fields = msgspec.structs.asdict(self.given) | {"moves": moves}
+        query: dict[str, Any] = {key: value for key, value in fields.items() if value}
+        return url_for(".explore", **query)
 
 
 def _game(given: PositionFields) -> MoveList:
@@ -94,9 +87,15 @@ def _solves() -> list[dict[str, Any]]:
     ]
 
 
+def _status_page(error: InputError | None = None) -> str:
+    return render_template(
+        "labs/reversi.html", exhibitions=GAME.exhibitions, solves=_solves(), census=census(), error=error
+    )
+
+
 @routes.get("/labs/reversi")
 def status() -> ResponseReturnValue:
-    return render_template("labs/reversi.html", solves=_solves(), census=census())
+    return _status_page()
 
 
 @endpoint("GET", "/labs/reversi")
@@ -129,13 +128,12 @@ def explore(given: PositionFields) -> ResponseReturnValue:
     try:
         game = _game(given)
     except InputError as error:
-        return render_template("labs/reversi.html", solves=_solves(), census=census(), error=error), 400
+        return _status_page(error), 400
     return render_template(
-        "labs/reversi_board.html",
+        "labs/reversi_explorer.html",
         game=game,
         analysis=_analysis(game.position),
-        colour=None,
-        passers=game.passers(since=len(game.line)),
+        passer=game.passer(len(game.line)),
     )
 
 
@@ -144,39 +142,16 @@ def explore(given: PositionFields) -> ResponseReturnValue:
 def reversi_position(given: PositionFields) -> ResponseReturnValue:
     """The value of each move. The status is 202 until a worker has answered."""
     game = _game(given)
-    position, analysis = game.position, _analysis(game.position)
+    position = game.position
+    analysis = _analysis(position)
     facts = {
         "size": str(position.shape),
         "board": position.cells(),
         "side": "X" if position.is_black else "O",
         "legal": game.legal,
     }
-    found = msgspec.to_builtins(analysis) or {
-        "value": None if game.legal else position.final_value(),
-        "moves": [],
-    }
-    return jsonify(facts | found), 202 if game.legal and not analysis else 200
-
-
-@routes.get("/labs/reversi/play")
-@searching
-def play(given: _PlayFields) -> ResponseReturnValue:
-    game, colour = _game(given), given.colour or "black"
-    is_solvers = [game.before(count).is_black != (colour == "black") for count in range(len(game.line) + 1)]
-    if is_solvers[-1] and (analysis := _analysis(game.position)):
-        return redirect(game.link(then=analysis.moves[0].move))
-    last = max((count for count in range(len(game.line)) if is_solvers[count]), default=None)
-    take_back = max((count for count in range(len(game.line)) if not is_solvers[count]), default=None)
-    reasons = None if last is None else _analysis(game.before(last))
-    return render_template(
-        "labs/reversi_board.html",
-        game=game,
-        analysis=None,
-        colour=colour,
-        is_thinking=is_solvers[-1] and bool(game.legal),
-        reasons=reasons
-        if reasons and last is not None and reasons.moves[0].move == game.line[last][0]
-        else None,
-        take_back=take_back,
-        passers=game.passers(since=0 if take_back is None else take_back + 1),
-    )
+    if analysis:
+        return jsonify(facts | msgspec.to_builtins(analysis))
+    if game.legal:
+        return jsonify(facts | {"value": None, "moves": []}), 202
+    return jsonify(facts | {"value": position.final_value(), "moves": []})

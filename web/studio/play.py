@@ -1,13 +1,19 @@
-"""A person plays against a bot. A worker makes the bot's moves, and the page asks until it has."""
+"""A person plays against a bot. A worker makes the bot's moves, and the page asks until it has.
 
-from typing import Any
+The same two pages serve a contest, at /contests/SLUG/play, and a game's exhibitions, at /games/NAME/play.
+"""
+
+from typing import Any, NamedTuple
 
 import msgspec
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
+from games import Game
+from games.registry import is_known, working_games
 from judge.contests.contest import Contest
+from judge.matches.person import PersonView
 from judge.matches.verdicts import VERDICTS
 from judge.practice import playing
 from judge.store import entrants, practice
@@ -16,6 +22,7 @@ from web.core.context import contest_at, db, own_entrant, role_in, visitor, want
 from web.core.inputs import Id
 from web.core.security import limiter
 from web.replay.downloads import compressed_json
+from web.replay.game_files import sees_game
 from web.studio.runs import outcome_in_words
 from web.studio.versions import OpponentTitle, opponent_groups, opponent_title
 
@@ -25,9 +32,26 @@ routes.add_app_template_global(playing.is_offered, "can_be_played")
 _LISTED = 10
 
 
+def _is_reading() -> bool:
+    return request.method != "POST"
+
+
+# An account has a limit of its own. This one leaves room for a hall of visitors behind one address.
+_limit_new_games = limiter.shared_limit(
+    "600 per hour", "new games", exempt_when=lambda: _is_reading() or bool(visitor())
+)
+_limit_moves = limiter.shared_limit(
+    "300 per minute", "moves", key_func=lambda: request.path.rstrip("/"), exempt_when=_is_reading
+)
+
+
 class _NewGame(Struct):
     against: str = ""
     seat: Id | None = None  # from 1. Left out, one is drawn
+
+    @property
+    def seat_index(self) -> int | None:
+        return None if self.seat is None else self.seat - 1
 
 
 class _Turn(Struct):
@@ -36,100 +60,170 @@ class _Turn(Struct):
     choice: int = -1
 
 
-def _is_reading() -> bool:
-    return request.method != "POST"
+class _Venue(NamedTuple):
+    """Where a person plays: in a contest or, with none, in a game's exhibitions."""
+
+    game: Game[Any]
+    seats: int
+    address: str  # of the page on which the opponent is chosen
+    contest: Contest | None
+
+    def has(self, played: PersonGame) -> bool:
+        return playing.belongs_to(played, self.contest, self.game.name)
+
+    def shows(self, played: PersonGame) -> bool:
+        return self.has(played) and playing.may_see(db(), self.contest, visitor(), played)
 
 
-def _opponent(contest: Contest, game: PersonGame) -> OpponentTitle:
-    if game.opponent == playing.WINNER:
-        winner = entrants.by_id(db(), game.owner or 0)
-        return OpponentTitle(*[winner.name if winner else playing.WINNER] * 2)
-    return opponent_title(contest, own_entrant(contest) if game.owner else None, game.opponent)
+def _venue_of(contest: Contest) -> _Venue:
+    return _Venue(contest.game, contest.seats, url_for(".choose", slug=contest.slug), contest)
+
+
+def _exhibitions_of(name: str) -> _Venue:
+    found = working_games([name]) if is_known(name) and sees_game(db(), name, visitor()) else []
+    if not (found and found[0].exhibitions):
+        abort(404, "There is no such game, or it can be played only in a contest.")
+    return _Venue(found[0], found[0].usual_seats, url_for(".choose_exhibition", name=name), None)
 
 
 @routes.route("/contests/<slug>/play", methods=["GET", "POST"])
-# An account has a limit of its own. This one leaves room for a hall of visitors behind one address.
-@limiter.limit("600 per hour", exempt_when=lambda: _is_reading() or bool(visitor()))
+@_limit_new_games
 def choose(slug: str, given: _NewGame) -> ResponseReturnValue:
-    contest, user = contest_at(slug), visitor()
+    contest = contest_at(slug)
     if not playing.is_offered(contest):
         abort(404, "This game cannot be played by hand.")
     if request.method == "POST":
-        seat = None if given.seat is None else given.seat - 1
-        key = playing.start(db(), contest, user, given.against, seat)
+        key = playing.start(db(), contest, visitor(), given.against, given.seat_index)
         return redirect(url_for(".game", slug=slug, key=key))
-    why_not, winner = playing.why_not_allowed(db(), contest, user), playing.winner(db(), contest)
+    why_not = playing.why_not_allowed(db(), contest, visitor())
     groups = {} if why_not else opponent_groups(contest, own_entrant(contest), for_a_bot=False)
-    if winner:
-        groups = {
-            "The winner": [(playing.WINNER, entrants.names(db(), contest.id)[winner.entrant])],
-            **groups,
-        }
-    recent = practice.games_of(db(), user.id, 0) if user else []
+    usual = contest.game.sparring_partner
+    if winner := playing.winner(db(), contest):
+        winners_name = entrants.names(db(), contest.id)[winner.entrant]
+        groups = {"The winner": [(playing.WINNER, winners_name)], **groups}
+        usual = playing.WINNER
+    return _choice_page(_venue_of(contest), groups, given.against or usual, why_not)
+
+
+@routes.route("/games/<name>/play", methods=["GET", "POST"])
+@_limit_new_games
+def choose_exhibition(name: str, given: _NewGame) -> ResponseReturnValue:
+    venue = _exhibitions_of(name)
+    titles = list(venue.game.exhibitions)
+    chosen = given.against or titles[0]
+    if request.method == "POST":
+        key = playing.start_exhibition(db(), venue.game, visitor(), chosen, given.seat_index)
+        return redirect(url_for(".exhibition", name=name, key=key))
+    return _choice_page(venue, {"House bots": [(title, title) for title in titles]}, chosen)
+
+
+@routes.route("/contests/<slug>/play/<key>", methods=["GET", "POST"])
+@_limit_moves
+def game(slug: str, key: str, given: _Turn) -> ResponseReturnValue:
+    return _take_turn(_venue_of(contest_at(slug)), key, given)
+
+
+@routes.route("/games/<name>/play/<key>", methods=["GET", "POST"])
+@_limit_moves
+def exhibition(name: str, key: str, given: _Turn) -> ResponseReturnValue:
+    return _take_turn(_exhibitions_of(name), key, given)
+
+
+def _choice_page(
+    venue: _Venue, groups: dict[str, list[tuple[str, str]]], chosen: str, why_not: str | None = None
+) -> str:
+    user = visitor()
+    own_games = practice.games_of(db(), user.id, 0) if user else []
+    recent = [each for each in own_games if venue.has(each)][:_LISTED]
     return render_template(
         "studio/play_choice.html",
+        venue=venue,
         why_not=why_not,
         opponents=groups,
-        chosen=given.against or (playing.WINNER if winner else contest.game.sparring_partner),
-        games=[
-            (each, _opponent(contest, each).words)
-            for each in [each for each in recent if each.contest_id == contest.id][:_LISTED]
-            if playing.may_see(db(), contest, user, each)
-        ],
+        chosen=chosen,
+        games=[(each, _opponent(venue, each).words) for each in recent if venue.shows(each)],
     )
 
 
-def _game_at(contest: Contest, key: str) -> PersonGame:
-    game = practice.game_by_key(db(), key)
-    if game and game.user_id and not visitor() and game.contest_id == contest.id:
+def _take_turn(venue: _Venue, key: str, given: _Turn) -> ResponseReturnValue:
+    """Makes the move that was posted, if any. Answers with the game's state, or with its page."""
+    played = _game_at(venue, key)
+    if request.method == "POST":
+        playing.move(db(), key, given.step, given.choice)
+        played = _game_at(venue, key)
+    if wants_json():
+        return compressed_json(msgspec.json.encode(_state(venue, played, given.frames)))
+    referee = played.match.referee  # a game folder's, as it was when this game began
+    return render_template(
+        "studio/play.html",
+        venue=venue,
+        game=played,
+        opponent=_opponent(venue, played).words,
+        address=f"{venue.game.name}@{referee}" if referee else venue.game.address,
+    )
+
+
+def _game_at(venue: _Venue, key: str) -> PersonGame:
+    played = practice.game_by_key(db(), key)
+    if played and played.user_id and not visitor() and venue.has(played):
         abort(401)
-    if not (game and playing.may_see(db(), contest, visitor(), game)):
+    if not (played and venue.shows(played)):
         abort(404, f"There is no such game. One is kept for {playing.KEPT_DAYS} days after its last move.")
-    return game
+    return played
 
 
-def _state(contest: Contest, game: PersonGame, known_frames: int | None) -> dict[str, Any]:
-    state = {"state": game.state, "step": game.step}
-    if game.state == "thinking" and known_frames is not None:
+def _opponent(venue: _Venue, played: PersonGame) -> OpponentTitle:
+    if not venue.contest:
+        title = played.opponent
+        return OpponentTitle(title[:1].upper() + title[1:], title)
+    if played.opponent == playing.WINNER:
+        winner = entrants.by_id(db(), played.owner or 0)
+        name = winner.name if winner else playing.WINNER
+        return OpponentTitle(name, name)
+    owner = own_entrant(venue.contest) if played.owner else None
+    return opponent_title(venue.contest, owner, played.opponent)
+
+
+def _state(venue: _Venue, played: PersonGame, known_frames: int | None) -> dict[str, Any]:
+    is_paused = bool(venue.contest and venue.contest.is_resting)
+    state = {"state": played.state, "step": played.step, "is_paused": is_paused}
+    if played.state == "thinking" and known_frames is not None:
         return state
-    view, user = practice.game_content(db(), game.id)[1], visitor()
-    seats, bot = range(len(game.match.programs)), _opponent(contest, game).name
-    names = [f"{bot} {seat + 1}" if len(seats) > 2 else bot for seat in seats]
-    names[game.seat] = user.name if user else "Visitor"
-    fault = view.fault and f"The bot failed: {VERDICTS[view.fault.verdict].title.lower()}."
-    if view.fault and game.owner and role_in(contest).sees_private(game.owner):
-        fault = f"{fault} {view.fault.detail}"
-    outcome = outcome_in_words(contest, view.scores, view.ranks, game.seat) if view.scores else ""
+    _, view = practice.game_content(db(), played.id)
+    choices = view.choices if played.state == "waiting" else []
+    outcome = outcome_in_words(venue.game, view.scores, view.ranks, played.seat) if view.scores else ""
     return state | {
         "replay": {
-            "names": names,
-            "settings": game.match.settings,
-            "seat": game.seat,
-            "partial": game.state != "over",
+            "names": _seat_names(venue, played),
+            "settings": played.match.settings,
+            "seat": played.seat,
+            "partial": played.state != "over",
             "scores": view.scores,
             "ranks": view.ranks,
             "frames": view.frames[known_frames:],
         },
-        "choices": [{"label": each.label, "cells": each.cells} for each in view.choices]
-        * (game.state == "waiting"),
+        "choices": [{"label": each.label, "cells": each.cells} for each in choices],
         "asked": view.asked,
-        "fault": fault,
-        "outcome": outcome and f"You {outcome}.",
+        "fault": _fault_in_words(venue, played, view),
+        "note": "" if venue.contest else view.note,  # in a contest, a note is for the bot's owner
+        "outcome": f"You {outcome}." if outcome else "",
     }
 
 
-@routes.route("/contests/<slug>/play/<key>", methods=["GET", "POST"])
-@limiter.limit("300 per minute", key_func=lambda: request.path.rstrip("/"), exempt_when=_is_reading)
-def game(slug: str, key: str, given: _Turn) -> ResponseReturnValue:
-    found = _game_at(contest := contest_at(slug), key)
-    if request.method == "POST":
-        playing.move(db(), key, given.step, given.choice)
-        found = _game_at(contest, key)
-    if wants_json():
-        return compressed_json(msgspec.json.encode(_state(contest, found, given.frames)))
-    return render_template(
-        "studio/play.html",
-        game=found,
-        opponent=_opponent(contest, found).words,
-        address=found.match.referee and f"{contest.config.game}@{found.match.referee}",
-    )
+def _seat_names(venue: _Venue, played: PersonGame) -> list[str]:
+    seats = len(played.match.programs)
+    bot = _opponent(venue, played).name
+    names = [f"{bot} {seat + 1}" if seats > 2 else bot for seat in range(seats)]
+    user = visitor()
+    names[played.seat] = user.name if user else "Visitor"
+    return names
+
+
+def _fault_in_words(venue: _Venue, played: PersonGame, view: PersonView) -> str | None:
+    """The bot's fault in the latest step. Only the bot's owner is told the details."""
+    if not view.fault:
+        return None
+    summary = f"The bot failed: {VERDICTS[view.fault.verdict].title.lower()}."
+    if venue.contest and played.owner and role_in(venue.contest).sees_private(played.owner):
+        return f"{summary} {view.fault.detail}"
+    return summary

@@ -1,8 +1,9 @@
 """An upload with its trial or practice game, as the studio and the upload's own page show it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from games import Game
 from judge.contests.boards.fields import entry_of
 from judge.contests.contest import Contest
 from judge.contests.uploads import entries
@@ -33,9 +34,9 @@ class Run(NamedTuple):
     way_back: Version | None
 
 
-def outcome_in_words(contest: Contest, scores: Sequence[float], ranks: Sequence[int], seat: int) -> str:
+def outcome_in_words(game: Game[Any], scores: Sequence[float], ranks: Sequence[int], seat: int) -> str:
     """A match's outcome, as the words that follow "You" or "It" in a sentence."""
-    own = f"{figure(scores[seat])} {contest.game.score_unit}".strip()
+    own = f"{figure(scores[seat])} {game.score_unit}".strip()
     if len(scores) == 1:
         return f"scored {own}"
     if len(scores) > 2:
@@ -59,7 +60,7 @@ def run_of(contest: Contest, entrant: Entrant, version: Version) -> Run:
     way_back = None
     result = trial.result if trial and trial.accepted else None
     if result and CUT_SHORT not in replays.unpack(result.replay).faults.values():
-        outcome = outcome_in_words(contest, result.scores, result.ranks, 0)
+        outcome = outcome_in_words(contest.game, result.scores, result.ranks, 0)
     if (submission.status == "rejected" or submission.has_warning) and not contest.format.takes_answers:
         error = error_line(submission.message, uploads.source(db(), submission.program))
     is_in_play = submission.has_warning and entry_of(db(), contest, entrant).submission == submission.id

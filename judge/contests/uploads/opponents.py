@@ -14,6 +14,7 @@ from judge.text.validation import unknown
 
 
 def kind_and_id(opponent: str) -> tuple[str, int]:
+    """An opponent's kind, which is "version", "rival" or "house", and its id. A house bot's is 0."""
     found = re.fullmatch(r"(version|rival):([0-9]{1,15})", opponent)
     return (found[1], int(found[2])) if found else ("house", 0)
 
@@ -45,16 +46,17 @@ def rivals(db: Database, contest: Contest, entrant: Entrant | None) -> dict[int,
     if why_no_challenges(db, contest):
         return {}
     roster = present_roster(db, contest)
-    return {
-        each.id: entry.player
-        for each in entrants.of_contest(db, contest.id)
-        if each.takes_challenges and not (entrant and entrant.id == each.id)
-        if (entry := roster.get(each.id)) and entry.is_active and entry.player
-    }
+    players = {}
+    for rival in entrants.of_contest(db, contest.id):
+        is_self = entrant is not None and entrant.id == rival.id
+        entry = roster.get(rival.id)
+        if rival.takes_challenges and not is_self and entry and entry.is_active and entry.player:
+            players[rival.id] = entry.player
+    return players
 
 
 def player_of(db: Database, contest: Contest, entrant: Entrant | None, opponent: str) -> int | None:
-    """None for a house bot. Raises `InputError` unless this entrant may play it."""
+    """An opponent's player, or None for a house bot. Raises `InputError` unless the entrant may play it."""
     kind, id = kind_and_id(opponent)
     if kind == "house":
         if opponent and opponent not in contest.game.house_bots():
@@ -74,7 +76,6 @@ def player_of(db: Database, contest: Contest, entrant: Entrant | None, opponent:
 
 def house_program(db: Database, game: Game[Any], name: str) -> str:
     """The stored program of a house bot, or of the sparring partner if the game no longer has that one."""
+    source = admitting.house_bot(game, name if name in game.house_bots() else game.sparring_partner)
     with db.transaction():
-        return uploads.keep_source(
-            db, admitting.house_bot(game, name if name in game.house_bots() else game.sparring_partner)
-        )
+        return uploads.keep_source(db, source)

@@ -7,6 +7,7 @@ from sqlite_utils import Migrations
 
 from judge.store.migrations import (
     drafts_and_repeats,
+    exhibitions,
     facts_and_freezes,
     format_1,
     format_2,
@@ -31,6 +32,7 @@ _STEPS = {  # by the name that a data folder records
     "m013_drafts_and_repeats": drafts_and_repeats.migrate,
     "m014_offered_versions": offered_versions.record,
     "m015_one_table_of_jobs": one_table_of_jobs.migrate,
+    "m016_exhibitions": exhibitions.migrate,
 }
 
 MIGRATIONS = Migrations("judge")

@@ -8,6 +8,7 @@ import pytest
 
 from games import load_game
 from games.reversi.rules import Position, Shape, squares_in
+from games.reversi.solver import book
 from games.reversi.solver.engine import Engine
 from judge.labs.reversi import tasks
 from judge.workbench.lineup import local_setup, make_lineup
@@ -59,7 +60,21 @@ def test_it_plays_a_move_that_the_explorer_proves_best(size, empties):
         assert -engine.value(position.after(square)) == explored["value"]
 
 
-@pytest.mark.parametrize(("size", "scores"), [(4, (3, 13))])
+def test_the_book_answers_every_opening_of_6x6_and_never_gives_value_away():
+    start = Position.start(book.SHAPE)
+    waiting = [(start, -4), *((after, 4) for after in replies(start))]
+    assert [book.look_up(position)[1] for position, _ in waiting] == [value for _, value in waiting]
+    while waiting:
+        position, promised = waiting.pop()
+        square, value = book.look_up(position)
+        later = replies(position.after(square))
+        assert value >= promised
+        if later[0].empty.bit_count() >= book.FEWEST_EMPTIES:
+            assert value == min(book.look_up(each)[1] for each in later)
+            waiting += [(each, value) for each in later]
+
+
+@pytest.mark.parametrize(("size", "scores"), [(4, (3, 13)), (6, (16, 20))])
 def test_in_the_sandbox_it_reaches_the_known_value_by_proven_moves(arena, size, scores):
     result = play(arena, "reversi", "house:solver", "house:solver", size=size, opening=0, game_s=120)
     assert result.scores == scores

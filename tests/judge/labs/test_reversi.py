@@ -1,6 +1,5 @@
 import json
 import random
-import re
 import subprocess
 
 from games.reversi.notation import read_position
@@ -11,7 +10,6 @@ from judge.store import Database
 from tests.games.reversi.test_solver import value_at_the_end_of
 from tests.server import wait_for
 from tests.support import JUDGE, judge, judge_json
-from tests.world import text_of
 
 
 def test_the_commands(tmp_path):
@@ -87,17 +85,3 @@ def test_only_so_many_positions_may_wait(world, monkeypatch):
     assert [
         world.stranger.api(f"/labs/reversi/position?size={size}").status_code for size in (4, 6, 4, 8)
     ] == [202, 202, 202, 429]
-
-
-def test_a_visitor_loses_4x4_to_proven_moves_and_gets_a_best_effort_on_6x6(world):
-    def visit(address):
-        while "is thinking" in (page := world.stranger.get(address, follow_redirects=True)).text:
-            world.settle()
-        return page
-
-    page = visit("/labs/reversi/play?size=4&colour=black")
-    while move := re.search(r'class="legal" href="([^"]+)"', page.text):
-        page = visit(move[1].replace("&amp;", "&"))
-        assert "best effort" not in text_of(page).partition("It played")[2]
-    assert "White wins" in text_of(page)
-    assert "a best effort" in text_of(visit("/labs/reversi/play?size=6&colour=white"))

@@ -1,13 +1,16 @@
 """What Reversi's replays, explorer and reports tell their reader."""
 
 import re
+from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
 
 from judge.matches.replays import unpack
 from tests.drawing import PHONE, open_replay, seek, viewer_of
 from tests.support import judge, play
+from tests.web.test_every_page import flaws_of
 from tests.world import house
 from web.replay.player import player_data
 
@@ -71,9 +74,6 @@ def test_the_lab_announces_passes(world):
     assert "White had no move, and passed." in world.stranger.text(f"{EXPLORE}?{board}&side=O")
     assert re.search("White had no move.* c1 pass", world.stranger.text(f"{EXPLORE}?{board}&moves=c1"))
     assert "had no move" not in world.stranger.text(f"{EXPLORE}?{board}&moves=c1c4")
-    for colour, moves in (("black", "c1"), ("white", "c1c4")):
-        page = world.stranger.text(f"/labs/reversi/play?{board}&moves={moves}&colour={colour}")
-        assert "White had no move, and passed." in page
 
 
 def test_protocol_commands_are_not_counted_as_moves(arena):
@@ -92,3 +92,22 @@ def test_a_trial_counts_moves_apart_from_answers(world):
     page = world.person("ada").text(f"/submissions/{id}")
     moves, answers = map(int, re.search(r"Moves (\d+) among (\d+) answers", page).groups())
     assert 0 < moves <= 10 and answers > 2 * moves
+
+
+def test_the_lab_leads_a_visitor_to_a_game_against_the_solver(world, new_page):
+    """The world's workers play, since they share one build of the solver with other tests."""
+    site = make_server("127.0.0.1", 0, world.app)
+    Thread(target=site.serve_forever, daemon=True).start()
+    try:
+        page = new_page(viewport=PHONE)
+        page.goto(f"http://127.0.0.1:{site.port}/labs/reversi")
+        page.get_by_role("button", name="4×4 as black").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("You against the solver on 4×4")
+        world.settle()
+        with page.expect_response(lambda response: response.request.method == "POST"):
+            page.get_by_role("button", name="b1").click()
+        world.settle()
+        expect(page.locator(".person-note")).to_have_text("a1 is proven best, for +10.")
+        assert flaws_of(page) == []
+    finally:
+        site.shutdown()

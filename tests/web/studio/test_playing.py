@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from games import load_game
 from judge.matches.person import GameSoFar
 from judge.practice import playing
 from judge.store import practice
@@ -17,9 +18,9 @@ JSON = {"Accept": "application/json"}
 
 
 class Seat:
-    def __init__(self, visitor, **fields):
+    def __init__(self, visitor, venue="/contests/cup", **fields):
         self.visitor, self.world = visitor, visitor.world
-        self.path = visitor.do("/contests/cup/play", **fields).location
+        self.path = visitor.do(f"{venue}/play", **fields).location
 
     def state(self):
         self.world.settle()
@@ -158,3 +159,55 @@ def test_new_games_are_limited_and_idle_ones_are_dropped(world):
     world.now += (playing.KEPT_DAYS + 1) * 86_400
     Seat(ann)
     assert ann.get(first.path).status_code == 404
+
+
+@pytest.mark.parametrize(("seat", "most_discs"), [(1, 3), (2, 13)])
+def test_anyone_plays_the_solver_on_a_site_without_a_contest(world, seat, most_discs):
+    game = Seat(world.stranger, "/games/reversi", against="the solver on 4×4", seat=seat)
+    states = game.play_out()
+    assert states[-1]["state"] == "over" and game.record().faults == {}
+    assert states[-1]["replay"]["scores"][seat - 1] <= most_discs
+    notes = [each["note"] for each in states if each["note"]]
+    assert notes and all("is proven best" in note for note in notes)
+
+
+def test_an_exhibition_is_found_only_at_its_own_address_and_by_its_own_person(world):
+    world.add_contest(game="reversi", settings={"size": 4})
+    ann = world.person("ann")
+    exhibition, in_contest = Seat(ann, "/games/reversi").path, Seat(ann).path
+    assert ann.get(exhibition.replace("/games/reversi", "/contests/cup")).status_code == 404
+    assert ann.get(in_contest.replace("/contests/cup", "/games/reversi")).status_code == 404
+    assert world.person("bob").get(exhibition).status_code == 404
+    listed = ann.get("/games/reversi/play").text
+    assert exhibition in listed and in_contest not in listed
+    for name in ("duragonball", "nothing"):
+        assert ann.get(f"/games/{name}/play").status_code == 404
+    assert ann.post("/games/reversi/play", against="greedy").status_code == 400
+
+
+def test_visitors_leave_room_for_the_games_of_contests(world, monkeypatch):
+    monkeypatch.setattr(playing, "MAX_THINKING_FOR_EXHIBITIONS", 1)
+    world.add_contest()
+    assert [world.stranger.post("/games/reversi/play").status_code for _ in range(2)] == [302, 429]
+    assert world.person("ann").post("/contests/cup/play").status_code == 302
+
+
+def test_in_a_contest_a_bots_notes_are_not_shown(world):
+    world.add_contest(game="reversi", settings={"size": 4, "opening": 0})
+    game = Seat(world.person("ann"), against="search", seat=2)
+    assert game.state()["note"] == ""
+    stored = practice.game_by_key(world.db, game.path.rpartition("/")[2])
+    assert practice.game_content(world.db, stored.id)[1].note
+
+
+def test_a_game_says_that_it_is_paused_while_its_contest_is(world, monkeypatch):
+    world.add_contest()
+    game = Seat(world.person("ann"))
+    with monkeypatch.context() as upgraded:
+        upgraded.setitem(vars(load_game("duragonball")), "rules_version", 99)
+        world.restart()
+        paused = game.state()
+    world.restart()
+    resumed = game.state()
+    assert (paused["state"], paused["is_paused"]) == ("thinking", True)
+    assert (resumed["state"], resumed["is_paused"]) == ("waiting", False)
