@@ -5,7 +5,6 @@ import json
 import re
 from contextlib import suppress
 from importlib.metadata import Distribution, distribution, entry_points
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,12 +17,6 @@ _PLAIN_WORD = re.compile(r"[\w./-]+", re.ASCII)
 
 def judge_package() -> Distribution:
     return distribution(JUDGE)
-
-
-def editor_version() -> str | None:
-    """The version of Ace that the install fetched, if it could."""
-    stamp = Path(__file__).parents[2] / "web/static/ace/VERSION"
-    return stamp.read_text().split()[0] if stamp.exists() else None
 
 
 def plugin_package(game_name: str) -> Distribution | None:

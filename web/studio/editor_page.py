@@ -8,13 +8,13 @@ from judge.contests.boards.standings import place_in_line
 from judge.contests.contest import Contest
 from judge.contests.uploads import admission, answer_files, languages, opponents
 from judge.matches.bots.starters import starters_of
-from judge.plugins.packages import editor_version
 from judge.practice import comparing, drafting, source_files
 from judge.store import entrants, practice
 from web.contest.installing import home_commands
 from web.contest.published import Published
 from web.core.context import db, role_in, signed_in
 from web.core.formatting import Page, rule_page
+from web.studio import editor_version
 from web.studio.editor_state import Editor
 from web.studio.report_and_compare import describe
 from web.studio.runs import run_of

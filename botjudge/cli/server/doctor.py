@@ -5,9 +5,9 @@ import msgspec
 
 from botjudge.cli.options import json_option, libraries_option, require_linux
 from botjudge.cli.output import print_json, print_table, printable
-from judge.plugins.packages import editor_version
 from judge.work.doctor import BLIND_TO_WAITING, examine
 from judge.workbench.lineup import local_setup
+from web.studio import editor_version
 
 _NO_EDITOR = (
     "The code editor could not be fetched when judge was installed, so entrants get a plain field. Install"
