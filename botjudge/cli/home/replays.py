@@ -30,12 +30,14 @@ from judge.workbench.lineup import open_game, read_bots
 def _seat_in(replay: replays.Replay, given: int | None) -> int:
     """The seat, from 0. A replay that was downloaded by one of its players knows which seat was theirs."""
     seats = range(len(replay.match.programs))
-    if given is None and len(own := [seat for seat in replay.reports if seat in seats] or seats) == 1:
+    own = [seat for seat in replay.reports if seat in seats] or seats
+    if given is None and len(own) == 1:
         return own[0]
     if given is None or given - 1 not in seats:
-        names = [f"{seat + 1} ({name})" for seat, name in enumerate(replay.names)] or [
-            str(seat + 1) for seat in seats
-        ]
+        if replay.names:
+            names = [f"{seat + 1} ({name})" for seat, name in enumerate(replay.names)]
+        else:
+            names = [str(seat + 1) for seat in seats]
         raise InputError(printable(f"Name the seat with --seat, one of: {', '.join(names)}."))
     return given - 1
 
@@ -94,9 +96,8 @@ def reproduce(
 def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool, log: bool) -> None:
     word = found.report.numbered_by
     if difference := found.first_difference:
-        recorded, now = (
-            json.dumps(each, ensure_ascii=False)[:2000] for each in (difference.recorded, difference.now)
-        )
+        recorded = json.dumps(difference.recorded, ensure_ascii=False)[:2000]
+        now = json.dumps(difference.now, ensure_ascii=False)[:2000]
         click.echo(f"{word.capitalize()} {difference.move} differs.")
         click.echo(printable(f"  Recorded: {recorded}\n  Now:      {now}"))
         click.echo(f"See its input with --dump {difference.move}.")
@@ -106,8 +107,8 @@ def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool,
             )
     else:
         click.echo(f"All {found.moves:,} of its {word}s are as recorded.")
-    for fault in found.report.faults[-1:]:
-        click.echo(f"\n{explain_fault('The bot', fault, word)}")
+    if found.report.faults:
+        click.echo(f"\n{explain_fault('The bot', found.report.faults[-1], word)}")
     if log and found.report.log:
         click.echo(printable(f"\nIts log:\n{indent(found.report.log, '  ')}"))
 

@@ -1,6 +1,7 @@
 """judge monopoly"""
 
 import json
+import math
 import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -124,7 +125,9 @@ def simulate(run: _Run, games: int, every_game: bool) -> None:
         with db.transaction():  # as failed until it ends, so that no server takes it up
             job = jobs.start(db, runs.FUNCTION, msgspec.to_builtins(request))
             jobs.fail(db, job, "It has not finished on the command line.")
-    with progress_bar(f"Chunks of {simulator.CHUNK:,} games", -(-games // simulator.CHUNK)) as count_one:
+    with progress_bar(
+        f"Chunks of {simulator.CHUNK:,} games", math.ceil(games / simulator.CHUNK)
+    ) as count_one:
         for _, chunk, rows in simulator.play_chunks([request.board], games, run.seed, run.jobs, every_game):
             if every_game:
                 jobs.add_monopoly_games(db, job, _game_rows(rows.tolist(), int(totals.wins.sum()) + 1))
@@ -134,7 +137,7 @@ def simulate(run: _Run, games: int, every_game: bool) -> None:
 
 
 def _game_rows(rows: list[list[float]], first: int) -> Iterator[tuple[object, ...]]:
-    """Seats and squares count from 1, as in the config."""
+    """Rows for the table monopoly_games. Seats and squares count from 1, as in the config."""
     from games.monopoly.simulator import AT, CASH, EARNED, LEVEL, OWNER, PLAYING, ROUNDS, SPENT, WINNER
 
     for number, row in enumerate(rows, first):

@@ -67,7 +67,8 @@ def perft(depth: int, size: str | None, board: str | None, side: str, as_json: b
       judge reversi perft 9 --size 6
     """
     position = _read(size, board, side)
-    if depth > (most := 200 if position.empty.bit_count() <= 16 else 14):
+    most = 200 if position.empty.bit_count() <= 16 else 14
+    if depth > most:
         raise InputError(f"That would take days: the limit is a depth of {most} for this board.")
     from games.reversi.solver import engine
 
@@ -168,10 +169,10 @@ def _solve_in_tasks(
             if isinstance(outcome, Computed):
                 solving.take_in(task, outcome.value)
                 faults = 0
-            elif isinstance(outcome, HostFault) and (faults := faults + 1) > MAX_ATTEMPTS * max(
-                executor.jobs, 1
-            ):
-                raise SandboxError(outcome.reason)
+            elif isinstance(outcome, HostFault):
+                faults += 1
+                if faults > MAX_ATTEMPTS * max(executor.jobs, 1):
+                    raise SandboxError(outcome.reason)
         solve = stored.by_id(db, solve.id) or solve
         lower, upper = solving.tree.bounds
         say(f"Between {lower:+} and {upper:+}: {solve.nodes:,} nodes, on {executor.jobs} workers")

@@ -1,5 +1,6 @@
 """The house bot `solver`. Known values: 4x4 ends 3 to 11 with two squares empty, and 6x6 ends 16 to 20."""
 
+import json
 import runpy
 from functools import cache
 from random import Random
@@ -7,10 +8,14 @@ from random import Random
 import pytest
 
 from games import load_game
-from games.reversi.rules import Position, Shape, squares_in
+from games.reversi.notation import read_position
+from games.reversi.rules import Position, Shape, name_of, squares_in
 from games.reversi.solver import book
 from games.reversi.solver.engine import Engine
+from judge import demo
+from judge.contests.contest import find
 from judge.labs.reversi import tasks
+from judge.store import entrants
 from judge.workbench.lineup import local_setup, make_lineup
 from tests.support import play
 
@@ -60,6 +65,14 @@ def test_it_plays_a_move_that_the_explorer_proves_best(size, empties):
         assert -engine.value(position.after(square)) == explored["value"]
 
 
+def test_it_plays_a_published_best_move_in_ffo_1_to_19(reference_data):
+    engine = Engine(Shape(8, 8), 16)
+    for line in (reference_data / "reversi" / "ffo.jsonl").read_text().splitlines()[:19]:
+        problem = json.loads(line)
+        square, note = choose(engine, read_position(None, problem["board"], problem["side_to_move"]), 60)
+        assert name_of(square) in problem["best_moves"] and f"{problem['score']:+d}" in note
+
+
 def test_the_book_answers_every_opening_of_6x6_and_never_gives_value_away():
     start = Position.start(book.SHAPE)
     waiting = [(start, -4), *((after, 4) for after in replies(start))]
@@ -92,3 +105,12 @@ def test_on_8x8_with_a_short_clock_it_makes_a_best_effort_and_wins(arena):
 def test_it_plays_only_where_it_is_named():
     assert make_lineup("reversi", [], 1, {}, local_setup()).names == ["greedy", "random", "search"]
     assert make_lineup("reversi", ["house:solver"], 1, {}, local_setup()).names == ["solver"]
+
+
+def test_neither_the_demo_nor_a_rehearsal_enters_it(world, monkeypatch):
+    monkeypatch.setattr(demo, "working_games", lambda: [GAME])
+    demo.prepare(world.db)
+    world.organizer.do("/contests/reversi/desk/rehearse")
+    for slug in ("reversi", "reversi~rehearsal"):
+        names = " ".join(entrants.names(world.db, find(world.db, slug).id).values())
+        assert "search" in names and "solver" not in names
