@@ -24,7 +24,9 @@ class Analysis(Struct, frozen=True):
 
 
 def _stored_bounds(db: Database, position: Position) -> tuple[int, int]:
-    (board, sign), cells = key_of(position), len(position.shape.squares)
+    """The lower and the upper bound that stored solves give a position's value."""
+    board, sign = key_of(position)
+    cells = len(position.shape.squares)
     lower, upper = reversi.known_bounds(db, str(position.shape), board)
     if lower is None or upper is None:
         return -cells, cells
@@ -48,13 +50,13 @@ def analyse(db: Database, position: Position) -> Analysis | None:
     if job.is_waiting:
         return None
     lower, upper = _stored_bounds(db, position)
-    value, moves = lower if lower == upper else job.value["value"], []
+    value = lower if lower == upper else job.value["value"]
+    moves = []
     for square in squares_in(position.legal()):
-        name, (at_most, at_least) = (
-            name_of(square),
-            (-each for each in _stored_bounds(db, position.after(square))),
-        )
-        at_most = at_most if value is None else min(at_most, value)
+        name = name_of(square)
+        rivals_lower, rivals_upper = _stored_bounds(db, position.after(square))
+        at_least = -rivals_upper
+        at_most = -rivals_lower if value is None else min(-rivals_lower, value)
         exact = job.value["exact"].get(name, at_least if at_least == at_most else None)
         guess = round(min(max(job.value["guesses"][name], at_least), at_most), 1)
         moves.append(MoveValue(name, guess if exact is None else exact, exact is not None))
