@@ -1,4 +1,8 @@
-"""Work in the studio that has not been run or submitted."""
+"""An entrant's practice, which has no part in any standings.
+
+A draft is work in the studio that has not been run or submitted. A comparison is of two of an entrant's
+versions. A game is one that a person plays against a bot.
+"""
 
 import zlib
 from typing import Any, Literal, TypeAlias
@@ -11,6 +15,8 @@ from judge.matches.values import Match
 from judge.store.database import Database
 from judge.workbench.comparison import GameResult
 from judge.workbench.evidence import Finding, Measure
+
+# Drafts
 
 
 class Work(Struct, frozen=True):
@@ -66,7 +72,7 @@ def delete_draft(db: Database, user_id: int, id: int, revision: int) -> None:
     db.write(sql, user_id, id, revision)
 
 
-# Entrants' comparisons of two of their versions. They have no part in any standings.
+# Comparisons
 
 
 class ComparisonRecord(Struct, frozen=True):
@@ -138,7 +144,7 @@ def end_comparison(db: Database, id: int, error: str = "") -> None:
     db.update("comparisons", id, is_running=False, error=error, games={})
 
 
-# Games that a person plays against a bot. They have no part in any standings.
+# People's games
 
 
 PersonGameState: TypeAlias = Literal["thinking", "waiting", "over", "failed"]

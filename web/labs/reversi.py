@@ -106,7 +106,8 @@ def reversi_status() -> dict[str, Any]:
 
 @routes.post("/labs/reversi/solves")
 def start(given: PositionFields) -> ResponseReturnValue:
-    user, position = organizer(), _game(given).position
+    user = organizer()
+    position = _game(given).position
     solve = solves.begin(db(), position, min(solves.LEAF_EMPTIES, max(position.empty.bit_count() - 4, 0)))
     if solve.state != "done":
         reversi.start(db(), solve.id)
@@ -116,7 +117,8 @@ def start(given: PositionFields) -> ResponseReturnValue:
 
 @routes.post(f"/labs/reversi/solves/<{ID}:id>/stop")
 def stop(id: int) -> ResponseReturnValue:
-    user, solve = organizer(), reversi.by_id(db(), id) or abort(404, "There is no such solve.")
+    user = organizer()
+    solve = reversi.by_id(db(), id) or abort(404, "There is no such solve.")
     if reversi.stop(db(), id):
         audit.record(db(), user.email, "", Act.STOPPED_SOLVE, size=solve.size)
     return redirect(url_for(".status"))

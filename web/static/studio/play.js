@@ -95,7 +95,9 @@ async function waitForBots(answer) {
 }
 
 function statusOf(answer) {
-  if (answer.state === "failed") return "The server could not go on with this game. The reason is in its log, for the organizer.";
+  if (answer.state === "failed") {
+    return "The server could not go on with this game. The reason is in its log, for the organizer.";
+  }
   if (answer.outcome) return element("b", "", answer.outcome);
   return isClickable ? "Your move: click the board, or a button." : "Your move.";
 }
