@@ -12,8 +12,8 @@ from pathlib import Path
 import redis
 
 from judge.work.remote.queues import live_workers
-from tests import forking
 from tests.server import wait_for
+from tests.speed import forking
 from tests.support import without_compilers
 
 PASSWORD = "redis-password"

@@ -14,14 +14,14 @@ from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
 from sandbox import Site
 from submissions import Workshop
-from tests import forking, shortcuts
 from tests.cluster import Cluster
 from tests.plugin import Plugin
 from tests.server import Server
+from tests.speed import forking, shortcuts
 from tests.stand_ins import QuickWorld, install_game
 from tests.world import World
 
-pytest_plugins = ["tests.cpu_time"]
+pytest_plugins = ["tests.speed.cpu_time"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

@@ -12,7 +12,7 @@ from judge.matches.bots.admitting import read_argument, read_upload
 from judge.matches.folders.game import game_of, read_path
 from judge.matches.values import Match
 from judge.text.validation import game_settings
-from tests import forking
+from tests.speed import forking
 
 JUDGE = [sys.executable, "-P", "-m", "botjudge"]
 OWN_GAMES = [name for name in game_names() if not name.startswith("openspiel.")]
@@ -47,7 +47,7 @@ def verdicts(result, seat=0):
 
 
 def start_judge(*arguments, program=None, **options):
-    """A process of judge's. It is a fork, unless a `program` such as JUDGE is named: see forking.py."""
+    """A process of judge's. It is a fork, unless a `program` such as JUDGE is named: see speed/forking.py."""
     start = subprocess.Popen if program else forking.start
     return start([*(program or JUDGE), *map(str, arguments)], **options)
 

@@ -1,24 +1,24 @@
 """The docs' commands, examples and links."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 
-from botjudge.cli import main, reference
+from botjudge.cli import reference
 from games import load_game
 from games.monopoly.board import DEFAULT
 from judge.contests.actions import ACTIONS
 from judge.courses import enrolment
 from judge.labs.monopoly.config import to_text
+from judge.matches.bots.starters import starters_of
 from judge.store import Database
+from tests.doc_commands import Example, parse
 from tests.released.make import FOLDER
+from tests.support import judge
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]
@@ -46,6 +46,7 @@ def folder(tmp_path):
         shutil.copy(snake.folder / "starters" / "starter.py", tmp_path / name)
     (tmp_path / "solver").write_text(f"#!{sys.executable}\n{(tmp_path / 'new.py').read_text()}")
     (tmp_path / "solver").chmod(0o755)
+    (tmp_path / "mybot.py").write_text(starters_of(load_game("reversi"), ["python"])["python"].text)
     (tmp_path / "config.ini").write_text(to_text(DEFAULT))
     contest_file = re.search(r"```toml\n(.*?)```", (CHECKOUT / "docs/contests.md").read_text(), re.S)[1]
     (tmp_path / "summer.toml").write_text(contest_file)
@@ -58,18 +59,26 @@ def folder(tmp_path):
     return tmp_path
 
 
-def parse(words):
-    command, context = main, None
-    while isinstance(command, click.Group):
-        context = click.Context(command, context)
-        command = command.get_command(context, words.pop(0))
-    command.make_context("judge", words, context)
+def run_and_check(line):
+    """Does what a shell would with the line's patterns, pipes and `>`."""
+    pipeline, _, file = line.partition(" > ")
+    printed = None
+    for command in pipeline.split(" | "):
+        program, *words = (name for word in shlex.split(command) for name in expanded(word))
+        printed = judge(*words, program=None if program == "judge" else [program], input=printed).stdout
+        if program == "judge":
+            Example(words, printed).check()
+    if file:
+        Path(file).write_text(printed)
+
+
+def expanded(word):
+    return sorted(map(str, Path().glob(word))) if "*" in word else [word]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_in(page)], ids=lambda page: page.name)
-def test_its_commands_work_in_their_order(page, folder, monkeypatch):
+def test_its_commands_do_what_it_says_in_their_order(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
-    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     if page.name == "commands.md":
         shutil.copy("b.py", "bot.py")
         enrolment.add_account(Database(folder / "judge-data"), "ann@example.org", "Ann", None)
@@ -78,10 +87,7 @@ def test_its_commands_work_in_their_order(page, folder, monkeypatch):
         if line.removeprefix("judge ").startswith(ONLY_PARSED):
             parse(shlex.split(line)[1:])
         else:
-            done = subprocess.run(
-                ["bash", "-o", "pipefail", "-c", line], env=env, capture_output=True, text=True
-            )
-            assert done.returncode == 0, (line, done.stdout, done.stderr)
+            run_and_check(line)
 
 
 def test_the_command_reference_is_current_and_every_command_has_an_example():

@@ -19,7 +19,7 @@ from judge.scheduler import Scheduler
 from judge.scheduler.job_processes import run_job
 from judge.scheduler.kinds.matches import Batch
 from judge.store import Database, entrants, users
-from tests import shortcuts
+from tests.speed import shortcuts
 from web.app import create_app
 from web.archive.job import Exports
 from web.core.context import Website

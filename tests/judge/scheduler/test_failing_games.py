@@ -18,8 +18,8 @@ from judge.work import local
 from judge.work.local import LocalExecutor
 from judge.work.tasks import Check, Checked, HostFault, Play, Played, perform
 from judge.work.worker import Setup
-from tests import forking
 from tests.server import Server, wait_for
+from tests.speed import forking
 from tests.stand_ins import GAME, says
 from tests.support import judge, judge_json, make_match
 from tests.world import always

@@ -21,8 +21,8 @@ from judge.matches.seats import warm_bots
 from judge.matches.trials import Trial
 from judge.store import uploads
 from judge.work import machine
-from tests import forking
 from tests.server import Server, wait_for
+from tests.speed import forking
 from tests.stand_ins import says
 from tests.support import make_match
 from tests.world import always, charges_to

@@ -54,7 +54,7 @@ def templates(shared_folder):
     for _ in range(2):
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            command = [sys.executable, "-P", "-m", "tests.forking", str(theirs.fileno()), shared_folder]
+            command = [sys.executable, "-P", "-m", "tests.speed.forking", str(theirs.fileno()), shared_folder]
             processes.append(subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()]))
         _templates.append(ours)
     _fork_workers_too()
@@ -145,7 +145,7 @@ def _import_judge(shared_folder):
 
     from botjudge.cli import main
     from sandbox.linux import syscalls
-    from tests import shortcuts
+    from tests.speed import shortcuts
 
     for name in main.list_commands(click.Context(main)):
         main.get_command(click.Context(main), name)
@@ -240,7 +240,7 @@ def _main(requests, shared_folder):
     request, descriptors = _serve(requests)
     _settle_in(request, descriptors)
     if request["arguments"][2:3] in (["serve"], ["demo"], ["worker"]):
-        from tests import shortcuts
+        from tests.speed import shortcuts
 
         shortcuts.share_proofs(shared_folder)
     _fork_workers_too()

@@ -7,8 +7,8 @@ import sys
 
 from judge.people import accounts
 from judge.store import Database
-from tests import forking
 from tests.server import Browser, Server
+from tests.speed import forking
 from tests.support import JUDGE, judge, judge_json
 from tests.world import always
 
