@@ -16,7 +16,9 @@ class Turns(Kind[PersonGame]):
         return 1 if self.load.has_boards_to_play else self.load.executor.jobs
 
     def wanted(self) -> list[Offer[PersonGame]]:
-        return [Offer(self, game, "urgent", game.contest_id) for game in practice.thinking_games(self.db)]
+        # Anyone can start an exhibition against a slow bot, so the games of contests go first.
+        games = sorted(practice.thinking_games(self.db), key=lambda game: game.contest_id is None)
+        return [Offer(self, game, "urgent", game.contest_id) for game in games]
 
     def pieces(self, game: PersonGame) -> list[Hashable]:
         return [game.id]

@@ -217,6 +217,16 @@ def test_workers_go_to_the_kinds_in_their_order(busy, monkeypatch):
     assert set(handed_out) == set(on_workers)
 
 
+def test_a_contests_game_against_a_person_goes_ahead_of_visitors_exhibitions(quick):
+    duel = quick.add_contest(slug="duel", game="duragonball")
+    quick.stranger.do("/games/reversi/play")
+    quick.now += 1
+    quick.person("ann").do("/contests/duel/play")
+    quick.executor.collect = lambda timeout_s: []
+    quick.scheduler.step(0)
+    assert [offer.contest_id for offer in quick.executor.in_flight] == [duel.id, None]
+
+
 class Counts(ServerJobs):
     """A new kind of work, whole."""
 
