@@ -198,15 +198,19 @@ def _settle_in(request, descriptors):
     os.sched_setaffinity(0, request["cores"])
     os.environ.clear()
     os.environ.update(request["environment"])
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if import_path := os.environ.get("PYTHONPATH"):  # it may have a plug-in
-        sys.path[:0] = import_path.split(os.pathsep)
+        folders = import_path.split(os.pathsep)
+        if {each.name for each in pkgutil.iter_modules(folders)} & {"sitecustomize", *sys.modules}:
+            # It is too late to hide a module that is already imported.
+            os.execv(sys.executable, [sys.executable, "-P", *request["arguments"]])
+        sys.path[:0] = folders
         importlib.invalidate_caches()
         registry._installed.cache_clear()
     sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
     sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
     sys.stdout = os.fdopen(1, "w", encoding="utf-8", closefd=False)
     sys.stderr = os.fdopen(2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False)
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     for name, value in json.loads(os.environ.get(CONSTANTS, "{}")).items():
         module, _, constant = name.partition(":")
         assert hasattr(pkgutil.resolve_name(module), constant), name

@@ -6,6 +6,7 @@ test_shortcuts.py runs judge without them.
 import hashlib
 import pickle
 import tempfile
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
@@ -25,8 +26,14 @@ CHEAP_HASH = "scrypt:128:8:1"
 def take(shared_folder):
 
     accounts.generate_password_hash = partial(generate_password_hash, method=CHEAP_HASH)
-    Flask.jinja_options = {"bytecode_cache": FileSystemBytecodeCache(str(shared_folder))}
+    Flask.jinja_options = {"bytecode_cache": _CompiledTemplates(str(shared_folder))}
     Rule._compile_builder = _on_first_use(Rule._compile_builder)
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket):
+        with suppress(OSError):  # some tests fill a server's disk
+            super().dump_bytecode(bucket)
 
 
 def _on_first_use(compile_builder):
