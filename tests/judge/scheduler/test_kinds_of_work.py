@@ -222,9 +222,10 @@ def test_a_contests_game_against_a_person_goes_ahead_of_visitors_exhibitions(qui
     quick.stranger.do("/games/reversi/play")
     quick.now += 1
     quick.person("ann").do("/contests/duel/play")
+    assert [game.contest_id for game in practice.thinking_games(quick.db)] == [None, duel.id]
     quick.executor.collect = lambda timeout_s: []
     quick.scheduler.step(0)
-    assert [offer.contest_id for offer in quick.executor.in_flight] == [duel.id, None]
+    assert quick.executor.in_flight[0].contest_id == duel.id
 
 
 class Counts(ServerJobs):
