@@ -10,14 +10,13 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from judge.matches.budget import Budget
 from judge.matches.folders.game import allow_kept
 from judge.matches.person import GameSoFar, PersonView
 from judge.matches.seats.functions import play_functions
 from judge.matches.seats.kept_commands import KeptCommands
 from judge.matches.seats.seat import play_match
 from judge.matches.seats.warm_bots import OverBudget, WarmBots, keys_of
-from judge.matches.values import AT_HOME, Audience, BotFault, Match, Result
+from judge.matches.values import AT_HOME, Audience, BotFault, Budget, Match, Result
 from judge.matches.waiting_games import WaitingGames
 from submissions import Workshop
 from submissions.languages import LANGUAGES

@@ -13,11 +13,10 @@ from games import UnknownGame
 from judge.errors import RefereeFault
 from judge.labs import Unfinished
 from judge.matches.arena import Arena
-from judge.matches.budget import Budget
 from judge.matches.library_check import LibraryCheck
 from judge.matches.person import GameSoFar, PersonView
 from judge.matches.trials import Trial, run_trial
-from judge.matches.values import Audience, Match, Result
+from judge.matches.values import Audience, Budget, Match, Result
 from judge.matches.watchdog import watching
 from judge.work.disk import why_unwritable
 from sandbox import SandboxError

@@ -10,9 +10,8 @@ from time import monotonic
 from typing import Any
 
 from games import Call, Fault
-from judge.matches.budget import Budget
 from judge.matches.live_match import LiveMatch, log_bytes_for
-from judge.matches.values import Match, Result
+from judge.matches.values import Budget, Match, Result
 from sandbox.think import Conversation, ThinkBot
 
 _CALLS_IN_STEP = 500_000  # past this, a late batch may never end, and its matches are played one by one

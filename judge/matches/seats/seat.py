@@ -5,14 +5,13 @@ from contextlib import ExitStack, closing
 from typing import Any, Protocol
 
 from games import Fault
-from judge.matches.budget import Budget
 from judge.matches.live_match import LiveMatch
 from judge.matches.seats.answers import ANSWERS, AnswerFileSeat
 from judge.matches.seats.kept_commands import KeptCommands, KeptSeat, may_be_kept
 from judge.matches.seats.programs import ProgramSeat
 from judge.matches.seats.stateful import StatefulSeat
 from judge.matches.seats.warm_bots import BotKey, think_bot
-from judge.matches.values import Audience, Match, Result
+from judge.matches.values import Audience, Budget, Match, Result
 from sandbox.think import Conversation
 from submissions import Workshop
 

@@ -16,9 +16,9 @@ from judge.labs import Unfinished
 from judge.labs.monopoly import runs
 from judge.labs.monopoly.config import to_text
 from judge.matches.arena import Arena
-from judge.matches.budget import Budget
 from judge.matches.seats import warm_bots
 from judge.matches.trials import Trial
+from judge.matches.values import Budget
 from judge.store import uploads
 from judge.work import machine
 from tests.server import Server, wait_for
