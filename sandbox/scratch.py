@@ -86,9 +86,9 @@ class Scratch:
         """Whether the folder holds too much. Deleted files are found through `thread`, a folder in /proc."""
         if not self.is_touched or (thread and time.monotonic() < self._count_at):
             return False
-        started_at = time.monotonic()
+        pause_s = _LONGEST_S if self._policy.is_hosts_own else min(self._own_files * _COUNT_S, _LONGEST_S)
+        self._count_at = time.monotonic() + pause_s
         room = self.max_bytes
-        count = 0
         try:
             for count, size in enumerate(self._sizes(thread)):
                 room -= size
@@ -96,8 +96,6 @@ class Scratch:
                     return True
         except OSError:  # nested too deeply to be counted
             return True
-        files = count if self._policy.workshop else self._own_files  # a compiler makes thousands more
-        self._count_at = started_at + min(files * _COUNT_S, _LONGEST_S)
         return False
 
     def _sizes(self, thread: Path | None) -> Iterator[int]:

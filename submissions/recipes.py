@@ -276,6 +276,7 @@ def _run_shared(step: Step, folder: Path, project: Project) -> bool:
         scratch_files=_BUILD_FILES,
         children=_BUILD_PROCESSES,
         workshop=folder,
+        is_hosts_own=True,
     )
     with FileLock(f"{folder}.lock"), Process(step.launch, policy, stops=False) as process, suppress(Failure):
         process.exchange(b"", whole_output, _SHARED_CPU_S, _COMPILER_IDLE_S, limits.MB, True)
