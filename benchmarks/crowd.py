@@ -15,8 +15,8 @@ from pathlib import Path
 
 from benchmarks.tools import JUDGE, activate, predictors
 from judge.contests import joining
-from judge.contests.config import read_config
 from judge.contests.contest import reloaded
+from judge.contests.contest_file import read_config
 from judge.contests.finals import show_control
 from judge.contests.setup import creating, rehearsal
 from judge.people import accounts

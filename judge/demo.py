@@ -8,8 +8,8 @@ from typing import Any
 from games import Game
 from games.registry import working_games
 from judge.contests import joining
-from judge.contests.config import read_config
 from judge.contests.contest import Contest
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.contests.uploads import entries
 from judge.errors import InputError

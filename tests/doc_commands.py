@@ -13,8 +13,8 @@ import click
 from botjudge.cli import main
 from games import game_names
 from games.snake.cases import case_for
-from judge.contests.config import read_toml
 from judge.contests.contest import find, listed
+from judge.contests.contest_file import read_toml
 from judge.matches import replays
 from judge.people import accounts
 from judge.plugins import conformance

@@ -10,7 +10,7 @@ from html import unescape
 from http.cookiejar import CookieJar
 from urllib.parse import urlencode
 
-from judge.contests.config import read_toml
+from judge.contests.contest_file import read_toml
 from judge.contests.setup import creating
 from judge.people import accounts
 from judge.store import Database

@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from games import load_game
 from judge.contests import changes
-from judge.contests.config import read_config
 from judge.contests.contest import find
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.courses import enrolment
 from judge.health.checks import Health

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from benchmarks.tools import MemoryWatch, enter, predictors
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.scheduler import Scheduler
 from judge.scheduler.job_processes import JobProcesses

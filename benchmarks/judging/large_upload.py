@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.tools import descendants
 from games import load_game
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.matches.arena import Arena
 from judge.matches.bots.admitting import read_argument

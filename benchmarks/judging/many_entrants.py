@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.tools import activate, memory_mb
 from games import load_game
 from judge.contests import joining
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.matches.arena import Arena
 from judge.matches.bots.admitting import house_bot

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from benchmarks.tools import descendants, enter, predictors
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.scheduler import Scheduler
 from judge.scheduler.job_processes import JobProcesses

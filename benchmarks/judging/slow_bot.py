@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.tools import enter, predictors
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.health import status
 from judge.store import Database

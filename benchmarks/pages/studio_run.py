@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.crowd import PASSWORD, busy_server
 from benchmarks.tools import JUDGE
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
 from judge.people import accounts
 from judge.store import Database

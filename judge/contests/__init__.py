@@ -2,7 +2,8 @@
 
 times.py        instants in a contest's own time zone
 keys/           how a contest key is declared, read and written
-config.py       every key of a contest, and the contest file
+config.py       every key of a contest
+contest_file.py reads and writes them, and checks the rules that concern more than one
 contest.py      a contest as it stands: its stages, and when each takes entries
 stage_rules.py  the rules that each stage is played by
 differences.py  two configs, compared in words

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from judge.contests import times
-from judge.contests.config import read_config, to_values
 from judge.contests.contest import Contest
+from judge.contests.contest_file import read_config, to_values
 from judge.contests.people import baselines
 from judge.contests.setup import creating, editing
 from judge.matches.game_record import fitted_settings

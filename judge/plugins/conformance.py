@@ -18,7 +18,7 @@ from msgspec import inspect
 from msgspec.structs import replace
 
 from games import Fault, Game, Settings, game_names, load_game
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.errors import InputError, RefereeFault
 from judge.matches import replays
 from judge.matches.arena import Arena

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from judge.contests.config import read_config, read_toml
 from judge.contests.contest import listed
+from judge.contests.contest_file import read_config, read_toml
 from judge.contests.differences import config_differences
 from judge.courses import enrolment
 from tests.released.make import FOLDER

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from judge.contests.config import read_toml
+from judge.contests.contest_file import read_toml
 from judge.errors import InputError
 from tests.server import Server, wait_for
 from tests.submissions.test_uploads import zipped

@@ -15,7 +15,8 @@ from msgspec import Struct
 from werkzeug.datastructures import MultiDict
 
 from games import Game
-from judge.contests.config import Config, to_values
+from judge.contests.config import Config
+from judge.contests.contest_file import to_values
 from judge.contests.keys.declaring import DeclaredKey, keys_of
 from judge.contests.keys.refusals import Numbered, concerning
 from judge.errors import Complaint, InputError

@@ -13,8 +13,9 @@ from games import Game
 from games.registry import working_games
 from judge.contests import changes
 from judge.contests.changes import ChangeResult
-from judge.contests.config import Config, format_of, read_config, read_toml, to_toml
+from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, listed
+from judge.contests.contest_file import read_config, read_toml, to_toml
 from judge.contests.differences import config_differences
 from judge.contests.setup import creating, editing, estimates
 from judge.contests.setup.presets import presets_for

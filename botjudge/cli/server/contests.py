@@ -19,8 +19,8 @@ from botjudge.cli.output import (
 from botjudge.cli.server.actions import command_for
 from botjudge.cli.server.opening import open_contest
 from judge.contests.actions import ACTIONS
-from judge.contests.config import read_toml
 from judge.contests.contest import Contest, listed
+from judge.contests.contest_file import read_toml
 from judge.contests.setup import creating
 from judge.contests.setup.uploading_games import find_or_add_game
 from judge.courses import copying, grades, sources

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from judge.contests import lifecycle
 from judge.contests.changes import Applied, ChangeResult, Unchanged
-from judge.contests.config import Config, format_of, stage_path
+from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, reloaded
+from judge.contests.contest_file import stage_path
 from judge.contests.differences import config_differences
 from judge.contests.effects import Effect
 from judge.contests.finals import freezing

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from games import Game
 from games.registry import is_known
 from judge.contests import lifecycle
-from judge.contests.config import read_config
 from judge.contests.contest import Contest, listed, reloaded
+from judge.contests.contest_file import read_config
 from judge.contests.setup import rejudging
 from judge.errors import InputError
 from judge.matches.bots import admitting

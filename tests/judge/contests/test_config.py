@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from judge.contests.config import read_toml, to_toml
+from judge.contests.contest_file import read_toml, to_toml
 from judge.errors import InputError
 
 HEAD = 'slug = "spring"\ngame = "duragonball"\n'

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from judge.archive import checking, packing
-from judge.contests.config import read_toml
+from judge.contests.contest_file import read_toml
 from judge.errors import InputError
 from judge.store import Database
 from tests.proxies import Guest

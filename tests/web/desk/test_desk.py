@@ -4,7 +4,7 @@ import io
 import pytest
 
 from games import load_game
-from judge.contests.config import read_toml
+from judge.contests.contest_file import read_toml
 from judge.store import audit
 from judge.store.audit import Act
 from tests.judge.contests.test_rulings import KNOCKOUT, LEAGUE, closed

@@ -6,8 +6,8 @@ from html import unescape
 import pytest
 
 from games import load_game
-from judge.contests.config import read_config
 from judge.contests.contest import listed
+from judge.contests.contest_file import read_config
 from judge.contests.setup.presets import presets_for
 from tests.support import OWN_GAMES
 from tests.world import form_in, text_of

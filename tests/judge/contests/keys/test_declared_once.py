@@ -8,7 +8,7 @@ from typing import Annotated
 import pytest
 from msgspec import defstruct
 
-from judge.contests.config import read_config
+from judge.contests.contest_file import read_config
 from judge.contests.keys.declaring import Key, keys_of
 from judge.contests.setup import key_reference
 

@@ -6,7 +6,8 @@ import jsonschema
 import openapi_spec_validator
 import pytest
 
-from judge.contests.config import Marks, Step, Venue, read_config, read_toml, to_toml
+from judge.contests.config import Marks, Step, Venue
+from judge.contests.contest_file import read_config, read_toml, to_toml
 from judge.contests.setup import key_reference
 from judge.errors import InputError
 from judge.store.audit import AuditLog
