@@ -15,9 +15,9 @@ from judge.contests.setup import creating
 from judge.courses import enrolment
 from judge.health.checks import Health
 from judge.people import accounts
-from judge.scheduler import Scheduler
 from judge.scheduler.job_processes import run_job
 from judge.scheduler.kinds.matches import Batch
+from judge.scheduler.scheduler import Scheduler
 from judge.store import Database, entrants, users
 from tests.speed import shortcuts
 from web.app import create_app

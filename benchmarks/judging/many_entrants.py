@@ -15,9 +15,9 @@ from judge.contests.setup import creating
 from judge.matches.arena import Arena
 from judge.matches.bots.admitting import house_bot
 from judge.matches.values import Match, Result
-from judge.scheduler import Scheduler
 from judge.scheduler.board_job import BoardJob
 from judge.scheduler.job_processes import JobProcesses
+from judge.scheduler.scheduler import Scheduler
 from judge.store import Database, entrants
 from judge.work.tasks import Played
 from judge.work.worker import Setup

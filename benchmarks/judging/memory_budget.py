@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.tools import descendants, enter, predictors
 from judge.contests.contest_file import read_config
 from judge.contests.setup import creating
-from judge.scheduler import Scheduler
 from judge.scheduler.job_processes import JobProcesses
+from judge.scheduler.scheduler import Scheduler
 from judge.store import Database
 from judge.work import machine
 from judge.work.local import LocalExecutor

@@ -19,7 +19,3 @@ board_job.py      one board that is due, and the matches that it lacks
 result_cache.py   a pool's results in memory
 service.py        runs all this in a server, with the mail and the tidying up
 """
-
-from judge.scheduler.scheduler import Scheduler
-
-__all__ = ["Scheduler"]

@@ -50,7 +50,7 @@ class ServerJobs(StoredJobs):
     @staticmethod
     @abstractmethod
     def run(db: Database, job: Job, report: ReportProgress) -> Any:
-        """Does the whole job, and returns its value. A job that makes a file writes `jobs.file_of`."""
+        """Does the whole job, and returns its value. A job that makes a file writes `jobs.new_file`."""
 
     def places(self) -> int:
         return 1

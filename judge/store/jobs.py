@@ -26,7 +26,8 @@ class Job(Struct, frozen=True):
     progress: float  # from 0 to 1
     total: int  # how many steps it has, or 0 if they are not counted
     state: Any  # where its last slice stopped
-    value: Any  # of the latest run that finished
+    finished_key: str  # of the latest run that finished, if any has
+    value: Any  # of that run
     error: str
 
     @property
@@ -72,25 +73,29 @@ def start(
     contest_id: int | None = None,
     revision: int | None = None,
 ) -> Job:
-    """Starts a job, or starts it again, unless it is running.
+    """Starts a job, unless it is running. One that did not finish goes on from its last slice, if it has any.
 
     A contest has one job of each kind, which is deleted with the contest. With a `revision`, the job and its
-    result are also deleted as soon as the contest changes.
+    result are also deleted as soon as the contest changes. An earlier result stays until the next is ready.
     """
     with db.transaction():
-        db.write(
-            "DELETE FROM jobs WHERE kind = ? AND contest_id = ? AND (argument != ? OR revision IS NOT ?)",
-            *(kind, contest_id, argument, revision),
-        )
-        db.write(
-            """INSERT INTO jobs (kind, argument, key, started_at, contest_id, revision)
-            VALUES (?, ?, ?, ?, ?, ?)
-            ON CONFLICT (kind, argument) DO UPDATE SET key = excluded.key, started_at = excluded.started_at,
-                status = 'waiting', progress = 0, total = 0, state = NULL, error = ''
-            WHERE status != 'waiting'""",
-            *(kind, argument, _new_key(), db.now(), contest_id, revision),
-        )
-        job = find(db, kind, argument)
+        if contest_id is None:
+            earlier = find(db, kind, argument)
+        else:
+            db.write(
+                "DELETE FROM jobs WHERE kind = ? AND contest_id = ? AND revision != ?",
+                kind,
+                contest_id,
+                revision,
+            )
+            earlier = of_contest(db, kind, contest_id)
+        run = {"argument": argument, "key": _new_key(), "started_at": db.now()}
+        if not earlier:
+            db.insert("jobs", kind=kind, contest_id=contest_id, revision=revision, **run)
+        elif not earlier.is_waiting:
+            progress = 0 if earlier.state is None else earlier.progress
+            db.update("jobs", earlier.id, status="waiting", progress=progress, total=0, error="", **run)
+        job = earlier if earlier and earlier.is_waiting else find(db, kind, argument)
     assert job
     return job
 
@@ -129,16 +134,16 @@ def save_slice(db: Database, job: Job, state: Any, progress: float) -> None:
 
 
 def finish(db: Database, job: Job, value: dict[str, Any]) -> None:
-    _change_if_wanted(db, job, status="done", value=value, progress=1, state=None)
+    _change_if_wanted(db, job, status="done", finished_key=job.key, value=value, progress=1, state=None)
 
 
 def fail(db: Database, job: Job, error: str) -> None:
-    _change_if_wanted(db, job, status="failed", error=error, state=None)
+    _change_if_wanted(db, job, status="failed", error=error)
 
 
 def stop(db: Database, job: Job) -> bool:
     """Stops a job. Returns whether it was running."""
-    return _change_if_wanted(db, job, status="stopped", state=None)
+    return _change_if_wanted(db, job, status="stopped")
 
 
 def replace_value(db: Database, job: Job, value: object) -> None:
@@ -149,10 +154,16 @@ def drop_before(db: Database, kind: str, id: int) -> None:
     db.write("DELETE FROM jobs WHERE kind = ? AND id < ?", kind, id)
 
 
-def file_of(db: Database, job: Job) -> Path:
-    """Where a job keeps a result that is too large for the database. A backup does not have it."""
+def new_file(db: Database, job: Job) -> Path:
+    """Where a running job writes a result that is too large for the database. A backup does not have it."""
     (db.folder / _FOLDER).mkdir(exist_ok=True)
     return db.folder / _FOLDER / job.key
+
+
+def finished_file(db: Database, job: Job) -> Path | None:
+    """The file of the job's latest run that finished, unless it is gone, as after a restore."""
+    file = db.folder / _FOLDER / job.finished_key
+    return file if job.finished_key and file.exists() else None
 
 
 def drop_outdated(db: Database) -> None:
@@ -162,8 +173,11 @@ def drop_outdated(db: Database) -> None:
         WHERE jobs.revision != contests.revision"""
     for (id,) in db.rows(sql).fetchall():
         db.write("DELETE FROM jobs WHERE id = ?", id)
+    sql = """
+        SELECT 1 FROM jobs WHERE key = ?1 AND status = 'waiting'
+        UNION ALL SELECT 1 FROM jobs WHERE finished_key = ?1"""
     for file in (db.folder / _FOLDER).glob("*"):
-        if not db.value("SELECT 1 FROM jobs WHERE key = ? AND status IN ('waiting', 'done')", file.name):
+        if not db.value(sql, file.name):
             file.unlink(missing_ok=True)
 
 

@@ -176,6 +176,7 @@ CREATE TABLE "jobs" (
     progress REAL NOT NULL DEFAULT 0,
     state JSON TEXT,
     key TEXT NOT NULL DEFAULT '',
+    finished_key TEXT NOT NULL DEFAULT '',
     status TEXT NOT NULL DEFAULT 'waiting',
     error TEXT NOT NULL DEFAULT '',
     total INTEGER NOT NULL DEFAULT 0,
@@ -184,6 +185,7 @@ CREATE TABLE "jobs" (
     UNIQUE (kind, argument)
 );
 CREATE INDEX jobs_by_contest ON jobs (contest_id) WHERE contest_id NOT NULL;
+CREATE INDEX jobs_by_finished_key ON jobs (finished_key);
 CREATE UNIQUE INDEX jobs_by_key ON jobs (key);
 CREATE INDEX jobs_waiting ON jobs (kind) WHERE status = 'waiting';
 

@@ -2,6 +2,7 @@
 
 import os
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from judge.archive.collecting import collect, require_over
@@ -24,19 +25,21 @@ class Exports(ServerJobs):
         manifest = collect(db, contest, job.argument["sources"])
         total = manifest.match_count
         written = count(1)
-        with jobs.file_of(db, job).open("wb") as file:
+        with jobs.new_file(db, job).open("wb") as file:
             write_archive(db, contest, manifest, file, lambda: report(next(written), total))
             file.flush()
             os.fsync(file.fileno())
-            return {"bytes": file.tell()}
+        return {"sources": job.argument["sources"], "made_at": job.started_at}
 
 
 def export_of(db: Database, contest: Contest) -> Job | None:
-    """The contest's latest export, unless its file is gone, as after a restore."""
-    job = jobs.of_contest(db, Exports.name, contest.id)
-    if job and job.status == "done" and not jobs.file_of(db, job).exists():
-        return None
-    return job
+    return jobs.of_contest(db, Exports.name, contest.id)
+
+
+def archive_of(db: Database, contest: Contest) -> Path | None:
+    """The file of the contest's latest export that finished."""
+    job = export_of(db, contest)
+    return jobs.finished_file(db, job) if job else None
 
 
 def start_export(db: Database, contest: Contest, with_sources: bool) -> bool:

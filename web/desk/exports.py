@@ -11,7 +11,7 @@ from judge.errors import InputError
 from judge.store import audit, jobs
 from judge.store.audit import Act
 from judge.text.spreadsheets import to_csv
-from web.archive.job import export_of, start_export
+from web.archive.job import archive_of, export_of, start_export
 from web.core.context import contest_at, db, organizer
 from web.desk import desk_routes
 
@@ -66,8 +66,7 @@ def stop_archive(slug: str) -> ResponseReturnValue:
 
 @routes.get("/contests/<slug>/desk/archive.zip")
 def finished_archive(slug: str) -> ResponseReturnValue:
-    job = export_of(db(), contest_at(slug))
-    if not job or job.status != "done":
+    file = archive_of(db(), contest_at(slug))
+    if not file:
         raise InputError("No archive is ready, or the contest has changed since. Make one at the desk.")
-    file = jobs.file_of(db(), job)
     return send_file(file, "application/zip", as_attachment=True, download_name=f"{slug}.zip")

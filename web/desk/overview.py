@@ -17,7 +17,7 @@ from judge.contests.setup.presets import PRESETS
 from judge.health import status
 from judge.store import boards, entrants, notices, results, uploads
 from judge.store.audit import AuditLog
-from web.archive.job import export_of
+from web.archive.job import archive_of, export_of
 from web.contest.published import board_name
 from web.core.context import contest_at, db
 from web.core.formatting import Page
@@ -94,6 +94,7 @@ def contest_desk(slug: str, given: _FieldSize) -> ResponseReturnValue:
         cautions=creating.cautions(db(), contest),
         advancing=finalists.qualifiers(db(), contest),
         export=export_of(db(), contest),
+        has_archive=bool(archive_of(db(), contest)),
         dated_ahead=clock.ran_ahead(db(), contest),
         is_rejudge_outdated=rejudging.is_outdated(db(), contest),
         pending_changes=rejudging.pending_changes(db(), contest),

@@ -138,6 +138,15 @@ def stop(id: int) -> ResponseReturnValue:
     return redirect(url_for(".run", id=id))
 
 
+@routes.post(f"/labs/monopoly/runs/<{ID}:id>/resume")
+def resume(id: int) -> ResponseReturnValue:
+    with db().transaction():
+        job, _ = _job(id)
+        if job.status != "done":
+            jobs.start(db(), job.kind, job.argument)
+    return redirect(url_for(".run", id=id))
+
+
 @routes.get(f"/labs/monopoly/runs/<{ID}:id>/charts/<int:number>.svg")
 def chart(id: int, number: int) -> ResponseReturnValue:
     from judge.labs.monopoly.charts import to_svg

@@ -16,6 +16,7 @@ def migrate(db: Database) -> None:
         ALTER TABLE jobs RENAME created_at TO started_at;
         ALTER TABLE jobs RENAME error TO old_error;
         ALTER TABLE jobs ADD key TEXT NOT NULL DEFAULT '';
+        ALTER TABLE jobs ADD finished_key TEXT NOT NULL DEFAULT '';
         ALTER TABLE jobs ADD status TEXT NOT NULL DEFAULT 'waiting';
         ALTER TABLE jobs ADD error TEXT NOT NULL DEFAULT '';
         ALTER TABLE jobs ADD total INTEGER NOT NULL DEFAULT 0;
@@ -41,7 +42,9 @@ def migrate(db: Database) -> None:
         ALTER TABLE reversi_solves DROP error;
 
         UPDATE jobs SET key = lower(hex(randomblob(8)));
+        UPDATE jobs SET finished_key = key WHERE status = 'done';
         CREATE UNIQUE INDEX jobs_by_key ON jobs (key);
+        CREATE INDEX jobs_by_finished_key ON jobs (finished_key);
         CREATE INDEX jobs_waiting ON jobs (kind) WHERE status = 'waiting';
         CREATE INDEX jobs_by_contest ON jobs (contest_id) WHERE contest_id NOT NULL
         """,

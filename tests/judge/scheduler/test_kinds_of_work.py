@@ -8,9 +8,9 @@ import pytest
 
 from games.monopoly.board import DEFAULT
 from judge.labs.monopoly.config import to_text
-from judge.scheduler import Scheduler
 from judge.scheduler.kinds import KINDS
 from judge.scheduler.kinds.trials import Trials
+from judge.scheduler.scheduler import Scheduler
 from judge.scheduler.stored_jobs import ServerJobs
 from judge.store import jobs, notices, practice, reversi, uploads
 from judge.work.tasks import Advance, Compute, HostFault, perform

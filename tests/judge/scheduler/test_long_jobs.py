@@ -69,6 +69,7 @@ def test_an_export_and_a_search_outlast_a_crash_and_a_restart_and_can_be_stopped
         server.start()
         desk.wait_for_words(DESK, "Download the archive")
         archive = desk.get(f"{DESK}/archive.zip")
+        assert "Warning" not in server.output
 
         server.restart()
         assert desk.get(f"{DESK}/archive.zip") == archive
@@ -99,7 +100,14 @@ def test_a_lab_run_shows_progress_lets_others_by_goes_on_after_a_restart_and_sto
         assert wait_for(lambda: (now := jobs.by_id(db, 1).progress) != before and now) > before
         assert b"It was stopped" in desk.post("/labs/monopoly/runs/1/stop")
         wait_for(lambda: not status.read(db).busy)
-        assert jobs.by_id(db, 1).status == "stopped"
+        stopped = jobs.by_id(db, 1)
+        assert stopped.status == "stopped"
+        assert "Simulate 100,000,000 games Stopped" in desk.text("/labs/monopoly")
+        desk.post("/labs/monopoly/runs/1/resume")
+        assert (
+            wait_for(lambda: (now := jobs.by_id(db, 1).progress) != stopped.progress and now)
+            > stopped.progress
+        )
 
 
 @pytest.fixture
@@ -139,6 +147,19 @@ def test_what_a_stopped_run_sends_back_is_not_taken_for_the_next_runs(finished):
     jobs.finish(finished.db, first, {})
     jobs.fail(finished.db, first, "Too late.")
     assert jobs.by_id(finished.db, first.id).is_waiting
+
+
+def test_an_archive_stays_until_the_next_is_ready(finished):
+    data = finished.archive()
+    for action in ("start", "stop"):
+        finished.organizer.do(f"{DESK}/archive/{action}", **({"sources": "1"} if action == "start" else {}))
+        jobs.drop_outdated(finished.db)
+        assert finished.organizer.get(f"{DESK}/archive.zip").data == data
+        assert "with the sources" not in finished.organizer.text(DESK)
+    assert finished.archive(sources="1") != data
+    assert "with the sources" in finished.organizer.text(DESK)
+    jobs.drop_outdated(finished.db)
+    assert len(list((finished.folder / "jobs").iterdir())) == 1
 
 
 def test_an_export_whose_file_a_restore_left_behind_is_offered_again(finished):
