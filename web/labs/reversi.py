@@ -19,6 +19,7 @@ from judge.store.audit import Act
 from web.api.routing import endpoint
 from web.core.context import ID, db, organizer
 from web.core.security import limiter
+from web.studio.play import own_exhibitions
 
 routes = Blueprint("reversi_lab", __name__)
 searching = limiter.shared_limit("3000 per minute", "reversi")
@@ -89,7 +90,12 @@ def _solves() -> list[dict[str, Any]]:
 
 def _status_page(error: InputError | None = None) -> str:
     return render_template(
-        "labs/reversi.html", exhibitions=GAME.exhibitions, solves=_solves(), census=census(), error=error
+        "labs/reversi.html",
+        exhibitions=GAME.exhibitions,
+        games=own_exhibitions(GAME),
+        solves=_solves(),
+        census=census(),
+        error=error,
     )
 
 

@@ -6,7 +6,17 @@ The same two pages serve a contest, at /contests/SLUG/play, and a game's exhibit
 from typing import Any, NamedTuple
 
 import msgspec
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    after_this_request,
+    redirect,
+    render_template,
+    request,
+    session,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
@@ -30,6 +40,7 @@ routes = Blueprint("play", __name__)
 routes.add_app_template_global(playing.is_offered, "can_be_played")
 
 _LISTED = 10
+_REMEMBERED = "games"  # in the session: the keys of the latest games that were started without an account
 
 
 def _is_reading() -> bool:
@@ -60,6 +71,14 @@ class _Turn(Struct):
     choice: int = -1
 
 
+class ListedGame(NamedTuple):
+    """A line in the list of a visitor's own games."""
+
+    game: PersonGame
+    address: str
+    opponent: str  # empty in a game for one
+
+
 class _Venue(NamedTuple):
     """Where a person plays: in a contest or, with none, in a game's exhibitions."""
 
@@ -83,7 +102,11 @@ def _exhibitions_of(name: str) -> _Venue:
     found = working_games([name]) if is_known(name) and sees_game(db(), name, visitor()) else []
     if not (found and found[0].exhibitions):
         abort(404, "There is no such game, or it can be played only in a contest.")
-    return _Venue(found[0], found[0].usual_seats, url_for(".choose_exhibition", name=name), None)
+    return _exhibition_venue(found[0])
+
+
+def _exhibition_venue(game: Game[Any]) -> _Venue:
+    return _Venue(game, game.usual_seats, url_for("play.choose_exhibition", name=game.name), None)
 
 
 @routes.route("/contests/<slug>/play", methods=["GET", "POST"])
@@ -94,6 +117,7 @@ def choose(slug: str, given: _NewGame) -> ResponseReturnValue:
         abort(404, "This game cannot be played by hand.")
     if request.method == "POST":
         key = playing.start(db(), contest, visitor(), given.against, given.seat_index)
+        _remember(key)
         return redirect(url_for(".game", slug=slug, key=key))
     why_not = playing.why_not_allowed(db(), contest, visitor())
     groups = {} if why_not else opponent_groups(contest, own_entrant(contest), for_a_bot=False)
@@ -113,6 +137,7 @@ def choose_exhibition(name: str, given: _NewGame) -> ResponseReturnValue:
     chosen = given.against or titles[0]
     if request.method == "POST":
         key = playing.start_exhibition(db(), venue.game, visitor(), chosen, given.seat_index)
+        _remember(key)
         return redirect(url_for(".exhibition", name=name, key=key))
     return _choice_page(venue, {"House bots": [(title, title) for title in titles]}, chosen)
 
@@ -132,17 +157,49 @@ def exhibition(name: str, key: str, given: _Turn) -> ResponseReturnValue:
 def _choice_page(
     venue: _Venue, groups: dict[str, list[tuple[str, str]]], chosen: str, why_not: str | None = None
 ) -> str:
-    user = visitor()
-    own_games = practice.games_of(db(), user.id, 0) if user else []
-    recent = [each for each in own_games if venue.has(each)][:_LISTED]
     return render_template(
         "studio/play_choice.html",
         venue=venue,
         why_not=why_not,
         opponents=groups,
         chosen=chosen,
-        games=[(each, _opponent(venue, each).words) for each in recent if venue.shows(each)],
+        games=_own_games(venue),
     )
+
+
+def _remember(key: str) -> None:
+    """Lets a visitor without an account find a new game again, from the same browser."""
+    if not visitor():
+        session[_REMEMBERED] = [key, *session.get(_REMEMBERED, [])][:_LISTED]
+
+
+def _own_games(venue: _Venue) -> list[ListedGame]:
+    """The visitor's latest games at a venue, for a page on which a game can be started."""
+    after_this_request(_forbid_storing)
+    if user := visitor():
+        games = practice.games_of(db(), user.id, 0)
+    else:
+        found = (practice.game_by_key(db(), key) for key in session.get(_REMEMBERED, []))
+        games = [each for each in found if each]
+    recent = [each for each in games if venue.has(each)][:_LISTED]
+    return [
+        ListedGame(
+            each, f"{venue.address}/{each.key}", _opponent(venue, each).words if venue.seats > 1 else ""
+        )
+        for each in recent
+        if venue.shows(each)
+    ]
+
+
+def own_exhibitions(game: Game[Any]) -> list[ListedGame]:
+    """Like `_own_games`, for another page that starts a game's exhibitions."""
+    return _own_games(_exhibition_venue(game))
+
+
+def _forbid_storing(response: Response) -> Response:
+    """Makes Back load the page again, so that it lists the game that was just started."""
+    response.headers["Cache-Control"] = "private, no-store"
+    return response
 
 
 def _take_turn(venue: _Venue, key: str, given: _Turn) -> ResponseReturnValue:

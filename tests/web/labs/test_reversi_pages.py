@@ -103,6 +103,11 @@ def test_the_lab_leads_a_visitor_to_a_game_against_the_solver(world, new_page):
         page.goto(f"http://127.0.0.1:{site.port}/labs/reversi")
         page.get_by_role("button", name="4×4 as black").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("You against the solver on 4×4")
+        expect(page.get_by_role("status")).to_contain_text(
+            "being set up. A bot's first game can take a minute"
+        )
+        page.go_back()
+        page.get_by_role("link", name="Against the solver on 4×4").click()
         world.settle()
         with page.expect_response(lambda response: response.request.method == "POST"):
             page.get_by_role("button", name="b1").click()

@@ -185,6 +185,18 @@ def test_an_exhibition_is_found_only_at_its_own_address_and_by_its_own_person(wo
     assert ann.post("/games/reversi/play", against="greedy").status_code == 400
 
 
+def test_a_browser_remembers_the_latest_games_of_a_visitor_without_an_account(world):
+    oldest, *paths = [Seat(world.stranger, "/games/reversi").path for _ in range(11)]
+    for page in ("/games/reversi/play", "/labs/reversi"):
+        listed = world.stranger.get(page)
+        assert all(path in listed.text for path in paths) and oldest not in listed.text
+        assert "no-store" in listed.headers["Cache-Control"]
+        assert "Your games" not in world.app.test_client().get(page).text
+    world.now += (playing.KEPT_DAYS + 1) * 86_400
+    Seat(world.person("ann"), "/games/reversi")  # which drops the idle games
+    assert "Your games" not in world.stranger.text("/games/reversi/play")
+
+
 def test_visitors_leave_room_for_the_games_of_contests(world, monkeypatch):
     monkeypatch.setattr(playing, "MAX_THINKING_FOR_EXHIBITIONS", 1)
     world.add_contest()

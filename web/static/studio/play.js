@@ -87,6 +87,7 @@ async function waitForBots(answer) {
       await showFrames(answer.replay, -1);
     }
     if (answer.is_paused) say("The contest is paused. Your game is kept, and goes on when the contest does.");
+    else if (!frames.length) say("The game is being set up. A bot's first game can take a minute.");
     else if (waitMs > 100) say("The bot is thinking…");
     await sleep(waitMs);
     answer = await askJson(`?frames=${frames.length}`, null, onTrouble);
