@@ -356,6 +356,18 @@ def test_a_live_refresh_keeps_a_table_where_it_was_scrolled(server, new_page):
     assert box.evaluate("box => box.scrollLeft") == 40
 
 
+def test_a_page_that_updates_itself_says_while_the_server_is_away(server, new_page):
+    server.add_contest(CUP)
+    page = new_page()
+    page.goto(f"{server.url}/contests/cup/leaderboard")
+    server.stop()
+    expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
+    server.start()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    server.upload("cup", server.add_user("late")["token"], "bot.js", always("block").encode())
+    expect(page.locator(".standings")).to_contain_text("late")
+
+
 def test_submit_behind_an_unsaved_draft_says_that_the_server_is_away(server, studio):
     page = studio()
     server.stop()

@@ -1,6 +1,6 @@
 // Small comforts. Every page but the replay player and the show works without them.
 
-import { isSignedOut, signInLink } from "./requests.js";
+import { ask, SignedOut, signInLink } from "./requests.js";
 import { isReturn } from "./shared-computer.js";
 import { countdownText, sleep } from "./time.js";
 
@@ -43,10 +43,29 @@ export function replacePart(part, fresh) {
   enliven(fresh);
 }
 
-function saySignedOut(part) {
+function warnAbove(part, ...words) {
   const notice = Object.assign(document.createElement("p"), { className: "notice warn", role: "alert" });
-  notice.append("Your sign-in has ended, so this is no longer kept up to date. ", signInLink(), ".");
+  notice.append(...words);
   part.before(notice);
+  return notice;
+}
+
+/** The page as it is now, or null if the sign-in has ended. While the server is away, a notice above `part` says so. */
+async function askForThisPage(part) {
+  let notice;
+  const onTrouble = () => {
+    notice ??= warnAbove(part, "The server cannot be reached, so this may be out of date. Trying again…");
+  };
+  try {
+    const { text } = await ask(location.href, {}, onTrouble);
+    return new DOMParser().parseFromString(text, "text/html");
+  } catch (error) {
+    if (!(error instanceof SignedOut)) throw error;
+    warnAbove(part, "Your sign-in has ended, so this is no longer kept up to date. ", signInLink(), ".");
+    return null;
+  } finally {
+    notice?.remove();
+  }
 }
 
 /** Keeps a part of the page up to date, except while the visitor is typing in it. */
@@ -58,10 +77,9 @@ async function keepFresh(part) {
       part.contains(document.activeElement) &&
       document.activeElement.matches("input, select, textarea, :focus-visible");
     if (document.hidden || isInUse()) continue;
-    const answer = await fetch(location.href).catch(() => null);
-    if (answer && isSignedOut(answer)) return saySignedOut(part);
-    const text = (await answer?.text().catch(() => "")) ?? "";
-    const fresh = new DOMParser().parseFromString(text, "text/html").getElementById(part.id);
+    const page = await askForThisPage(part);
+    if (!page) return;
+    const fresh = page.getElementById(part.id);
     if (!fresh || fresh.outerHTML === shown || isInUse()) continue;
     if ("reloadWhenDone" in part.dataset && !fresh.dataset.refresh) return location.reload();
     shown = fresh.outerHTML;
