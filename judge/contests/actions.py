@@ -2,6 +2,7 @@
 
 Each action is a struct: its fields are what the organizer gives, its docstring is its help, and `apply` is
 its change. The desk's button, the command `judge contest VERB` and the API's route all come from `ACTIONS`.
+Every action states an effect, so that the desk previews it as the others do.
 """
 
 import inspect
@@ -12,6 +13,7 @@ from msgspec import Meta, Struct
 from judge.contests import clock
 from judge.contests.changes import Applied, ChangeResult
 from judge.contests.contest import Contest
+from judge.contests.effects import Effect
 from judge.contests.finals import advancing, freezing
 from judge.contests.people import extensions, lookup, rulings, staff
 from judge.contests.setup import announcing, editing, rejudging
@@ -20,6 +22,7 @@ from judge.people import accounts
 from judge.store import Database, audit, entrants, notices, users
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
+from judge.text.words import plural
 
 _Id: TypeAlias = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 _StageNumber: TypeAlias = Annotated[int, Meta(ge=1)]
@@ -69,6 +72,14 @@ class _OnEntrant(Action, frozen=True, kw_only=True):
 
 
 # From the deadline to the podium
+
+
+def _stage_index(contest: Contest, number: int) -> int:
+    """The place among the contest's stages of the one that an organizer names, who counts from 1."""
+    count = len(contest.config.stages)
+    if number > count:
+        raise InputError(f"There is no stage {number}. This contest has only {plural(count, 'stage')}.")
+    return number - 1
 
 
 class CloseEntries(Action, frozen=True):
@@ -123,7 +134,7 @@ class AdvanceStage(Action, frozen=True):
     ] = None
 
     def apply(self, db: Database, contest: Contest, actor: str) -> ChangeResult:
-        number = contest.stage.number + 1 if self.stage is None else self.stage - 1
+        number = contest.stage.number + 1 if self.stage is None else _stage_index(contest, self.stage)
         return advancing.start_stage(db, contest, actor, number)
 
 
@@ -140,7 +151,7 @@ class RevealStage(Action, frozen=True):
     ] = None
 
     def apply(self, db: Database, contest: Contest, actor: str) -> ChangeResult:
-        number = contest.stage.number if self.stage is None else self.stage - 1
+        number = contest.stage.number if self.stage is None else _stage_index(contest, self.stage)
         return advancing.reveal(db, contest, actor, number)
 
 
@@ -354,7 +365,8 @@ class RetryParkedWork(Action, frozen=True):
     def apply(self, db: Database, contest: Contest, actor: str) -> ChangeResult:
         notices.clear_faults(db, contest.id)
         audit.record(db, actor, contest.slug, Act.CLEARED_FAULTS)
-        return Applied("The faults are cleared, and parked work will be tried again.")
+        effect = Effect("The uploads and matches that a host fault has held up are tried again.")
+        return Applied("The faults are cleared, and parked work will be tried again.", [effect])
 
 
 class TakeBackFuture(Action, frozen=True):

@@ -222,7 +222,12 @@ def _publicity(before: Snapshot, after: Snapshot) -> Iterator[Effect]:
                 f"{after.contest.stage_title(now.number)}: the final standings and matches become public."
                 " No ruling or rejudge can change them after that."
             )
-    if before.contest.freeze and not after.contest.freeze:
+    if after.contest.freeze and not before.contest.freeze:
+        yield Effect(
+            "Entrants and the public see no newer standings or matches until the freeze is lifted, or the"
+            " stage is revealed. Matches go on, and the desk shows them."
+        )
+    elif before.contest.freeze and not after.contest.freeze:
         yield Effect("The freeze ends, so the standings and matches that it held back become public.")
         if after.contest.has_results_out and not after.contest.is_over:
             yield Effect("The show is under way, and those standings may give its result away.")

@@ -121,8 +121,10 @@ def test_a_second_run_has_nothing_to_do_and_does_not_ask(cup, run, line):
     ("line", "words"),
     [
         ("close cap", "Did you mean 'cup'?"),
-        ("advance cup", "entries have not locked. No server is running"),
-        ("advance cup --stage 3", "not the next one, which is stage 2"),
+        ("advance cup", "entries are still open. Close entries first. No server is running"),
+        ("advance cup --stage 3", "There is no stage 3. This contest has only 2 stages."),
+        ("reveal cup --stage 3", "There is no stage 3. This contest has only 2 stages."),
+        ("reveal cup --stage 3 --json", "There is no stage 3."),
         ("reveal cup --stage 2", "That stage has not begun."),
         ("reveal cup --stage 0", "--stage must be a whole number >= 1, not '0'."),
         ("declare cup many", "AMOUNT must be a whole number, not 'many'."),

@@ -35,6 +35,7 @@ def act(world, verb, /, **fields):
     before = everything(world)
     preview = post(world.organizer, verb, **fields).json
     assert preview.get("state") == "preview", preview
+    assert preview["effects"], "so the desk would show no preview"
     assert everything(world) == before
     done = post(world.organizer, verb, **fields, token=preview["token"]).json
     assert (done["state"], done["effects"]) == ("done", preview["effects"])
@@ -88,15 +89,64 @@ def test_every_action_is_previewed_then_made_and_logged_under_the_tokens_owner(c
 def test_the_desk_shows_the_same_preview(cup):
     cup.close()
     page = text_of(
-        cup.organizer.post(f"{DESK}/entrants/{cup.person('ann').entrant().id}/disqualify", reason="B.")
+        cup.organizer.post(f"{DESK}/entrants/{cup.person('ann').entrant().id}/disqualify", reason="Because.")
     )
-    effects = post(cup.organizer, "disqualify", **RULING).json["effects"]
+    preview = post(cup.organizer, "disqualify", **RULING).json
     words = [
         " ".join([each["text"], *(f"{item['name']} {item['remark']}".strip() for item in each["items"])])
-        for each in effects
+        for each in preview["effects"]
     ]
     assert len(words) == 5
-    assert f"If you confirm: {' '.join(words)} Confirm" in page
+    assert preview["log"] == ["Disqualified ann. Because."]
+    assert f"If you confirm: {' '.join(words)} The audit log will say: {preview['log'][0]} Confirm" in page
+
+
+def test_the_desk_previews_a_freeze(cup):
+    preview = cup.organizer.press(f"{DESK}/event", f"{DESK}/wall/freeze")
+    assert "Entrants and the public see no newer standings" in text_of(preview)
+    assert not cup.contest().freeze
+
+
+def test_going_on_too_early_says_what_to_do(cup):
+    def refusal():
+        return post(cup.organizer, "advance").json["error"]
+
+    assert "Close entries first." in refusal()
+    act(cup, "extend", email=ANN, until="2027-04-25")
+    act(cup, "close")
+    assert "it waits for an extension" in refusal()
+    act(cup, "end-extension", email=ANN)
+    assert "the deciding matches are still being played. Wait" in refusal()
+    cup.now += 1
+    cup.settle()
+    act(cup, "advance")
+    assert "last stage" in refusal()
+    assert "only 2 stages" in post(cup.organizer, "advance", stage=3).json["error"]
+
+
+def test_a_mistyped_verb_is_named_with_the_nearest(cup):
+    refusal = post(cup.organizer, "frezee")
+    assert refusal.status_code == 404
+    assert "There is no action 'frezee'. Did you mean 'freeze'?" in refusal.json["error"]
+    assert cup.organizer.api("/contests/cup/actions/freeze").status_code == 405
+
+
+def test_only_an_organizer_hears_plainly_that_a_contest_is_missing(cup):
+    cup.add_contest(slug="secret", hidden=True, access="roster")
+    refusal = cup.organizer.api("/contests/cap/actions/close", method="POST")
+    assert (refusal.status_code, refusal.json["error"]) == (404, "There is no such contest.")
+    assert cup.organizer.api("/contests/cap/show").json == refusal.json
+    for person in (cup.stranger, cup.person("ann")):
+        assert "class list" in person.api("/contests/cap").json["error"]
+        for method, path in [
+            ("GET", ""),
+            ("GET", "/show"),
+            ("POST", "/actions/extend"),
+            ("POST", "/actions/x"),
+        ]:
+            hidden = person.api(f"/contests/secret{path}", method=method)
+            missing = person.api(f"/contests/cap{path}", method=method)
+            assert (hidden.status_code, hidden.json) == (missing.status_code, missing.json)
 
 
 def test_a_stale_token_gets_the_new_preview(cup):

@@ -191,3 +191,25 @@ def test_the_longest_names_fit_the_projector(world, new_page):
                     assert hall.locator(".scene").evaluate(overflow) == [0, 0], kinds[-1]
             seen.update(kinds)
     assert seen == {"title", "places", "bracket", "line-up", "play", "result", "podium"}
+
+
+def test_of_the_rulings_only_a_disqualification_needs_a_reason(server, new_page):
+    server.add_contest(LIVE)
+    assert server.upload("cup", server.add_user("ann")["token"], "bot.js", always("block").encode())[0] == 201
+    boss = server.add_user("boss", is_organizer=True)
+    page = new_page()
+    server.sign_in(page, boss["email"], boss["password"])
+    server.complete_standings("cup", 1)
+    page.goto(f"{server.url}/contests/cup/desk/entrants")
+    page.get_by_role("link", name="ann", exact=True).click()
+    expect(page.locator("#reason:invalid")).to_have_count(1)
+    for ruling, reason, logged in [
+        ("Withdraw", "", "Withdrew ann"),
+        ("Reinstate", "", "Readmitted ann"),
+        ("Disqualify", "It is a copy.", "Disqualified ann. It is a copy."),
+        ("Reinstate", "", "Reinstated ann"),
+    ]:
+        page.get_by_label("Reason").fill(reason)
+        page.get_by_role("button", name=ruling).click()
+        expect(page.locator(".effects")).to_contain_text(f"The audit log will say: {logged}")
+        page.get_by_role("button", name="Confirm").click()

@@ -28,7 +28,7 @@ def frozen_traces(world, publish):
     world.person("teammate").get("/")  # which shows them the message that they have joined
     world.person("cy").do("/contests/cup/challenges", open="1")
     world.settle("2027-04-14 10:00")
-    world.organizer.press(f"{DESK}/event", f"{DESK}/wall/freeze")
+    world.organizer.confirm(world.organizer.press(f"{DESK}/event", f"{DESK}/wall/freeze"))
     world.settle("2027-04-14 11:00")
     visitors = {name: world.person(name) for name in ("ann", "teammate", "bob", "outsider")}
     visitors["stranger"] = world.stranger

@@ -1,15 +1,19 @@
 """The organizer's actions, with a route for each one in the table."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
-from flask import Response
+from flask import Response, abort, request
 from msgspec import Meta
 
 from judge.contests.actions import ACTIONS, Action
 from judge.contests.performing import ActionReport, perform
-from web.api.routing import endpoint
+from judge.text.validation import unknown
+from web.api.routing import endpoint, routes
 from web.core.context import contest_at, db, signed_in
+
+_ADDRESS = re.compile(rf"{routes.url_prefix}/contests/[^/]+/actions/(?P<verb>[^/]+)/?")
 
 _Token = Annotated[
     str,
@@ -41,6 +45,15 @@ def _add_route(kind: type[Action]) -> None:
         has_preview=True,
     )
     declare(view)
+
+
+@routes.before_app_request
+def _refuse_unknown_verb() -> None:
+    """Names a verb that has no route. The answer is the same for any slug, so it gives no contest away."""
+    verbs = [kind.verb for kind in ACTIONS]
+    address = _ADDRESS.fullmatch(request.path)
+    if address and address["verb"] not in verbs:
+        abort(404, str(unknown("action", address["verb"], verbs)))
 
 
 for _kind in ACTIONS:

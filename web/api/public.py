@@ -20,7 +20,7 @@ from web.api import keys, shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
 from web.contest.published import Published, baseline_rows_of, board_name
-from web.core.context import ID, NO_CONTEST, contest_at, db, visible_contests
+from web.core.context import ID, contest_at, db, refuse_contest, visible_contests
 from web.core.formatting import rule_page
 from web.core.inputs import BoardChoice
 from web.replay.downloads import download_response
@@ -190,9 +190,7 @@ def _show_view(db: Database, slug: str, id: int, revision: int) -> tuple[bytes, 
 def show_view(slug: str) -> Response:
     """The scene that the finals have reached. Send its ETag as If-None-Match to get 304 until it changes."""
     # A whole hall asks for this every second, so it is worked out once per step.
-    body, tag, is_hidden = _show_view(
-        db(), slug, *(contests.revision_of(db(), slug) or abort(404, NO_CONTEST))
-    )
+    body, tag, is_hidden = _show_view(db(), slug, *(contests.revision_of(db(), slug) or refuse_contest()))
     if is_hidden:
         contest_at(slug)
     return _unless_known(body, tag)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NoReturn
 
 from flask import abort, current_app, g, request
 from flask_login import current_user
@@ -20,7 +21,6 @@ RECEIPT = "judge.receipt"
 """In the WSGI environment: the receipt of an upload, from when its last byte came."""
 
 ID = "int(max=9223372036854775807)"  # SQLite's largest
-NO_CONTEST = "There is no such contest, or it is only for those who are signed in and on its class list."
 
 
 @dataclass(frozen=True)
@@ -116,11 +116,19 @@ def staff_of(contest: Contest) -> User:
     return user if role_in(contest).is_staff else abort(403, "Only this contest's staff may do this.")
 
 
+def refuse_contest() -> NoReturn:
+    """Answers alike for a missing contest and a hidden one. From an organizer, none is hidden."""
+    user = visitor()
+    if user and user.is_organizer:
+        abort(404, "There is no such contest.")
+    abort(404, "There is no such contest, or it is only for those who are signed in and on its class list.")
+
+
 def contest_at(slug: str) -> Contest:
     """The contest with a slug. It also becomes the one whose heading and time zone the page has."""
     contest = find(db(), slug)
     if not contest or not sees_contest(db(), contest, visitor()):
-        abort(404, NO_CONTEST)
+        refuse_contest()
     g.contest = contest
     return contest
 

@@ -4,6 +4,7 @@ from judge.contests import finalists, lifecycle
 from judge.contests.boards.plan import Plan
 from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest, reloaded
+from judge.contests.effects import Effect
 from judge.contests.finals import freezing
 from judge.contests.finals.show import PODIUM, move_cue
 from judge.errors import InputError
@@ -20,15 +21,26 @@ def why_unfinished(db: Database, contest: Contest) -> str | None:
     """Why the contest cannot go on from its current stage yet, if it cannot."""
     stage = contest.stage
     if not stage.is_decided:
-        waiting_for = "its matches are still being played" if stage.is_drawn else "entries have not locked"
-        if stage.state == "locked" and contest.extensions:
-            waiting_for = "it waits for an extension"
-        return f"{contest.stage_title(stage.number)} is not finished: {waiting_for}."
+        return f"{contest.stage_title(stage.number)} is not finished: {_why_undecided(contest, db.now())}"
     if stage.rejudge_epoch:
         return "A rejudge is under way. Apply or discard it first."
     if not stage.is_public and Plan(db, contest).due:
         return "An earlier leaderboard is still being played. It must be published first."
     return None
+
+
+def _why_undecided(contest: Contest, now: float) -> str:
+    """What the current stage waits for, and what the organizer can do."""
+    phase = contest.phase(now)
+    if phase == "upcoming":
+        return "entries have not opened yet."
+    if phase == "open":
+        return "entries are still open. Close entries first."
+    if not contest.stage.is_drawn and any(until > now for until in contest.extensions.values()):
+        return "it waits for an extension. Wait until the extension is over, or end it."
+    return (
+        "entries are closed, and the deciding matches are still being played. Wait for them, and try again."
+    )
 
 
 def start_stage(db: Database, contest: Contest, actor: str, number: int) -> Applied:
@@ -82,4 +94,5 @@ def tell_finalists(db: Database, contest: Contest, actor: str) -> ChangeResult:
     finalists.follow(db, reloaded(db, contest))
     count = len(finalists.told(reloaded(db, contest)) - set(stage.told))
     audit.record(db, actor, contest.slug, Act.TOLD_FINALISTS, count=count)
-    return Applied(f"Told {plural(count, 'finalist')}, {finalists.how_told(db)}.")
+    effect = Effect("No rank is given away. Whoever moves up or drops out later is told then.")
+    return Applied(f"Told {plural(count, 'finalist')}, {finalists.how_told(db)}.", [effect])

@@ -117,12 +117,12 @@ def rename(db: Database, contest: Contest, actor: str, entrant: Entrant, name: s
         return Unchanged("Nothing has changed: the bot had that name already.")
     name = joining.set_name(db, entrant, name, by_organizer=True)
     audit.record(db, actor, contest.slug, Act.RENAMED_BOT, bot=entrant, renamed=replace(entrant, name=name))
-    text = "The name changes in the published results, and on the projector:"
-    is_seen = name != entrant.name and any(stage.is_public for stage in contest.stages)
-    return Applied(
-        "The bot is renamed on every page, and its owner cannot change the name back.",
-        [Effect(text, ((entrant.name, f"→ {name}"),))] if is_seen else [],
-    )
+    effects = [
+        Effect("This bot is renamed, and its members cannot change the name:", ((entrant.name, f"→ {name}"),))
+    ]
+    if name != entrant.name and any(stage.is_public for stage in contest.stages):
+        effects.append(Effect("The name changes in the published results, and on the projector."))
+    return Applied("The bot is renamed on every page, and its owner cannot change the name back.", effects)
 
 
 def reject_upload(db: Database, contest: Contest, actor: str, id: int) -> Applied:

@@ -44,7 +44,9 @@ def add_assistant(db: Database, contest: Contest, actor: str, email: str) -> Cha
     users.add_assistant(db, contest.id, user.id)
     was_entered = _follow_role(db, contest, actor, user)
     audit.record(db, actor, contest.slug, Act.ADDED_ASSISTANT, person=user)
-    effects = [Effect(f"{user.email} is no longer an entrant.")] if was_entered else []
+    effects = [Effect(f"{user.email} sees every entrant's sources and logs, and may give extensions.")]
+    if was_entered:
+        effects.append(Effect(f"{user.email} is no longer an entrant."))
     return Applied(f"{user.email} is now an assistant.", effects)
 
 
@@ -54,4 +56,5 @@ def remove_assistant(db: Database, contest: Contest, actor: str, user: User) -> 
     users.remove_assistant(db, contest.id, user.id)
     _follow_role(db, contest, actor, user)
     audit.record(db, actor, contest.slug, Act.REMOVED_ASSISTANT, person=user)
-    return Applied(f"{user.email} is no longer an assistant.")
+    effect = Effect(f"{user.email} loses an assistant's access to the entrants' sources, logs and deadlines.")
+    return Applied(f"{user.email} is no longer an assistant.", [effect])

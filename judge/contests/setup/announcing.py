@@ -2,6 +2,7 @@
 
 from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
+from judge.contests.effects import Effect
 from judge.errors import InputError
 from judge.store import Database, audit, notices
 from judge.store.audit import Act
@@ -20,7 +21,8 @@ def announce(db: Database, contest: Contest, actor: str, text: str) -> ChangeRes
         return Unchanged("The announcement is on the contest's front page already.")
     notices.announce(db, contest.id, text)
     audit.record(db, actor, contest.slug, Act.ANNOUNCED, text=text[:200])
-    return Applied("The announcement is on the contest's front page.")
+    effect = Effect(f"This is announced: “{text}”")
+    return Applied("The announcement is on the contest's front page.", [effect])
 
 
 def retract(db: Database, contest: Contest, actor: str, id: int) -> ChangeResult:

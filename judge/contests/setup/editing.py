@@ -11,7 +11,7 @@ from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, reloaded
 from judge.contests.contest_file import stage_path
-from judge.contests.differences import config_differences
+from judge.contests.differences import config_differences, setting_differences
 from judge.contests.effects import Effect
 from judge.contests.finals import freezing
 from judge.contests.finals.show import PODIUM, move_cue
@@ -209,10 +209,17 @@ def close_entries(db: Database, contest: Contest, actor: str) -> Applied:
 
 
 def change_settings(db: Database, contest: Contest, actor: str, values: dict[str, Any]) -> ChangeResult:
+    """Saves some of the game's settings, and says in an effect which stages they are for."""
     config = wanted_config(db, contest)
-    return save(
-        db, contest, actor, replace(config, settings=game_settings(contest.game, config.settings | values))
-    )
+    settings = game_settings(contest.game, config.settings | values)
+    result = save(db, contest, actor, replace(config, settings=settings))
+    if isinstance(result, Unchanged):
+        return result
+    stages = "the later stages" if contest.stage.is_public else "this stage and any later ones"
+    effects = [Effect(f"This changes {setting_differences(config.settings, settings)}, for {stages}.")]
+    if reloaded(db, contest).stage.rejudge_epoch:
+        effects.append(rejudging.playing_again(contest))
+    return Applied(result.message, [*effects, *result.effects])
 
 
 def wanted_config(db: Database, contest: Contest) -> Config:

@@ -42,8 +42,18 @@ def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] |
     lifecycle.set_rejudge(db, contest, contests.add_epoch(db, contest.id, contest.newest_game, settings))
     changes = setting_differences(contest.config.settings, settings)
     audit.record(db, actor, contest.slug, Act.STARTED_REJUDGE, changes=changes)
-    effects = [Effect("The rejudge that is under way starts again.")] if contest.stage.rejudge_epoch else []
+    effects = [playing_again(contest)]
+    if contest.stage.rejudge_epoch:
+        effects.append(Effect("The rejudge that is under way starts again."))
     return Applied("The rejudge has begun. Nothing changes until you apply it.", effects)
+
+
+def playing_again(contest: Contest) -> Effect:
+    """The effect of starting a rejudge."""
+    return Effect(
+        f"{contest.stage_title(contest.stage.number)}: the matches are played again. Entrants and the public"
+        " see the present results until you apply the rejudge."
+    )
 
 
 def apply(db: Database, contest: Contest, actor: str) -> Applied:
@@ -73,7 +83,9 @@ def discard(db: Database, contest: Contest, actor: str) -> ChangeResult:
     if not contest.stage.rejudge_epoch:
         return Unchanged("No rejudge is under way.")
     changes = pending_changes(db, contest)
-    effects = [Effect(f"These changes are dropped: {changes}.")] if changes else []
+    effects = [Effect("The rejudge's matches are dropped, and the present results stand.")]
+    if changes:
+        effects.append(Effect(f"These changes are dropped: {changes}."))
     if contest.uploaded and contest.newest_game.digest != contest.epoch.referee:
         effects.append(
             Effect("The game's new version is dropped for the later stages too, unless you upload it again.")

@@ -25,16 +25,18 @@ def edit(world, **typed):
     return world.organizer.attempt(EDIT, **form_in(world.organizer.get(EDIT)) | typed)
 
 
-@pytest.mark.parametrize("button", ["close", "wall/freeze"], ids=["with effects", "without"])
+@pytest.mark.parametrize("button", ["close", "announcements/1/delete"], ids=["with effects", "without"])
 def test_a_post_without_a_revision_never_acts_unseen(quick, button):
-    before = quick.add_contest(publish="live")
+    quick.add_contest(publish="live")
+    quick.organizer.do(f"{DESK}/announcements", text="Hello")
+    before = changes.revision_of(quick.db, quick.contest())
     quick.now += 1
     preview = quick.organizer.client.post(
         f"{DESK}/{button}", data={"csrf_token": quick.organizer.csrf_token()}
     )
-    assert quick.contest().record == before.record
+    assert changes.revision_of(quick.db, quick.contest()) == before
     quick.organizer.confirm(preview)
-    assert quick.contest().record != before.record
+    assert changes.revision_of(quick.db, quick.contest()) > before
 
 
 def test_a_change_that_leaves_no_record_is_rolled_back(quick):

@@ -173,7 +173,7 @@ def test_the_final_waits_for_an_upload_that_was_received_in_time(live):
     live.person("late").submit(always("attack"))
     assert live.person("early").upload(always("attack")).status_code == 403
     live.now += 3600  # the server was down, so it is still unchecked
-    assert "entries have not locked" in live.organizer.post("/contests/cup/desk/stages/0/reveal").text
+    assert "entries are closed, and" in live.organizer.post("/contests/cup/desk/stages/0/reveal").text
     live.settle()
     assert [(row["name"], row["points"], row["final"]) for row in live.hidden_standings()] == [
         ("late", 6, True),

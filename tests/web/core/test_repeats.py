@@ -134,12 +134,12 @@ def test_an_upload_that_is_interrupted_at_any_step_is_stored_once(world, monkeyp
 
 def test_any_other_change_that_is_interrupted_is_not_made_twice(world, monkeypatch):
     world.add_contest()
-    page, action = world.organizer.get("/contests/cup/desk"), "/contests/cup/desk/announcements"
+    preview = world.organizer.press("/contests/cup/desk", "/contests/cup/desk/announcements", text="Pizza")
     with monkeypatch.context() as patch, pytest.raises(PowerCut):
         patch.setattr("judge.store.users.set_request_answer", cut_the_power)
-        world.organizer.send(page, action, text="Pizza")
+        world.organizer.send(preview)
     world.restart()
-    again = world.organizer.send(page, action, text="Pizza")
+    again = world.organizer.send(preview)
     assert (again.status_code, "was interrupted" in again.text) == (409, True)
     assert world.stranger.text("/contests/cup").count("Pizza") == 1
 

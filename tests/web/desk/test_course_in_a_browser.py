@@ -111,6 +111,7 @@ def test_a_course(tmp_path, new_page):
         teacher.goto(f"{server.url}/contests/ai/desk/course")
         teacher.get_by_label("Their account's address").fill("tia@example.org")
         press(teacher, "Add the assistant")
+        press(teacher, "Confirm")
         go(teacher, "Status")
         press(teacher, "Close entries now")
         press(teacher, "Confirm")

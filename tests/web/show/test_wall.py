@@ -55,7 +55,7 @@ def test_a_frozen_wall_follows_only_names_and_announcements(quick):
     quick.add_contest(publish="live")
     quick.enter(ann=says(5), bob=says(1))
     matches = [each["key"] for each in wall_of(quick)["matches"]]
-    quick.organizer.press(f"{DESK}/event", f"{DESK}/wall/freeze")
+    quick.organizer.confirm(quick.organizer.press(f"{DESK}/event", f"{DESK}/wall/freeze"))
     quick.enter(cy=says(9))
     quick.settle()
     quick.organizer.do(f"{DESK}/wall/freeze")  # from a stale page
