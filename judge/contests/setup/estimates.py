@@ -13,12 +13,27 @@ from judge.store import Database, results
 
 COMPARED_SIZES = (16, 100, 1000)
 
+# Counting can mean building a bracket. By the format, its seats, whether a tie is one match, and the size.
+_usual_counts: dict[tuple[type[Format], int, bool, int], int] = {}
+
 
 class Estimate(NamedTuple):
     entrants: int
     matches: int
     expected_s: float | None  # None if the game does not say, and nothing has been measured yet
     worst_s: float | None  # if every bot used all of its time
+
+
+def match_count(game: Game[Any], format: Format, entrants: int) -> int:
+    return format.match_count(format.field(game, Roll.of_size(entrants), lambda *labels: 0))
+
+
+def _usual_match_count(game: Game[Any], kind: type[Format], entrants: int) -> int:
+    """`match_count` with the format's usual options, worked out once."""
+    key = (kind, kind.seats_among(game.seats), game.series is not None, entrants)
+    if key not in _usual_counts:
+        _usual_counts[key] = match_count(game, kind(), entrants)
+    return _usual_counts[key]
 
 
 def _estimate(
@@ -32,9 +47,11 @@ def _estimate(
     usual_s, most_s = game.seat_seconds(settings) if game.seat_seconds else (None, None)
     usual_s = seat_s or usual_s or None
     most_s = min(filter(None, (most_s, settings.match_s)), default=None)
-    field = format.field(game, Roll.of_size(entrants), lambda *labels: 0)
-    matches = format.match_count(field)
-    seats_in_turn = field.seats * matches / max(min(workers, matches), 1)
+    if format == type(format)() and entrants in COMPARED_SIZES:
+        matches = _usual_match_count(game, type(format), entrants)
+    else:
+        matches = match_count(game, format, entrants)
+    seats_in_turn = format.seats_among(game.seats) * matches / max(min(workers, matches), 1)
     return Estimate(entrants, matches, usual_s and seats_in_turn * usual_s, most_s and seats_in_turn * most_s)
 
 
