@@ -1,5 +1,6 @@
 """What can go wrong: the errors that people are told of, and the problems that the health checks list."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 
@@ -25,6 +26,27 @@ class BadField(InputError):
     def __init__(self, message: str, field: str = "") -> None:
         super().__init__(message)
         self.field = field
+
+
+class SeveralErrors(InputError):
+    """Refusals that are independent of each other. The text has a line for each."""
+
+    def __init__(self, errors: Sequence[InputError]) -> None:
+        super().__init__(errors)
+        self.errors = list(errors)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.errors))
+
+
+def raise_all(errors: Sequence[InputError]) -> None:
+    """Raises the errors as one, if there are any."""
+    if errors:
+        raise SeveralErrors(errors) if len(errors) > 1 else errors[0]
+
+
+def errors_in(error: InputError) -> list[InputError]:
+    return error.errors if isinstance(error, SeveralErrors) else [error]
 
 
 class NotAllowed(InputError):

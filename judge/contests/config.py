@@ -80,6 +80,8 @@ def _format_titles(game: Game[Any]) -> dict[str, str]:
 
 
 def _read_format_name(name: str, reading: Reading) -> str:
+    if name not in FORMATS:  # which can be told without the game
+        raise unknown("format", name, FORMATS)
     return read_format(name, {}, reading.game.seats).name
 
 

@@ -1,10 +1,11 @@
 """Reads and writes the contest file, and checks the rules that concern more than one key."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeAlias
+from zoneinfo import ZoneInfo
 
 import msgspec
 import tomli_w
@@ -14,8 +15,8 @@ from games import Game
 from judge.contests import times
 from judge.contests.config import Config, StageConfig, format_of
 from judge.contests.keys.declaring import Reading, keys_of
-from judge.contests.keys.reading import check_names, read_table, typed
-from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Numbered, concerning
+from judge.contests.keys.reading import known_names, read_table, typed
+from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Mistakes, Numbered
 from judge.contests.keys.writing import write_table
 from judge.formats import read_format, usual_format
 from judge.matches.seats.answers import takes_answer_files
@@ -39,27 +40,63 @@ def read_config(
 
     For an edit, `before` is the present config, and `game` its contest's, which need not be installed.
     """
-    check_names(Config, values)
-    # The other keys are read in the light of these three.
-    with concerning("timezone"):
-        zone = times.read_zone(values.get("timezone", keys_of(Config)["timezone"].default))
-    with concerning("game"):
-        if not game or game.name != values["game"]:
-            game = find_game(typed(values["game"], str))
-    with concerning("settings"):
-        settings = game_settings(game, typed(values.get("settings", {}), dict[str, Any]), folder)
-
-    stages = values.get("stages") or list(game.stages) or [{"format": usual_format(game.usual_seats)}]
-    completed = {**values, "game": game.name, "settings": settings, "stages": stages}
-    config = read_table(Config, completed, Reading(game, settings, zone, before))
-    config = replace(config, title=config.title or config.slug, stages=_checked_stages(config, game))
-
-    if config.hidden and config.access != "roster":
-        complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
-        raise BadValue(("hidden",), complaint, other=("access",))
-    if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
-        _check_order(config)
+    mistakes = Mistakes()
+    config = read_draft(values, mistakes, folder, before, game, find_game)
+    mistakes.refuse()
     return config
+
+
+def read_draft(
+    values: Mapping[str, Any],
+    mistakes: Mistakes,
+    folder: Path | None = None,
+    before: Config | None = None,
+    game: Game[Any] | None = None,
+    find_game: Finder = installed_game,
+) -> Config:
+    """Like `read_config`, for a caller with further checks. Wrong keys have stand-ins until it refuses."""
+    values = known_names(Config, values, mistakes)
+    # The other keys are read in the light of these three.
+    zone = ZoneInfo("UTC")  # which skips no hour, so it refuses only a time that is wrong in every zone
+    with mistakes.at("timezone"):
+        zone = times.read_zone(values.pop("timezone", keys_of(Config)["timezone"].default))
+    game = _named_game(values.pop("game", None), game, find_game, mistakes)
+    given_settings = values.pop("settings", {})
+    settings = None
+    with mistakes.at("settings"):
+        given_settings = typed(given_settings, dict[str, Any])
+        if game and mistakes.is_read("settings"):
+            settings = game_settings(game, given_settings, folder)
+
+    values["timezone"] = zone.key
+    values["settings"] = settings or {}
+    if game:
+        values["game"] = game.name
+        usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
+        values["stages"] = values.get("stages") or usual_stages
+    config = read_table(Config, values, Reading(game, settings, zone, before), mistakes)
+    config = replace(
+        config, title=config.title or config.slug, stages=_checked_stages(config, game, mistakes)
+    )
+
+    if config.hidden and config.access != "roster" and mistakes.is_sound("access"):
+        complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
+        mistakes.add(BadValue(("hidden",), complaint, other=("access",)))
+    if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
+        _check_order(config, mistakes)
+    return config
+
+
+def _named_game(
+    name: object, known: Game[Any] | None, find_game: Finder, mistakes: Mistakes
+) -> Game[Any] | None:
+    """The game of that name, or None if the key is wrong or missing."""
+    if known and known.name == name:
+        return known
+    if mistakes.is_read("game"):
+        with mistakes.at("game"):
+            return find_game(typed(name, str))
+    return None
 
 
 def stage_path(number: int, *names: str) -> KeyPath:
@@ -67,22 +104,37 @@ def stage_path(number: int, *names: str) -> KeyPath:
     return "stages", Numbered(number, keys_of(Config)["stages"].item_title(number)), *names
 
 
-def _checked_stages(config: Config, game: Game[Any]) -> tuple[StageConfig, ...]:
-    stages = []
+def _checked_stages(config: Config, game: Game[Any] | None, mistakes: Mistakes) -> tuple[StageConfig, ...]:
+    stages = list(config.stages)
+    takes_answers = {}  # by the number of each stage whose format and options are right
     for number, stage in enumerate(config.stages):
-        with concerning(*stage_path(number)):
-            stages.append(_checked_stage(stage, game))
-    for name in ("opens", "closes", "open_days"):
-        if getattr(stages[0], name):
-            complaint = "is for later stages. The first has the contest's own dates, so set those."
-            raise BadValue(stage_path(0, name), complaint)
-    for number, stage in enumerate(stages):
-        if format_of(stage).takes_answers != format_of(stages[0]).takes_answers:
-            raise BadKey(stage_path(number, "options"), "Either every stage is output-only, or none is.")
+        if game and mistakes.is_sound(*stage_path(number, "format")):
+            with mistakes.at(*stage_path(number)):
+                stages[number] = _with_checked_options(stage, game)
+                if mistakes.is_sound(*stage_path(number, "options")):
+                    takes_answers[number] = format_of(stages[number]).takes_answers
+        _check_stage_dates(number, stage, mistakes)
+    for number, takes_them in takes_answers.items():
+        if 0 in takes_answers and takes_them != takes_answers[0]:
+            mistakes.add(
+                BadKey(stage_path(number, "options"), "Either every stage is output-only, or none is.")
+            )
+            break
     return tuple(stages)
 
 
-def _checked_stage(stage: StageConfig, game: Game[Any]) -> StageConfig:
+def _check_stage_dates(number: int, stage: StageConfig, mistakes: Mistakes) -> None:
+    if number == 0:
+        complaint = "is for later stages. The first has the contest's own dates, so set those."
+        for name in ("opens", "closes", "open_days"):
+            if getattr(stage, name):
+                mistakes.add(BadValue(stage_path(0, name), complaint))
+    elif stage.closes and stage.open_days:
+        complaint = "cannot be given together with {other}."
+        mistakes.add(BadValue(stage_path(number, "open_days"), complaint, other=stage_path(number, "closes")))
+
+
+def _with_checked_options(stage: StageConfig, game: Game[Any]) -> StageConfig:
     format = read_format(stage.format, stage.options, game.seats)
     if format.takes_answers and game.digest:
         reason = "A game folder cannot be output-only, since its scorer runs only on the workers."
@@ -91,8 +143,6 @@ def _checked_stage(stage: StageConfig, game: Game[Any]) -> StageConfig:
         raise BadKey(
             ("options",), f"{game.title} asks a program more than once, so it cannot be output-only."
         )
-    if stage.closes and stage.open_days:
-        raise BadValue(("open_days",), "cannot be given together with {other}.", other=("closes",))
     # With the defaults written out, so that a later version's defaults cannot change a running contest.
     return replace(stage, options=msgspec.json.decode(msgspec.json.encode(format)))
 
@@ -110,10 +160,14 @@ def _dates_by_key(config: Config) -> dict[KeyPath, datetime]:
     return {path: instant for path, instant in dates.items() if instant}
 
 
-def _check_order(config: Config) -> None:
-    for (earlier_key, earlier), (key, instant) in pairwise(_dates_by_key(config).items()):
-        if instant < earlier or (instant == earlier and key[-1] == "closes"):
-            raise BadValue(key, "must come after {other}.", other=earlier_key)
+def _check_order(config: Config, mistakes: Mistakes) -> None:
+    # Without the zone, a local time is known only to within a day.
+    margin = timedelta(days=0 if mistakes.is_sound("timezone") else 1)
+    dates = [(key, instant) for key, instant in _dates_by_key(config).items() if mistakes.is_sound(*key)]
+    for (earlier_key, earlier), (key, instant) in pairwise(dates):
+        latest = instant + margin
+        if latest < earlier or (latest == earlier and key[-1] == "closes"):
+            mistakes.add(BadValue(key, "must come after {other}.", other=earlier_key))
 
 
 def to_values(config: Config) -> dict[str, Any]:

@@ -11,11 +11,12 @@ import msgspec
 from msgspec import inspect
 
 from games import Game, UnknownGame, load_game
-from judge.errors import BadField, InputError
+from judge.errors import BadField, InputError, raise_all
 from submissions import text
 from submissions.text import Tell, tell_on_stderr
 
 MAX_FILE_BYTES = 1 << 20
+MAX_UNKNOWN_NAMES = 20  # that are reported of one table
 
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 
@@ -42,27 +43,41 @@ def unknown(what: str, given: object, valid: Iterable[str]) -> InputError:
 
 
 def convert(values: Mapping[str, Any], kind: type[StructT], what: str) -> StructT:
-    """The values as a checked structure. `what` is the word for one of the keys, such as "setting"."""
+    """The values as a checked structure. `what` is the word for one of the keys, such as "setting".
+
+    Every key that is wrong is refused at once.
+    """
     fields = {field.name: field for field in _fields(kind)}
-    for key, value in values.items():
-        if key not in fields:
-            raise BadField(str(unknown(what, key, fields)), key)
-        choices = getattr(fields[key].type, "type", fields[key].type)  # from under its description
-        if isinstance(choices, inspect.LiteralType) and value not in choices.values:
-            raise BadField(str(unknown(f"{key} called", value, map(str, choices.values))), key)
+    strange = [key for key in values if key not in fields][:MAX_UNKNOWN_NAMES]
+    errors = [BadField(str(unknown(what, key, fields)), key) for key in strange]
+    misspelt = {nearest(key, fields) for key in strange}
+    remaining = {}
     for name, field in fields.items():
-        if field.required and name not in values:
-            raise BadField(f"The {what} {name!r} is missing.", name)
-    try:
-        return msgspec.convert(values, kind)
-    except msgspec.ValidationError as error:
-        complaint, _, path = str(error).partition(" - at `$.")
-        if not path:  # from the structure's own __post_init__
-            raise InputError(complaint) from error
-        key = re.split(r"\W", path)[0]
-        complaint = in_plain_words(complaint)
-        message = f"The {what} {path.rstrip('`')!r} {complaint}, not {values[key]!r:.100}."
-        raise BadField(message, key) from error
+        choices = getattr(field.type, "type", field.type)  # from under its description
+        if name not in values:
+            if field.required and name not in misspelt:
+                errors.append(BadField(f"The {what} {name!r} is missing.", name))
+        elif isinstance(choices, inspect.LiteralType) and values[name] not in choices.values:
+            errors.append(
+                BadField(str(unknown(f"{name} called", values[name], map(str, choices.values))), name)
+            )
+        else:
+            remaining[name] = values[name]
+    while True:  # msgspec stops at the first wrong key, so it is asked again without that one
+        try:
+            converted = msgspec.convert(remaining, kind)
+        except msgspec.ValidationError as error:
+            complaint, _, path = str(error).partition(" - at `$.")
+            if not path:  # from the structure's own __post_init__, which may only miss a key that was wrong
+                raise_all(errors)
+                raise InputError(complaint) from error
+            key = re.split(r"\W", path)[0]
+            wrong = remaining.pop(key)
+            message = f"The {what} {path.rstrip('`')!r} {in_plain_words(complaint)}, not {wrong!r:.100}."
+            errors.append(BadField(message, key))
+        else:
+            raise_all(errors)
+            return converted
 
 
 def in_plain_words(complaint: str) -> str:

@@ -103,6 +103,10 @@ def test_accounts_and_contests_are_added_to_a_new_folder(tmp_path):
     )
     judge("contest", "add", tmp_path / "cup.toml", env=env)
     assert "already a contest" in judge("contest", "add", tmp_path / "cup.toml", env=env, status=2).stderr
+    (tmp_path / "bad.toml").write_text('slug = "cup"\ngame = "duragonball"\nprizes = 1\npublish = "x"')
+    lines = judge("contest", "add", tmp_path / "bad.toml", env=env, status=2).stderr.splitlines()
+    for line, key in zip(lines, ("'publish'", "'prizes'", "slug 'cup'"), strict=True):
+        assert "bad.toml: " in line and key in line
     assert [each["title"] for each in judge_json("contest", "list", env=env)["contests"]] == ["봄"]
     stored = b"".join(path.read_bytes() for path in (tmp_path / "data").glob("judge.db*"))
     assert b"a@example.org" in stored

@@ -18,7 +18,7 @@ from games import Game
 from judge.contests.config import Config
 from judge.contests.contest_file import to_values
 from judge.contests.keys.declaring import DeclaredKey, keys_of
-from judge.contests.keys.refusals import Numbered, concerning
+from judge.contests.keys.refusals import KeyPath, Mistakes, Numbered
 from judge.errors import Complaint, InputError
 from judge.text.validation import parse_toml, read_value, unknown
 
@@ -127,45 +127,50 @@ def toml_text(table: Mapping[str, Any]) -> str:
 # From fields to values.
 
 
-def from_fields(form: Fields, game: Game[Any], before: Config | None) -> dict[str, Any]:
+def from_fields(form: Fields, game: Game[Any], before: Config | None, mistakes: Mistakes) -> dict[str, Any]:
     """The values of a posted form. For an edit, `before` gives the keys that the form does not have."""
     _refuse_unknown(form)
     saved = to_values(before) if before else {}
     is_same_zone = before is not None and before.timezone == form.get("timezone", "").strip()
-    return _FormReader(form, game, is_same_zone).table(Config, "", saved)
+    return _FormReader(form, game, is_same_zone, mistakes).table(Config, "", (), saved)
 
 
 class _FormReader:
-    def __init__(self, form: Fields, game: Game[Any], is_same_zone: bool) -> None:
+    def __init__(self, form: Fields, game: Game[Any], is_same_zone: bool, mistakes: Mistakes) -> None:
         self._form = form
         self._game = game
         self._is_same_zone = is_same_zone
+        self._mistakes = mistakes
 
-    def table(self, table: type[Struct], prefix: str, saved: Mapping[str, Any]) -> dict[str, Any]:
+    def table(
+        self, table: type[Struct], prefix: str, path: KeyPath, saved: Mapping[str, Any]
+    ) -> dict[str, Any]:
         options: dict[str, Any] = {}
         values: dict[str, Any] = {}
         for key in keys_of(table).values():
-            value = saved.get(key.name)
+            value = None
             if key.is_on_form:
-                with concerning(key.name):
-                    value = self._value(key, prefix + key.name, value)
+                with self._mistakes.at(*path, key.name):
+                    value = self._value(key, prefix + key.name, (*path, key.name), saved.get(key.name))
+            else:
+                value = saved.get(key.name)
             if key.inline:
                 options = value or {}
             elif value is not None:
                 values[key.name] = value
         return options | values
 
-    def _value(self, key: DeclaredKey, name: str, saved: Any) -> Any:
+    def _value(self, key: DeclaredKey, name: str, path: KeyPath, saved: Any) -> Any:
         """A key's value, or None to leave it out, so that it has its default."""
         if key.suits and not key.suits(self._game) and not self._is_sent(name):
             return None
         match control_of(key):
             case "table_list":
-                return self._list_of(key, self._tables(key, name, saved or []))
+                return self._list_of(key, self._tables(key, name, path, saved or []))
             case "table":
                 if key.is_optional and not self._is_filled(name):
                     return None
-                return self.table(key.table, f"{name}.", saved or {})
+                return self.table(key.table, f"{name}.", path, saved or {})
             case "settings":
                 sent = (field for field in self._form if field.startswith(f"{name}.") and self._text(field))
                 return {field.removeprefix(f"{name}."): read_value(self._text(field)) for field in sent}
@@ -191,12 +196,12 @@ class _FormReader:
             return saved
         return self._item(key, text)
 
-    def _tables(self, key: DeclaredKey, name: str, saved: list[Any]) -> list[dict[str, Any]]:
+    def _tables(self, key: DeclaredKey, name: str, path: KeyPath, saved: list[Any]) -> list[dict[str, Any]]:
         saved_by_prefix = {f"{name}.{number}.": each for number, each in enumerate(saved)}
         tables = []
         for number, prefix in enumerate(item_prefixes(key, name, self._form)):
-            with concerning(Numbered(number, key.item_title(number))):
-                tables.append(self.table(key.table, prefix, saved_by_prefix.get(prefix, {})))
+            item_path = (*path, Numbered(number, key.item_title(number)))
+            tables.append(self.table(key.table, prefix, item_path, saved_by_prefix.get(prefix, {})))
         return tables
 
     def _item(self, key: DeclaredKey, text: str) -> Any:

@@ -1,5 +1,6 @@
-"""Lays the contest form out from the declared keys, and puts an error at its key's field."""
+"""Lays the contest form out from the declared keys, and puts each error at its key's field."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -63,15 +64,15 @@ class FormError(NamedTuple):
     field: str = ""  # the name of the field that it concerns, if the form has that
 
 
-def lay_out(game: Game[Any], fields: Fields, error: FormError | None, is_edit: bool) -> FormTable:
-    return _Layout(game, fields, error or FormError(""), is_edit).table(Config, "")
+def lay_out(game: Game[Any], fields: Fields, errors: Sequence[FormError], is_edit: bool) -> FormTable:
+    return _Layout(game, fields, errors, is_edit).table(Config, "")
 
 
 class _Layout:
-    def __init__(self, game: Game[Any], fields: Fields, error: FormError, is_edit: bool) -> None:
+    def __init__(self, game: Game[Any], fields: Fields, errors: Sequence[FormError], is_edit: bool) -> None:
         self._game = game
         self._fields = fields.copy()  # a table that is yet to be added gets its defaults here
-        self._error = error
+        self._errors = errors
         self._is_edit = is_edit
 
     def table(
@@ -81,7 +82,8 @@ class _Layout:
         parts: dict[Part, FormPart] = {}
         for key in keys_of(table).values():
             name = prefix + key.name
-            needs_showing = self._is_set(key, name) or is_within(self._error.field, name)
+            has_error = any(is_within(each.field, name) for each in self._errors)
+            needs_showing = has_error or self._is_set(key, name)
             if not key.is_on_form or not (needs_showing or self._is_of_use(key, prefix)):
                 continue
             widget = self._widget(key, name, may_be_absent)
@@ -130,7 +132,7 @@ class _Layout:
         return widget
 
     def _field(self, control: Control, name: str, label: str, hint: str) -> Widget:
-        error = self._error.text if self._error.field == name else ""
+        error = " ".join(each.text for each in self._errors if each.field == name)
         return Widget(control, name, label, hint, self._fields.getlist(name), error)
 
     def _choices(self, key: DeclaredKey, widget: Widget) -> dict[str, str]:
@@ -189,6 +191,22 @@ def form_error(error: InputError, game: Game[Any], fields: Fields) -> FormError:
     return FormError(as_shown.worded(lambda path: f"“{_label(path)}”"), place.field)
 
 
+def in_order_of(form: FormTable, errors: Sequence[FormError]) -> list[FormError]:
+    """The errors as their fields stand on the page. Those that have no field there come first."""
+    names = list(_field_names(form))
+    placed = [each for name in names for each in errors if each.field == name]
+    return [FormError(each.text) for each in errors if each.field not in names] + placed
+
+
+def _field_names(table: FormTable) -> Iterator[str]:
+    """In the order in which `desk/parts/keys.html` draws them: in each part, the narrow ones first."""
+    for widgets in (table.widgets, *(part.widgets for part in table.parts)):
+        for widget in sorted(widgets, key=lambda each: not each.is_narrow):
+            yield widget.name
+            for inner in widget.tables:
+                yield from _field_names(inner)
+
+
 class _Place(NamedTuple):
     path: KeyPath  # numbered as in the form, where a table that was taken out of a list leaves a gap
     field: str
@@ -213,6 +231,8 @@ def _find(path: KeyPath, game: Game[Any], fields: Fields) -> _Place:
             table = key.table
         elif key and key.fields_of and step in key.fields_of(game).__struct_fields__:
             names.append(step)
+    if path and isinstance(path[-1], Numbered) and (options := _key_for(table, "")):
+        names.append(options.name)  # a table as a whole is refused for options that do not go together
     return _Place(tuple(steps), ".".join(names))
 
 

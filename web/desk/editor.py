@@ -1,5 +1,7 @@
 """Creating and editing a contest, in a form or from its file."""
 
+import hashlib
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -15,23 +17,24 @@ from judge.contests import changes
 from judge.contests.changes import ChangeResult
 from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, listed
-from judge.contests.contest_file import read_config, read_toml, to_toml
+from judge.contests.contest_file import read_config, read_draft, to_toml
 from judge.contests.differences import config_differences
+from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.setup import creating, editing, estimates
 from judge.contests.setup.presets import presets_for
 from judge.contests.setup.uploading_games import add as add_game
 from judge.contests.setup.uploading_games import find_game
-from judge.errors import InputError
+from judge.errors import InputError, SeveralErrors, errors_in
 from judge.formats import formats_for
 from judge.health import status
 from judge.matches.folders.game import read_zip
 from judge.store import Database, audit
-from judge.text.validation import decode_text, describe_fields
+from judge.text.validation import decode_text, describe_fields, parse_toml
 from web.core.context import contest_at, db, organizer
 from web.core.inputs import Id, OtherFields, show_note
 from web.desk import desk_routes
 from web.desk.contest_form import BASE, Fields, from_fields, rebased, to_fields, toml_text, with_base
-from web.desk.contest_widgets import form_error, lay_out
+from web.desk.contest_widgets import form_error, in_order_of, lay_out
 from web.desk.previews import make_change
 
 routes = desk_routes("editor")
@@ -41,6 +44,7 @@ class _NewContest(Struct):
     fields: OtherFields  # which `from_fields` reads
     game: str = ""
     kind: str = ""
+    despite: str = ""  # the token of the cautions that the organizer has seen, and accepts
 
 
 class _ContestEdit(Struct):
@@ -54,23 +58,34 @@ class _OneFile(Struct):
 
 
 def _form_page(
-    game: Game[Any], fields: Fields, error: InputError | None = None, **more: Any
+    game: Game[Any],
+    fields: Fields,
+    error: InputError | None = None,
+    cautions: Sequence[BadKey] = (),
+    **more: Any,
 ) -> tuple[str, int]:
     contest = g.get("contest")
     formats = formats_for(game.seats)
-    shown_error = form_error(error, game, fields) if error else None
+    errors = [form_error(each, game, fields) for each in errors_in(error)] if error else []
+    form = lay_out(game, fields, errors, is_edit=contest is not None)
     page = render_template(
         "desk/edit.html",
         game=game,
-        form=lay_out(game, fields, shown_error, is_edit=contest is not None),
+        form=form,
         base=fields.get(BASE, ""),
-        error=shown_error,
+        errors=in_order_of(form, errors),
+        cautions=in_order_of(form, [form_error(each, game, fields) for each in cautions]),
+        cautions_token=_token_of(cautions),
         formats={name: describe_fields(kind) for name, kind in formats.items()},
         usual_options={name: toml_text(msgspec.to_builtins(kind())) for name, kind in formats.items()},
         costs=estimates.of_every_format(db(), game, contest, status.read(db()).jobs or 1),
         **more,
     )
     return page, 400 if error else 200
+
+
+def _token_of(cautions: Sequence[BadKey]) -> str:
+    return hashlib.sha256("\n".join(map(str, cautions)).encode()).hexdigest()[:12]
 
 
 @routes.route("/desk/new", methods=["GET", "POST"])
@@ -87,14 +102,26 @@ def create(given: _NewContest) -> ResponseReturnValue:
         titles = [format_of(stage).title for stage in config.stages]
         return _form_page(game, fields, presets=presets, kind=kind, stage_titles=titles)
     try:
-        values = from_fields(given.fields, game, None) | {"game": name}
+        mistakes = Mistakes()
+        values = from_fields(given.fields, game, None, mistakes) | {"game": name}
         with db().transaction():
             values.setdefault("slug", creating.free_slug(db(), values.get("title", ""), game.name))
-            contest = creating.create(db(), read_config(values, game=game), organizer().email)
+            config = creating.read_new(db(), values, lambda name: game, mistakes=mistakes)
+            cautions = creating.grave_cautions(config, game, db().now())
+            if cautions and given.despite != _token_of(cautions):
+                raise _Doubtful(cautions)
+            contest = creating.create(db(), config, organizer().email)
+    except _Doubtful as doubtful:
+        return _form_page(game, given.fields, cautions=doubtful.cautions)
     except InputError as error:
         return _form_page(game, given.fields, error)
     flash("The contest is created.", "good")
     return redirect(url_for("desk.contest_desk", slug=contest.slug))
+
+
+class _Doubtful(Exception):
+    def __init__(self, cautions: list[BadKey]) -> None:
+        self.cautions = cautions
 
 
 @routes.post("/desk/games")
@@ -112,7 +139,11 @@ def import_file(given: _OneFile) -> ResponseReturnValue:
     if not (file := given.file):
         raise InputError("Choose a contest file first.")
     text = decode_text(file.read(), tell=show_note)
-    contest = creating.create(db(), read_toml(text, find_game=partial(find_game, db())), organizer().email)
+    try:
+        config = creating.read_new(db(), parse_toml(text), partial(find_game, db()))
+    except SeveralErrors as several:  # too long for a flashed message, which travels in a cookie
+        return render_template("desk/import_refused.html", errors=several.errors), 400
+    contest = creating.create(db(), config, organizer().email)
     flash("The contest is created.", "good")
     return redirect(url_for("desk.contest_desk", slug=contest.slug))
 
@@ -154,18 +185,19 @@ def _save_form(db: Database, contest: Contest, actor: str, form: Fields) -> Chan
     wanted = editing.wanted_config(db, contest)
     if fields := rebased(form, to_fields(wanted)):
         raise _StaleForm(fields)
-    return editing.save(db, contest, actor, _edited(contest, wanted, form))
+    mistakes = Mistakes()
+    return editing.save(db, contest, actor, _edited(contest, wanted, form, mistakes), mistakes)
 
 
-def _edited(contest: Contest, before: Config, form: Fields) -> Config:
+def _edited(contest: Contest, before: Config, form: Fields, mistakes: Mistakes) -> Config:
     game = contest.coming_game
-    return read_config(from_fields(form, game, before), before=before, game=game)
+    return read_draft(from_fields(form, game, before, mistakes), mistakes, before=before, game=game)
 
 
 def _preview_page(contest: Contest, form: Fields, /, **context: Any) -> str:
     """The usual preview, and the keys that the form changes."""
     wanted = editing.wanted_config(db(), contest)
-    differences = config_differences(wanted, _edited(contest, wanted, form))
+    differences = config_differences(wanted, _edited(contest, wanted, form, Mistakes()))
     return render_template("desk/edit_preview.html", differences=differences, **context)
 
 

@@ -20,14 +20,13 @@ from botjudge.cli.server.actions import command_for
 from botjudge.cli.server.opening import open_contest
 from judge.contests.actions import ACTIONS
 from judge.contests.contest import Contest, listed
-from judge.contests.contest_file import read_toml
 from judge.contests.setup import creating
 from judge.contests.setup.uploading_games import find_or_add_game
 from judge.courses import copying, grades, sources
-from judge.errors import InputError
+from judge.errors import InputError, errors_in
 from judge.store import Database, audit
 from judge.store.audit import Act
-from judge.text.validation import read_text
+from judge.text.validation import parse_toml, read_text
 from judge.text.words import plural
 
 
@@ -54,10 +53,11 @@ def add(file: Path, data: Path, as_json: bool) -> None:
     text = read_text(file)
     db = Database(data)
     with db.transaction():  # a game that it names by its path is kept only together with the contest
+        find_game = partial(find_or_add_game, db, file.parent, ACTOR)
         try:
-            config = read_toml(text, file.parent, partial(find_or_add_game, db, file.parent, ACTOR))
+            config = creating.read_new(db, parse_toml(text), find_game, file.parent)
         except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+            raise InputError("\n".join(f"{file}: {each}" for each in errors_in(error))) from error
         added = creating.create(db, config, ACTOR)
     _report(db, added, as_json)
 

@@ -18,7 +18,7 @@ docs/contest-keys.md all follow from that field:
 | `dict`                               | A box of TOML                 |
 
 declaring.py   what a key can say of itself
-refusals.py    errors that carry their key
+refusals.py    errors that carry their key, and how all of them are gathered
 edit_rules.py  when a key may still be edited
 reading.py     from a file's values to a checked struct
 writing.py     and back

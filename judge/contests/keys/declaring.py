@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct, inspect
 
 from games import Game
+from judge.contests.keys.refusals import DependsOnBadKey
 
 # The limits of a key that declares none.
 MAX_CHARACTERS = 200
@@ -27,13 +28,29 @@ class Part(NamedTuple):
     skips_first: bool = False  # in a list of tables, the first has no use for it
 
 
-class Reading(NamedTuple):
-    """What the meaning of a value can depend on."""
+@dataclass(frozen=True)
+class Reading:
+    """What the meaning of a value can depend on.
 
-    game: Game[Any]
-    settings: dict[str, Any]
+    If the game or the settings are wrong, a key whose reader asks for them is skipped, without an error.
+    """
+
+    known_game: Game[Any] | None
+    known_settings: dict[str, Any] | None
     zone: ZoneInfo
     before: Any = None  # for an edit, the present config
+
+    @property
+    def game(self) -> Game[Any]:
+        if self.known_game is None:
+            raise DependsOnBadKey
+        return self.known_game
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        if self.known_settings is None:
+            raise DependsOnBadKey
+        return self.known_settings
 
 
 class Milestones(NamedTuple):

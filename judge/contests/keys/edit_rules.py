@@ -6,28 +6,31 @@ from typing import Any
 from msgspec import Struct
 
 from judge.contests.keys.declaring import EditRule, Milestones, keys_of
-from judge.contests.keys.refusals import BadValue, Numbered, concerning
+from judge.contests.keys.refusals import BadValue, KeyPath, Mistakes, Numbered
 
 
-def check_edit(old: Struct, new: Struct, milestones: Milestones) -> None:
-    """Refuses the first changed key whose rule objects, at any depth."""
+def check_edit(
+    old: Struct, new: Struct, milestones: Milestones, mistakes: Mistakes, path: KeyPath = ()
+) -> None:
+    """Refuses every changed key whose rule objects, at any depth. Keys that could not be read are skipped."""
     for key in keys_of(type(old)).values():
         was = getattr(old, key.name)
         now = getattr(new, key.name)
-        if was == now:
+        here = (*path, key.name)
+        has_value = mistakes.is_read(*here) if key.table else mistakes.is_sound(*here)
+        if was == now or not has_value:
             continue
         if key.edits and (objection := key.edits.objection(was, now, milestones)):
-            raise BadValue((key.name,), objection)
+            mistakes.add(BadValue(here, objection))
+            continue
         if not (key.table and was and now):
             continue
         if not key.is_list:
-            with concerning(key.name):
-                check_edit(was, now, milestones)
+            check_edit(was, now, milestones, mistakes, here)
             continue
         for number, (old_item, new_item) in enumerate(zip(was, now, strict=False)):
             inner = milestones._replace(stage=number) if key.name == "stages" else milestones
-            with concerning(key.name, Numbered(number, key.item_title(number))):
-                check_edit(old_item, new_item, inner)
+            check_edit(old_item, new_item, inner, mistakes, (*here, Numbered(number, key.item_title(number))))
 
 
 def _never(old: Any, new: Any, milestones: Milestones) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, TypeAlias
 
-from judge.errors import BadField, Complaint, InputError
+from judge.errors import BadField, Complaint, InputError, errors_in, raise_all
 
 
 class Numbered(NamedTuple):
@@ -56,20 +56,62 @@ class BadValue(BadKey):
         return f"{name} {self.text}"
 
 
-@contextmanager
-def concerning(*path: str | Numbered) -> Iterator[None]:
-    """Makes every refusal inside it one of this key, or of a key under it."""
-    try:
-        yield
-    except BadKey as error:
+class DependsOnBadKey(Exception):
+    """A value cannot be judged, because a key that gives it its meaning is wrong."""
+
+
+class Mistakes:
+    """Gathers the refusals of many keys, so that all are reported at once.
+
+    It also knows which keys have no value to rely on. A rule asks `is_sound` of the keys that it compares,
+    so that one mistake gives one error.
+    """
+
+    def __init__(self) -> None:
+        self._refusals: list[BadKey] = []
+        self._unread: list[KeyPath] = []
+
+    @contextmanager
+    def at(self, *path: str | Numbered) -> Iterator[None]:
+        """A refusal ends the block, and is kept as one of this key, or of a key under it."""
+        try:
+            yield
+        except DependsOnBadKey:
+            self.distrust(*path)
+        except InputError as error:
+            for each in errors_in(error):
+                self.add(_with_key(each, path))
+
+    def add(self, refusal: BadKey) -> None:
+        self._refusals.append(refusal)
+        self.distrust(*refusal.path)
+
+    def distrust(self, *path: str | Numbered) -> None:
+        """Notes that a key has no value to rely on, through a mistake that is reported at another."""
+        self._unread.append(path)
+
+    def is_read(self, *path: str | Numbered) -> bool:
+        """Whether a key has a value. If that is a table, keys in it may still be wrong."""
+        return not any(path[: len(each)] == each for each in self._unread)
+
+    def is_sound(self, *path: str | Numbered) -> bool:
+        """Whether a key has a value, and so has every key under it."""
+        return self.is_read(*path) and not any(each[: len(path)] == path for each in self._unread)
+
+    def refuse(self) -> None:
+        """Raises all that was gathered, if there is anything."""
+        raise_all(self._refusals)
+
+
+def _with_key(error: InputError, path: KeyPath) -> BadKey:
+    if isinstance(error, BadKey):
         other = (*path, *error.other) if error.other else ()
-        raise type(error)((*path, *error.path), error.text, other) from error
-    except BadField as error:
-        raise BadKey((*path, error.field), str(error)) from error
-    except Complaint as error:
-        raise BadValue(path, error.text) from error
-    except InputError as error:
-        raise BadValue(path, f"is not valid. {error}") from error
+        return type(error)((*path, *error.path), error.text, other)
+    if isinstance(error, BadField):
+        return BadKey((*path, error.field), str(error))
+    if isinstance(error, Complaint):
+        return BadValue(path, error.text)
+    return BadValue(path, f"is not valid. {error}")
 
 
 def _place(path: KeyPath) -> str:

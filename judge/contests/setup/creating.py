@@ -3,20 +3,50 @@
 import re
 import secrets
 import unicodedata
+from collections.abc import Mapping
 from itertools import chain, count
+from pathlib import Path
 from typing import Any
 
 from games import Game, load_game
 from judge.contests import joining, times
 from judge.contests.boards.plan import next_daily
-from judge.contests.config import Config
+from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, find_by_id
+from judge.contests.contest_file import Finder, read_draft, stage_path
+from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.people import baselines
+from judge.contests.setup import estimates
 from judge.contests.uploads import languages
 from judge.errors import InputError
 from judge.matches.bots.admitting import house_bot
 from judge.store import Database, audit, boards, contests, entrants, places, stages, uploads
 from judge.store.audit import Act
+
+_LARGEST_FIELD = 1_000_000
+_AMPLE_FIELD = 16  # every format has matches for so many
+
+
+def read_new(
+    db: Database,
+    values: Mapping[str, Any],
+    find_game: Finder,
+    folder: Path | None = None,
+    mistakes: Mistakes | None = None,
+) -> Config:
+    """The config of a contest to create. A slug that is taken is refused together with all other mistakes."""
+    mistakes = mistakes or Mistakes()
+    config = read_draft(values, mistakes, folder, find_game=find_game)
+    if mistakes.is_sound("slug"):
+        with mistakes.at():
+            _check_slug_is_free(db, config.slug)
+    mistakes.refuse()
+    return config
+
+
+def _check_slug_is_free(db: Database, slug: str) -> None:
+    if contests.by_slug(db, slug):
+        raise BadKey(("slug",), f"There is already a contest with the slug {slug!r}.")
 
 
 def create(
@@ -28,8 +58,7 @@ def create(
     """
     game = game or uploads.find_game(db, config.game) or load_game(config.game)
     with db.transaction():
-        if contests.by_slug(db, config.slug):
-            raise InputError(f"There is already a contest with the slug {config.slug!r}.")
+        _check_slug_is_free(db, config.slug)
         id = contests.add(db, config.slug, config, secrets.token_bytes(32), rehearses)
         stages.add(db, id, 0, contests.add_epoch(db, id, game, config.settings), None)
         for number in range(1, game.seats[-1] if game.seats[-1] > 2 else 0):
@@ -53,10 +82,40 @@ def free_slug(db: Database, *names: str) -> str:
     return next(slug for slug in slugs if not contests.by_slug(db, slug))
 
 
+def grave_cautions(config: Config, game: Game[Any], now: float) -> list[BadKey]:
+    """The cautions which mean that a new contest, or a stage of it, could not be played."""
+    return [*_past_deadlines(config, now), *_stages_without_matches(config, game)]
+
+
+def _past_deadlines(config: Config, now: float) -> list[BadKey]:
+    deadlines = {stage_path(number, "closes"): stage.closes for number, stage in enumerate(config.stages)}
+    return [
+        BadKey(path, f"The deadline, {times.in_words(closes.timestamp(), config.zone)}, is already past.")
+        for path, closes in {("closes",): config.closes, **deadlines}.items()
+        if closes and closes.timestamp() <= now
+    ]
+
+
+def _stages_without_matches(config: Config, game: Game[Any], stages_begun: int = 1) -> list[BadKey]:
+    """The stages to come whose field is too small for a match, each at the key that makes it so small."""
+    found = []
+    most = _LARGEST_FIELD
+    narrowest = 0  # the stage that lets the fewest go on
+    for number, stage in enumerate(config.stages):
+        format = format_of(stage)
+        if number >= stages_begun and most < _AMPLE_FIELD and not estimates.match_count(game, format, most):
+            text = f"With only {most} going on, stage {number + 1} ({format.title}) has no match to play."
+            found.append(BadKey(stage_path(narrowest, "advance"), text))
+        if stage.advancing(most) < most:
+            most = stage.advancing(most)
+            narrowest = number
+    return found
+
+
 def cautions(db: Database, contest: Contest) -> list[str]:
     """What is allowed, but probably not what the organizer meant."""
     config = contest.config
-    opens, closes = contest.entry_window
+    opens = contest.entry_window.opens
     found = []
     stored = boards.of_contest(db, contest.id)
     has_daily = any(board.kind == "daily" for board in stored) or next_daily(contest, stored, opens)
@@ -65,12 +124,9 @@ def cautions(db: Database, contest: Contest) -> list[str]:
             "No daily leaderboard will appear before the deadline, since the last day never shows."
             ' For a short contest, set publish to "live".'
         )
-    if (
-        closes is not None
-        and closes <= contest.record.created_at
-        and not entrants.first_event_at(db, contest.id)
-    ):
-        found.append(f"The deadline, {times.in_words(closes, config.zone)}, is already past.")
+    if not entrants.first_event_at(db, contest.id):
+        found.extend(map(str, _past_deadlines(config, contest.record.created_at)))
+    found.extend(map(str, _stages_without_matches(config, contest.game, len(contest.stages))))
     if config.access == "roster" and not places.of_contest(db, contest.id):
         found.append("Only people on the class list may enter, and it is still empty. Import one.")
     if entrants.baselines(db, contest.id) and not any(each.has_open_boards for each in contest.formats):

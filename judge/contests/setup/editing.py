@@ -17,7 +17,7 @@ from judge.contests.finals import freezing
 from judge.contests.finals.show import PODIUM, move_cue
 from judge.contests.keys.declaring import Milestones
 from judge.contests.keys.edit_rules import check_edit
-from judge.contests.keys.refusals import BadKey
+from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.people import baselines, teams
 from judge.contests.setup import rejudging
 from judge.errors import InputError
@@ -30,9 +30,14 @@ from judge.store.stages import Stage
 from judge.text.validation import game_settings
 
 
-def save(db: Database, contest: Contest, actor: str, config: Config) -> ChangeResult:
-    """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge."""
-    _check(db, contest, config)
+def save(
+    db: Database, contest: Contest, actor: str, config: Config, mistakes: Mistakes | None = None
+) -> ChangeResult:
+    """Saves a config. Its settings are the wanted ones, which may have to wait for a rejudge.
+
+    For a draft, `mistakes` are those found in reading it. They are refused together with the edit's own.
+    """
+    _check(db, contest, config, mistakes or Mistakes())
     settings = config.settings
     is_later = contest.stage.is_public
     is_untouched = settings == rejudging.wanted_settings(db, contest)
@@ -46,7 +51,7 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> ChangeRe
             lifecycle.skip_boards_of_last_day(db, contest)
         lifecycle.follow_config(db, reloaded(db, contest))
         if config.baselines != contest.config.baselines:
-            baselines.follow_config(db, reloaded(db, contest))
+            _follow_baselines(db, reloaded(db, contest))
         # The stages after a revealed one may have been removed.
         if reloaded(db, contest).is_over and not contest.is_over:
             move_cue(db, contest, PODIUM, 0)
@@ -76,20 +81,34 @@ def save(db: Database, contest: Contest, actor: str, config: Config) -> ChangeRe
     return Applied("Saved. The game's new settings take effect once you apply the rejudge below.", effects)
 
 
-def _check(db: Database, contest: Contest, config: Config) -> None:
+def _follow_baselines(db: Database, contest: Contest) -> None:
+    try:
+        baselines.follow_config(db, contest)
+    except InputError as error:  # the uploaded baselines can have taken a name, or all the places
+        raise BadKey(("baselines",), str(error)) from error
+
+
+def _check(db: Database, contest: Contest, config: Config, mistakes: Mistakes) -> None:
     """Checks each key's own rule, and then the rules that concern several keys or the uploads."""
 
     def team_sizes() -> dict[str, int]:
         return {team.name: teams.size_of(db, team) for team in entrants.of_contest(db, contest.id)}
 
+    has_schedule = all(map(mistakes.is_sound, ("timezone", "opens", "closes", "stages")))
     milestones = Milestones(len(contest.stages), contest.has_results_out, team_sizes)
-    check_edit(wanted_config(db, contest), config, milestones)
-    takes_answers = format_of(config.stages[0]).takes_answers
-    if takes_answers != contest.formats[0].takes_answers and entrants.programs_sent(db, contest.id):
-        raise BadKey(
-            stage_path(0, "options"),
-            "Entrants have uploaded, so it is too late to switch between programs and answer files.",
-        )
+    check_edit(wanted_config(db, contest), config, milestones, mistakes)
+    if mistakes.is_sound("settings"):
+        with mistakes.at():
+            _check_stateful(db, contest, config)
+    if has_schedule and mistakes.is_read("stages"):
+        edited = Contest(contest.record, config, contest.stages, contest.epochs)
+        for stage in contest.stages:
+            with mistakes.at():
+                _check_stage(db, contest, edited, stage)
+    mistakes.refuse()
+
+
+def _check_stateful(db: Database, contest: Contest, config: Config) -> None:
     if contest.game.stateful and contest.game.under(config.settings).is_stateless:
         sent = {program for _, program in entrants.programs_sent(db, contest.id)}
         sent.update(baselines.uploaded(db, contest).values())
@@ -98,8 +117,6 @@ def _check(db: Database, contest: Contest, config: Config) -> None:
                 ("settings", "stateful"),
                 "Entrants have uploaded programs, so it is too late to switch stateful off.",
             )
-    for stage in contest.stages:
-        _check_stage(db, contest, Contest(contest.record, config, contest.stages, contest.epochs), stage)
 
 
 def _check_stage(db: Database, contest: Contest, edited: Contest, stage: Stage) -> None:
@@ -107,6 +124,11 @@ def _check_stage(db: Database, contest: Contest, edited: Contest, stage: Stage) 
     was = contest.formats[number]
     now = format_of(edited.config.stages[number])
     changed = stage_path(number, "options" if now.name == was.name else "format")
+    if number == 0 and now.takes_answers != was.takes_answers and entrants.programs_sent(db, contest.id):
+        raise BadKey(
+            stage_path(0, "options"),
+            "Entrants have uploaded, so it is too late to switch between programs and answer files.",
+        )
     if stage is not contest.stage or stage.is_public:
         _check_dates_stay(contest, edited, number)
         if now != was:

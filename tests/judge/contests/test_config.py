@@ -111,3 +111,98 @@ def test_a_mistake_names_itself(text, words):
     with pytest.raises(InputError) as caught:
         read_toml(text)
     assert words in str(caught.value)
+    assert "\n" not in str(caught.value)
+
+
+def mistakes_in(text):
+    with pytest.raises(InputError) as caught:
+        read_toml(text)
+    return str(caught.value).splitlines()
+
+
+MISTAKES = [
+    ('slug = "cup"', 'slug = "My Cup"'),
+    ('title = "Cup"', 'titel = "Cup"'),
+    ('timezone = "Asia/Seoul"', 'timezone = "Seoul"'),
+    ("closes = 2027-05-01", "closes = 2027-03-01"),
+    ("prizes = [1]", "prizes = [0]"),
+    ('publish = "live"', 'publish = "always"'),
+    ("hidden = false", "hidden = true"),
+    ("think_s = 1.0", 'think_s = "long"'),
+    ("rounds = 11", "rounds = 0"),
+    ("advance = 8", 'advance = "half"'),
+    ("legs = 2", "legs = 0"),
+    ('draw = "seeded"', 'draw = "seed"'),
+    ("best_of = [1]", "best_of = 1.5"),
+    ("open_days = 2", "open_day = 2"),
+]
+SOUND = """game = "duragonball"
+slug = "cup"
+title = "Cup"
+timezone = "Asia/Seoul"
+opens = 2027-04-01
+closes = 2027-05-01
+prizes = [1]
+publish = "live"
+hidden = false
+[settings]
+think_s = 1.0
+rounds = 11
+[[stages]]
+format = "league"
+advance = 8
+legs = 2
+[[stages]]
+format = "knockout"
+draw = "seeded"
+best_of = [1]
+open_days = 2
+"""
+
+
+def test_all_mistakes_are_reported_at_once_each_as_it_is_alone():
+    text = SOUND
+    alone = []
+    for right, wrong in MISTAKES:
+        (message,) = mistakes_in(SOUND.replace(right, wrong))
+        alone.append(message)
+        text = text.replace(right, wrong)
+    assert sorted(mistakes_in(text)) == sorted(alone)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (
+            'slug = "a"\ngame = "snak"\nlanguages = ["c"]\nbaselines = ["house:x"]\n[settings]\nx = 1\n'
+            '[[stages]]\nformat = "marathon"\nexamples = 3',
+            "'game' is not valid",
+        ),
+        ('slug = "a"\ngaem = "snake"\nlanguages = ["c"]', "Did you mean 'game'?"),
+        (f'{HEAD}timezone = "Seoul"\nopens = 2027-05-01T18:00:00\ncloses = 2027-05-01T12:00:00Z', "timezone"),
+        (
+            f'{HEAD}timezon = "Asia/Seoul"\nopens = 2027-05-01T18:00:00\ncloses = 2027-05-01T12:00:00Z',
+            "no key",
+        ),
+        (f'{HEAD}languages = ["rust"]\n[settings]\nstateful = "yes"', "'stateful' must be"),
+        (f'{HEAD}languages = ["rust"]\n[setings]\nstateful = true', "Did you mean 'settings'?"),
+        (f'{HEAD}hidden = true\naccess = "rooster"', "'access' is not valid"),
+        (f'{HEAD}hidden = true\nacess = "roster"', "Did you mean 'access'?"),
+        (f'{HEAD}[[stages]]\nformat = "leage"\nlegs = 2', "no format 'leage'"),
+        (f"{HEAD}stages = [1]", "must be a table"),
+    ],
+    ids=lambda text: text[-25:],
+)
+def test_a_key_that_depends_on_a_wrong_one_gives_no_further_error(text, words):
+    (message,) = mistakes_in(text)
+    assert words in message
+
+
+def test_a_wrong_game_hides_no_mistake_that_can_be_told_without_it():
+    found = mistakes_in('slug = "A"\ngame = "snak"\npublish = "x"\n[[stages]]\nformat = "leage"\nadvance = 0')
+    for message, key in zip(found, ("game", "slug", "publish", "format", "advance"), strict=True):
+        assert f"The key {key!r}" in message
+
+
+def test_a_file_of_other_keys_gets_a_list_that_ends():
+    assert len(mistakes_in(HEAD + "".join(f"key_{number} = 1\n" for number in range(5000)))) == 20
