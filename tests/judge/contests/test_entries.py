@@ -84,7 +84,7 @@ def test_a_resubmission_plays_only_its_own_matches(live):
 
 def test_a_late_result_of_an_old_version_changes_nothing(live):
     live.enter(author=always("charge"), rival=always("attack"))
-    while not any(hasattr(ticket, "fixtures") for ticket in live.executor.in_flight):
+    while not any(hasattr(offer.item, "fixtures") for offer in live.executor.in_flight):
         live.scheduler.step(0)
     newer = uploads.by_id(live.db, live.person("author").submit(always("block")))
     upload_trials.conclude(live.db, newer, Trial(accepted=True, message=""))

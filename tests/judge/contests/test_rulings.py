@@ -195,7 +195,7 @@ def test_a_result_that_comes_after_the_end_leaves_the_digest_alone(quick):
     quick.add_contest(stages=[LEAGUE])
     quick.enter(ann=says(20), bob=says(1))
     quick.organizer.do(f"{DESK}/close")
-    while not any(hasattr(ticket, "fixtures") for ticket in quick.executor.in_flight):
+    while not any(hasattr(offer.item, "fixtures") for offer in quick.executor.in_flight):
         quick.scheduler.step(0)
         quick.executor.collect = lambda timeout_s, collect=quick.executor.collect: (
             [] if quick.contest().stage.is_drawn else collect(0)
