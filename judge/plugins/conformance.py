@@ -340,4 +340,5 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
 
 
 if __name__ == "__main__":  # for `replays_in_another_process`
-    sys.exit(replays.first_flaw(replays.unpack(Path(sys.argv[1]).read_bytes())))
+    if flaw := replays.first_flaw(replays.unpack(Path(sys.argv[1]).read_bytes())):
+        sys.exit(f"The replay does not hold: {flaw}")

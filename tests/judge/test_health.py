@@ -74,7 +74,9 @@ def test_a_disk_that_takes_nothing_is_named_and_judging_goes_on_after_it(
         if trouble == "full":
             (disk / "ballast").unlink() if is_well else fill(disk)
         else:
-            subprocess.run(["mount", "-o", f"remount,{'rw' if is_well else 'ro'}", disk], check=True)
+            # The kernel refuses while the server has a file open there, as it has for each health check.
+            remount = ["mount", "-o", f"remount,{'rw' if is_well else 'ro'}", disk]
+            wait_for(lambda: subprocess.run(remount).returncode == 0)
 
     with Server(tmp_path / "data") as server:
         server.add_contest(CONTEST)

@@ -231,6 +231,9 @@ def test_a_button_acts_again_after_back(computer, has_scripts):
             )
         )
 
+    def form_key():
+        return evaluate(page, "document.querySelector('[name=form_key]')?.value")
+
     def back_to(path):
         tools = computer.context.new_cdp_session(page)
         history = tools.send("Page.getNavigationHistory")
@@ -251,8 +254,11 @@ def test_a_button_acts_again_after_back(computer, has_scripts):
         ("Play against it", "person_games", 0),
     ):
         for presses in (1, 2):
+            used_key = form_key()
             press_and_wait(name, rows, before + presses)
             back_to("/submissions/1")
+            # The page counts as complete a moment before it is shown, which is too soon for any person.
+            wait_for(lambda used_key=used_key: form_key() not in (None, used_key))
 
 
 def test_signing_in_works_again_after_back(computer):

@@ -171,7 +171,9 @@ def test_a_draft_outlasts_other_versions_a_refusal_and_the_end_of_the_sign_in(se
         button(page, "Sign in").click()
         expect(source).to_have_value(draft)
     page.context.clear_cookies()
-    server.sign_in(page.context.new_page(), "ann@example.org", PASSWORD)
+    other_tab = page.context.new_page()
+    server.sign_in(other_tab, "ann@example.org", PASSWORD)
+    expect(other_tab.locator("a.who")).to_be_visible()
     run(page, "Version 3", "Submit")  # with the token of the other tab's sign-in
     write_source(page, "nonsense")
     button(page, "Discard changes").click()
