@@ -66,7 +66,7 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     db.write("UPDATE users SET name = ?", "W" * accounts.MAX_PERSON_NAME)
     routes = create_app(Website(db)).url_map.bind("")
     visits = {
-        None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi"],
+        None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi", "/games/reversi/play"],
         "person1@example.org": ["/contests/spring/submit"],
         "boss@example.org": ["/contests/spring/desk", "/contests/spring/show/remote", "/labs/monopoly"],
     }
