@@ -41,18 +41,26 @@ def write_folder(name: str, folder: Path, language: str) -> Path:
     return folder / referee.name
 
 
-def _copy(files: Mapping[Path, Path], name: str, folder: Path, **more_words: str) -> None:
+def check_place(name: str, folder: Path) -> None:
+    """Refuses a name that a new game cannot have, and a folder that is in use."""
     check_name(name)
     if name in game_names():
         raise InputError(f"A game called {name} is installed already. Choose another name.")
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} is there already. Name another folder with --out.")
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
+
+
+def _copy(files: Mapping[Path, Path], name: str, folder: Path, **more_words: str) -> None:
+    check_place(name, folder)
     words = {**more_words, "mygame": name, "My game": re.sub(r"[-_]+", " ", name).capitalize()}
 
     def renamed(text: str) -> str:
         return re.sub("|".join(words), lambda found: words[found[0]], text)
 
     try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} is there already. Name another folder with --out.")
         for source, place in files.items():
             if source.is_file() and "__pycache__" not in source.parts:
                 # With its own name, pyproject.toml would make tools take the template for a project.

@@ -1,16 +1,20 @@
 """judge games, judge new, judge new-game, judge check-game"""
 
+import os
 import shlex
 import subprocess
 import sys
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 import click
 
 from botjudge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
 from botjudge.cli.output import print_json, print_table, printable, write_file
+from games import Game
 from games.registry import working_games
+from judge import importing
 from judge.errors import InputError
 from judge.matches.arena import Arena
 from judge.matches.bots.admitting import language_named, languages_of
@@ -18,6 +22,7 @@ from judge.matches.bots.starters import first_rival, starters_of, usual_language
 from judge.plugins import conformance, scaffold
 from judge.workbench.lineup import open_game
 from sandbox.systems import has_sandbox
+from submissions import Workshop
 
 _as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 
@@ -94,14 +99,42 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     "--language",
     help="Write a game folder with a referee program in this language, python or cpp, in place of a plug-in.",
 )
-def new_game(name: str, out: Path | None, language: str | None) -> None:
-    """Write a small working game to change into your own: an installable plug-in, or a game folder.
+@click.option(
+    "--from",
+    "source",
+    metavar="SOURCE",
+    help="Make a game folder of somebody else's game: kaggle:ENV, pettingzoo:FAMILY/ENV, codingame:JAR,"
+    " topcoder:JAR, atcoder:TOOLS_FOLDER or pacman:FOLDER.",
+)
+@libraries_option
+@no_sandbox_option
+def new_game(
+    name: str,
+    out: Path | None,
+    language: str | None,
+    source: str | None,
+    libraries: str | None,
+    no_sandbox: bool,
+) -> None:
+    """Write a small working game to change into your own, or bring in somebody else's.
+
+    The small game is an installable plug-in, or with --language a game folder. A game that is brought in
+    is checked as by check-game, and the exit status is 1 if a check fails.
 
     \b
-    Example:
+    Examples:
       judge new-game mygame
+      judge new-game connectx --from kaggle:connectx
     """
     folder = out or Path(name)
+    if source is not None:
+        if language:
+            raise InputError(
+                "Give --from or --language, not both: a game that is brought in has its referee."
+            )
+        scaffold.check_place(name, folder)
+        _bring_game(name, folder, source, playing_setup(no_sandbox, libraries).workshop())
+        return
     if language:
         referee = scaffold.write_folder(name, folder, language)
         path = _as_typed([str(folder)])
@@ -115,6 +148,39 @@ def new_game(name: str, out: Path | None, language: str | None) -> None:
         f"Wrote {folder}. The game is in {package / '__init__.py'}. Install it, check it and play it:\n"
     )
     click.echo(f"  {install}\n  judge check-game {name}\n  judge play {name} house:random house:careful")
+
+
+def _bring_game(name: str, folder: Path, source: str, workshop: Workshop) -> None:
+    left_to_do = importing.write_game(
+        name, folder, source, lambda text: click.echo(printable(text), err=True)
+    )
+    path = str(folder) if len(folder.parts) > 1 else f".{os.sep}{folder}"
+    click.echo(f"Wrote {folder}. Checking it:\n")
+    game = open_game(path)
+    is_ok = all(each["ok"] for each in _run_checks(game, workshop, is_printed=True))
+    if left_to_do:
+        click.echo(printable("\nLeft to do:\n" + "\n".join(f"  - {each}" for each in left_to_do)))
+    if not is_ok:
+        click.echo(
+            f"\nThe folder is kept. Fix what failed, and run: {_as_typed(['judge', 'check-game', path])}"
+        )
+        raise SystemExit(1)
+    bots = [f"house:{game.sparring_partner}"] * game.usual_seats
+    flags = [] if workshop.site.confined else ["--no-sandbox"]
+    click.echo("\nPlay it, and add it to your server:\n")
+    click.echo(f"  {_as_typed(['judge', 'play', path, *bots, *flags])}")
+    click.echo(f"  {_as_typed(['judge', 'game', 'add', path])}")
+
+
+def _run_checks(game: Game[Any], workshop: Workshop, is_printed: bool) -> list[dict[str, Any]]:
+    checks = []
+    with Arena(workshop) as arena:
+        for title, problem in conformance.run(game, arena):
+            checks.append({"check": title, "ok": not problem, "problem": problem})
+            if is_printed:
+                line = f"FAILED {title}\n{indent(problem, ' ' * 7)}" if problem else f"ok     {title}"
+                click.echo(printable(line))
+    return checks
 
 
 @click.command("check-game")
@@ -132,14 +198,7 @@ def check_game(game_name: str, libraries: str | None, no_sandbox: bool, as_json:
       judge check-game duragonball
     """
     game = open_game(game_name)
-    checks = []
-    with Arena(playing_setup(no_sandbox, libraries).workshop()) as arena:
-        for title, problem in conformance.run(game, arena):
-            checks.append({"check": title, "ok": not problem, "problem": problem})
-            if not as_json:
-                click.echo(
-                    printable(f"FAILED {title}\n{indent(problem, ' ' * 7)}" if problem else f"ok     {title}")
-                )
+    checks = _run_checks(game, playing_setup(no_sandbox, libraries).workshop(), is_printed=not as_json)
     is_ok = all(each["ok"] for each in checks)
     if as_json:
         print_json({"ok": is_ok, "checks": checks})
