@@ -158,7 +158,7 @@ def _http_client(token: str | None) -> httpx.Client:
 
 
 def _zip_folder(folder: Path, into: IO[bytes]) -> None:
-    tree = archives.list_folder(folder, limits.MAX_PACKED_MB)
+    tree = archives.list_folder(folder)
     with zipfile.ZipFile(into, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in tree.empty_folders:
             archive.mkdir(name)

@@ -56,6 +56,7 @@ class Call(Struct):
     args: tuple[Any, ...]
     histories: tuple[list[Any], ...] = ()
     choices: Callable[[], Sequence[Choice]] | None = None  # left out, those of the game's `question`
+    bank_s: float = 0.0  # the part of `limit_s` that is extra time, from a bank for the whole match
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,14 +67,13 @@ class Question:
     answer: str  # what to return, in words
     # What a starter picks from at random. Either answers that are always legal, or else where the
     # arguments list the legal ones: "moves" for an argument, or "turn.moves" for a key of one.
-    choices: Sequence[Move] | str
+    # Left out, a starter answers null, for its owner to change.
+    choices: Sequence[Move] | str = ()
     example: Sequence[Any] = ()  # typical arguments, on which a program may warm up when it is built
 
     def __post_init__(self) -> None:
         if not all(name.isascii() and name.isidentifier() for name in self.arguments):
             raise ValueError(f"A question's arguments need plain names, not {', '.join(self.arguments)}.")
-        if not self.choices:
-            raise ValueError("A question needs choices, or the place where its arguments list them.")
         if isinstance(self.choices, str) and self.choices.partition(".")[0] not in self.arguments:
             raise ValueError(f"A question's choices are in {self.choices!r}, which is none of its arguments.")
 
@@ -106,6 +106,8 @@ class Prompt(Struct, kw_only=True):
     parse: Callable[[bytes], Reply]
     check: Callable[[Move], None]
     limit_s: float  # CPU time for this answer
+    bank_s: float = 0.0  # the part of `limit_s` that is extra time, from a bank for the whole match
+    continues: bool = False  # this reads more of the seat's last answer, and `limit_s` is for all of it
     budget_s: float | None = None  # CPU time for all of this seat's answers in the match
     frame: Callable[[bytes, bool], int | None] = one_line
     max_bytes: int = 65_536

@@ -46,6 +46,8 @@ class Policy:
     threads: int = 128
     scratch_mb: int = 32
     scratch_files: int = 1000
-    children: int = 0  # how many processes it may start in all; only compilers get any
+    children: int = (
+        0  # how many processes it may start in all; only compilers and a game's own programs get any
+    )
     workshop: Path | None = None  # a build's folder: writable, and the working folder
     is_hosts_own: bool = False  # it reads nothing of a stranger's, so its files are counted less often

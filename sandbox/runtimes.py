@@ -36,9 +36,14 @@ def package_folder(name: str) -> Path:
 
 
 def python(
-    site: Site, arguments: Sequence[str], packages: Sequence[Path], libraries: Sequence[Path] = ()
+    site: Site,
+    arguments: Sequence[str],
+    packages: Sequence[Path],
+    libraries: Path | None = None,
+    preferred: Path | None = None,
 ) -> Launch:
-    """This Python with its standard library, `packages` and what is in the `libraries` folders.
+    """This Python with its standard library, and in this order: what is in the folder `preferred`, the
+    `packages`, and what is in the folder `libraries`.
 
     It sees nothing else that is installed, and neither its working folder nor its script's is on its path.
     """
@@ -49,7 +54,7 @@ def python(
     links = folder_of_links(site, named) if site.confined else _folder_of_pointers(site, named)
     # Wheels keep the shared libraries that they bundle in a sibling folder.
     bundled = [package.with_name(f"{package.name}.libs") for package in packages]
-    import_path = (links, *libraries)
+    import_path = tuple(filter(None, (preferred, links, libraries)))
     return Launch(
         command=(str(executable), "-S", "-s", "-P", "-B", "-X", "utf8", *arguments),
         env={"PYTHONPATH": os.pathsep.join(map(str, import_path)), "PYTHONHASHSEED": "0"},

@@ -175,8 +175,9 @@ def _remove_on_windows(folder: Path) -> None:
 
 
 def link_folder(link: Path, target: Path) -> None:
-    """Links to a folder. Windows lets only administrators make links, so others get a copy."""
+    """Links to a folder or a file. Windows lets only administrators make links, so others get a copy."""
     with suppress(OSError):
-        link.symlink_to(target, target_is_directory=True)
+        link.symlink_to(target, target_is_directory=target.is_dir())
     if not os.path.lexists(link):  # Wine reports success, and makes nothing
-        shutil.copytree(target, link)
+        copy = shutil.copytree if target.is_dir() else shutil.copy
+        copy(target, link)

@@ -6,7 +6,16 @@ Workshop.build -> Program  compiles in the sandbox, once per content
 
 from submissions.builds import Program, Workshop
 from submissions.sources import read_command, read_path, read_upload
-from submissions.values import Attachment, BuildFailure, BuildPlan, CutShort, Refusal, Source, Wiring
+from submissions.values import (
+    Attachment,
+    BuildFailure,
+    BuildPlan,
+    CutShort,
+    Provisions,
+    Refusal,
+    Source,
+    Wiring,
+)
 
 __all__ = [
     "Attachment",
@@ -14,6 +23,7 @@ __all__ = [
     "BuildPlan",
     "CutShort",
     "Program",
+    "Provisions",
     "Refusal",
     "Source",
     "Wiring",

@@ -1,23 +1,30 @@
-"""Lists a zip or a folder, within the limits. Nothing is written to disk here."""
+"""Lists a zip, a tar.gz or a folder, within the limits. No member is written to disk under its name."""
 
+import gzip
 import io
 import posixpath
 import re
 import stat
 import struct
+import tarfile
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, NamedTuple, TypeAlias, TypeVar
 
 from submissions import limits, text
+from submissions.limits import Room
 from submissions.text import Tell, tell_on_stderr
 from submissions.values import Opener, Refusal
 
 Files: TypeAlias = dict[str, bytes]
+
+SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
+HEAD_BYTES = 512  # of a file, which tell whether it is an archive
 
 _LITTER = {
     "__MACOSX",
@@ -32,15 +39,22 @@ _LITTER = {
     ".gradle",
     ".vs",
 }
-_OTHER_ARCHIVES = {b"Rar!\x1a": "RAR", b"7z\xbc\xaf": "7z", b"\x1f\x8b": "gzip", b"\xfd7zXZ": "xz"}
+_OTHER_ARCHIVES = {b"Rar!\x1a": "RAR", b"7z\xbc\xaf": "7z", b"\xfd7zXZ": "xz"}
+_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")
+_GZIP_START = b"\x1f\x8b"
+_TAR_MARK = b"ustar"
+_TAR_MARK_AT = 257
+_TAR_ENTRY_BYTES = 2048  # for its header, a long name and padding
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 _MAX_DIRECTORY_BYTES = 8 * limits.MB
 # A folder with one of these holds what a build on the author's machine left behind.
 _BUILD_MARKS = ("CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "pyvenv.cfg", "project.assets.json")
-_MAX_ENTRIES = 10 * limits.FILES  # with folders and litter
+_ENTRIES_FOR_A_FILE = 10  # an archive also lists folders and litter
 _DAMAGE = (
     zipfile.BadZipFile,
+    tarfile.TarError,
+    RecursionError,
     zlib.error,
     struct.error,
     EOFError,
@@ -68,54 +82,121 @@ class Contents(NamedTuple):
 _Entry: TypeAlias = tuple[str, Member | None]
 """A name, with None for a folder."""
 
+_InfoT = TypeVar("_InfoT")
 
-def is_zip(name: str, data: bytes) -> bool:
+
+def is_archive(name: str, head: bytes) -> bool:
+    """Whether a file is a zip or a tar, by its name and its first `HEAD_BYTES`."""
     for magic, kind in _OTHER_ARCHIVES.items():
-        if data.startswith(magic):
-            raise Refusal(f"This is a {kind} archive. Please send a zip.")
-    return data.startswith((b"PK\x03\x04", b"PK\x05\x06")) or name.lower().endswith(".zip")
+        if head.startswith(magic):
+            raise Refusal(f"This is a {kind} archive. Please send a zip or a tar.gz.")
+    return head.startswith((*_ZIP_STARTS, _GZIP_START)) or _is_tar(head) or name.lower().endswith(SUFFIXES)
 
 
-def read_zip(data: bytes, tell: Tell = tell_on_stderr) -> Files:
-    return {name: member.read() for name, member in list_zip(io.BytesIO(data), tell=tell).files.items()}
+def _is_tar(head: bytes) -> bool:
+    return head.startswith(_TAR_MARK, _TAR_MARK_AT) and b"\0" in head
 
 
-def list_zip(file: IO[bytes], upload_mb: int = limits.PACKED_MB, tell: Tell = tell_on_stderr) -> Contents:
-    """Lists a zip. Its members can be opened for as long as the file is."""
-    with _reading_zip():
+def without_suffix(name: str) -> str:
+    """A file's name without its suffix, which for a tar.gz has two parts."""
+    stem = PurePosixPath(name).stem
+    return stem[: -len(".tar")] if name.lower().endswith(".tar.gz") else stem
+
+
+def read_archive(data: bytes, tell: Tell = tell_on_stderr) -> Files:
+    return {name: member.read() for name, member in list_archive(io.BytesIO(data), tell=tell).files.items()}
+
+
+def list_archive(file: IO[bytes], room: Room = limits.USUAL_ROOM, tell: Tell = tell_on_stderr) -> Contents:
+    """Lists a zip or a tar, whatever its name says. Its members can be opened for as long as the file is."""
+    file.seek(0)
+    head = file.read(HEAD_BYTES)
+    file.seek(0)
+    if head.startswith(_GZIP_START) or _is_tar(head):
+        tar = file if _is_tar(head) else _gunzipped(file, room)
+        with _reading("tar.gz"):
+            return _collect(_tar_entries(tar, room), room)
+    with _reading("zip"):
         # Before the directory is parsed, which would take seconds for a zip of nothing but names.
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
         if end and end[zipfile._ECD_SIZE] > _MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
-            raise _too_many_files()
+            raise _too_many_files(room)
         archive = zipfile.ZipFile(file)
-        if len(archive.infolist()) > _MAX_ENTRIES:
-            raise _too_many_files()
-        return _collect(_zip_entries(archive, tell), upload_mb)
+        if len(archive.infolist()) > _ENTRIES_FOR_A_FILE * room.files:
+            raise _too_many_files(room)
+        return _collect(_zip_entries(archive, tell), room)
 
 
-def list_folder(folder: Path, upload_mb: int = limits.MAX_PACKED_MB) -> Contents:
-    return _collect(_folder_entries(folder, folder), upload_mb)
+def list_folder(folder: Path, room: Room = limits.LARGEST_ROOM) -> Contents:
+    return _collect(_folder_entries(folder, folder), room)
+
+
+def list_files(files: Mapping[str, bytes], room: Room) -> Contents:
+    entries = [(name, Member(len(data), partial(io.BytesIO, data))) for name, data in files.items()]
+    return _collect(entries, room)
 
 
 @contextmanager
-def _reading_zip() -> Iterator[None]:
+def _reading(kind: str) -> Iterator[None]:
     try:
         yield
     except Refusal:
         raise
     except _DAMAGE as error:
-        raise Refusal(f"The zip is damaged or incomplete ({error}). Please make it again.") from error
+        raise Refusal(f"The {kind} is damaged or incomplete ({error}). Please make it again.") from error
+
+
+def _gunzipped(file: IO[bytes], room: Room) -> IO[bytes]:
+    """The tar in a tar.gz, as a nameless file. A gzip can only be read in order, and members are not."""
+    most_bytes = room.unpacked_mb * limits.MB + _TAR_ENTRY_BYTES * room.files
+    unpacked = tempfile.SpooledTemporaryFile(limits.MB)  # noqa: SIM115 (the members keep it open)
+    stream = gzip.GzipFile(fileobj=file)
+
+    def read(size: int) -> bytes:
+        with _reading("tar.gz"):
+            return stream.read(size)
+
+    chunk = read(HEAD_BYTES)
+    if not _is_tar(chunk):
+        raise Refusal("This is a gzip file with no tar in it. Send the file itself, a zip or a tar.gz.")
+    while chunk:
+        unpacked.write(chunk)
+        if unpacked.tell() > most_bytes:
+            raise _too_large(room)
+        chunk = read(limits.MB)
+    unpacked.seek(0)
+    return unpacked
+
+
+def _tar_entries(file: IO[bytes], room: Room) -> Iterator[_Entry]:
+    archive = tarfile.open(fileobj=file, mode="r:", encoding="utf-8")  # noqa: SIM115
+    latest: dict[str, tarfile.TarInfo] = {}  # as for tar itself, a later member replaces an earlier one
+    for count, info in enumerate(archive):
+        if count > _ENTRIES_FOR_A_FILE * room.files:
+            raise _too_many_files(room)
+        # tar stores a file that it meets again as a hard link to the first.
+        content = latest.get(info.linkname.removeprefix("./"), info) if info.islnk() else info
+        latest[info.name.removeprefix("./")] = content
+    for name, info in _without_litter(list(latest.items())):
+        if info.isdir():
+            yield name, None
+        elif info.isreg():
+            yield name, Member(info.size, partial(archive.extractfile, info))  # type: ignore[arg-type]
+        else:
+            raise Refusal(
+                f"{name!r} in the tar.gz is a link or a special file. Only plain files are allowed."
+            )
 
 
 class _Unpacking(io.RawIOBase):
     """A zip's member, whose damage is a refusal. Other errors of whoever reads it are left as they are."""
 
     def __init__(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> None:
-        with _reading_zip():
+        with _reading("zip"):
             self._member = archive.open(info)
 
     def read(self, size: int = -1) -> bytes:
-        with _reading_zip():
+        with _reading("zip"):
             return self._member.read(size)
 
 
@@ -137,19 +218,22 @@ def _decoded_names(infos: list[zipfile.ZipInfo], tell: Tell) -> list[str]:
     return [decoded.get(info, info.orig_filename).replace("\\", "/") for info in infos]
 
 
-def _zip_entries(archive: zipfile.ZipFile, tell: Tell) -> Iterator[_Entry]:
-    named = list(zip(_decoded_names(archive.infolist(), tell), archive.infolist(), strict=True))
+def _without_litter(named: list[tuple[str, _InfoT]]) -> list[tuple[str, _InfoT]]:
+    """An archive's entries, less what an operating system or a build on the author's machine left there."""
     names = {name for name, _ in named}
     marked = {posixpath.dirname(name) for name in names if name.endswith(_BUILD_MARKS)}
-    top = posixpath.commonprefix(sorted(name for name in names if not _is_litter(name)))
+    top = posixpath.commonprefix(sorted(name for name in names if name != "." and not _is_litter(name)))
     products = tuple(
         f"{each}/"
         for each in marked
         if len(each) >= len(top) and each and _is_product(each, names.__contains__)
     )
-    for name, info in named:
-        if _is_litter(name) or name.startswith(products):
-            continue
+    return [(name, info) for name, info in named if not (_is_litter(name) or f"{name}/".startswith(products))]
+
+
+def _zip_entries(archive: zipfile.ZipFile, tell: Tell) -> Iterator[_Entry]:
+    named = list(zip(_decoded_names(archive.infolist(), tell), archive.infolist(), strict=True))
+    for name, info in _without_litter(named):
         if name.endswith("/"):
             yield name, None
             continue
@@ -187,16 +271,19 @@ def _is_litter(name: str) -> bool:
     return any(part in _LITTER or part.startswith("._") for part in name.split("/"))
 
 
-def _too_many_files() -> Refusal:
-    return Refusal(f"There are too many files: the limit is {limits.FILES:,}.")
+def _too_many_files(room: Room) -> Refusal:
+    return Refusal(f"There are too many files: the limit is {room.files:,}.")
 
 
-def _collect(entries: Iterable[_Entry], upload_mb: int) -> Contents:
+def _too_large(room: Room) -> Refusal:
+    return Refusal(f"The files are too large: the limit is {room.unpacked_mb} MB unpacked.")
+
+
+def _collect(entries: Iterable[_Entry], room: Room) -> Contents:
     """Checks every name and size before anything is unpacked."""
     files: dict[str, Member] = {}
     folders = set()
     total = 0
-    most_mb = limits.unpacked_mb(upload_mb)
     for given, member in entries:
         if not member:
             folders.update([_safe_name(given)] if given.strip("./") else [])
@@ -205,10 +292,10 @@ def _collect(entries: Iterable[_Entry], upload_mb: int) -> Contents:
         else:
             files[name] = member
             total = total + member.size
-        if len(files) > limits.FILES or len(folders) > limits.FILES:
-            raise _too_many_files()
-        if total > most_mb * limits.MB:
-            raise Refusal(f"The files are too large: the limit is {most_mb} MB unpacked.")
+        if len(files) > room.files or len(folders) > room.files:
+            raise _too_many_files(room)
+        if total > room.unpacked_mb * limits.MB:
+            raise _too_large(room)
     if not files:
         raise Refusal("There are no files in it.")
     top = _top_folders(files)

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 from sandbox import Launch, SandboxError, Site
@@ -19,6 +20,7 @@ from submissions import limits
 from submissions.languages import LANGUAGES, Language
 from submissions.languages.language import THINK_SCRIPT, Project
 from submissions.libraries import folder_of, titles_in
+from submissions.provisions import LIBRARIES_FOLDER, library_titles, unpacked_libraries, with_provisions
 from submissions.recipes import follow_recipes
 from submissions.sources import COMMAND
 from submissions.values import Attachment, BuildFailure, CutShort, Opener, Source, Wiring
@@ -73,7 +75,7 @@ class Workshop:
         if not digests:
             return
         prefixes = {digest[:16] for digest in digests}
-        for folder in (self.site.root / "builds").glob("*"):
+        for folder in (*self.site.root.glob("builds/*"), *self.site.root.glob(f"{LIBRARIES_FOLDER}/*")):
             if "-" not in folder.name or folder.name.partition("-")[0] in prefixes:
                 remove_tree(folder)
 
@@ -97,14 +99,17 @@ class Workshop:
         own = self.libraries_of(language)
         return language.bundled_libraries() + (language.list_libraries(own) if own else [])
 
-    def advice(self, source: Source, complaint: str) -> str:
+    def advice(self, source: Source, complaint: str, wiring: Wiring = _PLAIN) -> str:
         """A line to add to the complaint of a build or a run, if that comes of something that is not here."""
         if left_out := ", ".join(source.plan.left_out):
             return f"\nA think bot is one file, so {left_out} was left out. Move its code into the main file."
         language = LANGUAGES.get(source.language)
         if not language or not (found := re.search(language.missing_library, complaint)):
             return ""
-        offered = ", ".join(self.libraries_on_offer(language)) or "only the standard library"
+        titles = self.libraries_on_offer(language)
+        if packed := wiring.provided_for(language.name).libraries:
+            titles += library_titles(packed)
+        offered = ", ".join(titles) or "only the standard library"
         return f"\n{found[found.lastindex or 0]} is not in the upload, and not on offer. On offer: {offered}."
 
     def think_code(self, source: Source) -> tuple[str, str]:
@@ -133,10 +138,18 @@ class Workshop:
             self.libraries_on_offer(language),
             _fingerprint(libraries),
         )
-        ingredients = (source.digest(), wiring, toolchain)
-        name = f"{source.digest()[:16]}-{hashlib.sha256(repr(ingredients).encode()).hexdigest()[:16]}"
+        provided = wiring.provided_for(language.name)
+        digest = source.digest()
+        ingredients = (digest, msgspec.structs.replace(wiring, provisions={}), provided, toolchain)
+        name = f"{digest[:16]}-{hashlib.sha256(repr(ingredients).encode()).hexdigest()[:16]}"
         folder = self.site.root.resolve() / "builds" / name
-        project = _project(source, self.site, folder / "files", libraries, wiring)
+        whole = with_provisions(source, provided)
+        project = _project(whole, self.site, folder / "files", libraries, wiring)
+        if provided.driver:
+            project = replace(project, bot_file=source.entry.removeprefix(f"{source.plan.root}/"))
+        if provided.libraries:
+            unpacked = unpacked_libraries(provided.libraries, language, self.site)
+            project = replace(project, game_libraries=unpacked)
         folder.mkdir(parents=True, exist_ok=True)
         built = folder / "built"
         failed = folder / "failed"
@@ -144,16 +157,17 @@ class Workshop:
             if retry_failed:
                 failed.unlink(missing_ok=True)
             if not built.exists() and not failed.exists():
-                succeeded, log, warning = follow_recipes(language, project, source)
+                succeeded, log, warning = follow_recipes(language, project, whole)
                 (folder / "warning").write_text(warning, encoding="utf-8")
                 (folder / "log").write_text(
-                    log + ("" if succeeded else self.advice(source, log)), encoding="utf-8"
+                    log + ("" if succeeded else self.advice(source, log, wiring)), encoding="utf-8"
                 )
                 (folder / "log").replace(built if succeeded else failed)
         if failed.exists():
             raise BuildFailure(failed.read_text(encoding="utf-8"))
         start = source.plan.root if source.plan.start is None else source.plan.start
-        launch = replace(language.run(project, memory_mb), home=project.folder, subfolder=start)
+        launch = project.completed(language.run(project, memory_mb))
+        launch = replace(launch, home=project.folder, subfolder=start)
         return Program(launch, built.read_text(encoding="utf-8"), (folder / "warning").read_text("utf-8"))
 
 

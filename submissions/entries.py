@@ -35,11 +35,12 @@ def not_on_offer(title: str, allowed: Collection[str]) -> Refusal:
 
 
 def find_project(
-    files: Mapping[str, bytes], allowed: Collection[str], think: bool
+    files: Mapping[str, bytes], allowed: Collection[str], think: bool, main_files: Collection[str] = ()
 ) -> tuple[Language, str, BuildPlan]:
     manifest = read_manifest(files)
     inside = {name: data for name, data in files.items() if _is_in(name, manifest.root or "")}
-    entry, *rivals = [manifest.main] if manifest.main else _likeliest(inside, allowed, think)
+    named = [manifest.main] if manifest.main else _named(inside, main_files)
+    entry, *rivals = named or _likeliest(inside, allowed, think)
     if not (language := language_of(entry)):
         raise not_on_offer(title_of(entry) or f"the file {entry[:100]!r}", allowed)
     build_files = _build_files(files, language, entry, manifest)
@@ -66,6 +67,12 @@ def find_project(
 
 def _is_in(name: str, folder: str) -> bool:
     return not folder or name.startswith(f"{folder}/")
+
+
+def _named(files: Collection[str], patterns: Collection[str]) -> list[str]:
+    """The least nested of the files whose names fit one of the patterns."""
+    fitting = [name for name in files if not is_aside(name) and any(map(PurePosixPath(name).match, patterns))]
+    return narrow(fitting, FOLDER_CLUES[:1])
 
 
 def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool) -> list[str]:

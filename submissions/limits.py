@@ -1,5 +1,7 @@
 """The published limits on an upload and on its build."""
 
+from typing import NamedTuple
+
 MB = 1 << 20
 
 PACKED_MB = 20  # unless a contest says otherwise
@@ -17,3 +19,18 @@ BUILD_DISK_MB = 512
 
 def unpacked_mb(upload_mb: int) -> int:
     return max(UNPACKED_MB, upload_mb + 50)
+
+
+class Room(NamedTuple):
+    """What an archive or a folder may hold."""
+
+    unpacked_mb: int
+    files: int
+
+
+def room_for(upload_mb: int) -> Room:
+    return Room(unpacked_mb(upload_mb), FILES)
+
+
+USUAL_ROOM = room_for(PACKED_MB)
+LARGEST_ROOM = room_for(MAX_PACKED_MB)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
-from sandbox import Cause, Failure, Launch, Log, Policy, Process, SandboxError
+from sandbox import Cause, Failure, Launch, Log, Policy, Process, SandboxError, Site
 from sandbox.meters import out_of_memory_kills
 from sandbox.process import whole_output
 from sandbox.scratch import remove_tree
@@ -24,12 +24,13 @@ from submissions.start_folder import BELOW
 from submissions.values import BuildFailure, Source
 
 _BUILD_PROCESSES = 20_000
-_BUILD_FILES = 20_000
+_BUILD_FILES = 50_000
 _COMPILER_IDLE_S = 10
 _WARM_UP_IDLE_S = 0.5
 _WARM_UP_MB = 32
 _SHARED_CPU_S = 1200
 _SHARED_MB = 4096
+_SHARED_FILES = 100_000
 _TAMPERED = (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError)
 _FOLDER_WORDS = {"": "the top folder", BELOW: "an empty subfolder"}
 _SHOWN_COMMANDS = 20
@@ -178,7 +179,8 @@ class _Attempt:
         project = self._project
         is_warm_up = step.warm_up_input is not None
         if step.shared:
-            return _run_shared(step, step.shared, project)
+            run_shared(step, step.shared, project.site)
+            return True
         if not step.is_quiet:
             command = shlex.join([PurePath(step.launch.command[0]).name, *step.launch.command[1:]])
             self._choices.append(f"$ {(step.shown_as or _FOLDERS.sub('', command))[:_SHOWN_CHARS]}")
@@ -191,7 +193,7 @@ class _Attempt:
             children=_BUILD_PROCESSES if step.forks else 0,
             workshop=project.folder,
         )
-        launch = replace(step.launch, subfolder=project.plan.root)
+        launch = replace(project.completed(step.launch), subfolder=project.plan.root)
         if step.warm_up_input is not None:
             with _keeping_only(project, step.keeps), _started(launch, policy, None) as process:
                 return self._warm_up(process, step.warm_up_input)
@@ -263,21 +265,20 @@ def _keeping_only(project: Project, name: str) -> Iterator[None]:
         remove_tree(before)
 
 
-def _run_shared(step: Step, folder: Path, project: Project) -> bool:
+def run_shared(step: Step, folder: Path, site: Site) -> None:
     """Runs a step as the host's own work, on no entrant's clock.
 
     If the step fails, the build does that work itself.
     """
     folder.mkdir(parents=True, exist_ok=True)
     policy = Policy(
-        site=project.site,
+        site=site,
         memory_mb=_SHARED_MB,
         scratch_mb=_SHARED_MB,
-        scratch_files=_BUILD_FILES,
+        scratch_files=_SHARED_FILES,
         children=_BUILD_PROCESSES,
         workshop=folder,
         is_hosts_own=True,
     )
     with FileLock(f"{folder}.lock"), Process(step.launch, policy, stops=False) as process, suppress(Failure):
         process.exchange(b"", whole_output, _SHARED_CPU_S, _COMPILER_IDLE_S, limits.MB, True)
-    return True

@@ -35,18 +35,21 @@ def read_upload(
     think: bool,
     upload_mb: int = limits.PACKED_MB,
     tell: Tell = tell_on_stderr,
+    main_files: Collection[str] = (),
 ) -> Source:
     """An upload's source. `think` asks for a single file with a `think` function, not a program.
 
     A file must stay open for as long as the source's attachments are needed.
     `tell` gets a note for each file whose encoding had to be guessed.
+    `main_files` are patterns for the name of the file to start from, where a game has such a rule.
     """
     file = io.BytesIO(data) if isinstance(data, bytes) else data
     if (size := file.seek(0, io.SEEK_END)) > upload_mb * limits.MB:
         raise Refusal(f"The file is too large: the limit is {upload_mb} MB.")
     file.seek(0)
-    if size and archives.is_zip(name, file.read(10)):
-        return _from_contents(archives.list_zip(file, upload_mb, tell), languages, think, tell)
+    if size and archives.is_archive(name, file.read(archives.HEAD_BYTES)):
+        contents = archives.list_archive(file, limits.room_for(upload_mb), tell)
+        return read_contents(contents, languages, think, tell, main_files)
     if size > limits.PACKED_MB * limits.MB:
         raise Refusal(f"One source file may have {limits.PACKED_MB} MB. Send large data beside it, in a zip.")
     file.seek(0)
@@ -65,17 +68,19 @@ def read_upload(
     return _single_file(language, content, languages, think)
 
 
-def read_path(path: Path, languages: Collection[str], think: bool) -> Source:
+def read_path(
+    path: Path, languages: Collection[str], think: bool, main_files: Collection[str] = ()
+) -> Source:
     def tell(note: str) -> None:
         tell_on_stderr(f"{path}: {note}")
 
     try:
         if path.is_dir():
-            return _from_contents(archives.list_folder(path), languages, think, tell)
+            return read_contents(archives.list_folder(path), languages, think, tell, main_files)
         with ExitStack() as stack:
             file = stack.enter_context(path.open("rb"))
             data = file if file.seekable() else file.read(limits.PACKED_MB * limits.MB + 1)
-            source = read_upload(path.name, data, languages, think, limits.MAX_PACKED_MB, tell)
+            source = read_upload(path.name, data, languages, think, limits.MAX_PACKED_MB, tell, main_files)
             if source.attachments:  # the attachments keep the file, which closes when they go
                 stack.pop_all()
             return source
@@ -121,7 +126,8 @@ def _guess_language(name: str, content: str, allowed: Collection[str]) -> Langua
             return fitting[0]
     suffixes = ", ".join(LANGUAGES[key].suffixes[0] for key in allowed)
     raise Refusal(
-        f"The name {name[:100]!r} does not tell the language. It should end in one of: {suffixes}, .zip."
+        f"The name {name[:100]!r} does not tell the language."
+        f" It should end in one of: {suffixes}, .zip, .tar.gz."
     )
 
 
@@ -138,9 +144,16 @@ def _single_file(
     return Source(language.name, name, {name: data}, BuildPlan(left_out=tuple(sorted(left_out))))
 
 
-def _from_contents(contents: archives.Contents, allowed: Collection[str], think: bool, tell: Tell) -> Source:
+def read_contents(
+    contents: archives.Contents,
+    allowed: Collection[str],
+    think: bool,
+    tell: Tell,
+    main_files: Collection[str] = (),
+) -> Source:
+    """The source in an archive or a folder."""
     files, attachments = _read(contents, tell)
-    language, entry, plan = find_project(files, allowed, think)
+    language, entry, plan = find_project(files, allowed, think, main_files)
     if think:
         sources = {name: b"" for name in files if is_source(name)} | {entry: files[entry]}
         used = set(language.used_by_others(sources)) - {entry}

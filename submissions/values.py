@@ -27,22 +27,13 @@ class BuildPlan(Struct, frozen=True, omit_defaults=True):
     start: str | None = None  # the folder in which it is run, if that is not the root
 
 
-class Wiring(Struct, frozen=True):
-    """What a game asks of the programs that are built for it."""
-
-    sample_input: bytes = b""  # the start of a typical game, for a warm-up
-    by_calls: bool = False  # the questions are `think`'s arguments, so an entry may define that function
-    python_packages: tuple[str, ...] = ()  # on offer besides the usual ones
-    is_exact: bool = False  # for a game's own programs: one is built as its files ask, or not at all
-
-
 @dataclass(frozen=True)
 class Attachment:
     """A large data file, such as a trained model. It is stored by its own digest, and never held whole."""
 
     digest: str
     size: int
-    open: Opener = field(compare=False)
+    open: Opener = field(compare=False, repr=False)
 
     @staticmethod
     def of(opener: Opener) -> "Attachment":
@@ -53,6 +44,27 @@ class Attachment:
                 digest.update(chunk)
                 size += len(chunk)
         return Attachment(digest.hexdigest(), size, opener)
+
+
+class Provisions(Struct, frozen=True):
+    """What a game gives a program in one language."""
+
+    files: dict[str, bytes] = {}  # put beside the program's entry
+    driver: str = ""  # the one of those that is started in the entry's place
+    libraries: Attachment | None = None  # a zip of a folder of libraries
+
+
+class Wiring(Struct, frozen=True):
+    """What a game asks of the programs that are built for it."""
+
+    sample_input: bytes = b""  # the start of a typical game, for a warm-up
+    by_calls: bool = False  # the questions are `think`'s arguments, so an entry may define that function
+    python_packages: tuple[str, ...] = ()  # on offer besides the usual ones
+    is_exact: bool = False  # for a game's own programs: one is built as its files ask, or not at all
+    provisions: dict[str, Provisions] = {}  # by language
+
+    def provided_for(self, language: str) -> Provisions:
+        return self.provisions.get(language) or Provisions()
 
 
 class _Packed(Struct, omit_defaults=True):

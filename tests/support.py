@@ -9,7 +9,8 @@ from pathlib import Path
 
 from games import game_names, load_game
 from judge.matches.bots.admitting import read_argument, read_upload
-from judge.matches.folders.game import game_of, read_path
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import game_of
 from judge.matches.values import Match
 from judge.text.validation import game_settings
 from tests.speed import forking

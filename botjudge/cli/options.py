@@ -10,7 +10,8 @@ import click
 
 from games import Game
 from judge.errors import InputError
-from judge.matches.folders.game import FolderGame, game_of, read_path
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import FolderGame, game_of
 from judge.text.validation import game_settings, read_value
 from judge.work.worker import Setup
 from judge.workbench.lineup import cache_folder, local_setup, make_lineup, servers_libraries, setup_for_bots

@@ -10,7 +10,7 @@ from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_f
 from judge.contests.boards import counting
 from judge.contests.contest import Contest
 from judge.errors import InputError
-from judge.matches.folders.tools import zipped
+from judge.matches.folders.bundles import as_zip
 from judge.matches.replays import unpack
 from judge.store import Database, boards, contests, entrants, results, uploads
 from judge.store.boards import Board, Content
@@ -147,7 +147,8 @@ def referees_of(db: Database, archived: Manifest) -> Iterator[tuple[str, bytes]]
     """An uploaded game in each version that played, for `judge verify --game`. It goes with the sources."""
     if any(player.entry for player in archived.players.values()):
         for digest in {stage.game.digest for stage in archived.stages if stage.game}:
-            yield f"sources/game-{digest[:7]}.zip", zipped(uploads.source(db, digest).files)
+            rules = uploads.source(db, digest)
+            yield f"sources/game-{digest[:7]}.zip", as_zip(rules.files, rules.attachments)
 
 
 def sources_of(db: Database, archived: Manifest) -> Iterator[tuple[str, IO[bytes]]]:

@@ -20,7 +20,7 @@ from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
 from judge.text.names import name_key
-from submissions import Attachment
+from submissions import Attachment, archives
 
 _QUOTED = 120  # characters of each text that changes
 _OUT_OF_REACH = (
@@ -184,15 +184,15 @@ def _leave_team(
 
 
 def _keep_only_the_program(db: Database, submission: Submission) -> None:
-    """Replaces an uploaded zip by one of the program alone.
+    """Replaces an uploaded archive by a zip of the program alone.
 
-    The zip as it was sent has more, such as a folder with its sender's name.
+    The archive as it was sent has more, such as a folder with its sender's name.
     """
     suffix = PurePosixPath(submission.file_name).suffix[:9]
     original = submission.original
     with uploads.open_blob(db, original) as sent:
-        is_zip = sent.read(2) == b"PK"
-    if is_zip:
+        is_archive = archives.is_archive("", sent.read(archives.HEAD_BYTES))
+    if is_archive:
         with tempfile.TemporaryFile(dir=db.folder) as packed:
             uploads.source(db, submission.program).write_zip(packed)
 

@@ -14,6 +14,7 @@ from judge.matches.folders.game import allow_kept
 from judge.matches.person import GameSoFar, PersonView
 from judge.matches.seats.functions import play_functions
 from judge.matches.seats.kept_commands import KeptCommands
+from judge.matches.seats.programs import wiring_of
 from judge.matches.seats.seat import play_match
 from judge.matches.seats.warm_bots import OverBudget, WarmBots, keys_of
 from judge.matches.values import AT_HOME, Audience, BotFault, Budget, Match, Result
@@ -67,7 +68,7 @@ class Arena:
                 for program, report in zip(match.programs, result.seats, strict=True):
                     report.runtime = self._runtime(program)
                     if report.faults and not report.legal_moves:
-                        self._advise(program, report.faults)
+                        self._advise(match, program, report.faults)
         return results
 
     def play_one(
@@ -138,9 +139,10 @@ class Arena:
                 del waiting[index]
         return results
 
-    def _advise(self, program: str, faults: list[BotFault]) -> None:
+    def _advise(self, match: Match, program: str, faults: list[BotFault]) -> None:
         detail = faults[0].detail
-        if (advice := self.workshop.advice(self.workshop.source(program), detail)) not in detail:
+        advice = self.workshop.advice(self.workshop.source(program), detail, wiring_of(match.played_game()))
+        if advice not in detail:
             faults[0] = replace(faults[0], detail=detail + advice)
 
     def _runtime(self, program: str) -> str:

@@ -29,6 +29,7 @@ from judge.matches.frames import Viewpoint, hides_something
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
 from judge.text.validation import describe_fields, game_settings
+from sandbox import SandboxError
 from sandbox.runtimes import deno_path, javascript
 from submissions import Source
 from submissions.languages import LANGUAGES
@@ -87,6 +88,11 @@ class SamplePlayer:
         return self._samples[seats]
 
 
+def _is_judged_by_tools(game: Game[Any]) -> bool:
+    """Whether a game is a marathon with ready-made tools. Such tools seldom come with any bot."""
+    return isinstance(game, FolderGame) and not game.manifest.referee and game.seats[-1] == 1
+
+
 def is_declared_in_full(bench: SamplePlayer) -> None:
     game = bench.game
     is_installed = game.name in game_names() and load_game(game.name) is game
@@ -94,7 +100,7 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
     _require(
         game.seats[0] >= 1 and game.usual_seats in game.seats, "usual_seats must be one of seats, from 1."
     )
-    required = {game.sparring_partner}
+    required = set() if _is_judged_by_tools(game) else {game.sparring_partner}
     if not game.digest:
         required.add("random")
     for name in required:
@@ -116,7 +122,8 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
     )
     has_starters = starters_of(game, admitting.languages_of(game))
     _require(
-        has_starters, "Entrants need a starter. Give it a question, or put a bot in its folder starters/."
+        has_starters or _is_judged_by_tools(game),
+        "Entrants need a starter. Give it a question, or put a bot in its folder starters/.",
     )
     _require(game.rule_page(), "There is no rules.md in its folder.")
     page = Template(game.rule_page())
@@ -164,7 +171,8 @@ def has_no_syntax_error_in_its_viewer(bench: SamplePlayer) -> None:
 
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     game = bench.game
-    made = starters_of(game, admitting.languages_of(game)).values()
+    has_answers = not game.question or game.question.choices  # or else the starters made from it have none
+    made = starters_of(game, admitting.languages_of(game)).values() if has_answers else []
     sources = {each.name: admitting.read_upload(game, each.name, each.text.encode()) for each in made}
     sources |= {path.name: admitting.read_argument(game, str(path))[1] for path in game.starters()}
     sources |= {f"house:{name}": admitting.house_bot(game, name) for name in game.usual_house_bots()}
@@ -332,7 +340,7 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
         problem = None
         try:
             check(bench)
-        except (GameFlaw, InputError, RefereeFault) as error:
+        except (GameFlaw, InputError, RefereeFault, SandboxError) as error:
             problem = str(error)
         except Exception as error:  # the game's own, so its author needs to see where
             problem = "".join(traceback.format_exception(error, limit=-3)).rstrip()

@@ -8,7 +8,7 @@ from judge.errors import InputError
 from judge.store import Database, uploads
 from judge.store.practice import Work
 from judge.store.uploads import Submission
-from submissions import Source
+from submissions import Source, archives
 
 FILE_KB = 500
 PROJECT_MB = 4  # every run of a project stores all of it again
@@ -86,4 +86,4 @@ def zipped(db: Database, upload: Submission, changes: dict[str, str]) -> tuple[s
         for name, data in (source.files | folders | changed).items():
             archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     packed.seek(0)
-    return f"{upload.file_name.rpartition('.')[0] or 'project'}.zip", packed
+    return f"{archives.without_suffix(upload.file_name) or 'project'}.zip", packed

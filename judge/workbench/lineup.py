@@ -16,7 +16,8 @@ import platformdirs
 from games import Game, load_game
 from judge.errors import InputError
 from judge.matches.bots.admitting import Bot, read_bot
-from judge.matches.folders.game import game_of, is_game_path, read_path
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import game_of, is_game_path
 from judge.matches.values import Match
 from judge.text.validation import game_settings
 from judge.work.executor import Executor

@@ -102,10 +102,10 @@ class ConfinedChild:
             self._poller.unregister(descriptor)
 
     def pause(self) -> None:
-        os.kill(self.pid, signal.SIGSTOP)
+        os.killpg(self.pid, signal.SIGSTOP)
 
     def resume(self) -> None:
-        os.kill(self.pid, signal.SIGCONT)
+        os.killpg(self.pid, signal.SIGCONT)
 
     def exit_status(self) -> int | None:
         """The exit status.

@@ -132,6 +132,10 @@ def _write_class_path(project: Project, file_name: str, is_for_run: bool) -> Non
     (project.root / file_name).write_text(f"-cp {quoted}\n", encoding="utf-8")
 
 
+def java_home() -> Path | None:
+    return locate("javac").parents[1] if shutil.which("javac") else None
+
+
 def _launch(tool: str, project: Project, *arguments: str) -> Launch:
     jdk = locate("javac").parents[1]
     kotlin = _kotlin_jars("*") if project.entry.endswith(".kt") else []

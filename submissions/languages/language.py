@@ -7,11 +7,11 @@ import shutil
 import subprocess
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from sandbox import Launch, Site
+from sandbox import Launch, Site, runtimes
 from submissions.languages.choice import (
     FOLDER_CLUES,
     NAME_CLUES,
@@ -36,11 +36,13 @@ class Project:
     folder: Path
     entry: str
     files: Mapping[str, bytes]
-    libraries: Path | None
+    host_libraries: Path | None
     wiring: Wiring
     plan: BuildPlan = field(default_factory=BuildPlan)
     attachments: Collection[str] = ()
     outside: Mapping[str, bytes] = field(default_factory=dict)  # the rest of the upload, as ../NAME
+    game_libraries: Path | None = None
+    bot_file: str = ""  # the entrant's own entry, if `entry` is the game's driver
 
     @property
     def root(self) -> Path:
@@ -48,7 +50,24 @@ class Project:
 
     @property
     def library_paths(self) -> tuple[Path, ...]:
-        return (self.libraries,) if self.libraries else ()
+        """The folders of libraries. The game's come before the host's."""
+        return tuple(filter(None, (self.game_libraries, self.host_libraries)))
+
+    @cached_property
+    def libraries(self) -> Path | None:
+        """All libraries in one folder, for a tool that takes only one."""
+        if not (self.game_libraries and self.host_libraries):
+            return self.game_libraries or self.host_libraries
+        paths = [*sorted(self.host_libraries.iterdir()), *sorted(self.game_libraries.iterdir())]
+        return runtimes.folder_of_links(self.site, {path.name: path for path in paths})
+
+    def completed(self, launch: Launch) -> Launch:
+        """A launch of the program or of a step of its build, with what the game adds in any language."""
+        if self.game_libraries and self.libraries:
+            launch = replace(launch, readable=(*launch.readable, self.libraries))
+        if self.bot_file:
+            launch = launch.with_env(JUDGE_BOT_FILE=self.from_start(self.bot_file))
+        return launch
 
     def whole(self) -> "Project":
         """The project with the files outside its root."""
@@ -192,6 +211,9 @@ class Language:
     libraries_name: str = ""  # of the language whose libraries it shares
     bundled_libraries: Callable[[], list[str]] = list
     list_libraries: Callable[[Path], list[str]] = file_names  # in the organizer's folder, with versions
+    # Why a game's folder of libraries cannot be used on this host, if it cannot.
+    why_libraries_are_unfit: Callable[[Path], str] = lambda folder: ""
+    library_steps: Callable[[Site], Iterable[Step]] = lambda site: ()  # run once in such a folder
     missing_library: str = "(?!)"  # a pattern of its complaint, whose last group to match is the name
 
     def is_build_file(self, name: str) -> bool:

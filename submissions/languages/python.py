@@ -7,7 +7,9 @@ from dataclasses import replace
 from importlib.metadata import distributions, version
 from pathlib import Path, PurePosixPath
 
-from sandbox import Launch, runtimes
+from packaging import tags
+
+from sandbox import Launch, Site, runtimes
 from submissions.languages import pins
 from submissions.languages.language import Departure, Language, Project, Recipe, Step, file_names
 
@@ -41,7 +43,9 @@ def _launch(project: Project, mode: str) -> Launch:
     names = (*_PACKAGES, *project.wiring.python_packages)
     packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, names)]
     arguments = ["-u", "-m", "pylaunch", mode, "think" if _is_called(project) else "program", project.entry]
-    launch = runtimes.python(project.site, arguments, packages, project.library_paths)
+    launch = runtimes.python(
+        project.site, arguments, packages, project.host_libraries, project.game_libraries
+    )
     return launch.with_env(**_ONE_THREAD)
 
 
@@ -54,9 +58,9 @@ def _uses_numba(project: Project) -> bool:
 def _versions(project: Project) -> dict[str, str]:
     """The versions of the packages that a project can get.
 
-    Those that come with judge go first, and count only if imported.
+    The game's go first. Those that come with judge go next, and count only if imported.
     """
-    found = {each.name: each.version for each in distributions(path=list(map(str, project.library_paths)))}
+    found = _versions_in(project.host_libraries)
     imports = b" ".join(
         line for name in project.named(".py") for line in _IMPORT.findall(project.files[name])
     )
@@ -64,7 +68,11 @@ def _versions(project: Project) -> dict[str, str]:
         found.pop(name, None)
         if name.encode() in imports:
             found[name] = version(name)
-    return found
+    return found | _versions_in(project.game_libraries)
+
+
+def _versions_in(folder: Path | None) -> dict[str, str]:
+    return {each.name: each.version for each in distributions(path=[str(folder)])} if folder else {}
 
 
 def _recipes(project: Project) -> list[Recipe | Departure]:
@@ -92,9 +100,26 @@ def _run(project: Project, memory_mb: int) -> Launch:
 
 def _installed_in(folder: Path) -> list[str]:
     """What `pip install --target` put there, or else the files."""
-    return sorted(f"{each.name} {each.version}" for each in distributions(path=[str(folder)])) or file_names(
-        folder
-    )
+    return sorted(f"{name} {number}" for name, number in _versions_in(folder).items()) or file_names(folder)
+
+
+def _why_unfit(folder: Path) -> str:
+    """Names a package whose compiled code was made for another system or another Python."""
+    usable = set(tags.sys_tags())
+    for each in distributions(path=[str(folder)]):
+        made_for = re.findall(r"(?m)^Tag: *([\w.]+-[\w.]+-[\w.]+)", each.read_text("WHEEL") or "")
+        if made_for and not any(tags.parse_tag(tag) & usable for tag in made_for):
+            return (
+                f"{each.name} {each.version} was made for {made_for[0]}, and this is Python"
+                f" {platform.python_version()} on {platform.system()} {platform.machine()}."
+                " Gather the libraries again on a machine like this one."
+            )
+    return ""
+
+
+def _compile_libraries(site: Site) -> list[Step]:
+    """No program may write among the libraries, so without this every start would compile them again."""
+    return [Step(runtimes.python(site, ["-m", "compileall", "-qq", "."], []))]
 
 
 PYTHON = Language(
@@ -114,6 +139,8 @@ PYTHON = Language(
     used_by_others=_imported,
     bundled_libraries=lambda: [f"{name} {version(name)}" for name in _PACKAGES[:2]],
     list_libraries=_installed_in,
+    why_libraries_are_unfit=_why_unfit,
+    library_steps=_compile_libraries,
     think_host="python",
     missing_library=r"No module named '([\w.]+)'",
 )

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 from judge.archive import packing
 from judge.errors import InputError, RefereeFault
 from judge.matches import replays
-from judge.matches.folders.game import game_of, read_path, read_zip
+from judge.matches.folders.bundles import read_path, read_zip
+from judge.matches.folders.game import game_of
 from judge.matches.folders.tools import zipped
 from judge.matches.values import RUNNABLE
 from judge.plugins import conformance, scaffold
@@ -300,7 +301,7 @@ def test_a_contest_file_may_name_its_game_by_a_path(tmp_path):
     assert judge_json("contest", "list", "--data", tmp_path / "data")["contests"][0]["game"] == "duel"
 
 
-@pytest.mark.parametrize("megabytes", [51, 60])
+@pytest.mark.parametrize("megabytes", [201, 210])
 def test_a_game_past_the_limit_is_told_its_own(world, megabytes):
     refusal = world.organizer.post("/desk/games", file=(io.BytesIO(bytes(megabytes << 20)), "duel.zip"))
-    assert "The game is too large: the limit is 50 MB." in text_of(refusal)
+    assert "The game is too large: the limit is 200 MB." in text_of(refusal)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from judge.errors import InputError, RefereeFault
 from judge.matches import replays
-from judge.matches.folders.game import game_of, read_path
-from judge.matches.folders.scores import LabelMask, label_of
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import game_of
+from judge.matches.folders.score_labels import LabelMask, label_of
 from judge.matches.values import AT_HOME
 from judge.work import tasks
 from tests.sandbox.test_clocks import crowded

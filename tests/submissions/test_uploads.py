@@ -160,7 +160,7 @@ parts = st.sampled_from(["a", "b c", "봇", "..", ".", "", "C:", "main.py", "\\"
 )
 def test_no_name_in_a_zip_leads_outside(files):
     with contextlib.suppress(Refusal):
-        for name, data in archives.read_zip(zipped(files)).items():
+        for name, data in archives.read_archive(zipped(files)).items():
             assert not {"", ".", ".."} & set(name.split("/"))
             assert data in files.values()
 

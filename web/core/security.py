@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from judge.contests.contest import find
 from judge.events.look import MAX_MB as PICTURE_MB
 from judge.matches.bots.admitting import UPLOAD_MB
-from judge.matches.folders.game import GAME_MB
+from judge.matches.folders.bundles import GAME_MB
 from judge.store import facts
 from web.core import sessions
 from web.core.context import Website, db, visitor

@@ -27,7 +27,7 @@ from judge.contests.setup.uploading_games import find_game
 from judge.errors import InputError, SeveralErrors, errors_in
 from judge.formats import formats_for
 from judge.health import status
-from judge.matches.folders.game import read_zip
+from judge.matches.folders.bundles import read_zip
 from judge.store import Database, audit
 from judge.text.validation import decode_text, describe_fields, parse_toml
 from web.core.context import contest_at, db, organizer

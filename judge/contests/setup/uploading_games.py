@@ -13,7 +13,8 @@ from judge.contests.contest_file import read_config
 from judge.contests.setup import rejudging
 from judge.errors import InputError
 from judge.matches.bots import admitting
-from judge.matches.folders.game import FolderGame, game_of, is_game_path, read_path
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import FolderGame, game_of, is_game_path
 from judge.store import Database, audit, contests, results, uploads
 from judge.store.audit import Act
 from judge.text.validation import installed_game

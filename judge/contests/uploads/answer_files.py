@@ -42,9 +42,9 @@ def cases_as_zip(contest: Contest, count: int) -> bytes:
 def files_in(name: str, data: bytes) -> dict[str, bytes]:
     try:
         # Only the digits in their names count, and those are the same in every encoding.
-        return (
-            archives.read_zip(data, tell=lambda note: None) if archives.is_zip(name, data) else {name: data}
-        )
+        if archives.is_archive(name, data[: archives.HEAD_BYTES]):
+            return archives.read_archive(data, tell=lambda note: None)
+        return {name: data}
     except Refusal as refusal:
         raise InputError(str(refusal)) from refusal
 

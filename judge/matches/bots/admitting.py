@@ -12,11 +12,12 @@ from games import Game
 from judge.errors import InputError
 from judge.matches.bots.params import split_params, suffix_of
 from judge.matches.bots.starters import Starter, starters_of
+from judge.matches.folders.game import FolderGame
 from judge.matches.values import STARTUP_S, Params
 from judge.text.validation import unknown
 from sandbox import Policy
 from sandbox.think import PYTHON_MODULES
-from submissions import Refusal, Source, limits
+from submissions import Refusal, Source, archives, limits
 from submissions.languages import LANGUAGES
 from submissions.text import Tell, tell_on_stderr
 
@@ -73,8 +74,9 @@ def language_titles(game: Game[Any]) -> dict[str, str]:
 
 def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLOAD_MB) -> list[str]:
     upload = (
-        f"An upload may have {upload_mb} MB. A zip may unpack to {limits.unpacked_mb(upload_mb)} MB,"
-        f" in {limits.FILES:,} files and {limits.FOLDER_DEPTH} levels of folders."
+        f"An upload may have {upload_mb} MB. A zip or a tar.gz may unpack to"
+        f" {limits.unpacked_mb(upload_mb)} MB, in {limits.FILES:,} files"
+        f" and {limits.FOLDER_DEPTH} levels of folders."
     )
     if takes_answers:
         return [upload]
@@ -117,10 +119,18 @@ def read_upload(
 ) -> Source:
     try:
         return submissions.read_upload(
-            name, data, languages or languages_of(game), game.is_stateless, upload_mb, tell
+            name, data, languages or languages_of(game), game.is_stateless, upload_mb, tell, _main_files(game)
         )
     except Refusal as refusal:
         raise InputError(str(refusal)) from refusal
+
+
+def _read_path(game: Game[Any], path: Path) -> Source:
+    return submissions.read_path(path, languages_of(game), game.is_stateless, _main_files(game))
+
+
+def _main_files(game: Game[Any]) -> list[str]:
+    return game.manifest.main_files if isinstance(game, FolderGame) else []
 
 
 def house_bot(game: Game[Any], name: str) -> Source:
@@ -133,13 +143,13 @@ def house_bot(game: Game[Any], name: str) -> Source:
     if text := game.house_bot_text(name):
         source = read_upload(game, house[name].name, text.encode())
     else:
-        source = submissions.read_path(house[name], languages_of(game), think=game.is_stateless)
+        source = _read_path(game, house[name])
     further = {place: path.read_bytes() for place, path in game.house_bot_files.get(name, {}).items()}
     return replace(source, files=dict(sorted((further | source.files).items())))
 
 
 def name_of_path(path: Path) -> str:
-    return path.resolve().name if path.is_dir() else path.stem
+    return path.resolve().name if path.is_dir() else archives.without_suffix(path.name)
 
 
 class Bot(NamedTuple):
@@ -182,7 +192,7 @@ def read_argument(game: Game[Any], argument: str) -> tuple[str, Source]:
                 )
             return rest, submissions.read_command(rest)
         path = Path(argument)
-        source = submissions.read_path(path, languages_of(game), think=game.is_stateless)
+        source = _read_path(game, path)
         return name_of_path(path), source
     except Refusal as refusal:
         is_a_program = game.is_stateless and "cannot be used here" in str(refusal)

@@ -79,7 +79,7 @@ def _environment() -> Environment:
 
 def _terms(question: Question) -> dict[str, Any]:
     source, *keys = question.choices.split(".") if isinstance(question.choices, str) else [""]
-    choices = [] if source else [json.dumps(each) for each in question.choices]
+    choices = [] if source else [json.dumps(each) for each in question.choices or [None]]
     return {
         "arguments": [
             {"name": _usable(name), "meaning": _comment(meaning)}

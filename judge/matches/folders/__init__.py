@@ -1,11 +1,16 @@
 """Games that are a folder with a `game.toml`, and whose referee is a program in the sandbox.
 
-manifest.py    game.toml
-game.py        reads a folder or a zip, and makes a `Game` of it
-tools.py       builds and starts the folder's programs
-referee.py     the JSON lines of a referee program, as a generator
-marathon.py    the same for a ready-made generator, scorer or tester
-relay.py       joins a tester to a bot, each in its own sandbox
-tested_bot.py  lets a tester run again, if its bot waited for a core
-scores.py      reads a tester's score, which no bot may forge
+manifest.py      game.toml
+bundles.py       reads a folder or an archive as one source, and writes it as a zip again
+game.py          makes a `Game` of that
+tools.py         builds and starts the folder's programs
+referee.py       the JSON lines of a referee program, as a generator
+clock.py         the time limits that such a referee asks for
+ready_made.py    the same generator for a ready-made tester, or a generator and a scorer
+testing.py       runs a tester against the bots, and again if one waited for a core
+relay.py         joins a tester to the bots, each in its own sandbox
+tested_bot.py    records a bot's talk with a tester
+scores.py        reads a tester's scores
+score_labels.py  keeps a bot from forging one
+drawings.py      the pages and pictures that a game's own visualiser writes, as frames
 """

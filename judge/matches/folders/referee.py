@@ -1,5 +1,6 @@
 """Speaks to a referee program in lines of JSON, and is a referee like any other to the match."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any, Protocol
@@ -10,12 +11,14 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 from games import Ask, Call, Fault, Move, Outcome, Prompt, Referee, Reply, Seconds, Table
 from games.referee import one_line
 from judge.errors import RefereeFault
+from judge.matches.folders.clock import SeatClocks
 from judge.matches.folders.manifest import GameManifest
 from judge.matches.folders.tools import IDLE_S, Toolbox, ToolRun
 from sandbox import Failure, Process
 
 _MAX_LINE_BYTES = 4 << 20
 _MAX_LINES_IN_A_TURN = 100_000
+_MAX_ANSWER_BYTES = 1 << 20  # up to a terminator
 _Seat = Annotated[int, Meta(ge=0)]
 
 
@@ -29,11 +32,17 @@ class _Question(Struct, forbid_unknown_fields=True):
     args: list[Any] | UnsetType = UNSET
     text: str | UnsetType = UNSET
     lines: Annotated[int, Meta(ge=1, le=100_000)] = 1  # of the answer to a text
+    until: Annotated[str, Meta(max_length=1000)] | None = None  # the line that ends that answer instead
     limit_s: Seconds | None = None
+
+
+class _ClockTerms(Struct, forbid_unknown_fields=True):
+    bank_s: Annotated[float, Meta(ge=0, le=86_400)] = 0.0
 
 
 class _Line(Struct, forbid_unknown_fields=True):
     ask: list[_Question] | UnsetType = UNSET
+    clock: _ClockTerms | None = None
     show: Any = UNSET
     views: list[Any] = []
     public: Any = None
@@ -55,10 +64,9 @@ def referee(manifest: GameManifest, toolbox: Toolbox, table: JudgesTable) -> Ref
         talk = _Talk(manifest, table, run, process)
         news = [{"seats": table.seats, "seed": table.seed, "settings": settings}]
         while not isinstance(asks := talk.next_turn(news), Outcome):
+            process.stop()  # its threads and children would take the core from a bot that thinks
             answers = yield asks
-            news = [
-                {"fault": each.verdict} if isinstance(each, Fault) else {"move": each} for each in answers
-            ]
+            news = [talk.news_of(ask.seat, answer) for ask, answer in zip(asks, answers, strict=True)]
         return asks
 
 
@@ -70,7 +78,13 @@ class _Talk:
         self._process = process
         self._cpu_s = manifest.referee.cpu_s
         self._asks_by_call = manifest.style == "function"
+        self._usual_limit_s = getattr(table.settings, manifest.time_setting)
+        self._clocks = SeatClocks(table)
         self._text = b""
+
+    def news_of(self, seat: int, answer: Move | Fault) -> dict[str, Any]:
+        said = {"fault": answer.verdict} if isinstance(answer, Fault) else {"move": answer}
+        return said | self._clocks.reading(seat)
 
     def next_turn(self, news: Sequence[Any]) -> list[Ask] | Outcome:
         request = b"".join(msgspec.json.encode(each) + b"\n" for each in news)
@@ -78,6 +92,8 @@ class _Talk:
         for _ in range(_MAX_LINES_IN_A_TURN):
             line = self._read(request)
             request = b""
+            if line.clock:
+                self._clocks.start_reading(line.clock.bank_s)
             if line.show is not UNSET:
                 self._require(len(line.views) in (0, table.seats), "It needs a view for each seat.")
                 has_views = line.views or line.public is not None
@@ -87,6 +103,7 @@ class _Talk:
             if line.tell is not UNSET:
                 self._require(not self._asks_by_call, 'Only a game with style = "program" can tell.')
                 table.tell(self._seat(line.tell), _as_lines(line.text))
+                self._clocks.end_answer(line.tell)
             if line.scores is not UNSET:
                 counts = {len(line.scores), len(line.ranks or line.scores)}
                 self._require(counts == {table.seats}, f"There are {table.seats} seats.")
@@ -113,21 +130,33 @@ class _Talk:
 
     def _ask(self, question: _Question) -> Ask:
         seat = self._seat(question.seat)
-        limit_s = question.limit_s or self._table.settings.think_s
+        reads_on = question.text == "" and not question.limit_s
+        unfinished = self._clocks.latest_answer(seat) if reads_on else None
+        allowance = unfinished or self._clocks.begin_answer(seat, question.limit_s or self._usual_limit_s)
+        limit_s = allowance.limit_s + allowance.bank_s
         if self._asks_by_call:
             if question.args is UNSET:
                 raise self._bad_line('A question needs "args", unless the game has style = "program".')
-            return Call(seat, limit_s, _any_move, tuple(question.args))
+            return Call(seat, limit_s, _any_move, tuple(question.args), bank_s=allowance.bank_s)
         if question.text is UNSET:
             raise self._bad_line('A question needs "text", since the game has style = "program".')
+        if question.until is None:
+            frame = partial(_so_many_lines, question.lines)
+            max_bytes = 65_536 + 100 * question.lines
+        else:
+            self._require(question.lines == 1, 'A question has "lines" or "until", not both.')
+            frame = partial(_lines_until, question.until.strip().encode())
+            max_bytes = _MAX_ANSWER_BYTES
         return Prompt(
             seat=seat,
             text=_as_lines(question.text),
             parse=lambda raw: Reply(raw.decode(errors="replace").replace("\r", "").rstrip()),
             check=_any_move,
             limit_s=limit_s,
-            frame=partial(_so_many_lines, question.lines),
-            max_bytes=65_536 + 100 * question.lines,
+            bank_s=allowance.bank_s,
+            continues=unfinished is not None,
+            frame=frame,
+            max_bytes=max_bytes,
         )
 
     def _seat(self, seat: int) -> int:
@@ -159,3 +188,10 @@ def _so_many_lines(count: int, output: bytes, ended: bool) -> int | None:
     if len(lines) == count:
         return len(output) - len(rest)
     return len(output) if ended and rest and len(lines) == count - 1 else None
+
+
+def _lines_until(terminator: bytes, output: bytes, ended: bool) -> int | None:
+    last_line = rb"^[ \t]*+%b[ \t\r]*+\n" % re.escape(terminator)
+    is_unfinished = ended and not output.endswith(b"\n") and bool(output)
+    found = re.search(last_line, output + b"\n" if is_unfinished else output, re.MULTILINE)
+    return min(found.end(), len(output)) if found else None

@@ -1,5 +1,5 @@
-"""Carries bytes between a tester and a bot. Each has its own sandbox, so the tester starts a shell script
-in the bot's place, which only copies to and from two named pipes."""
+"""Carries bytes between a tester and its bots. Each has its own sandbox, so the tester starts a shell script
+in a bot's place, which only copies to and from two named pipes."""
 
 import os
 import re
@@ -12,10 +12,10 @@ from types import TracebackType
 from typing import Self
 
 from judge.errors import RefereeFault
-from judge.matches.folders.scores import LabelMask
+from judge.matches.folders.score_labels import LabelMask
 from judge.matches.folders.tested_bot import MAX_CARRIED_BYTES, TestedBot
 from judge.matches.folders.tools import IDLE_S, MAX_OUTPUT_BYTES, ToolRun
-from sandbox import Cause, Failure, Log, Process
+from sandbox import Cause, Failure, Process
 from sandbox.child import CHUNK, PATROL_MS
 
 _SCRIPT = """#!/bin/sh
@@ -49,11 +49,72 @@ class _Stall:
         return self._total_s
 
 
-class Relay:
-    def __init__(self, folder: Path, mask: LabelMask) -> None:
+def carry(
+    run: ToolRun, tester: Process, case: bytes, tester_s: float, pipes: list["BotPipes"]
+) -> bytes | None:
+    """The tester's output, once it has ended. None means that failures of the bots kept it from its end."""
+    bots = [each.bot for each in pipes]
+    output = bytearray()
+    stall = _Stall(tester, *bots)
+    tester.feed(case, last=True)
+    while True:
+        ready = _wait(tester, pipes)
+        for each in pipes:
+            each.serve(tester, ready)
+        if all(each.is_over and each.bot.broken_limit for each in pipes):
+            return None
+        has_a_bot_failed = any(each.failure for each in pipes)
+        try:
+            output += tester.poll(tester_s, MAX_OUTPUT_BYTES - len(output))
+        except Failure as failure:
+            if has_a_bot_failed:
+                return None
+            raise run.fault(f"failed. {failure.detail}") from failure
+        if tester.exit_status is not None:
+            return bytes(output)
+        if any(bot.is_pausing for bot in bots):  # all may sleep meanwhile
+            stall = _Stall(tester, *bots)
+        stalled_s = stall.seconds(bool(ready))
+        if stalled_s > min(bots[0].limit_s, IDLE_S) + 1:
+            if awaited := _awaited_bot(pipes):
+                awaited.end(
+                    Failure(Cause.IDLE, f"It and the tester waited {stalled_s:.1f} s for each other.")
+                )
+                stall = _Stall(tester, *bots)
+            elif has_a_bot_failed:
+                return None
+            else:
+                raise run.fault("waits for ever. It must start {bot} once, and end by itself.")
+
+
+def _awaited_bot(pipes: list["BotPipes"]) -> TestedBot | None:
+    """The bot that a sleeping tester waits for: of those that owe an answer, the one that was asked last."""
+    running = [each for each in pipes if each.has_connected and not each.is_over]
+    found = max(running, key=lambda each: (each.bot.owes_an_answer, each.asked_at), default=None)
+    return found.bot if found else None
+
+
+def _wait(tester: Process, pipes: list["BotPipes"]) -> list[int]:
+    programs: list[Process | TestedBot] = [tester, *(each.bot for each in pipes if not each.is_over)]
+    parts = [each.descriptors for each in programs] + [each.descriptors for each in pipes]
+    readers = [descriptor for part in parts for descriptor in part[0]]
+    writers = [descriptor for part in parts for descriptor in part[1]]
+    wakes = all(each.has_connected for each in pipes) and all(each.descriptors[0] for each in programs)
+    readable, writable, _ = select.select(
+        readers, writers, [], PATROL_MS / 1000 if wakes else _PORTABLE_WAIT_S
+    )
+    return readable + writable
+
+
+class BotPipes:
+    """The way between one run of a tester and one bot."""
+
+    def __init__(self, folder: Path, seat: int, bot: TestedBot, mask: LabelMask) -> None:
         if not hasattr(os, "mkfifo"):
             raise RefereeFault("A tester that starts the bot needs named pipes. On Windows, use WSL2.")
-        script, to_bot, self._from_bot = (folder / f"judge-{name}" for name in ("bot", "in", "out"))
+        script = folder / f"judge-bot{seat + 1}"
+        to_bot = script.with_suffix(".in")
+        self._from_bot = script.with_suffix(".out")
         os.mkfifo(to_bot)
         os.mkfifo(self._from_bot)
         script.write_text(
@@ -62,59 +123,35 @@ class Relay:
         script.chmod(0o755)
         # Testers split their command at spaces, or hand it to a shell.
         self.command = str(script) if re.fullmatch(r"[\w./+-]+", str(script)) else f"./{script.name}"
+        self.bot = bot
+        self.has_connected = False
+        self.is_over = False  # the bot has ended, and all that it wrote is on its way
+        self.asked_at = 0.0
+        self.failure: Failure | None = None  # if the bot broke a limit, crashed, or ended without a word
         self._mask = mask
         self._reading: int | None = os.open(to_bot, os.O_RDONLY | os.O_NONBLOCK)
         self._writing: int | None = None
-        self._has_connected = self._has_ended_input = self._is_bot_over = False
+        self._has_ended_input = False
         self._hung_up: tuple[float, float] | None = None  # the tester's idle and CPU seconds at that time
         self._unsent = bytearray()
         self._heard = 0
-        self.said = Log()
-        self.bots_end: Failure | None = None  # if it crashed, or ended without a word
 
-    def join(self, run: ToolRun, tester: Process, case: bytes, tester_s: float, bot: TestedBot) -> bytes:
-        """The tester's output, once it has ended. Raises `Failure` if the bot breaks a limit."""
-        output = bytearray()
-        stall = _Stall(tester, bot)
-        tester.feed(case, last=True)
-        while True:
-            ready = self._wait([tester] if self._is_bot_over else [tester, bot])
-            if not self._is_bot_over:
-                self._to_bot(bot, ready)
-                self._pass_on_the_end(tester, bot)
-                self._from_the_bot(bot)
-            else:
-                self._to_bot(None, ready)
-            self._flush(is_all=self._is_bot_over)
-            try:
-                output += tester.poll(tester_s, MAX_OUTPUT_BYTES - len(output))
-            except Failure as failure:
-                raise self.bots_end or run.fault(f"failed. {failure.detail}") from failure
-            if tester.exit_status is not None:
-                return bytes(output)
-            if bot.is_pausing:  # both may sleep meanwhile
-                stall = _Stall(tester, bot)
-            if (stalled_s := stall.seconds(bool(ready))) > min(bot.limit_s, IDLE_S) + 1:
-                if not self._is_bot_over and self._has_connected:
-                    raise Failure(Cause.IDLE, f"It and the tester waited {stalled_s:.1f} s for each other.")
-                raise self.bots_end or run.fault(
-                    "waits for ever. It must start {bot} once, and end by itself."
-                )
-
-    def _wait(self, processes: list[Process | TestedBot]) -> list[int]:
-        readers = [
-            *filter(None, [self._reading]),
-            *(each for one in processes for each in one.descriptors[0]),
-        ]
+    @property
+    def descriptors(self) -> tuple[list[int], list[int]]:
+        """The descriptors to read and to write that show when `serve` has something to do."""
+        readers = [self._reading] if self._reading else []
         writers = [self._writing] if self._writing and self._unsent else []
-        writers += [each for one in processes for each in one.descriptors[1]]
-        wakes = self._has_connected and all(one.descriptors[0] for one in processes)
-        readable, writable, _ = select.select(
-            readers, writers, [], PATROL_MS / 1000 if wakes else _PORTABLE_WAIT_S
-        )
-        return readable + writable
+        return readers, writers
 
-    def _to_bot(self, bot: TestedBot | None, ready: list[int]) -> None:
+    def serve(self, tester: Process, ready: list[int]) -> None:
+        """Carries what there is to carry, in both directions, without waiting."""
+        self._to_the_bot(ready)
+        if not self.is_over:
+            self._pass_on_the_end(tester)
+            self._from_the_bot()
+        self._flush()
+
+    def _to_the_bot(self, ready: list[int]) -> None:
         if self._reading is not None and self._reading in ready:
             with suppress(BlockingIOError):
                 data = os.read(self._reading, CHUNK)
@@ -124,10 +161,11 @@ class Relay:
                 if not data:
                     os.close(self._reading)
                     self._reading = None
-                elif bot:
-                    bot.feed(data)
+                elif not self.is_over:
+                    self.asked_at = monotonic()
+                    self.bot.feed(data)
 
-    def _pass_on_the_end(self, tester: Process, bot: TestedBot) -> None:
+    def _pass_on_the_end(self, tester: Process) -> None:
         """Closes the bot's input after the tester has hung up, but not until the tester waits.
 
         A tester that is crashing hangs up too, which would crash the bot first.
@@ -137,7 +175,7 @@ class Relay:
             idle_s, cpu_s = self._hung_up
             if tester.usage.idle_s > idle_s + 2 * PATROL_MS / 1000 or tester.usage.cpu_s > cpu_s + 1:
                 self._has_ended_input = True
-                bot.end_input()
+                self.bot.end_input()
 
     def _is_script_gone(self) -> bool:
         """Whether the tester has killed what it takes for the bot, which another run may still need."""
@@ -147,19 +185,18 @@ class Relay:
         poller.register(self._writing, select.POLLERR)
         return bool(poller.poll(0))
 
-    def _from_the_bot(self, bot: TestedBot) -> None:
-        data = bot.poll()
-        self._is_bot_over = bot.exit_status is not None
-        self.said.write(data)
-        self._unsent += self._mask.masked(data) if data else b""
-        if self._is_bot_over:
-            self.bots_end = bot.failure()
+    def _from_the_bot(self) -> None:
+        if data := self.bot.poll():
+            self._unsent += self._mask.masked(data)
+        self.is_over = self.bot.exit_status is not None
+        if self.is_over:
+            self.failure = self.bot.failure()
 
-    def _flush(self, is_all: bool) -> None:
-        if not self._has_connected:
+    def _flush(self) -> None:
+        if not self.has_connected:
             with suppress(OSError):  # until the script has opened its end
                 self._writing = os.open(self._from_bot, os.O_WRONLY | os.O_NONBLOCK)
-                self._has_connected = True
+                self.has_connected = True
         if self._writing is None:
             return
         try:
@@ -168,7 +205,7 @@ class Relay:
             pass
         except BrokenPipeError:
             self._unsent.clear()
-        if is_all and not self._unsent:
+        if self.is_over and not self._unsent:
             os.close(self._writing)
             self._writing = None
 

@@ -1,62 +1,79 @@
-"""Finds the score in a tester's output.
-
-A ready-made tester prints its score among other things, and may quote the bot. So the words that announce a
-score are defaced in all that the bot sends it.
-"""
+"""What a tester or a scorer says of a match: the scores, its remarks and its drawings."""
 
 import math
 import re
+from dataclasses import dataclass, field
+from typing import Any
 
-_START = re.compile(r"(?:\(\?[a-z]+\))?(?:\^|\\b)?")
-_PIECE = re.compile(r"(?:\\s| )[*+?]?|\\(?P<escaped>\W)(?![*+?{])|(?P<plain>[^\\.^$*+?{}\[\]|()])(?![*+?{])")
-_LEAST_CHARS = 3
-_UNSEEN = rb"[\x00-\x20\x7f-\xff]"  # a tester may drop these before it quotes
+from judge.errors import RefereeFault
+from judge.matches.folders import drawings
+from judge.matches.folders.manifest import Scorer
+from judge.matches.folders.tools import ToolRun
+from sandbox import Log
 
-
-def label_of(pattern: str) -> str:
-    """The plain text that a pattern's matches begin with, less its spaces. Empty if that is too little."""
-    at = len(_START.findall(pattern)[0])
-    label = ""
-    while piece := _PIECE.match(pattern, at):
-        at = piece.end()
-        label = label + (piece["escaped"] or piece["plain"] or "").strip()
-    outside_groups = re.sub(r"\\.|\[[^]]*\]|\([^()]*\)", "", pattern)
-    return label if len(label.encode()) >= _LEAST_CHARS and "|" not in outside_groups else ""
+INVALID = -1
+_SHOWN_BYTES = 30_000
+_QUOTED_CHARS = 1000
 
 
-class LabelMask:
-    """Turns the label's last byte into a question mark, however the label is spaced or cut into pieces."""
+@dataclass(frozen=True)
+class ToolVerdict:
+    scores: list[float] = field(default_factory=list)  # for all seats, or for none
+    is_marked_invalid: bool = False
+    remarks: str = ""
+    output: bytes = b""
+    frames: list[dict[str, Any]] = field(default_factory=list)
 
-    def __init__(self, pattern: str) -> None:
-        label = label_of(pattern)
-        self._unseen = re.compile(_UNSEEN if label.isascii() else rb"[\x00-\x20]")
-        self._folds = bool(re.compile(pattern).flags & re.IGNORECASE)
-        self._label = self._squeezed(label.encode())
-        self._before = b""
-        gap = self._unseen.pattern + b"*+"
-        spaced = gap.join(re.escape(bytes([byte])) for byte in self._label)
-        self._found = re.compile(spaced, re.IGNORECASE * self._folds)
-        self._mark = b"!" if label.endswith("?") else b"?"
+    @property
+    def is_given(self) -> bool:
+        return bool(self.scores) or self.is_marked_invalid
 
-    def _squeezed(self, data: bytes) -> bytes:
-        return self._unseen.sub(b"", data.lower() if self._folds else data)
+    @property
+    def is_refusal(self) -> bool:
+        """For one seat: whether its answer is not valid."""
+        return not self.scores or self.scores[0] < 0 or self.is_marked_invalid
 
-    def masked(self, data: bytes) -> bytes:
-        text = self._found.sub(lambda found: found[0][:-1] + self._mark, self._before + data)
-        sent = text[len(self._before) :]
-        self._before = self._squeezed(text)[1 - len(self._label) :]
-        return sent
+    @property
+    def reason(self) -> str:
+        return self.remarks[-_QUOTED_CHARS:] or "Its answer was empty."
 
 
-def score_in(pattern: str, *outputs: str) -> float | None:
-    """The score in the first output that has one. None if there is no score, or if it is not a number."""
+def read_verdict(tool: Scorer, run: ToolRun, output: bytes, seats: int) -> ToolVerdict:
+    texts = [output.decode(errors="replace"), run.log.text()]
+    remarks = "\n".join(text.strip() for text in texts if text.strip())
+    has_mark = bool(tool.invalid) and any(re.search(tool.invalid, text, re.MULTILINE) for text in texts)
+    return ToolVerdict(
+        scores=_scores_in(tool.score, texts, seats),
+        is_marked_invalid=has_mark and seats == 1,
+        remarks=run.without_paths(shortened(remarks.encode())),
+        output=output,
+        frames=drawings.frames_of(run.folder, tool.draws),
+    )
+
+
+def _scores_in(pattern: str, outputs: list[str], seats: int) -> list[float]:
+    """The last scores in the first output that has any. None at all, unless each seat has a number."""
     for output in outputs:
-        if found := re.findall(pattern, output, re.MULTILINE):
+        if found := re.findall(pattern, output, re.MULTILINE)[-seats:]:
             try:
-                score = float(found[-1].replace(",", ""))
+                scores = [float(each.replace(",", "")) for each in found]
             except ValueError:
-                return None
-            if not math.isfinite(score):
-                return None
-            return int(score) if score.is_integer() else score
-    return None
+                return []
+            if len(scores) < seats or not all(map(math.isfinite, scores)):
+                return []
+            return [int(score) if score.is_integer() else score for score in scores]
+    return []
+
+
+def no_score(tool: Scorer, run: ToolRun, verdict: ToolVerdict) -> RefereeFault:
+    return run.fault(
+        f"gave no score that fits {tool.score}, or too few. If that is how it refuses an answer, give it a"
+        " pattern called invalid.",
+        verdict.remarks[-_QUOTED_CHARS:],
+    )
+
+
+def shortened(text: bytes) -> str:
+    kept = Log(_SHOWN_BYTES)
+    kept.write(text)
+    return kept.text()

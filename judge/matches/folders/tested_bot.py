@@ -15,6 +15,7 @@ from sandbox import Failure, Process, Usage
 from sandbox.child import PATROL_MS
 
 MAX_CARRIED_BYTES = 64 << 20  # each way
+_KILLED = -9
 _IS_WAITING_S = 0.05  # a bot that has slept for this long has nothing more to say
 _ELAPSED_TIME = re.compile(rb"[\d.]+\s*\n")  # Topcoder's testers send such a line at every turn
 
@@ -32,6 +33,7 @@ class _Answer(NamedTuple):
 class TestedBot:
     def __init__(self, process: Process, limit_s: float) -> None:
         self.limit_s = limit_s
+        self.broken_limit: Failure | None = None  # for which it was ended
         self._process = process
         self._heard = bytearray()
         self._has_heard_the_end = False
@@ -76,17 +78,29 @@ class TestedBot:
 
     @property
     def exit_status(self) -> int | None:
-        return None if self._answered_again < len(self._answers) else self._process.exit_status
+        if self._answered_again < len(self._answers):
+            return None
+        return _KILLED if self.broken_limit else self._process.exit_status
+
+    @property
+    def _is_running(self) -> bool:
+        return not self.broken_limit and self._process.exit_status is None
+
+    @property
+    def said(self) -> bytes:
+        return b"".join(answer.data for answer in self._answers)
 
     @property
     def descriptors(self) -> tuple[list[int], list[int]]:
-        return ([], []) if self._process.exit_status is not None else self._process.descriptors
+        return self._process.descriptors if self._is_running else ([], [])
 
     def failure(self) -> Failure | None:
         """The bot's failure, if any, once it has ended.
 
         If it had answered and then met the end of its input, any ending is fine.
         """
+        if self.broken_limit:
+            return self.broken_limit
         has_done_its_part = self._process.exit_status == 0 or self._said_bytes == self._said_before_the_end
         return None if self._said_bytes and has_done_its_part else self._process.why_ended()
 
@@ -102,7 +116,7 @@ class TestedBot:
             raise OtherInput
         self._heard += self._incoming
         self._heard_again = len(self._heard)
-        if self._process.exit_status is None:
+        if self._is_running:
             self._process.feed(bytes(self._incoming))
         self._incoming.clear()
 
@@ -121,13 +135,17 @@ class TestedBot:
         return True
 
     def end_input(self) -> None:
-        if not self._has_heard_the_end and self._process.exit_status is None:
+        if not self._has_heard_the_end and self._is_running:
             self._process.feed(b"", last=True)
             self._said_before_the_end = self._said_bytes
         self._has_heard_the_end = True
 
+    def end(self, broken_limit: Failure) -> None:
+        self.broken_limit = broken_limit
+        self._process.close()
+
     def poll(self) -> bytes:
-        """What the bot writes next, without waiting. Raises `Failure` if the bot breaks a limit."""
+        """What the bot writes next, without waiting. A bot that breaks a limit is ended."""
         self._listen()
         due = []
         while self._answered_again < len(self._answers) and not self.is_pausing:
@@ -140,15 +158,20 @@ class TestedBot:
         return b"".join(due)
 
     def _listen(self) -> None:
-        if self._process.exit_status is not None:
+        if not self._is_running:
             return
-        if data := self._process.poll(self.limit_s, MAX_CARRIED_BYTES - self._said_bytes):
+        try:
+            data = self._process.poll(self.limit_s, MAX_CARRIED_BYTES - self._said_bytes)
+        except Failure as failure:
+            self.end(failure)
+            return
+        if data:
             self._said_bytes += len(data)
             self._answers.append(_Answer(data, self.usage.cpu_s, len(self._heard)))
 
     def finish_thinking(self) -> None:
         """Lets the bot complete the answer that the tester did not wait for."""
         until_idle_s = self.usage.idle_s + _IS_WAITING_S
-        while self._process.exit_status is None and self.usage.idle_s < until_idle_s:
+        while self._is_running and self.usage.idle_s < until_idle_s:
             select.select(*self.descriptors, [], PATROL_MS / 1000)
             self._listen()

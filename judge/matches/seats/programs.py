@@ -9,10 +9,10 @@ import msgspec
 
 from games import Fault, Game, InvalidMove, Prompt
 from judge.matches.bots.params import typed_params
-from judge.matches.folders.marathon import TesterPrompt
+from judge.matches.folders.game import FolderGame
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import STARTUP_S
-from sandbox import Failure, Log, Policy, Process, Usage
+from sandbox import Cause, Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Source, Wiring, Workshop
 
 MAX_IDLE_S = 10.0
@@ -29,7 +29,14 @@ class SurvivedFault(Exception):
 def wiring_of(game: Game[Any]) -> Wiring:
     example = game.question.example if game.question else ()
     sample = msgspec.json.encode(example) + b"\n" if example else game.sample_input.encode()
-    return Wiring(sample, game.stateful, tuple(game.python_packages))
+    provisions = dict(game.provisions) if isinstance(game, FolderGame) else {}
+    return Wiring(sample, game.stateful, tuple(game.python_packages), provisions=provisions)
+
+
+def _as_logged(output: bytes) -> str:
+    log = Log()
+    log.write(output)
+    return log.text()
 
 
 def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
@@ -37,9 +44,7 @@ def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
     seat = prompt.seat
     report = live.reports[prompt.seat]
     if prompt.whole_run:
-        output = Log()
-        output.write(raw)
-        report.output = output.text()
+        report.output = _as_logged(raw)
     try:
         reply = prompt.parse(raw)
         prompt.check(reply.move)
@@ -58,6 +63,11 @@ def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
     return reply.move
 
 
+def _out_of_time(prompt: Prompt) -> str:
+    limit = f"It used more than the {prompt.limit_s - prompt.bank_s:.3g} s of CPU time for a whole answer"
+    return f"{limit}, and the {prompt.bank_s:.3g} s left of its extra time." if prompt.bank_s else f"{limit}."
+
+
 class ProgramSeat:
     def __init__(
         self, live: LiveMatch, index: int, source: Source, workshop: Workshop, stack: ExitStack
@@ -71,6 +81,7 @@ class ProgramSeat:
         self._log = Log(live.log_bytes)
         self._process: Process | None = None
         self._is_tested = False
+        self._answer_s = 0.0  # charged for its latest answer, which may be read in parts
         self.gone: Fault | None = None  # what ended it
         self.charged_s = 0.0
 
@@ -89,14 +100,35 @@ class ProgramSeat:
                 self.gone = live.out_of_cpu(self._index, report.moves)
                 return self.gone
             raw = self._exchange(ask)
-        except BuildFailure as failure:
-            self.gone = live.fault(self._index, report.moves, "build_failed", str(failure))
-            return self.gone
-        except Failure as failure:
-            failure.detail = self._without_paths(failure.detail)
-            self.gone = live.failure(self._index, report.moves, failure)
-            return self.gone
+        except (BuildFailure, Failure) as failure:
+            return self.fail(failure)
         return judged_output(live, ask, raw)
+
+    def fail(self, failure: BuildFailure | Failure) -> Fault:
+        """Records the failure that has ended the program."""
+        move = self._report.moves
+        if isinstance(failure, BuildFailure):
+            self.gone = self._live.fault(self._index, move, "build_failed", str(failure))
+        else:
+            failure.detail = self._without_paths(failure.detail)
+            self.gone = self._live.failure(self._index, move, failure)
+        return self.gone
+
+    def hand_over(self, prompt: Prompt) -> Process | None:
+        """Starts the program for a tester, which talks to it directly. None means that it does not build."""
+        self._report.moves += 1
+        self._log.move = self._report.moves
+        self._is_tested = True
+        try:
+            self._process = self._start(prompt)
+        except BuildFailure as failure:
+            self.fail(failure)
+        return self._process
+
+    def take_back(self, output: bytes) -> None:
+        """Completes the account of a program that a tester has talked to."""
+        self._report.output = _as_logged(output)
+        self._charge(self.usage.cpu_s, self.usage.wall_s, allowance_s=0.0)
 
     def _exchange(self, prompt: Prompt) -> bytes:
         allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
@@ -104,7 +136,9 @@ class ProgramSeat:
         usage = process.usage
         told = self._live.told
         budget_s = min(prompt.budget_s or math.inf, self._live.settings.match_s or math.inf)
-        limit_s = min(prompt.limit_s, budget_s - self.charged_s) + allowance_s
+        if not prompt.continues:
+            self._answer_s = 0.0
+        limit_s = min(prompt.limit_s - self._answer_s, budget_s - self.charged_s) + allowance_s
         # The budget bounds its sleep too, or a bot could nap through every turn for free.
         idle_s = (
             min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
@@ -115,23 +149,26 @@ class ProgramSeat:
         cpu_before_s = usage.cpu_s
         wall_before_s = usage.wall_s
         try:
-            if isinstance(prompt, TesterPrompt):
-                self._is_tested = True
-                return prompt.run(process, limit_s)
             return process.exchange(
                 request, prompt.frame, limit_s, idle_s, prompt.max_bytes, prompt.whole_run
             )
+        except Failure as failure:
+            is_past_budget = budget_s - self.charged_s < prompt.limit_s - self._answer_s
+            if failure.cause is Cause.CPU and (prompt.continues or prompt.bank_s) and not is_past_budget:
+                failure.detail = _out_of_time(prompt)
+            raise
         finally:
-            cpu_s = usage.cpu_s - cpu_before_s
-            charged_s = max(cpu_s - allowance_s, 0.0)
-            self.charged_s += charged_s
-            report = self._report
-            report.startup_s += cpu_s - charged_s
-            report.slowest_s = max(report.slowest_s, charged_s)
-            if len(report.times_ms) < _MAX_TIMES:
-                report.times_ms.append(
-                    (int(cpu_s * 1e5) / 100, int((usage.wall_s - wall_before_s) * 1e5) / 100)
-                )
+            self._charge(usage.cpu_s - cpu_before_s, usage.wall_s - wall_before_s, allowance_s)
+
+    def _charge(self, cpu_s: float, wall_s: float, allowance_s: float) -> None:
+        charged_s = max(cpu_s - allowance_s, 0.0)
+        self.charged_s += charged_s
+        self._answer_s += charged_s
+        report = self._report
+        report.startup_s += cpu_s - charged_s
+        report.slowest_s = max(report.slowest_s, self._answer_s)
+        if len(report.times_ms) < _MAX_TIMES:
+            report.times_ms.append((int(cpu_s * 1e5) / 100, int(wall_s * 1e5) / 100))
 
     def _start(self, prompt: Prompt) -> Process:
         match = self._live.match
@@ -141,7 +178,7 @@ class ProgramSeat:
             typed = msgspec.json.encode(typed_params(params)).decode()
             launch = replace(launch, env={**params, **launch.env, "JUDGE_PARAMS": typed})
         launch = launch.with_env(
-            JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s:g}"
+            JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s - prompt.bank_s:g}"
         )
         policy = Policy(site=self._workshop.site, memory_mb=memory_mb)
         return self._stack.enter_context(Process(launch, policy, self._log))

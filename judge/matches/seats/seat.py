@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 from games import Fault
+from judge.matches.folders.testing import TesterPrompt
 from judge.matches.live_match import LiveMatch
 from judge.matches.seats.answers import ANSWERS, AnswerFileSeat
 from judge.matches.seats.kept_commands import KeptCommands, KeptSeat, may_be_kept
 from judge.matches.seats.programs import ProgramSeat
 from judge.matches.seats.stateful import StatefulSeat
+from judge.matches.seats.tested import tested_answers
 from judge.matches.seats.warm_bots import BotKey, think_bot
 from judge.matches.values import Audience, Budget, Match, Result
 from sandbox.think import Conversation
@@ -103,7 +105,11 @@ def play_match(
         while asks:
             if budget.must_abandon():
                 return None
-            asks = live.advance([seats[ask.seat].answer(ask) for ask in asks])
+            if isinstance(asks[0], TesterPrompt):
+                answers = tested_answers(live, cast(list[ProgramSeat], seats), cast(list[TesterPrompt], asks))
+            else:
+                answers = [seats[ask.seat].answer(ask) for ask in asks]
+            asks = live.advance(answers)
         starved_s = [seat.finish() for seat in seats]
         budget.has_results = True
         return live.result(starved_s)

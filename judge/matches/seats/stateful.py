@@ -42,7 +42,14 @@ class StatefulSeat(ProgramSeat):
         self._histories = [known.get(id(items)) or _EncodedHistory(items) for items in ask.histories]
         line = _encode([*ask.args, *map(_EncodedHistory.text, self._histories)]) + b"\n"
         return super().answer(
-            Prompt(seat=ask.seat, text=line, parse=_parse, check=ask.check, limit_s=ask.limit_s)
+            Prompt(
+                seat=ask.seat,
+                text=line,
+                parse=_parse,
+                check=ask.check,
+                limit_s=ask.limit_s,
+                bank_s=ask.bank_s,
+            )
         )
 
 

@@ -21,7 +21,8 @@ def report(kind: type[BaseException], error: BaseException, trace: TracebackType
 def check() -> None:
     import compileall
 
-    compile(entry.read_bytes(), entry, "exec")
+    for path in {entry, folder / os.environ.get("JUDGE_BOT_FILE", entry)}:
+        compile(path.read_bytes(), path, "exec")
     compileall.compile_dir(folder, quiet=2)  # a broken file that is never imported does no harm
 
 
