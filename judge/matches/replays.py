@@ -254,9 +254,6 @@ def chapter_ends(replay: Replay, viewpoint: Viewpoint) -> tuple[list[Any], list[
 
 def limits_of(replay: Replay, seat: int) -> tuple[float | None, float | None]:
     """A seat's limits for a move and for the match. Only the referee knows them, so it is asked."""
-    if replay.match.referee:
-        settings = replay.match.settings
-        return settings.get("think_s") or settings.get("case_s"), settings.get("match_s")
     replayer = Replayer(replay)
     ask = next((each.ask for each in replayer.questions() if each.ask.seat == seat), None)
     budgets = replayer.settings.match_s, ask.budget_s if isinstance(ask, Prompt) else None

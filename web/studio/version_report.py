@@ -10,6 +10,7 @@ from judge.contests.visibility import public_names
 from judge.errors import InputError
 from judge.formats.values import LOSS, WIN, outcome_of
 from judge.matches import isolation, replays
+from judge.matches.folders.game import FolderGame
 from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import results, uploads
 from judge.store.uploads import Submission
@@ -90,7 +91,7 @@ def _against_the_latest(views: list[MatchView]) -> list[MatchView]:
 
 def report_on(contest: Contest, submission: Submission) -> VersionReport:
     views = matches_of_version(contest, submission)
-    times = None if contest.format.takes_answers else _times(submission, views)
+    times = None if contest.format.takes_answers else _times(contest, submission, views)
     return VersionReport(len(views), _records(views), _faults(views), times)
 
 
@@ -127,11 +128,13 @@ def _faults(views: list[MatchView]) -> list[FaultKind]:
     return sorted(kinds, key=lambda each: -each.matches)
 
 
-def _times(submission: Submission, views: list[MatchView]) -> Times | None:
+def _times(contest: Contest, submission: Submission, views: list[MatchView]) -> Times | None:
     if views:
         matches = [each.match for each in views]
         slowest = max(views, key=lambda each: each.match.slowest_s)
-        move_limit_s, match_limit_s = _limits(results.recording(db(), slowest.match).replay, slowest.seat)
+        move_limit_s, match_limit_s = _limits(
+            contest, results.recording(db(), slowest.match).replay, slowest.seat
+        )
         return Times(
             _mean_move_s(
                 sum(each.cpu_s for each in matches),
@@ -147,7 +150,7 @@ def _times(submission: Submission, views: list[MatchView]) -> Times | None:
     if not (trial := uploads.trial(db(), submission.id)) or not trial.result:
         return None
     seat = trial.result.seats[0]
-    move_limit_s, match_limit_s = _limits(trial.result.replay, 0)
+    move_limit_s, match_limit_s = _limits(contest, trial.result.replay, 0)
     return Times(
         _mean_move_s(seat.charged_s, seat.played_moves, seat.slowest_s),
         seat.slowest_s,
@@ -166,8 +169,11 @@ def _mean_move_s(cpu_s: float, moves: int, slowest_s: float) -> float:
     return min(cpu_s / max(moves, 1), slowest_s)
 
 
-def _limits(packed: bytes, seat: int) -> tuple[float | None, float | None]:
+def _limits(contest: Contest, packed: bytes, seat: int) -> tuple[float | None, float | None]:
     replay = replays.unpack(packed)
+    if isinstance(contest.game, FolderGame):  # no page can ask its referee
+        settings = replay.match.settings
+        return settings.get(contest.game.manifest.time_setting), settings.get("match_s")
     with suppress(InputError):  # the times stand without them
         return isolation.call(replay.match.game, replays.limits_of, replay, seat)
     return None, None
