@@ -57,6 +57,11 @@ class Format(Struct, frozen=True, kw_only=True):
         return None
 
     @property
+    def example_seeds(self) -> range | None:
+        """The seeds of the cases that anyone may download. None if the format has no cases."""
+        return None
+
+    @property
     def takes_answers(self) -> bool:
         """Whether entrants upload answers to the examples, and no program."""
         return False

@@ -1,8 +1,8 @@
-"""Everyone solves the same cases alone, and is measured against the best on each."""
+"""Everyone solves the same cases alone, and is measured against the best on each, or by total score."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -31,10 +31,15 @@ Cases = Annotated[int, Meta(ge=1, le=MAX_CASES)]
 
 
 class Marathon(Format, frozen=True, kw_only=True):
-    examples: Annotated[int, Meta(ge=0, le=1000), about("open cases, which are seeds 1 and up")] = 10
+    examples: Annotated[int, Meta(ge=0, le=1000), about("open cases, on the seeds from first_seed on")] = 10
+    first_seed: Annotated[int, Meta(ge=0, le=10**6), about("the seed of the first example")] = 1
     provisional: Annotated[Cases, about("hidden cases behind the leaderboard")] = 100
     system: Annotated[Cases, about("other hidden cases, which decide after the deadline")] = 500
     output_only: Annotated[bool, about("entrants upload answers to the examples, and no program")] = False
+    rank_by: Annotated[
+        Literal["relative", "score"],
+        about('"relative" for the share of the best score on each case, or "score" for the total score'),
+    ] = "relative"
 
     name = "marathon"
     can_start_early = True
@@ -44,11 +49,20 @@ class Marathon(Format, frozen=True, kw_only=True):
     @property
     def columns(self) -> tuple[Column, ...]:
         lacking = "Unanswered" if self.output_only else "Invalid"
-        return Column("score", "Score", 3), Column("bests", "Bests"), Column("invalid", lacking)
+        score = Column("score", "Total score", None) if self.is_by_total else Column("score", "Score", 3)
+        return score, Column("bests", "Bests"), Column("invalid", lacking)
+
+    @property
+    def is_by_total(self) -> bool:
+        return self.rank_by == "score"
 
     @property
     def example_cases(self) -> int:
         return self.examples
+
+    @property
+    def example_seeds(self) -> range:
+        return range(self.first_seed, self.first_seed + self.examples)
 
     @property
     def takes_answers(self) -> bool:
@@ -63,6 +77,12 @@ class Marathon(Format, frozen=True, kw_only=True):
     @staticmethod
     def seats_among(possible: range) -> int:
         return 1
+
+    @classmethod
+    def usual_options(cls, stages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """Where the seeds start and what ranks, as a game's own stages say."""
+        stage = next((each for each in stages if each.get("format") == cls.name), {})
+        return {key: stage[key] for key in ("first_seed", "rank_by") if key in stage}
 
     def describe(self, field: Field) -> str:
         pool = "latest submissions"
@@ -79,6 +99,16 @@ class Marathon(Format, frozen=True, kw_only=True):
                 f" {self.provisional} hidden cases, and the result from {self.system} other hidden ones,"
                 " after the deadline."
             )
+        if self.is_by_total:
+            best = "lowest" if field.lower_is_better else "highest"
+            penalty = f"{lacking.capitalize()} scores 0."
+            if _gains_by_a_gap(field):
+                gaps = "unanswered cases" if self.output_only else "invalid answers"
+                penalty = f"A bot with fewer {gaps} ranks higher, whatever its total."
+            return (
+                f"{cases} The {best} total score wins. {penalty}"
+                f" On equal totals, the earlier {earlier} ranks higher."
+            )
         ratio = "the best score over yours" if field.lower_is_better else "your score over the best"
         if field.has_signed_scores:
             ratio = "how far your score is on the way from the worst to the best"
@@ -92,11 +122,12 @@ class Marathon(Format, frozen=True, kw_only=True):
 
     def ranked_cases(self, field: Field) -> list[str]:
         if self.output_only:
-            return _labels(_EXAMPLE, self.examples)
-        return _labels("System", self.system) if field.locked else _labels("Provisional", self.provisional)
+            return _labels(_EXAMPLE, self.example_seeds)
+        kind, count = ("System", self.system) if field.locked else ("Provisional", self.provisional)
+        return _labels(kind, range(1, count + 1))
 
     def _cases(self, field: Field) -> list[str]:
-        shown = [] if field.locked or self.output_only else _labels(_EXAMPLE, self.examples)
+        shown = [] if field.locked or self.output_only else _labels(_EXAMPLE, self.example_seeds)
         return shown + self.ranked_cases(field)
 
     def match_count(self, field: Field) -> int:
@@ -130,8 +161,9 @@ class Marathon(Format, frozen=True, kw_only=True):
             leads = [compare(a, b) for a, b in pairs if a is not None and b is not None]
             records[player] = (leads.count(1), leads.count(0), leads.count(-1))
         own = self.shares(replace(field, players=(*field.players, baseline)), results)[baseline]
-        figures = {"score": _standing(own), "bests": own.count(1), "invalid": own.count(-1)}
-        below = sum(row.figures["score"] > figures["score"] for row in rows)
+        figures = self._figures(field, results, baseline, own)
+        merit = self._merit(field, figures, own.count(None))
+        below = sum(self._merit(field, row.figures, row.pending) > merit for row in rows)
         return BaselineRow(baseline, below, figures, own.count(None), records)
 
     def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
@@ -179,29 +211,66 @@ class Marathon(Format, frozen=True, kw_only=True):
         return {player: [share(player, label) for label in cases] for player in field.players}
 
     def earnings(self, field: Field, results: Results) -> dict[int, list[float]]:
-        """What each player earns by case, from 0 to 1. A player's standing is 100 times the mean."""
+        """What each player earns by case, from 0 to 1. A relative standing is 100 times the mean."""
         return {player: list(map(_earned, own)) for player, own in self.shares(field, results).items()}
+
+    def _valid_scores(self, field: Field, results: Results, player: int) -> list[float | None]:
+        """A player's score on each case, or None where it has no valid one."""
+        found = (results.get(Fixture((player,), label)) for label in self.ranked_cases(field))
+        return [
+            each.scores[0] if each and (each.scores[0] >= 0 or field.has_signed_scores) else None
+            for each in found
+        ]
+
+    def _figures(
+        self, field: Field, results: Results, player: int, shares: list[float | None]
+    ) -> dict[str, float]:
+        if self.is_by_total:
+            score = math.fsum(each or 0 for each in self._valid_scores(field, results, player))
+        else:
+            score = _standing(shares)
+        return {"score": score, "bests": shares.count(1), "invalid": shares.count(-1)}
+
+    def _merit(self, field: Field, figures: Mapping[str, float], pending: int) -> tuple[float, float]:
+        """What decides a player's rank. The greater merit ranks higher."""
+        if not (self.is_by_total and _gains_by_a_gap(field)):
+            return 0, figures["score"]
+        gaps = figures["invalid"] + pending
+        return -gaps, -figures["score"] if field.lower_is_better else figures["score"]
 
     def standings(self, field: Field, results: Results) -> list[Row]:
         shares = self.shares(field, results)
-        scores = {player: _standing(own) for player, own in shares.items()}
-        order = sorted(field.players, key=lambda player: -scores[player])
+        figures = {player: self._figures(field, results, player, own) for player, own in shares.items()}
+        pending = {player: own.count(None) for player, own in shares.items()}
+        merits = {player: self._merit(field, figures[player], pending[player]) for player in shares}
+        order = sorted(field.players, key=merits.__getitem__, reverse=True)
         rows = []
         for rank, player in enumerate(order, 1):
-            own = shares[player]
-            figures = {"score": scores[player], "bests": own.count(1), "invalid": own.count(-1)}
-            is_tied = None not in own and rank < len(order) and scores[order[rank]] == scores[player]
-            rows.append(Row(player, rank, figures, own.count(None), EARLIER_SUBMISSION if is_tied else ""))
+            is_tied = not pending[player] and rank < len(order) and merits[order[rank]] == merits[player]
+            note = EARLIER_SUBMISSION if is_tied else ""
+            rows.append(Row(player, rank, figures[player], pending[player], note))
         return rows
 
     def noise(self, field: Field, results: Results) -> Noise | None:
         if self.output_only:  # the example cases are the contest, and not a sample of others
             return None
+        if self.is_by_total:
+            return of_cases(self._parts_of_totals(field, results))
         return of_cases(list(self.earnings(field, results).values()))
+
+    def _parts_of_totals(self, field: Field, results: Results) -> list[list[float]]:
+        """What each case is worth to each player, so that the sums are in the order of the ranks."""
+        table = [self._valid_scores(field, results, player) for player in field.players]
+        sign = -1 if field.lower_is_better else 1
+        gap = 0.0
+        if _gains_by_a_gap(field):  # a gap costs more than any two totals differ by
+            gap = -1 - 2 * max((sum(abs(score or 0) for score in own) for own in table), default=0)
+        return [[gap if score is None else sign * score for score in own] for own in table]
 
     def setbacks(self, field: Field, results: Results, player: int) -> list[Fixture]:
         """The cases in which a player lacks the best score, the lowest share first.
 
+        By total score, invalid answers come first, and then the cases that cost the most points.
         A player who has every best, as one does alone, gets all cases, in the order of its own scores.
         """
         sign = -1 if field.lower_is_better else 1
@@ -212,11 +281,19 @@ class Marathon(Format, frozen=True, kw_only=True):
             )
             if share is not None
         }
+        bests = self.bests(field, results)
+
+        def place(fixture: Fixture) -> tuple[float, float]:
+            score = results[fixture].scores[0]
+            if not self.is_by_total:
+                return shares[fixture], sign * score
+            return -math.inf if shares[fixture] < 0 else -abs(score - bests[fixture.label]), sign * score
+
         behind = [fixture for fixture, share in shares.items() if share < 1] or list(shares)
-        return sorted(behind, key=lambda fixture: (shares[fixture], sign * results[fixture].scores[0]))
+        return sorted(behind, key=place)
 
     def details(self, field: Field, results: Results) -> list[dict[str, Any]]:
-        """The standing within groups of cases, for each of the game's case parameters."""
+        """The relative standing within groups of cases, for each of the game's case parameters."""
         if not field.case_parameters:
             return []
         cases = [
@@ -249,7 +326,7 @@ class OnSeeds(Marathon, frozen=True, kw_only=True):
     known: dict[int, float]
 
     def ranked_cases(self, field: Field) -> list[str]:
-        return [f"{_EXAMPLE} {seed}" for seed in self.seeds]
+        return _labels(_EXAMPLE, self.seeds)
 
     def bests(self, field: Field, results: Results, known: Mapping[str, float] = {}) -> dict[str, float]:
         return super().bests(
@@ -261,8 +338,13 @@ class OnSeeds(Marathon, frozen=True, kw_only=True):
         return {self.seed_of(field, Fixture((), label)): score for label, score in bests.items()}
 
 
-def _labels(kind: str, count: int) -> list[str]:
-    return [f"{kind} {number}" for number in range(1, count + 1)]
+def _labels(kind: str, numbers: Sequence[int]) -> list[str]:
+    return [f"{kind} {number}" for number in numbers]
+
+
+def _gains_by_a_gap(field: Field) -> bool:
+    """Whether a case without a valid score could improve a total, in which it counts as 0."""
+    return field.lower_is_better or field.has_signed_scores
 
 
 def _earned(share: float | None) -> float:

@@ -88,14 +88,14 @@ def of_scores(scores: Sequence[Sequence[Sequence[float]]], sign: int) -> Noise |
     return Noise(table.sum(axis=(1, 2)), widening * legs / (legs - 1) * (np.diag(own) + shared), legs)
 
 
-def of_cases(shares: Sequence[Sequence[float]]) -> Noise | None:
+def of_cases(earnings: Sequence[Sequence[float]]) -> Noise | None:
     """The noise of a marathon.
 
-    `shares` has each player's share of the best, by case. What all players find hard cancels out.
+    `earnings` has what each player earns, by case. What all players find hard cancels out.
     """
     import numpy as np
 
-    table = np.array(shares, float)
+    table = np.array(earnings, float)
     if (cases := table.shape[1]) < _MIN_CASES:
         return None
     widening = (student_t(0.975, cases - 1) / SETTLED_LEAD) ** 2

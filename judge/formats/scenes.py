@@ -32,7 +32,7 @@ def place_id(player: int) -> str:
 
 
 def place_view(row: Row, columns: Sequence[Column], name: Namer) -> View:
-    figures = [f"{row.figures[each.key]:,.{each.decimals}f} {each.title.lower()}" for each in columns[:1]]
+    figures = [f"{each.text(row.figures)} {each.title.lower()}" for each in columns[:1]]
     return {"rank": row.rank, "name": name(row.player), "figure": "".join(figures)}
 
 

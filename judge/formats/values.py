@@ -118,12 +118,16 @@ class Field(Roll, frozen=True, kw_only=True):
 class Column(NamedTuple):
     key: str
     title: str
-    decimals: int = 0
+    decimals: int | None = 0  # or None for as many as a figure needs, up to 6
     zero_is_unknown: bool = False
 
     def text(self, figures: Mapping[str, float], grouping: str = ",") -> str:
         value = figures[self.key]
-        return "–" if self.zero_is_unknown and not value else f"{value:{grouping}.{self.decimals}f}"
+        if self.zero_is_unknown and not value:
+            return "–"
+        if self.decimals is None:
+            return f"{value:{grouping}.6f}".rstrip("0").removesuffix(".")
+        return f"{value:{grouping}.{self.decimals}f}"
 
 
 EARLIER_SUBMISSION = "Ahead by earlier submission"  # the note of a row that is level with the next

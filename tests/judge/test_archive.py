@@ -263,6 +263,20 @@ def test_unpacked_it_is_a_site_that_needs_no_server(finished, tmp_path, new_page
         ),
         ("reversi", {"size": 4}, [{"format": "league"}, {"format": "knockout", "best_of": [2]}]),
         ("snake", {}, [{"format": "marathon", "examples": 0, "provisional": 1, "system": 5}]),
+        (
+            "snake",
+            {},
+            [
+                {
+                    "format": "marathon",
+                    "examples": 1,
+                    "first_seed": 0,
+                    "provisional": 1,
+                    "system": 2,
+                    "rank_by": "score",
+                }
+            ],
+        ),
     ],
 )
 def test_every_game_and_format_is_exported_and_verified(world, tmp_path, game, settings, stages):

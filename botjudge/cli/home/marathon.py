@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, cast
 
 import click
 
@@ -14,7 +14,7 @@ from botjudge.cli.options import keep_losses_option, plays_bots, restart_option
 from botjudge.cli.output import print_csv, print_json, print_table
 from judge.errors import InputError
 from judge.formats import Fixture, read_format
-from judge.formats.marathon import MAX_CASES, OnSeeds
+from judge.formats.marathon import MAX_CASES, Marathon, OnSeeds
 from judge.matches.values import Result
 from judge.text.spreadsheets import to_csv
 from judge.text.words import number
@@ -42,13 +42,16 @@ def read_seeds(text: str) -> tuple[int, ...]:
         if len(seeds) + last - first >= MAX_CASES:
             raise InputError(f"There are too many seeds: the limit is {MAX_CASES:,}.")
         seeds |= dict.fromkeys(range(first, last + 1))
-    if 0 in seeds:
-        raise InputError("Seed 0 names no case. Start from 1.")
     return tuple(seeds)
 
 
 @click.command()
-@click.option("--seeds", default="1-10", show_default=True, help="Numbers and ranges, such as 1-100,205.")
+@click.option("--seeds", help="Numbers and ranges, such as 0-99,205. [default: the game's first 10]")
+@click.option(
+    "--rank-by",
+    type=click.Choice(["relative", "score"]),
+    help="The share of the best score on each case, or the total score. [default: the game's, or relative]",
+)
 @click.option(
     "--best",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -59,7 +62,13 @@ def read_seeds(text: str) -> tuple[int, ...]:
 @keep_losses_option
 @plays_bots
 def marathon(
-    lineup: Lineup, seeds: str, best: Path | None, as_csv: bool, restart: bool, folder: Path | None
+    lineup: Lineup,
+    seeds: str | None,
+    rank_by: Literal["relative", "score"] | None,
+    best: Path | None,
+    as_csv: bool,
+    restart: bool,
+    folder: Path | None,
 ) -> None:
     """Run programs on many cases of a one-player game, and compare each with the best.
 
@@ -67,8 +76,15 @@ def marathon(
     Example:
       judge marathon snake new.py old.py house:spiral --seeds 1-20 --best best.json
     """
-    read_format("marathon", {}, lineup.game.seats)  # refuses a game that cannot be played alone
-    format = OnSeeds(seeds=read_seeds(seeds), known=read_bests(best, lineup) if best else {})
+    # This refuses a game that cannot be played alone.
+    own = cast(
+        Marathon, read_format("marathon", Marathon.usual_options(lineup.game.stages), lineup.game.seats)
+    )
+    format = OnSeeds(
+        seeds=tuple(own.example_seeds) if seeds is None else read_seeds(seeds),
+        known=read_bests(best, lineup) if best else {},
+        rank_by=rank_by or own.rank_by,
+    )
     verdicts: dict[Fixture, dict[str, Any]] = {}
 
     def note_verdict(fixture: Fixture, result: Result) -> None:

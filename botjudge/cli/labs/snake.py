@@ -10,18 +10,11 @@ from games.snake import GAME
 from games.snake.answers import MAX_BYTES, BadAnswer, read_moves
 from games.snake.cases import case_for
 from games.snake.rules import score_of
-from judge.errors import InputError
 
 _TAKES_NEGATIVE_SEEDS = {"ignore_unknown_options": True}
 
 
-def _seed(context: click.Context, parameter: click.Parameter, seed: int) -> int:
-    if seed == 0:
-        raise InputError("Seed 0 names no case: the official tester makes a different one each time.")
-    return seed
-
-
-seed_argument = click.argument("seed", type=click.IntRange(-(2**63), 2**63 - 1), callback=_seed)
+seed_argument = click.argument("seed", type=click.IntRange(-(2**63), 2**63 - 1))
 
 
 @click.group()

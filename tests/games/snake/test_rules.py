@@ -103,7 +103,7 @@ def test_the_commands_for_one_case():
     assert judge_json("snake", "score", 1, "-", input="2\nl\nu\n")["score"] == 35
     invalid = judge_json("snake", "score", 1, "-", "--set", "strict=true", input="2\nL\nu\n")
     assert [invalid[key] for key in ("score", "reason", "at_move")] == [-1, "bad_direction", 2]
-    assert "Seed 0" in judge("snake", "case", 0, status=2).stderr
+    assert judge("snake", "case", 0).stdout == case_for(0).text != case_for(1).text
 
 
 def test_the_local_tester_compares_programs_and_keeps_the_best_scores(tmp_path):
@@ -134,7 +134,7 @@ def test_the_local_tester_compares_programs_and_keeps_the_best_scores(tmp_path):
 
 @pytest.mark.parametrize(
     ("seeds", "words"),
-    [("0-3", "Seed 0"), ("5-1", "rising ranges"), ("1-99999999", "limit is 10,000"), ("x", "not 'x'")],
+    [("5-1", "rising ranges"), ("1-99999999", "limit is 10,000"), ("x", "not 'x'")],
 )
 def test_senseless_seeds_are_named(seeds, words):
     assert words in judge("marathon", "snake", "house:spiral", "--seeds", seeds, status=2).stderr
