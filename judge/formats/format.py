@@ -52,11 +52,6 @@ class Format(Struct, frozen=True, kw_only=True):
         return ()
 
     @property
-    def example_cases(self) -> int | None:
-        """The number of cases that anyone may download, which are seeds 1 and up. None if it has no cases."""
-        return None
-
-    @property
     def example_seeds(self) -> range | None:
         """The seeds of the cases that anyone may download. None if the format has no cases."""
         return None

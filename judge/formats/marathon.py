@@ -57,10 +57,6 @@ class Marathon(Format, frozen=True, kw_only=True):
         return self.rank_by == "score"
 
     @property
-    def example_cases(self) -> int:
-        return self.examples
-
-    @property
     def example_seeds(self) -> range:
         return range(self.first_seed, self.first_seed + self.examples)
 

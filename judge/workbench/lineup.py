@@ -97,8 +97,6 @@ def make_lineup(
     if not (arguments := arguments or [f"house:{name}" for name in game.usual_house_bots()]):
         raise InputError(f"{game.title} has no house bots, so name the bots to play.")
     bots = read_bots(game, arguments, redis)
-    if seed == 0 and game.usual_seats == 1:
-        raise InputError("Seed 0 names no case. Use any other.")
     chosen = 1 + secrets.randbelow(999_999) if seed is None else seed
     return Lineup(game, game_argument, changes, settings, bots, chosen, seed is not None, jobs, redis, setup)
 

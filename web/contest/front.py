@@ -51,7 +51,7 @@ def front(slug: str) -> ResponseReturnValue:
 
 def _has_cases(contest: Contest) -> bool:
     with suppress(InputError, UnknownGame):  # the rule page stays up without the game
-        return contest.format.example_cases is not None and takes_answer_files(contest.game)
+        return contest.format.example_seeds is not None and takes_answer_files(contest.game)
     return False
 
 
@@ -76,9 +76,9 @@ def rules(slug: str) -> ResponseReturnValue:
 def cases(slug: str) -> ResponseReturnValue:
     """The example cases, which in an output-only contest are all its cases."""
     contest = contest_at(slug)
-    if (count := contest.format.example_cases) is None or not _has_cases(contest):
+    if (seeds := contest.format.example_seeds) is None or not _has_cases(contest):
         abort(404, "This contest has no cases to download.")
     if db().now() < contest.opens:
         staff_of(contest)
-    packed = io.BytesIO(answer_files.cases_as_zip(contest, count))
+    packed = io.BytesIO(answer_files.cases_as_zip(contest, seeds))
     return send_file(packed, as_attachment=True, download_name=f"{slug}-cases.zip")

@@ -27,13 +27,18 @@ Graded: TypeAlias = tuple[dict[int, tuple[float, bytes]], list[str]]
 
 def case_count(contest: Contest) -> int:
     """The number of cases to answer: 0 unless the current stage is output-only."""
-    return (contest.format.takes_answers and contest.format.example_cases) or 0
+    return len(_seeds_to_answer(contest))
 
 
-def cases_as_zip(contest: Contest, count: int) -> bytes:
+def _seeds_to_answer(contest: Contest) -> range:
+    seeds = contest.format.example_seeds
+    return seeds if seeds and contest.format.takes_answers else range(0)
+
+
+def cases_as_zip(contest: Contest, seeds: range) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for seed in range(1, count + 1):
+        for seed in seeds:
             text = case_text(contest.game, contest.config.settings, seed)
             archive.writestr(zipfile.ZipInfo(f"{seed:04}.in"), text, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
@@ -49,21 +54,22 @@ def files_in(name: str, data: bytes) -> dict[str, bytes]:
         raise InputError(str(refusal)) from refusal
 
 
-def case_of(path: str, count: int) -> int:
+def case_of(path: str, seeds: range) -> int:
     """The case that a file's name stands for. Raises `InputError` if the name leaves any doubt."""
     stem = _COPY_OR_VERSION.sub(" ", PurePosixPath(path).stem[-100:])
     numbers = {int(each) for each in _LABELLED_NUMBER.findall(stem) or re.findall(r"[0-9]+", stem)}
     if len(numbers) > 1:
         choices = " or ".join(map(str, sorted(numbers)))
         raise InputError(f"is it for case {choices}? Name it by the number of its case alone, as in 1.out.")
-    if not numbers or not 1 <= min(numbers) <= count:
-        raise InputError(f"its name must have the number of its case, from 1 to {count}, as in 1.out.")
+    if not numbers or min(numbers) not in seeds:
+        span = f"from {seeds.start} to {seeds.stop - 1}"
+        raise InputError(f"its name must have the number of its case, {span}, as in {seeds.start}.out.")
     return min(numbers)
 
 
 def grade(contest: Contest, name: str, data: bytes) -> Graded:
     """The best valid answer and its score for each case in the upload, and what was wrong with the rest."""
-    count = case_count(contest)
+    seeds = _seeds_to_answer(contest)
     files = files_in(name, data)
     answers: dict[int, tuple[float, bytes]] = {}
     problems: list[str] = []
@@ -73,7 +79,7 @@ def grade(contest: Contest, name: str, data: bytes) -> Graded:
         if path.endswith(".in") and len(files) > 1:  # the cases themselves, zipped along
             continue
         try:
-            seed = case_of(path, count)
+            seed = case_of(path, seeds)
         except InputError as error:
             problems.append(f"{path[-100:]}: {error}")
             continue

@@ -132,6 +132,13 @@ def test_the_local_tester_compares_programs_and_keeps_the_best_scores(tmp_path):
     assert "N 49 (1)" in judge(*arguments, cwd=tmp_path).stdout
 
 
+def test_seed_0_plays_and_the_local_tester_adds_scores_up():
+    scores = [judge_json("play", "snake", "house:spiral", "--seed", 0)["seats"][0]["score"], 1179]
+    result = judge_json("marathon", "snake", "house:spiral", "--seeds", "0-1", "--rank-by", "score")
+    assert [(each["seed"], each["score"]) for each in result["cases"]] == list(enumerate(scores))
+    assert result["standings"][0]["score"] == sum(scores)
+
+
 @pytest.mark.parametrize(
     ("seeds", "words"),
     [("5-1", "rising ranges"), ("1-99999999", "limit is 10,000"), ("x", "not 'x'")],

@@ -72,7 +72,7 @@ GAME = Game(
     ],
 )
 def test_a_name_stands_for_its_case(name):
-    assert case_of(name, 10) == 3
+    assert case_of(name, range(1, 11)) == 3
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_name_stands_for_its_case(name):
 )
 def test_a_name_that_leaves_doubt_is_not_guessed_at(name, words):
     with pytest.raises(InputError, match=words):
-        case_of(name, 10)
+        case_of(name, range(1, 11))
 
 
 def test_a_real_server_scores_the_valid_answers_and_explains_the_others(tmp_path, plugin):

@@ -107,6 +107,22 @@ def test_output_only_keeps_the_best_answer_to_each_case(world):
 ANSWERS = [{"format": "marathon", "examples": 2, "output_only": True}]
 
 
+def test_answer_files_from_seed_0_rank_by_their_total(world):
+    world.add_contest(
+        game="snake", publish="live", stages=[ANSWERS[0] | {"first_seed": 0, "rank_by": "score"}]
+    )
+    cases = zipfile.ZipFile(io.BytesIO(world.stranger.get("/contests/cup/cases.zip").data))
+    assert cases.namelist() == ["0000.in", "0001.in"]
+    assert cases.read("0000.in").decode() == case_for(0).text
+    world.enter(both=("out.zip", zipped({"0000.txt": "0", "0001.txt": "1\nL"})), one=("0001.txt", b"2\nL\nU"))
+    assert "from 0 to 1" in world.person("one").upload(("2.out", b"0")).json["error"]
+    world.settle()
+    total = int(case_for(0).digits[0]) + 7
+    assert [(row["name"], row["score"]) for row in world.standings()] == [("one", 35), ("both", total)]
+    assert "Total score" in world.stranger.text("/contests/cup/leaderboard")
+    assert "The highest total score wins" in world.stranger.text("/contests/cup/rules")
+
+
 def test_an_upload_of_answers_that_improves_nothing_changes_nothing(world):
     world.add_contest(game="snake", publish="live", stages=ANSWERS)
     best = world.enter(first=("1.out", b"2\nL\nU\n"), second=("1.out", b"2\nL\nU\n"))["first"]
