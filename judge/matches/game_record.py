@@ -67,6 +67,7 @@ def stand_in(name: str, rules: int, settings: Mapping[str, Any], record: GameRec
     )
     own = [(key, Any, None) for key in settings if key not in Settings.__struct_fields__]
     series = record.series_settings
+    seat_step = record.seats[1] - record.seats[0] if len(record.seats) > 1 else 1
     return Game(
         name=name,
         title=record.title,
@@ -74,7 +75,7 @@ def stand_in(name: str, rules: int, settings: Mapping[str, Any], record: GameRec
         folder=_NO_FOLDER,
         rules_version=rules,
         style=record.style,
-        seats=range(record.seats[0], record.seats[-1] + 1),
+        seats=range(record.seats[0], record.seats[-1] + 1, seat_step),
         settings=msgspec.defstruct("RecordedSettings", own, bases=(Settings,), frozen=True, kw_only=True),
         referee=absent,
         score_unit=record.score_unit,

@@ -5,6 +5,13 @@ def plural(count: int, word: str, many: str = "") -> str:
     return f"{count:,} {word if count == 1 else many or word + 's'}"
 
 
+def one_of(numbers: range) -> str:
+    """Such as "2", "2 to 8" or "2 or 4"."""
+    if len(numbers) > 1 and numbers.step == 1:
+        return f"{numbers[0]} to {numbers[-1]}"
+    return " or ".join(map(str, numbers))
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:

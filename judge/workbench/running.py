@@ -12,6 +12,7 @@ from judge.matches.bots.admitting import Bot
 from judge.matches.folders.game import FolderGame
 from judge.matches.values import Match, Result, derive_seed
 from judge.matches.watchdog import watching
+from judge.text.words import one_of
 from judge.work.executor import Executor
 from judge.work.machine import stay_on_core
 from judge.work.runner import Runner, Seating, warn_of_waiting
@@ -32,8 +33,7 @@ def play_match(lineup: Lineup, is_own_process: bool) -> Result:
     game = lineup.game
     count = len(lineup.bots)
     if count not in game.seats:
-        wanted = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
-        raise InputError(f"A match of {game.title} seats {wanted}, not {count}.")
+        raise InputError(f"A match of {game.title} seats {one_of(game.seats)}, not {count}.")
     seating = Seating(game, lineup.settings, lineup.bots)
     fixture = Fixture(tuple(range(count)), "")
     match = seating.match(fixture, lineup.seed)

@@ -20,7 +20,7 @@ from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import users
 from judge.store.uploads import Submission
 from judge.text.names import name_key
-from judge.text.words import duration, plural, value_in_words
+from judge.text.words import duration, one_of, plural, value_in_words
 from web.core.context import db, role_in, site, visitor
 from web.core.inputs import Id, read_part
 from web.core.markdown import markdown
@@ -164,6 +164,7 @@ def install(app: Flask) -> None:
         figure,
         score_line,
         with_code,
+        one_of,
         plural,
         name_list,
         versus,

@@ -55,18 +55,21 @@ def fill(draft: GameDraft, what: str) -> None:
         for path in FILES.glob("viewer.*"):
             draft.copy(path)
     else:
-        draft.left_to_do.append("The package has no viewer for this game. Write a viewer.js to see its matches.")
+        draft.left_to_do.append(
+            "The package has no viewer for this game. Write a viewer.js to see its matches."
+        )
     package.remove_all_but_code()
     facts = package.gather_and_describe()
     draft.copy(FILES / "referee.py")
     draft.copy(FILES / "kaggle_driver.py")
     draft.write("LICENSE", package.licence())
-    draft.write_manifest(manifest_keys(package.name, facts))
+    draft.write_manifest(manifest_keys(package.name, facts, has_viewer=bool(viewer)))
     write_rule_page(draft, package, facts)
     _write_bots(draft, package.name, facts)
     if not (package.folder / "README.md").is_file():
         draft.left_to_do.append(
-            "The package only describes this game's fields. Add how it is played to rules.md, from its competition's page."
+            "The package only describes this game's fields."
+            " Add how it is played to rules.md, from its competition's page."
         )
 
 
@@ -80,8 +83,12 @@ def _write_bots(draft: GameDraft, name: str, facts: EnvironmentFacts) -> None:
         draft.write("house/random.py", _HOUSE_BOT.format(name=name, agent=agent))
         fields = ", ".join(facts.example[0])
         arguments = ", ".join(facts.sample_arguments)
-        draft.write("starters/main.py", _STARTER.format(name=name, agent=agent, fields=fields, arguments=arguments))
+        draft.write(
+            "starters/main.py", _STARTER.format(name=name, agent=agent, fields=fields, arguments=arguments)
+        )
     else:
         draft.write("house/random.py", _IDLE_BOT)
         draft.write("starters/main.py", _IDLE_BOT)
-        draft.left_to_do.append("The package has no agent for this game. Make house/random.py and the starter play.")
+        draft.left_to_do.append(
+            "The package has no agent for this game. Make house/random.py and the starter play."
+        )

@@ -78,7 +78,7 @@ def _for_toml(value: Any) -> Any:
     return value
 
 
-def manifest_keys(name: str, facts: EnvironmentFacts) -> dict[str, Any]:
+def manifest_keys(name: str, facts: EnvironmentFacts, has_viewer: bool) -> dict[str, Any]:
     specification = facts.specification
     settings = settings_of(specification)
     seats = _seats(name, specification["agents"])
@@ -88,6 +88,7 @@ def manifest_keys(name: str, facts: EnvironmentFacts) -> dict[str, Any]:
         **seats,
         "has_signed_scores": True,
         "has_hidden_information": facts.has_secrets,
+        "has_viewer_page": has_viewer,
         "is_public": True,
         "limit_setting": "actTimeout",
         "stages": _stages(seats.get("usual_seats", seats["seats"])),

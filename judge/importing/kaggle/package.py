@@ -56,7 +56,8 @@ class KagglePackage:
             guesses = get_close_matches(name, known, n=1)
             hint = f" Did you mean {guesses[0]}?" if guesses else ""
             raise InputError(
-                f"kaggle-environments {version} has no environment {name!r}.{hint} It has: {', '.join(listed)}."
+                f"kaggle-environments {version} has no environment {name!r}.{hint}"
+                f" It has: {', '.join(listed)}."
             )
         for other in environments.iterdir():
             if other.is_dir() and other != self.folder:
@@ -68,7 +69,9 @@ class KagglePackage:
 
     def viewer(self) -> Path | None:
         game = self.name.removeprefix(_OPEN_SPIEL)
-        pages = [top / "visualizer/default/dist/index.html" for top in (self.folder, self.folder / "games" / game)]
+        pages = [
+            top / "visualizer/default/dist/index.html" for top in (self.folder, self.folder / "games" / game)
+        ]
         return next((page for page in pages if page.is_file()), None)
 
     def remove_all_but_code(self) -> None:
@@ -96,7 +99,9 @@ class KagglePackage:
             requirement = self._declared().get(library)
             if not requirement or library in _TOO_LARGE or library in installed:
                 why = "is too large for a game" if library in _TOO_LARGE else "does not come with the package"
-                raise InputError(f"Kaggle's {self.name} cannot be imported. It needs {missing[1]}, which {why}.")
+                raise InputError(
+                    f"Kaggle's {self.name} cannot be imported. It needs {missing[1]}, which {why}."
+                )
             self._install(requirement)
             installed.append(library)
         return msgspec.json.decode(done.stdout, type=EnvironmentFacts)
@@ -119,7 +124,7 @@ class KagglePackage:
                 Site(Path(scratch), confined=False),
                 ["-m", "kaggle_host.describe", self.name, self.folder.name],
                 [runtimes.package_folder("numpy")],
-                [self._libraries],
+                self._libraries,
             )
             try:
                 return subprocess.run(
@@ -133,4 +138,6 @@ class KagglePackage:
                     timeout=_DESCRIBE_S,
                 )
             except subprocess.TimeoutExpired as error:
-                raise InputError(f"Kaggle's {self.name} did not play a few steps in {_DESCRIBE_S} s.") from error
+                raise InputError(
+                    f"Kaggle's {self.name} did not play a few steps in {_DESCRIBE_S} s."
+                ) from error

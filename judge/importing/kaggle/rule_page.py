@@ -65,6 +65,7 @@ def write_rule_page(draft: GameDraft, package: KagglePackage, facts: Environment
             for key, terms in settings_of(specification).items()
             if key in specification["configuration"]
         ),
-        f"\nThis game is `{package.name}` of kaggle-environments {package.version}, under the Apache License 2.0.",
+        f"\nThis game is `{package.name}` of kaggle-environments {package.version},"
+        " under the Apache License 2.0.",
     ]
     draft.write_rules(_introduction(package.folder, specification), "\n".join(lines))

@@ -98,6 +98,7 @@ class GameManifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     summary: _Line = ""
     # The number, or the fewest and the most. A tuple of fixed length in this union crashes msgspec 0.23.
     seats: _Seats | Annotated[list[_Seats], Meta(min_length=2, max_length=2)]
+    seat_step: _Seats = 1  # between the numbers of seats that can play
     usual_seats: _Seats | None = None
     style: Style = "function"
     score_unit: _Line = "points"
@@ -124,7 +125,7 @@ class GameManifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     @property
     def seat_range(self) -> range:
         fewest, most = (self.seats, self.seats) if isinstance(self.seats, int) else self.seats
-        return range(fewest, most + 1)
+        return range(fewest, most + 1, self.seat_step)
 
     @property
     def tools(self) -> dict[str, Tool]:

@@ -1,4 +1,6 @@
-"""Prints what `judge new-game` must know of an environment, as JSON. Usage: -m kaggle_host.describe NAME FOLDER
+"""Prints what `judge new-game` must know of an environment, as JSON.
+
+Usage: -m kaggle_host.describe NAME FOLDER
 
 A short match is played, which shows whether the environment works, and what its seats can see.
 """
@@ -16,7 +18,9 @@ _SAMPLE_STEPS = 20
 
 
 def _has_hidden_field(schemas: dict[str, Any]) -> bool:
-    return any(each.get("hidden") or _has_hidden_field(each.get("properties", {})) for each in schemas.values())
+    return any(
+        each.get("hidden") or _has_hidden_field(each.get("properties", {})) for each in schemas.values()
+    )
 
 
 def _views_differ(observations: list[dict[str, Any]]) -> bool:

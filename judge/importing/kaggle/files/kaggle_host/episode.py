@@ -89,7 +89,10 @@ class KaggleEpisode:
                         self._step({**actions, **dict.fromkeys(suspects, error)}, durations_s)
                     except Exception:
                         continue
-                    return {**self._invalid(actions), **dict.fromkeys(suspects, "The game could not read it.")}
+                    return {
+                        **self._invalid(actions),
+                        **dict.fromkeys(suspects, "The game could not read it."),
+                    }
             raise
         return self._invalid(actions)
 

@@ -77,7 +77,7 @@ class KagglePaths:
         def load_redirected(library: ctypes.CDLL, name: Any, *arguments: Any, **options: Any) -> None:
             load_library(library, self._redirect(name), *arguments, **options)
 
-        os.path.join = join_redirected  # type: ignore[assignment]
+        os.path.join = join_redirected
         ctypes.CDLL.__init__ = load_redirected  # type: ignore[method-assign, assignment]
         sys.path_hooks.insert(0, self._finder_for)
         sys.path_importer_cache.clear()

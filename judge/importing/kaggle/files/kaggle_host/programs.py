@@ -31,8 +31,8 @@ class ProgramRefusal:
             self._explain(f"run {command!r:.100}")
             return _NOT_FOUND  # many agents can do without their command, which is often chmod
 
-        subprocess.Popen.__init__ = popen  # type: ignore[method-assign]
-        multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign]
+        subprocess.Popen.__init__ = popen  # type: ignore[method-assign, assignment]
+        multiprocessing.process.BaseProcess.start = start_process  # type: ignore[method-assign, assignment]
         os.fork = start_process
         os.system = system
 

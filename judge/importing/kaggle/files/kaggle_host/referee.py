@@ -58,7 +58,9 @@ def run_referee() -> None:
     write({"clock": {"bank_s": episode.bank_s}})
     write(frames.line())
     while seats := episode.active_seats:
-        questions = [{"seat": seat, "args": [episode.observation_of(seat), env.configuration]} for seat in seats]
+        questions = [
+            {"seat": seat, "args": [episode.observation_of(seat), env.configuration]} for seat in seats
+        ]
         write({"ask": questions})
         answers = {seat: _read_answer() for seat in seats}
         refused = episode.step(
