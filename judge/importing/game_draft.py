@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -49,12 +50,24 @@ class GameDraft:
     def install_python(self, into: Path, *requirements: str, with_dependencies: bool = True) -> None:
         """Installs packages into a folder. Only wheels are taken, since building a package runs its code."""
         self.tell(f"Fetching {', '.join(requirements)} with pip.")
-        options = ["--quiet", "--disable-pip-version-check", "--no-compile", "--only-binary=:all:"]
-        if not with_dependencies:
-            options.append("--no-deps")
-        command = [sys.executable, "-m", "pip", "install", *options, "--target", str(into), "--"]
-        done = subprocess.run([*command, *requirements], capture_output=True, text=True, errors="replace")
-        if done.returncode:
-            last_lines = "\n".join(done.stderr.strip().splitlines()[-_SHOWN_LINES:])
-            raise InputError(f"pip could not fetch {', '.join(requirements)}:\n{last_lines}")
-        shutil.rmtree(into / "bin", ignore_errors=True)  # its scripts name this machine's Python
+        options = [] if with_dependencies else ["--no-deps"]
+        _run_pip(into, ", ".join(requirements), [*options, "--", *requirements])
+
+    def build_python(self, into: Path, requirement: str, sha256: str) -> None:
+        """Installs one package that has no wheel. pip builds it only if its source has this digest."""
+        self.tell(f"Fetching and building {requirement} with pip.")
+        name = requirement.partition("==")[0]
+        with tempfile.TemporaryDirectory() as folder:
+            listing = Path(folder, "requirements.txt")
+            listing.write_text(f"{requirement} --hash=sha256:{sha256}\n")
+            _run_pip(into, requirement, ["--no-deps", f"--no-binary={name}", "--requirement", str(listing)])
+
+
+def _run_pip(into: Path, wanted: str, arguments: list[str]) -> None:
+    options = ["--quiet", "--disable-pip-version-check", "--no-compile", "--only-binary=:all:"]
+    command = [sys.executable, "-m", "pip", "install", *options, "--target", str(into), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        last_lines = "\n".join(done.stderr.strip().splitlines()[-_SHOWN_LINES:])
+        raise InputError(f"pip could not fetch {wanted}:\n{last_lines}")
+    shutil.rmtree(into / "bin", ignore_errors=True)  # its scripts name this machine's Python
