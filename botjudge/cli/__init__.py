@@ -36,7 +36,7 @@ _COMMANDS = {
     "tournament": "botjudge.cli.home.tournaments:any_format",
     "compare": "botjudge.cli.home.compare:compare",
     "tune": "botjudge.cli.home.tune:tune",
-    "reproduce": "botjudge.cli.home.replays:reproduce",
+    "reproduce": "botjudge.cli.home.reproduce:reproduce",
     "verify": "botjudge.cli.home.replays:verify",
     "view": "botjudge.cli.home.replays:view",
     "submit": "botjudge.cli.home.submit:submit",

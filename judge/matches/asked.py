@@ -36,7 +36,7 @@ def questions_to(seat: int, questions: Iterable[RecordedQuestion], count: int) -
 
 
 def _cut(text: bytes, most: int) -> str:
-    more = " [cut short: `judge reproduce` has all of it]" if len(text) > most else ""
+    more = " [cut short: the download of the input has all of it]" if len(text) > most else ""
     return text[:most].decode(errors="replace").rstrip() + more
 
 

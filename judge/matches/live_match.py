@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from games import Ask, Call, Fault, InvalidMove, Outcome
+from games import Ask, Call, Fault, Game, InvalidMove, Outcome
 from judge.errors import RefereeFault
 from judge.matches.frames import FrameRecorder
 from judge.matches.replays import Replay, ranks_of
@@ -17,6 +17,7 @@ from sandbox.logs import LOG_BYTES
 from sandbox.process import is_starved
 
 MAX_FAULTS_KEPT = 200
+KEPT_INPUT_BYTES = 64 << 10  # of a tester's talk with one bot, compressed
 _LONG_S = 10.0  # a match that has lasted so long is tested for an end, for at most as long again
 _CLOCK_EVERY = 500  # answers
 
@@ -51,9 +52,16 @@ class LiveMatch:
     live = True
     watched = False
 
-    def __init__(self, match: Match, read_clock: Callable[[int], float], cut_short_s: float | None) -> None:
+    def __init__(
+        self,
+        match: Match,
+        read_clock: Callable[[int], float],
+        cut_short_s: float | None,
+        game: Game[Any] | None = None,
+    ) -> None:
+        """A `game` stands in for the match's own."""
         self.match = match
-        self.game = match.played_game()
+        self.game = game or match.played_game()
         if match.rules != self.game.rules_version:
             versions = f"version {match.rules} of the rules, and this worker has {self.game.rules_version}"
             raise SandboxError(f"The match needs {versions}. After an upgrade, rejudge the contest.")
@@ -66,6 +74,7 @@ class LiveMatch:
         self._cut_short_s = cut_short_s
         self.cpu_cap_s = min(self.settings.match_s or float("inf"), cut_short_s or float("inf"))
         self.log_bytes = log_bytes_for(cut_short_s)
+        self.input_bytes = KEPT_INPUT_BYTES
         self._read_clock = read_clock
         self._moves: list[Any] = []
         self._clocks_ms: list[int] = []

@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from games import Ask, Fault, InvalidMove, Outcome, Prompt, UnknownGame, load_game
 from judge.errors import InputError
-from judge.matches.frames import KeptFrames, Viewing, Viewpoint, Views
+from judge.matches.frames import KeptFrame, KeptFrames, Viewing, Viewpoint, Views
 from judge.matches.game_record import why_unfit
 from judge.matches.values import RUNNABLE, Match, SeatReport, tidy_ranks
 from judge.matches.verdicts import VERDICTS
@@ -36,6 +36,19 @@ class Replay(Struct, frozen=True, kw_only=True):
     shown: KeptFrames | UnsetType = UNSET  # if its referee is a program, which no page may run
     checksum: str = ""  # of all the above but the names. A contest's digest is made of these
     reports: dict[int, SeatReport] = {}  # by seat; only in a copy that was made for those seats' owner
+    inputs: dict[int, bytes] | UnsetType = UNSET  # likewise: each is a packed `BotInput`
+    only_seat: int | UnsetType = UNSET  # in a copy that has only what this seat saw: see `only_for`
+
+    @property
+    def is_whole(self) -> bool:
+        return self.only_seat is UNSET
+
+    def input_of(self, seat: int) -> bytes:
+        return self.inputs.get(seat, b"") if self.inputs else b""
+
+    def with_inputs(self, inputs: Mapping[int, bytes]) -> "Replay":
+        present = {seat: packed for seat, packed in inputs.items() if packed}
+        return msgspec.structs.replace(self, inputs=present or UNSET)
 
     def pack(self) -> bytes:
         return gzip.compress(msgspec.json.encode(self), compresslevel=6, mtime=0)
@@ -52,7 +65,14 @@ class Replay(Struct, frozen=True, kw_only=True):
         return msgspec.structs.replace(self, checksum=self.true_checksum())
 
     def copy_for(self, names: Sequence[str], reports: dict[int, SeatReport]) -> "Replay":
-        return msgspec.structs.replace(self, names=tuple(names), reports=reports)
+        bare = {seat: report.without_input() for seat, report in reports.items()}
+        copy = msgspec.structs.replace(self, names=tuple(names), reports=bare)
+        return copy.with_inputs({seat: report.input for seat, report in reports.items()})
+
+    def is_readable(self) -> bool:
+        """Whether the replay is within the limits on a file that is read."""
+        is_short = len(msgspec.json.encode(self)) < MAX_UNPACKED_MB << 20
+        return is_short and len(self.pack()) <= MAX_PACKED_MB << 20
 
 
 def read_packed(path: Path) -> bytes:
@@ -176,6 +196,10 @@ class Replayer(Viewing):
                     self._told[ask.seat] = b""
                     yield RecordedQuestion(ask, told, answer)
 
+    def told_at_the_end(self, seat: int) -> bytes:
+        """What a program was told after its last question, once `questions` has ended."""
+        return self._told[seat]
+
     def play_out(self) -> None:
         """Like `questions`, but only to get the outcome and the frames."""
         deque(self._turns(), 0)
@@ -246,6 +270,26 @@ def _as_kept(replay: Replay, shown: KeptFrames, viewpoint: Viewpoint) -> Viewing
     return viewing
 
 
+def only_for(replay: Replay, seat: int, packed_input: bytes) -> Replay:
+    """A game folder's replay with only what one seat saw. It has no seed, and no other seat's moves."""
+    view = watch(replay, seat)
+    frames = [KeptFrame(*each) for each in zip(view.frames, view.answered, strict=True)]
+    programs = tuple(each if index == seat else "" for index, each in enumerate(replay.match.programs))
+    return Replay(
+        match=msgspec.structs.replace(replay.match, seed=0, programs=programs),
+        names=replay.names,
+        moves=[],
+        faults={},
+        clocks_ms=[],
+        scores=replay.scores,
+        ranks=replay.ranks,
+        shown=KeptFrames(True, frames),
+        reports={seat: replay.reports[seat]},
+        inputs={seat: packed_input},
+        only_seat=seat,
+    )
+
+
 def chapter_ends(replay: Replay, viewpoint: Viewpoint) -> tuple[list[Any], list[int]]:
     """A replay's frames for an audience, and the numbers of frames after which a show pauses."""
     replayer = watch(replay, viewpoint)
@@ -262,6 +306,8 @@ def limits_of(replay: Replay, seat: int) -> tuple[float | None, float | None]:
 
 def first_flaw(replay: Replay) -> str | None:
     """What does not follow from the rules, if anything. `InputError` means that there is no telling."""
+    if not replay.is_whole:
+        raise InputError("This copy has only what one bot saw. Only the whole replay can be verified.")
     if not can_be_replayed(replay.match):
         return _checksum_flaw(replay)
     replayer = Replayer(replay)

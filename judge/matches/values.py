@@ -109,6 +109,8 @@ class SeatReport(Struct, omit_defaults=True):
     log_marks: list[tuple[int, int]] = []  # an answer, and the character of the log at which its part starts
     asked: list[Any] = []  # as `asked.questions_to` gives them; kept only where no page can work them out
     argument_names: list[str] = []  # kept only where `asked` is
+    input: bytes = b""  # a packed `BotInput`; kept only of a tester's talk, which no replay gives again
+    input_checksum: int = 0  # in a game folder: the CRC-32 of all that was sent for its answers
 
     def keep_log(self, parts: Iterable[tuple[int, str]]) -> None:
         self.log = ""
@@ -121,7 +123,12 @@ class SeatReport(Struct, omit_defaults=True):
     def without_text(self) -> "SeatReport":
         """The report's counts, times and verdicts, without anything that the bot wrote."""
         faults = [replace(each, detail="") for each in self.faults]
-        return replace(self, faults=faults, log="", log_marks=[], output="", notes={}, denied=[], asked=[])
+        return replace(
+            self, faults=faults, log="", log_marks=[], output="", notes={}, denied=[], asked=[], input=b""
+        )
+
+    def without_input(self) -> "SeatReport":
+        return replace(self, input=b"")
 
     @property
     def log_parts(self) -> list[tuple[int, str]]:

@@ -62,7 +62,7 @@ class Journal:
 
     def add(self, fixture: Fixture, result: Result) -> None:
         seats = [
-            replace(seat, log="", output="", notes={}, times_ms=[], faults=seat.faults[:1])
+            replace(seat, log="", output="", notes={}, times_ms=[], input=b"", faults=seat.faults[:1])
             for seat in result.seats
         ]
         if self._file:

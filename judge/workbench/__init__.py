@@ -10,5 +10,6 @@ wording.py       that, in sentences
 tuning.py        a search for a bot's best parameters
 search_space.py  the parameters and the cases that it searches over
 reproduction.py  feeds a bot what one seat of a replay received
+without_referee.py stands in for a game whose referee is private, with a bot's recorded input
 source_diff.py   two uploads, line by line
 """

@@ -17,7 +17,8 @@ from games import Game, load_game
 from judge.errors import InputError
 from judge.matches.bots.admitting import Bot, read_bot
 from judge.matches.folders.bundles import read_path
-from judge.matches.folders.game import game_of, is_game_path
+from judge.matches.folders.game import FolderGame, game_of, is_game_path
+from judge.matches.folders.manifest import ONLY_FOR_BOTS
 from judge.matches.values import Match
 from judge.text.validation import game_settings
 from judge.work.executor import Executor
@@ -93,6 +94,8 @@ def make_lineup(
 ) -> Lineup:
     """Checks a game, its settings and its bots. Without `arguments`, the usual house bots play."""
     game = open_game(game_argument)
+    if isinstance(game, FolderGame) and game.manifest.is_part_for_bots:
+        raise InputError(ONLY_FOR_BOTS)
     game = game.under(settings := game_settings(game, changes, Path()))
     if not (arguments := arguments or [f"house:{name}" for name in game.usual_house_bots()]):
         raise InputError(f"{game.title} has no house bots, so name the bots to play.")

@@ -43,7 +43,8 @@ def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
     result = play_match(lineup, is_own_process=True)
     if replay:
         reports = dict(enumerate(result.seats)) if log else {}
-        write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).pack())
+        inputs = {seat: report.input for seat, report in enumerate(result.seats)}
+        write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).with_inputs(inputs).pack())
     if lineup.as_json:
         seats = msgspec.to_builtins(match_result(lineup, result).seats)
         print_json({"seed": lineup.seed, "moves": result.moves, "seats": seats})

@@ -1,11 +1,8 @@
-"""judge reproduce, judge verify, judge view"""
+"""judge verify, judge view"""
 
-import json
 from pathlib import Path
-from textwrap import indent
 
 import click
-import msgspec
 
 from botjudge.cli.options import (
     allow_games,
@@ -13,9 +10,8 @@ from botjudge.cli.options import (
     json_option,
     libraries_option,
     no_sandbox_option,
-    playing_setup,
 )
-from botjudge.cli.output import explain_fault, print_json, printable, progress_bar, write_file
+from botjudge.cli.output import print_json, printable, progress_bar, write_file
 from games import load_game
 from judge.archive import checking, packing
 from judge.errors import InputError
@@ -23,94 +19,7 @@ from judge.matches import replays
 from judge.matches.game_record import stand_in
 from judge.text.validation import unknown
 from judge.work.cores import Mapper, map_on_cores
-from judge.workbench import reproduction
-from judge.workbench.lineup import open_game, read_bots
-
-
-def _seat_in(replay: replays.Replay, given: int | None) -> int:
-    """The seat, from 0. A replay that was downloaded by one of its players knows which seat was theirs."""
-    seats = range(len(replay.match.programs))
-    own = [seat for seat in replay.reports if seat in seats] or seats
-    if given is None and len(own) == 1:
-        return own[0]
-    if given is None or given - 1 not in seats:
-        if replay.names:
-            names = [f"{seat + 1} ({name})" for seat, name in enumerate(replay.names)]
-        else:
-            names = [str(seat + 1) for seat in seats]
-        raise InputError(printable(f"Name the seat with --seat, one of: {', '.join(names)}."))
-    return given - 1
-
-
-@click.command()
-@click.argument("replay", type=click.Path(path_type=Path))
-@click.argument("bot", required=False)
-@click.option("--seat", type=int, help="From 1. [default: yours, in a replay from the site]")
-@click.option(
-    "--dump", type=click.IntRange(1), metavar="MOVE", help="Run nothing, and print this move's input."
-)
-@click.option("--log", is_flag=True, help="Show the bot's log.")
-@game_option
-@libraries_option
-@no_sandbox_option
-@json_option
-def reproduce(
-    replay: Path,
-    bot: str | None,
-    seat: int | None,
-    dump: int | None,
-    log: bool,
-    game_paths: tuple[str, ...],
-    libraries: str | None,
-    no_sandbox: bool,
-    as_json: bool,
-) -> None:
-    """Feed BOT exactly what one seat of a replay received, and show the first move that differs.
-
-    --dump prints a stateless bot's arguments as JSON, or all of a program's stdin up to that move.
-
-    \b
-    Example:
-      judge reproduce match.replay house:predictor --seat 1
-    """
-    recorded = replays.unpack(replays.read_packed(replay))
-    allow_games(game_paths, no_sandbox, libraries)
-    game = replays.Replayer(recorded).game
-    seat = _seat_in(recorded, seat)
-    if dump:
-        click.echo(reproduction.input_at(recorded, seat, dump), nl=False)
-        if not game.is_stateless:
-            click.echo(f"Run it with JUDGE_SEED={recorded.match.bot_seed(seat)}", err=True)
-        return
-    if not bot:
-        raise InputError("Name the BOT to run, or a move to --dump.")
-    (given,) = read_bots(game, [bot])
-    found = reproduction.reproduce(recorded, seat, given, playing_setup(no_sandbox, libraries).workshop())
-    is_same_program = given.source.digest() == recorded.match.programs[seat] and not given.params
-    if as_json:
-        print_json(msgspec.to_builtins({**msgspec.structs.asdict(found), "same_program": is_same_program}))
-    else:
-        _print_reproduction(found, is_same_program, log)
-
-
-def _print_reproduction(found: reproduction.Reproduction, is_same_program: bool, log: bool) -> None:
-    word = found.report.numbered_by
-    if difference := found.first_difference:
-        recorded = json.dumps(difference.recorded, ensure_ascii=False)[:2000]
-        now = json.dumps(difference.now, ensure_ascii=False)[:2000]
-        click.echo(f"{word.capitalize()} {difference.move} differs.")
-        click.echo(printable(f"  Recorded: {recorded}\n  Now:      {now}"))
-        click.echo(f"See its input with --dump {difference.move}.")
-        if is_same_program:
-            click.echo(
-                "This is the very program that played, so it goes by the clock, or by a seed of its own."
-            )
-    else:
-        click.echo(f"All {found.moves:,} of its {word}s are as recorded.")
-    if found.report.faults:
-        click.echo(f"\n{explain_fault('The bot', found.report.faults[-1], word)}")
-    if log and found.report.log:
-        click.echo(printable(f"\nIts log:\n{indent(found.report.log, '  ')}"))
+from judge.workbench.lineup import open_game
 
 
 @click.command()
@@ -193,7 +102,12 @@ def verify(
     metavar="FORMAT",
     help="html, or one that the game exports, such as pgn for chess. [default: by --out, or else html]",
 )
-@click.option("--game", "game_path", metavar="PATH", help="A game's folder or zip, for its own viewer.")
+@click.option(
+    "--game",
+    "game_path",
+    metavar="PATH",
+    help="A game's folder or zip, or its part for bots, for its viewer.",
+)
 def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | None) -> None:
     """Write a replay as one self-contained HTML file, or in a format of its game.
 
@@ -221,5 +135,9 @@ def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | No
         raise InputError("That would overwrite the replay. Name another file with --out.")
     write_file(out, (standalone_page(data, game) if suffix == "html" else export_text(data, suffix)).encode())
     if lacks_folder:
-        click.echo("This uses the plain viewer. For the game's own, add --game with its folder.", err=True)
+        click.echo(
+            "This uses the plain viewer. For the game's own, add --game with its folder, or with its part for"
+            " bots from the contest's rule page.",
+            err=True,
+        )
     click.echo(out)

@@ -17,6 +17,10 @@ from submissions.languages import LANGUAGES, language_of
 FILE_NAME = "game.toml"
 MAX_SEATS = 16
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+ONLY_FOR_BOTS = (
+    "This is only the game's part for bots, which has no referee and cannot play a match."
+    " It is for the --game of `judge reproduce` and `judge view`."
+)
 
 _Line = Annotated[str, Meta(max_length=300)]
 _Seats = Annotated[int, Meta(ge=1, le=MAX_SEATS)]
@@ -109,6 +113,7 @@ class GameManifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     private_house_bots: tuple[str, ...] = ()
     has_viewer_page: bool = False  # viewer.html and viewer/ are its visualiser, and decide nothing
     is_public: bool = False  # entrants may download the folder
+    is_part_for_bots: bool = False  # it has no referee: see for_bots.py
     settings: Annotated[dict[str, SettingTerms | bool | int | float | str], Meta(max_length=100)] = {}
     limit_setting: _Line = ""
     trial_settings: dict[str, int | float] = {}
@@ -220,7 +225,8 @@ def _check(manifest: GameManifest) -> None:
         raise InputError(
             "seats is a number, or the fewest and the most, as [2, 4]. usual_seats is among them."
         )
-    _check_roles(manifest)
+    if not manifest.is_part_for_bots:
+        _check_roles(manifest)
     if manifest.limit_setting in ("memory_mb", "match_s") or manifest.limit_setting not in (
         "",
         *manifest.settings,

@@ -8,7 +8,7 @@ import msgspec
 from games import Fault, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
 from judge.errors import RefereeFault
 from judge.matches.folders import drawings
-from judge.matches.folders.manifest import CaseMaker, GameManifest, Visualiser
+from judge.matches.folders.manifest import ONLY_FOR_BOTS, CaseMaker, GameManifest, Visualiser
 from judge.matches.folders.score_labels import LabelMask
 from judge.matches.folders.scores import INVALID, ToolVerdict, no_score, read_verdict, shortened
 from judge.matches.folders.tested_bot import TestedBot
@@ -23,6 +23,8 @@ _SEEDS_FILE = "judge-seeds.txt"
 
 
 def referee(manifest: GameManifest, toolbox: Toolbox, table: Table[Any]) -> Referee:
+    if manifest.is_part_for_bots:
+        raise RefereeFault(ONLY_FOR_BOTS)
     values = {
         "seed": table.seed,
         "input": INPUT_FILE,

@@ -1,6 +1,5 @@
 """Speaks to a referee program in lines of JSON, and is a referee like any other to the match."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, Any, Protocol
@@ -8,17 +7,17 @@ from typing import Annotated, Any, Protocol
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from games import Ask, Call, Fault, Move, Outcome, Prompt, Referee, Reply, Seconds, Table
+from games import Ask, Call, Fault, Move, Outcome, Prompt, Referee, Seconds, Table
 from games.referee import one_line
 from judge.errors import RefereeFault
 from judge.matches.folders.clock import SeatClocks
+from judge.matches.folders.framing import LineFraming, lines_as_move
 from judge.matches.folders.manifest import GameManifest
 from judge.matches.folders.tools import IDLE_S, Toolbox, ToolRun
 from sandbox import Failure, Process
 
 _MAX_LINE_BYTES = 4 << 20
 _MAX_LINES_IN_A_TURN = 100_000
-_MAX_ANSWER_BYTES = 1 << 20  # up to a terminator
 _Seat = Annotated[int, Meta(ge=0)]
 
 
@@ -140,23 +139,20 @@ class _Talk:
             return Call(seat, limit_s, _any_move, tuple(question.args), bank_s=allowance.bank_s)
         if question.text is UNSET:
             raise self._bad_line('A question needs "text", since the game has style = "program".')
-        if question.until is None:
-            frame = partial(_so_many_lines, question.lines)
-            max_bytes = 65_536 + 100 * question.lines
-        else:
-            self._require(question.lines == 1, 'A question has "lines" or "until", not both.')
-            frame = partial(_lines_until, question.until.strip().encode())
-            max_bytes = _MAX_ANSWER_BYTES
+        self._require(
+            question.until is None or question.lines == 1, 'A question has "lines" or "until", not both.'
+        )
+        framing = LineFraming(question.lines, question.until)
         return Prompt(
             seat=seat,
             text=_as_lines(question.text),
-            parse=lambda raw: Reply(raw.decode(errors="replace").replace("\r", "").rstrip()),
+            parse=lines_as_move,
             check=_any_move,
             limit_s=limit_s,
             bank_s=allowance.bank_s,
             continues=unfinished is not None,
-            frame=frame,
-            max_bytes=max_bytes,
+            frame=framing,
+            max_bytes=framing.max_bytes,
         )
 
     def _seat(self, seat: int) -> int:
@@ -181,17 +177,3 @@ def _view_in(line: _Line, seat: int | None) -> Any:
 
 def _as_lines(text: str) -> bytes:
     return (text if text.endswith("\n") or not text else f"{text}\n").encode()
-
-
-def _so_many_lines(count: int, output: bytes, ended: bool) -> int | None:
-    *lines, rest = output.split(b"\n", count)
-    if len(lines) == count:
-        return len(output) - len(rest)
-    return len(output) if ended and rest and len(lines) == count - 1 else None
-
-
-def _lines_until(terminator: bytes, output: bytes, ended: bool) -> int | None:
-    last_line = rb"^[ \t]*+%b[ \t\r]*+\n" % re.escape(terminator)
-    is_unfinished = ended and not output.endswith(b"\n") and bool(output)
-    found = re.search(last_line, output + b"\n" if is_unfinished else output, re.MULTILINE)
-    return min(found.end(), len(output)) if found else None

@@ -87,6 +87,10 @@ class TestedBot:
         return not self.broken_limit and self._process.exit_status is None
 
     @property
+    def heard(self) -> bytes:
+        return bytes(self._heard)
+
+    @property
     def said(self) -> bytes:
         return b"".join(answer.data for answer in self._answers)
 

@@ -1,6 +1,7 @@
 """A program at a seat. It is stopped between its answers."""
 
 import math
+import zlib
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -145,6 +146,8 @@ class ProgramSeat:
         )
         request = told[self._index] + prompt.text
         told[self._index] = b""
+        if self._live.match.referee:
+            self._report.input_checksum = zlib.crc32(request, self._report.input_checksum)
         self._log.move = self._report.moves
         cpu_before_s = usage.cpu_s
         wall_before_s = usage.wall_s

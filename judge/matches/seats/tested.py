@@ -1,8 +1,10 @@
 """The seats of a match whose tester talks to their programs itself, all at once."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from judge.matches.bot_input import BotInput, Exchange, provided_languages
 from judge.matches.folders.tested_bot import TestedBot
 from judge.matches.folders.testing import TestedSeat, TesterPrompt
 from judge.matches.live_match import LiveMatch
@@ -19,7 +21,25 @@ def tested_answers(
         return [seat.gone or 0 for seat in seats]
     bots = [TestedBot(process, limit_s) for process in processes if process]
     ends = prompts[0].test(bots)
-    return [_answer(live, index, seats[index], bots[index], ends[index]) for index in range(live.seats)]
+    answers = [_answer(live, index, seats[index], bots[index], ends[index]) for index in range(live.seats)]
+    for index, bot in enumerate(bots):
+        _record_input(live, index, bot)
+    return answers
+
+
+def _record_input(live: LiveMatch, index: int, bot: TestedBot) -> None:
+    """Keeps the talk in the seat's report, unless it is too long. No replay could give it again."""
+    report = live.reports[index]
+    heard = bot.heard
+    talk = BotInput(
+        form="tester",
+        exchanges=[Exchange(heard, bot.limit_s, fault=report.verdict if report.faults else "")],
+        bot_seed=live.match.bot_seed(index),
+        provided=provided_languages(live.game),
+        output=bot.said,
+    )
+    report.input = talk.pack(live.input_bytes)
+    report.input_checksum = zlib.crc32(heard)
 
 
 def _answer(live: LiveMatch, index: int, seat: ProgramSeat, bot: TestedBot, end: TestedSeat) -> Any:
