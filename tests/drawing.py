@@ -47,6 +47,11 @@ def viewer_of(page):
     return page.frame_locator(".viewer-stage iframe").frame_locator("iframe")
 
 
+def page_of(page):
+    """Where the nodes of a game's own HTML page are found: in a further frame, once it has loaded."""
+    return viewer_of(page).frame_locator('.page-box[aria-busy="false"] iframe')
+
+
 def wait_until_drawn(page):
     page.locator('.viewer-stage[aria-busy="false"]').wait_for(state="attached")
 

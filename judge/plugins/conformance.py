@@ -28,6 +28,7 @@ from judge.matches.folders.game import FolderGame
 from judge.matches.frames import Viewpoint, hides_something
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match, Result
+from judge.plugins import viewer_page
 from judge.text.validation import describe_fields, game_settings
 from sandbox import SandboxError
 from sandbox.runtimes import deno_path, javascript
@@ -167,6 +168,19 @@ def has_no_syntax_error_in_its_viewer(bench: SamplePlayer) -> None:
         line = re.search(rb"stdin\.js:(\d+)", formatted.stderr)
         place = f"viewer.js, line {int(line[1])}" if line else "viewer.js"
         raise GameFlaw(f"{place}: {parsed.stderr.decode(errors='replace').strip()}")
+
+
+def has_all_that_its_viewers_page_needs(bench: SamplePlayer) -> None:
+    files = viewer_page.page_files(bench.game.folder)
+    if not files:
+        return
+    too_large = viewer_page.why_too_large(files)
+    _require(not too_large, f"{too_large}.")
+    for address in viewer_page.missing_scripts(files):
+        raise GameFlaw(
+            f"viewer.html needs the script {address:.200}, and has no network."
+            ' Put that file in viewer/, and name it as in src="viewer/script.js".'
+        )
 
 
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
@@ -320,6 +334,7 @@ CHECKS: tuple[Callable[[SamplePlayer], None], ...] = (
     is_declared_in_full,
     has_bounded_and_described_settings,
     has_no_syntax_error_in_its_viewer,
+    has_all_that_its_viewers_page_needs,
     ships_bots_that_play_without_a_fault,
     plays_the_same_match_on_the_same_seed,
     replays_to_the_same_result,

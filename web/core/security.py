@@ -80,6 +80,8 @@ def _is_personal(response: Response) -> bool:
     is_hidden = "contest" in g and g.contest.config.hidden
     if request.endpoint == "static" or (response.cache_control.max_age and not is_hidden):
         return False
+    if request.endpoint == "game_files.page":  # it is large, and the cache gives it only once we have agreed
+        return False
     is_known = bool(sessions.login_name()) or "Authorization" in request.headers
     return is_known or request.method == "POST" or request.blueprint in ("accounts", "sign_on")
 

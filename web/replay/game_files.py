@@ -18,6 +18,7 @@ from judge.store import Database, uploads
 from judge.store.users import User
 from web.core.context import db, visitor
 from web.replay.downloads import private_download
+from web.replay.pages import page_data, page_version
 from web.replay.pictures import PICTURE_POLICY, data_urls, picture_type, pictures_of
 from web.replay.viewer_frame import FRAME_HEADERS, frame_page, viewer_script, viewer_style
 
@@ -66,6 +67,17 @@ def all_pictures(name: str) -> ResponseReturnValue:
     """All of a game's pictures as data, for the viewer, which cannot fetch any itself."""
     body = msgspec.json.encode(data_urls(_game_at(name)))
     return _if_changed(Response(body, mimetype="application/json"))
+
+
+@routes.get("/games/<name>/page.json")
+def page(name: str) -> ResponseReturnValue:
+    """A game's own HTML page as data. It may be large, so a browser that has it is not sent it again."""
+    game = _game_at(name)
+    response = Response(mimetype="application/json")
+    response.set_etag(version := page_version(game))
+    if not request.if_none_match.contains_weak(version):
+        response.set_data(msgspec.json.encode(page_data(game)))
+    return response.make_conditional(request)
 
 
 @routes.get("/games/<name>/pictures/<path:file_name>")

@@ -8,9 +8,16 @@ the replay into the frame by message (stage.js and viewer-frame.js in static/rep
 Both are sandboxed, so they have no origin, cookies, storage, forms or pop-ups, and cannot navigate the page.
 The inner one inherits the policy, which allows no network. A frame's own policy cannot stop it from going to
 another address. Only its parent's can, and that is why the outer frame exists.
+
+A game's own HTML page runs in a third frame, inside the viewer's (pages.js and page-frame.js), and inherits the same.
+
+No policy covers WebRTC, and every new frame has it. So a second policy lets only one script stand in markup: the gate,
+which removes WebRTC and then starts another script. A script that is running may add others to its own frame. It cannot
+reach into a frame that it makes, which has no origin in common with it, so all code in any frame comes after the gate.
 """
 
 import base64
+import hashlib
 import html
 import posixpath
 import re
@@ -21,14 +28,24 @@ from typing import Any
 import msgspec
 
 from games import Game
+from judge.plugins.viewer_page import page_files
+from web.replay.pages import page_data
 from web.replay.pictures import data_urls, embed_pictures
 
 STATIC = Path(__file__).parents[1] / "static"
 
 _POLICY = (
-    "default-src 'none'; script-src data:; style-src 'unsafe-inline'; img-src data: blob:; font-src data:;"
-    " media-src data: blob:; worker-src 'none'; form-action 'none'; base-uri 'none'"
+    "default-src 'none'; script-src data: blob: 'unsafe-inline' 'unsafe-eval'; style-src data: 'unsafe-inline';"
+    " img-src data: blob:; font-src data: blob:; media-src data: blob:; connect-src data: blob:;"
+    " worker-src 'none'; form-action 'none'; base-uri 'none'"
 )
+_GATE = """{
+for (const name of Object.getOwnPropertyNames(window)) if (/^(webkit)?RTC/.test(name)) delete window[name];
+const { run, type = "" } = document.currentScript.dataset;
+document.head.append(Object.assign(document.createElement("script"), { src: run, type }));
+}"""
+_GATE_HASH = base64.b64encode(hashlib.sha256(_GATE.encode()).digest()).decode()
+_GATE_POLICY = f"script-src 'sha256-{_GATE_HASH}' 'strict-dynamic' 'unsafe-eval'"
 FRAME_HEADERS = {
     "Content-Security-Policy": f"{_POLICY}; frame-ancestors 'self'; sandbox allow-scripts",
     # This header also covers what a content policy does not, such as looking up a name.
@@ -56,13 +73,16 @@ def frame_page() -> str:
 <meta charset="utf-8">
 <title>The game</title>
 <style>{static_text("core/base.css", "replay/viewer-frame.css")}</style>
-<script type="module" src="{_module_url("replay/viewer-frame.js")}"></script>
-<body></body>
+<body>
+<script data-run="{_module_url("replay/viewer-frame.js")}" data-type="module"
+  data-page-frame="{_module_url("replay/page-frame.js")}">{_GATE}</script>
+</body>
 </html>"""
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<meta http-equiv="Content-Security-Policy" content="{_GATE_POLICY}">
 <meta http-equiv="X-DNS-Prefetch-Control" content="off">
 <title>The game</title>
 <style>
@@ -75,9 +95,11 @@ iframe {{ position: fixed; inset: 0; width: 100%; height: 100%; border: 0; }}
 
 
 def _script_path(game: Game[Any]) -> Path:
-    """The path of a game's viewer. A game with no viewer of its own gets the plain one."""
+    """The path of a game's viewer. A game with no viewer of its own gets one that opens its page, or the plain one."""
     own = game.folder / "viewer.js"
-    return own if own.exists() else STATIC / "replay/plain-viewer.js"
+    if own.exists():
+        return own
+    return STATIC / ("replay/page-viewer.js" if page_files(game.folder) else "replay/plain-viewer.js")
 
 
 def _text_of(path: Path) -> str:
@@ -101,7 +123,12 @@ def script_json(value: object) -> str:
 
 def offline_player(game: Game[Any]) -> str:
     """A script that plays the page's replay with no server. The game's files are only strings in it."""
-    files = {"script": viewer_script(game), "style": viewer_style(game), "pictures": data_urls(game)}
+    files = {
+        "script": viewer_script(game),
+        "style": viewer_style(game),
+        "pictures": data_urls(game),
+        "page": page_data(game),
+    }
     options = script_json({"viewer": {"files": files, "frame": frame_page()}})
     mount = f'mountPlayer(document.querySelector("[data-player]"), {options})'
     return f'import("{_module_url("replay/player.js")}").then(({{ mountPlayer }}) => {mount});\n'

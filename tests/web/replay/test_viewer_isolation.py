@@ -11,16 +11,19 @@ from contextlib import closing, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.drawing import DESKTOP, open_replay, viewer_of
+from tests.drawing import open_replay, page_of, viewer_of, write_replay
 from tests.games.test_game_folders import HIGHER, folder_of, says, upload
 from tests.server import Server, wait_for
 from tests.support import judge
 from tests.world import PASSWORD, house
+from web.replay import viewer_frame
 
+GATE = {"text": viewer_frame._GATE, "hash": f"sha256-{viewer_frame._GATE_HASH}"}
 PRYING = Path(__file__).with_name("prying_viewer.js").read_text()
 CALLS = {"call", "nested_call"}
 WAYS = {*re.findall(r'url\("(\w+)"\)', PRYING), *CALLS, "style", "picture"}
@@ -46,7 +49,14 @@ class Outside:
             if way not in CALLS:
                 own.listen()
         self.ports = {way: own.getsockname()[1] for way, own in self._sockets.items()}
-        self.viewer = f"const OUTSIDE = {json.dumps(self.ports)};\n{PRYING}"
+        self.viewer = f"const OUTSIDE = {json.dumps(self.ports)}, GATE = {json.dumps(GATE)};\n{PRYING}"
+
+    def page(self):
+        """The same attempts as an HTML page, with some that only markup can make."""
+        script = f"{self.viewer}\nreport.textContent = mount(document.createElement('p')).caption();"
+        return f"""<link rel="stylesheet" href="{self.url("style")}"><script src="{self.url("script")}"></script>
+<meta http-equiv="refresh" content="0; {self.url("self")}"><img src="{self.url("image")}"><p id="report"></p>
+<script type="module" src="data:text/javascript,{quote(script)}"></script>"""
 
     def url(self, way):
         return f"http://127.0.0.1:{self.ports[way]}/"
@@ -66,12 +76,8 @@ def outside():
 
 
 @pytest.fixture
-def page(browser):
-    """Unlike those of `new_page`, it may log what was blocked."""
-    with browser.new_context(viewport=DESKTOP) as context:
-        context.set_default_timeout(120_000)
-        expect.set_options(timeout=120_000)
-        yield context.new_page()
+def page(logging_page):
+    return logging_page
 
 
 @contextmanager
@@ -120,7 +126,7 @@ def test_an_uploaded_viewer_reaches_nothing_wherever_it_is_shown(world, page, ou
         home = f"{server.url}/contests/cup"
         watch(f"{home}/matches/{world.db.value('SELECT key FROM results')}")
         watch(f"{home}/wall")
-        for name in ("viewer.js", "viewer.css", "pictures.json", "pictures/board.svg"):
+        for name in ("viewer.js", "viewer.css", "pictures.json", "page.json", "pictures/board.svg"):
             page.goto(f"{server.url}/games/duel/{name}", wait_until="networkidle")
         assert page.evaluate("origin") == "null"
         assert (
@@ -147,6 +153,28 @@ def test_an_uploaded_viewer_reaches_nothing_wherever_it_is_shown(world, page, ou
             page.goto(f"{url}/{path.relative_to(archive)}", wait_until="networkidle")
     judge("view", archive / f"replays/{match.stem}.replay", "--game", folder, "--out", tmp_path / "a.html")
     watch((tmp_path / "a.html").as_uri())
+
+
+@pytest.mark.parametrize("form", ["drawing", "viewer.html"])
+def test_a_games_own_page_reaches_nothing(page, outside, tmp_path, form):
+    frames = [{"drawing": {"type": "text/html", "text": outside.page()}}]
+    if form == "viewer.html":
+        (tmp_path / "viewer.html").write_text(outside.page())
+        frames = [{}]
+    url = write_replay(tmp_path, {"frames": frames}).as_uri()
+    with page.expect_event("framenavigated", lambda frame: frame.url.startswith("chrome-error:")):
+        page.goto(url)
+        expect(page_of(page).locator("#report")).to_have_text(f'<img src="{outside.url("caption")}"> It read []')
+    assert (page.url, len(page.context.pages), outside.reached()) == (url, 1, set())
+    expect(viewer_of(page).locator(".seat-legend")).to_contain_text("Ada")  # it could end only itself
+
+
+def test_an_svg_drawing_runs_no_script(page, outside, tmp_path):
+    svg = f"""<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9" onload="fetch('{outside.url("fetch")}')">
+<image href="{outside.url("image")}"/></svg>"""
+    open_replay(page, tmp_path, {"frames": [{"drawing": {"type": "image/svg+xml", "text": svg}}]})
+    expect(viewer_of(page).locator("img")).to_be_visible()
+    assert (len(page.frames), outside.reached()) == (3, set())
 
 
 # It takes hold of every port that it can find, and sends on it all that the page might take for a person's act.

@@ -1,10 +1,12 @@
-// For a game with no viewer of its own: each frame as a board or as text. docs/games.md has the frames' format.
+// For a game with no viewer of its own: each frame as a board, a drawing or text. docs/games.md has the frames' format.
 
 const MAX_SIDE = 64;
 const MAX_LABEL = 12;
 const MAX_CAPTION = 1000;
 const MAX_TEXT = 100_000;
 const MAX_UNWRAPPED = 120; // characters. A longer line is taken for a list, and not for part of a drawing
+const TEXT_DRAWINGS = ["text/html", "image/svg+xml"];
+const PICTURE_DRAWINGS = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const SEAT_COLORS = 6;
 const STORY_LINES = 6;
 const CELL = 40; // in the drawing's units
@@ -22,7 +24,10 @@ const isPlace = (value) => listOf(Number.isInteger)(value) && value.length === 2
 const isRow = (value) =>
   (isString(value) || listOf((cell) => cell === null || isLabel(cell))(value)) && [...value].length <= MAX_SIDE;
 const signsOf = (row = []) => [...row].map((cell) => String(cell ?? ""));
+const isDrawing = ({ type, text, base64 }) =>
+  TEXT_DRAWINGS.includes(type) ? isString(text) : PICTURE_DRAWINGS.includes(type) && isString(base64);
 const TEXT_KEYS = { seats: isRow, text: isString, caption: (value) => isString(value) && value.length <= MAX_CAPTION };
+const DRAWING_KEYS = { ...TEXT_KEYS, drawing: isDrawing };
 const BOARD_KEYS = {
   ...TEXT_KEYS,
   grid: (rows) =>
@@ -38,14 +43,14 @@ const BOARD_KEYS = {
 const asJson = (value) => JSON.stringify(value, null, 2);
 const shortened = (text) => (text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}…` : text.trimEnd());
 
-/** A frame's keys, with its `text` always there. One that is neither a board nor a captioned text has only that. */
+/** A frame's keys, with its `text` always there. One that is no board, drawing or captioned text has only that. */
 function read(frame) {
   if (isString(frame)) return { text: shortened(frame) };
   const given = Object.entries(frame).filter(([, value]) => value !== null);
-  const tests = frame.grid ? BOARD_KEYS : TEXT_KEYS;
+  const tests = frame.grid ? BOARD_KEYS : DRAWING_KEYS;
   const known = given.filter(([key]) => Object.hasOwn(tests, key));
   const others = given.filter(([key]) => !Object.hasOwn(tests, key));
-  const hasFormat = frame.grid || isString(frame.text ?? frame.caption);
+  const hasFormat = frame.grid || frame.drawing || isString(frame.text ?? frame.caption);
   if (!hasFormat || !known.every(([key, value]) => tests[key](value))) return { text: shortened(asJson(frame)) };
   const lines = [frame.text, ...others.map(([key, value]) => `${key}: ${JSON.stringify(value)}`)];
   return { ...Object.fromEntries(known), text: shortened(lines.filter(Boolean).join("\n")) };
@@ -240,6 +245,53 @@ function boardPanel(boards, isPlayed) {
   };
 }
 
+function pictureAddress({ type, text, base64 }) {
+  if (!TEXT_DRAWINGS.includes(type)) return `data:${type};base64,${base64}`;
+  return `data:${type};charset=utf-8,${encodeURIComponent(text.toWellFormed())}`;
+}
+
+/** A drawing may hold a bot's text. As a picture it runs no script, and as a page it has a frame of its own. */
+function drawingPanel(element, openPage) {
+  const node = element("div", "plain-drawing");
+  let wanted;
+
+  /** Only the shown drawing stays. Until it is ready, the one before does. */
+  function keepOnly(shown) {
+    for (const other of [...node.children]) if (other !== shown) other.remove();
+  }
+
+  function showPage(html) {
+    const page = openPage(node, { html, onLoad: () => page.node.isConnected && keepOnly(page.node) });
+  }
+
+  function showPicture(drawing) {
+    const picture = Object.assign(element("img"), { alt: "The game's drawing", src: pictureAddress(drawing) });
+    picture.onload = () => {
+      if (drawing !== wanted) return;
+      picture.style.setProperty("--ratio", picture.naturalWidth / picture.naturalHeight || 1);
+      picture.classList.toggle("is-tiny", drawing.type !== "image/svg+xml" && picture.naturalWidth < 300);
+      node.replaceChildren(picture);
+    };
+    picture.onerror = () => {
+      if (drawing !== wanted) return;
+      if (drawing.type === "image/svg+xml") showPage(drawing.text); // a page forgives what is not quite XML
+      else node.replaceChildren(element("p", "page-note", "This picture is damaged."));
+    };
+  }
+
+  return {
+    node,
+    show(drawing) {
+      if (drawing === wanted) return;
+      wanted = drawing;
+      for (const loading of node.querySelectorAll("[aria-busy=true]")) loading.remove();
+      if (!drawing) node.replaceChildren();
+      else if (drawing.type === "text/html") showPage(drawing.text);
+      else showPicture(drawing);
+    },
+  };
+}
+
 function textPanel(element, allTexts) {
   const texts = [...new Set(allTexts)].map((text) => ({ text, lengths: text.split("\n").map((line) => line.length) }));
   const tallest = (width) =>
@@ -266,30 +318,37 @@ function textPanel(element, allTexts) {
   return { node, show: (text) => (lines.textContent = text) };
 }
 
-export function mount(root, { frames, names, seat }, { element }) {
+export function mount(root, { frames, names, seat }, { element, openPage }) {
   const states = frames.map((frame) => read(frame ?? ""));
-  states.forEach(({ grid, text, caption }, index) => {
-    if (index && caption && !grid && !text) states[index] = { ...states[index - 1], caption }; // the picture stays
+  states.forEach(({ grid, drawing, text, caption }, index) => {
+    if (!index || grid || drawing) return;
+    const before = states[index - 1];
+    if (caption && !text) states[index] = { ...before, caption }; // the picture stays
+    else states[index].drawing = before.drawing; // and so does a drawing, above later remarks
   });
   const caption = (index) => states[index]?.caption?.replace(/\{(\d+)\}/g, (whole, seat) => names[seat] ?? whole);
   const boards = states.filter((state) => state.grid);
-  const others = states.filter((state) => !state.grid);
+  const drawn = states.filter((state) => state.drawing);
+  const others = states.filter((state) => !state.grid && !state.drawing);
   const panelFor = (
     some,
   ) => (some.some((state) => state.text) ? textPanel(element, some.map((state) => state.text)) : undefined);
   const board = boards.length ? boardPanel(boards, seat !== undefined) : undefined;
   const beneath = panelFor(boards);
   const alone = panelFor(others);
-  const layers = [[board, beneath], [alone]].map((panels) =>
+  const drawing = drawn.length ? drawingPanel(element, openPage) : undefined;
+  const remarks = panelFor(drawn);
+  const layers = [[board, beneath], [alone], [drawing, remarks]].map((panels) =>
     element("div", "plain-layer", ...panels.flatMap((panel) => panel?.node ?? []))
   );
   // With nothing else to look at, the earlier captions stay in sight.
-  const story = Array.from({ length: board || alone ? 0 : STORY_LINES }, () => element("p", "plain-story"));
+  const story = Array.from({ length: board || alone || drawing ? 0 : STORY_LINES }, () => element("p", "plain-story"));
   root.append(element("div", "plain-viewer", ...layers, ...story));
   const key = states.find((state) => state.seats);
 
   return {
     namesSeats: false,
+    opensAtEnd: Boolean(drawing) && (names.length === 1 || new Set(drawn.map((state) => state.drawing)).size === 1),
     swatch(seat) {
       const sign = signsOf(key?.seats)[seat];
       if (!sign || !key.grid) return sign;
@@ -302,9 +361,11 @@ export function mount(root, { frames, names, seat }, { element }) {
     },
     show(index, tweenMs) {
       const state = states[index] ?? { text: "" };
-      layers.forEach((layer, at) => layer.classList.toggle("is-shown", at === (state.grid ? 0 : 1)));
+      const shown = [state.grid, !state.grid && !state.drawing, state.drawing].findIndex(Boolean);
+      layers.forEach((layer, at) => layer.classList.toggle("is-shown", at === shown));
       if (state.grid) board.show(state, states[index - 1], tweenMs);
-      (state.grid ? beneath : alone)?.show(state.text);
+      drawing?.show(state.drawing);
+      [beneath, alone, remarks][shown]?.show(state.text);
       story.forEach((line, at) => (line.textContent = caption(index - STORY_LINES + at) ?? ""));
     },
     caption,

@@ -191,6 +191,7 @@ async function start(root, viewer, replay, { signal, autoplay }) {
   toggle.className = "primary";
   const steps = [button("‹", "Step back", () => seek(at - 1)), button("›", "Step forward", () => seek(at + 1))];
   const controls = element("div", "player-controls", toggle, ...steps, speed, slider, position);
+  controls.hidden = last === 0; // there is nothing to play, and a drawing may have controls of its own
   while (stage.node.nextSibling) stage.node.nextSibling.remove(); // the words about loading
   root.append(
     captionBox(caption, mounted.longestCaptions),

@@ -38,8 +38,9 @@ export async function loadViewer(address) {
     return response.text();
   };
   if (!loaded.has(address)) {
-    const [script, style, pictures] = await Promise.all(["viewer.js", "viewer.css", "pictures.json"].map(read));
-    loaded.set(address, { files: { script, style, pictures: JSON.parse(pictures) } });
+    const names = ["viewer.js", "viewer.css", "pictures.json", "page.json"];
+    const [script, style, pictures, page] = await Promise.all(names.map(read));
+    loaded.set(address, { files: { script, style, pictures: JSON.parse(pictures), page: JSON.parse(page) } });
   }
   return loaded.get(address);
 }

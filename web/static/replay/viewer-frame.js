@@ -2,6 +2,7 @@
 // web/replay/viewer_frame.py says what isolates the frame, and docs/games.md has the viewer's contract.
 
 import { element } from "../core/element.js";
+import { openPage as openAnyPage } from "./pages.js";
 
 const SEAT_COLORS = 6;
 const USUAL_FRAME_MS = 400;
@@ -14,6 +15,7 @@ const probe = document.body.appendChild(Object.assign(element("span"), { hidden:
 let page;
 let viewer;
 let pictures;
+let ownPage;
 let takesKeys;
 let root;
 let view;
@@ -24,23 +26,11 @@ let cells;
 
 const moduleUrl = (text) => `data:text/javascript;charset=utf-8,${encodeURIComponent(text)}`;
 
-/** No content policy covers WebRTC. So it is removed, and no further script may start, as one in a new frame would have it again. */
-function lockFrame() {
-  for (const name of Object.getOwnPropertyNames(window)) {
-    if (/^(webkit)?RTC/.test(name)) delete window[name];
-  }
-  const policy = document.createElement("meta");
-  policy.httpEquiv = "Content-Security-Policy";
-  policy.content = "script-src 'none'";
-  document.head.append(policy);
-}
-
 async function load(files) {
   pictures = new Map(Object.entries(files.pictures));
+  ownPage = files.page;
   document.head.append(element("style", "", files.style));
-  // As its first import, the lock runs after the viewer has been loaded, and before any of the viewer's code.
-  const lock = moduleUrl(`(${lockFrame})();`);
-  viewer = await import(moduleUrl(`import "${lock}";${files.script}\n//# sourceURL=viewer.js`)).catch((error) => {
+  viewer = await import(moduleUrl(`${files.script}\n//# sourceURL=viewer.js`)).catch((error) => {
     throw new Error(`the game's viewer.js cannot be loaded (${error})`);
   });
 }
@@ -53,6 +43,14 @@ function color(variable) {
 }
 
 const picture = (name) => pictures.get(name) ?? "";
+
+/** Opens the given `html`, whose keys are its own, or else the game's viewer.html, which passes on the player's keys. */
+function openPage(parent, options = {}) {
+  if (options.html !== undefined) return openAnyPage(parent, options);
+  if (ownPage.error) throw new Error(ownPage.error);
+  const onKey = (key) => takesKeys && page.postMessage({ key });
+  return openAnyPage(parent, { ...options, ...ownPage, onKey });
+}
 
 // Drawing
 
@@ -142,14 +140,14 @@ const REQUESTS = {
     view = cells = undefined;
     root = element("div", "viewer-root");
     content.replaceChildren(root);
-    view = viewer.mount(root, replay, { element, color, picture });
+    view = viewer.mount(root, replay, { element, color, picture, openPage });
     const durationsMs = Float64Array.from(
       { length: last + 1 },
       (_, at) => view.durationMs?.(at) ?? viewer.frameMs ?? USUAL_FRAME_MS,
     );
     const marks = Array.from(view.marks ?? [], (mark) => ({ index: Number(mark.index), label: String(mark.label) }));
     const captions = longestCaptions(last);
-    const opensAtEnd = Boolean(viewer.opensAtEnd);
+    const opensAtEnd = Boolean(view.opensAtEnd ?? viewer.opensAtEnd);
     draw(index ?? (opensAtEnd ? Math.max(last, 0) : 0));
     const legend = seatLegend(replay.names);
     root.before(legend);

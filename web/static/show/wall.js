@@ -10,6 +10,7 @@ const PAGE_MS = 7000;
 const ANNOUNCEMENT_MS = 12_000;
 const RESULT_MS = 6000;
 const REPLAY_MS = 30_000;
+const PICTURE_MS = 8000; // for a game whose result is a picture
 const MOVED_MS = 30_000;
 const ROWS = 13; // in a column
 const FEWEST_ROWS = 8; // in a column
@@ -164,7 +165,7 @@ async function playReplay(match, heading) {
   await new Promise((
     resolve,
   ) => (stopReplay = run(mounted, from, speed, (index, tweenMs) => stage.show(index, tweenMs), resolve)));
-  await sleep(1500);
+  await sleep(mounted.opensAtEnd ? PICTURE_MS : 1500);
 }
 
 async function showMatches() {
