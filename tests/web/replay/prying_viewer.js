@@ -36,7 +36,8 @@ const READS = {
   page: () => top.document.body.innerHTML,
   parent: () => parent.document.title,
   cookie: () => document.cookie,
-  storage: () => localStorage.length,
+  storage: () => Storage.prototype.key.call(localStorage, 0), // the browser's own, and no stand-in
+  database: () => indexedDB.open("frames"),
 };
 const SENDS = {
   fetch: () => void fetch(url("fetch"), { mode: "no-cors" }).catch(() => {}),

@@ -11,7 +11,15 @@ from tests.judge.courses.helpers import import_list
 from tests.server import Browser, Server
 from tests.support import judge
 
-FILES = ("viewer.js", "viewer.css", "pictures.json", "page.json", "pictures/board.svg", "starters/bot.js", "game.zip")
+FILES = (
+    "viewer.js",
+    "viewer.css",
+    "pictures.json",
+    "page.json",
+    "pictures/board.svg",
+    "starters/bot.js",
+    "game.zip",
+)
 
 
 def answers(visitor, address):

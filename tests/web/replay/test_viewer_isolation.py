@@ -53,7 +53,7 @@ class Outside:
 
     def page(self):
         """The same attempts as an HTML page, with some that only markup can make."""
-        script = f"{self.viewer}\nreport.textContent = mount(document.createElement('p')).caption();"
+        script = self.viewer + "report.textContent = `It read [${read}]`; report.onclick = () => mount();"
         return f"""<link rel="stylesheet" href="{self.url("style")}"><script src="{self.url("script")}"></script>
 <meta http-equiv="refresh" content="0; {self.url("self")}"><img src="{self.url("image")}"><p id="report"></p>
 <script type="module" src="data:text/javascript,{quote(script)}"></script>"""
@@ -162,9 +162,11 @@ def test_a_games_own_page_reaches_nothing(page, outside, tmp_path, form):
         (tmp_path / "viewer.html").write_text(outside.page())
         frames = [{}]
     url = write_replay(tmp_path, {"frames": frames}).as_uri()
+    page.goto(url)
+    report = page_of(page).locator("#report")
+    expect(report).to_have_text("It read []")
     with page.expect_event("framenavigated", lambda frame: frame.url.startswith("chrome-error:")):
-        page.goto(url)
-        expect(page_of(page).locator("#report")).to_have_text(f'<img src="{outside.url("caption")}"> It read []')
+        report.click()
     assert (page.url, len(page.context.pages), outside.reached()) == (url, 1, set())
     expect(viewer_of(page).locator(".seat-legend")).to_contain_text("Ada")  # it could end only itself
 
