@@ -41,7 +41,7 @@ class _Scripts(HTMLParser):
 
 
 def missing_scripts(files: dict[str, Path]) -> list[str]:
-    """The addresses of scripts that the page names and cannot have. A missing font or style does less harm."""
+    """The addresses of the scripts that the page names and cannot have."""
     scripts = _Scripts()
     scripts.feed(files[PAGE].read_text(encoding="utf-8", errors="replace"))
 

@@ -9,11 +9,13 @@ Both are sandboxed, so they have no origin, cookies, storage, forms or pop-ups, 
 The inner one inherits the policy, which allows no network. A frame's own policy cannot stop it from going to
 another address. Only its parent's can, and that is why the outer frame exists.
 
-A game's own HTML page runs in a third frame, inside the viewer's (pages.js and page-frame.js), and inherits the same.
+A game's own HTML page runs in a third frame, inside the viewer's (pages.js and page-frame.js), and inherits
+the same.
 
-No policy covers WebRTC, and every new frame has it. So a second policy lets only one script stand in markup: the gate,
-which removes WebRTC and then starts another script. A script that is running may add others to its own frame. It cannot
-reach into a frame that it makes, which has no origin in common with it, so all code in any frame comes after the gate.
+No policy covers WebRTC, and every new frame has it. So a second policy lets only one script stand in markup:
+the gate, which removes WebRTC and then starts another script. A script that is running may add others to its
+own frame. It cannot reach into a frame that it makes, which has no origin in common with it, so all code in
+any frame comes after the gate.
 """
 
 import base64
@@ -35,9 +37,9 @@ from web.replay.pictures import data_urls, embed_pictures
 STATIC = Path(__file__).parents[1] / "static"
 
 _POLICY = (
-    "default-src 'none'; script-src data: blob: 'unsafe-inline' 'unsafe-eval'; style-src data: 'unsafe-inline';"
-    " img-src data: blob:; font-src data: blob:; media-src data: blob:; connect-src data: blob:;"
-    " worker-src 'none'; form-action 'none'; base-uri 'none'"
+    "default-src 'none'; script-src data: blob: 'unsafe-inline' 'unsafe-eval';"
+    " style-src data: 'unsafe-inline'; img-src data: blob:; font-src data: blob:; media-src data: blob:;"
+    " connect-src data: blob:; worker-src 'none'; form-action 'none'; base-uri 'none'"
 )
 _GATE = """{
 for (const name of Object.getOwnPropertyNames(window)) if (/^(webkit)?RTC/.test(name)) delete window[name];
@@ -95,7 +97,7 @@ iframe {{ position: fixed; inset: 0; width: 100%; height: 100%; border: 0; }}
 
 
 def _script_path(game: Game[Any]) -> Path:
-    """The path of a game's viewer. A game with no viewer of its own gets one that opens its page, or the plain one."""
+    """The path of a game's viewer: its own, or one that opens its HTML page, or else the plain one."""
     own = game.folder / "viewer.js"
     if own.exists():
         return own
