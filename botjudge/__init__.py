@@ -12,6 +12,9 @@ from typing import TYPE_CHECKING, Any
 __all__ = [
     "FROM_JSON_FILE",
     "Ask",
+    "BadOpening",
+    "BookReader",
+    "BotOption",
     "Call",
     "Choice",
     "Client",
@@ -52,6 +55,9 @@ if TYPE_CHECKING:
     from games import (
         FROM_JSON_FILE,
         Ask,
+        BadOpening,
+        BookReader,
+        BotOption,
         Call,
         Choice,
         Fault,

@@ -2,7 +2,6 @@
 
 import operator
 import os
-from collections import deque
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,7 +14,9 @@ from judge.matches import replays
 from judge.work.tournament import Tournament
 from judge.workbench.comparison import read_measure
 from judge.workbench.evidence import Finding, Measure
+from judge.workbench.exporting import exporting, occasions_in
 from judge.workbench.lineup import Lineup, local_setup, make_lineup, servers_libraries, setup_for_bots
+from judge.workbench.option_check import check_options
 from judge.workbench.running import LocalComparison, check_field, play_match
 from submissions.languages import add_languages
 
@@ -43,10 +44,16 @@ def _lineup(
     is_confined = os.environ.get("JUDGE_NO_SANDBOX", "").lower() not in ("1", "true", "yes", "on")
     setup = local_setup() if redis else setup_for_bots(is_confined, libraries)
     chosen = None if seed is None else operator.index(seed)  # numpy's integers too
+    changes = {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in (settings or {}).items()
+    }
     try:
-        return make_lineup(os.fspath(game), arguments, chosen, dict(settings or {}), setup, jobs, redis)
+        lineup = make_lineup(os.fspath(game), arguments, chosen, changes, setup, jobs, redis)
     except UnknownGame as error:
         raise InputError(str(error)) from None
+    check_options(lineup, lineup.bots)
+    return lineup
 
 
 def play(
@@ -72,14 +79,25 @@ def tournament(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
+    export: Argument | None = None,
 ) -> TournamentResult:
-    """Plays a format with its options, as `judge tournament` does. Left out, it is the game's usual one."""
+    """Plays a format with its options, as `judge tournament` does. Left out, it is the game's usual one.
+
+    `export` is a file for all matches, in a format of the game, such as games.pgn for chess.
+    """
     lineup = _lineup(game, bots, seed, settings, jobs)
     chosen = read_format(format or usual_format(lineup.game.usual_seats), options or {}, lineup.game.seats)
     check_field(lineup, chosen)
-    played = Tournament(lineup.game, lineup.settings, lineup.bots, chosen, lineup.seed)
-    with lineup.executor() as executor:
-        deque(played.play(executor), 0)
+    played = Tournament(lineup.game, lineup.settings, lineup.bots, chosen, lineup.seed, lineup.book)
+    path = Path(export) if export else None
+    with (
+        exporting(
+            lineup, path, played.seating.bots, occasions_in(lineup.game.title, chosen)
+        ) as add_to_export,
+        lineup.executor() as executor,
+    ):
+        for fixture, result in played.play(executor):
+            add_to_export(fixture, result)
     return tournament_result(lineup, played)
 
 
@@ -94,12 +112,18 @@ def compare(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
+    export: Argument | None = None,
 ) -> Finding:
     """Finds out whether `new` is better than `old`, as `judge compare` does."""
     lineup = _lineup(game, [new, old], seed, settings, jobs)
     run = LocalComparison.of(lineup, _listed(against), read_measure(by), max_games)
-    with lineup.executor() as executor:
-        deque(run.play(executor), 0)
+    path = Path(export) if export else None
+    with (
+        exporting(lineup, path, run.seating.bots, run.occasion_of) as add_to_export,
+        lineup.executor() as executor,
+    ):
+        for fixture, result in run.play(executor):
+            add_to_export(fixture, result)
     return run.finding
 
 

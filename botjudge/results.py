@@ -11,9 +11,12 @@ from msgspec.structs import asdict
 
 from judge.formats.bracket import Bracket
 from judge.matches import replays
+from judge.matches.exports import export_text
 from judge.matches.values import BotFault, Result
+from judge.text.validation import unknown
 from judge.text.words import number
 from judge.work.tournament import Tournament
+from judge.workbench.exporting import occasion_at_home
 from judge.workbench.lineup import Lineup
 
 
@@ -37,6 +40,13 @@ class MatchReplay:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file for `judge view`, `judge reproduce` and `read_replay`."""
         Path(path).write_bytes(self._replay.pack())
+
+    def export(self, format: str) -> str:
+        """The match in a format of its game, such as "pgn" for chess."""
+        offered = self._replay.match.played_game().exports
+        if format not in offered:
+            raise unknown(f"{self.game} format", format, offered)
+        return export_text(self._replay, format)
 
     def __repr__(self) -> str:
         return f"<{self.game} on seed {self.seed}: {' v '.join(self.names)}>"
@@ -99,7 +109,8 @@ def match_result(lineup: Lineup, result: Result) -> MatchResult:
             lineup.names, result.scores, result.ranks, result.seats, strict=True
         )
     ]
-    replay = replays.unpack(result.replay).copy_for(lineup.names, dict(enumerate(result.seats)))
+    occasion = occasion_at_home(lineup.game.title, "match")
+    replay = replays.unpack(result.replay).copy_for(lineup.names, dict(enumerate(result.seats)), occasion)
     return MatchResult(lineup.seed, result.moves, seats, MatchReplay(replay))
 
 

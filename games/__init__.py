@@ -3,7 +3,9 @@
 The names here are public. `botjudge` has them too, under a name that no other package can have.
 """
 
+from games.books import BadOpening, BookReader
 from games.game import Game, Style, UnknownGame
+from games.options import BotOption
 from games.referee import (
     Ask,
     Call,
@@ -24,6 +26,9 @@ from games.settings import FROM_JSON_FILE, Memory, Seconds, Settings, about
 __all__ = [
     "FROM_JSON_FILE",
     "Ask",
+    "BadOpening",
+    "BookReader",
+    "BotOption",
     "Call",
     "Choice",
     "Fault",

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, Literal, Self, TypeAlias
 
+from games.books import BookReader
 from games.referee import Question, Referee, Table
 from games.settings import SettingsT, with_stateful
 
@@ -59,6 +60,8 @@ class _Play(Generic[SettingsT]):
     has_hidden_information: bool = False
     # The most answers in one match. A referee that asks for more is taken to be in a loop.
     max_answers: int = 500_000
+    # For a game that takes an opening book in its setting `book`. Each match then has a `table.opening`.
+    book_reader: BookReader | None = None
 
     def __post_init__(self) -> None:
         if not self.usual_seats:
@@ -132,8 +135,11 @@ class _Replays:
     # and `frames` for our viewer, or None if the replay is not of this game.
     foreign_replay: Callable[[Any], Mapping[str, Any] | None] | None = None
     # Other formats in which a replay can be downloaded, by file suffix, such as "pgn". Each function is
-    # given `names`, `settings`, `frames` and `scores`, as a viewer is, and returns the file's text.
+    # given `names`, `settings`, `frames` and `scores`, as a viewer is, and returns the file's text. It also
+    # gets `event`, `site`, `date`, `round`, `stage` and `notes`: see docs/games.md.
     exports: Mapping[str, Callable[[Mapping[str, Any]], str]] = field(default_factory=dict)
+    # The exports whose texts can follow each other in one file, which then holds a whole tournament.
+    joinable_exports: Collection[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,6 +180,9 @@ class _Bots(_Packaging, Generic[SettingsT]):
     sample_input: str = ""
     # Whether a `cmd:` program may play match after match in one process. Its first prompt must reset it.
     keeps_commands: Callable[[SettingsT], bool] | None = None
+    # For a protocol in which a bot declares options: a referee for one seat, which tries a bot's parameters
+    # before it plays. Its first move is a list of `BotOption`, and any fault refuses the parameters.
+    option_trial: Callable[[Table[SettingsT]], Referee] | None = None
 
     def house_bots(self) -> dict[str, Path]:
         return {path.stem: path for path in self._bots_in("house")}

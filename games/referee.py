@@ -153,6 +153,10 @@ class Table(Protocol[SettingsT_co]):
         """The only source of chance. Bots are given other seeds."""
 
     @property
+    def opening(self) -> str:
+        """What the match was dealt from the opening book, as the game's `book_reader` gave it. Else empty."""
+
+    @property
     def live(self) -> bool:
         """False when recorded moves are replayed: no text reaches a bot, so none need be composed."""
 
@@ -169,6 +173,9 @@ class Table(Protocol[SettingsT_co]):
 
     def tell(self, seat: int, text: bytes) -> None:
         """Sends a program text that needs no answer. It is delivered with the seat's next prompt."""
+
+    def params(self, seat: int) -> Mapping[str, str]:
+        """A seat's parameters, from `BOT@KEY=VALUE`. A contest gives none."""
 
     def used_s(self, seat: int) -> float:
         """The CPU time charged to a seat so far, to the millisecond. Replays record each reading."""

@@ -141,6 +141,8 @@ def _ranks_every_bot(example):
     assert ranks == sorted(ranks) and ranks[0] == 1
     if example.name == "league":
         example.says(rf"^Seed \d+, {len(rows) * (len(rows) - 1)} matches")
+    if path := example.option("--export"):
+        assert Path(path).read_text().count("[Event ") == len(rows) * (len(rows) - 1)
     if seeds := example.option("--seeds"):
         first, last = map(int, seeds.split("-"))
         wanted = [str(seed) for seed in range(first, last + 1)]

@@ -16,7 +16,7 @@ from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api, monitoring
 from web.account import own_account, sign_on, ways_in
-from web.contest import boards, front, installing, look, teams
+from web.contest import all_games, boards, front, installing, look, teams
 from web.core import formatting, inputs, security
 from web.core.addresses import public_url
 from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
@@ -49,6 +49,7 @@ def create_app(site: Website) -> Flask:
     app.teardown_request(close_receipt)
     pages = (
         ways_in,
+        all_games,
         boards,
         front,
         my_bot,

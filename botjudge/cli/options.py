@@ -15,6 +15,7 @@ from judge.matches.folders.game import FolderGame, game_of
 from judge.text.validation import game_settings, read_value
 from judge.work.worker import Setup
 from judge.workbench.lineup import cache_folder, local_setup, make_lineup, servers_libraries, setup_for_bots
+from judge.workbench.option_check import check_options
 from sandbox.systems import has_sandbox
 from submissions.languages import add_languages
 
@@ -93,6 +94,11 @@ keep_losses_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep the replays and logs of the worst losses in this folder, with an index page.",
 )
+export_option = click.option(
+    "--export",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write all that is played to this file, in a format of the game, such as games.pgn for chess.",
+)
 restart_option = click.option(
     "--restart", is_flag=True, help="Do not go on from an interrupted run of this command."
 )
@@ -165,6 +171,7 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
         seed, jobs, redis, as_json = map(options.pop, ("seed", "jobs", "redis", "as_json"))
         setup = local_setup() if redis else playing_setup(*local)
         lineup = make_lineup(game, bots, seed, read_changes(changes), setup, jobs, redis)
+        check_options(lineup, lineup.bots)
         command(replace(lineup, as_json=as_json), **options)
 
     return with_lineup

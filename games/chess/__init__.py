@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from games import Game
+from games.chess.book import READER
 from games.chess.pgn import to_pgn
-from games.chess.referee import ChessSettings, referee
+from games.chess.referee import ChessSettings, option_trial, referee
 from games.openspiel import REQUIREMENT
 
 GAME = Game(
@@ -17,6 +18,8 @@ GAME = Game(
     seats=range(2, 3),
     settings=ChessSettings,
     referee=referee,
+    option_trial=option_trial,
+    book_reader=READER,
     lists_choices=True,
     stages=({"format": "league", "legs": 4, "advance": 8}, {"format": "knockout", "best_of": [2, 4]}),
     seat_seconds=lambda settings: (settings.most_s / 2, settings.most_s),
@@ -31,6 +34,7 @@ GAME = Game(
         "position startpos moves e2e4 f7f5 d1h5\ngo wtime 1000 btime 1000 winc 0 binc 0\n"
     ),
     exports={"pgn": to_pgn},
+    joinable_exports=("pgn",),
     keeps_commands=lambda settings: settings.keep_engines,
     requirements=(REQUIREMENT,),
 )

@@ -3,17 +3,20 @@
 OpenSpiel makes the moves, which are named as in UCI. White is 0.
 """
 
+import re
 from collections import Counter
 from pathlib import Path
 from random import Random
 from typing import Literal, NamedTuple, TypeAlias
 
+from games import BadOpening
+from games.chess.fen import squares_of
 from games.openspiel import import_pyspiel
 
 _pyspiel = import_pyspiel()
 _CHESS = _pyspiel.load_game("chess")
 _move_of = _pyspiel.chess.action_to_move
-_EMPTY_SQUARES = str.maketrans({"/": "", **{str(count): "." * count for count in range(1, 9)}})
+_SAN = re.compile(r"O-O(-O)?|[NBRQK][a-h]?[1-8]?x?[a-h][1-8]|([a-h][1-8]?x?)?[a-h][1-8](=[NBRQ])?")
 
 Ending: TypeAlias = Literal["checkmate", "stalemate", "repetition", "fifty_moves", "insufficient_material"]
 
@@ -24,6 +27,7 @@ class ChessPosition:
     def __init__(self, fen: str | None = None) -> None:
         self._state = _CHESS.new_initial_state(fen) if fen else _CHESS.new_initial_state()
         self._seen: Counter[tuple[str, ...]] = Counter()
+        self.first_fen = fen
         self.moves: list[str] = []
         self._look()
 
@@ -56,7 +60,7 @@ class ChessPosition:
 
     def squares(self) -> str:
         """A letter as in FEN or a dot for each square, from a8 to h1."""
-        return self.fen.partition(" ")[0].translate(_EMPTY_SQUARES)
+        return squares_of(self.fen.partition(" ")[0])
 
     def legal_moves(self) -> list[str]:
         return [] if self.ending else sorted(self._actions)
@@ -87,11 +91,53 @@ class ChessPosition:
         return bool(own)
 
 
+class BookLine:
+    """Moves in standard algebraic notation, checked one by one. It is much quicker than a `ChessPosition`."""
+
+    def __init__(self, fen: str | None) -> None:
+        self.fen = fen
+        self.sans: list[str] = []
+        self._state = _CHESS.new_initial_state(fen) if fen else _CHESS.new_initial_state()
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self._state.is_terminal())
+
+    def play(self, written: str) -> int:
+        """Returns OpenSpiel's number for the move."""
+        san = written.rstrip("+#")
+        if not _SAN.fullmatch(san) and not _SAN.fullmatch(san := _respelt(san)):
+            raise BadOpening(f"{written!r:.50} is not a move.")
+        if self.is_over:
+            raise BadOpening(f"The game is already over before {written}.")
+        action: int = self._state.parse_move_to_action(san)
+        if action < 0:
+            raise BadOpening(
+                f"{written} is illegal or ambiguous in the position {self._state.board().to_fen()}."
+            )
+        self._state.apply_action(action)
+        self.sans.append(san)
+        return action
+
+    def play_and_name(self, written: str) -> str:
+        """Like `play`, and returns the move's name in UCI."""
+        board = self._state.clone().board()
+        return str(_move_of(self.play(written), board).to_lan())
+
+
+def _respelt(move: str) -> str:
+    """A move in the standard's spelling, for the likes of 0-0, e2-e4 and e8Q."""
+    if move.startswith(("0-0", "o-o")):
+        return move.replace("0", "O").upper()
+    return re.sub("(?<=[18])=?([NBRQnbrq])$", lambda found: f"={found[1].upper()}", move.replace("-", ""))
+
+
 class Opening(NamedTuple):
-    """A well-known line of four moves a side, from openings.txt."""
+    """How a game starts: a well-known line from openings.txt, or an entry of a book."""
 
     name: str
     moves: tuple[str, ...]
+    fen: str | None = None  # of the position before the moves, unless that is the usual one
 
 
 def _read_opening(line: str) -> Opening:

@@ -128,10 +128,14 @@ export function mount(root, { frames, names, seat: ownSeat }, { element }) {
   );
   // Frame n has ply n. Only a last frame may have none.
   const plies = frames.slice(1).filter((frame) => frame.san).map(({ san, opening }) =>
-    element("span", opening ? "book" : "", san)
+    element("span", opening === undefined ? "" : "book", san)
   );
-  const rows = plies.filter((_, at) => at % 2 === 0).map((white, row) =>
-    element("div", "", element("i", "", `${row + 1}.`), white, plies[2 * row + 1] ?? "")
+  // A book's position may have Black to move, and any number.
+  const firstNumber = Number(frames[0].fen?.split(" ")[5] ?? 1);
+  const skipped = frames[0].turn;
+  const cells = skipped ? [element("span", "", "…"), ...plies] : plies;
+  const rows = cells.filter((_, at) => at % 2 === 0).map((white, row) =>
+    element("div", "", element("i", "", `${row + firstNumber}.`), white, cells[2 * row + 1] ?? "")
   );
   const list = Object.assign(element("div", "chess-moves", ...rows), {
     tabIndex: 0,
@@ -184,7 +188,7 @@ export function mount(root, { frames, names, seat: ownSeat }, { element }) {
         node.hidden = at >= played;
         node.classList.toggle("latest", at === played - 1);
       });
-      rows.forEach((node, row) => (node.hidden = 2 * row >= played));
+      rows.forEach((node, row) => (node.hidden = !played || 2 * row >= played + skipped));
       list.scrollTop = list.scrollHeight;
     },
     caption(index) {
@@ -194,8 +198,9 @@ export function mount(root, { frames, names, seat: ownSeat }, { element }) {
         const outcome = scores[seat] ? `but ${names[1 - seat]} cannot mate: a draw` : "and loses";
         return `${names[seat]} ${FAULTS[ending] ?? "failed"}, ${outcome}.`;
       }
-      const move = `${Math.ceil(index / 2)}${seat ? "…" : "."} ${san}`;
+      const move = `${firstNumber + Math.floor((index - 1 + skipped) / 2)}${seat ? "…" : "."} ${san}`;
       if (opening) return `${move} is from the opening: ${opening}.`;
+      if (opening === "") return `${move} is from the opening book.`;
       const played = `${names[seat]} plays ${move}`;
       if (ending === "checkmate") return `${played}, and wins by checkmate.`;
       return ending ? `${played}. ${DRAWS[ending]}: a draw.` : `${played}.`;

@@ -16,6 +16,7 @@ from judge.archive.manifest import (
     ArchivedMatch,
     ArchivedStage,
     ArchivedStandings,
+    book_file,
     digest_of,
     hash_of_secret,
     source_file,
@@ -26,6 +27,7 @@ from judge.contests.config import MAX_BASELINES, StageConfig
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Roll, Score, read_format
 from judge.matches import replays
+from judge.matches.books import Book, named_book
 from judge.matches.game_record import stand_in
 from judge.matches.values import Match
 from judge.work.cores import Mapper
@@ -141,7 +143,7 @@ def _examined(claim: _Claim | _Problem) -> tuple[Score, str] | _Problem:
         seats = zip(claim.expected.programs, claim.substitutes, strict=True)
         programs = tuple(other if other in replay.match.programs else own for own, other in seats)
         expected = replace(claim.expected, programs=programs)
-        for what in ("game", "rules", "referee", "programs", "seed", "settings", "params"):
+        for what in ("game", "rules", "referee", "programs", "seed", "settings", "params", "opening"):
             if (found := getattr(replay.match, what)) != (wanted := getattr(expected, what)):
                 return f"has the {what} {found!s:.300}, but should have {wanted!s:.300}."
         if flaw := replays.first_flaw(replay):
@@ -264,8 +266,18 @@ class _StageCheck:
         if seats > 2 and len(roll.fillers) != seats - 1:
             raise self._flaw("It has the wrong number of house bots for empty seats.")
 
+    def _book(self) -> Book | None:
+        if not (named := named_book(self._game, self._stage.settings)):
+            return None
+        file = book_file(named.digest)
+        book = Book.unpack(self._archive.read(file) or b"")
+        if book.digest != named.digest:
+            raise self._flaw(f"Its opening book, {file}, is missing or was changed.")
+        return book
+
     def _claims(self, field: Field) -> Iterator[_Claim | _Problem]:
         blank = replace(Match.of(self._game, self._stage.settings), rules=self._stage.rules)
+        book = self._book()
         seen = set()
         for match in self._stage.matches:
             fixture = Fixture(match.players, match.label)
@@ -278,7 +290,7 @@ class _StageCheck:
                     yield _Claim(
                         match.file,
                         packed,
-                        self._format.match(field, fixture, blank, self._programs),
+                        self._format.match(field, fixture, blank, self._programs, book),
                         tuple(self._manifest.players[each].substitute for each in fixture.players),
                     )
             except InputError as error:

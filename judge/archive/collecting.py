@@ -9,11 +9,16 @@ from judge.archive import manifest
 from judge.archive.manifest import Manifest, digest_of, hash_of_secret, source_file
 from judge.contests.boards import counting
 from judge.contests.contest import Contest
+from judge.contests.occasions import in_order, occasion_of
+from judge.contests.visibility import has_public_notes
 from judge.errors import InputError
 from judge.matches.folders.bundles import as_zip
-from judge.matches.replays import unpack
+from judge.matches.replays import Occasion, Replay, unpack
 from judge.store import Database, boards, contests, entrants, results, uploads
 from judge.store.boards import Board, Content
+from judge.store.results import MatchRecord
+
+_SITE = "judge"  # an archive outlives its server's address
 
 
 class Proof(NamedTuple):
@@ -135,12 +140,42 @@ def _standings(content: Content) -> manifest.ArchivedStandings:
     )
 
 
-def replays_of(db: Database, archived: Manifest) -> Iterator[tuple[bytes, list[str]]]:
-    """Each replay as it is stored, with its seats' names, in the manifest's order."""
+def replays_of(
+    db: Database, contest: Contest, archived: Manifest
+) -> Iterator[tuple[bytes, list[str], Occasion]]:
+    """Each replay as it is stored, with its seats' names and its occasion, in the manifest's order."""
     for stage in archived.stages:
-        for match in stage.matches:
-            names = [archived.names[archived.players[player].entrant] for player in match.players]
-            yield results.replay(db, int(match.key)), names
+        for match in _records_of(db, stage):
+            recording = results.recording(db, match)
+            occasion = occasion_of(contest, match, recording.played_at, _SITE)
+            yield recording.replay, _names_in(archived, match), occasion
+
+
+def replays_for_export(db: Database, contest: Contest, archived: Manifest) -> Iterator[Replay]:
+    """The replays by stage and round, with the reports whose notes are public."""
+    for stage in archived.stages:
+        for match in in_order(contest, _records_of(db, stage)):
+            recording = results.recording(db, match)
+            reports = dict(enumerate(recording.reports)) if has_public_notes(contest) else {}
+            occasion = occasion_of(contest, match, recording.played_at, _SITE)
+            yield unpack(recording.replay).copy_for(_names_in(archived, match), reports, occasion)
+
+
+def _records_of(db: Database, stage: manifest.ArchivedStage) -> Iterator[MatchRecord]:
+    for match in stage.matches:
+        record = results.by_key(db, int(match.key))
+        assert record
+        yield record
+
+
+def _names_in(archived: Manifest, match: MatchRecord) -> list[str]:
+    return [archived.names[archived.players[player].entrant] for player in match.players]
+
+
+def books_of(db: Database, contest: Contest, archived: Manifest) -> dict[str, bytes]:
+    """The stages' opening books by path. With them, `judge verify` checks what each match was dealt."""
+    books = (contests.book_of(db, contest.game, stage.settings) for stage in archived.stages)
+    return {manifest.book_file(book.digest): book.pack() for book in books if book}
 
 
 def referees_of(db: Database, archived: Manifest) -> Iterator[tuple[str, bytes]]:

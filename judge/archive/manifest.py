@@ -103,6 +103,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
         return sum(len(stage.matches) for stage in self.stages)
 
 
+def book_file(digest: str) -> str:
+    """The path of an opening book, with one opening to a line, in the form in which matches have them."""
+    return f"books/{digest}.txt"
+
+
 def source_file(player: int) -> str:
     """The path of a player's source.
 

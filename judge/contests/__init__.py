@@ -6,6 +6,7 @@ config.py       every key of a contest
 contest_file.py reads and writes them, and checks the rules that concern more than one
 contest.py      a contest as it stands: its stages, and when each takes entries
 stage_rules.py  the rules that each stage is played by
+occasions.py    the event, date and round of a match, for its exports
 differences.py  two configs, compared in words
 visibility.py   the one rule of who may see what
 joining.py      who may join, and the names of bots

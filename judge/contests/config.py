@@ -249,6 +249,18 @@ class Config(Struct, frozen=True, kw_only=True):
             titles={"own": "Those who played in it", "public": "Everyone"},
         ),
     ] = "own"
+    notes: Annotated[
+        Literal["private", "public"],
+        Key(
+            "Who gets a bot's evaluations",
+            "These are its notes on its moves, in downloads such as PGN.",
+            ENTRIES,
+            is_public=True,
+            titles={"private": "Its team and the staff", "public": "Everyone, once the contest is over"},
+            suits=lambda game: bool(game.joinable_exports),
+            edits=edit_rules.PUBLIC_ONLY_BEFORE_ENTRIES,
+        ),
+    ] = "private"
     prizes: Annotated[
         tuple[Annotated[int, Meta(ge=1, le=100_000)], ...],
         Meta(max_length=100),

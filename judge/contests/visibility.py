@@ -117,6 +117,11 @@ def label_access(
     return Access.REPLAY if plays_in_it or contest.config.replays == "public" else Access.RESULT
 
 
+def has_public_notes(contest: Contest) -> bool:
+    """Whether exports, such as PGN, have every bot's notes on its moves. Else they go with its logs."""
+    return contest.is_over and contest.config.notes == "public"
+
+
 def viewpoint(contest: Contest, role: Role, replay: Replay, own_seats: Sequence[int]) -> Viewpoint:
     """How much of a replay someone sees.
 

@@ -61,6 +61,13 @@ class Bracket(Format, frozen=True, kw_only=True):
         tie, _, game = fixture.label.split("/")
         return field.seed(tie, int(game) // 2)  # a game and its return share their luck
 
+    def turn_of(self, field: Field, fixture: Fixture) -> int:
+        tie, _, game = fixture.label.split("/")
+        return field.seed("book", tie) + int(game) // 2
+
+    def round_of(self, label: str) -> str:
+        return str(int(label.rpartition("/")[2]) + 1)  # within its tie
+
     def settings_of(self, field: Field, fixture: Fixture) -> Mapping[str, Any]:
         return field.series(int(fixture.label.split("/")[1])) if field.series else {}
 

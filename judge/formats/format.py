@@ -29,6 +29,7 @@ from judge.formats.values import (
     outcome_of,
     score_lead,
 )
+from judge.matches.books import Book, dealt
 from judge.matches.values import Match
 
 
@@ -153,6 +154,17 @@ class Format(Struct, frozen=True, kw_only=True):
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
 
+    def turn_of(self, field: Field, fixture: Fixture) -> int:
+        """A number that picks the fixture's opening from a book.
+
+        A game and its return have the same number, and the next two games of those players have the next.
+        """
+        return self.seed_of(field, fixture)
+
+    def round_of(self, label: str) -> str:
+        """A fixture's round, as numbers with dots between them. Empty if it has none."""
+        return label if label.isdecimal() else ""
+
     def title_of(self, label: str) -> str:
         """A fixture's label in words for people."""
         return label
@@ -216,19 +228,25 @@ class Format(Struct, frozen=True, kw_only=True):
         return None
 
     def match(
-        self, field: Field, fixture: Fixture, blank: Match, programs: Mapping[int, str] | Sequence[str]
+        self,
+        field: Field,
+        fixture: Fixture,
+        blank: Match,
+        programs: Mapping[int, str] | Sequence[str],
+        book: Book | None = None,
     ) -> Match:
         """A fixture's match. `blank` has the game and its settings, and `programs` each player's digest."""
         seed = self.seed_of(field, fixture)
         if field.has_hidden_information and field.seats > 1:
             # A bot's own cards in one match would tell its owner a rival's in any other on that seed.
             seed = field.seed(seed, fixture.label, *fixture.players)
-        return replace(
+        match = replace(
             blank,
             settings={**blank.settings, **self.settings_of(field, fixture)},
             programs=tuple(programs[player] for player in fixture.players),
             seed=seed,
         )
+        return dealt(book, match, self.turn_of(field, fixture)) if book else match
 
     def ranked(self, field: Field, results: Results) -> list[Row]:
         """Renumbers the standings without disqualified bots. Ranks that were already shown stay."""

@@ -94,6 +94,10 @@ class League(Format, frozen=True, kw_only=True):
         pair = sorted(field.entrants[player] for player in fixture.players)
         return field.seed(*pair, (int(fixture.label) - 1) // 2)
 
+    def turn_of(self, field: Field, fixture: Fixture) -> int:
+        pair = sorted(field.entrants[player] for player in fixture.players)
+        return field.seed("book", *pair) + (int(fixture.label) - 1) // 2
+
     def title_of(self, label: str) -> str:
         return f"Leg {label}"
 

@@ -81,6 +81,17 @@ class Swiss(Format, frozen=True, kw_only=True):
         pair = sorted(field.entrants[player] for player in fixture.players)
         return field.seed(number, *pair, int(leg or 0) // 2)  # a leg and its return share their luck
 
+    def turn_of(self, field: Field, fixture: Fixture) -> int:
+        number, _, leg = fixture.label.partition("/")
+        pair = sorted(field.entrants[player] for player in fixture.players)
+        if not leg:  # a baseline's game
+            return field.seed("book", *pair) + (int(number) - 1) // 2
+        return field.seed("book", number, *pair) + int(leg) // 2
+
+    def round_of(self, label: str) -> str:
+        number, _, leg = label.partition("/")
+        return f"{number.removeprefix('Round ')}.{int(leg) + 1}" if leg else ""
+
     def title_of(self, label: str) -> str:
         number, _, leg = label.partition("/")
         if not leg:

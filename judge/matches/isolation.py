@@ -1,6 +1,6 @@
 """Runs a game's own code in a helper process, so that a referee which never ends cannot hang a page.
 
-A game has a helper for replays and one for answer files, each started when it is needed.
+A game has a helper each for replays, answer files, books and whole exports, started when it is needed.
 Only a server turns this on.
 """
 
@@ -56,8 +56,8 @@ def _serve(pipe: Connection) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB << 20, MEMORY_MB << 20))
     with suppress(EOFError, OSError):
         while pipe.poll(2 * _IDLE_S):
-            function, arguments = pipe.recv()
-            signal.alarm(CALL_S)  # which kills this process, even in native code
+            function, arguments, limit_s = pipe.recv()
+            signal.alarm(limit_s)  # which kills this process, even in native code
             try:
                 pipe.send((function(*arguments), None))
             except MemoryError:
@@ -81,20 +81,20 @@ class _Helper:
         self._refused_until: dict[int, float] = {}  # by the hash of a call that had to be ended
         self._running: tuple[BaseProcess, Connection] | None = None
 
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], limit_s: int = CALL_S) -> Any:
         # The site has few threads, and they must not all wait here.
         if not self._lock.acquire(timeout=_WAIT_S):
             raise TooMany("The game's referee is busy. Please try again in a moment.")
         try:
-            value, error = self._exchange(function, arguments)
+            value, error = self._exchange(function, arguments, limit_s)
         finally:
             self._lock.release()
         if error:
             raise error
         return value
 
-    def _exchange(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        request = pickle.dumps((function, arguments))
+    def _exchange(self, function: Callable[..., Any], arguments: tuple[Any, ...], limit_s: int) -> Any:
+        request = pickle.dumps((function, arguments, limit_s))
         self._refused_until = {call: at for call, at in self._refused_until.items() if at > monotonic()}
         if hash(request) not in self._refused_until:
             if not self._running or not self._running[0].is_alive() or monotonic() > self._used_at + _IDLE_S:
@@ -108,11 +108,11 @@ class _Helper:
             self._used_at = monotonic()
             with suppress(EOFError, OSError):
                 pipe.send_bytes(request)
-                if pipe.poll(2 * CALL_S):
+                if pipe.poll(2 * limit_s):
                     return _unpickled(pipe.recv_bytes())
             self._stop()
             self._refused_until[hash(request)] = monotonic() + _REFUSED_S
-        raise RefereeEnded(f"The game's referee took over {CALL_S} s or {MEMORY_MB:,} MB, and was ended.")
+        raise RefereeEnded(f"The game's referee took over {limit_s} s or {MEMORY_MB:,} MB, and was ended.")
 
     def _stop(self) -> None:
         if self._running:
@@ -127,7 +127,9 @@ _is_on = threading.Event()
 turn_on = _is_on.set
 
 
-def call(helper: str, function: Callable[..., ValueT], *arguments: Any) -> ValueT:
+def call(helper: str, function: Callable[..., ValueT], *arguments: Any, limit_s: int = CALL_S) -> ValueT:
     """The value of a top-level function, from the helper of this name. All goes by pickle."""
-    value: ValueT = _helpers[helper].call(function, arguments) if _is_on.is_set() else function(*arguments)
+    if not _is_on.is_set():
+        return function(*arguments)
+    value: ValueT = _helpers[helper].call(function, arguments, limit_s)
     return value

@@ -10,7 +10,7 @@ from games import Ask, Call, Fault, Game, InvalidMove, Outcome
 from judge.errors import RefereeFault
 from judge.matches.frames import FrameRecorder
 from judge.matches.replays import Replay, ranks_of
-from judge.matches.values import BotFault, Match, Result, SeatReport
+from judge.matches.values import BotFault, Match, Params, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT
 from sandbox import Cause, Failure, SandboxError
 from sandbox.logs import LOG_BYTES
@@ -68,6 +68,7 @@ class LiveMatch:
         self.settings = msgspec.convert(match.settings, self.game.settings)
         self.seats = len(match.programs)
         self.seed = match.seed
+        self.opening = match.opening or ""
         self.reports = [SeatReport() for _ in match.programs]
         self.told = [b""] * self.seats
         self.outcome: Outcome | None = None
@@ -79,7 +80,10 @@ class LiveMatch:
         self._moves: list[Any] = []
         self._clocks_ms: list[int] = []
         self._recorder = FrameRecorder(self.game.has_hidden_information) if match.referee else None
-        self._referee = self.game.referee(self)
+        if match.is_option_trial and self.game.option_trial:
+            self._referee = self.game.option_trial(self)
+        else:
+            self._referee = self.game.referee(self)
         self._count_at = min(_CLOCK_EVERY, self.game.max_answers)
         self._test_at = monotonic() + _LONG_S
 
@@ -104,6 +108,9 @@ class LiveMatch:
 
     def tell(self, seat: int, text: bytes) -> None:
         self.told[seat] += text
+
+    def params(self, seat: int) -> Params:
+        return self.match.params_of(seat)
 
     def used_s(self, seat: int) -> float:
         self._clocks_ms.append(int(self._read_clock(seat) * 1000))

@@ -12,16 +12,26 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from games import Ask, Fault, InvalidMove, Outcome, Prompt, UnknownGame, load_game
+from games import Ask, BadOpening, Fault, InvalidMove, Outcome, Prompt, UnknownGame, load_game
 from judge.errors import InputError
 from judge.matches.frames import KeptFrame, KeptFrames, Viewing, Viewpoint, Views
 from judge.matches.game_record import why_unfit
-from judge.matches.values import RUNNABLE, Match, SeatReport, tidy_ranks
+from judge.matches.values import RUNNABLE, Match, Params, SeatReport, tidy_ranks
 from judge.matches.verdicts import VERDICTS
 
 FORMAT = 1
 MAX_PACKED_MB = 20
 MAX_UNPACKED_MB = 64
+
+
+class Occasion(Struct, frozen=True):
+    """Where and when a match was played. Whatever is unknown is empty."""
+
+    event: str = ""
+    site: str = ""
+    date: str = ""  # as 2027-04-21
+    round: str = ""  # numbers with dots between them
+    stage: str = ""
 
 
 class Replay(Struct, frozen=True, kw_only=True):
@@ -38,6 +48,7 @@ class Replay(Struct, frozen=True, kw_only=True):
     reports: dict[int, SeatReport] = {}  # by seat; only in a copy that was made for those seats' owner
     inputs: dict[int, bytes] | UnsetType = UNSET  # likewise: each is a packed `BotInput`
     only_seat: int | UnsetType = UNSET  # in a copy that has only what this seat saw: see `only_for`
+    occasion: Occasion | UnsetType = UNSET  # only in a copy, as the names are
 
     @property
     def is_whole(self) -> bool:
@@ -64,9 +75,13 @@ class Replay(Struct, frozen=True, kw_only=True):
     def sealed(self) -> "Replay":
         return msgspec.structs.replace(self, checksum=self.true_checksum())
 
-    def copy_for(self, names: Sequence[str], reports: dict[int, SeatReport]) -> "Replay":
+    def copy_for(
+        self, names: Sequence[str], reports: dict[int, SeatReport], occasion: Occasion | None = None
+    ) -> "Replay":
         bare = {seat: report.without_input() for seat, report in reports.items()}
-        copy = msgspec.structs.replace(self, names=tuple(names), reports=bare)
+        copy = msgspec.structs.replace(
+            self, names=tuple(names), reports=bare, occasion=occasion or self.occasion
+        )
         return copy.with_inputs({seat: report.input for seat, report in reports.items()})
 
     def is_readable(self) -> bool:
@@ -159,6 +174,7 @@ class Replayer(Viewing):
         self.watched = watched
         self.seats = len(match.programs)
         self.seed = match.seed
+        self.opening = match.opening or ""
         if self.seats not in self.game.seats:
             raise InputError(f"The replay has {self.seats} seats, which {self.game.title} cannot have.")
         if not set(replay.faults.values()) <= VERDICTS.keys() or len(replay.names) not in (0, self.seats):
@@ -181,6 +197,9 @@ class Replayer(Viewing):
     def tell(self, seat: int, text: bytes) -> None:
         if self.live:
             self._told[seat] += text
+
+    def params(self, seat: int) -> Params:
+        return self._replay.match.params_of(seat)
 
     def used_s(self, seat: int) -> float:
         if (reading := next(self._clocks_ms, None)) is None:
@@ -217,6 +236,8 @@ class Replayer(Viewing):
                 except StopIteration as end:
                     self.outcome = end.value
                     break
+                except BadOpening as error:
+                    raise InputError(f"The replay's opening cannot be played. {error}") from error
                 answers = []
                 for ask in asks:
                     if index == len(moves):

@@ -39,6 +39,8 @@ class Match(Struct, frozen=True):
     epoch: int = 0
     referee: str | UnsetType = UNSET  # the digest of a game folder's, which workers fetch as they do a bot
     params: tuple[Params, ...] | UnsetType = UNSET  # by seat, if any has some
+    opening: str | UnsetType = UNSET  # from the book that the settings name
+    is_option_trial: bool | UnsetType = UNSET  # the game's `option_trial` takes the place of its referee
 
     @staticmethod
     def of(game: Game[Any], settings: dict[str, Any], programs: Iterable[str] = (), seed: int = 0) -> "Match":

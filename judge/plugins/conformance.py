@@ -24,9 +24,11 @@ from judge.matches import replays
 from judge.matches.arena import Arena
 from judge.matches.bots import admitting
 from judge.matches.bots.starters import starters_of
+from judge.matches.exports import export_input
 from judge.matches.folders.game import FolderGame
 from judge.matches.frames import Viewpoint, hides_something
 from judge.matches.live_match import LiveMatch
+from judge.matches.replays import Occasion
 from judge.matches.values import Match, Result
 from judge.plugins import viewer_page
 from judge.text.validation import describe_fields, game_settings
@@ -137,6 +139,7 @@ def has_bounded_and_described_settings(bench: SamplePlayer) -> None:
     game = bench.game
     _require(issubclass(game.settings, Settings), "Its settings must subclass games.Settings.")
     defaults = game_settings(game, {})
+    _require(not game.book_reader or "book" in defaults, "A game with a book_reader needs the setting book.")
     _require(game_settings(game, defaults) == defaults, "Its settings change when they are stored and read.")
     for name, description in describe_fields(game.settings).items():
         _require(description, f"Describe the setting {name} with games.about.")
@@ -275,12 +278,14 @@ def writes_its_exports(bench: SamplePlayer) -> None:
     names = ["A bot"] * len(replay.scores)
     frames = replays.watch(replay).frames
     shown = {"names": names, "settings": replay.match.settings, "frames": frames, "scores": replay.scores}
+    strays = set(bench.game.joinable_exports) - set(bench.game.exports)
+    _require(not strays, f"joinable_exports names what is not in exports: {', '.join(sorted(strays))}.")
     for suffix, export in bench.game.exports.items():
         _require(
             re.fullmatch("[a-z0-9]{1,10}", suffix) and suffix not in ("gz", "html", "json", "replay"),
             f"An export's suffix is 1 to 10 of a-z and 0-9, and not gz, html, json or replay: {suffix!r}.",
         )
-        text = export(msgspec.json.decode(msgspec.json.encode(shown)))
+        text = export(export_input(shown, Occasion("A contest", "judge", "2027-04-21", "1")))
         _require(isinstance(text, str), f"The export {suffix} must return a str.")
 
 

@@ -8,6 +8,7 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.uploads import admission, answer_files
 from judge.errors import InputError, NotAllowed, TooMany
 from judge.formats import Fixture
+from judge.matches.books import dealt
 from judge.matches.bots import admitting
 from judge.matches.game_record import fitted_settings
 from judge.matches.values import Match, Result, derive_seed
@@ -91,8 +92,13 @@ class Running:
         unplayed = comparison.unplayed(practice.comparison_games(db, self.record.id))
         fixtures = list(islice(unplayed, 100 if game.is_stateless else 10))
         settings = fitted_settings(game, contests.epoch(db, self.record.epoch).settings)
+        book = contests.book_of(db, game, settings)
         matches = [
-            Match.of(game, settings, map(programs.__getitem__, each.players), comparison.seed_of(each))
+            dealt(
+                book,
+                Match.of(game, settings, map(programs.__getitem__, each.players), comparison.seed_of(each)),
+                comparison.turn_of(each),
+            )
             for each in fixtures
         ]
         players = entrants.players(db, [each.player for each in self._versions]).values()

@@ -12,9 +12,10 @@ from judge.contests.contest import Contest
 from judge.contests.uploads import admission, opponents
 from judge.contests.visibility import role_of
 from judge.errors import InputError, NotAllowed, TooMany
+from judge.matches.books import dealt
 from judge.matches.game_record import fitted_settings
 from judge.matches.values import SEED_BITS, Match
-from judge.store import Database, entrants, practice
+from judge.store import Database, contests, entrants, practice
 from judge.store.boards import Line
 from judge.store.practice import PersonGame
 from judge.store.users import User
@@ -68,6 +69,7 @@ def start(db: Database, contest: Contest, user: User | None, opponent: str, seat
         _check_room(db, user, MAX_THINKING)
         owner, program = _bot_called(db, contest, user, opponent)
         match = Match.of(game, settings, [program] * contest.seats, secrets.randbits(SEED_BITS))
+        match = dealt(contests.book_of(db, game, settings), match)
         return _add_game(db, user, match, opponent, seat, contest.id, owner)
 
 

@@ -1,11 +1,15 @@
-"""Contests, their judging epochs, and the pictures that organizers upload for them."""
+"""Contests, their judging epochs, and the opening books and pictures that organizers upload for them."""
 
 import hashlib
+import zlib
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
 from games import Game
+from judge.matches.books import Book, named_book
 from judge.matches.game_record import GameRecord, record_of
 from judge.store.database import Database
 
@@ -113,6 +117,32 @@ def record_epoch_game(db: Database, id: int, game: Game[Any]) -> None:
 def epoch(db: Database, id: int) -> Epoch:
     (found,) = db.all(Epoch, "SELECT * FROM epochs WHERE id = ?", id)
     return found
+
+
+# Opening books, which are blobs under keys of their own
+
+
+def _book_key(game: str, digest: str) -> str:
+    return f"book {game} {digest}"
+
+
+def put_book(db: Database, game: str, book: Book) -> None:
+    db.insert("blobs", "IGNORE", digest=_book_key(game, book.digest), data=zlib.compress(book.pack()))
+
+
+def has_book(db: Database, game: str, digest: str) -> bool:
+    return bool(db.value("SELECT 1 FROM blobs WHERE digest = ?", _book_key(game, digest)))
+
+
+def book_of(db: Database, game: Game[Any], settings: Mapping[str, Any]) -> Book | None:
+    """The book that a contest's settings name, if they name one."""
+    named = named_book(game, settings)
+    return _book(db, _book_key(game.name, named.digest)) if named else None
+
+
+@lru_cache(maxsize=4)
+def _book(db: Database, key: str) -> Book:
+    return Book.unpack(zlib.decompress(db.value("SELECT data FROM blobs WHERE digest = ?", key)))
 
 
 # Pictures

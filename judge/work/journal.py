@@ -60,16 +60,24 @@ class Journal:
                     whole += len(line)
             file.truncate(whole)
 
-    def add(self, fixture: Fixture, result: Result) -> None:
+    def add(self, fixture: Fixture, result: Result, for_export: bool = False) -> None:
+        """The replay and the notes are kept only `for_export`."""
         seats = [
-            replace(seat, log="", output="", notes={}, times_ms=[], input=b"", faults=seat.faults[:1])
+            replace(
+                seat,
+                log="",
+                output="",
+                notes=seat.notes if for_export else {},
+                times_ms=[],
+                input=b"",
+                faults=seat.faults[:1],
+            )
             for seat in result.seats
         ]
+        kept = replace(result, seats=seats, replay=result.replay if for_export else b"")
         if self._file:
             with suppress(OSError):
-                self._file.write(
-                    msgspec.json.encode((fixture, replace(result, seats=seats, replay=b""))) + b"\n"
-                )
+                self._file.write(msgspec.json.encode((fixture, kept)) + b"\n")
                 self._file.flush()
 
     def finish(self) -> None:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from games import Game
 from judge.formats import Fixture
+from judge.matches.books import Book, dealt
 from judge.matches.bots.admitting import Bot
 from judge.matches.folders.game import FolderGame
 from judge.matches.values import AT_HOME, Match, Result
@@ -36,7 +37,10 @@ def warn_of_waiting() -> None:
 class Seating:
     """Bots that are numbered as players, by their place in a list."""
 
-    def __init__(self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot]) -> None:
+    def __init__(
+        self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot], book: Book | None = None
+    ) -> None:
+        self.book = book
         self.blank = Match.of(game, settings)
         self.bots = bots
         self.sources = [bot.source for bot in bots]
@@ -45,9 +49,11 @@ class Seating:
     def with_params(self, match: Match, fixture: Fixture) -> Match:
         return match.with_params(self.bots[player].params for player in fixture.players)
 
-    def match(self, fixture: Fixture, seed: int) -> Match:
+    def match(self, fixture: Fixture, seed: int, turn: int | None = None) -> Match:
+        """`turn` is for the opening book: see `dealt`."""
         programs = tuple(self.programs[player] for player in fixture.players)
-        return self.with_params(replace(self.blank, programs=programs, seed=seed), fixture)
+        match = replace(self.blank, programs=programs, seed=seed)
+        return self.with_params(dealt(self.book, match, turn), fixture)
 
 
 class Runner:

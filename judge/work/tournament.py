@@ -6,6 +6,7 @@ from typing import Any
 
 from games import Game
 from judge.formats import Fixture, Format, Roll, Score
+from judge.matches.books import Book
 from judge.matches.bots.admitting import Bot, read_bot
 from judge.matches.values import Match, Result, derive_seed
 from judge.work.executor import Executor
@@ -16,7 +17,13 @@ class Tournament:
     """Players are numbered by their place in `bots`, which is also the order of submission."""
 
     def __init__(
-        self, game: Game[Any], settings: dict[str, Any], bots: Sequence[Bot], format: Format, seed: int
+        self,
+        game: Game[Any],
+        settings: dict[str, Any],
+        bots: Sequence[Bot],
+        format: Format,
+        seed: int,
+        book: Book | None = None,
     ) -> None:
         self.game = game
         self.format = format
@@ -26,7 +33,7 @@ class Tournament:
         seats = format.seats_among(game.seats)
         empty_seats = max(seats - len(bots), 0) if seats > 2 else 0
         self.fillers = [read_bot(game, f"house:{game.sparring_partner}") for _ in range(empty_seats)]
-        self.seating = Seating(game, settings, [*bots, *self.fillers])
+        self.seating = Seating(game, settings, [*bots, *self.fillers], book)
         self.field = format.field(
             game,
             Roll.of_size(len(bots), empty_seats),
@@ -36,7 +43,7 @@ class Tournament:
     def match_of(self, fixture: Fixture) -> Match:
         seating = self.seating
         return seating.with_params(
-            self.format.match(self.field, fixture, seating.blank, seating.programs), fixture
+            self.format.match(self.field, fixture, seating.blank, seating.programs, seating.book), fixture
         )
 
     def record(self, fixture: Fixture, result: Result) -> None:

@@ -3,6 +3,8 @@
 lineup.py        a game with its bots, ready to play without a server
 running.py       plays a match or a comparison to its end
 circumstances.py what makes two runs the same, for resuming one
+option_check.py  checks parameters against the options that a bot declares
+exporting.py     writes all matches of a run to one file
 betting.py       a sequential test that may be looked at after every observation
 comparison.py    which games two versions play, and what each is worth
 evidence.py      what those prove so far

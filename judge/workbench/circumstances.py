@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from judge.matches.bots.admitting import Bot
+from judge.matches.bots.params import paths_in
 from judge.workbench.lineup import Lineup
 from submissions.builds import installed_program
 from submissions.languages import LANGUAGES, is_source
@@ -45,7 +46,20 @@ def _runtime_of(bot: Bot) -> object:
     own = [path for path in readable if not path.resolve().is_relative_to(_SYSTEM)]
     # Without the sandbox, a script can import its neighbours.
     beside = [file for path in named if _is_code(path) for file in _files_in(path.parent) if _is_code(file)]
-    return _stamps([*(file for path in (*named, *own) for file in _files_in(path)), *beside])
+    return _stamps(
+        [*(file for path in (*named, *own, *paths_in(bot.params)) for file in _files_in(path)), *beside]
+    )
+
+
+def code_of_command(command_line: str) -> list[Path]:
+    """The files that hold a command's code: its scripts with their neighbours, or else the program itself.
+
+    Empty if there is no telling, as for a module or a jar that another program runs.
+    """
+    named = list(dict.fromkeys(_paths_in(command_line)))
+    if scripts := [path for path in named if _is_code(path)]:
+        return [file for path in scripts for file in _files_in(path.parent) if _is_code(file)]
+    return named[:1] if len(shlex.split(command_line)) == 1 else []
 
 
 def _paths_in(command_line: str) -> Iterator[Path]:

@@ -96,6 +96,10 @@ class Comparison:
     def seed_of(self, fixture: Fixture) -> int:
         return self.seed("round", int(fixture.label) // 2)
 
+    def turn_of(self, fixture: Fixture) -> int:
+        """As a format's `turn_of`."""
+        return self.seed("book", 0) + int(fixture.label) // 2
+
     def unplayed(self, played: Mapping[int, GameResult]) -> Iterator[Fixture]:
         return (self.fixture(game) for game in range(self.max_games // 2 * 2) if game not in played)
 

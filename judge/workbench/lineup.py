@@ -15,6 +15,9 @@ import platformdirs
 
 from games import Game, load_game
 from judge.errors import InputError
+from judge.matches import books
+from judge.matches.books import Book
+from judge.matches.books.files import book_at
 from judge.matches.bots.admitting import Bot, read_bot
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import FolderGame, game_of, is_game_path
@@ -48,6 +51,7 @@ class Lineup:
     jobs: int | None
     redis: str | None
     setup: Setup
+    book: Book | None = None
     as_json: bool = False
 
     @cached_property
@@ -101,7 +105,12 @@ def make_lineup(
         raise InputError(f"{game.title} has no house bots, so name the bots to play.")
     bots = read_bots(game, arguments, redis)
     chosen = 1 + secrets.randbelow(999_999) if seed is None else seed
-    return Lineup(game, game_argument, changes, settings, bots, chosen, seed is not None, jobs, redis, setup)
+    book = None
+    if named := books.named_book(game, settings):
+        book = book_at(game, named, Path(), cache_folder())
+        settings[books.SETTING] = book.title(Path(named.file).name)
+    is_seeded = seed is not None
+    return Lineup(game, game_argument, changes, settings, bots, chosen, is_seeded, jobs, redis, setup, book)
 
 
 def read_bots(game: Game[Any], arguments: Sequence[str], redis: str | None = None) -> list[Bot]:

@@ -114,7 +114,10 @@ def _house_bots(game: Game[Any]) -> Iterable[Source]:
 def reproduce(replay: Replay, seat: int, bot: Bot, workshop: Workshop) -> Reproduction:
     """Runs a bot with the game's referee. A tester is run again too, and its scores are compared."""
     live = LiveMatch(_played_by(bot, replay.match, seat, workshop), lambda seat: 0.0, None)
-    questions = asked_of(Replayer(replay, live=True), seat)
+    # A referee may pass parameters on to the bot, as it does a chess engine's options.
+    by_seat = [replay.match.params_of(each) for each in range(live.seats)]
+    by_seat[seat] = live.match.params_of(seat)
+    questions = asked_of(Replayer(replace(replay, match=replay.match.with_params(by_seat)), live=True), seat)
     if not has_tester(replay.match):
         return _ask_again(live, seat, questions, workshop)
     recorded = Fault(replay.faults[0]) if 0 in replay.faults else replay.moves[0]

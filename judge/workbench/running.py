@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
+from msgspec.structs import replace
+
 from judge.errors import InputError
 from judge.formats import Fixture, Format
 from judge.matches.arena import Arena
 from judge.matches.bots.admitting import Bot
 from judge.matches.folders.game import FolderGame
+from judge.matches.replays import Occasion
 from judge.matches.values import Match, Result, derive_seed
 from judge.matches.watchdog import watching
 from judge.text.words import one_of
@@ -18,7 +21,9 @@ from judge.work.machine import stay_on_core
 from judge.work.runner import Runner, Seating, warn_of_waiting
 from judge.workbench.comparison import NEW, OLD, Comparison, GameResult
 from judge.workbench.evidence import Finding, Measure
+from judge.workbench.exporting import occasion_at_home
 from judge.workbench.lineup import Lineup, read_bots
+from judge.workbench.option_check import check_options
 
 MAX_FIELD = 100
 MAX_GAMES = 100_000
@@ -34,7 +39,7 @@ def play_match(lineup: Lineup, is_own_process: bool) -> Result:
     count = len(lineup.bots)
     if count not in game.seats:
         raise InputError(f"A match of {game.title} seats {one_of(game.seats)}, not {count}.")
-    seating = Seating(game, lineup.settings, lineup.bots)
+    seating = Seating(game, lineup.settings, lineup.bots, lineup.book)
     fixture = Fixture(tuple(range(count)), "")
     match = seating.match(fixture, lineup.seed)
     if lineup.redis or not is_own_process:
@@ -65,7 +70,9 @@ def read_field(lineup: Lineup, against: Sequence[str]) -> tuple[list[Bot], int]:
         raise InputError(f"{game.title} is played alone, so there is nobody to be --against.")
     if len(against) > MAX_FIELD:
         raise InputError(f"The field is too large: the limit is {MAX_FIELD} bots.")
-    return read_bots(game, against, lineup.redis), seats
+    bots = read_bots(game, against, lineup.redis)
+    check_options(lineup, bots)
+    return bots, seats
 
 
 @dataclass
@@ -101,7 +108,9 @@ class LocalComparison:
             game.has_signed_scores,
         )
         others = others or [lineup.filler for _ in range(seats > 2)]
-        return LocalComparison(lineup, comparison, Seating(game, lineup.settings, [new, old, *others]))
+        return LocalComparison(
+            lineup, comparison, Seating(game, lineup.settings, [new, old, *others], lineup.book)
+        )
 
     @property
     def fillers(self) -> Sequence[Bot]:
@@ -111,8 +120,13 @@ class LocalComparison:
     def finding(self) -> Finding:
         return self.comparison.finding(self.played)
 
+    def occasion_of(self, fixture: Fixture) -> Occasion:
+        game = int(fixture.label)
+        occasion = occasion_at_home(self.lineup.game.title, "comparison")
+        return replace(occasion, round=f"{game // 2 + 1}.{game % 2 + 1}")
+
     def match_of(self, fixture: Fixture) -> Match:
-        return self.seating.match(fixture, self.comparison.seed_of(fixture))
+        return self.seating.match(fixture, self.comparison.seed_of(fixture), self.comparison.turn_of(fixture))
 
     def play(self, executor: Executor[list[Fixture]]) -> Iterator[tuple[Fixture, Result]]:
         runner = Runner(executor, self.seating.sources, self.lineup.game)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from games import Game
 from judge.errors import InputError
-from judge.matches.bots.params import check_params
+from judge.matches.bots.params import check_params, key_of
 from judge.text.validation import unknown
 
 MAX_RANGES = 64
@@ -23,6 +23,13 @@ class Parameter(NamedTuple):
     is_logarithmic: bool = False
     choices: tuple[str, ...] = ()
 
+    @property
+    def extremes(self) -> tuple[str, ...]:
+        """The values that stand for all: a bot that takes these takes any other."""
+        return self.choices or tuple(
+            str(int(each) if self.is_whole else each) for each in (self.low, self.high)
+        )
+
     def suggest(self, trial: Any) -> str:
         if self.choices:
             return str(trial.suggest_categorical(self.key, self.choices))
@@ -34,8 +41,9 @@ class Parameter(NamedTuple):
         return repr(min(max(round(value, 3 - math.floor(math.log10(unit))), self.low), self.high) + 0.0)
 
 
-def read_parameter(text: str) -> Parameter:
+def read_parameter(text: str, has_options: bool = False) -> Parameter:
     key, _, values = (part.strip() for part in text.partition("="))
+    key = key_of(key, has_options)
     problem = InputError(f"--param takes KEY=LOW:HIGH, KEY=LOW:HIGH:log or KEY=A,B,C, not {text!r:.100}.")
     if "," in values:
         choices = tuple(dict.fromkeys(each.strip() for each in values.split(",")))

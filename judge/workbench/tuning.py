@@ -75,7 +75,7 @@ class Search:
         self.candidates: list[Candidate] = []
         field, self._seats = read_field(lineup, self.against)
         self._field = field or lineup.bots
-        self._seating = Seating(lineup.game, lineup.settings, [*lineup.bots, *self._field])
+        self._seating = Seating(lineup.game, lineup.settings, [*lineup.bots, *self._field], lineup.book)
         self._runner = Runner(self.executor, self._seating.sources, lineup.game)
         self._seed = partial(derive_seed, str(lineup.seed).encode(), "tune", self.cases.title)
         self._seeds = self.cases.seeds(lineup.game, partial(self._seed, "search"))

@@ -58,7 +58,8 @@ ROUTES = [
     (
         set(),
         """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset contests.cases game_files.picture
-        game_files.folder wall.replay sign_on.start sign_on.callback""",
+        game_files.folder wall.replay sign_on.start sign_on.callback all_games.download play.export
+        play.export_exhibition""",
     ),
 ]
 DESKS = (

@@ -20,7 +20,7 @@ NOT_PAGES = {
     "entry.replay", "entry.original", "wall.replay", "look.style", "look.picture",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
-    "sign_on.start", "sign_on.callback", "account.session_state",
+    "sign_on.start", "sign_on.callback", "account.session_state", "all_games.download", "play.export", "play.export_exhibition",
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them
 BY_MAIL_OR_FORM = {"account.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}

@@ -4,6 +4,7 @@ import base64
 import gzip
 import html
 import re
+import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from typing import IO, Any, NamedTuple
@@ -20,7 +21,8 @@ from judge.contests.contest import Contest
 from judge.contests.people.rulings import later_rulings
 from judge.contests.stage_rules import stage_descriptions
 from judge.events.look import SUFFIXES
-from judge.matches.replays import unpack
+from judge.matches.exports import export_text
+from judge.matches.replays import Occasion, Replay, unpack, why_unplayable
 from judge.store import Database, boards, contests
 from judge.text.words import plural
 from judge.work.cores import Mapper
@@ -78,7 +80,7 @@ def write_archive(
     formats = {stage.title: format for stage, format in stages}
     matches: dict[int, list[_Listed]] = defaultdict(list)
     played = ((stage, match) for stage in manifest.stages for match in stage.matches)
-    shown = mapper(_shown, collecting.replays_of(db, manifest))
+    shown = mapper(_shown, collecting.replays_of(db, contest, manifest))
     for (stage, match), (names, scores, replay, frames) in zip(played, shown, strict=True):
         case = formats[stage.title].title_of(match.label) if len(names) == 1 else ""
         occasion = formats[stage.title].occasion_of(match.label)
@@ -88,6 +90,16 @@ def write_archive(
         writer.add(match.file, replay)
         add_page(f"matches/{match.key}.html", "match", match=listed, packed=base64.b64encode(frames).decode())
         count_one()
+    for name, book in collecting.books_of(db, contest, manifest).items():
+        writer.add(name, book)
+    for suffix in game.joinable_exports:
+        with tempfile.TemporaryFile(dir=db.folder) as joined:
+            for text in mapper(
+                _exported, ((each, suffix) for each in collecting.replays_for_export(db, contest, manifest))
+            ):
+                joined.write(text.encode())
+            joined.seek(0)
+            writer.add(f"games.{suffix}", joined)
     for name, data in collecting.sources_of(db, manifest):
         writer.add(name, data)
     for name, packed in collecting.referees_of(db, manifest):
@@ -105,11 +117,18 @@ def write_archive(
     writer.finish(manifest)
 
 
-def _shown(stored: tuple[bytes, list[str]]) -> tuple[tuple[str, ...], tuple[float, ...], bytes, bytes]:
+def _shown(
+    stored: tuple[bytes, list[str], Occasion],
+) -> tuple[tuple[str, ...], tuple[float, ...], bytes, bytes]:
     """A match's names and scores, its replay with those names, and what its page plays."""
-    replay = unpack(stored[0]).copy_for(stored[1], {})
+    replay = unpack(stored[0]).copy_for(stored[1], {}, stored[2])
     frames = gzip.compress(player_json(replay, "all"), 4, mtime=0)
     return replay.names, replay.scores, replay.pack(), frames
+
+
+def _exported(wanted: tuple[Replay, str]) -> str:
+    replay, suffix = wanted
+    return "" if why_unplayable(replay.match) else export_text(replay, suffix)
 
 
 def _add_own_pictures(db: Database, writer: Writer, contest: Contest) -> str | None:

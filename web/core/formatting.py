@@ -8,6 +8,7 @@ from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
 
+import msgspec
 from flask import Flask, g, request
 from markupsafe import Markup, escape
 from msgspec import Struct
@@ -129,7 +130,10 @@ def versus(names: Sequence[str]) -> Markup:
 
 def rule_page(contest: Contest) -> str:
     """A contest's rule page, as Markdown with its settings filled in."""
-    values = {key: value_in_words(value) for key, value in stated_settings(contest).items()}
+    # A setting that is newer than the contest has its default.
+    fields = msgspec.structs.fields(contest.game.settings)
+    defaults = {each.name: each.default for each in fields if each.default is not msgspec.NODEFAULT}
+    values = {key: value_in_words(value) for key, value in (defaults | stated_settings(contest)).items()}
     return Template(contest.rule_page).safe_substitute(values)
 
 

@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 
 from judge.contests.contest import find
 from judge.events.look import MAX_MB as PICTURE_MB
+from judge.matches.books.files import BOOK_UPLOAD_MB
 from judge.matches.bots.admitting import UPLOAD_MB
 from judge.matches.folders.bundles import GAME_MB
 from judge.store import facts
@@ -18,7 +19,12 @@ from web.core.repeats import Repeats
 FORM_MB = 2
 _UPLOAD_VIEWS = ("entry.submit", "api.submit")
 _ENTERING_VIEWS = (*_UPLOAD_VIEWS, "entry.again", "api.again")
-_DESK_FILES = {"editor.upload_game": ("game", GAME_MB), "event.add_picture": ("picture", PICTURE_MB)}
+_DESK_FILES = {
+    "editor.create": ("opening book", BOOK_UPLOAD_MB),
+    "editor.edit": ("opening book", BOOK_UPLOAD_MB),
+    "editor.upload_game": ("game", GAME_MB),
+    "event.add_picture": ("picture", PICTURE_MB),
+}
 # The views that have no rate limit. Looking for one would take time.
 _CROWDED_VIEWS = ("boards.leaderboard", "api.show_view", "account.session_state")
 _POLICY = (

@@ -15,9 +15,11 @@ from judge.contests.keys.declaring import DeclaredKey, Part, keys_of
 from judge.contests.keys.refusals import BadKey, KeyPath, Numbered
 from judge.contests.keys.writing import write_key
 from judge.errors import InputError
+from judge.matches import books
 from judge.text.validation import describe_fields
 from web.desk.contest_form import Control, Fields, control_of, is_within, item_prefixes, key_fields
 
+BOOK_FIELD = f"settings.{books.SETTING}"
 _WITH_SECONDS = len("2027-04-21T18:00:07")
 
 
@@ -35,6 +37,7 @@ class Widget:
     suggestions: list[str] = field(default_factory=list)
     attributes: dict[str, object] = field(default_factory=dict)  # of its HTML element
     tables: list["FormTable"] = field(default_factory=list)  # its one table, or those of its list
+    file_field: str = ""  # the name of a further field, for a file whose upload sets the value
 
     @property
     def value(self) -> str:
@@ -146,6 +149,9 @@ class _Layout:
             self._field("input", f"{name}.{setting}", setting, description)
             for setting, description in describe_fields(key.fields_of(self._game)).items()
         ]
+        for widget in widgets:
+            if widget.name == BOOK_FIELD and self._game.book_reader:
+                widget.file_field = "book_file"
         return FormTable("", widgets, [])
 
     def _tables(self, key: DeclaredKey, name: str) -> list[FormTable]:

@@ -20,13 +20,14 @@ from judge.contests.contest import Contest, listed
 from judge.contests.contest_file import read_config, read_draft, to_toml
 from judge.contests.differences import config_differences
 from judge.contests.keys.refusals import BadKey, Mistakes
-from judge.contests.setup import creating, editing, estimates
+from judge.contests.setup import contest_books, creating, editing, estimates
 from judge.contests.setup.presets import presets_for
 from judge.contests.setup.uploading_games import add as add_game
 from judge.contests.setup.uploading_games import find_game
 from judge.errors import InputError, SeveralErrors, errors_in
 from judge.formats import formats_for
 from judge.health import status
+from judge.matches import books
 from judge.matches.folders.bundles import read_zip
 from judge.store import Database, audit
 from judge.text.validation import decode_text, describe_fields, parse_toml
@@ -34,7 +35,7 @@ from web.core.context import contest_at, db, organizer
 from web.core.inputs import Id, OtherFields, show_note
 from web.desk import desk_routes
 from web.desk.contest_form import BASE, Fields, from_fields, rebased, to_fields, toml_text, with_base
-from web.desk.contest_widgets import form_error, in_order_of, lay_out
+from web.desk.contest_widgets import BOOK_FIELD, form_error, in_order_of, lay_out
 from web.desk.previews import make_change
 
 routes = desk_routes("editor")
@@ -45,12 +46,14 @@ class _NewContest(Struct):
     game: str = ""
     kind: str = ""
     despite: str = ""  # the token of the cautions that the organizer has seen, and accepts
+    book_file: FileStorage | None = None
 
 
 class _ContestEdit(Struct):
     fields: OtherFields
     loaded: Id = 0  # the contest's revision when the form was filled
     keep_editing: bool = False
+    book_file: FileStorage | None = None
 
 
 class _OneFile(Struct):
@@ -84,6 +87,16 @@ def _form_page(
     return page, 400 if error else 200
 
 
+def _take_book(game: Game[Any], file: FileStorage | None, fields: Fields) -> None:
+    """Stores the opening book that came with a form, and names it in the form's fields."""
+    if file:
+        try:
+            title = contest_books.upload(db(), game, file.filename or "book", file.read(), show_note)
+        except InputError as error:
+            raise BadKey(("settings", books.SETTING), str(error)) from error
+        fields[BOOK_FIELD] = title
+
+
 def _token_of(cautions: Sequence[BadKey]) -> str:
     return hashlib.sha256("\n".join(map(str, cautions)).encode()).hexdigest()[:12]
 
@@ -102,6 +115,7 @@ def create(given: _NewContest) -> ResponseReturnValue:
         titles = [format_of(stage).title for stage in config.stages]
         return _form_page(game, fields, presets=presets, kind=kind, stage_titles=titles)
     try:
+        _take_book(game, given.book_file, given.fields)
         mistakes = Mistakes()
         values = from_fields(given.fields, game, None, mistakes) | {"game": name}
         with db().transaction():
@@ -160,11 +174,13 @@ def edit(slug: str, given: _ContestEdit) -> ResponseReturnValue:
     if given.keep_editing:
         return _form_page(contest.coming_game, form, revision=given.loaded)
     try:
+        _take_book(contest.coming_game, given.book_file, form)
         return make_change(
             contest,
             partial(_save_form, form=form),
             url_for("desk.contest_desk", slug=slug),
             has_form=True,
+            carried={BOOK_FIELD: form.get(BOOK_FIELD)},
             render=partial(_preview_page, contest, form),
         )
     except _StaleForm as stale:

@@ -2,28 +2,22 @@
 
 import gzip
 import io
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
 
-import msgspec
 from flask import Response, abort, request, send_file
 
 from games import load_game
 from judge.matches import isolation
+from judge.matches.exports import export_text
 from judge.matches.frames import Viewpoint
 from judge.matches.replays import Replay, why_unplayable
-from web.replay.player import player_data, player_json
+from web.core.addresses import public_url
+from web.replay.player import player_json
 
 
-def export_text(data: Mapping[str, Any], suffix: str) -> str:
-    """One of a game's exports, from the player's data. It is given no private report."""
-    public = {key: data[key] for key in ("names", "settings", "frames", "scores")}
-    # Through JSON, so that it sees the very values that a viewer does.
-    return load_game(data["game"]).exports[suffix](msgspec.json.decode(msgspec.json.encode(public)))
-
-
-def _export(replay: Replay, suffix: str) -> str:
-    return export_text(player_data(replay), suffix)
+def site_name() -> str:
+    """This server, as an export names it."""
+    return public_url("/").rstrip("/")
 
 
 def download_response(replay: Replay, viewpoint: Viewpoint, suffix: str, name: str) -> Response:
@@ -41,8 +35,11 @@ def download_response(replay: Replay, viewpoint: Viewpoint, suffix: str, name: s
         abort(404, reason)
     if replay.match.referee or suffix not in load_game(replay.match.game).exports:
         abort(404, "This game's replays do not come in that format.")
-    headers = {"Content-Disposition": f"attachment; filename={name}.{suffix}"}
-    text = isolation.call(replay.match.game, _export, replay, suffix)
+    return export_response(isolation.call(replay.match.game, export_text, replay, suffix), f"{name}.{suffix}")
+
+
+def export_response(text: str | Iterator[str], file_name: str) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename={file_name}"}
     return Response(text, mimetype="text/plain", headers=headers)
 
 

@@ -7,6 +7,7 @@ from flask import abort
 
 from judge.contests.boards import counting
 from judge.contests.contest import Contest
+from judge.contests.occasions import occasion_of
 from judge.contests.visibility import Access, Role, match_access, public_names, viewpoint
 from judge.matches import replays
 from judge.matches.frames import Viewpoint
@@ -15,6 +16,7 @@ from judge.store import entrants, results
 from judge.store.results import MatchEntry, MatchRecord, Recording
 from judge.text.names import name_key
 from web.core.context import db, role_in
+from web.replay.downloads import site_name
 
 
 class MatchView(NamedTuple):
@@ -146,5 +148,6 @@ def watched(contest: Contest, key: int, role: Role | None = None) -> Watched:
         seat: recording.reports[seat] for seat, each in enumerate(owners) if role.sees_private(each.id)
     }
     names = public_names(db(), contest) if contest.freeze else {each.id: each.name for each in owners}
-    replay = replays.unpack(recording.replay).copy_for([names[each.id] for each in owners], reports)
+    occasion = occasion_of(contest, match, recording.played_at, site_name())
+    replay = replays.unpack(recording.replay).copy_for([names[each.id] for each in owners], reports, occasion)
     return Watched(match, recording, replay, viewpoint(contest, role, replay, list(reports)))

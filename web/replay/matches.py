@@ -6,6 +6,7 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from judge.contests.contest import Contest
+from judge.contests.visibility import has_public_notes
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.seats.answers import case_text, takes_answer_files
@@ -40,5 +41,10 @@ def page(slug: str, key: int) -> ResponseReturnValue:
 
 @routes.get(f"/contests/<slug>/matches/<{ID}:key>/replay.<suffix>")
 def replay(slug: str, key: int, suffix: str) -> ResponseReturnValue:
-    seen = watched(contest_at(slug), key)
-    return download_response(seen.replay, seen.viewpoint, suffix, f"match-{key}")
+    contest = contest_at(slug)
+    seen = watched(contest, key)
+    replay = seen.replay
+    # An export has no logs, but only the notes, which the rules may make public.
+    if suffix in contest.game.exports and suffix not in ("gz", "json") and has_public_notes(contest):
+        replay = replay.copy_for(replay.names, dict(enumerate(seen.recording.reports)))
+    return download_response(replay, seen.viewpoint, suffix, f"match-{key}")

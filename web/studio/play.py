@@ -3,6 +3,7 @@
 The same two pages serve a contest, at /contests/SLUG/play, and a game's exhibitions, at /games/NAME/play.
 """
 
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import msgspec
@@ -23,7 +24,11 @@ from msgspec import Struct
 from games import Game
 from games.registry import is_known, working_games
 from judge.contests.contest import Contest
+from judge.contests.occasions import occasion_at
+from judge.matches import isolation
+from judge.matches.exports import export_shown
 from judge.matches.person import PersonView
+from judge.matches.replays import Occasion, why_unplayable
 from judge.matches.verdicts import VERDICTS
 from judge.practice import playing
 from judge.store import entrants, practice
@@ -31,7 +36,7 @@ from judge.store.practice import PersonGame
 from web.core.context import contest_at, db, own_entrant, role_in, visitor, wants_json
 from web.core.inputs import Id
 from web.core.security import limiter
-from web.replay.downloads import compressed_json
+from web.replay.downloads import compressed_json, export_response, site_name
 from web.replay.game_files import sees_game
 from web.studio.runs import outcome_in_words
 from web.studio.versions import OpponentTitle, opponent_groups, opponent_title
@@ -86,6 +91,11 @@ class _Venue(NamedTuple):
     seats: int
     address: str  # of the page on which the opponent is chosen
     contest: Contest | None
+
+    @property
+    def exports(self) -> list[str]:
+        """The formats of a finished game. An export needs whole frames, and not one seat's view of them."""
+        return [] if self.game.has_hidden_information else list(self.game.exports)
 
     def has(self, played: PersonGame) -> bool:
         return playing.belongs_to(played, self.contest, self.game.name)
@@ -152,6 +162,35 @@ def game(slug: str, key: str, given: _Turn) -> ResponseReturnValue:
 @_limit_moves
 def exhibition(name: str, key: str, given: _Turn) -> ResponseReturnValue:
     return _take_turn(_exhibitions_of(name), key, given)
+
+
+@routes.get("/contests/<slug>/play/<key>/replay.<suffix>")
+def export(slug: str, key: str, suffix: str) -> ResponseReturnValue:
+    return _export(_venue_of(contest_at(slug)), key, suffix)
+
+
+@routes.get("/games/<name>/play/<key>/replay.<suffix>")
+def export_exhibition(name: str, key: str, suffix: str) -> ResponseReturnValue:
+    return _export(_exhibitions_of(name), key, suffix)
+
+
+def _export(venue: _Venue, key: str, suffix: str) -> Response:
+    """A finished game in one of its game's formats. It has what the person has seen, and no bot's notes."""
+    played = _game_at(venue, key)
+    if suffix not in venue.exports:
+        abort(404, "This game's replays do not come in that format.")
+    if played.state != "over":
+        abort(404, "A game can be downloaded once it is over.")
+    if reason := why_unplayable(played.match):
+        abort(404, reason)
+    if venue.contest:
+        occasion = occasion_at(venue.contest, played.started_at, site_name(), "Played by hand")
+    else:
+        day = datetime.fromtimestamp(played.started_at, UTC).date()
+        occasion = Occasion(f"{venue.game.title} exhibition", site_name(), day.isoformat())
+    name = venue.game.name
+    text = isolation.call(name, export_shown, name, suffix, _state(venue, played, None)["replay"], occasion)
+    return export_response(text, f"game.{suffix}")
 
 
 def _choice_page(

@@ -11,6 +11,7 @@ from werkzeug.datastructures import FileStorage
 
 from judge.contests import joining
 from judge.contests.contest import Contest
+from judge.contests.occasions import occasion_at
 from judge.contests.uploads import admission, entries, languages
 from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
@@ -25,6 +26,7 @@ from web.core import repeats
 from web.core.context import db, private_contest, received_at, role_in, signed_in
 from web.core.inputs import Id
 from web.core.security import by_account, limiter
+from web.replay.downloads import site_name
 from web.studio.versions import opponent_title
 
 upload_limit = limiter.shared_limit(
@@ -153,7 +155,9 @@ def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
         abort(404, "This submission has no trial game.")
     opponent = opponent_title(contest, entrant, submission.opponent).name
     names = [entrant.name, *[opponent] * (len(trial.result.seats) - 1)]
-    replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]})
+    stage = "Practice" if submission.is_practice else "Trial"
+    occasion = occasion_at(contest, submission.received_at, site_name(), stage)
+    replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]}, occasion)
     return replay, viewpoint(contest, role_in(contest), replay, [0])
 
 

@@ -7,10 +7,11 @@ import click
 import msgspec
 
 from botjudge.cli.home.losses import loss_report, print_losses
-from botjudge.cli.options import against_option, by_option, keep_losses_option, plays_two_bots
+from botjudge.cli.options import against_option, by_option, export_option, keep_losses_option, plays_two_bots
 from botjudge.cli.output import FaultTally, print_json, printable, progress_bar
 from judge.workbench.comparison import NEW
 from judge.workbench.evidence import Measure
+from judge.workbench.exporting import exporting
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import MAX_GAMES, LocalComparison
 from judge.workbench.wording import in_words
@@ -31,6 +32,7 @@ from judge.workbench.wording import in_words
     help="An effect within this counts as the same. [default: 10, or 2 for one player or by score]",
 )
 @keep_losses_option
+@export_option
 @plays_two_bots
 def compare(
     lineup: Lineup,
@@ -39,6 +41,7 @@ def compare(
     max_games: int | None,
     margin: float | None,
     folder: Path | None,
+    export: Path | None,
 ) -> None:
     """Find out whether NEW is better than OLD, on the same seeds and seats.
 
@@ -53,6 +56,7 @@ def compare(
     faults = FaultTally(lineup.names)
     with loss_report(lineup, folder, [NEW]) as losses:
         with (
+            exporting(lineup, export, run.seating.bots, run.occasion_of) as add_to_export,
             lineup.executor() as executor,
             progress_bar("Games", run.comparison.max_games) as count_one,
             suppress(KeyboardInterrupt),
@@ -60,6 +64,7 @@ def compare(
             for fixture, result in run.play(executor):
                 losses.note(fixture, result)
                 faults.note(fixture, result)
+                add_to_export(fixture, result)
                 count_one()
         setbacks = [each for each in run.setbacks() if each in losses]
         worst = losses.finish({NEW: setbacks}, run.seating.bots, run.match_of)

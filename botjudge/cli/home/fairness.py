@@ -64,7 +64,7 @@ def _play_rounds(lineup: Lineup, rounds: int) -> list[list[float]]:
         for shift in range(seats):
             round_of[Fixture((*seated[shift:], *seated[:shift]), f"{number}/{shift}")] = number
 
-    seating = Seating(lineup.game, lineup.settings, lineup.bots)
+    seating = Seating(lineup.game, lineup.settings, lineup.bots, lineup.book)
 
     def match_of(fixture: Fixture) -> Match:
         return seating.match(fixture, derive_seed(secret, fixture.label))

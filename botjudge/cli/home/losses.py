@@ -17,6 +17,7 @@ from judge.matches.bots.admitting import Bot
 from judge.matches.replays import Replay, unpack
 from judge.matches.values import Match, Result
 from judge.text.words import number
+from judge.workbench.exporting import occasion_at_home
 from judge.workbench.lineup import Lineup
 
 WATCHED = 3  # bots whose losses are reported
@@ -107,7 +108,9 @@ class LossReport:
                 start, length = self._places[fixture]
                 self._spool.seek(start)
                 replay = unpack(self._spool.read(length))
-                replay = replay.copy_for(loss["bots"], replay.reports)
+                replay = replay.copy_for(
+                    loss["bots"], replay.reports, occasion_at_home(self._lineup.game.title, "match")
+                )
                 write_file(folder / f"{name}.replay", replay.pack())
                 write_file(folder / f"{name}.html", page_of(replay, self._lineup.game).encode())
                 write_file(

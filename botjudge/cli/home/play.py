@@ -6,13 +6,15 @@ from textwrap import indent
 import click
 import msgspec
 
-from botjudge.cli.options import plays_bots
+from botjudge.cli.options import export_option, plays_bots
 from botjudge.cli.output import explain_fault, print_json, print_table, printable, write_file
 from botjudge.results import match_result
 from judge.errors import InputError
+from judge.matches.exports import export_text
 from judge.matches.replays import unpack
 from judge.matches.values import Result
 from judge.text.words import number, plural
+from judge.workbench.exporting import export_suffix, occasion_at_home
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import play_match
 from submissions.languages import is_source
@@ -23,28 +25,37 @@ from submissions.languages import is_source
     "--replay", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay to this file."
 )
 @click.option("--log", is_flag=True, help="Show the bots' logs, and put them in the replay.")
+@export_option
 @plays_bots
-def play(lineup: Lineup, replay: Path | None, log: bool) -> None:
+def play(lineup: Lineup, replay: Path | None, log: bool, export: Path | None) -> None:
     """Play one match, with the bots in seat order.
 
     A BOT is a source file, a folder, a zip, house:NAME or cmd:COMMAND. BOT@KEY=VALUE,KEY=VALUE gives it
-    parameters: in its environment or, for a stateless think function, in the global PARAMS.
+    parameters: in its environment or, for a stateless think function, in the global PARAMS. In chess they set
+    the engine's UCI options.
 
     \b
     Example:
       judge play duragonball mybot.js house:predictor --seed 7 --set rounds=3
     """
-    if replay and not replay.absolute().parent.is_dir():
-        raise InputError(f"{replay} cannot be written: there is no such folder.")
+    for path in filter(None, (replay, export)):
+        if not path.absolute().parent.is_dir():
+            raise InputError(f"{path} cannot be written: there is no such folder.")
+    suffix = export_suffix(lineup, export, is_one_match=True) if export else ""
     if replay and replay.exists() and is_source(replay.name):
         raise InputError(
             f"--replay would overwrite the source file {replay}. Give it a name such as match.replay."
         )
     result = play_match(lineup, is_own_process=True)
+    reports = dict(enumerate(result.seats))
+    occasion = occasion_at_home(lineup.game.title, "match")
     if replay:
-        reports = dict(enumerate(result.seats)) if log else {}
         inputs = {seat: report.input for seat, report in enumerate(result.seats)}
-        write_file(replay, unpack(result.replay).copy_for(lineup.names, reports).with_inputs(inputs).pack())
+        copy = unpack(result.replay).copy_for(lineup.names, reports if log else {}, occasion)
+        write_file(replay, copy.with_inputs(inputs).pack())
+    if export:
+        text = export_text(unpack(result.replay).copy_for(lineup.names, reports, occasion), suffix)
+        write_file(export, text.encode())
     if lineup.as_json:
         seats = msgspec.to_builtins(match_result(lineup, result).seats)
         print_json({"seed": lineup.seed, "moves": result.moves, "seats": seats})

@@ -1,6 +1,8 @@
 """judge verify, judge view"""
 
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,9 +18,11 @@ from games import load_game
 from judge.archive import checking, packing
 from judge.errors import InputError
 from judge.matches import replays
+from judge.matches.exports import export_shown, export_text
 from judge.matches.game_record import stand_in
 from judge.text.validation import unknown
 from judge.work.cores import Mapper, map_on_cores
+from judge.workbench.exporting import occasion_at_home
 from judge.workbench.lineup import open_game
 
 
@@ -116,7 +120,6 @@ def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | No
       judge view match.replay --out match.html
     """
     # The site is imported only here, so that the other commands start quickly.
-    from web.replay.downloads import export_text
     from web.replay.player import read_any_replay, standalone_page
 
     data = read_any_replay(replays.read_packed(replay))
@@ -133,7 +136,8 @@ def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | No
     out = out or replay.with_suffix(f".{suffix}")
     if out.resolve() == replay.resolve():
         raise InputError("That would overwrite the replay. Name another file with --out.")
-    write_file(out, (standalone_page(data, game) if suffix == "html" else export_text(data, suffix)).encode())
+    text = standalone_page(data, game) if suffix == "html" else _exported(replay, data, game.title, suffix)
+    write_file(out, text.encode())
     if lacks_folder:
         click.echo(
             "This uses the plain viewer. For the game's own, add --game with its folder, or with its part for"
@@ -141,3 +145,13 @@ def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | No
             err=True,
         )
     click.echo(out)
+
+
+def _exported(path: Path, data: dict[str, Any], game_title: str, suffix: str) -> str:
+    """A replay file in a format of its game. One that does not say when it was played has its file's date."""
+    occasion = occasion_at_home(game_title, "match", date.fromtimestamp(path.stat().st_mtime))
+    try:
+        replay = replays.unpack(replays.read_packed(path))
+    except InputError:  # it is from the game's original engine
+        return export_shown(data["game"], suffix, data, occasion)
+    return export_text(replay.copy_for(replay.names, replay.reports, replay.occasion or occasion), suffix)

@@ -8,7 +8,7 @@ import click
 from msgspec.structs import asdict
 
 from botjudge.cli.home.losses import loss_report, print_losses, watched_players
-from botjudge.cli.options import keep_losses_option, plays_bots, read_changes, restart_option
+from botjudge.cli.options import export_option, keep_losses_option, plays_bots, read_changes, restart_option
 from botjudge.cli.output import FaultTally, print_json, print_table, progress_bar
 from botjudge.results import TournamentResult, tournament_result
 from judge.errors import InputError
@@ -18,6 +18,7 @@ from judge.text.words import plural
 from judge.work.journal import Journal
 from judge.work.tournament import Tournament
 from judge.workbench.circumstances import circumstances
+from judge.workbench.exporting import exporting, occasions_in
 from judge.workbench.lineup import Lineup
 from judge.workbench.running import check_field
 
@@ -40,8 +41,17 @@ from judge.workbench.running import check_field
 )
 @restart_option
 @keep_losses_option
+@export_option
 @plays_bots
-def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool, folder: Path | None) -> None:
+def league(
+    lineup: Lineup,
+    legs: int,
+    tables: bool,
+    rank_by: str,
+    restart: bool,
+    folder: Path | None,
+    export: Path | None,
+) -> None:
     """Play every bot against every other. Ties go to the bot named first.
 
     A game of more than two seats is played at tables, and its points are a rating.
@@ -57,7 +67,7 @@ def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool,
         format = read_format("tables", {"games": legs * seats[-1]}, seats)
     else:
         format = read_format("league", {"legs": legs, "rank_by": rank_by}, seats)
-    _report(lineup, run(lineup, format, restart, folder), folder)
+    _report(lineup, run(lineup, format, restart, folder, export=export), folder)
 
 
 @click.command()
@@ -66,6 +76,7 @@ def league(lineup: Lineup, legs: int, tables: bool, rank_by: str, restart: bool,
 @click.option("--third-place/--no-third-place", default=True, help="Whether to play for third place.")
 @restart_option
 @keep_losses_option
+@export_option
 @plays_bots
 def knockout(
     lineup: Lineup,
@@ -74,6 +85,7 @@ def knockout(
     third_place: bool,
     restart: bool,
     folder: Path | None,
+    export: Path | None,
 ) -> None:
     """Play a knockout. Byes and level ties go to the bots named first.
 
@@ -85,7 +97,7 @@ def knockout(
     if best_of:
         options["best_of"] = best_of
     format = read_format("knockout", options, lineup.game.seats)
-    _report(lineup, run(lineup, format, restart, folder), folder)
+    _report(lineup, run(lineup, format, restart, folder, export=export), folder)
 
 
 @click.command("tournament")
@@ -93,9 +105,15 @@ def knockout(
 @click.option("--option", "options", multiple=True, metavar="KEY=VALUE", help="An option of the format.")
 @restart_option
 @keep_losses_option
+@export_option
 @plays_bots
 def any_format(
-    lineup: Lineup, name: str, options: tuple[str, ...], restart: bool, folder: Path | None
+    lineup: Lineup,
+    name: str,
+    options: tuple[str, ...],
+    restart: bool,
+    folder: Path | None,
+    export: Path | None,
 ) -> None:
     """Play any format, with the options that it has in a contest file. Ties go to the bot named first.
 
@@ -104,7 +122,7 @@ def any_format(
       judge tournament duragonball house:turtle house:mirror house:random --format swiss --option rounds=3
     """
     format = read_format(name, read_changes(options, "--option"), lineup.game.seats)
-    _report(lineup, run(lineup, format, restart, folder), folder)
+    _report(lineup, run(lineup, format, restart, folder, export=export), folder)
 
 
 class FinishedRun(NamedTuple):
@@ -119,11 +137,12 @@ def run(
     restart: bool,
     folder: Path | None,
     note: Callable[[Fixture, Result], None] | None = None,
+    export: Path | None = None,
 ) -> FinishedRun:
     """Plays a format to its end, with a progress bar, and then says on stderr which bots had faults.
 
     An interrupted run is resumed, unless `restart` is given. The worst losses are kept in `folder`.
-    `note` is told of every result, also of those from before an interruption.
+    `note` is told of every result, also of those from before an interruption. All matches go to `export`.
     """
     check_field(lineup, format)
     watched = watched_players(lineup)
@@ -136,7 +155,7 @@ def run(
             if note:
                 note(fixture, result)
 
-        played = _play(lineup, format, restart, take_note)
+        played = _play(lineup, format, restart, take_note, export)
         faults.tell()
         setbacks = {player: format.setbacks(played.field, played.results, player) for player in watched}
         worst = losses.finish(setbacks, played.seating.bots, played.match_of)
@@ -144,24 +163,33 @@ def run(
 
 
 def _play(
-    lineup: Lineup, format: Format, restart: bool, note: Callable[[Fixture, Result], None]
+    lineup: Lineup,
+    format: Format,
+    restart: bool,
+    note: Callable[[Fixture, Result], None],
+    export: Path | None,
 ) -> Tournament:
-    command = (format, circumstances(lineup, lineup.bots))
+    # A run without an export keeps no replays, so one with an export cannot go on from it.
+    command = (format, circumstances(lineup, lineup.bots), export is not None)
     journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, resume=not restart)
-    tournament = Tournament(lineup.game, lineup.settings, lineup.bots, format, journal.seed)
-    for fixture, result in journal.earlier():
-        tournament.record(fixture, result)
-        note(fixture, result)
-    if done := len(tournament.results):
-        click.echo(f"Resuming after {done:,} matches. Use --restart to start again.", err=True)
-    with (
-        lineup.executor() as executor,
-        progress_bar("Matches", format.match_count(tournament.field), done) as count_one,
-    ):
-        for fixture, result in tournament.play(executor):
-            journal.add(fixture, result)
+    tournament = Tournament(lineup.game, lineup.settings, lineup.bots, format, journal.seed, lineup.book)
+    occasion_of = occasions_in(lineup.game.title, format)
+    with exporting(lineup, export, tournament.seating.bots, occasion_of) as add_to_export:
+        for fixture, result in journal.earlier():
+            tournament.record(fixture, result)
             note(fixture, result)
-            count_one()
+            add_to_export(fixture, result)
+        if done := len(tournament.results):
+            click.echo(f"Resuming after {done:,} matches. Use --restart to start again.", err=True)
+        with (
+            lineup.executor() as executor,
+            progress_bar("Matches", format.match_count(tournament.field), done) as count_one,
+        ):
+            for fixture, result in tournament.play(executor):
+                journal.add(fixture, result, for_export=export is not None)
+                note(fixture, result)
+                add_to_export(fixture, result)
+                count_one()
     journal.finish()
     return tournament
 

@@ -13,12 +13,14 @@ from botjudge.cli.options import against_option, by_option, plays_one_bot, resta
 from botjudge.cli.output import FaultTally, print_json, printable, progress_bar, write_file
 from judge.errors import InputError
 from judge.formats import Fixture, Score
+from judge.matches.bots.admitting import Bot
 from judge.matches.bots.params import check_params, typed_params
 from judge.matches.values import Result
 from judge.work.journal import Journal
 from judge.workbench.circumstances import circumstances
 from judge.workbench.evidence import Measure
 from judge.workbench.lineup import Lineup
+from judge.workbench.option_check import check_options
 from judge.workbench.running import MAX_GAMES, read_field
 from judge.workbench.search_space import Parameter, read_parameter, read_ranges
 from judge.workbench.tuning import MIN_GAMES, Search, Tuned, import_optuna
@@ -69,7 +71,7 @@ def tune(
     """
     game = lineup.game
     (bot,) = lineup.bots
-    parameters = list(map(read_parameter, typed))
+    parameters = [read_parameter(each, has_options=game.option_trial is not None) for each in typed]
     if len(check_params({each.key: "" for each in parameters})) < len(parameters):
         raise InputError("Give each parameter once.")
     ranges = read_ranges(game, per)
@@ -83,7 +85,10 @@ def tune(
     if not chart.absolute().parent.is_dir():
         raise InputError(f"{chart} cannot be written: there is no such folder.")
     import_optuna()
-    _warn_of_unread(lineup, parameters)
+    if game.option_trial:
+        check_options(lineup, _at_extremes(bot, parameters))
+    else:
+        _warn_of_unread(lineup, parameters)
 
     command = ("tune", typed, by, games, per, circumstances(lineup, [bot, *field]))
     journal = Journal(Path(lineup.setup.root, "runs"), command, lineup.seed, not restart)
@@ -122,6 +127,15 @@ def tune(
     _report(lineup, found, seats, bool(against), chart)
     write_file(chart, _chart(parameters, found, chart.suffix[1:].lower()))
     journal.finish()
+
+
+def _at_extremes(bot: Bot, parameters: list[Parameter]) -> list[Bot]:
+    """As few variants of a bot as have each parameter's every extreme value."""
+    count = max(len(each.extremes) for each in parameters)
+    return [
+        bot.given({each.key: each.extremes[number % len(each.extremes)] for each in parameters})
+        for number in range(count)
+    ]
 
 
 def _warn_of_unread(lineup: Lineup, parameters: list[Parameter]) -> None:

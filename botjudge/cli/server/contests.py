@@ -1,5 +1,6 @@
 """judge contest, judge export"""
 
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from botjudge.cli.server.actions import command_for
 from botjudge.cli.server.opening import open_contest
 from judge.contests.actions import ACTIONS
 from judge.contests.contest import Contest, listed
-from judge.contests.setup import creating
+from judge.contests.setup import contest_books, creating
 from judge.contests.setup.uploading_games import find_or_add_game
 from judge.courses import copying, grades, sources
 from judge.errors import InputError, errors_in
@@ -52,6 +53,8 @@ def add(file: Path, data: Path, as_json: bool) -> None:
     """
     text = read_text(file)
     db = Database(data)
+    with suppress(InputError):
+        contest_books.read_ahead(db, parse_toml(text), file.parent)
     with db.transaction():  # a game that it names by its path is kept only together with the contest
         find_game = partial(find_or_add_game, db, file.parent, ACTOR)
         try:

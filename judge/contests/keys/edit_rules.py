@@ -54,6 +54,12 @@ def _while_the_teams_fit(old: int, new: int, milestones: Milestones) -> str | No
     return None
 
 
+def _public_only_before_entries(old: str, new: str, milestones: Milestones) -> str | None:
+    if new == "public" and any(milestones.team_sizes().values()):
+        return "can no longer be made public, since people have entered under the present rules."
+    return None
+
+
 def _keeping_the_stages_begun(old: Sized, new: Sized, milestones: Milestones) -> str | None:
     if len(new) < milestones.stages_begun or (milestones.has_results_out and len(new) != len(old)):
         return "cannot be removed once they have begun, nor added once the results are out."
@@ -64,6 +70,9 @@ NEVER = EditRule("It cannot be changed later.", _never)
 UNTIL_THE_RESULTS = EditRule("It can be changed until the results are out.", _until_the_results)
 UNTIL_THE_NEXT_STAGE = EditRule("It can be changed until the next stage begins.", _until_the_next_stage)
 WHILE_THE_TEAMS_FIT = EditRule("It cannot be made smaller than the largest team.", _while_the_teams_fit)
+PUBLIC_ONLY_BEFORE_ENTRIES = EditRule(
+    "It can be made public only until someone enters.", _public_only_before_entries
+)
 KEEPING_THE_STAGES_BEGUN = EditRule(
     "One that has begun cannot be removed, and none can be added once the results are out.",
     _keeping_the_stages_begun,

@@ -8,6 +8,8 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from games import Game, load_game
 from judge.contests import joining, times
 from judge.contests.boards.plan import next_daily
@@ -16,9 +18,10 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.contest_file import Finder, read_draft, stage_path
 from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.people import baselines
-from judge.contests.setup import estimates
+from judge.contests.setup import contest_books, estimates
 from judge.contests.uploads import languages
 from judge.errors import InputError
+from judge.matches import books
 from judge.matches.bots.admitting import house_bot
 from judge.store import Database, audit, boards, contests, entrants, places, stages, uploads
 from judge.store.audit import Act
@@ -37,6 +40,10 @@ def read_new(
     """The config of a contest to create. A slug that is taken is refused together with all other mistakes."""
     mistakes = mistakes or Mistakes()
     config = read_draft(values, mistakes, folder, find_game=find_game)
+    if mistakes.is_sound("game") and mistakes.is_sound("settings") and config.settings.get(books.SETTING):
+        with mistakes.at("settings", books.SETTING):
+            settings = contest_books.with_stored_book(db, find_game(config.game), config.settings, folder)
+            config = replace(config, settings=settings)
     if mistakes.is_sound("slug"):
         with mistakes.at():
             _check_slug_is_free(db, config.slug)

@@ -19,9 +19,10 @@ from judge.contests.keys.declaring import Milestones
 from judge.contests.keys.edit_rules import check_edit
 from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.people import baselines, teams
-from judge.contests.setup import rejudging
+from judge.contests.setup import contest_books, rejudging
 from judge.errors import InputError
 from judge.formats import Format
+from judge.matches import books
 from judge.matches.bots import admitting
 from judge.matches.game_record import fitted_settings
 from judge.store import Database, audit, boards, contests, entrants, notices, results, uploads
@@ -100,6 +101,8 @@ def _check(db: Database, contest: Contest, config: Config, mistakes: Mistakes) -
     if mistakes.is_sound("settings"):
         with mistakes.at():
             _check_stateful(db, contest, config)
+        with mistakes.at("settings", books.SETTING):
+            contest_books.with_stored_book(db, contest.coming_game, config.settings)
     if has_schedule and mistakes.is_read("stages"):
         edited = Contest(contest.record, config, contest.stages, contest.epochs)
         for stage in contest.stages:

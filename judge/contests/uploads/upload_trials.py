@@ -6,6 +6,7 @@ from judge.contests.boards import audiences
 from judge.contests.boards.roster import roster_at
 from judge.contests.contest import Contest
 from judge.contests.uploads import languages, opponents
+from judge.matches.books import dealt
 from judge.matches.game_record import fitted_settings
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
@@ -40,7 +41,8 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
     seated = entrants.players(db, [submission.player, submission.opponent_player or 0]).values()
     slow = [each.program for each in seated if each.reference_only]
     audience = audiences.of_own_runs(contest, submission.entrant_id)
-    return Check(Match.of(game, settings, programs, seed), audience, full, slow, submission.is_practice)
+    match = dealt(contests.book_of(db, game, settings), Match.of(game, settings, programs, seed))
+    return Check(match, audience, full, slow, submission.is_practice)
 
 
 def conclude(db: Database, submission: Submission, trial: Trial, activates: bool = True) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 import submissions
 from games import Game
 from judge.errors import InputError
-from judge.matches.bots.params import split_params, suffix_of
+from judge.matches.bots.params import split_params, suffix_of, with_absolute_paths
 from judge.matches.bots.starters import Starter, starters_of
 from judge.matches.folders.game import FolderGame
 from judge.matches.values import STARTUP_S, Params
@@ -175,7 +175,9 @@ class Bot(NamedTuple):
 
 
 def read_bot(game: Game[Any], typed: str) -> Bot:
-    argument, params = split_params(typed)
+    argument, params = split_params(typed, has_options=game.option_trial is not None)
+    if game.option_trial and argument.startswith("cmd:"):
+        params = with_absolute_paths(params)
     return Bot(*read_argument(game, argument), params, argument)
 
 

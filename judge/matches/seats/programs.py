@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 
 from games import Fault, Game, InvalidMove, Prompt
-from judge.matches.bots.params import typed_params
+from judge.matches.bots.params import paths_in, typed_params
 from judge.matches.folders.game import FolderGame
 from judge.matches.live_match import LiveMatch
 from judge.matches.values import STARTUP_S
 from sandbox import Cause, Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Source, Wiring, Workshop
+from submissions.sources import COMMAND
 
 MAX_IDLE_S = 10.0
 IDLE_GRACE_S = 1.0
@@ -180,6 +181,8 @@ class ProgramSeat:
         if params := match.params_of(self._index):
             typed = msgspec.json.encode(typed_params(params)).decode()
             launch = replace(launch, env={**params, **launch.env, "JUDGE_PARAMS": typed})
+            if self._live.game.option_trial and self._source.language == COMMAND:
+                launch = replace(launch, readable=(*launch.readable, *paths_in(params)))
         launch = launch.with_env(
             JUDGE_SEED=str(match.bot_seed(self._index)), JUDGE_LIMIT_S=f"{prompt.limit_s - prompt.bank_s:g}"
         )

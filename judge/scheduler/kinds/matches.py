@@ -110,7 +110,10 @@ class Matches(Kind[Batch]):
         blank = Match(
             job.contest.config.game, epoch.rules, epoch.settings, (), 0, epoch.id, epoch.referee or UNSET
         )
-        matches = [target.format.match(target.field, fixture, blank, programs) for fixture in batch.fixtures]
+        book = contests.book_of(db, job.contest.game, epoch.settings)
+        matches = [
+            target.format.match(target.field, fixture, blank, programs, book) for fixture in batch.fixtures
+        ]
         reference_only = [player.program for player in players.values() if player.reference_only]
         audiences = BoardAudiences(db, job.contest, target)
         return Play(

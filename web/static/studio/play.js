@@ -119,6 +119,7 @@ async function show(firstAnswer, focused) {
   if (note) note.textContent = answer.note;
   asked.hidden = !answer.asked || !choices.length;
   asked.lastElementChild.textContent = answer.asked;
+  document.querySelector(".person-exports").hidden = answer.state !== "over";
   say(statusOf(answer));
 }
 
