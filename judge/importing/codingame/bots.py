@@ -12,6 +12,7 @@ from submissions.languages import LANGUAGES
 
 _FILES = Path(__file__).with_name("files")
 _OTHER_SUFFIXES = {".py3": ".py", ".python3": ".py"}  # as some Bosses have them
+_PRINTS = re.compile(r"print|write|cout|puts|console|echo", re.IGNORECASE)
 
 
 class SampleBot(NamedTuple):
@@ -55,11 +56,12 @@ def write_bots(draft: GameDraft, project: GameProject, league: int, leagues: int
 
 
 def _bot_in(project: GameProject, name: str) -> SampleBot | None:
-    """A file as a bot, if judge knows its language."""
+    """A file as a bot, if judge knows its language. Some projects have only a word in place of a Boss."""
     suffix = PurePosixPath(name).suffix.lower()
     suffix = _OTHER_SUFFIXES.get(suffix, suffix)
     is_known = any(suffix in language.suffixes for language in LANGUAGES.values())
-    return SampleBot(suffix, project.text(name)) if is_known else None
+    text = project.text(name) if is_known else ""
+    return SampleBot(suffix, text) if _PRINTS.search(text) else None
 
 
 def _bosses(project: GameProject, league: int, leagues: int) -> dict[str, SampleBot]:

@@ -39,6 +39,7 @@ PROJECT = {
     "config/stub.txt": "read league:int\ngameloop\nread number:int\nwrite WAIT",
     "config/level1/Boss.py": TAKER.replace("TAKE", "WAIT"),
     "config/Boss.py": "import random\n" + TAKER.replace("'TAKE'", "'TAKE', random.random()"),
+    "config/level3/Boss.py": "withheld",
     "LICENSE": "The game's licence.",
 }
 

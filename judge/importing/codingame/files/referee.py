@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 JAVA_OPTIONS = (
     "--add-opens=java.base/java.lang=ALL-UNNAMED",  # Guice 4 needs it from Java 16 on
     "-XX:TieredStopAtLevel=1",  # a match is too short to gain by the second compiler
+    "-Dguice_include_stack_traces=OFF",  # they slow its start
     "-Djava.awt.headless=true",
     # The SDK logs what bots say, and an old Log4j would act on that.
     "-Dorg.apache.commons.logging.LogFactory=org.apache.commons.logging.impl.LogFactoryImpl",
