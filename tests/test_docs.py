@@ -27,6 +27,8 @@ PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"
 ONLY_PARSED = ("serve", "demo", "worker", "submit", "check-game mygame", "monopoly balance")
 # Each of these needs a contest in a phase of its own. tests/botjudge/test_contest_actions.py runs them.
 ONLY_PARSED += tuple(f"contest {each.verb} " for each in ACTIONS if each.asks_first)
+# These need a CodinGame jar. tests/judge/importing/test_codingame.py runs them on a stand-in.
+ONLY_PARSED += ("new-game spring ", "play ./spring ")
 
 
 def commands_in(page):
