@@ -21,7 +21,7 @@ from web.core import formatting, inputs, security
 from web.core.addresses import public_url
 from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
 from web.desk import accounts as desk_accounts
-from web.desk import actions, course, editor, event, exports, overview, people, sources
+from web.desk import actions, course, editor, event, exports, overview, people, sources, uploaded_games
 from web.labs import monopoly, reversi
 from web.replay import game_files, matches
 from web.show import finals, wall
@@ -65,7 +65,7 @@ def create_app(site: Website) -> Flask:
         wall,
         report_and_compare,
     )
-    desks = (actions, course, desk_accounts, editor, event, exports, overview, people, sources)
+    desks = (actions, course, desk_accounts, editor, event, exports, overview, people, sources, uploaded_games)
     for module in (*pages, *desks, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     inputs.install(app)

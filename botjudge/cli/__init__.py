@@ -20,6 +20,7 @@ _COMMANDS = {
     "demo": "botjudge.cli.server.serving:demo",
     "export": "botjudge.cli.server.contests:export",
     "contest": "botjudge.cli.server.contests:contest",
+    "game": "botjudge.cli.server.games:game",
     "roster": "botjudge.cli.server.roster:roster",
     "similar": "botjudge.cli.server.similar:similar",
     "user": "botjudge.cli.server.users:user",

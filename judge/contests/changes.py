@@ -87,23 +87,51 @@ def token_of(revision: int, effects: list[Effect], request: object = None) -> st
 def make(db: Database, contest: Contest, actor: str, change: Change, approval: Approval) -> ChangeResult:
     """Makes an organizer's change, or raises `NeedsApproval`. The result has all its effects."""
     with db.transaction():
-        contest = reloaded(db, contest)
         revision = revision_of(db, contest)
-        before = Snapshot(db, contest)
         since = [] if approval.revision is None else audit.since(db, contest.slug, approval.revision)
 
-        result = make_at_once(db, contest, actor, change)
+        result = make_with_effects(db, contest, actor, change)
         if isinstance(result, Unchanged):
             return result
 
-        effects = [*result.effects, *effects_between(before, Snapshot(db, reloaded(db, contest)))]
+        effects = list(result.effects)
         token = token_of(revision, effects, approval.request)
         is_harmless_button = approval.revision is not None and not approval.token and not effects
         if approval.token != token and not is_harmless_button:
             log = [entry.text for entry in audit.since(db, contest.slug, revision)]
             confirming = Approval(revision, token, approval.request)
             raise NeedsApproval(effects, confirming, since, is_repeat=bool(approval.token), log=log)
-    return Applied(result.message, effects)
+    return result
+
+
+def make_on_site(db: Database, change: Callable[[], ChangeResult], approval: Approval) -> ChangeResult:
+    """Like `make`, for a change that belongs to no one contest. One without effects is made at once.
+
+    It changes each contest that it reaches by `make_with_effects`, and returns those effects as its own.
+    """
+    with db.transaction():
+        revision = audit.latest_id(db, "")
+        result = change()
+        if isinstance(result, Unchanged) or not result.effects:
+            return result
+
+        effects = list(result.effects)
+        token = token_of(0, effects, approval.request)
+        if approval.token != token:
+            log = [entry.text for entry in audit.since(db, "", revision)]
+            confirming = Approval(revision, token, approval.request)
+            raise NeedsApproval(effects, confirming, [], is_repeat=bool(approval.token), log=log)
+    return result
+
+
+def make_with_effects(db: Database, contest: Contest, actor: str, change: Change) -> ChangeResult:
+    """Makes a change in its caller's transaction, and adds the effects that the contest's state tells."""
+    before = Snapshot(db, reloaded(db, contest))
+    result = make_at_once(db, contest, actor, change)
+    if isinstance(result, Unchanged):
+        return result
+    after = Snapshot(db, reloaded(db, contest))
+    return Applied(result.message, [*result.effects, *effects_between(before, after)])
 
 
 def make_at_once(db: Database, contest: Contest, actor: str, change: Change) -> ChangeResult:

@@ -32,6 +32,7 @@ class Contest:
     stages: list[Stage]  # the stages that have begun; the first begins with the contest
     epochs: dict[int, Epoch]  # the stages' epochs, by id
     uploaded: Mapping[str, Game[Any]] = field(default_factory=dict)  # the versions that it needs, by referee
+    version_numbers: Mapping[str, int] = field(default_factory=dict)  # of those, by referee
 
     @property
     def id(self) -> int:
@@ -227,8 +228,9 @@ def _load(db: Database, record: ContestRecord | None) -> Contest | None:
     epochs = {id: contests.epoch(db, id) for id in {stage.epoch for stage in begun}}
     config = msgspec.convert(record.config, Config)
     referees = {record.offered_referee, *(each.referee for each in epochs.values())} - {""}
-    found = {each: uploads.find_game(db, config.game, each) for each in referees}
-    return Contest(record, config, begun, epochs, {key: game for key, game in found.items() if game})
+    versions = list(filter(None, (uploads.version_in_use(db, config.game, each) for each in referees)))
+    games = {each.referee: uploads.load_version(db, each) for each in versions}
+    return Contest(record, config, begun, epochs, games, {each.referee: each.number for each in versions})
 
 
 def find(db: Database, slug: str) -> Contest | None:

@@ -195,9 +195,11 @@ def _other_version(contest: Contest) -> Iterator[Effect]:
     if change := contest.game_change:
         yield Effect(f"It is played with the installed game, which {change}.")
     elif contest.uploaded and contest.newest_game.digest != contest.epoch.referee:
+        numbers = contest.version_numbers
         yield Effect(
             f"It is played with another version of the game than {contest.stage_title(contest.stage.number)}"
-            f" was: the referee {contest.newest_game.digest[:7]}, in place of {contest.epoch.referee[:7]}."
+            f" was: version {numbers[contest.newest_game.digest]},"
+            f" in place of version {numbers[contest.epoch.referee]}."
         )
 
 

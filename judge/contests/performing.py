@@ -3,14 +3,14 @@
 An action without a token is only previewed. Sent again with that preview's token, it is made.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from judge.contests import changes
 from judge.contests.actions import Action
-from judge.contests.changes import Approval, NeedsApproval, Unchanged
+from judge.contests.changes import Approval, ChangeResult, NeedsApproval, Unchanged
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
 from judge.store import Database
@@ -48,8 +48,13 @@ class ActionReport(Struct):
 
 def perform(db: Database, contest: Contest, actor: str, action: Action, token: str = "") -> ActionReport:
     approval = Approval(token=token, request=(action.verb, action))
+    return report_of(lambda: changes.make(db, contest, actor, action.apply, approval))
+
+
+def report_of(make: Callable[[], ChangeResult]) -> ActionReport:
+    """Calls a function that makes a change or raises `NeedsApproval`, and reports either."""
     try:
-        result = changes.make(db, contest, actor, action.apply, approval)
+        result = make()
     except NeedsApproval as preview:
         return _report_of_preview(preview)
     state: Literal["done", "unchanged"] = "unchanged" if isinstance(result, Unchanged) else "done"

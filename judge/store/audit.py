@@ -42,8 +42,11 @@ class Act(Enum):
     TOOK_BACK_FUTURE = "Took back what was dated in the future: {what}."
     CLEARED_FAULTS = "Cleared the host faults."
 
-    UPLOADED_GAME = "Uploaded the game {game}, with the referee {referee}."
-    CHANGED_GAME = "Changed to a new version of the game."
+    UPLOADED_GAME_VERSION = "Uploaded version {version} of the game {game}."
+    USED_GAME_VERSION = "Put version {version} of the game {game} in use."
+    REMOVED_GAME_VERSION = "Removed version {version} of the game {game}."
+    REMOVED_GAME = "Removed the game {game}."
+    CHANGED_GAME_VERSION = "Changed to version {version} of the game."
     STARTED_REJUDGE = "Started a rejudge[, with {changes}]."
     APPLIED_REJUDGE = "Applied the rejudge[, with {changes}]."
     DISCARDED_REJUDGE = "Discarded the rejudge."

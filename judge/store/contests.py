@@ -73,6 +73,12 @@ def listed(db: Database) -> list[ContestRecord]:
     return db.all(ContestRecord, "SELECT * FROM contests WHERE rehearses IS NULL ORDER BY id")
 
 
+def with_game(db: Database, name: str) -> list[ContestRecord]:
+    """The contests of one game, with their rehearsals."""
+    sql = "SELECT * FROM contests WHERE json_extract(config, '$.game') = ? ORDER BY id"
+    return db.all(ContestRecord, sql, name)
+
+
 def revisions(db: Database) -> dict[int, int]:
     return dict(db.rows("SELECT id, revision FROM contests"))
 
@@ -112,6 +118,10 @@ def add_epoch(db: Database, contest_id: int, game: Game[Any], settings: dict[str
 
 def record_epoch_game(db: Database, id: int, game: Game[Any]) -> None:
     db.update("epochs", id, game=record_of(game))
+
+
+def epochs_of(db: Database, contest_id: int) -> list[Epoch]:
+    return db.all(Epoch, "SELECT * FROM epochs WHERE contest_id = ? ORDER BY id", contest_id)
 
 
 def epoch(db: Database, id: int) -> Epoch:

@@ -150,6 +150,10 @@ def replace_value(db: Database, job: Job, value: object) -> None:
     db.update("jobs", job.id, value=value)
 
 
+def delete(db: Database, job: Job) -> None:
+    db.write("DELETE FROM jobs WHERE id = ?", job.id)
+
+
 def drop_before(db: Database, kind: str, id: int) -> None:
     db.write("DELETE FROM jobs WHERE kind = ? AND id < ?", kind, id)
 

@@ -7,9 +7,10 @@ libraries that were available when it last became a version. A game folder is st
 import hashlib
 import shutil
 import tempfile
+import threading
 import zlib
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 from typing import IO, Literal, TypeAlias
 
 import msgspec
@@ -18,6 +19,7 @@ from msgspec.structs import replace
 
 from judge.matches.folders.game import FolderGame, game_of
 from judge.matches.trials import Trial
+from judge.store import users
 from judge.store.database import Database
 from submissions import Attachment, Source
 
@@ -237,40 +239,126 @@ def libraries_of(db: Database, programs: Iterable[str]) -> list[ProgramLibraries
 
 # Uploaded games
 
+_SELECT_VERSIONS = """
+    SELECT uploaded_games.id, uploaded_games.name, number, title, bundle, referee, uploaded_at, size, turn,
+        changes, coalesce(users.email, uploader) AS uploader
+    FROM uploaded_games LEFT JOIN users ON users.id = uploader_id WHERE bundle != ''"""
+
+
+class FileChanges(Struct, frozen=True):
+    """How a version differs from the one that was in use when it was uploaded."""
+
+    since: int  # the number of that version
+    files: dict[str, Literal["added", "changed", "removed"]]  # the first few, by name
+    count: int  # of all
+    alters_results: bool
+
 
 class GameVersion(Struct, frozen=True):
     id: int
     name: str
+    number: int  # from 1. That of a removed version is not given again
+    title: str
     bundle: str  # the digest of all its files
     referee: str  # of those that can change a result
     uploaded_at: float
+    uploader: str  # an address, or words such as "the command line". Empty if it is not known
+    size: int  # in bytes, unpacked
+    turn: int  # its place in the order in which versions were last put in use, or 0 if it never was
+    changes: FileChanges | None
 
 
-def add_game_version(db: Database, game: FolderGame) -> None:
-    bundle = keep_source(db, game.bundle)
-    referee = keep_source(db, game.rules)
-    db.insert("uploaded_games", name=game.name, bundle=bundle, referee=referee, uploaded_at=db.now())
+def add_game_version(db: Database, game: FolderGame, actor: str, changes: FileChanges | None) -> GameVersion:
+    """Stores a version, which is not in use yet."""
+    with db.transaction():
+        account = users.by_email(db, actor)
+        number = 1 + (db.value("SELECT max(number) FROM uploaded_games WHERE name = ?", game.name) or 0)
+        db.insert(
+            "uploaded_games",
+            name=game.name,
+            number=number,
+            title=game.title,
+            bundle=keep_source(db, game.bundle),
+            referee=keep_source(db, game.rules),
+            uploaded_at=db.now(),
+            uploader="" if account else actor,
+            uploader_id=account.id if account else None,
+            size=_held_bytes(game) + sum(each.size for each in game.bundle.attachments.values()),
+            changes=changes,
+        )
+        return game_versions(db, game.name)[0]
+
+
+def put_in_use(db: Database, version: GameVersion) -> None:
+    with db.transaction():
+        last_turn = db.value("SELECT max(turn) FROM uploaded_games WHERE name = ?", version.name)
+        db.update("uploaded_games", version.id, turn=last_turn + 1)
+
+
+def remove_game_version(db: Database, version: GameVersion) -> None:
+    """Removes a version, but not its blobs. Its row keeps its number for as long as the game has others."""
+    with db.transaction():
+        db.update("uploaded_games", version.id, bundle="", referee="", uploader_id=None, changes=None)
+        if not game_versions(db, version.name):
+            db.write("DELETE FROM uploaded_games WHERE name = ?", version.name)
 
 
 def game_versions(db: Database, name: str) -> list[GameVersion]:
-    """The versions of an uploaded game, the newest first."""
-    return db.all(GameVersion, "SELECT * FROM uploaded_games WHERE name = ? ORDER BY id DESC", name)
+    """The versions of an uploaded game, the newest first. They include those that never were in use."""
+    return db.all(GameVersion, f"{_SELECT_VERSIONS} AND uploaded_games.name = ? ORDER BY number DESC", name)
+
+
+def every_game_version(db: Database) -> list[GameVersion]:
+    return db.all(GameVersion, f"{_SELECT_VERSIONS} ORDER BY uploaded_games.name, number DESC")
 
 
 def game_names(db: Database) -> list[str]:
-    return [name for (name,) in db.rows("SELECT DISTINCT name FROM uploaded_games ORDER BY name")]
+    """The uploaded games that have a version in use."""
+    sql = "SELECT DISTINCT name FROM uploaded_games WHERE turn AND bundle != '' ORDER BY name"
+    return [name for (name,) in db.rows(sql)]
+
+
+def version_in_use(db: Database, name: str, referee: str = "") -> GameVersion | None:
+    """The version that a new contest takes. With `referee`, the one that stands for that referee."""
+    sql = f"""{_SELECT_VERSIONS} AND uploaded_games.name = ?1 AND turn AND ?2 IN ('', referee)
+        ORDER BY turn DESC LIMIT 1"""
+    return db.one(GameVersion, sql, name, referee)
 
 
 def find_game(db: Database, name: str, referee: str = "") -> FolderGame | None:
-    """An uploaded game's newest version, or its newest version that has this referee."""
-    for version in game_versions(db, name):
-        if referee in ("", version.referee):
-            if not _load_game(db, version.bundle).folder.exists():  # the cache may be emptied at any time
-                _load_game.cache_clear()
-            return _load_game(db, version.bundle)
-    return None
+    """The game that `version_in_use` makes."""
+    version = version_in_use(db, name, referee)
+    return load_version(db, version) if version else None
 
 
-@lru_cache(16)
-def _load_game(db: Database, bundle: str) -> FolderGame:
-    return game_of(source(db, bundle), db.folder / "cache")
+_LOADED_BYTES = 512 << 20
+_LOADED_COUNT = 100
+_loaded: dict[tuple[Database, str], FolderGame] = {}  # by bundle, the least recently used first
+_loaded_lock = threading.Lock()
+
+
+def load_version(db: Database, version: GameVersion) -> FolderGame:
+    """A version as a game. It is kept in memory, so that a page need not read and hash it again."""
+    key = (db, version.bundle)
+    game = _loaded.get(key)
+    if not game or not game.folder.exists():  # the cache folder may be emptied at any time
+        game = game_of(source(db, version.bundle), db.folder / "cache")
+    with _loaded_lock:
+        is_new = _loaded.pop(key, None) is None
+        _loaded[key] = game
+        while is_new and len(_loaded) > 1 and _is_too_much_loaded():
+            del _loaded[next(iter(_loaded))]
+    return game
+
+
+def unload_version(db: Database, version: GameVersion) -> None:
+    with _loaded_lock:
+        _loaded.pop((db, version.bundle), None)
+
+
+def _is_too_much_loaded() -> bool:
+    return len(_loaded) > _LOADED_COUNT or sum(map(_held_bytes, _loaded.values())) > _LOADED_BYTES
+
+
+def _held_bytes(game: FolderGame) -> int:
+    return sum(map(len, game.bundle.files.values()))

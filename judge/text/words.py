@@ -20,6 +20,12 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} seconds" if seconds >= 1.5 else "a second"
 
 
+def file_size(count: int) -> str:
+    if count < 1 << 20:
+        return f"{max(count >> 10, 1):,} kB"
+    return f"{count / (1 << 20):,.1f} MB"
+
+
 def value_in_words(value: object) -> str:
     if value in (None, {}):
         return "none"

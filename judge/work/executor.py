@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from judge.errors import Problem
 from judge.work.doctor import LanguageReport
-from judge.work.tasks import Task, TaskResult, matches_of
+from judge.work.tasks import Task, TaskResult, programs_of
 from submissions import Source
 
 TicketT = TypeVar("TicketT")
@@ -67,5 +67,5 @@ class Executor(Protocol[TicketT]):
 
 def supply_for(executor: Executor[TicketT], task: Task, read: Callable[[str], Source]) -> None:
     """Supplies every program that a task needs."""
-    for program in {program for match in matches_of(task) for program in match.sources}:
+    for program in programs_of(task):
         executor.supply(program, read)

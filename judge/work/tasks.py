@@ -25,6 +25,28 @@ BATCH_BUDGET_S = 10.0
 STARVED_REPLAYS = 2
 LABS = {"monopoly": "judge.labs.monopoly.runs", "reversi": "judge.labs.reversi.tasks"}
 """The module with each lab's `work` function. They are imported on first use, since they load numba."""
+_GAME_CHECK = "judge.plugins.upload_check"  # imported on first use too, since it also checks a contest's keys
+
+
+class Finding(Struct, frozen=True):
+    """The result of one check of a game."""
+
+    check: str
+    outcome: Literal["ok", "warning", "refused", "skipped"]
+    problem: str = ""
+
+
+class GameCheck(Struct, frozen=True):
+    """The check of an uploaded game, as far as it has come."""
+
+    findings: list[Finding] = []
+    match_s: float = 0.0  # how long its first match took
+    spent_s: float = 0.0  # on the checks after that match
+
+    @property
+    def refusal(self) -> str:
+        """Why the game is refused, if it is."""
+        return "\n".join(each.problem for each in self.findings if each.outcome == "refused")
 
 
 class _WithBots(Struct, kw_only=True):
@@ -60,6 +82,15 @@ class Advance(_WithBots, tag=True):
     seat: int
     so_far: GameSoFar
     given: list[Any]  # their move, or none at the start
+
+
+class CheckGame(_WithBots, tag=True):
+    """A slice of the check of an uploaded game. Its result is `Computed`, with a `GameCheck` as its value."""
+
+    game: str
+    bundle: str  # the digest of all its files
+    languages: list[str]  # that a worker must have for it
+    so_far: GameCheck
 
 
 class Compute(Struct, tag=True):
@@ -99,7 +130,7 @@ class HostFault(Struct, tag=True):
     kind: Literal["failed", "handed back", "unable", "referee", "too large", "scheduler"] = "failed"
 
 
-Task: TypeAlias = Play | Check | Advance | Compute
+Task: TypeAlias = Play | Check | Advance | CheckGame | Compute
 TaskResult: TypeAlias = Played | Checked | Advanced | Computed | HostFault
 
 decode_task = msgspec.json.Decoder(Task).decode
@@ -109,7 +140,14 @@ decode_task_result = msgspec.json.Decoder(TaskResult).decode
 def matches_of(task: Task) -> list[Match]:
     if isinstance(task, Play):
         return task.matches
-    return [] if isinstance(task, Compute) else [task.match]
+    return [] if isinstance(task, Compute | CheckGame) else [task.match]
+
+
+def programs_of(task: Task) -> set[str]:
+    """The digests of all that a worker needs for a task."""
+    if isinstance(task, CheckGame):
+        return {task.bundle}
+    return {program for match in matches_of(task) for program in match.sources}
 
 
 def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResult:
@@ -119,7 +157,7 @@ def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResu
             return _compute(task)
         _check_disk(arena)
         with watching(on_tick):
-            result = _with_bots(task, arena)
+            result = _check_game(task, arena) if isinstance(task, CheckGame) else _with_bots(task, arena)
         _check_disk(arena)  # a bot that could not write its files was not to blame
         return result
     except RefereeFault as fault:
@@ -143,6 +181,11 @@ def _with_bots(task: Play | Check | Advance, arena: Arena) -> TaskResult:
     played = _play(task, arena)
     libraries.check_results(played.results)
     return played
+
+
+def _check_game(task: CheckGame, arena: Arena) -> Computed:
+    result: Computed = import_module(_GAME_CHECK).go_on(task, arena)
+    return result
 
 
 def _compute(task: Compute) -> Computed:

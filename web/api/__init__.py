@@ -8,9 +8,10 @@ public.py    contests, standings and matches
 own.py       an entrant's uploads, reports and comparisons
 desk.py      what only an organizer sees
 actions.py   what an organizer does
+games.py     uploaded games and their versions
 """
 
-from web.api import actions, desk, keys, openapi, own, public
+from web.api import actions, desk, games, keys, openapi, own, public
 from web.api.routing import routes
 
-__all__ = ["actions", "desk", "keys", "openapi", "own", "public", "routes"]
+__all__ = ["actions", "desk", "games", "keys", "openapi", "own", "public", "routes"]

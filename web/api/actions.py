@@ -15,7 +15,7 @@ from web.core.context import contest_at, db, signed_in
 
 _ADDRESS = re.compile(rf"{routes.url_prefix}/contests/[^/]+/actions/(?P<verb>[^/]+)/?")
 
-_Token = Annotated[
+PreviewToken = Annotated[
     str,
     Meta(
         max_length=100,
@@ -24,18 +24,22 @@ _Token = Annotated[
 ]
 
 
+def action_response(report: ActionReport) -> Response:
+    status = 409 if report.state == "stale" else 200
+    return Response(msgspec.json.encode(report), status, mimetype="application/json")
+
+
 def _add_route(kind: type[Action]) -> None:
     def view(slug: str, given: Any) -> Response:
         fields = msgspec.structs.asdict(given)
         token = fields.pop("token")
         report = perform(db(), contest_at(slug), signed_in().email, kind(**fields), token)
-        status = 409 if report.state == "stale" else 200
-        return Response(msgspec.json.encode(report), status, mimetype="application/json")
+        return action_response(report)
 
     view.__name__ = kind.verb.replace("-", "_")
     view.__doc__ = kind.help()
     view.__annotations__["given"] = msgspec.defstruct(
-        f"{kind.__name__}Request", [("token", _Token, "")], bases=(kind,), frozen=True, kw_only=True
+        f"{kind.__name__}Request", [("token", PreviewToken, "")], bases=(kind,), frozen=True, kw_only=True
     )
     declare = endpoint(
         "POST",

@@ -21,7 +21,7 @@ from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import users
 from judge.store.uploads import Submission
 from judge.text.names import name_key
-from judge.text.words import duration, one_of, plural, value_in_words
+from judge.text.words import duration, file_size, one_of, plural, value_in_words
 from web.core.context import db, role_in, site, visitor
 from web.core.inputs import Id, read_part
 from web.core.markdown import markdown
@@ -166,6 +166,7 @@ def install(app: Flask) -> None:
         duration,
         cpu_time,
         figure,
+        file_size,
         score_line,
         with_code,
         one_of,

@@ -22,7 +22,8 @@ _ENTERING_VIEWS = (*_UPLOAD_VIEWS, "entry.again", "api.again")
 _DESK_FILES = {
     "editor.create": ("opening book", BOOK_UPLOAD_MB),
     "editor.edit": ("opening book", BOOK_UPLOAD_MB),
-    "editor.upload_game": ("game", GAME_MB),
+    "uploaded_games.upload": ("game", GAME_MB),
+    "api.add_game": ("game", GAME_MB),
     "event.add_picture": ("picture", PICTURE_MB),
 }
 # The views that have no rate limit. Looking for one would take time.

@@ -16,19 +16,17 @@ from games.registry import working_games
 from judge.contests import changes
 from judge.contests.changes import ChangeResult
 from judge.contests.config import Config, format_of
-from judge.contests.contest import Contest, listed
+from judge.contests.contest import Contest
 from judge.contests.contest_file import read_config, read_draft, to_toml
 from judge.contests.differences import config_differences
 from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.setup import contest_books, creating, editing, estimates
 from judge.contests.setup.presets import presets_for
-from judge.contests.setup.uploading_games import add as add_game
 from judge.contests.setup.uploading_games import find_game
 from judge.errors import InputError, SeveralErrors, errors_in
 from judge.formats import formats_for
 from judge.health import status
 from judge.matches import books
-from judge.matches.folders.bundles import read_zip
 from judge.store import Database, audit
 from judge.text.validation import decode_text, describe_fields, parse_toml
 from web.core.context import contest_at, db, organizer
@@ -136,16 +134,6 @@ def create(given: _NewContest) -> ResponseReturnValue:
 class _Doubtful(Exception):
     def __init__(self, cautions: list[BadKey]) -> None:
         self.cautions = cautions
-
-
-@routes.post("/desk/games")
-def upload_game(given: _OneFile) -> ResponseReturnValue:
-    if not (file := given.file):
-        raise InputError("Choose the game's zip first.")
-    game, message = add_game(db(), read_zip(file.stream, show_note), organizer().email)
-    flash(message, "good")
-    has_contests = any(each.config.game == game.name for each in listed(db()))
-    return redirect(url_for("desk.home") if has_contests else url_for("editor.create", game=game.name))
 
 
 @routes.post("/desk/import")

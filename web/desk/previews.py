@@ -7,7 +7,7 @@ from flask import flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from judge.contests import changes
-from judge.contests.changes import Approval, Change, NeedsApproval
+from judge.contests.changes import Approval, Change, ChangeResult, NeedsApproval
 from judge.contests.contest import Contest
 from web.core.context import db, signed_in
 from web.core.inputs import FormMarks, read_part
@@ -37,6 +37,16 @@ def make_change(
         result = changes.make(db(), contest, signed_in().email, change, approval)
     except NeedsApproval as preview:
         return preview_page(preview, then, has_form, carried, render)
+    flash(result.message, "good")
+    return redirect(then)
+
+
+def make_site_change(make: Callable[[str], ChangeResult], then: str, back: str) -> ResponseReturnValue:
+    """Like `make_change`, for a change that belongs to no one contest. `make` is given the preview's token."""
+    try:
+        result = make(read_part(FormMarks).approved)
+    except NeedsApproval as preview:
+        return preview_page(preview, back)
     flash(result.message, "good")
     return redirect(then)
 

@@ -1,6 +1,6 @@
 """The commands of `judge contest` that do what the desk's buttons do: one for each action in the table."""
 
-import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,8 @@ import msgspec
 from msgspec import inspect
 
 from botjudge.cli.options import ACTOR, data_option, json_option
-from botjudge.cli.output import print_json, printable
+from botjudge.cli.output import printable
+from botjudge.cli.server.confirming import carry_out, print_result
 from botjudge.cli.server.opening import open_contest
 from judge.contests.actions import ID_FIELDS, Action
 from judge.contests.contest import Contest
@@ -27,17 +28,15 @@ def command_for(kind: type[Action]) -> click.Command:
     def run(slug: str, yes: bool, dry_run: bool, data: Path, as_json: bool, **fields: Any) -> None:
         action = _read_action(kind, fields)
         db, contest = open_contest(data, slug)
-        report = _preview(db, contest, action)
-        while report.token:  # once, and again whenever the preview has stopped being true
-            _print_preview(contest, action, report, to_stderr=as_json)
-            if dry_run:
-                _print_result(report, "That was a dry run, so nothing has changed.", as_json)
-                return
-            if kind.asks_first and not yes and not _is_confirmed():
-                _print_result(report, "Nothing was changed.", as_json)
-                sys.exit(1)
-            report = perform(db, contest, ACTOR, action, report.token)
-        _print_result(report, report.message, as_json)
+        report = carry_out(
+            _preview(db, contest, action),
+            partial(perform, db, contest, ACTOR, action),
+            heading=f"{contest.config.title}: {action.summary()}",
+            asks=kind.asks_first and not yes,
+            dry_run=dry_run,
+            as_json=as_json,
+        )
+        print_result(report, report.message, as_json)
         if report.state == "done" and not has_server(db.folder):
             click.echo(f"Note: {_NO_SERVER}", err=True)
 
@@ -91,31 +90,3 @@ def _preview(db: Database, contest: Contest, action: Action) -> ActionReport:
         return perform(db, contest, ACTOR, action)
     except UnfinishedStage as error:
         raise InputError(str(error) if has_server(db.folder) else f"{error} {_NO_SERVER}") from error
-
-
-def _print_preview(contest: Contest, action: Action, report: ActionReport, to_stderr: bool) -> None:
-    lines = [report.message] if report.state == "stale" else []
-    lines.append(f"{contest.config.title}: {action.summary()}")
-    for effect in report.effects:
-        lines.append(f"- {effect.text}")
-        lines += [f"    {item.name}  {item.remark}".rstrip() for item in effect.items]
-    lines += [f"- The audit log will say: {entry}" for entry in report.log]
-    click.echo(printable("\n".join(lines)), err=to_stderr)
-
-
-def _is_confirmed() -> bool:
-    """Asks on stderr, so that stdout can be JSON. Any answer but yes is no."""
-    click.echo("Go ahead? [y/N]: ", nl=False, err=True)
-    answer = sys.stdin.buffer.readline(1000) if sys.stdin else b""
-    if not (answer and sys.stdin.isatty()):  # a terminal has shown the end of the line
-        click.echo(err=True)
-    if not answer:
-        raise InputError("There is no answer on stdin, so nothing was changed. Add --yes to go ahead.")
-    return answer.strip().lower() in (b"y", b"yes")
-
-
-def _print_result(report: ActionReport, text: str, as_json: bool) -> None:
-    if as_json:
-        print_json(msgspec.to_builtins(report))
-    else:
-        click.echo(printable(text))

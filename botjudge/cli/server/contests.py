@@ -1,13 +1,14 @@
 """judge contest, judge export"""
 
 from contextlib import suppress
-from functools import partial
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import click
 import msgspec
 
-from botjudge.cli.options import ACTOR, data_option, json_option
+from botjudge.cli.options import ACTOR, data_option, json_option, redis_option
 from botjudge.cli.output import (
     print_csv,
     print_json,
@@ -18,14 +19,19 @@ from botjudge.cli.output import (
     replacing,
 )
 from botjudge.cli.server.actions import command_for
+from botjudge.cli.server.games import add_game, yes_option
 from botjudge.cli.server.opening import open_contest
+from games import Game
+from judge.contests.config import Config
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import FolderGame, game_of, is_game_path
+from judge.workbench.lineup import cache_folder
 from judge.contests.actions import ACTIONS
 from judge.contests.contest import Contest, listed
-from judge.contests.setup import contest_books, creating
-from judge.contests.setup.uploading_games import find_or_add_game
+from judge.contests.setup import contest_books, creating, uploading_games
 from judge.courses import copying, grades, sources
 from judge.errors import InputError, errors_in
-from judge.store import Database, audit
+from judge.store import Database, audit, uploads
 from judge.store.audit import Act
 from judge.text.validation import parse_toml, read_text
 from judge.text.words import plural
@@ -42,10 +48,14 @@ for _kind in ACTIONS:
 
 @contest.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@yes_option
+@redis_option
 @data_option
 @json_option
-def add(file: Path, data: Path, as_json: bool) -> None:
+def add(file: Path, yes: bool, redis: str | None, data: Path, as_json: bool) -> None:
     """Add a contest from its TOML file.
+
+    A game that the file names by its path is uploaded and checked first, as by `judge game add`.
 
     \b
     Example:
@@ -55,14 +65,29 @@ def add(file: Path, data: Path, as_json: bool) -> None:
     db = Database(data)
     with suppress(InputError):
         contest_books.read_ahead(db, parse_toml(text), file.parent)
-    with db.transaction():  # a game that it names by its path is kept only together with the contest
-        find_game = partial(find_or_add_game, db, file.parent, ACTOR)
-        try:
-            config = creating.read_new(db, parse_toml(text), find_game, file.parent)
-        except InputError as error:
-            raise InputError("\n".join(f"{file}: {each}" for each in errors_in(error))) from error
-        added = creating.create(db, config, ACTOR)
-    _report(db, added, as_json)
+    config, game = _read_new(db, file, text)
+    # Unchanged files are not offered again to a contest that has discarded them.
+    if isinstance(game, FolderGame) and not uploading_games.is_in_use(db, game.bundle):
+        _, report = add_game(db, game.bundle, yes, redis, as_json)
+        click.echo(printable(report.message), err=as_json)
+    _report(db, creating.create(db, config, ACTOR), as_json)
+
+
+def _read_new(db: Database, file: Path, text: str) -> tuple[Config, Game[Any]]:
+    """A contest file's config and its game. One that is named by its path is not stored yet."""
+
+    @cache
+    def find_game(name: str) -> Game[Any]:
+        is_uploaded = name == Path(name).stem and uploads.version_in_use(db, name)
+        if is_uploaded or not is_game_path(name, file.parent):
+            return uploading_games.find_game(db, name)
+        return game_of(read_path(file.parent / name), cache_folder())
+
+    try:
+        values = parse_toml(text)
+        return creating.read_new(db, values, find_game, file.parent), find_game(values["game"])
+    except InputError as error:
+        raise InputError("\n".join(f"{file}: {each}" for each in errors_in(error))) from error
 
 
 def _report(db: Database, added: Contest, as_json: bool) -> None:

@@ -12,8 +12,9 @@ from judge.contests.differences import setting_differences
 from judge.contests.effects import Effect, rank_changes
 from judge.errors import InputError
 from judge.matches.game_record import fitted_settings
-from judge.store import Database, audit, boards, contests, entrants
+from judge.store import Database, audit, boards, contests, entrants, uploads
 from judge.store.audit import Act
+from judge.store.contests import Epoch
 
 
 def wanted_settings(db: Database, contest: Contest) -> dict[str, Any]:
@@ -29,9 +30,16 @@ def pending_changes(db: Database, contest: Contest) -> str:
         return ""
     epoch = contests.epoch(db, contest.stage.rejudge_epoch)
     return setting_differences(
-        contest.config.settings | {"the rules version": contest.epoch.rules},
-        epoch.settings | {"the rules version": epoch.rules},
+        contest.config.settings | _version_of(db, contest, contest.epoch),
+        epoch.settings | _version_of(db, contest, epoch),
     )
+
+
+def _version_of(db: Database, contest: Contest, epoch: Epoch) -> dict[str, int]:
+    """An epoch's version of the game, as if it were a setting."""
+    if epoch.referee and (version := uploads.version_in_use(db, contest.config.game, epoch.referee)):
+        return {"the game's version": version.number}
+    return {"the rules version": epoch.rules}
 
 
 def start(db: Database, contest: Contest, actor: str, settings: dict[str, Any] | None = None) -> Applied:
@@ -88,7 +96,7 @@ def discard(db: Database, contest: Contest, actor: str) -> ChangeResult:
         effects.append(Effect(f"These changes are dropped: {changes}."))
     if contest.uploaded and contest.newest_game.digest != contest.epoch.referee:
         effects.append(
-            Effect("The game's new version is dropped for the later stages too, unless you upload it again.")
+            Effect("The game's new version is dropped for the later stages too, unless you use it again.")
         )
         if contest.has_hidden_information and not contest.game.has_hidden_information:
             effects.append(

@@ -10,7 +10,7 @@ from judge.contests.contest import Contest
 from judge.matches.bots.admitting import languages_of
 from judge.store import Database, backups, facts, uploads
 from judge.work.doctor import LanguageReport
-from judge.work.tasks import Advance, Check, Play, matches_of
+from judge.work.tasks import Advance, Check, CheckGame, Play, programs_of
 from submissions import libraries
 from submissions.languages import LANGUAGES
 
@@ -47,15 +47,14 @@ def record_libraries(db: Database, program: str, language: str) -> None:
     uploads.put_libraries(db, program, available_libraries(db, language))
 
 
-def add_libraries_to(db: Database, task: Play | Check | Advance) -> None:
+def add_libraries_to(db: Database, task: Play | Check | Advance | CheckGame) -> None:
     """Adds each program's libraries to a task.
 
     An upload on trial, and a program that never was a version, get the libraries that are available now.
     """
     today = cache(lambda language: available_libraries(db, language))
     on_trial = task.match.programs[0] if isinstance(task, Check) else None
-    programs = {program for match in matches_of(task) for program in match.sources}
-    for each in uploads.libraries_of(db, programs):
+    for each in uploads.libraries_of(db, programs_of(task)):
         titles = today(each.language) if each.libraries is None or each.digest == on_trial else each.libraries
         if titles:
             task.libraries[each.digest] = titles

@@ -1,6 +1,7 @@
 """A game folder's files as one source, called its bundle. Each folder of libraries is one attachment."""
 
 import io
+import re
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,8 @@ GAME_MB = 200
 _FOR_PEOPLE = ("rules.md", "README.md", "viewer.js", "viewer.css", "pictures/", "house/", "starters/")
 _VIEWER_PAGE = ("viewer.html", "viewer/")
 _LEFT_OVER = (".replay", ".zip")  # as trying a game out leaves them in its folder
+_PACKAGE_FILE = "pyproject.toml"
+_WHEEL_FILE = re.compile(r"[^/]+\.dist-info/WHEEL")
 _TEXT = (FILE_NAME, ".md", ".css")
 
 
@@ -29,7 +32,7 @@ def read_path(path: Path) -> Source:
             with path.open("rb") as file:
                 return read_zip(file)
         if not (path / FILE_NAME).is_file() and not any(path.glob(f"*/{FILE_NAME}")):
-            raise InputError(f"There is no {FILE_NAME} in it.")
+            raise _no_manifest("in it", is_package=(path / _PACKAGE_FILE).is_file())
         return _bundle_of(archives.list_folder(path, GAME_ROOM), tell_on_stderr)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
@@ -64,7 +67,8 @@ def _bundle_of(contents: archives.Contents, tell: Tell) -> Source:
         return data
 
     if FILE_NAME not in contents.files:
-        raise InputError(f"There is no {FILE_NAME} at its top.")
+        is_package = _PACKAGE_FILE in contents.files or any(map(_WHEEL_FILE.fullmatch, contents.files))
+        raise _no_manifest("at its top", is_package)
     manifest_text = content_of(FILE_NAME)
     manifest = read_manifest(manifest_text.decode())
     libraries = {folder: _libraries_in(folder, contents) for folder in manifest.library_folders}
@@ -81,6 +85,14 @@ def _bundle_of(contents: archives.Contents, tell: Tell) -> Source:
     # The language tells which workers can play the game. All of them have Python.
     language = next((each for each in languages if each != "python"), "python")
     return Source(language, FILE_NAME, files, attachments=libraries)
+
+
+def _no_manifest(where: str, is_package: bool) -> InputError:
+    hint = (
+        " This is a Python package. If it is a plug-in, it is installed and not uploaded: run `pip install` on"
+        " it, in judge's own environment on the server and on every worker, and restart them."
+    )
+    return InputError(f"There is no {FILE_NAME} {where}.{hint if is_package else ''}")
 
 
 def _libraries_in(folder: str, contents: archives.Contents) -> Attachment:

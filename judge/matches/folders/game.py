@@ -14,8 +14,8 @@ from games.registry import is_known
 from judge.errors import InputError
 from judge.matches.folders import ready_made, referee
 from judge.matches.folders.bundles import as_zip, provisions_of, rules_of
-from judge.matches.folders.manifest import GameManifest, read_manifest
-from judge.matches.folders.tools import Toolbox
+from judge.matches.folders.manifest import GameManifest, Tool, read_manifest
+from judge.matches.folders.tools import Toolbox, source_of
 from judge.matches.values import RUNNABLE
 from submissions import Provisions, Source, Workshop, archives
 from submissions.provisions import library_titles
@@ -43,6 +43,9 @@ class FolderGame(Game[Any]):
             return page
         return f"{page}\n\n{what} may take **${clock} s of CPU time** and **$memory_mb MB** of memory.\n"
 
+    def as_zip(self) -> bytes:
+        return as_zip(self.bundle.files, self.bundle.attachments)
+
     def for_entrants(self) -> bytes:
         """The game as a zip, without the private house bots."""
 
@@ -57,6 +60,20 @@ class FolderGame(Game[Any]):
         """The titles of the libraries that the game gives its bots in one language."""
         packed = self.provisions.get(language, Provisions()).libraries
         return library_titles(packed) if packed else []
+
+    def _programs(self) -> dict[str, Tool]:
+        """All the game's own programs, by what messages call them."""
+        others = {f"program {name}": tool for name, tool in self.manifest.programs.items()}
+        return self.manifest.tools | others
+
+    def program_sources(self) -> list[Source]:
+        return [source_of(tool, self.rules.files) for tool in self._programs().values()]
+
+    def build_programs(self, workshop: Workshop) -> None:
+        """Builds all the game's own programs. Raises `RefereeFault` with the compiler's words."""
+        toolbox = Toolbox(self.manifest, self.rules, workshop)
+        for role, tool in self._programs().items():
+            toolbox.build_anew(role, tool)
 
     def allow(self, workshop: Workshop) -> "FolderGame":
         """Lets this process run the game's programs. A server's pages never do."""

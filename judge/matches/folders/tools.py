@@ -131,14 +131,18 @@ class Toolbox:
         finally:
             remove_tree(root)
 
-    def _built(self, role: str, tool: Tool) -> Launch:
+    def build_anew(self, role: str, tool: Tool) -> None:
+        """Builds a tool before any match needs it. A build that failed before is tried again."""
+        self._built(role, tool, retry_failed=True)
+
+    def _built(self, role: str, tool: Tool, retry_failed: bool = False) -> Launch:
         if tool not in self._sources:
             self._sources[tool] = source_of(tool, self._rules.files)
         source = self._sources[tool]
         provided = Provisions(libraries=self._rules.attachments.get(tidy_path(tool.libraries)))
         wiring = Wiring(is_exact=True, provisions={source.language: provided})
         try:
-            return self._workshop.build(source, tool.memory_mb, wiring).launch
+            return self._workshop.build(source, tool.memory_mb, wiring, retry_failed).launch
         except BuildFailure as failure:
             raise RefereeFault(f"The game's {role} did not build.\n{failure}") from failure
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from judge.scheduler.kind import Kind
 from judge.scheduler.kinds.comparisons import Comparisons
+from judge.scheduler.kinds.game_checks import GameChecks
 from judge.scheduler.kinds.labs import MonopolyRuns, ReversiAnalyses
 from judge.scheduler.kinds.matches import Matches
 from judge.scheduler.kinds.similarity import SimilaritySearches
@@ -15,6 +16,7 @@ KINDS: tuple[type[Kind[Any]], ...] = (
     # Someone is waiting for these at a page.
     Trials,
     Turns,
+    GameChecks,
     ReversiAnalyses,
     Matches,
     # These get the workers that no match needs.

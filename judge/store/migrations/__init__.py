@@ -11,6 +11,7 @@ from judge.store.migrations import (
     facts_and_freezes,
     format_1,
     format_2,
+    numbered_versions,
     offered_libraries,
     offered_versions,
     one_table_of_jobs,
@@ -33,6 +34,7 @@ _STEPS = {  # by the name that a data folder records
     "m014_offered_versions": offered_versions.record,
     "m015_one_table_of_jobs": one_table_of_jobs.migrate,
     "m016_exhibitions": exhibitions.migrate,
+    "m017_numbered_versions": numbered_versions.migrate,
 }
 
 MIGRATIONS = Migrations("judge")

@@ -18,7 +18,7 @@ from judge.work.executor import Priority, WorkerInfo
 from judge.work.remote import programs, queues
 from judge.work.remote.queues import Need
 from judge.work.remote.shortage import MemoryShortage
-from judge.work.tasks import Compute, HostFault, Task, TaskResult, matches_of
+from judge.work.tasks import CheckGame, Compute, HostFault, Task, TaskResult, matches_of, programs_of
 from submissions import Source
 from submissions.languages import LANGUAGES
 
@@ -119,10 +119,14 @@ class RemoteExecutor(Generic[TicketT]):
     def _need_of(self, task: Task, priority: Priority) -> Need:
         if isinstance(task, Compute):
             return Need(priority, f"{task.function}@lab")
-        matches = matches_of(task)
-        languages = {self._languages[program] for match in matches for program in match.sources}
-        version = "folder" if matches[0].referee else matches[0].rules  # which comes with the task
-        need = Need(priority, f"{matches[0].game}@{version}", tuple(sorted(languages & LANGUAGES.keys())))
+        languages = {self._languages[program] for program in programs_of(task)}
+        if isinstance(task, CheckGame):
+            subject = f"{task.game}@folder"
+            languages.update(task.languages)
+        else:
+            match = matches_of(task)[0]
+            subject = f"{match.game}@{'folder' if match.referee else match.rules}"  # a folder comes with it
+        need = Need(priority, subject, tuple(sorted(languages & LANGUAGES.keys())))
         wanted = {title for titles in task.libraries.values() for title in titles}
         return need.with_libraries(wanted, self.workers)
 

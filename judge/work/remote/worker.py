@@ -31,7 +31,7 @@ from judge.work.executor import Priority, WorkerInfo
 from judge.work.local import WorkerProcess, collect_from, worker_processes
 from judge.work.remote import programs, queues
 from judge.work.remote.queues import Need, TaskJob
-from judge.work.tasks import LABS, HostFault, Task, TaskResult, matches_of
+from judge.work.tasks import LABS, HostFault, Task, TaskResult, programs_of
 from judge.work.worker import Setup
 
 _ALIVE_S = 15  # a worker that is silent for longer is gone
@@ -228,7 +228,7 @@ class _RqWorker(SimpleWorker):
         raise TaskFailed(result.reason)
 
     def _perform(self, supplier: str, task: Task, on_wait: Callable[[], None]) -> TaskResult:
-        for program in {program for match in matches_of(task) for program in match.sources}:
+        for program in programs_of(task):
             self._machine.fetch(supplier, program, on_wait)
         self._process.give(task, None)
         try:

@@ -1,0 +1,134 @@
+"""Uploaded games and their versions, as the desk, the API and the command line tell of them."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+from msgspec import Meta, Struct
+
+from judge.contests import times
+from judge.contests.contest import find_by_id
+from judge.contests.setup import game_checks, uploading_games
+from judge.contests.setup.game_checks import CheckState
+from judge.store import Database, contests, uploads
+from judge.store.uploads import FileChanges, GameVersion
+from judge.work.tasks import Finding
+
+
+class VersionUse(Struct):
+    """A contest that needs a version."""
+
+    slug: str
+    title: str
+    how: Annotated[
+        Literal["plays", "will play", "played"],
+        Meta(description="`will play` is in a rejudge or a later stage. Old replays need what was `played`."),
+    ]
+
+
+class GameVersionReport(Struct):
+    """One version of an uploaded game."""
+
+    game: str
+    number: int
+    title: str
+    uploaded_at: str
+    uploaded_by: str
+    size: Annotated[int, Meta(description="In bytes, unpacked.")]
+    check: Annotated[
+        CheckState,
+        Meta(description="`failed` is a fault of the server. `unchecked` is from before games were checked."),
+    ]
+    progress: Annotated[float, Meta(description="Of the check, from 0 to 1.")]
+    problem: Annotated[str, Meta(description="Why it is refused, or why the check failed.")]
+    findings: list[Finding]
+    in_use: Annotated[bool, Meta(description="Whether a new contest takes it.")]
+    can_be_used: Annotated[bool, Meta(description="Whether it has passed, and using it changes anything.")]
+    changes: FileChanges | None
+    contests: list[VersionUse]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [each for each in self.findings if each.outcome == "warning"]
+
+
+class UploadedGameReport(Struct):
+    """An uploaded game, with its newest version first."""
+
+    name: str
+    title: str
+    version: Annotated[int | None, Meta(description="The number of the version in use.")]
+    contests: Annotated[list[str], Meta(description="Their slugs.")]
+    versions: list[GameVersionReport]
+
+
+def of_every_game(db: Database) -> list[UploadedGameReport]:
+    names = dict.fromkeys(each.name for each in uploads.every_game_version(db))
+    return [of_game(db, name) for name in names]
+
+
+def of_game(db: Database, name: str) -> UploadedGameReport:
+    versions = uploading_games.versions_of(db, name)
+    present = uploads.version_in_use(db, name)
+    uses = uses_of(db, name)
+    return UploadedGameReport(
+        name=name,
+        title=(present or versions[0]).title,
+        version=present.number if present else None,
+        contests=[each.slug for each in contests.with_game(db, name)],
+        versions=[_report(db, each, present, uses.get(each.number, [])) for each in versions],
+    )
+
+
+def of_version(db: Database, version: GameVersion) -> GameVersionReport:
+    uses = uses_of(db, version.name).get(version.number, [])
+    return _report(db, version, uploads.version_in_use(db, version.name), uses)
+
+
+def _report(
+    db: Database, version: GameVersion, present: GameVersion | None, uses: list[VersionUse]
+) -> GameVersionReport:
+    job = game_checks.job_of(db, version)
+    state = game_checks.state_of(job)
+    check = game_checks.check_in(job)
+    return GameVersionReport(
+        game=version.name,
+        number=version.number,
+        title=version.title,
+        uploaded_at=times.as_iso(version.uploaded_at, ZoneInfo("UTC")),
+        uploaded_by=version.uploader,
+        size=version.size,
+        check=state,
+        progress=job.progress if job else 0.0,
+        problem=job.error if job and state == "failed" else check.refusal,
+        findings=check.findings,
+        in_use=present is not None and present.number == version.number,
+        can_be_used=state == "passed" and not uploading_games.is_used_everywhere(db, version),
+        changes=version.changes,
+        contests=uses,
+    )
+
+
+def uses_of(db: Database, name: str) -> dict[int, list[VersionUse]]:
+    """The contests that need each of a game's versions, by its number."""
+    found: dict[int, list[VersionUse]] = {}
+    for record in contests.with_game(db, name):
+        for referee, use in _referees_of(db, record.id):
+            if referee and (version := uploads.version_in_use(db, name, referee)):
+                uses = found.setdefault(version.number, [])
+                if all(each.slug != use.slug for each in uses):
+                    uses.append(use)
+    return found
+
+
+def _referees_of(db: Database, contest_id: int) -> Iterator[tuple[str, VersionUse]]:
+    """Each referee that a contest needs, the present one first."""
+    contest = find_by_id(db, contest_id)
+    if not contest:
+        return
+    title = contest.config.title + (" (rehearsal)" if contest.record.rehearses else "")
+    if not contest.is_over:
+        yield contest.epoch.referee, VersionUse(contest.slug, title, "plays")
+        yield contest.record.offered_referee, VersionUse(contest.slug, title, "will play")
+    for epoch in contests.epochs_of(db, contest_id):
+        yield epoch.referee, VersionUse(contest.slug, title, "played")

@@ -1,0 +1,89 @@
+"""Removing an uploaded game, or one of its versions, with the files that nothing else needs."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+
+from judge.contests import changes
+from judge.contests.changes import Applied, Approval, ChangeResult
+from judge.contests.effects import Effect
+from judge.contests.setup import game_checks, game_downloads, game_reports, uploading_games
+from judge.errors import InputError
+from judge.matches.bots import admitting
+from judge.matches.folders.game import game_of
+from judge.store import Database, audit, contests, erasure, jobs, uploads
+from judge.store.audit import Act
+from judge.store.uploads import GameVersion
+from sandbox import Site
+from sandbox.scratch import remove_tree
+from submissions import Source, Workshop
+
+
+def remove(db: Database, name: str, number: int | None, actor: str, token: str = "") -> ChangeResult:
+    """Removes a game's version, or without a number all of them. Raises `NeedsApproval` first."""
+    if number is None:
+        versions = uploading_games.versions_of(db, name)
+    else:
+        versions = [uploading_games.version_numbered(db, name, number)]
+    # Finding these takes time, so a preview goes without, and no writer is kept waiting.
+    digests = _digests_in(db, versions) if token else set()
+    approval = Approval(token=token, request=("remove", [each.bundle for each in versions]))
+    result = changes.make_on_site(db, partial(_remove, db, versions, digests, actor), approval)
+    _remove_cached(db, versions, digests)
+    return result
+
+
+def _remove(db: Database, versions: list[GameVersion], digests: set[str], actor: str) -> Applied:
+    name = versions[0].name
+    title = versions[0].title
+    numbers = {each.number for each in versions}
+    others = [each for each in uploading_games.versions_of(db, name) if each.number not in numbers]
+    called = f"Version {versions[0].number} of {title}" if others else f"The game {title}"
+    uses = game_reports.uses_of(db, name)
+    if titles := dict.fromkeys(use.title for number in sorted(numbers) for use in uses.get(number, [])):
+        raise InputError(f"{called} cannot be removed, since these contests use it: {', '.join(titles)}.")
+
+    was_in_use = uploads.version_in_use(db, name)
+    for version in versions:
+        uploads.remove_game_version(db, version)
+        if job := game_checks.job_of(db, version):
+            jobs.delete(db, job)
+    for record in contests.with_game(db, name):  # one that is over names a version for its copies
+        if record.offered_referee and not uploads.version_in_use(db, name, record.offered_referee):
+            contests.change(db, record.id, offered_referee="")
+    erasure.delete_unused_blobs(db, digests)
+
+    if others:
+        audit.record(db, actor, "", Act.REMOVED_GAME_VERSION, game=name, version=versions[0].number)
+    else:
+        audit.record(db, actor, "", Act.REMOVED_GAME, game=name)
+    effects = [Effect(f"{called} is deleted from this server, with its files. That cannot be undone.")]
+    if others and was_in_use and was_in_use.number in numbers:
+        now = uploads.version_in_use(db, name)
+        effects.append(Effect(f"New contests take version {now.number}." if now else "No version is in use."))
+    return Applied(f"{called} is removed.", effects)
+
+
+def _digests_in(db: Database, versions: Iterable[GameVersion]) -> set[str]:
+    """The digests of all that is stored or built for these versions."""
+    digests = set()
+    for version in versions:
+        game = game_of(uploads.source(db, version.bundle), db.folder / "cache")
+        sources: list[Source] = [game.bundle, game.rules, *game.program_sources()]
+        for name in game.house_bots():
+            with suppress(InputError):  # then it never was built either
+                sources.append(admitting.house_bot(game, name))
+        for source in sources:
+            digests |= {source.digest(), *(each.digest for each in source.attachments.values())}
+    return digests
+
+
+def _remove_cached(db: Database, versions: list[GameVersion], digests: set[str]) -> None:
+    remaining = uploads.every_game_version(db)
+    unused = set(erasure.not_stored(db, digests)) - _digests_in(db, remaining)
+    Workshop(Site(db.folder / "cache")).forget(unused)
+    for version in versions:
+        if version.bundle in unused:
+            uploads.unload_version(db, version)
+            remove_tree(db.folder / "cache" / "games" / version.bundle)
+            game_downloads.forget(db, version)

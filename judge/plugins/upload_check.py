@@ -1,0 +1,120 @@
+"""The check of an uploaded game, as a worker runs it.
+
+A game is refused only if it cannot be played: a program does not build, or its first match fails. All that
+`judge check-game` finds besides is a warning. Those checks share a time limit, so that a slow game is not
+held up by advice.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+from time import monotonic
+
+import msgspec
+
+from judge.errors import InputError, RefereeFault
+from judge.matches.arena import Arena
+from judge.matches.bots import admitting
+from judge.matches.folders.game import FolderGame, game_of
+from judge.matches.live_match import LiveMatch
+from judge.matches.values import Match
+from judge.plugins import conformance
+from judge.text.validation import game_settings
+from judge.work.tasks import CheckGame, Computed, Finding, GameCheck
+
+_SLICE_S = 5.0
+_ADVICE_S = 120.0
+_MOST_WORDS = 8000  # characters of one problem
+_BUILDS = "Its programs build."
+_PLAYS = "It plays a match."
+# About how many matches a check plays or replays.
+_USUAL_MATCHES = 4
+_MATCHES: dict[Callable[[conformance.SamplePlayer], None], int] = {
+    conformance.is_declared_in_full: 0,
+    conformance.has_bounded_and_described_settings: 0,
+    conformance.has_no_syntax_error_in_its_viewer: 0,
+    conformance.replays_in_another_process: 0,
+    conformance.refuses_forged_moves: 20,
+    conformance.ends_whenever_all_bots_fail: 10,
+}
+
+
+def go_on(task: CheckGame, arena: Arena) -> Computed:
+    """Runs the next checks for a few seconds. Raises for a fault of the machine, which is tried again."""
+    workshop = arena.workshop
+    game = game_of(workshop.source(task.bundle), workshop.site.root)
+    checker = _Checker(game, arena, task.so_far)
+    total = 2 + len(conformance.CHECKS)
+    until = monotonic() + _SLICE_S
+    while True:
+        check = checker.run_next()
+        if check.refusal or len(check.findings) == total:
+            return Computed(msgspec.to_builtins(check))
+        if monotonic() > until:
+            return Computed(msgspec.to_builtins(check), len(check.findings) / total)
+
+
+class _Checker:
+    def __init__(self, game: FolderGame, arena: Arena, so_far: GameCheck) -> None:
+        self._game = game
+        self._workshop = arena.workshop
+        self._player = conformance.SamplePlayer(game, arena)
+        self._findings = list(so_far.findings)
+        self._match_s = so_far.match_s
+        self._spent_s = so_far.spent_s
+
+    def run_next(self) -> GameCheck:
+        started = monotonic()
+        if not self._findings:
+            finding = self._build()
+        elif len(self._findings) == 1:
+            finding = self._play()
+            self._match_s = monotonic() - started
+        else:
+            finding = self._advise(conformance.CHECKS[len(self._findings) - 2])
+            self._spent_s += monotonic() - started
+        self._findings.append(Finding(finding.check, finding.outcome, finding.problem[:_MOST_WORDS]))
+        return GameCheck(self._findings, self._match_s, self._spent_s)
+
+    def _build(self) -> Finding:
+        try:
+            self._game.build_programs(self._workshop)
+        except (InputError, RefereeFault) as error:
+            return Finding(_BUILDS, "refused", str(error))
+        return Finding(_BUILDS, "ok")
+
+    def _play(self) -> Finding:
+        game = self._game
+        try:
+            self._begin_without_bots()
+        except (InputError, RefereeFault) as error:
+            return Finding(_PLAYS, "refused", str(error))
+        try:
+            report = self._player.play(partner := admitting.house_bot(game, game.sparring_partner)).seats[0]
+        except (InputError, RefereeFault) as error:
+            if game.house_bots() or (game.question and game.question.choices):
+                return Finding(_PLAYS, "refused", str(error))
+            advice = "It has no house bot, so it was tried with bots that fail, as an entrant's may."
+            return Finding(_PLAYS, "warning", f"{advice} {error}")
+        has_driver = partner.language in game.provisions and game.provisions[partner.language].driver
+        if has_driver and game.house_bots() and report.faults and not report.legal_moves:
+            complaint = f"With the game's driver, house:{game.sparring_partner} made no legal move."
+            return Finding(_PLAYS, "refused", f"{complaint}\n{report.faults[0].detail}")
+        return Finding(_PLAYS, "ok")
+
+    def _begin_without_bots(self) -> None:
+        """Runs the game up to its first question, so that a failure cannot come of a bot's answer."""
+        game = self._game.allow(self._workshop)
+        settings = game.for_trial(game_settings(game, {}))
+        match = Match.of(game, settings, [""] * game.usual_seats, 5)
+        with closing(LiveMatch(match, lambda seat: 0.0, None)) as live:
+            live.advance()
+
+    def _advise(self, check: Callable[[conformance.SamplePlayer], None]) -> Finding:
+        title = conformance.title_of(check)
+        needed_s = self._match_s * _MATCHES.get(check, _USUAL_MATCHES)
+        if needed_s and self._findings[1].outcome != "ok":
+            return Finding(title, "skipped", "It needs a match that ends.")
+        if needed_s and self._spent_s + needed_s > _ADVICE_S:
+            return Finding(title, "skipped", "It would take too long here. `judge check-game` runs it.")
+        problem = conformance.problem_in(check, self._player)
+        return Finding(title, "warning", problem) if problem else Finding(title, "ok")
