@@ -133,10 +133,13 @@ class Server:
         return response.status, json.loads(data) if "json" in response.headers["Content-Type"] else data
 
     def upload(self, slug, token, name, data):
+        return self.post_file(f"/api/v1/contests/{slug}/submissions", token, name, data)
+
+    def post_file(self, path, token, name, data):
         head = f'--edge\r\nContent-Disposition: form-data; name="file"; filename="{name}"\r\n\r\n'
         body = head.encode() + data + b"\r\n--edge--\r\n"
         kind = {"Content-Type": "multipart/form-data; boundary=edge"}
-        return self.request(f"/api/v1/contests/{slug}/submissions", token, body, **kind)
+        return self.request(path, token, body, **kind)
 
     def standings(self, slug):
         return self.request(f"/api/v1/contests/{slug}/standings")[1]

@@ -11,14 +11,14 @@ from games import load_game
 from judge.contests import changes
 from judge.contests.contest import find
 from judge.contests.contest_file import read_config
-from judge.contests.setup import creating
+from judge.contests.setup import creating, game_checks
 from judge.courses import enrolment
 from judge.health.checks import Health
 from judge.people import accounts
 from judge.scheduler.job_processes import run_job
 from judge.scheduler.kinds.matches import Batch
 from judge.scheduler.scheduler import Scheduler
-from judge.store import Database, entrants, users
+from judge.store import Database, entrants, jobs, users
 from tests.speed import shortcuts
 from web.app import create_app
 from web.archive.job import Exports
@@ -262,6 +262,20 @@ class World:
         creating.create(self.db, config, "a test")
         self.db.write("UPDATE contests SET secret = ?", SECRET)
         return self.contest(config.slug)
+
+    def check_games(self):
+        """Works until no uploaded game is being checked."""
+        while jobs.waiting(self.db, game_checks.JOB_KIND):
+            self.scheduler.step(0.1)
+
+    def upload_game(self, data, name="game.zip"):
+        """Uploads a game, waits for its check, and confirms its use if that is asked. Returns the last page."""
+        page = self.organizer.do("/desk/games", file=(io.BytesIO(data), name)).location
+        self.check_games()
+        shown = self.organizer.get(page)
+        if f"{page}/use" not in shown.text:
+            return shown
+        return self.organizer.get(self.organizer.do(f"{page}/use").location)
 
     def contest(self, slug="cup"):
         return find(self.db, slug)

@@ -65,7 +65,18 @@ def create_app(site: Website) -> Flask:
         wall,
         report_and_compare,
     )
-    desks = (actions, course, desk_accounts, editor, event, exports, overview, people, sources, uploaded_games)
+    desks = (
+        actions,
+        course,
+        desk_accounts,
+        editor,
+        event,
+        exports,
+        overview,
+        people,
+        sources,
+        uploaded_games,
+    )
     for module in (*pages, *desks, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
     inputs.install(app)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from string import Template
@@ -64,8 +64,10 @@ def _require(holds: object, otherwise: str) -> None:
 class SamplePlayer:
     """Plays short matches of one game, each only once."""
 
-    def __init__(self, game: Game[Any], arena: Arena) -> None:
+    def __init__(self, game: Game[Any], arena: Arena, languages: Collection[str] = ()) -> None:
+        """`languages` are those in which the starters that judge writes are tried. By default, all."""
         self.game = game
+        self.languages = languages or admitting.languages_of(game)
         self._arena = arena
         if isinstance(game, FolderGame):
             arena.workshop.keep(game.rules)
@@ -189,7 +191,7 @@ def has_all_that_its_viewers_page_needs(bench: SamplePlayer) -> None:
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     game = bench.game
     has_answers = not game.question or game.question.choices  # or else the starters made from it have none
-    made = starters_of(game, admitting.languages_of(game)).values() if has_answers else []
+    made = starters_of(game, bench.languages).values() if has_answers else []
     sources = {each.name: admitting.read_upload(game, each.name, each.text.encode()) for each in made}
     sources |= {path.name: admitting.read_argument(game, str(path))[1] for path in game.starters()}
     sources |= {f"house:{name}": admitting.house_bot(game, name) for name in game.usual_house_bots()}
@@ -356,15 +358,21 @@ def run(game: Game[Any], arena: Arena) -> Iterator[tuple[str, str | None]]:
     """Each check's title, and what is wrong if it fails."""
     bench = SamplePlayer(game, arena)
     for check in CHECKS:
-        title = f"It {check.__name__.replace('_', ' ')}."
-        problem = None
-        try:
-            check(bench)
-        except (GameFlaw, InputError, RefereeFault, SandboxError) as error:
-            problem = str(error)
-        except Exception as error:  # the game's own, so its author needs to see where
-            problem = "".join(traceback.format_exception(error, limit=-3)).rstrip()
-        yield title, problem
+        yield title_of(check), problem_in(check, bench)
+
+
+def title_of(check: Callable[[SamplePlayer], None]) -> str:
+    return f"It {check.__name__.replace('_', ' ')}."
+
+
+def problem_in(check: Callable[[SamplePlayer], None], bench: SamplePlayer) -> str | None:
+    try:
+        check(bench)
+    except (GameFlaw, InputError, RefereeFault, SandboxError) as error:
+        return str(error)
+    except Exception as error:  # the game's own, so its author needs to see where
+        return "".join(traceback.format_exception(error, limit=-3)).rstrip()
+    return None
 
 
 if __name__ == "__main__":  # for `replays_in_another_process`

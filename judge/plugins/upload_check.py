@@ -7,6 +7,7 @@ held up by advice.
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from time import monotonic
 
 import msgspec
@@ -26,6 +27,7 @@ _ADVICE_S = 120.0
 _MOST_WORDS = 8000  # characters of one problem
 _BUILDS = "Its programs build."
 _PLAYS = "It plays a match."
+_HAS_RULES = "It has a rule page."
 # About how many matches a check plays or replays.
 _USUAL_MATCHES = 4
 _MATCHES: dict[Callable[[conformance.SamplePlayer], None], int] = {
@@ -43,7 +45,7 @@ def go_on(task: CheckGame, arena: Arena) -> Computed:
     workshop = arena.workshop
     game = game_of(workshop.source(task.bundle), workshop.site.root)
     checker = _Checker(game, arena, task.so_far)
-    total = 2 + len(conformance.CHECKS)
+    total = len(checker.steps)
     until = monotonic() + _SLICE_S
     while True:
         check = checker.run_next()
@@ -57,20 +59,20 @@ class _Checker:
     def __init__(self, game: FolderGame, arena: Arena, so_far: GameCheck) -> None:
         self._game = game
         self._workshop = arena.workshop
-        self._player = conformance.SamplePlayer(game, arena)
+        # The starters that judge writes all play alike, and building one in every language takes minutes.
+        self._player = conformance.SamplePlayer(game, arena, languages=["python"])
         self._findings = list(so_far.findings)
         self._match_s = so_far.match_s
         self._spent_s = so_far.spent_s
+        self.steps: list[Callable[[], Finding]] = [self._build, self._play, self._find_rule_page]
+        self.steps += [partial(self._advise, check) for check in conformance.CHECKS]
 
     def run_next(self) -> GameCheck:
         started = monotonic()
-        if not self._findings:
-            finding = self._build()
-        elif len(self._findings) == 1:
-            finding = self._play()
+        finding = self.steps[len(self._findings)]()
+        if finding.check == _PLAYS:
             self._match_s = monotonic() - started
-        else:
-            finding = self._advise(conformance.CHECKS[len(self._findings) - 2])
+        elif self._match_s:
             self._spent_s += monotonic() - started
         self._findings.append(Finding(finding.check, finding.outcome, finding.problem[:_MOST_WORDS]))
         return GameCheck(self._findings, self._match_s, self._spent_s)
@@ -89,7 +91,8 @@ class _Checker:
         except (InputError, RefereeFault) as error:
             return Finding(_PLAYS, "refused", str(error))
         try:
-            report = self._player.play(partner := admitting.house_bot(game, game.sparring_partner)).seats[0]
+            partner = admitting.house_bot(game, game.sparring_partner)
+            report = self._player.play(partner).seats[0]
         except (InputError, RefereeFault) as error:
             if game.house_bots() or (game.question and game.question.choices):
                 return Finding(_PLAYS, "refused", str(error))
@@ -108,6 +111,12 @@ class _Checker:
         match = Match.of(game, settings, [""] * game.usual_seats, 5)
         with closing(LiveMatch(match, lambda seat: 0.0, None)) as live:
             live.advance()
+
+    def _find_rule_page(self) -> Finding:
+        if "rules.md" in self._game.bundle.files:
+            return Finding(_HAS_RULES, "ok")
+        problem = "It has no rules.md, so entrants will not be told how it is played."
+        return Finding(_HAS_RULES, "warning", problem)
 
     def _advise(self, check: Callable[[conformance.SamplePlayer], None]) -> Finding:
         title = conformance.title_of(check)

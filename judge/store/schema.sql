@@ -439,8 +439,16 @@ CREATE TABLE uploaded_games (
     name TEXT NOT NULL,
     bundle TEXT NOT NULL,
     referee TEXT NOT NULL,
-    uploaded_at REAL NOT NULL
+    uploaded_at REAL NOT NULL,
+    number INTEGER NOT NULL DEFAULT 0,
+    turn INTEGER NOT NULL DEFAULT 0,
+    title TEXT NOT NULL DEFAULT '',
+    uploader TEXT NOT NULL DEFAULT '',
+    uploader_id INTEGER REFERENCES users,
+    size INTEGER NOT NULL DEFAULT 0,
+    changes JSON TEXT
 );
+CREATE UNIQUE INDEX uploaded_games_by_number ON uploaded_games (name, number);
 
 CREATE TABLE users (
     id INTEGER PRIMARY KEY,

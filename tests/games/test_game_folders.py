@@ -50,14 +50,12 @@ def folder_of(tmp_path, **files):
     return folder
 
 
+def zip_of(folder):
+    return Path(shutil.make_archive(folder.parent / "upload", "zip", folder.parent, folder.name)).read_bytes()
+
+
 def upload(world, folder):
-    packed = shutil.make_archive(folder.parent / "upload", "zip", folder.parent, folder.name)
-    with Path(packed).open("rb") as file:
-        return world.organizer.client.post(
-            "/desk/games",
-            data={"csrf_token": world.organizer.csrf_token(), "file": (file, "duel.zip")},
-            follow_redirects=True,
-        )
+    return world.upload_game(zip_of(folder))
 
 
 def create(world, game="duel", **keys):
@@ -195,9 +193,8 @@ def test_a_cpp_referee_goes_from_upload_to_archive_on_redis_workers(cluster, tmp
     scaffold.write_folder("dice", tmp_path / "dice", "cpp")
     with closing(RemoteExecutor(cluster.url)) as executor:
         world = World(tmp_path / "data", executor)
-        form = upload(world, tmp_path / "dice")
-        assert "Dice is uploaded" in form.text
-        assert world.organizer.send(form, slug="cup").status_code == 302
+        assert "The check Passed Start a contest" in text_of(upload(world, tmp_path / "dice"))
+        assert world.organizer.press("/desk/new?game=dice", slug="cup").status_code == 302
         starter = world.stranger.api("/contests/cup/rules").json["languages"][0]["starter"]
         holds = 'function think(pot) { return pot >= 20 ? "hold" : "roll"; }'
         ids = world.enter(
@@ -225,7 +222,7 @@ def test_a_new_version_is_a_rejudge_and_old_replays_keep_their_viewer(world, tmp
     folder = folder_of(tmp_path, **{"referee.py": HIGHER, "viewer.js": "// first"})
     upload(world, folder)
     create(world, publish="live")
-    assert "here already" in upload(world, folder).text
+    assert "here already, as version 1" in upload(world, folder).text
     ids = world.enter(low=says(1), high=says(2))
     world.settle()
     assert world.names() == ["high", "low"]
@@ -241,6 +238,7 @@ def test_a_new_version_is_a_rejudge_and_old_replays_keep_their_viewer(world, tmp
     world.enter(late=says(3))
     world.settle()
     assert world.names() == ["late", "high", "low"]
+    assert "the game's version from 2 to 3" in world.organizer.text("/contests/cup/desk")
     world.organizer.do("/contests/cup/desk/rejudge/apply")
     world.settle()
     assert (world.names(), world.contest().config.settings["size"]) == (["low", "high", "late"], 3)
@@ -249,12 +247,14 @@ def test_a_new_version_is_a_rejudge_and_old_replays_keep_their_viewer(world, tmp
     assert world.stranger.get(viewer).text == "// first"
     assert world.stranger.get("/games/duel/viewer.js").text == "// second"
     assert "They say" in world.organizer.get(f"{old}/replay.json").text
-    refusal = upload(world, folder_of(tmp_path, **{"game.toml": HEAD.replace("2", "3")}))
+    three_seats = zip_of(folder_of(tmp_path, **{"game.toml": HEAD.replace("2", "3")}))
+    refusal = world.organizer.post("/desk/games", file=(io.BytesIO(three_seats), "duel.zip"))
     assert "seats cannot change" in text_of(refusal)
 
 
 def test_a_broken_referee_is_named_at_the_desk_and_a_mended_one_takes_the_waiting_uploads(world, tmp_path):
-    upload(world, folder_of(tmp_path, **{"referee.py": START + "1 / 0"}))
+    fails_on_one = HIGHER.replace("scores=moves", "scores=[1 / (each - 1) for each in moves]")
+    upload(world, folder_of(tmp_path, **{"referee.py": fails_on_one}))
     create(world)
     id = world.enter(ann=says(1))["ann"]
     world.settle()

@@ -53,6 +53,7 @@ def _course(world, scratch):
     scaffold.write_folder("dice", scratch / "dice", "python")
     packed = Path(shutil.make_archive(scratch / "dice", "zip", scratch, "dice"))
     desk.do("/desk/games", file=(io.BytesIO(packed.read_bytes()), packed.name))
+    world.settle()  # its check
     text = """
         slug = "cup"
         game = "dice"

@@ -7,10 +7,13 @@ import pytest
 
 from games.monopoly.board import DEFAULT
 from judge.contests.actions import ACTIONS
+from judge.contests.setup import game_checks, uploading_games
 from judge.labs.monopoly.config import to_text
+from judge.matches.folders.bundles import read_path
 from judge.plugins.wheels import wheel_of
 from judge.store import contests, jobs, notices, practice, similarity
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
+from tests.games.test_game_folders import HIGHER, folder_of
 from tests.judge.courses.helpers import DESK, import_list, invitation
 from tests.world import always
 from web.core.security import limiter
@@ -53,13 +56,19 @@ ROUTES = [
         """people.entrant_list people.entrant actions.extend actions.end-extension course.page sources.page sources.search
         sources.pair sources.download""",
     ),
-    ({"organizer"}, "show.remote api.desk api.contest_keys reversi_lab.start reversi_lab.stop"),
+    (
+        {"organizer"},
+        """show.remote api.desk api.contest_keys reversi_lab.start reversi_lab.stop api.list_games api.describe_game
+        api.game_version api.game_version_zip""",
+    ),
     # These need a token in place of a cookie, or what this site and game do not have.
     (
         set(),
         """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset contests.cases game_files.picture
         game_files.folder wall.replay sign_on.start sign_on.callback all_games.download play.export
-        play.export_exhibition""",
+        play.export_exhibition
+        api.add_game api.check_game_version
+        api.stop_game_check api.use_game_version api.remove_game_version api.remove_game""",
     ),
 ]
 DESKS = (
@@ -70,6 +79,7 @@ DESKS = (
     "exports.",
     "event.",
     "people.",
+    "uploaded_games.",
     "users.",
     "monopoly_lab.",
 )
@@ -150,8 +160,11 @@ def set_up_a_course(world, is_hidden):
 
 
 @pytest.mark.parametrize("is_hidden", [False, True], ids=["listed", "hidden"])
-def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
+def test_every_route_admits_exactly_whom_it_should(world, is_hidden, tmp_path):
     visitors, values = set_up_a_course(world, is_hidden)
+    uploaded = {"name": "duel", "number": 1}
+    bundle = read_path(folder_of(tmp_path, **{"referee.py": HIGHER}))
+    game_checks.stop(world.db, uploading_games.upload(world.db, bundle, "a test"))
     special = {
         "desk.board": {"name": "1-live"},
         "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
@@ -162,6 +175,8 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden):
         "look.picture": {"name": "logo"},
         "event.delete_picture": {"name": "other.png"},
         "teams.leave": {"id": 10**6},
+        "uploaded_games": uploaded,
+        **dict.fromkeys(("api.describe_game", "api.game_version", "api.game_version_zip"), uploaded),
         "users": {"id": world.person("spare").user.id},
     }
     rules = sorted(

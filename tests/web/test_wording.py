@@ -8,6 +8,7 @@ from games import load_game
 from judge.contests.setup import estimates
 from tests.games.test_stateful import zipped
 from tests.stand_ins import says
+from tests.world import text_of
 from web.core.formatting import score_line, with_code
 
 TESTER = 'name = "tiles"\nseats = 1\n[tester]\nsource = "t.py"\narguments = ["{bot}"]\nscore = "Score = (.+)"'
@@ -29,7 +30,7 @@ def test_an_uploaded_game_always_states_its_limits_once(world, rules):
     name, data = zipped(
         {"game.toml": TESTER, "t.py": "print('Score = 1')"} | ({"rules.md": rules} if rules else {})
     )
-    told = world.organizer.text(world.organizer.do("/desk/games", file=(io.BytesIO(data), name)).location)
+    told = text_of(world.upload_game(data, name))
     assert ("It has no rules.md" in told) == (rules is None)
     world.organizer.do("/desk/new", game="tiles", slug="cup", **{"settings.case_s": "7"})
     page = world.stranger.text("/contests/cup/rules")

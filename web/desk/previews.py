@@ -42,7 +42,7 @@ def make_change(
 
 
 def make_site_change(make: Callable[[str], ChangeResult], then: str, back: str) -> ResponseReturnValue:
-    """Like `make_change`, for a change that belongs to no one contest. `make` is given the preview's token."""
+    """Like `make_change`, for a change that belongs to no one contest. `make` takes a preview's token."""
     try:
         result = make(read_part(FormMarks).approved)
     except NeedsApproval as preview:

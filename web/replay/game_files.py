@@ -4,12 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, request, send_file
 from flask.typing import ResponseReturnValue
 
 from games import Game, UnknownGame, game_names, load_game
 from games.openspiel.catalogue import PREFIX
 from judge.contests.contest import listed
+from judge.contests.setup import game_downloads
 from judge.contests.visibility import sees_contest
 from judge.matches.bots.starters import starters_of
 from judge.matches.folders.game import FolderGame
@@ -94,7 +95,11 @@ def folder(name: str) -> ResponseReturnValue:
     newest = uploads.find_game(db(), game.name)
     if not (isinstance(game, FolderGame) and game.is_public and newest and newest.is_public):
         abort(404, "This game is not handed out.")
-    return private_download(game.for_entrants(), f"{game.name}.zip")
+    version = uploads.version_in_use(db(), game.name, game.digest) or abort(404, _NO_GAME)
+    file = game_downloads.zip_of(db(), version, for_entrants=True)
+    response = send_file(file, "application/zip", as_attachment=True, download_name=f"{game.name}.zip")
+    response.cache_control.private = True
+    return response
 
 
 @routes.get("/games/<name>/starters/<file_name>")

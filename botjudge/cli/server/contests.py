@@ -22,19 +22,19 @@ from botjudge.cli.server.actions import command_for
 from botjudge.cli.server.games import add_game, yes_option
 from botjudge.cli.server.opening import open_contest
 from games import Game
-from judge.contests.config import Config
-from judge.matches.folders.bundles import read_path
-from judge.matches.folders.game import FolderGame, game_of, is_game_path
-from judge.workbench.lineup import cache_folder
 from judge.contests.actions import ACTIONS
+from judge.contests.config import Config
 from judge.contests.contest import Contest, listed
 from judge.contests.setup import contest_books, creating, uploading_games
 from judge.courses import copying, grades, sources
 from judge.errors import InputError, errors_in
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import FolderGame, game_of, is_game_path
 from judge.store import Database, audit, uploads
 from judge.store.audit import Act
 from judge.text.validation import parse_toml, read_text
 from judge.text.words import plural
+from judge.workbench.lineup import cache_folder
 
 
 @click.group()

@@ -14,11 +14,11 @@ from botjudge.cli.output import print_json, print_table, printable
 from botjudge.cli.server.confirming import carry_out, print_result
 from judge.contests.performing import ActionReport, report_of
 from judge.contests.setup import game_checks, game_reports, removing_games, uploading_games
+from judge.contests.setup.checking_here import check_without_server
 from judge.contests.setup.game_reports import GameVersionReport
 from judge.errors import InputError
 from judge.health import status
 from judge.matches.folders.bundles import read_path
-from judge.contests.setup.checking_here import check_without_server
 from judge.store import Database
 from judge.store.upgrading import has_server
 from judge.store.uploads import GameVersion

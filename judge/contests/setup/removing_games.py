@@ -70,9 +70,9 @@ def _digests_in(db: Database, versions: Iterable[GameVersion]) -> set[str]:
     for version in versions:
         game = game_of(uploads.source(db, version.bundle), db.folder / "cache")
         sources: list[Source] = [game.bundle, game.rules, *game.program_sources()]
-        for name in game.house_bots():
+        for bot in [*(f"house:{name}" for name in game.house_bots()), *map(str, game.starters())]:
             with suppress(InputError):  # then it never was built either
-                sources.append(admitting.house_bot(game, name))
+                sources.append(admitting.read_argument(game, bot)[1])
         for source in sources:
             digests |= {source.digest(), *(each.digest for each in source.attachments.values())}
     return digests

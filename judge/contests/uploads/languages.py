@@ -5,9 +5,14 @@ that it may count on. A host that lacks one of them is at fault, and the bot is 
 """
 
 from functools import cache
+from typing import Any
 
+from msgspec.structs import replace
+
+from games import Game
 from judge.contests.contest import Contest
 from judge.matches.bots.admitting import languages_of
+from judge.matches.folders.game import FolderGame
 from judge.store import Database, backups, facts, uploads
 from judge.work.doctor import LanguageReport
 from judge.work.tasks import Advance, Check, CheckGame, Play, programs_of
@@ -25,7 +30,16 @@ def allowed(db: Database, contest: Contest) -> dict[str, LanguageReport]:
         LanguageReport(each.name, each.title, True, None, each.flags, [], "") for each in LANGUAGES.values()
     ]
     wanted = set(languages_of(contest.game)).intersection(contest.config.languages or LANGUAGES)
-    return {each.name: each for each in working if each.name in wanted}
+    return {each.name: _with_libraries_of(contest.game, each) for each in working if each.name in wanted}
+
+
+def _with_libraries_of(game: Game[Any], report: LanguageReport) -> LanguageReport:
+    """A language's report, with the game's libraries for bots in place of any of the same names."""
+    given = game.libraries_for_bots(report.name) if isinstance(game, FolderGame) else []
+    if not given:
+        return report
+    others = [title for title in report.libraries if libraries.lacking([title], given)]
+    return replace(report, libraries=[*given, *others])
 
 
 def available_libraries(db: Database, language: str) -> list[str]:

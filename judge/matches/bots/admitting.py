@@ -23,6 +23,7 @@ from submissions.text import Tell, tell_on_stderr
 
 UPLOAD_MB = limits.PACKED_MB
 MAX_UPLOAD_MB = limits.MAX_PACKED_MB
+_MOST_FILES_NAMED = 20
 _ALIASES = {
     "js": "javascript",
     "node": "javascript",
@@ -89,11 +90,37 @@ def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLO
         ]
     return [
         *(_STATEFUL_TERMS if game.stateful else ()),
+        *(_terms_of_provisions(game) if isinstance(game, FolderGame) else ()),
         upload,
         f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
         f"A bot may run {Policy.threads} threads, all on its clock, and keep {Policy.scratch_mb} MB of files"
         " beside a copy of its own, for one match. It has no network and cannot start other programs.",
     ]
+
+
+def _terms_of_provisions(game: FolderGame) -> list[str]:
+    """What entrants must know of the driver and the files that a game gives its bots."""
+    terms = []
+    for name, provided in game.provisions.items():
+        title = LANGUAGES[name].title if name in LANGUAGES else name
+        main = game.manifest.bots[name].main
+        if provided.driver:
+            terms.append(
+                f"In {title}, the game's driver starts your bot and talks to the referee for it. So write"
+                " your bot as the game's rules say, whatever is said here of think or of reading lines."
+            )
+        if main:
+            names = main if isinstance(main, str) else " or ".join(main)
+            terms.append(f"In {title}, an upload of several files starts from {names}.")
+        if provided.files:
+            listed = ", ".join(sorted(provided.files)[:_MOST_FILES_NAMED])
+            if (others := len(provided.files) - _MOST_FILES_NAMED) > 0:
+                listed += f" and {others:,} more"
+            terms.append(
+                f"In {title}, the game puts these files beside your main file, in place of any of yours with"
+                f" the same names: {listed}."
+            )
+    return terms
 
 
 def name_for_pasted(text: str, chosen: str, languages: Collection[str]) -> str:

@@ -89,8 +89,8 @@ def _bundle_of(contents: archives.Contents, tell: Tell) -> Source:
 
 def _no_manifest(where: str, is_package: bool) -> InputError:
     hint = (
-        " This is a Python package. If it is a plug-in, it is installed and not uploaded: run `pip install` on"
-        " it, in judge's own environment on the server and on every worker, and restart them."
+        " This is a Python package. If it is a plug-in, it is installed and not uploaded: run `pip install`"
+        " on it, in judge's own environment on the server and on every worker, and restart them."
     )
     return InputError(f"There is no {FILE_NAME} {where}.{hint if is_package else ''}")
 

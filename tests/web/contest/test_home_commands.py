@@ -1,6 +1,5 @@
 """The commands that pages give an entrant work as they are typed."""
 
-import io
 import re
 from html import unescape
 
@@ -38,7 +37,7 @@ def test_for_a_tester_without_house_bots(world, tmp_path):
     name, data = zipped(
         {"game.toml": TESTER, "t.py": "print('Score = 1')", "starters/starter.py": "print(1)"}
     )
-    world.organizer.do("/desk/games", file=(io.BytesIO(data), name))
+    world.upload_game(data, name)
     world.organizer.do("/desk/new", game="tiles", slug="cup")
     (tmp_path / "tiles.zip").write_bytes(data)
     assert run_commands(world, tmp_path) == "bot.py"
