@@ -20,10 +20,9 @@ from judge.matches.live_match import LiveMatch
 from judge.matches.values import Match
 from judge.plugins import conformance
 from judge.text.validation import game_settings
-from judge.work.tasks import CheckGame, Computed, Finding, GameCheck
+from judge.work.tasks import CheckGame, Computed, GameCheck, GameFinding
 
 _SLICE_S = 5.0
-_ADVICE_S = 120.0
 _MOST_WORDS = 8000  # characters of one problem
 _BUILDS = "Its programs build."
 _PLAYS = "It plays a match."
@@ -44,7 +43,7 @@ def go_on(task: CheckGame, arena: Arena) -> Computed:
     """Runs the next checks for a few seconds. Raises for a fault of the machine, which is tried again."""
     workshop = arena.workshop
     game = game_of(workshop.source(task.bundle), workshop.site.root)
-    checker = _Checker(game, arena, task.so_far)
+    checker = _Checker(game, arena, task)
     total = len(checker.steps)
     until = monotonic() + _SLICE_S
     while True:
@@ -56,7 +55,9 @@ def go_on(task: CheckGame, arena: Arena) -> Computed:
 
 
 class _Checker:
-    def __init__(self, game: FolderGame, arena: Arena, so_far: GameCheck) -> None:
+    def __init__(self, game: FolderGame, arena: Arena, task: CheckGame) -> None:
+        so_far = task.so_far
+        self._advice_s = task.advice_s
         self._game = game
         self._workshop = arena.workshop
         # The starters that judge writes all play alike, and building one in every language takes minutes.
@@ -64,7 +65,7 @@ class _Checker:
         self._findings = list(so_far.findings)
         self._match_s = so_far.match_s
         self._spent_s = so_far.spent_s
-        self.steps: list[Callable[[], Finding]] = [self._build, self._play, self._find_rule_page]
+        self.steps: list[Callable[[], GameFinding]] = [self._build, self._play, self._find_rule_page]
         self.steps += [partial(self._advise, check) for check in conformance.CHECKS]
 
     def run_next(self) -> GameCheck:
@@ -74,35 +75,35 @@ class _Checker:
             self._match_s = monotonic() - started
         elif self._match_s:
             self._spent_s += monotonic() - started
-        self._findings.append(Finding(finding.check, finding.outcome, finding.problem[:_MOST_WORDS]))
+        self._findings.append(GameFinding(finding.check, finding.outcome, finding.problem[:_MOST_WORDS]))
         return GameCheck(self._findings, self._match_s, self._spent_s)
 
-    def _build(self) -> Finding:
+    def _build(self) -> GameFinding:
         try:
             self._game.build_programs(self._workshop)
         except (InputError, RefereeFault) as error:
-            return Finding(_BUILDS, "refused", str(error))
-        return Finding(_BUILDS, "ok")
+            return GameFinding(_BUILDS, "refused", str(error))
+        return GameFinding(_BUILDS, "ok")
 
-    def _play(self) -> Finding:
+    def _play(self) -> GameFinding:
         game = self._game
         try:
             self._begin_without_bots()
         except (InputError, RefereeFault) as error:
-            return Finding(_PLAYS, "refused", str(error))
+            return GameFinding(_PLAYS, "refused", str(error))
         try:
             partner = admitting.house_bot(game, game.sparring_partner)
             report = self._player.play(partner).seats[0]
         except (InputError, RefereeFault) as error:
             if game.house_bots() or (game.question and game.question.choices):
-                return Finding(_PLAYS, "refused", str(error))
+                return GameFinding(_PLAYS, "refused", str(error))
             advice = "It has no house bot, so it was tried with bots that fail, as an entrant's may."
-            return Finding(_PLAYS, "warning", f"{advice} {error}")
+            return GameFinding(_PLAYS, "warning", f"{advice} {error}")
         has_driver = partner.language in game.provisions and game.provisions[partner.language].driver
         if has_driver and game.house_bots() and report.faults and not report.legal_moves:
             complaint = f"With the game's driver, house:{game.sparring_partner} made no legal move."
-            return Finding(_PLAYS, "refused", f"{complaint}\n{report.faults[0].detail}")
-        return Finding(_PLAYS, "ok")
+            return GameFinding(_PLAYS, "refused", f"{complaint}\n{report.faults[0].detail}")
+        return GameFinding(_PLAYS, "ok")
 
     def _begin_without_bots(self) -> None:
         """Runs the game up to its first question, so that a failure cannot come of a bot's answer."""
@@ -112,18 +113,18 @@ class _Checker:
         with closing(LiveMatch(match, lambda seat: 0.0, None)) as live:
             live.advance()
 
-    def _find_rule_page(self) -> Finding:
+    def _find_rule_page(self) -> GameFinding:
         if "rules.md" in self._game.bundle.files:
-            return Finding(_HAS_RULES, "ok")
+            return GameFinding(_HAS_RULES, "ok")
         problem = "It has no rules.md, so entrants will not be told how it is played."
-        return Finding(_HAS_RULES, "warning", problem)
+        return GameFinding(_HAS_RULES, "warning", problem)
 
-    def _advise(self, check: Callable[[conformance.SamplePlayer], None]) -> Finding:
+    def _advise(self, check: Callable[[conformance.SamplePlayer], None]) -> GameFinding:
         title = conformance.title_of(check)
         needed_s = self._match_s * _MATCHES.get(check, _USUAL_MATCHES)
         if needed_s and self._findings[1].outcome != "ok":
-            return Finding(title, "skipped", "It needs a match that ends.")
-        if needed_s and self._spent_s + needed_s > _ADVICE_S:
-            return Finding(title, "skipped", "It would take too long here. `judge check-game` runs it.")
+            return GameFinding(title, "skipped", "It needs a match that ends.")
+        if needed_s and self._spent_s + needed_s > self._advice_s:
+            return GameFinding(title, "skipped", "It would take too long here. `judge check-game` runs it.")
         problem = conformance.problem_in(check, self._player)
-        return Finding(title, "warning", problem) if problem else Finding(title, "ok")
+        return GameFinding(title, "warning", problem) if problem else GameFinding(title, "ok")

@@ -28,7 +28,7 @@ LABS = {"monopoly": "judge.labs.monopoly.runs", "reversi": "judge.labs.reversi.t
 _GAME_CHECK = "judge.plugins.upload_check"  # imported on first use too, since it also checks a contest's keys
 
 
-class Finding(Struct, frozen=True):
+class GameFinding(Struct, frozen=True):
     """The result of one check of a game."""
 
     check: str
@@ -39,7 +39,7 @@ class Finding(Struct, frozen=True):
 class GameCheck(Struct, frozen=True):
     """The check of an uploaded game, as far as it has come."""
 
-    findings: list[Finding] = []
+    findings: list[GameFinding] = []
     match_s: float = 0.0  # how long its first match took
     spent_s: float = 0.0  # on the checks after that match
 
@@ -90,6 +90,7 @@ class CheckGame(_WithBots, tag=True):
     game: str
     bundle: str  # the digest of all its files
     languages: list[str]  # that a worker must have for it
+    advice_s: float  # the time for all the checks that can only warn
     so_far: GameCheck
 
 

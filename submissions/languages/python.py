@@ -72,7 +72,8 @@ def _versions(project: Project) -> dict[str, str]:
 
 
 def _versions_in(folder: Path | None) -> dict[str, str]:
-    return {each.name: each.version for each in distributions(path=[str(folder)])} if folder else {}
+    found = distributions(path=[str(folder)]) if folder else []
+    return {each.name: each.version for each in found if "Name" in each.metadata}
 
 
 def _recipes(project: Project) -> list[Recipe | Departure]:

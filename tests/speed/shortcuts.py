@@ -16,6 +16,7 @@ from jinja2 import FileSystemBytecodeCache
 from werkzeug.routing import Rule
 from werkzeug.security import generate_password_hash
 
+from judge.contests.setup import game_checks
 from judge.people import accounts
 from judge.store.database import FILE_NAME, Database
 from judge.work import doctor
@@ -27,6 +28,7 @@ def take(shared_folder):
 
     accounts.generate_password_hash = partial(generate_password_hash, method=CHEAP_HASH)
     Flask.jinja_options = {"bytecode_cache": _CompiledTemplates(str(shared_folder))}
+    game_checks.ADVICE_S = 0  # an uploaded game is built and played, without the many matches that only warn
     Rule._compile_builder = _on_first_use(Rule._compile_builder)
 
 

@@ -23,7 +23,7 @@ from judge.store import Database
 from judge.store.upgrading import has_server
 from judge.store.uploads import GameVersion
 from judge.text.words import file_size
-from judge.work.tasks import Finding
+from judge.work.tasks import GameFinding
 from submissions import Source
 
 _LOOK_EVERY_S = 0.2
@@ -115,7 +115,7 @@ def _wait_for_check(
                 )
 
 
-def _line_for(finding: Finding) -> str:
+def _line_for(finding: GameFinding) -> str:
     line = f"{_LABELS[finding.outcome]:8}{finding.check}"
     if finding.outcome in ("ok", "refused"):  # a refusal's cause is the command's last words
         return line

@@ -11,6 +11,7 @@ from judge.store.uploads import GameVersion
 from judge.work.tasks import CheckGame, GameCheck
 
 JOB_KIND = "game check"
+ADVICE_S = 120.0
 
 CheckState: TypeAlias = Literal["checking", "passed", "refused", "stopped", "failed", "unchecked"]
 """`failed` is a fault of the server. `unchecked` is a version from a release that checked none."""
@@ -68,4 +69,4 @@ def task_for(db: Database, job: Job) -> CheckGame:
     version = version_of(db, job)
     game = uploads.load_version(db, version)
     partner = admitting.house_bot(game, game.sparring_partner)
-    return CheckGame(game.name, version.bundle, [partner.language], check_in(job))
+    return CheckGame(game.name, version.bundle, [partner.language], ADVICE_S, check_in(job))

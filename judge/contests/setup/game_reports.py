@@ -12,7 +12,7 @@ from judge.contests.setup import game_checks, uploading_games
 from judge.contests.setup.game_checks import CheckState
 from judge.store import Database, contests, uploads
 from judge.store.uploads import FileChanges, GameVersion
-from judge.work.tasks import Finding
+from judge.work.tasks import GameFinding
 
 
 class VersionUse(Struct):
@@ -41,14 +41,14 @@ class GameVersionReport(Struct):
     ]
     progress: Annotated[float, Meta(description="Of the check, from 0 to 1.")]
     problem: Annotated[str, Meta(description="Why it is refused, or why the check failed.")]
-    findings: list[Finding]
+    findings: list[GameFinding]
     in_use: Annotated[bool, Meta(description="Whether a new contest takes it.")]
     can_be_used: Annotated[bool, Meta(description="Whether it has passed, and using it changes anything.")]
     changes: FileChanges | None
     contests: list[VersionUse]
 
     @property
-    def warnings(self) -> list[Finding]:
+    def warnings(self) -> list[GameFinding]:
         return [each for each in self.findings if each.outcome == "warning"]
 
 

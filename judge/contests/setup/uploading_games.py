@@ -29,7 +29,7 @@ from judge.store.audit import Act
 from judge.store.jobs import Job
 from judge.store.uploads import FileChanges, GameVersion
 from judge.text.validation import installed_game, unknown
-from judge.work.tasks import Computed, Finding, GameCheck
+from judge.work.tasks import Computed, GameCheck, GameFinding
 from submissions import Source
 
 _FIXED = ("seats", "style")  # contests have been laid out by these
@@ -136,7 +136,7 @@ def give_up_check(db: Database, job: Job, reason: str) -> None:
     """Ends a check that the workers could not finish. A game that has played its match is still taken."""
     so_far = game_checks.check_in(job)
     if so_far.match_s:
-        unfinished = Finding("The other checks run.", "warning", reason)
+        unfinished = GameFinding("The other checks run.", "warning", reason)
         _conclude(db, job, replace(so_far, findings=[*so_far.findings, unfinished]))
     else:
         jobs.fail(db, job, reason)

@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from judge.contests.setup import game_checks
 from judge.matches.folders.bundles import read_path, read_zip
 from judge.matches.folders.tools import zipped
+from judge.plugins import conformance
 from judge.store import uploads, users
 from judge.work.tasks import CheckGame, Computed, HostFault
 from submissions import Source
@@ -25,8 +27,10 @@ TOOLS = """name = "duel"
 seats = 1
 [generator]
 source = "generate.py"
+arguments = ["{seed}"]
 [scorer]
 source = "score.py"
+arguments = ["{input}", "{output}"]
 score = 'Score = (.+)'
 """
 
@@ -69,7 +73,7 @@ def version(world, number):
 def test_a_game_that_cannot_be_played_is_refused_in_its_own_words(world, tmp_path, files, words):
     page = text_of(upload(world, folder_of(tmp_path, **files)))
     assert "The check Refused" in page and re.search(words, page)
-    assert "duel" not in world.organizer.text("/desk/games")
+    assert "game=duel" not in world.organizer.get("/desk").text
     assert "no version of it has passed" in text_of(world.organizer.get("/desk/new?game=duel"))
     assert "has not passed its check" in text_of(world.organizer.post(f"{GAME}/1/use"))
 
@@ -83,6 +87,18 @@ def test_a_game_that_plays_with_good_bots_is_taken_with_warnings(world, tmp_path
     id = world.enter(ann=says(1))["ann"]
     world.settle()
     assert world.person("ann").submission(id)["status"] == "accepted"
+
+
+def test_what_check_game_finds_besides_is_a_warning(world, tmp_path, monkeypatch):
+    monkeypatch.setattr(game_checks, "ADVICE_S", 10**6)
+    upload(
+        world,
+        folder_of(tmp_path, **{"referee.py": HIGHER, "starters/a.py": "def think(): return 1", **RANDOM}),
+    )
+    checked = version(world, 1)
+    others = [(each["check"], each["outcome"]) for each in checked["findings"] if each["outcome"] != "ok"]
+    assert others == [("It refuses forged moves.", "warning")]
+    assert checked["in_use"] and len(checked["findings"]) > len(conformance.CHECKS)
 
 
 def test_a_check_can_be_stopped_and_outlasts_a_restart(world, tmp_path):
