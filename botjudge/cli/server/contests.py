@@ -1,7 +1,7 @@
 """judge contest, judge export"""
 
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from games import Game
 from judge.contests.actions import ACTIONS
 from judge.contests.config import Config
 from judge.contests.contest import Contest, listed
+from judge.contests.contest_file import Finder
 from judge.contests.setup import contest_books, creating, uploading_games
 from judge.courses import copying, grades, sources
 from judge.errors import InputError, errors_in
@@ -34,7 +35,6 @@ from judge.store import Database, audit, uploads
 from judge.store.audit import Act
 from judge.text.validation import parse_toml, read_text
 from judge.text.words import plural
-from judge.workbench.lineup import cache_folder
 
 
 @click.group()
@@ -63,29 +63,33 @@ def add(file: Path, yes: bool, redis: str | None, data: Path, as_json: bool) -> 
     """
     text = read_text(file)
     db = Database(data)
-    with suppress(InputError):
-        contest_books.read_ahead(db, parse_toml(text), file.parent)
-    config, game = _read_new(db, file, text)
-    # Unchanged files are not offered again to a contest that has discarded them.
-    if isinstance(game, FolderGame) and not uploading_games.is_in_use(db, game.bundle):
-        _, report = add_game(db, game.bundle, yes, redis, as_json)
-        click.echo(printable(report.message), err=as_json)
-    _report(db, creating.create(db, config, ACTOR), as_json)
-
-
-def _read_new(db: Database, file: Path, text: str) -> tuple[Config, Game[Any]]:
-    """A contest file's config and its game. One that is named by its path is not stored yet."""
-
-    @cache
-    def find_game(name: str) -> Game[Any]:
-        is_uploaded = name == Path(name).stem and uploads.version_in_use(db, name)
-        if is_uploaded or not is_game_path(name, file.parent):
-            return uploading_games.find_game(db, name)
-        return game_of(read_path(file.parent / name), cache_folder())
-
-    try:
+    find_game = cache(partial(_find_game, db, file.parent))
+    named_game = None
+    with suppress(InputError):  # which reading the file reports, together with its other mistakes
         values = parse_toml(text)
-        return creating.read_new(db, values, find_game, file.parent), find_game(values["game"])
+        contest_books.read_ahead(db, values, file.parent)
+        named_game = find_game(str(values.get("game")))
+    # Unchanged files are not offered again to a contest that has discarded them.
+    if isinstance(named_game, FolderGame) and not uploading_games.is_in_use(db, named_game.bundle):
+        _read_new(db, file, text, find_game)  # so that no game is stored for a file with a mistake
+        _, report = add_game(db, named_game.bundle, yes, redis, as_json)
+        click.echo(printable(report.message), err=as_json)
+    with db.transaction():
+        added = creating.create(db, _read_new(db, file, text, find_game), ACTOR)
+    _report(db, added, as_json)
+
+
+def _find_game(db: Database, folder: Path, name: str) -> Game[Any]:
+    """The game that a contest file names. One that is named by its path is read, and not stored."""
+    is_uploaded = name == Path(name).stem and uploads.version_in_use(db, name)
+    if is_uploaded or not is_game_path(name, folder):
+        return uploading_games.find_game(db, name)
+    return game_of(read_path(folder / name), db.folder / "cache")
+
+
+def _read_new(db: Database, file: Path, text: str, find_game: Finder) -> Config:
+    try:
+        return creating.read_new(db, parse_toml(text), find_game, file.parent)
     except InputError as error:
         raise InputError("\n".join(f"{file}: {each}" for each in errors_in(error))) from error
 

@@ -74,8 +74,6 @@ def add_game(
     called = f"version {version.number} of {version.title}"
     checked = _wait_for_check(db, version, redis, to_stderr=as_json)
     if checked.check != "passed":
-        if as_json:
-            print_json(msgspec.to_builtins(checked))
         raise InputError(printable(_why_not_passed(checked, called)))
 
     def use(token: str = "") -> ActionReport:
