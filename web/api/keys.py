@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import msgspec
 from msgspec import Meta, Struct
@@ -40,10 +40,23 @@ def _members(table: type[Struct], only_public: bool) -> Iterator[tuple[str, Any]
     """The names and types of what `as_json` gives."""
     for key in _visible_keys(table, only_public):
         if key.inline:
+            types: dict[str, Any] = {}  # two formats may have an option of one name, with other values
             for kind in key.inline({}):
-                yield from ((each.name, NotRequired[each.type]) for each in msgspec.structs.fields(kind))
+                for each in msgspec.structs.fields(kind):
+                    types[each.name] = _either(types.get(each.name, each.type), each.type)
+            yield from ((name, NotRequired[each]) for name, each in types.items())
         else:
             yield key.name, Annotated[_type_of(key, only_public), _documentation(key)]
+
+
+def _either(first: Any, second: Any) -> Any:
+    """A type for the values of both. Of two choices among words, that is the choice among all the words."""
+    choices = [msgspec.inspect.type_info(each) for each in (first, second)]
+    choices = [each.type if isinstance(each, msgspec.inspect.Metadata) else each for each in choices]
+    first_words, second_words = (getattr(each, "values", ()) for each in choices)
+    if first_words and second_words and first_words != second_words:
+        return Literal[tuple(dict.fromkeys((*first_words, *second_words)))]
+    return second
 
 
 def _documentation(key: DeclaredKey) -> Meta:
