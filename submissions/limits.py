@@ -13,6 +13,7 @@ NAME_BYTES = 200
 THINK_SOURCE_MB = 2
 
 BUILD_CPU_S = 120
+GAME_BUILD_CPU_S = 600  # for a game's own program, which may have to compile many libraries
 BUILD_MEMORY_MB = 2048
 BUILD_DISK_MB = 512
 

@@ -112,7 +112,8 @@ class _Attempt:
         self._choices = [f"{language.title}, {recipe.title}{place}."]
         self._output = Log()
         self.departures: list[str] = []
-        self._cpu_s = float(limits.BUILD_CPU_S)
+        self._limit_s = limits.GAME_BUILD_CPU_S if project.wiring.is_exact else limits.BUILD_CPU_S
+        self._cpu_s = float(self._limit_s)
         self._own_mb = sum(each.size for each in source.attachments.values()) // limits.MB
         self.was_stopped = self.sat_idle = False
         self.got_to = False  # all was compiled, so its complaint says more than an earlier recipe's
@@ -205,7 +206,7 @@ class _Attempt:
                 )
             except Failure as failure:
                 if failure.cause is Cause.CPU:
-                    failure.detail = f"It used more than the {limits.BUILD_CPU_S} s of CPU time that it had."
+                    failure.detail = f"It used more than the {self._limit_s} s of CPU time that it had."
                 if not step.may_start_bot or failure.cause is Cause.OUTPUT:
                     raise
                 self._note_stop(failure)

@@ -35,14 +35,14 @@ from submissions.languages.language import (
 )
 from submissions.values import BuildFailure
 
-_DEBIAN_CRATES = Path("/usr/share/cargo/registry")
+DEBIAN_CRATES = Path("/usr/share/cargo/registry")
 _PUBLISHED = ("rand", "serde", "serde_json")  # of Debian's; the others are there for these
 _CHECKSUMS = ".cargo-checksum.json"  # which every vendored crate has
 _MAIN = re.compile(rb"\bfn\s+main\s*\(")
 _MODULE = re.compile(rb"\bmod\s+(\w+)\s*;")
 
 
-def _crates_in(folder: Path) -> dict[Path, tuple[str, str]]:
+def crates_in(folder: Path) -> dict[Path, tuple[str, str]]:
     """The name and version of each crate in a folder such as `cargo vendor` makes."""
     found = {}
     for manifest in sorted(folder.glob("*/Cargo.toml")):
@@ -54,11 +54,19 @@ def _crates_in(folder: Path) -> dict[Path, tuple[str, str]]:
 
 @cache
 def _debian_crates() -> dict[Path, tuple[str, str]]:
-    return _crates_in(_DEBIAN_CRATES)
+    return crates_in(DEBIAN_CRATES)
+
+
+def _available_crates(project: Project) -> dict[Path, tuple[str, str]]:
+    """The crates of the game, and those of the host whose names the game does not have."""
+    of_host = _debian_crates() | (crates_in(project.host_libraries) if project.host_libraries else {})
+    of_game = crates_in(project.game_libraries) if project.game_libraries else {}
+    names = {name for name, _ in of_game.values()}
+    return {path: release for path, release in of_host.items() if release[0] not in names} | of_game
 
 
 def _libraries_in(folder: Path) -> list[str]:
-    return [" ".join(each) for each in _crates_in(folder).values()] + [
+    return [" ".join(each) for each in crates_in(folder).values()] + [
         each.name for each in folder.glob("*.rlib")
     ]
 
@@ -82,7 +90,7 @@ def _compiled_crates(project: Project) -> list[str]:
 
 
 def _recipes(project: Project) -> Iterator[Recipe | Departure | str]:
-    crates = _debian_crates() | (_crates_in(project.libraries) if project.libraries else {})
+    crates = _available_crates(project)
     code = " ".join(map(project.text, project.named(".rs")))
     words = set(re.findall(r"\b(\w+)::", code)) | set(re.findall(r"\bextern crate (\w+)", code))
     used = {name for name, _ in crates.values() if name.replace("-", "_") in words - {"std", "core", "alloc"}}
@@ -146,7 +154,7 @@ def _by_cargo(
     locked = _take_out_locks(project, vendor)
     is_vendored = prefers_vendored and vendor is not None
     if vendor and is_vendored:
-        crates = _crates_in(vendor)
+        crates = crates_in(vendor)
     elif project.wiring.is_exact:
         crates = _preferring(locked, crates)
     offered: dict[str, list[str]] = {}

@@ -248,3 +248,16 @@ def test_the_verdict_tells_an_entrant_of_the_version_that_stood_in(world):
     found = ann.submission(id)
     assert (found["status"], found["warning"]) == ("accepted", True)
     assert "requirements.txt asks for numpy 1.19.5, but the version here is" in found["message"]
+
+
+def test_a_games_own_crate_is_used_though_the_host_has_a_later_one(host, tmp_path):
+    game = {
+        "game.toml": 'name = "own"\nseats = 1\n[generator]\nsource = "tools"\nlibraries = "crates"\n'
+        "reads_seed = true\n[scorer]\nsource = 'score.py'\narguments = ['{input}', '{output}']\n"
+        "prints_only_score = true",
+        "score.py": "import sys\nprint(open(sys.argv[1]).read().replace('.', ''))",
+        **{f"tools/{name}": text for name, text in rust('"0.8"').items()},
+        **crate("crates/dice-0.8.1", "dice", "0.8.1"),
+    }
+    with Arena(host) as arena:
+        assert play_folder(arena, write(tmp_path, game), ("bot.py", "print(1)")).scores == (81,)

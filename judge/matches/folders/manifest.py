@@ -45,10 +45,12 @@ class Tool(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 class CaseMaker(Tool, frozen=True, kw_only=True):
     output: _Line = ""  # the file that it writes the case to, in place of stdout
+    reads_seed: bool = False  # from stdin, in place of an argument
 
 
 class Scorer(Tool, frozen=True, kw_only=True):
-    score: _Line  # a pattern, whose group in its last match is the score
+    score: _Line = ""  # a pattern, whose group in its last match is the score
+    prints_only_score: bool = False  # in place of that pattern: all of a scorer's stdout is the score
     invalid: _Line = ""  # a pattern that marks an invalid answer, besides a score below zero
     draws: _Line = ""  # a pattern for the names of the pages or pictures that it writes
 
@@ -311,7 +313,7 @@ def _check_tool(role: str, tool: Tool, settings: Mapping[str, Any]) -> None:
                 f" frames/*.png, which ends in one of: {', '.join(DRAWING_TYPES)}."
             )
     needed = {"tester": {"bot", "bots"}, "scorer": {"output"}, "generator": {"seed", "seeds"}}.get(role)
-    if needed and not needed & used:
+    if needed and not needed & used and not (isinstance(tool, CaseMaker) and tool.reads_seed):
         raise InputError(f"The {role}'s arguments need {{{min(needed)}}}.")
     if isinstance(tool, Scorer):
         try:
@@ -319,7 +321,10 @@ def _check_tool(role: str, tool: Tool, settings: Mapping[str, Any]) -> None:
             re.compile(tool.invalid)
         except re.error as error:
             raise InputError(f"The {role} has a pattern that cannot be read: {error}.") from error
-        if groups != 1 or not label_of(tool.score):
+        if tool.prints_only_score:
+            if tool.score or role != "scorer":
+                raise InputError("prints_only_score is for a [scorer] that has no pattern called score.")
+        elif groups != 1 or not label_of(tool.score):
             raise InputError(
                 f"The {role}'s score must be plain words and then one group, as in 'Score = (\\S+)'."
                 " By those words it is told from what a bot prints."

@@ -64,8 +64,11 @@ def _outcome_of(answers: Any, lower_is_better: bool) -> Outcome:
 
 def _make_case(generator: CaseMaker, toolbox: Toolbox, values: dict[str, Any]) -> bytes:
     with toolbox.prepared("generator", generator) as run:
-        (run.folder / _SEEDS_FILE).write_text(f"{values['seed']}\n")
-        case, status = run.to_the_end({**values, "seeds": _SEEDS_FILE})
+        seeds = f"{values['seed']}\n".encode()
+        (run.folder / _SEEDS_FILE).write_bytes(seeds)
+        case, status = run.to_the_end(
+            {**values, "seeds": _SEEDS_FILE}, seeds if generator.reads_seed else b""
+        )
         if status:
             raise run.fault(f"ended with status {status}.")
         if generator.output:
@@ -119,7 +122,8 @@ class _Judging:
             raise InvalidMove("An answer is text.")
         with self._toolbox.prepared("scorer", scorer) as run:
             (run.folder / INPUT_FILE).write_bytes(self._case)
-            (run.folder / _OUTPUT_FILE).write_bytes(LabelMask(scorer.score).masked(answer.encode()))
+            shown = LabelMask(scorer.score).masked(answer.encode()) if scorer.score else answer.encode()
+            (run.folder / _OUTPUT_FILE).write_bytes(shown)
             self.verdict = read_verdict(scorer, run, run.to_the_end(self._values)[0], seats=1)
             if not self.verdict.is_given and answer.strip():
                 raise no_score(scorer, run, self.verdict)

@@ -14,6 +14,7 @@ from sandbox import Log
 INVALID = -1
 _SHOWN_BYTES = 30_000
 _QUOTED_CHARS = 1000
+_LONE_WORD = r"\A\s*(\S+)\s*\Z"
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,12 @@ def read_verdict(tool: Scorer, run: ToolRun, output: bytes, seats: int) -> ToolV
     texts = [output.decode(errors="replace"), run.log.text()]
     remarks = "\n".join(text.strip() for text in texts if text.strip())
     has_mark = bool(tool.invalid) and any(re.search(tool.invalid, text, re.MULTILINE) for text in texts)
+    if tool.prints_only_score:
+        scores = _scores_in(_LONE_WORD, texts[:1], seats)
+    else:
+        scores = _scores_in(tool.score, texts, seats)
     return ToolVerdict(
-        scores=_scores_in(tool.score, texts, seats),
+        scores=scores,
         is_marked_invalid=has_mark and seats == 1,
         remarks=run.without_paths(shortened(remarks.encode())),
         output=output,
@@ -66,9 +71,9 @@ def _scores_in(pattern: str, outputs: list[str], seats: int) -> list[float]:
 
 
 def no_score(tool: Scorer, run: ToolRun, verdict: ToolVerdict) -> RefereeFault:
+    lack = f"no score that fits {tool.score}, or too few" if tool.score else "no number as all of its output"
     return run.fault(
-        f"gave no score that fits {tool.score}, or too few. If that is how it refuses an answer, give it a"
-        " pattern called invalid.",
+        f"gave {lack}. If that is how it refuses an answer, give it a pattern called invalid.",
         verdict.remarks[-_QUOTED_CHARS:],
     )
 

@@ -228,11 +228,13 @@ class ToolRun:
             probes_network=any(each.probes_network for each in everyone),
         )
 
-    def to_the_end(self, values: Mapping[str, Any]) -> tuple[bytes, int | None]:
+    def to_the_end(self, values: Mapping[str, Any], stdin: bytes = b"") -> tuple[bytes, int | None]:
         """Runs the tool until it ends. Returns its output and its exit status."""
         with self.start(values) as process:
             try:
-                output = process.exchange(b"", whole_output, self._tool.cpu_s, IDLE_S, MAX_OUTPUT_BYTES, True)
+                output = process.exchange(
+                    stdin, whole_output, self._tool.cpu_s, IDLE_S, MAX_OUTPUT_BYTES, True
+                )
             except Failure as failure:
                 raise self.fault(f"failed. {failure.detail}") from failure
         return output, process.exit_status
