@@ -29,6 +29,8 @@ ONLY_PARSED = ("serve", "demo", "worker", "submit", "check-game mygame", "monopo
 ONLY_PARSED += tuple(f"contest {each.verb} " for each in ACTIONS if each.asks_first)
 # These need a CodinGame jar. tests/judge/importing/test_codingame.py runs them on a stand-in.
 ONLY_PARSED += ("new-game spring ", "play ./spring ")
+# These need a contest's tools. test_topcoder.py and test_atcoder.py, in the same folder, have stand-ins.
+ONLY_PARSED += ("new-game traffic ", "marathon ./traffic ", "new-game territory ", "marathon ./territory ")
 
 
 def commands_in(page):

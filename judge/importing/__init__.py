@@ -6,6 +6,8 @@ Each subpackage is the template for one kind of source, and is found by its name
     fill    a function of a `GameDraft` and that text, which writes the game
     files/  our own referee, driver and viewer for that kind, which `fill` copies
 
+What the templates of one-seat contests share is in solo_games.
+
 Nothing else in judge knows these kinds: what they write is a game folder like any other.
 """
 
@@ -31,7 +33,9 @@ def templates() -> dict[str, SourceTemplate]:
     return {kind: cast(SourceTemplate, import_module(f"{__name__}.{kind}")) for kind in kinds}
 
 
-def write_game(name: str, folder: Path, source: str, tell: Callable[[str], None]) -> list[str]:
+def write_game(
+    name: str, folder: Path, source: str, tell: Callable[[str], None], libraries: Path | None = None
+) -> list[str]:
     """Writes a game into a folder that is missing or empty. Returns what its organizer still has to do.
 
     If that fails, the folder is left as it was.
@@ -45,7 +49,7 @@ def write_game(name: str, folder: Path, source: str, tell: Callable[[str], None]
     try:
         folder.absolute().parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder.absolute().parent) as unfinished:
-            draft = GameDraft(name, Path(unfinished), tell)
+            draft = GameDraft(name, Path(unfinished), tell, libraries)
             template.fill(draft, what.strip())
             folder.mkdir(exist_ok=True)
             for path in draft.folder.iterdir():

@@ -19,11 +19,14 @@ _SHOWN_LINES = 10
 
 
 class GameDraft:
-    def __init__(self, name: str, folder: Path, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, name: str, folder: Path, tell: Callable[[str], None], libraries: Path | None = None
+    ) -> None:
         self.name = name
         self.title = re.sub(r"[-_]+", " ", name).capitalize()  # for a source that has no title of its own
         self.folder = folder
         self.tell = tell  # says that something slow is starting
+        self.libraries = libraries  # the organizer's, with a folder for each language
         self.left_to_do: list[str] = []  # whole sentences, for the organizer
 
     def write(self, place: str, content: str | bytes) -> None:

@@ -188,6 +188,12 @@ def has_all_that_its_viewers_page_needs(bench: SamplePlayer) -> None:
         )
 
 
+def _is_placeholder(source: Source) -> bool:
+    """Whether a bot is only comments in Python, which keep the place of one that is still to be written."""
+    lines = source.entry_text().splitlines()
+    return source.language == "python" and all(line.startswith("#") or not line.strip() for line in lines)
+
+
 def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     game = bench.game
     has_answers = not game.question or game.question.choices  # or else the starters made from it have none
@@ -196,6 +202,8 @@ def ships_bots_that_play_without_a_fault(bench: SamplePlayer) -> None:
     sources |= {path.name: admitting.read_argument(game, str(path))[1] for path in game.starters()}
     sources |= {f"house:{name}": admitting.house_bot(game, name) for name in game.usual_house_bots()}
     for name, source in sources.items():
+        if _is_judged_by_tools(game) and _is_placeholder(source):
+            continue
         if LANGUAGES[source.language].version():
             report = bench.play(source).seats[0]
             _require(not report.faults, f"{name}: {''.join(each.detail for each in report.faults[:1])}")
@@ -326,7 +334,7 @@ def ends_whenever_all_bots_fail(bench: SamplePlayer) -> None:
         replay = bench.sample(seats)
         for good_moves in {0, 1, len(replay.moves) // 2, len(replay.moves) - 1}:
             live = LiveMatch(replay.match, lambda seat: 0.0, None)
-            moves = iter(replay.moves[:good_moves])
+            moves = iter(replay.moves[: min([good_moves, *replay.faults])])  # a fault has no move
             asks = live.advance()
             for _ in range(_MAX_TURNS):
                 if not asks:

@@ -152,7 +152,7 @@ def new_game(
 
 def _bring_game(name: str, folder: Path, source: str, workshop: Workshop) -> None:
     left_to_do = importing.write_game(
-        name, folder, source, lambda text: click.echo(printable(text), err=True)
+        name, folder, source, lambda text: click.echo(printable(text), err=True), workshop.libraries
     )
     path = str(folder) if len(folder.parts) > 1 else f".{os.sep}{folder}"
     click.echo(f"Wrote {folder}. Checking it:\n")
