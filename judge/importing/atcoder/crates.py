@@ -33,7 +33,7 @@ _HOLLOW_CODE = 'compile_error!("The game has this crate only for systems other t
 
 
 class _CargoFailed(Exception):
-    """Its text is the end of what cargo printed."""
+    """A failure of cargo, with the end of what it printed."""
 
 
 def gather(draft: GameDraft, download: Download, place: str) -> bool:
