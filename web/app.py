@@ -12,12 +12,13 @@ from werkzeug.exceptions import HTTPException
 from games import UnknownGame
 from judge.contests import finalists
 from judge.errors import InputError, NotAllowed, StoreError, TooMany
+from judge.practice.on_request import NotMadeYet
 from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api, monitoring
 from web.account import own_account, sign_on, ways_in
-from web.contest import all_games, boards, front, installing, look, teams
-from web.core import formatting, inputs, security
+from web.contest import all_games, boards, cases, front, installing, look, teams
+from web.core import formatting, inputs, security, waiting
 from web.core.addresses import public_url
 from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
 from web.desk import accounts as desk_accounts
@@ -51,6 +52,7 @@ def create_app(site: Website) -> Flask:
         ways_in,
         all_games,
         boards,
+        cases,
         front,
         my_bot,
         game_files,
@@ -83,6 +85,7 @@ def create_app(site: Website) -> Flask:
     security.csrf.exempt(api.routes)  # the API changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)
     app.register_error_handler(InputError, _on_input_error)
+    app.register_error_handler(NotMadeYet, waiting.ask_again)
     app.register_error_handler(StoreError, _on_store_error)
     app.register_error_handler(DatabaseError, _on_database_error)
     app.register_error_handler(UnknownGame, _on_unknown_game)

@@ -27,6 +27,7 @@ from web.core.proxy_checks import put_behind
 from web.core.security import is_upload
 
 _THREADS = 4
+_PATIENCE_S = 20.0
 _CONNECTIONS = 2000
 _SPARE_CONNECTIONS = 20
 _OWN_FILES = 200  # for the database, workers and helpers
@@ -175,6 +176,7 @@ def serve(
             not options.no_sign_up,
             options.provider,
             is_url_given=bool(options.url),
+            patience_s=_PATIENCE_S,
         )
         app = create_app(site)
         health.add_check(put_behind(app, proxies, options.url).problems)

@@ -132,6 +132,11 @@ def viewpoint(contest: Contest, role: Role, replay: Replay, own_seats: Sequence[
     return own_seats[0] if own_seats else "public"
 
 
+def readable_seats(replay: Replay, seen: Viewpoint) -> list[int]:
+    """The seats whose input someone may download, given their copy of a replay and their viewpoint."""
+    return [seat for seat in replay.reports if seen in ("all", seat)]
+
+
 def is_secret(contest: Contest, replay: Replay) -> bool:
     """Whether an audience gets only the public's views of a match."""
     return len(replay.match.programs) > 1 and (contest.has_hidden_information or has_secrets(replay))

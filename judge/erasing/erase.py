@@ -15,7 +15,7 @@ from judge.contests.people import extensions, rulings, teams
 from judge.erasing import leftovers, texts
 from judge.erasing.person import Person, bears_name
 from judge.errors import InputError, StoreError
-from judge.store import Database, audit, contests, entrants, erasure, places, uploads, users
+from judge.store import Database, audit, contests, entrants, erasure, jobs, places, uploads, users
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
@@ -94,6 +94,8 @@ def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect],
         audit.record(db, actor, "", Act.ERASED_LISTED_PERSON)
     others = erasure.names_in_use(db)
     erasure.delete_letters(db, person.addresses - others)
+    for job in jobs.of_kind(db, jobs.BOT_INPUT):  # these have bots' answers, and are made again on request
+        jobs.delete(db, job)
     rewritten = texts.take_out_names(db, person, done.bot_names, others)
     for id in contests.revisions(db):  # every page and archive that was kept is out of date
         contests.touch(db, id)

@@ -93,6 +93,12 @@ class Arena:
             self._make_room_for((len(match.programs) - 1) * match.settings["memory_mb"])
         return self.waiting_games.step(audience, match, seat, so_far, given)
 
+    def prepare_for(self, match: Match) -> None:
+        """Readies the arena for a game folder's match that its caller runs."""
+        assert match.referee
+        allow_kept(self.workshop, match.referee)
+        self._make_room_for(len(match.programs) * match.settings["memory_mb"])
+
     def _make_room_for(self, programs_mb: float) -> None:
         """Frees memory for programs.
 

@@ -2,9 +2,10 @@
 
 import dataclasses
 import zlib
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice
+from time import monotonic
 from typing import cast
 
 import msgspec
@@ -36,6 +37,8 @@ from submissions import Source, Workshop
 
 _LISTENER = Source("python", "main.py", {"main.py": b"import sys\nsys.stdin.buffer.read()\n"})
 _LISTENING_S = 0.5  # the listener's limit. The tester is given up once it has waited a second longer
+_SLICE_S = 3.0
+_SLICE_BYTES = 4 << 20
 _NOT_REPEATED = (
     "The bot's input cannot be made again, since the game's referee does not repeat itself."
     " Please tell the organizer: a referee must take all its chance from the seed."
@@ -60,6 +63,18 @@ def asked_of(replayer: Replayer, seat: int) -> Generator[RecordedQuestion, None,
             if question.answer == Fault(CUT_SHORT):  # the bot was never asked this, nor anything after it
                 return
             yield question
+
+
+def packed_input(replay: Replay, seat: int, workshop: Workshop) -> bytes:
+    """A seat's input, for a replay that has that seat's report. A tester's match is played again."""
+    report = replay.reports[seat]
+    if has_tester(replay.match):
+        found = input_from_new_run(replay.match, seat, report, workshop)
+    else:
+        found = input_from_replay(replay, seat, report)
+    if packed := found.pack():
+        return packed
+    raise InputError(TOO_LARGE)
 
 
 def input_from_replay(replay: Replay, seat: int, report: SeatReport) -> BotInput:
@@ -145,6 +160,17 @@ def _test(
     if not live.reports[seat].input:
         raise InputError(TOO_LARGE)
     return unpack_input(live.reports[seat].input)
+
+
+def some_cases(match: Match, seeds: Sequence[int], workshop: Workshop) -> list[bytes]:
+    """The cases of the first seeds: at least one, and as many as suit one task."""
+    cases: list[bytes] = []
+    until = monotonic() + _SLICE_S
+    for seed in seeds:
+        cases.append(case_of_seed(replace(match, seed=seed), workshop))
+        if monotonic() > until or sum(map(len, cases)) > _SLICE_BYTES:
+            break
+    return cases
 
 
 def case_of_seed(match: Match, workshop: Workshop | None = None) -> bytes:

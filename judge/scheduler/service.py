@@ -14,6 +14,7 @@ from judge.events.chat import Chat
 from judge.health.checks import Health
 from judge.matches import isolation
 from judge.people.mail import Mailer
+from judge.practice import bot_inputs
 from judge.scheduler.job_processes import JobProcesses
 from judge.scheduler.kind import Kind, Offer
 from judge.scheduler.scheduler import Scheduler
@@ -62,7 +63,11 @@ def judging(
         stack.callback(stop.set)
         # Each in a thread of its own, so that a mail server which hangs holds up nothing else.
         chores: list[Callable[[], object]] = [health.problems, Chat(db, site_url, health.problems).step]
-        chores += [partial(leftovers.remove, db), partial(jobs.drop_outdated, db)]
+        chores += [
+            partial(leftovers.remove, db),
+            partial(bot_inputs.drop_old, db),
+            partial(jobs.drop_outdated, db),
+        ]
         if options.mailer:
             chores.append(partial(options.mailer.send_due, db))
         if (days := options.log_days) is not None:

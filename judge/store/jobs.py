@@ -15,6 +15,9 @@ from judge.store.database import Database
 
 _FOLDER = "jobs"  # in the data folder, for results that are files
 
+BOT_INPUT = "bot input"
+EXAMPLE_CASES = "example cases"
+
 
 class Job(Struct, frozen=True):
     id: int

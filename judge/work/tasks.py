@@ -10,11 +10,13 @@ import msgspec
 from msgspec import Struct
 
 from games import UnknownGame
-from judge.errors import RefereeFault
+from judge.errors import InputError, RefereeFault
 from judge.labs import Unfinished
+from judge.matches import making_inputs
 from judge.matches.arena import Arena
 from judge.matches.library_check import LibraryCheck
 from judge.matches.person import GameSoFar, PersonView
+from judge.matches.replays import unpack
 from judge.matches.trials import Trial, run_trial
 from judge.matches.values import Audience, Budget, Match, Result
 from judge.matches.watchdog import watching
@@ -94,6 +96,21 @@ class CheckGame(_WithBots, tag=True):
     so_far: GameCheck
 
 
+class MakeInput(_WithBots, tag=True):
+    """What one seat of a game folder's match read. Its file is a packed `BotInput`."""
+
+    match: Match  # without its programs, unless it has to be played again
+    replay: bytes  # with that seat's report
+    seat: int
+
+
+class MakeCases(_WithBots, tag=True):
+    """A game folder's cases: as many of the first seeds' as take a few seconds."""
+
+    match: Match  # without programs and seed
+    seeds: list[int]
+
+
 class Compute(Struct, tag=True):
     """A lab's task: the function of one of `LABS`, from JSON to JSON."""
 
@@ -116,6 +133,11 @@ class Advanced(Struct, tag=True):
     view: PersonView
 
 
+class MadeFiles(Struct, tag=True):
+    files: list[bytes]
+    refusal: str = ""  # why they cannot be made, in words for whoever asked
+
+
 class Computed(Struct, tag=True):
     value: Any
     progress: float | None = None  # if it is unfinished, from 0 to 1; the value is then its state
@@ -131,8 +153,8 @@ class HostFault(Struct, tag=True):
     kind: Literal["failed", "handed back", "unable", "referee", "too large", "scheduler"] = "failed"
 
 
-Task: TypeAlias = Play | Check | Advance | CheckGame | Compute
-TaskResult: TypeAlias = Played | Checked | Advanced | Computed | HostFault
+Task: TypeAlias = Play | Check | Advance | CheckGame | MakeInput | MakeCases | Compute
+TaskResult: TypeAlias = Played | Checked | Advanced | MadeFiles | Computed | HostFault
 
 decode_task = msgspec.json.Decoder(Task).decode
 decode_task_result = msgspec.json.Decoder(TaskResult).decode
@@ -169,8 +191,10 @@ def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResu
         return HostFault(traceback.format_exc())
 
 
-def _with_bots(task: Play | Check | Advance, arena: Arena) -> TaskResult:
+def _with_bots(task: Play | Check | Advance | MakeInput | MakeCases, arena: Arena) -> TaskResult:
     libraries = LibraryCheck(arena.workshop, matches_of(task), task.libraries)
+    if isinstance(task, MakeInput | MakeCases):
+        return _make_files(task, arena)
     if isinstance(task, Check):
         trial = run_trial(
             arena, task.match, task.audience, task.settings, task.reference_only, task.is_practice
@@ -187,6 +211,16 @@ def _with_bots(task: Play | Check | Advance, arena: Arena) -> TaskResult:
 def _check_game(task: CheckGame, arena: Arena) -> Computed:
     result: Computed = import_module(_GAME_CHECK).go_on(task, arena)
     return result
+
+
+def _make_files(task: MakeInput | MakeCases, arena: Arena) -> MadeFiles:
+    arena.prepare_for(task.match)
+    try:
+        if isinstance(task, MakeCases):
+            return MadeFiles(making_inputs.some_cases(task.match, task.seeds, arena.workshop))
+        return MadeFiles([making_inputs.packed_input(unpack(task.replay), task.seat, arena.workshop)])
+    except InputError as error:
+        return MadeFiles([], str(error))
 
 
 def _compute(task: Compute) -> Computed:

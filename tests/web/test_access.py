@@ -45,7 +45,7 @@ ROUTES = [
         TEAM | STAFF,
         """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
         workbench.stop api.submission api.trial api.replay_of_trial api.original api.matches api.report api.comparison
-        api.match api.match_replay entry.changes_between""",
+        api.match api.match_replay entry.changes_between entry.bot_input matches.bot_input api.input_of_trial api.match_input""",
     ),
     ({"owner"}, "play.game"),
     (ENTRANTS, "entry.rename entry.challenges workbench.compare api.entry teams.invite"),
@@ -64,8 +64,9 @@ ROUTES = [
     # These need a token in place of a cookie, or what this site and game do not have.
     (
         set(),
-        """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset contests.cases game_files.picture
-        game_files.folder wall.replay sign_on.start sign_on.callback all_games.download play.export
+        """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset game_files.picture
+        game_files.folder cases.as_zip cases.one api.example_cases api.all_example_cases api.example_case
+        installing.part_for_bots api.part_for_bots wall.replay sign_on.start sign_on.callback all_games.download play.export
         play.export_exhibition
         api.add_game api.check_game_version
         api.stop_game_check api.use_game_version api.remove_game_version api.remove_game""",
@@ -154,7 +155,7 @@ def set_up_a_course(world, is_hidden):
         "slug": "cup", "suffix": "json", "id": 1, "key": key, "number": 0, "name": "duragonball", "filename": "core/site.css",
         "file_name": "starter.js", "token": link.rpartition("/")[2], "first": ids["owner"], "second": ids["third"],
         "link": world.db.value("SELECT link FROM places WHERE link NOT NULL"),
-        "stage": 0, "entrant": 1, "submission": 1, "account": people["assistant"].user.id,
+        "seed": 1, "stage": 0, "entrant": 1, "submission": 1, "account": people["assistant"].user.id,
     }  # fmt: skip
     return {"stranger": world.stranger, **people, "organizer": world.organizer}, values
 
@@ -190,6 +191,7 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden, tmp_path):
         path = re.sub(r"<any\('?([\w.]+)[^>]*>", r"\1", rule.rule)
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda found, given=given: str(given[found[1]]), path)
         path += "?old=1&new=1" * (rule.endpoint == "entry.changes_between")
+        path += "?seat=1" if rule.endpoint in ("matches.bot_input", "api.match_input") else ""
         if rule.endpoint == "monitoring.health":  # or a slow walk would count as a stalled scheduler
             world.settle()
         fields = NEEDED_FIELDS.get(rule.endpoint, {})

@@ -15,11 +15,12 @@ from web.app import create_app
 from web.core.context import Website
 
 NOT_PAGES = {
-    "static", "contests.cases", "game_files.frame", "game_files.script", "game_files.style",
+    "static", "game_files.frame", "game_files.script", "game_files.style",
     "game_files.all_pictures", "game_files.picture", "game_files.starter", "game_files.folder",
     "entry.replay", "entry.original", "wall.replay", "look.style", "look.picture",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
+    "cases.as_zip", "cases.one", "installing.part_for_bots", "entry.bot_input", "matches.bot_input",
     "sign_on.start", "sign_on.callback", "account.session_state", "all_games.download", "play.export", "play.export_exhibition",
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them

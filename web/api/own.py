@@ -16,7 +16,7 @@ from web.api.public import match_line
 from web.api.routing import endpoint
 from web.core.context import ID, contest_at, db, entered_in
 from web.core.formatting import sender_of
-from web.replay.downloads import download_response
+from web.replay.bot_inputs import InputChoice, ReplayChoice, input_response, replay_response, seen_match
 from web.studio.report_and_compare import (
     ComparisonFields,
     Described,
@@ -31,9 +31,9 @@ from web.studio.uploading import (
     original_response,
     own_submission,
     place_in_queue,
+    seen_trial,
     submit_again,
     take_upload,
-    trial_replay,
     upload_limit,
 )
 from web.studio.version_report import VersionReport, matches_of_version, report_on
@@ -160,14 +160,26 @@ def trial(id: int) -> shapes.TrialGameJson:
         found.build_log,
         found.command,
         list(result.scores if result else ()),
-        result.seats[0] if result else None,
+        result.seats[0].without_input() if result else None,
     )
 
 
 @endpoint("GET", f"{_SUBMISSION}/replay", "owner", answer=bytes)
-def replay_of_trial(id: int) -> Response:
+def replay_of_trial(id: int, given: ReplayChoice) -> Response:
     """The replay of that game."""
-    return download_response(*trial_replay(id), "gz", f"trial-{id}")
+    return replay_response(seen_trial(id), given)
+
+
+@endpoint("GET", f"{_SUBMISSION}/input", "owner", answer=bytes)
+def input_of_trial(id: int, given: InputChoice) -> Response:
+    """All that your bot read in that game. The status 202 means that it is being made: ask again."""
+    return input_response(seen_trial(id), given)
+
+
+@endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>/input", "owner", answer=bytes)
+def match_input(slug: str, key: int, given: InputChoice) -> Response:
+    """All that your bot read in a match. The status 202 means that it is being made: ask again."""
+    return input_response(seen_match(contest_at(slug), key), given)
 
 
 @endpoint("GET", f"{_SUBMISSION}/original", "owner", answer=bytes)

@@ -19,11 +19,12 @@ from judge.store.boards import Board
 from web.api import keys, shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
+from web.contest import cases, installing
 from web.contest.published import Published, baseline_rows_of, board_name
 from web.core.context import ID, contest_at, db, refuse_contest, visible_contests
 from web.core.formatting import rule_page
 from web.core.inputs import BoardChoice
-from web.replay.downloads import download_response
+from web.replay.bot_inputs import ReplayChoice, replay_response, seen_match
 from web.replay.match_views import MatchView, watched
 from web.show.wall import wall_view
 
@@ -173,10 +174,33 @@ def match(slug: str, key: int) -> shapes.MatchInFullJson:
 
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>/replay", answer=bytes)
-def match_replay(slug: str, key: int) -> Response:
+def match_replay(slug: str, key: int, given: ReplayChoice) -> Response:
     """A match's replay, for `judge view`, `judge reproduce` and `judge verify`."""
-    seen = watched(contest_at(slug), key)
-    return download_response(seen.replay, seen.viewpoint, "gz", f"match-{key}")
+    return replay_response(seen_match(contest_at(slug), key), given)
+
+
+@endpoint("GET", "/contests/<slug>/cases")
+def example_cases(slug: str) -> shapes.CasesJson:
+    """The seeds of a marathon's example cases."""
+    return shapes.CasesJson(list(cases.allowed_seeds(contest_at(slug))))
+
+
+@endpoint("GET", "/contests/<slug>/cases.zip", answer=bytes)
+def all_example_cases(slug: str) -> Response:
+    """All of those cases. The status 202 means that they are being made: ask again."""
+    return cases.as_zip(slug)
+
+
+@endpoint("GET", f"/contests/<slug>/cases/<{ID}:seed>", answer=bytes)
+def example_case(slug: str, seed: int) -> Response:
+    """One of those cases. The status 202 means that it is being made: ask again."""
+    return cases.one(slug, seed)
+
+
+@endpoint("GET", "/contests/<slug>/for-bots.zip", answer=bytes)
+def part_for_bots(slug: str) -> Response:
+    """What a game folder gives its bots, with its viewer, for `judge reproduce` and `judge view`."""
+    return installing.part_for_bots(slug)
 
 
 @lru_cache(maxsize=16)

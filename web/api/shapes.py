@@ -205,6 +205,10 @@ class TrialGameJson(Struct):
     report: SeatReport | None
 
 
+class CasesJson(Struct):
+    seeds: list[int]
+
+
 class MatchesJson(Struct):
     matches: list[MatchLineJson]
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from importlib.metadata import Distribution
 from typing import NamedTuple
 
-from flask import Blueprint, abort, current_app, render_template
+from flask import Blueprint, Response, abort, current_app, render_template, send_file
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeSerializer
 
@@ -12,6 +12,8 @@ from games import UnknownGame, game_names
 from judge.contests.contest import Contest
 from judge.contests.uploads import languages
 from judge.matches.bots.starters import Starter, first_rival, starters_of, usual_language
+from judge.matches.folders import for_bots
+from judge.matches.folders.game import FolderGame
 from judge.plugins import packages
 from judge.plugins.wheels import Wheel, private_bots, wheel_of
 from judge.store import users
@@ -85,6 +87,18 @@ def instructions(slug: str) -> ResponseReturnValue:
     )
 
 
+@routes.get("/contests/<slug>/for-bots.zip")
+def part_for_bots(slug: str) -> Response:
+    """What a game folder gives its bots, with its viewer. Unlike its referee, that is no secret."""
+    game = contest_at(slug).game
+    if not isinstance(game, FolderGame):
+        abort(404, "This game has no part for bots: its bots need nothing but judge.")
+    name = f"{game.name}-for-bots.zip"
+    response = send_file(for_bots.part_for_bots(game).open("rb"), as_attachment=True, download_name=name)
+    response.cache_control.private = True
+    return response
+
+
 @routes.get("/wheels/<file_name>")
 @routes.get("/wheels/<key>/<file_name>")
 def wheel(file_name: str, key: str = "") -> ResponseReturnValue:
@@ -102,6 +116,8 @@ class HomeCommands(NamedTuple):
     play: str
     compare: str
     submit: str
+    reproduce: str  # for a game folder whose referee is private, which rules out `new`, `play` and `compare`
+    view: str
 
 
 def home_commands(contest: Contest, starters: dict[str, Starter]) -> HomeCommands:
@@ -112,9 +128,14 @@ def home_commands(contest: Contest, starters: dict[str, Starter]) -> HomeCommand
     rival = first_rival(game, bot)
     # Most settings only change the game, but without this one a program would be refused.
     flags = ["--set stateful=true"] if game.stateful else []
+    is_private = isinstance(game, FolderGame) and not game.is_public
+    own_viewer = f" --game {name}" if game.digest else ""
+    part = f"--game {game.name}-for-bots.zip"
     return HomeCommands(
         new=f"judge new {name} --language {language}" if starters else "",
         play=" ".join(["judge play", name, bot, *[rival] * (game.usual_seats - 1), *flags]),
         compare=" ".join(["judge compare", name, bot, "OLD_BOT" if rival == bot else rival, *flags]),
         submit=f"judge submit {bot} --to {public_url()}/contests/{contest.slug} --token TOKEN",
+        reproduce=f"judge reproduce match.replay {bot} {part}" if is_private else "",
+        view=f"judge view match.replay {part}" if is_private else f"judge view match.replay{own_viewer}",
     )

@@ -51,6 +51,7 @@ class Website:
     may_sign_up: bool = True
     provider: Provider | None = None
     is_url_given: bool = True  # or else `url` is only the address that the server listens on
+    patience_s: float = 0.0  # how long a request may wait for a worker to make its file
 
     @property
     def takes_passwords(self) -> bool:

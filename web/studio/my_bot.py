@@ -23,6 +23,7 @@ from web.core.context import ID, contest_at, db, entered_in, role_in, signed_in,
 from web.core.formatting import Page
 from web.core.inputs import Id
 from web.core.security import by_account, limiter
+from web.replay.bot_inputs import InputChoice, ReplayChoice, input_response, replay_response
 from web.replay.downloads import download_response
 from web.replay.player import prepare_for
 from web.studio import editor_state
@@ -34,8 +35,8 @@ from web.studio.uploading import (
     ChallengeFields,
     original_response,
     own_submission,
+    seen_trial,
     submit_again,
-    trial_replay,
     upload_limit,
 )
 from web.studio.version_report import matches_of_version
@@ -216,8 +217,16 @@ def changes_between(given: _TwoVersions) -> ResponseReturnValue:
 
 
 @routes.get(f"/submissions/<{ID}:id>/replay.<suffix>")
-def replay(id: int, suffix: str) -> ResponseReturnValue:
-    return download_response(*trial_replay(id), suffix, f"trial-{id}")
+def replay(id: int, suffix: str, given: ReplayChoice) -> ResponseReturnValue:
+    seen = seen_trial(id)
+    if suffix == "gz":
+        return replay_response(seen, given)
+    return download_response(seen.replay, seen.viewpoint, suffix, seen.name)
+
+
+@routes.get(f"/submissions/<{ID}:id>/input")
+def bot_input(id: int, given: InputChoice) -> ResponseReturnValue:
+    return input_response(seen_trial(id), given)
 
 
 @routes.get(f"/submissions/<{ID}:id>/original")

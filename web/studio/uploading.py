@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
-from flask import Response, abort, request, send_file
+from flask import Response, abort, request, send_file, url_for
 from msgspec import Meta, Struct
 from werkzeug.datastructures import FileStorage
 
@@ -17,7 +17,7 @@ from judge.contests.visibility import viewpoint
 from judge.errors import InputError, NotAllowed
 from judge.matches import replays
 from judge.matches.bots import admitting
-from judge.matches.frames import Viewpoint
+from judge.practice.bot_inputs import Origin
 from judge.store import uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
@@ -26,6 +26,7 @@ from web.core import repeats
 from web.core.context import db, private_contest, received_at, role_in, signed_in
 from web.core.inputs import Id
 from web.core.security import by_account, limiter
+from web.replay.bot_inputs import SeenMatch
 from web.replay.downloads import site_name
 from web.studio.versions import opponent_title
 
@@ -148,7 +149,7 @@ def place_in_queue(submission: Submission) -> int | None:
     return queue.index(submission.id) + 1 if submission.id in queue else None
 
 
-def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
+def seen_trial(id: int) -> SeenMatch:
     contest, entrant, submission = own_submission(id)
     trial = uploads.trial(db(), id)
     if not trial or not trial.result:
@@ -158,7 +159,9 @@ def trial_replay(id: int) -> tuple[replays.Replay, Viewpoint]:
     stage = "Practice" if submission.is_practice else "Trial"
     occasion = occasion_at(contest, submission.received_at, site_name(), stage)
     replay = replays.unpack(trial.result.replay).copy_for(names, {0: trial.result.seats[0]}, occasion)
-    return replay, viewpoint(contest, role_in(contest), replay, [0])
+    seen = viewpoint(contest, role_in(contest), replay, [0])
+    origin = Origin(contest.id, submission_id=id)
+    return SeenMatch(contest, origin, replay, seen, f"trial-{id}", url_for("entry.version", id=id))
 
 
 def original_response(id: int) -> Response:

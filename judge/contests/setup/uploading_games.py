@@ -23,7 +23,7 @@ from judge.contests.setup import game_checks, rejudging
 from judge.errors import InputError
 from judge.matches.bots import admitting
 from judge.matches.folders.game import FolderGame, game_of
-from judge.matches.folders.manifest import read_manifest
+from judge.matches.folders.manifest import ONLY_FOR_BOTS, read_manifest
 from judge.store import Database, audit, contests, jobs, results, uploads
 from judge.store.audit import Act
 from judge.store.jobs import Job
@@ -64,6 +64,8 @@ def version_numbered(db: Database, name: str, number: int) -> GameVersion:
 def upload(db: Database, bundle: Source, actor: str) -> GameVersion:
     """Stores a game's files as a version, and starts its check. The same files are the same version."""
     game = game_of(bundle, db.folder / "cache")
+    if game.manifest.is_part_for_bots:
+        raise InputError(ONLY_FOR_BOTS)
     read_config({"slug": "check", "game": game.name}, game=game)
     for name in game.house_bots():
         admitting.read_argument(game, f"house:{name}")

@@ -1,8 +1,6 @@
 """Uploads to an output-only marathon. Each is merged with the entrant's best answers so far."""
 
-import io
 import re
-import zipfile
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import TypeAlias
@@ -11,7 +9,7 @@ from games import InvalidMove
 from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.matches.isolation import RefereeEnded
-from judge.matches.seats.answers import ANSWERS, case_text, score_answer
+from judge.matches.seats.answers import ANSWERS, score_answer
 from judge.matches.trials import Trial
 from submissions import Refusal, Source, archives, limits
 
@@ -33,15 +31,6 @@ def case_count(contest: Contest) -> int:
 def _seeds_to_answer(contest: Contest) -> range:
     seeds = contest.format.example_seeds
     return seeds if seeds and contest.format.takes_answers else range(0)
-
-
-def cases_as_zip(contest: Contest, seeds: range) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for seed in seeds:
-            text = case_text(contest.game, contest.config.settings, seed)
-            archive.writestr(zipfile.ZipInfo(f"{seed:04}.in"), text, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
 
 
 def files_in(name: str, data: bytes) -> dict[str, bytes]:

@@ -15,7 +15,7 @@ from judge.matches.bots.admitting import languages_of
 from judge.matches.folders.game import FolderGame
 from judge.store import Database, backups, facts, uploads
 from judge.work.doctor import LanguageReport
-from judge.work.tasks import Advance, Check, CheckGame, Play, programs_of
+from judge.work.tasks import Advance, Check, CheckGame, MakeCases, MakeInput, Play, programs_of
 from submissions import libraries
 from submissions.languages import LANGUAGES
 
@@ -61,7 +61,7 @@ def record_libraries(db: Database, program: str, language: str) -> None:
     uploads.put_libraries(db, program, available_libraries(db, language))
 
 
-def add_libraries_to(db: Database, task: Play | Check | Advance | CheckGame) -> None:
+def add_libraries_to(db: Database, task: Play | Check | Advance | CheckGame | MakeInput | MakeCases) -> None:
     """Adds each program's libraries to a task.
 
     An upload on trial, and a program that never was a version, get the libraries that are available now.

@@ -23,8 +23,8 @@ _PUBLIC_KEYS = ("name", "title", "summary", "seats", "score_unit", "has_viewer_p
 
 
 def part_for_bots(game: FolderGame) -> Path:
-    """The zip of a game's part for bots. It is made once, beside the game's other cached files."""
-    path = game.folder.with_name(f"{game.folder.name}-for-bots.zip")
+    """The zip of a game's part for bots. It is made once, among the game's other cached files."""
+    path = game.folder / "for-bots.zip"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as unfinished:

@@ -59,15 +59,6 @@ def _is_whole_run(name: str) -> bool:
     return _begin(name, {}, 1)[1].whole_run
 
 
-def case_text(game: Game[Any], settings: dict[str, Any], seed: int) -> bytes:
-    return isolation.call(_helper_for(game.name), _case_text, game.name, settings, seed)
-
-
-def _case_text(name: str, settings: dict[str, Any], seed: int) -> bytes:
-    live, prompt = _begin(name, settings, seed)
-    return live.told[0] + prompt.text
-
-
 def score_answer(game: Game[Any], settings: dict[str, Any], seed: int, answer: bytes) -> float:
     """An answer's score. Raises `InvalidMove`, with the reason."""
     return isolation.call(_helper_for(game.name), _score_answer, game.name, settings, seed, answer)

@@ -4,6 +4,7 @@ from typing import Any
 
 from judge.scheduler.kind import Kind
 from judge.scheduler.kinds.comparisons import Comparisons
+from judge.scheduler.kinds.downloads import BotInputs, ExampleCases
 from judge.scheduler.kinds.game_checks import GameChecks
 from judge.scheduler.kinds.labs import MonopolyRuns, ReversiAnalyses
 from judge.scheduler.kinds.matches import Matches
@@ -17,6 +18,8 @@ KINDS: tuple[type[Kind[Any]], ...] = (
     Trials,
     Turns,
     GameChecks,
+    BotInputs,
+    ExampleCases,
     ReversiAnalyses,
     Matches,
     # These get the workers that no match needs.
