@@ -58,8 +58,8 @@ def fill(draft: GameDraft, what: str) -> None:
         draft.left_to_do.append(solo_games.UNKNOWN_DIRECTION)
     if jar.error_score is not None and jar.error_score < -1:
         draft.left_to_do.append(
-            f"This tester scores an error {jar.error_score:,}. See in the statement whether a valid answer can"
-            " score below 0, since judge takes any such answer for invalid."
+            f"This tester scores an error {jar.error_score:,}. See in the statement whether a valid answer"
+            " can score below 0, since judge takes any such answer for invalid."
         )
     if not jar.draws:
         draft.left_to_do.append("Replays have no picture, since this tester draws none.")
