@@ -8,6 +8,7 @@ from judge.importing.codingame.jars import SDK_MAIN, SDK_PLAYER, SDK_REFEREE, Ga
 from judge.importing.codingame.project import GameProject
 from submissions.languages.classfile import ClassFile
 
+_MULTIPLAYER_MANAGER = "com/codingame/gameengine/core/MultiplayerGameManager"
 _MAX_CLASSES = 2000  # that are searched for the older protocol
 _MAX_SEATS = 8
 
@@ -31,7 +32,12 @@ def terms_of(jars: GameJars, project: GameProject, league: int) -> EngineTerms:
         player = jars.read_class(SDK_PLAYER)
         if any(name.endswith(b"/AbstractSoloPlayer") for name in player.named_classes):
             return _solo_terms(project, config)
-        return _multiplayer_terms(config)
+        terms = _multiplayer_terms(config)
+        # The first SDK had no such class, and its games may read their seed as an int.
+        terms.facts["seed_bits"] = 63 if jars.has_class(_MULTIPLAYER_MANAGER) else 31
+        return terms
+    if jars.main_class.startswith("com/magusgeek/brutaltester/"):
+        raise InputError(f"{jars.path.name} is cg-brutaltester itself. Name the jar that it takes after -r.")
     return _brutaltester_terms(jars, config)
 
 

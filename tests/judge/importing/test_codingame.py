@@ -237,6 +237,7 @@ def test_a_jar_that_cannot_be_used_is_refused_with_the_cause(tmp_path, classes):
         (jar_of(classes("com/codingame/game/")), r"lacks .*core\.RefereeMain, org\.example\.Dice"),
         (jar_of(classes("org/")), "not a CodinGame referee"),
         (jar_of(damaged), r"damaged: .*Player\.class"),
+        (jar_of(classes("Old"), "Main-Class: com.magusgeek.brutaltester.Main"), "cg-brutaltester itself"),
         (b"<html>", "not a zip archive"),
     ]:
         with pytest.raises(InputError, match=words):

@@ -153,7 +153,8 @@ class SdkMatch:
         if cases := self._facts["cases"]:
             case: str = cases[(self._seed - 1) % len(cases)]
             return case.rstrip("\n").split("\n")
-        return [*self._settings["parameters"].split(), f"seed={self._seed}"]
+        seed = self._seed % 2 ** self._facts["seed_bits"]
+        return [*self._settings["parameters"].split(), f"seed={seed}"]
 
     def _send(self, name: str, *lines: str) -> None:
         self.engine.write(f"[[{name}] {len(lines)}]", *lines)
