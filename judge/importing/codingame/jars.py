@@ -85,6 +85,9 @@ class GameJars:
         found = [jar.resolve() for folder in folders for jar in sorted(folder.glob("*.jar"))]
         return [jar for jar in found if self._is_a_jar(jar) and not self._holds(jar, f"{SDK_REFEREE}.class")]
 
+    def _is_of_the_sdk(self, jar: Path) -> bool:
+        return any(name.startswith("com/codingame/gameengine/") for name in self._opened[jar].namelist())
+
     @property
     def main_class(self) -> str:
         return self._header(self.used[0], "Main-Class").replace(".", "/")
@@ -147,9 +150,8 @@ class GameJars:
         With `also_nearby`, the SDK's other jars count too. Its runner has a part of the viewer.
         """
         jars = list(self.used)
-        for jar in self._nearby() if also_nearby else []:
-            if any(name.startswith("com/codingame/gameengine/") for name in self._opened[jar].NameToInfo):
-                jars.append(jar)
+        if also_nearby:
+            jars += filter(self._is_of_the_sdk, self._nearby())
         files: dict[str, bytes] = {}
         for jar in jars:
             for name in self._opened[jar].namelist():
