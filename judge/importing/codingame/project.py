@@ -56,7 +56,7 @@ class GameProject:
         keys: dict[str, str] = {}
         for name in self.named(r"config/config\.ini") + self.named(rf"config/level{league}/config\.ini"):
             for key, value in re.findall(r"(?m)^[ \t]*(\w+)[ \t]*[=:](.*)", self.text(name)):
-                keys[key] = value.strip()
+                keys[key.lower()] = re.sub(r"\s[#;].*", "", value).strip().strip("\"'")
         return keys
 
     def test_cases(self) -> list[str]:

@@ -33,7 +33,7 @@ STATEMENT = """<!-- LEAGUES level1 level2 level3 -->
 """
 TAKER = "input()\nwhile True:\n    input()\n    print('TAKE')\n"
 PROJECT = {
-    "config/config.ini": "title=Taking\nmin_players=2\nmax_players=3\ntype=multi",
+    "config/config.ini": "title=Taking\nMIN_PLAYERS = '2'\nmax_players=3 # or fewer\ntype=multi",
     "config/statement_en.html.tpl": STATEMENT,
     "config/table.png": b"\x89PNG",
     "config/stub.txt": "read league:int\ngameloop\nread number:int\nwrite WAIT",
