@@ -69,13 +69,16 @@ def test_every_answer_is_as_described(world, contest):
 
     for (method, path), operation in operations_of(description).items():
         id = ann.entrant().id if "/bots/" in path else comparison if "/comparisons/" in path else new
-        address = path.removeprefix("/api/v1").format(slug="cup", id=id, key=key)
+        address = path.removeprefix("/api/v1").format(slug="cup", id=id, key=key, seed=1)
         person = world.organizer if operation["tags"] in (["organizer"], ["staff"]) else ann
         needed = {"compare": {"new": new, "old": old}, "challenges": {"open": "0"}}
         options = {"method": method, "data": needed.get(operation["operationId"])}
         response = ann.upload(bot) if path.endswith("/submissions") else person.api(address, **options)
         is_refused_action = "/actions/" in path and response.status_code == 400  # such as `advance`, so early
-        check(response, operation, "default" if is_refused_action else f"{response.status_code // 100}XX")
+        is_absent = path.endswith("for-bots.zip") or ("/cases" in path and contest["game"] != "snake")
+        assert response.status_code == 404 or not is_absent
+        is_refused = is_refused_action or is_absent
+        check(response, operation, "default" if is_refused else f"{response.status_code // 100}XX")
         if {} not in operation["security"]:
             refusal = world.stranger.api(address, **options)
             assert refusal.status_code == 401

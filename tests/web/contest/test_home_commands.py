@@ -34,9 +34,8 @@ def test_in_a_contest_without_python(world, tmp_path, values, bot):
 
 
 def test_for_a_tester_without_house_bots(world, tmp_path):
-    name, data = zipped(
-        {"game.toml": TESTER, "t.py": "print('Score = 1')", "starters/starter.py": "print(1)"}
-    )
+    files = {"t.py": "print('Score = 1')", "starters/starter.py": "print(1)"}
+    name, data = zipped({"game.toml": f"is_public = true\n{TESTER}", **files})
     world.upload_game(data, name)
     world.organizer.do("/desk/new", game="tiles", slug="cup")
     (tmp_path / "tiles.zip").write_bytes(data)
