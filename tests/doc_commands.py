@@ -18,7 +18,7 @@ from judge.contests.contest_file import read_toml
 from judge.matches import replays
 from judge.people import accounts
 from judge.plugins import conformance
-from judge.store import Database
+from judge.store import Database, uploads
 
 CHECKS = {}
 
@@ -330,6 +330,24 @@ def _copies_the_stages_to_a_new_date(example):
     original, copy = (find(example.db, slug) for slug in example.arguments)
     assert [each.format for each in copy.config.stages] == [each.format for each in original.config.stages]
     assert abs(copy.opens - datetime.fromisoformat(example.option("--opens")).timestamp()) < 2 * 86_400
+
+
+@checks("game add")
+def _puts_the_game_in_use(example):
+    version = uploads.version_in_use(example.db, Path(example.arguments[0]).name)
+    example.says(r"^ok +It plays a match")
+    example.says(rf"^Version {version.number} of {re.escape(version.title)} is in use")
+
+
+@checks("game list")
+def _lists_the_uploaded_games(example):
+    assert [row[0] for row in example.table("Name")] == uploads.game_names(example.db) != []
+
+
+@checks("game remove")
+def _leaves_no_version(example):
+    example.says("is removed")
+    assert not uploads.game_versions(example.db, example.arguments[0])
 
 
 @checks("contest list")

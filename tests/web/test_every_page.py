@@ -5,6 +5,9 @@ from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 
+from judge.contests.setup import uploading_games
+from judge.matches.folders.bundles import read_path
+from judge.plugins import scaffold
 from judge.people import accounts
 from judge.store import Database
 from judge.text.names import MAX_NAME
@@ -21,6 +24,7 @@ NOT_PAGES = {
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
     "cases.as_zip", "cases.one", "installing.part_for_bots", "entry.bot_input", "matches.bot_input",
+    "uploaded_games.download",
     "sign_on.start", "sign_on.callback", "account.session_state", "all_games.download", "play.export", "play.export_exhibition",
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them
@@ -65,6 +69,9 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     accounts.add(db, "boss@example.org", "Boss", PASSWORD, is_organizer=True)
     db.write("UPDATE entrants SET name = id || ?", "W" * (MAX_NAME - 1))
     db.write("UPDATE users SET name = ?", "W" * accounts.MAX_PERSON_NAME)
+    scaffold.write_folder("dice", tmp_path / "dice", "python")
+    (tmp_path / "dice" / "referee.py").write_text("def (")
+    uploading_games.upload(db, read_path(tmp_path / "dice"), "boss@example.org")
     routes = create_app(Website(db)).url_map.bind("")
     visits = {
         None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi", "/games/reversi/play"],

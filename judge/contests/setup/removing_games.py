@@ -48,9 +48,10 @@ def _remove(db: Database, versions: list[GameVersion], digests: set[str], actor:
         uploads.remove_game_version(db, version)
         if job := game_checks.job_of(db, version):
             jobs.delete(db, job)
+    now = uploads.version_in_use(db, name)
     for record in contests.with_game(db, name):  # one that is over names a version for its copies
         if record.offered_referee and not uploads.version_in_use(db, name, record.offered_referee):
-            contests.change(db, record.id, offered_referee="")
+            contests.change(db, record.id, offered_referee=now.referee if now else "")
     erasure.delete_unused_blobs(db, digests)
 
     if others:
@@ -59,7 +60,6 @@ def _remove(db: Database, versions: list[GameVersion], digests: set[str], actor:
         audit.record(db, actor, "", Act.REMOVED_GAME, game=name)
     effects = [Effect(f"{called} is deleted from this server, with its files. That cannot be undone.")]
     if others and was_in_use and was_in_use.number in numbers:
-        now = uploads.version_in_use(db, name)
         effects.append(Effect(f"New contests take version {now.number}." if now else "No version is in use."))
     return Applied(f"{called} is removed.", effects)
 
@@ -68,14 +68,20 @@ def _digests_in(db: Database, versions: Iterable[GameVersion]) -> set[str]:
     """The digests of all that is stored or built for these versions."""
     digests = set()
     for version in versions:
-        game = game_of(uploads.source(db, version.bundle), db.folder / "cache")
-        sources: list[Source] = [game.bundle, game.rules, *game.program_sources()]
-        for bot in [*(f"house:{name}" for name in game.house_bots()), *map(str, game.starters())]:
-            with suppress(InputError):  # then it never was built either
-                sources.append(admitting.read_argument(game, bot)[1])
-        for source in sources:
+        digests.add(version.referee)
+        for source in _sources_in(db, uploads.source(db, version.bundle)):
             digests |= {source.digest(), *(each.digest for each in source.attachments.values())}
     return digests
+
+
+def _sources_in(db: Database, bundle: Source) -> list[Source]:
+    sources = [bundle]
+    with suppress(InputError):  # a version that can no longer be read must still be removed
+        game = game_of(bundle, db.folder / "cache")
+        sources += game.program_sources()
+        for bot in [*(f"house:{name}" for name in game.house_bots()), *map(str, game.starters())]:
+            sources.append(admitting.read_argument(game, bot)[1])
+    return sources
 
 
 def _remove_cached(db: Database, versions: list[GameVersion], digests: set[str]) -> None:
