@@ -15,6 +15,7 @@ from judge.contests.actions import ACTIONS
 from judge.courses import enrolment
 from judge.labs.monopoly.config import to_text
 from judge.matches.bots.starters import starters_of
+from judge.plugins import scaffold
 from judge.store import Database
 from tests.doc_commands import Example, parse
 from tests.released.make import FOLDER
@@ -85,6 +86,7 @@ def test_its_commands_do_what_it_says_in_their_order(page, folder, monkeypatch):
     monkeypatch.chdir(folder)
     if page.name == "commands.md":
         shutil.copy("b.py", "bot.py")
+        scaffold.write_folder("dice", folder / "dice", "python")
         enrolment.add_account(Database(folder / "judge-data"), "ann@example.org", "Ann", None)
     for line in commands_in(page):
         line = line.replace("/srv/", "srv/")

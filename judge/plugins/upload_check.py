@@ -13,16 +13,21 @@ from time import monotonic
 import msgspec
 
 from judge.errors import InputError, RefereeFault
+from judge.matches import replays
 from judge.matches.arena import Arena
 from judge.matches.bots import admitting
 from judge.matches.folders.game import FolderGame, game_of
 from judge.matches.live_match import LiveMatch
-from judge.matches.values import Match
+from judge.matches.trials import TRIAL_CPU_S
+from judge.matches.values import Match, SeatReport
+from judge.matches.verdicts import CUT_SHORT
 from judge.plugins import conformance
 from judge.text.validation import game_settings
 from judge.work.tasks import CheckGame, Computed, GameCheck, GameFinding
+from submissions import Source
 
 _SLICE_S = 5.0
+_SEED = 5
 _MOST_WORDS = 8000  # characters of one problem
 _BUILDS = "Its programs build."
 _PLAYS = "It plays a match."
@@ -33,6 +38,7 @@ _MATCHES: dict[Callable[[conformance.SamplePlayer], None], int] = {
     conformance.is_declared_in_full: 0,
     conformance.has_bounded_and_described_settings: 0,
     conformance.has_no_syntax_error_in_its_viewer: 0,
+    conformance.has_all_that_its_viewers_page_needs: 0,
     conformance.replays_in_another_process: 0,
     conformance.refuses_forged_moves: 20,
     conformance.ends_whenever_all_bots_fail: 10,
@@ -54,11 +60,16 @@ def go_on(task: CheckGame, arena: Arena) -> Computed:
             return Computed(msgspec.to_builtins(check), len(check.findings) / total)
 
 
+def _match_of(game: FolderGame, program: str) -> Match:
+    return Match.of(game, game.for_trial(game_settings(game, {})), [program] * game.usual_seats, _SEED)
+
+
 class _Checker:
     def __init__(self, game: FolderGame, arena: Arena, task: CheckGame) -> None:
         so_far = task.so_far
         self._advice_s = task.advice_s
         self._game = game
+        self._arena = arena
         self._workshop = arena.workshop
         # The starters that judge writes all play alike, and building one in every language takes minutes.
         self._player = conformance.SamplePlayer(game, arena, languages=["python"])
@@ -71,9 +82,7 @@ class _Checker:
     def run_next(self) -> GameCheck:
         started = monotonic()
         finding = self.steps[len(self._findings)]()
-        if finding.check == _PLAYS:
-            self._match_s = monotonic() - started
-        elif self._match_s:
+        if self._match_s and finding.check != _PLAYS:
             self._spent_s += monotonic() - started
         self._findings.append(GameFinding(finding.check, finding.outcome, finding.problem[:_MOST_WORDS]))
         return GameCheck(self._findings, self._match_s, self._spent_s)
@@ -93,7 +102,7 @@ class _Checker:
             return GameFinding(_PLAYS, "refused", str(error))
         try:
             partner = admitting.house_bot(game, game.sparring_partner)
-            report = self._player.play(partner).seats[0]
+            report = self._play_as_in_a_trial(partner)
         except (InputError, RefereeFault) as error:
             if game.house_bots() or (game.question and game.question.choices):
                 return GameFinding(_PLAYS, "refused", str(error))
@@ -108,10 +117,18 @@ class _Checker:
     def _begin_without_bots(self) -> None:
         """Runs the game up to its first question, so that a failure cannot come of a bot's answer."""
         game = self._game.allow(self._workshop)
-        settings = game.for_trial(game_settings(game, {}))
-        match = Match.of(game, settings, [""] * game.usual_seats, 5)
-        with closing(LiveMatch(match, lambda seat: 0.0, None)) as live:
+        with closing(LiveMatch(_match_of(game, ""), lambda seat: 0.0, None)) as live:
             live.advance()
+
+    def _play_as_in_a_trial(self, partner: Source) -> SeatReport:
+        """Plays the partner against itself. A slow one is cut short, so that no worker is held for long."""
+        match = _match_of(self._game, self._workshop.keep(partner))
+        started = monotonic()
+        result = self._arena.play_one(match, cut_short_s=TRIAL_CPU_S)
+        self._match_s = monotonic() - started
+        if CUT_SHORT in replays.unpack(result.replay).faults.values():
+            self._match_s += self._advice_s  # a whole match may take any time
+        return result.seats[0]
 
     def _find_rule_page(self) -> GameFinding:
         if "rules.md" in self._game.bundle.files:
@@ -121,10 +138,10 @@ class _Checker:
 
     def _advise(self, check: Callable[[conformance.SamplePlayer], None]) -> GameFinding:
         title = conformance.title_of(check)
-        needed_s = self._match_s * _MATCHES.get(check, _USUAL_MATCHES)
-        if needed_s and self._findings[1].outcome != "ok":
+        matches = _MATCHES.get(check, _USUAL_MATCHES)
+        if matches and not self._match_s:
             return GameFinding(title, "skipped", "It needs a match that ends.")
-        if needed_s and self._spent_s + needed_s > self._advice_s:
+        if matches and self._spent_s + matches * self._match_s > self._advice_s:
             return GameFinding(title, "skipped", "It would take too long here. `judge check-game` runs it.")
         problem = conformance.problem_in(check, self._player)
         return GameFinding(title, "warning", problem) if problem else GameFinding(title, "ok")

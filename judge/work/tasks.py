@@ -42,7 +42,7 @@ class GameCheck(Struct, frozen=True):
     """The check of an uploaded game, as far as it has come."""
 
     findings: list[GameFinding] = []
-    match_s: float = 0.0  # how long its first match took
+    match_s: float = 0.0  # how long its first match took, or 0 if none has ended
     spent_s: float = 0.0  # on the checks after that match
 
     @property

@@ -7,8 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 from judge.contests.setup import uploading_games
 from judge.matches.folders.bundles import read_path
-from judge.plugins import scaffold
 from judge.people import accounts
+from judge.plugins import scaffold
 from judge.store import Database
 from judge.text.names import MAX_NAME
 from tests.released.make import FOLDER
