@@ -22,6 +22,7 @@ from judge.archive.manifest import (
     source_file,
 )
 from judge.archive.packing import Reader
+from judge.contests.boards.roster import Entry, players_in_play
 from judge.contests.boards.seeds import stage_seeds
 from judge.contests.config import MAX_BASELINES, StageConfig
 from judge.errors import InputError
@@ -216,6 +217,14 @@ class _StageCheck:
     def _deadline_of(self, entrant: int) -> float:
         return self._stage.extensions.get(entrant, self._stage.deadline)
 
+    def _carried_over(self) -> dict[int, int]:
+        """Each entrant's best bot in the stage before, if this stage says that it plays those."""
+        if not self._stage.plays_best_bots or not self._number:
+            return {}
+        before = self._manifest.stages[self._number - 1]
+        standings = before.advanced_by or before.standings
+        return {standings.roll.entrants[row.player]: row.player for row in standings.rows}
+
     def _check_roll(self, roll: Roll) -> None:
         """Checks that everyone plays their last version from before their deadline, unless they left or were
         disqualified.
@@ -224,11 +233,11 @@ class _StageCheck:
         stage = self._stage
         if len(roll.players) > _MAX_PLAYERS:
             raise InputError(f"The archive has too many entrants: the limit is {_MAX_PLAYERS:,}.")
-        latest: dict[int, int | None] = {}
+        latest: dict[int, Entry] = {}
         for event in sorted(manifest.roster, key=lambda each: each.at):
-            if event.kind == "activate" and event.at < self._deadline_of(event.entrant_id):
-                latest.pop(event.entrant_id, None)
-                latest[event.entrant_id] = event.player
+            if event.kind == "activate" and event.player and event.at < self._deadline_of(event.entrant_id):
+                latest[event.entrant_id] = latest.pop(event.entrant_id, Entry())
+                latest[event.entrant_id].enter(event.player)
         known = {id: manifest.players[id].entrant for id in roll.entrants if id in manifest.players}
         if known != roll.entrants or not known.keys() >= roll.everyone:
             raise self._flaw("Its field has a program under the wrong entrant.")
@@ -243,17 +252,17 @@ class _StageCheck:
                 raise self._flaw(
                     f"{manifest.names.get(entrant, entrant)} had a bot in time, but is not in it."
                 )
-        if roll.players != tuple(
-            player for entrant, player in latest.items() if entrant in present & admitted
-        ):
+        entries = {entrant: entry for entrant, entry in latest.items() if entrant in present & admitted}
+        in_play = players_in_play(entries, self._format.bots_in_play, self._carried_over())
+        if roll.players != tuple(player for players in in_play.values() for player in players):
             raise self._flaw(
                 "Its field is not everyone's last version before the deadline, in order of receipt."
             )
-        if roll.seeding != tuple(latest[each] for each in stage.qualified or latest if each in present):
+        if roll.seeding != tuple(in_play[each][-1] for each in stage.qualified or latest if each in in_play):
             raise self._flaw("Its seeding is not the order in which they qualified.")
         for players, kinds in (
             (roll.walkovers, ("withdraw", "disqualify")),
-            (roll.unranked, ("disqualify",)),
+            ((*roll.unranked, *roll.struck), ("disqualify",)),
         ):
             for player in players:
                 if known.get(player) not in self._left_by(math.inf, *kinds):
@@ -262,8 +271,8 @@ class _StageCheck:
             roll.shown_ranks and not roll.unranked
         ):
             raise self._flaw("It leaves places vacant that no disqualified bot had.")
-        seats = self._format.seats_among(self._game.seats)
-        if seats > 2 and len(roll.fillers) != seats - 1:
+        seats = self._format.seats_in(self._game)
+        if seats > 2 and not seats - 1 <= len(roll.fillers) < self._game.seats[-1]:
             raise self._flaw("It has the wrong number of house bots for empty seats.")
 
     def _book(self) -> Book | None:

@@ -109,6 +109,7 @@ def _stage(db: Database, contest: Contest, board: Board) -> manifest.ArchivedSta
         deadline=stage.deadline,
         extensions=contest.as_of_stage(number).extensions,
         qualified=stage.qualified,
+        plays_best_bots=contest.plays_best_bots(number),
         standings=_standings(final),
         advanced_by=_standings(earlier) if earlier else None,
         matches=[

@@ -73,6 +73,7 @@ class ArchivedStage(Struct, frozen=True, kw_only=True):
     deadline: float  # of the versions that play it
     extensions: dict[int, float] = {}  # later ones, by entrant
     qualified: list[int] | None  # entrants, the best first; None in the first stage
+    plays_best_bots: bool = False  # of the stage before, in place of the latest versions
     standings: ArchivedStandings
     # The standings that filled the next stage, if a ruling has changed them since.
     advanced_by: ArchivedStandings | None

@@ -1,6 +1,7 @@
 """Taking back what was done while the clock ran ahead."""
 
 from judge.contests import lifecycle, visibility
+from judge.contests.boards import counting
 from judge.contests.changes import Applied
 from judge.contests.contest import Contest, reloaded
 from judge.contests.effects import Effect
@@ -64,6 +65,7 @@ def take_back(db: Database, contest: Contest, actor: str) -> Applied:
         effects.append(
             Effect("Uploads and rulings that are dated in the future get earlier times, in their order.")
         )
+    boards.drop_ratings_after(db, contest.id, db.now() + SLACK_S)
     while _began_early(db, contest):
         lifecycle.take_back_latest(db, contest)
         contest = reloaded(db, contest)
@@ -83,4 +85,4 @@ def _withdraw(db: Database, contest: Contest, future: list[Board]) -> None:
         results.unpublish(db, pool)
     for board in boards.of_contest(db, contest.id):
         if board.kind == "daily" and board.pool in pools and visibility.is_public(contest, board):
-            results.publish(db, board.pool, boards.content(db, board).roll.everyone)
+            counting.publish_matches(db, contest, board)

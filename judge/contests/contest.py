@@ -138,7 +138,7 @@ class Contest:
     @property
     def seats(self) -> int:
         """The number of seats at a match of the current stage."""
-        return self.format.seats_among(self.game.seats)
+        return self.format.seats_in(self.game)
 
     @property
     def in_last_stage(self) -> bool:
@@ -187,6 +187,15 @@ class Contest:
         if stage.open_days:
             return Window(opens, times.days_later(opens, stage.open_days, self.config.zone))
         return Window(opens, closes)
+
+    def plays_best_bots(self, number: int) -> bool:
+        """Whether a stage plays each entrant's best bot of the stage before, in place of its latest version.
+
+        That is so after a stage in which entrants had several bots, until a stage takes entries again.
+        """
+        if self.window(number):
+            return False
+        return self.formats[number - 1].bots_in_play > 1 or self.plays_best_bots(number - 1)
 
     @property
     def opens(self) -> float:

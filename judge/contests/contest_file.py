@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from games import Game
 from judge.contests import times
-from judge.contests.config import Config, StageConfig, format_of
+from judge.contests.config import MAX_BASELINES, Config, StageConfig, format_of
 from judge.contests.keys.declaring import Reading, keys_of
 from judge.contests.keys.reading import known_names, read_table, typed
 from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Mistakes, Numbered
 from judge.contests.keys.writing import write_table
-from judge.formats import read_format, usual_format
+from judge.formats import FORMATS, read_format, usual_format
 from judge.matches.seats.answers import takes_answer_files
 from judge.text.validation import game_settings, installed_game, parse_toml
 
@@ -79,12 +79,19 @@ def read_draft(
         config, title=config.title or config.slug, stages=_checked_stages(config, game, mistakes)
     )
 
+    if game and not before and not config.baselines and _needs_baselines(config):
+        names = sorted(game.usual_house_bots(), key=lambda name: name != game.sparring_partner)
+        config = replace(config, baselines=tuple(f"house:{name}" for name in names[:MAX_BASELINES]))
     if config.hidden and config.access != "roster" and mistakes.is_sound("access"):
         complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
         mistakes.add(BadValue(("hidden",), complaint, other=("access",)))
     if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
         _check_order(config, mistakes)
     return config
+
+
+def _needs_baselines(config: Config) -> bool:
+    return any(each.format in FORMATS and FORMATS[each.format].needs_baselines for each in config.stages)
 
 
 def _named_game(

@@ -6,7 +6,9 @@ from typing import Any, TypeVar
 from judge.errors import InputError
 from judge.formats.double_elimination import DoubleElimination
 from judge.formats.format import Format
+from judge.formats.gauntlet import Gauntlet
 from judge.formats.knockout import Knockout
+from judge.formats.ladder import Ladder
 from judge.formats.league import League
 from judge.formats.marathon import Marathon
 from judge.formats.noise import Certainty
@@ -36,7 +38,8 @@ __all__ = [
 FormatT = TypeVar("FormatT", bound=Format)
 
 FORMATS: dict[str, type[Format]] = {
-    kind.name: kind for kind in (League, Swiss, Knockout, DoubleElimination, Tables, Marathon)
+    kind.name: kind
+    for kind in (League, Swiss, Knockout, DoubleElimination, Tables, Marathon, Ladder, Gauntlet)
 }
 
 
@@ -52,7 +55,10 @@ def usual_format(seats: int) -> str:
 def read_format(name: object, options: Mapping[str, Any], seats: range) -> Format:
     if not isinstance(name, str) or name not in FORMATS:
         raise unknown("format", name, FORMATS)
-    return read_options(FORMATS[name], options, seats)
+    kind = FORMATS[name]
+    if seats[-1] == 1 and kind.for_one_seat:
+        kind = FORMATS[kind.for_one_seat]
+    return read_options(kind, options, seats)
 
 
 def read_options(kind: type[FormatT], options: Mapping[str, Any], seats: range) -> FormatT:

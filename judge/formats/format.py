@@ -40,6 +40,11 @@ class Format(Struct, frozen=True, kw_only=True):
     has_open_boards: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
     can_start_early: ClassVar[bool] = False  # whether no player's coming changes the others' matches
     has_head_to_head: ClassVar[bool] = True  # whether its boards have a table of who beat whom
+    # Whether results against replaced versions count while entries are open. Such a format is then asked
+    # for fixtures as each result comes, and again every hour.
+    keeps_history: ClassVar[bool] = False
+    needs_baselines: ClassVar[bool] = False
+    for_one_seat: ClassVar[str] = ""  # the format that stands in for it in a game that is played alone
     sample_size: ClassVar[SampleSize | None] = None
     figure_tolerance: ClassVar[float] = 1e-9  # how far another machine's arithmetic may move a figure
     start_action: ClassVar[str] = "Start the next stage"  # the desk's button
@@ -62,6 +67,11 @@ class Format(Struct, frozen=True, kw_only=True):
         """Whether entrants upload answers to the examples, and no program."""
         return False
 
+    @property
+    def bots_in_play(self) -> int:
+        """How many of an entrant's latest versions play."""
+        return 1
+
     @staticmethod
     def seats_among(possible: range) -> int:
         """How many sit at each of the format's matches.
@@ -69,6 +79,10 @@ class Format(Struct, frozen=True, kw_only=True):
         The format suits a game only if that number is in `possible`.
         """
         return 2
+
+    def seats_in(self, game: Game[Any]) -> int:
+        """How many sit at each of its matches of a game that it suits."""
+        return self.seats_among(game.seats)
 
     def field(
         self,
@@ -78,7 +92,7 @@ class Format(Struct, frozen=True, kw_only=True):
         locked: bool = True,
         version: int = VERSION,
     ) -> Field:
-        seats = self.seats_among(game.seats)
+        seats = self.seats_in(game)
         return Field(
             **asdict(roll if seats > 2 else replace(roll, fillers=())),
             seed=seed,
@@ -113,7 +127,7 @@ class Format(Struct, frozen=True, kw_only=True):
 
     @abstractmethod
     def standings(self, field: Field, results: Results) -> list[Row]:
-        """A row for every player, the best first."""
+        """A row for every entrant, the best first."""
 
     def lacking(self, field: Field, results: Results) -> Iterator[Fixture]:
         """The `fixtures`, and then the baselines' that have no result."""
@@ -177,6 +191,10 @@ class Format(Struct, frozen=True, kw_only=True):
         """This format with few matches, for a rehearsal."""
         return self
 
+    def is_history(self, label: str) -> bool:
+        """Whether a result belongs to the history that the format keeps."""
+        return False
+
     def exposure(self, label: str) -> Exposure:
         return "ranked"
 
@@ -191,12 +209,10 @@ class Format(Struct, frozen=True, kw_only=True):
         """A test of whether a match is behind a finished board. A change may have dropped some."""
         return set(self.lacking(field, {})).__contains__
 
-    def counts_while_open(self, details: Any) -> Callable[[Fixture], bool]:
-        """Like `counts`, for a board from before the lock.
-
-        The test is given only matches among the board's players.
-        """
-        return lambda fixture: True
+    def counts_while_open(self, roll: Roll, details: Any) -> Callable[[Fixture], bool]:
+        """Like `counts`, for a board from before the lock."""
+        present = roll.everyone
+        return lambda fixture: present.issuperset(fixture.players)
 
     def details(self, field: Field, results: Results) -> Any:
         """What is to be kept with a board besides its rows, as a JSON value."""
@@ -287,8 +303,8 @@ class Format(Struct, frozen=True, kw_only=True):
         eligible = [player for player in ahead if field.entrants[player] not in state.disqualified]
         # A reinstated player gets a place only if the show has not yet passed a vacant one.
         placed = sorted(eligible, key=field.unranked.__contains__)[: min(shown.values()) - 1]
-        ranked = {*shown, *placed}
-        unranked = tuple(player for player in field.players if player not in ranked)
+        ranked = {field.entrants[player] for player in (*shown, *placed)}
+        unranked = tuple(player for player in field.players if field.entrants[player] not in ranked)
         if unranked == field.unranked:
             return field.roll
         return replace(field.roll, unranked=unranked, shown_ranks=shown if unranked else {})

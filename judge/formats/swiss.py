@@ -202,11 +202,13 @@ class Swiss(Format, frozen=True, kw_only=True):
         return (fixture for fixture in wanted if fixture not in results)
 
     def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
-        return self.counts_while_open(details)
+        return self.counts_while_open(field, details)
 
-    def counts_while_open(self, details: Any) -> Callable[[Fixture], bool]:
+    def counts_while_open(self, roll: Roll, details: Any) -> Callable[[Fixture], bool]:
         paired = {leg for each in convert(details, list[Meeting]) for leg in self._legs(each)}
-        return lambda fixture: fixture in paired or "/" not in fixture.label  # or a baseline's
+        is_present = Format.counts_while_open(self, roll, details)
+        # A label without a slash is a baseline's.
+        return lambda fixture: is_present(fixture) and (fixture in paired or "/" not in fixture.label)
 
     def standings(self, field: Field, results: Results) -> list[Row]:
         meetings = self.meetings(field, results)

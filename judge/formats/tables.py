@@ -72,7 +72,7 @@ class Tables(Format, frozen=True, kw_only=True):
         return (fixture for fixture in wanted if fixture not in results)
 
     def _schedule(self, field: Field) -> list[Fixture]:
-        from judge.formats.seating import balanced
+        from judge.formats.rating.seating import balanced
 
         seated = [*_by_entrant(field), *field.fillers]
         tables = (
@@ -86,7 +86,7 @@ class Tables(Format, frozen=True, kw_only=True):
         ]
 
     def _top_up(self, field: Field, results: Results) -> list[Fixture]:
-        from judge.formats.seating import Mixer, rotate_seats
+        from judge.formats.rating.seating import Mixer, rotate_seats
 
         players = _by_entrant(field)
         numbers = {player: number for number, player in enumerate(players)}
@@ -125,14 +125,14 @@ class Tables(Format, frozen=True, kw_only=True):
         return [[(numbers[player], rank) for player, rank in each if player in numbers] for each in seatings]
 
     def noise(self, field: Field, results: Results) -> Noise:
-        from judge.formats.ratings import strengths
+        from judge.formats.rating.bradley_terry import strengths
 
         orders = self._orders(field, results, list(field.players))
         games_each = sum(map(len, orders)) // len(field.players)
         return Noise(*strengths(len(field.players), orders), max(games_each, 1))
 
     def standings(self, field: Field, results: Results) -> list[Row]:
-        from judge.formats.ratings import fit
+        from judge.formats.rating.bradley_terry import fit
 
         players = _by_entrant(field)
         ratings = dict(zip(players, fit(len(players), self._orders(field, results, players)), strict=True))

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence, Set
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from judge.matches.values import tidy_ranks
+
+if TYPE_CHECKING:
+    from judge.formats.rating.history import ResultHistory
 
 VERSION = 3
 """Of the formats' rules. A stage keeps the one that it was drawn under, so that its results stay true.
@@ -75,6 +78,7 @@ class Roll(Struct, frozen=True, kw_only=True):
     walkovers: dict[int, int] = {}  # who has left since a draw, and the first round that they forfeit
     unranked: tuple[int, ...] = ()  # disqualified, when it was too late to take them out
     shown_ranks: dict[int, int] = {}  # the ranks that the hall had seen by then, which stay
+    struck: tuple[int, ...] = ()  # for a format that keeps a history: the players whose results do not count
 
     @property
     def everyone(self) -> set[int]:
@@ -103,6 +107,10 @@ class Field(Roll, frozen=True, kw_only=True):
     locked: bool = True  # entries are closed, so this field is final
     version: int = VERSION
     settled: frozenset[int] = frozenset()  # a hint: as a field by themselves, these lacked no match
+    # The rest is for a format that keeps a history, while entries are open.
+    history: "ResultHistory | None" = None  # all of its results. Without this, they are among the usual ones
+    hour: int | None = None  # since 1970. Without it, nothing is played from a daily budget
+    unfinished: Set[Fixture] = frozenset()  # the fixtures that it has given, and that have no result yet
 
     @property
     def roll(self) -> Roll:

@@ -1,5 +1,6 @@
 """One board that is due, and the matches that it still lacks."""
 
+import dataclasses
 from collections.abc import Callable, Hashable, Set
 from itertools import chain
 from time import monotonic
@@ -7,13 +8,13 @@ from time import monotonic
 from msgspec.structs import replace
 
 from judge.contests import finalists, lifecycle
-from judge.contests.boards import standings
+from judge.contests.boards import counting, standings
 from judge.contests.boards.plan import Target
 from judge.contests.contest import Contest, reloaded
 from judge.formats import Fixture
 from judge.health.status import BotCost, Progress
 from judge.scheduler.result_cache import ResultCache
-from judge.store import Database, contests, results
+from judge.store import Database, contests
 from judge.store.results import Pool
 from judge.work.backlog import Backlog
 
@@ -29,13 +30,16 @@ def slow_places(jobs: int, pool: Pool) -> int:
 
 
 class BoardJob:
-    def __init__(self, contest: Contest, target: Target, cache: ResultCache, shown_at: float) -> None:
+    def __init__(
+        self, contest: Contest, target: Target, cache: ResultCache, earlier: "BoardJob | None"
+    ) -> None:
+        """`earlier` is the job for the same kind of board that this one replaces."""
         self.contest = contest
         self.target = target
         self.cache = cache
         self.priority = _PRIORITIES[target.kind]
         self.is_complete = False
-        self.shown_at = shown_at
+        self.shown_at: float = earlier.shown_at if earlier else monotonic()
         self.total = target.format.match_count(target.field) + sum(
             len(target.format.baseline_fixtures(target.field, each)) for each in target.field.baselines
         )
@@ -43,6 +47,14 @@ class BoardJob:
         self._pending: dict[int, int] = {}  # matches to play, by player
         self._backlog: Backlog | None = None
         self._awaited: set[Fixture] = set()  # handed out, by this job or another, or parked
+        self._unfinished: set[Fixture] = (
+            set()
+        )  # if the cache has a history: all that were given, and lack a result
+        self._has_news = True  # since the format was last asked
+        if earlier and earlier.cache is cache and cache.history is not None:
+            present = target.field.everyone
+            self._awaited = {each for each in earlier._awaited if present.issuperset(each.players)}
+            self._unfinished = set(self._awaited)
         self._reviewed_changes = -1
         self._review_at = monotonic() + 1
 
@@ -52,6 +64,9 @@ class BoardJob:
 
     def _refill(self) -> None:
         """Asks the format for more, once all that it gave has been played."""
+        if self.cache.history is not None:
+            self._top_up()
+            return
         if self.is_complete or self._awaited or self._backlog:
             return
         format = self.target.format
@@ -65,6 +80,32 @@ class BoardJob:
         if self.is_complete:
             cache.settled = frozenset(field.players)
             cache.settled_for = format
+
+    def _top_up(self) -> None:
+        """Asks a format with a history for more after any result, so that no slow match holds it up."""
+        if self.is_complete or not self._has_news:
+            return
+        self._has_news = False
+        target = self._with_history()
+        more = [
+            each
+            for each in target.format.lacking(target.field, self.cache.results)
+            if each not in self._unfinished
+        ]
+        if more:
+            self._unfinished.update(more)
+            self._backlog = self._backlog or Backlog((), self.cache.costs)
+            self._backlog.put_back(more)
+        self.is_complete = not self._unfinished
+
+    def _with_history(self) -> Target:
+        field = replace(self.target.field, history=self.cache.history, unfinished=self._unfinished)
+        return dataclasses.replace(self.target, field=field)
+
+    def _lacks(self, fixture: Fixture) -> bool:
+        if self.cache.history is not None:
+            return fixture in self._unfinished
+        return fixture not in self.cache.results
 
     def take(
         self,
@@ -86,7 +127,7 @@ class BoardJob:
             if not may_take(batch[0]):
                 self._backlog.put_back(batch)
                 break
-            lacking = [fixture for fixture in batch if fixture not in self.cache.results]
+            lacking = list(filter(self._lacks, batch))
             batch = [fixture for fixture in lacking if fixture not in unavailable]
             if len(batch) > 1 and any(map(is_suspect, batch)):
                 self._awaited.update(set(lacking) - set(batch))
@@ -99,6 +140,8 @@ class BoardJob:
 
     def played(self, fixture: Fixture) -> None:
         self._awaited.discard(fixture)
+        self._unfinished.discard(fixture)
+        self._has_news = True
 
     def progress(self, jobs: int) -> Progress:
         costs = self.cache.costs
@@ -128,7 +171,7 @@ class BoardJob:
         started = monotonic()
         if started < self._review_at or self._reviewed_changes == self.cache.changes:
             return
-        content = standings.work_out(self.target, self.cache.results)
+        content = standings.work_out(self._with_history(), self.cache.results)
         seats = min(self.target.field.seats, len(content.lines)) or 1
         self._pending = {line.player: line.pending for line in content.lines}
         further = sum(each.pending for each in content.baselines)
@@ -142,7 +185,7 @@ class BoardJob:
         self._review_at = monotonic() + max(_REVIEW_EVERY_S, 10 * (monotonic() - started))
 
     def publish(self, db: Database) -> None:
-        content = standings.work_out(self.target, self.cache.results)
+        content = standings.work_out(self._with_history(), self.cache.results)
         with db.transaction():
             # A dated board never changes, so it must not miss a ruling or an upload of a moment ago.
             if contests.revisions(db).get(self.contest.id) != self.contest.record.revision:
@@ -151,7 +194,7 @@ class BoardJob:
                 lifecycle.decide(db, self.contest, self.target, content)
                 finalists.follow(db, reloaded(db, self.contest))
                 return
-            standings.store(db, self.contest, self.target, content, self.is_complete)
+            board = standings.store(db, self.contest, self.target, content, self.is_complete)
             if self.target.kind == "daily" and not self.contest.freeze:  # lifting it will publish them
-                results.publish(db, self.target.pool, self.target.field.everyone)
+                counting.publish_matches(db, self.contest, board)
             contests.touch(db, self.contest.id)

@@ -131,13 +131,8 @@ class ContestState:
         """Loads the caches. While entries are open, idle ones are kept for the next upload."""
         pools = {target.pool for target in due}
         kept = set() if contest.stage.is_drawn else plan.pools & self.caches.keys()
-        self.caches = {
-            pool: self.caches.get(pool)
-            or ResultCache(
-                pool, contest.game.is_stateless, contests.epoch(db, pool.epoch).settings.get("match_s")
-            )
-            for pool in pools | kept
-        }
+        usable = {pool: cache for pool, cache in self.caches.items() if cache.suits(contest.format)}
+        self.caches = {pool: usable.get(pool) or _new_cache(db, contest, pool) for pool in pools | kept}
         for pool in pools:
             fields = [target.field for target in due if target.pool == pool]
             self.caches[pool].cover(db, {player for each in fields for player in each.entrants})
@@ -148,9 +143,12 @@ class ContestState:
         for target in due:
             job = earlier.get(target.kind)
             if not job or (job.target.basis, job.target.day) != (target.basis, target.day):
-                job = BoardJob(
-                    contest, target, self.caches[target.pool], job.shown_at if job else monotonic()
-                )
+                job = BoardJob(contest, target, self.caches[target.pool], job)
             job.contest = contest
             job.target = target
             self.board_jobs.append(job)
+
+
+def _new_cache(db: Database, contest: Contest, pool: Pool) -> ResultCache:
+    most_s = contests.epoch(db, pool.epoch).settings.get("match_s")
+    return ResultCache(pool, contest.format, contest.game.is_stateless, most_s)

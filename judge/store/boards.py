@@ -1,5 +1,6 @@
 """Standings as they were worked out at one time. Their content never changes: a newer board has a new id."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, TypeAlias
 
 import msgspec
@@ -70,9 +71,11 @@ def content(db: Database, board: Board) -> Content:
     return msgspec.json.decode(db.value(sql, board.epoch, board.stage, board.kind, board.day), type=Content)
 
 
-def put(db: Database, contest_id: int, content: Content, **values: object) -> None:
+def put(db: Database, contest_id: int, content: Content, **values: object) -> Board:
     packed = msgspec.json.encode(content)
-    db.insert("boards", "REPLACE", contest_id=contest_id, content=packed, made_at=db.now(), **values)
+    id = db.insert("boards", "REPLACE", contest_id=contest_id, content=packed, made_at=db.now(), **values)
+    (board,) = db.all(Board, f"SELECT {', '.join(Board.__struct_fields__)} FROM boards WHERE id = ?", id)
+    return board
 
 
 def add_copy(db: Database, contest_id: int, original: Board, copy: Board) -> None:
@@ -109,3 +112,37 @@ def advancement(db: Database, contest_id: int, stage: int) -> Content | None:
         "SELECT content FROM advancements WHERE contest_id = ? AND stage = ?", contest_id, stage
     )
     return msgspec.json.decode(packed, type=Content) if packed else None
+
+
+# Ratings over time
+
+
+class RatingPoint(Struct, frozen=True):
+    """A version's rating on the last public board of a day."""
+
+    player: int
+    at: float
+    rating: float
+    margin: float
+
+
+def keep_ratings(db: Database, contest_id: int, board: Board, day: str, lines: Iterable[Line]) -> None:
+    sql = """
+        INSERT INTO rating_points
+        SELECT ?, ?, ?, json_extract(value, '$[0]'), ?,
+        json_extract(value, '$[1]'), json_extract(value, '$[2]')
+        FROM json_each(?) WHERE true ON CONFLICT (contest_id, stage, day, player)
+        DO UPDATE SET at = excluded.at, rating = excluded.rating, margin = excluded.margin"""
+    points = [(line.player, line.figures["rating"], line.figures["margin"]) for line in lines]
+    db.write(sql, contest_id, board.stage, day, board.made_at, points)
+
+
+def ratings_of(db: Database, entrant_id: int, stage: int) -> list[RatingPoint]:
+    sql = """
+        SELECT player, at, rating, margin FROM players CROSS JOIN rating_points ON player = players.id
+        WHERE entrant_id = ? AND stage = ? ORDER BY at, player"""
+    return db.all(RatingPoint, sql, entrant_id, stage)
+
+
+def drop_ratings_after(db: Database, contest_id: int, instant: float) -> None:
+    db.write("DELETE FROM rating_points WHERE contest_id = ? AND at > ?", contest_id, instant)

@@ -4,6 +4,7 @@ A player is one program of one entrant. A bot's earlier names are kept, since a 
 names that it was published with. A person is a member of at most one entrant of a contest at a time.
 """
 
+import sys
 from collections.abc import Collection
 from typing import Literal, TypeAlias
 
@@ -166,6 +167,46 @@ def events(db: Database, contest_id: int, entrant_id: int | None = None) -> list
     return [Event(*row) for row in db.rows(sql, entrant_id or contest_id)]
 
 
+def events_as_of(
+    db: Database, contest_id: int, cutoffs: Collection[float | None], versions: int
+) -> list[Event]:
+    """Enough of `events` to tell the roster at these cutoffs, with each entrant's latest `versions`.
+
+    A ladder has twenty versions for each one that still plays.
+    """
+    sql = """
+        SELECT entrant_id, at, kind, submission, player, reason FROM roster_events WHERE id IN (
+            SELECT event.id FROM entrants
+            CROSS JOIN roster_events AS event INDEXED BY roster_rulings ON entrant_id = entrants.id
+            WHERE contest_id = ?1 AND entrants.kind = 'ranked' AND event.kind != 'activate'
+            UNION ALL
+            SELECT event.id FROM entrants CROSS JOIN json_each(?2) AS cutoff CROSS JOIN roster_events AS event
+            WHERE contest_id = ?1 AND entrants.kind = 'ranked' AND event.id IN (
+                SELECT id FROM roster_events AS own
+                WHERE entrant_id = entrants.id AND kind = 'activate' AND at < cutoff.value AND NOT EXISTS (
+                    SELECT 1 FROM roster_events INDEXED BY roster_events_by_player
+                    WHERE player = own.player AND (at, id) > (own.at, own.id) AND at < cutoff.value)
+                ORDER BY at DESC, submission DESC, id DESC LIMIT ?3))
+        ORDER BY at, submission IS NULL, submission, id"""
+    instants = [sys.float_info.max if each is None else each for each in cutoffs]
+    return [Event(*row) for row in db.rows(sql, contest_id, instants, versions)]
+
+
+def players_of(db: Database, entrant_ids: Collection[int]) -> list[int]:
+    sql = "SELECT id FROM players WHERE entrant_id IN (SELECT value FROM json_each(?)) ORDER BY id"
+    return [id for (id,) in db.rows(sql, list(entrant_ids))]
+
+
+def players_new_since(db: Database, contest_id: int, cutoff: float) -> list[int]:
+    """The players that were first entered at the cutoff or after it."""
+    sql = """
+        SELECT DISTINCT player FROM entrants CROSS JOIN roster_events AS event ON entrant_id = entrants.id
+        WHERE contest_id = ?1 AND event.kind = 'activate' AND at >= ?2 AND NOT EXISTS (
+            SELECT 1 FROM roster_events WHERE player = event.player AND at < ?2)
+        ORDER BY player"""
+    return [id for (id,) in db.rows(sql, contest_id, cutoff)]
+
+
 def redate_after(db: Database, contest_id: int, limit: float) -> None:
     """Backdates each upload and event that is dated after `limit`.
 
@@ -191,8 +232,8 @@ def latest_event_at(db: Database, contest_id: int) -> float:
 
 def first_event_at(db: Database, contest_id: int) -> float | None:
     sql = """
-        SELECT min(at) FROM roster_events JOIN entrants ON entrants.id = entrant_id
-        WHERE contest_id = ? AND entrants.kind = 'ranked'"""
+        SELECT min((SELECT min(at) FROM roster_events WHERE entrant_id = entrants.id))
+        FROM entrants WHERE contest_id = ? AND kind = 'ranked'"""
     first: float | None = db.value(sql, contest_id)
     return first
 

@@ -68,6 +68,7 @@ class Recording(NamedTuple):
 
 
 _LOG_DROPPED = "[This log is older than the server keeps logs for.]"
+_SHARED_LABELS = 20_000  # a league repeats a few labels, and a ladder none
 _IN_POOL = "epoch = ? AND stage = ? AND locked = ?"
 # As text, since most scores repeat and can then share one object.
 _NARROW = "SELECT label, players || '', score || '' FROM results"
@@ -117,7 +118,8 @@ def scores(db: Database, pool: Pool, player: int | None = None) -> Iterator[tupl
         rows = db.rows(sql, player, *pool)
     labels: dict[str, str] = {}
     for label, players, score in rows:
-        yield Fixture(_decode_players(players), labels.setdefault(label, label)), _decode_score(score)
+        shared = labels.setdefault(label, label) if len(labels) < _SHARED_LABELS else label
+        yield Fixture(_decode_players(players), shared), _decode_score(score)
 
 
 def by_key(db: Database, key: int) -> MatchRecord | None:
@@ -224,6 +226,16 @@ def publish(db: Database, pool: Pool, players: Collection[int]) -> None:
             SELECT 1 FROM seats WHERE result_id = results.id
             AND +player NOT IN (SELECT value FROM json_each(?)))"""
     db.write(sql, *pool, list(players))
+
+
+def publish_until(db: Database, pool: Pool, instant: float, but_for: Collection[int]) -> None:
+    """Like `publish`, for all matches that were played by an instant, but for those of some players."""
+    sql = f"""
+        UPDATE results SET is_published = 1 WHERE {_IN_POOL} AND NOT is_published
+        AND (SELECT played_at FROM recordings WHERE result_id = results.id) <= ? AND NOT EXISTS (
+            SELECT 1 FROM seats WHERE result_id = results.id
+            AND +player IN (SELECT value FROM json_each(?)))"""
+    db.write(sql, *pool, instant, list(but_for))
 
 
 def unpublish(db: Database, pool: Pool) -> None:

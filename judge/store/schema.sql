@@ -300,6 +300,18 @@ CREATE TABLE programs (
     libraries JSON TEXT
 );
 
+CREATE TABLE rating_points (
+    contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+    stage INTEGER NOT NULL,
+    day TEXT NOT NULL,
+    player INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    at REAL NOT NULL,
+    rating REAL NOT NULL,
+    margin REAL NOT NULL,
+    PRIMARY KEY (contest_id, stage, day, player)
+) WITHOUT ROWID;
+CREATE INDEX rating_points_by_player ON rating_points (player);
+
 CREATE TABLE receivers (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     contest_id INTEGER REFERENCES contests ON DELETE CASCADE,
@@ -377,7 +389,9 @@ CREATE TABLE roster_events (
     player INTEGER REFERENCES players ON DELETE CASCADE,
     reason TEXT NOT NULL
 );
-CREATE INDEX roster_events_by_entrant ON roster_events (entrant_id);
+CREATE INDEX roster_events_by_entrant ON roster_events (entrant_id, at);
+CREATE INDEX roster_events_by_player ON roster_events (player, at);
+CREATE INDEX roster_rulings ON roster_events (entrant_id) WHERE kind != 'activate';
 
 CREATE TABLE seats (
     player INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,

@@ -30,7 +30,7 @@ class Tournament:
         self.seed = seed
         self.results: dict[Fixture, Score] = {}
         self.moves = self.played_moves = 0
-        seats = format.seats_among(game.seats)
+        seats = format.seats_in(game)
         empty_seats = max(seats - len(bots), 0) if seats > 2 else 0
         self.fillers = [read_bot(game, f"house:{game.sparring_partner}") for _ in range(empty_seats)]
         self.seating = Seating(game, settings, [*bots, *self.fillers], book)

@@ -7,8 +7,8 @@ its process can still tell its owner only what they are shown at the same time.
 from itertools import takewhile
 
 from judge.contests import times
+from judge.contests.boards.fields import roster_as_of
 from judge.contests.boards.plan import Target, next_daily
-from judge.contests.boards.roster import roster_at
 from judge.contests.contest import Contest
 from judge.formats import Fixture
 from judge.matches.values import Audience, derive_seed
@@ -34,13 +34,18 @@ class BoardAudiences:
         self._target = target
         self._due: dict[float, set[int]] = {}  # by the cutoff of a daily board that is late, its players
         self._next_cutoff: float | None = None
-        events = [] if target.pool.locked else entrants.events(db, contest.id)
-        if events and (daily := next_daily(contest, boards.of_contest(db, contest.id), events[0].at)):
+        is_daily = contest.config.publish == "daily" and not target.pool.locked
+        first_entry = entrants.first_event_at(db, contest.id) if is_daily else None
+        if first_entry is not None and (
+            daily := next_daily(contest, boards.of_contest(db, contest.id), first_entry)
+        ):
             hour = contest.config.publish_hour
             zone = contest.config.zone
             self._next_cutoff = next(at for _, at in times.daily(daily[0], hour, zone) if at > db.now())
             for _, cutoff in takewhile(lambda day: day[1] <= db.now(), times.daily(daily[0], hour, zone)):
-                versions = {entry.player for entry in roster_at(events, cutoff).values() if entry.player}
+                versions = {
+                    player for entry in roster_as_of(db, contest, cutoff).values() for player in entry.players
+                }
                 self._due[cutoff] = {*versions, *target.field.fillers, *target.field.baselines}
 
     def of(self, fixture: Fixture) -> tuple[Audience, ...]:

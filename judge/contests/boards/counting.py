@@ -13,7 +13,7 @@ from msgspec.structs import asdict, replace
 from judge.contests.boards.fields import current_field
 from judge.contests.contest import Contest, find_by_id
 from judge.formats import Fixture
-from judge.store import Database, boards, entrants, uploads
+from judge.store import Database, boards, entrants, results, uploads
 from judge.store.boards import Board, Content
 from judge.store.results import MatchRecord
 
@@ -26,10 +26,9 @@ def counted_on(db: Database, contest: Contest, board: Board, content: Content) -
     A match against a bot that has lost only its rank still counts.
     """
     then = contest.as_of_stage(board.stage)
-    present = content.roll.everyone
     if board.kind != "final":
-        is_paired = then.format.counts_while_open(content.details)
-        return lambda fixture: present.issuperset(fixture.players) and is_paired(fixture)
+        return then.format.counts_while_open(content.roll, content.details)
+    present = content.roll.everyone
     field = replace(current_field(db, then), **asdict(content.roll))
     counts = then.format.counts(field, content.details)
     against_baselines = {
@@ -38,6 +37,15 @@ def counted_on(db: Database, contest: Contest, board: Board, content: Content) -
     return lambda fixture: (
         fixture in against_baselines or (present.issuperset(fixture.players) and counts(fixture))
     )
+
+
+def publish_matches(db: Database, contest: Contest, daily: Board) -> None:
+    """Makes public the matches that a daily board counts."""
+    roll = boards.content(db, daily).roll
+    if contest.formats[daily.stage].keeps_history:
+        results.publish_until(db, daily.pool, daily.made_at, but_for=roll.struck)
+    else:
+        results.publish(db, daily.pool, roll.everyone)
 
 
 def superseded_standings(db: Database, contest: Contest, final: Board) -> Content | None:

@@ -1,10 +1,12 @@
 """Who plays a stage: from the roster until it is drawn, and after that as recorded."""
 
-from judge.contests.boards.roster import Entry, roster_at
+from collections.abc import Mapping
+
+from judge.contests.boards.roster import Entry, players_in_play, roster_at
 from judge.contests.boards.seeds import stage_seeds
 from judge.contests.contest import Contest
 from judge.formats import Field, Roll
-from judge.store import Database, entrants, stages
+from judge.store import Database, boards, entrants, stages
 from judge.store.entrants import Entrant
 
 
@@ -13,6 +15,30 @@ def present_roster(db: Database, contest: Contest, entrant: int | None = None) -
     return roster_at(
         entrants.events(db, contest.id, entrant), contest.entry_window.closes, contest.extensions
     )
+
+
+def roster_as_of(
+    db: Database, contest: Contest, cutoff: float | None, extensions: Mapping[int, float] = {}
+) -> dict[int, Entry]:
+    """The roster at a cutoff, with only as many of each entrant's versions as the current stage plays."""
+    cutoffs = {cutoff, *extensions.values()}
+    events = entrants.events_as_of(db, contest.id, cutoffs, contest.format.bots_in_play)
+    return roster_at(events, cutoff, extensions)
+
+
+def _carried_over(db: Database, contest: Contest) -> dict[int, int]:
+    """Each entrant's best bot in the stage before, if the current stage plays those."""
+    number = contest.stage.number
+    earlier = boards.advancement(db, contest.id, number - 1) if contest.plays_best_bots(number) else None
+    return {line.entrant: line.player for line in earlier.lines} if earlier else {}
+
+
+def _baselines_in_order(db: Database, contest: Contest) -> dict[int, int]:
+    """The baselines' entrants by player: those of the contest's file in its order, and then the uploaded."""
+    listed = contest.config.baselines
+    playing = entrants.baselines(db, contest.id) if contest.format.has_open_boards else []
+    playing.sort(key=lambda each: listed.index(each.listed_as) if each.listed_as in listed else len(listed))
+    return {each.baseline: each.id for each in playing if each.baseline}
 
 
 def field_from(
@@ -25,21 +51,26 @@ def field_from(
     """The field that a roster gives the current stage. `baselines`, by player, replace the present ones."""
     stage = contest.stage
     qualified = roster.keys() if stage.qualified is None else set(stage.qualified)
-    players = {
-        entrant: entry.player
-        for entrant, entry in roster.items()
-        if entry.player and entry.takes_part and entrant in qualified
+    entries = {
+        entrant: entry for entrant, entry in roster.items() if entry.takes_part and entrant in qualified
     }
+    in_play = players_in_play(entries, contest.format.bots_in_play, _carried_over(db, contest))
+    owners = {player: entrant for entrant, players in in_play.items() for player in players}
     house = entrants.house_players(db, contest.id)
     if baselines is None:
-        playing = entrants.baselines(db, contest.id) if contest.format.has_open_boards else ()
-        baselines = {each.baseline: each.id for each in playing if each.baseline}
+        baselines = _baselines_in_order(db, contest)
+    struck = []
+    if contest.format.keeps_history and not locked:
+        struck = entrants.players_of(
+            db, [entrant for entrant, entry in roster.items() if entry.is_disqualified]
+        )
     roll = Roll(
-        players=tuple(players.values()),
-        entrants={player: entrant for entrant, player in players.items()} | house | baselines,
-        seeding=tuple(players[entrant] for entrant in stage.qualified or players if entrant in players),
+        players=tuple(owners),
+        entrants=owners | house | baselines,
+        seeding=tuple(in_play[entrant][-1] for entrant in stage.qualified or in_play if entrant in in_play),
         fillers=tuple(house),
         baselines=tuple(baselines),
+        struck=tuple(struck),
     )
     return contest.format.field(
         contest.game, roll, stage_seeds(contest.record.secret, stage.number, locked), locked
@@ -53,7 +84,8 @@ def current_field(db: Database, contest: Contest) -> Field:
         seed = stage_seeds(contest.record.secret, stage.number, locked=True)
         field = contest.format.field(contest.game, roll, seed, version=stage.rules.version)
         return field.as_declared(stage.rules.has_hidden_information)
-    return field_from(db, contest, present_roster(db, contest), locked=False)
+    roster = roster_as_of(db, contest, contest.entry_window.closes, contest.extensions)
+    return field_from(db, contest, roster, locked=False)
 
 
 def entry_of(db: Database, contest: Contest, entrant: Entrant) -> Entry:

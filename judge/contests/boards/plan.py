@@ -9,13 +9,14 @@ from functools import cached_property
 import msgspec
 
 from judge.contests import times
-from judge.contests.boards.fields import current_field, field_from
-from judge.contests.boards.roster import roster_at
+from judge.contests.boards.fields import current_field, field_from, roster_as_of
 from judge.contests.contest import Contest
 from judge.formats import Field, Format
 from judge.store import Database, boards, entrants, uploads
 from judge.store.boards import Board, BoardKind
 from judge.store.results import Pool
+
+_HOUR_S = 3600
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Target:
 
     @cached_property
     def basis(self) -> str:
-        facts = msgspec.json.encode((self.pool, self.format, self.field.roll))
+        facts = msgspec.json.encode((self.pool, self.format, self.field.roll, self.field.hour))
         return hashlib.sha256(facts).hexdigest()[:32]
 
     def is_met_by(self, board: Board) -> bool:
@@ -87,46 +88,61 @@ class Plan:
     """
 
     def __init__(self, db: Database, contest: Contest) -> None:
-        # Before the events, so that a trial which ends meanwhile is in them.
+        # Before the roster, so that a trial which ends meanwhile is in it.
         until = checked_until(db, contest)
-        events = entrants.events(db, contest.id)
+        first_entry = entrants.first_event_at(db, contest.id)
         stage = contest.stage
         self.boards = boards.of_contest(db, contest.id)
-        self.current = current_target(db, contest)
         self.changes_at = math.inf
+        without_budget = current_target(db, contest)
+        self.current = self._by_the_hour(db, contest, without_budget)
 
         def while_open(kind: BoardKind, cutoff: float | None, day: str = "") -> Target:
-            roster = roster_at(events, cutoff, contest.extensions if kind == "live" else {})
+            roster = roster_as_of(db, contest, cutoff, contest.extensions if kind == "live" else {})
             field = field_from(db, contest, roster, locked=False)
+            if contest.format.keeps_history and kind == "daily" and cutoff is not None:
+                later = entrants.players_new_since(db, contest.id, cutoff)
+                field = msgspec.structs.replace(field, struck=(*field.struck, *later))
             return Target(kind, Pool(stage.epoch, stage.number, False), contest.format, field, cutoff, day)
 
         wanted = []
-        if daily := next_daily(contest, self.boards, events[0].at) if events else None:
+        if daily := next_daily(contest, self.boards, first_entry) if first_entry is not None else None:
             if until >= daily[1]:
                 wanted.append(while_open("daily", daily[1], daily[0].isoformat()))
             elif (uploads.earliest_unchecked(db, contest.id) or math.inf) >= daily[1]:
-                self.changes_at = daily[1]  # otherwise it waits for a verdict, which changes the contest
+                # Otherwise it waits for a verdict, which changes the contest.
+                self.changes_at = min(self.changes_at, daily[1])
         has_live = contest.format.has_open_boards and contest.window(stage.number) is not None
         if has_live and not stage.is_drawn:  # even where nobody sees it, so that the daily boards are prompt
             wanted.append(self.current)
         elif has_live and contest.config.publish == "live" and not stage.is_public:
             wanted.append(while_open("live", stage.deadline))
         if stage.state == "locked" and contest.extensions and contest.format.can_start_early:
-            on_time = roster_at(
-                (each for each in events if each.entrant_id not in contest.extensions), stage.deadline
-            )
+            roster = roster_as_of(db, contest, stage.deadline)
+            on_time = {
+                entrant: entry for entrant, entry in roster.items() if entrant not in contest.extensions
+            }
             field = field_from(db, contest, on_time, locked=True)
             pool = Pool(stage.epoch, stage.number, True)
             wanted.append(Target("early", pool, contest.format, field, stage.deadline))
         self.preview = None
         if stage.rejudge_epoch and (stage.is_drawn or has_live):
             pool = self.current.pool._replace(epoch=stage.rejudge_epoch)
-            self.preview = replace(self.current, kind="preview", pool=pool)
+            self.preview = replace(without_budget, kind="preview", pool=pool)
             wanted.append(self.preview)
         self.pools = {target.pool for target in wanted}
         self.due = [each for each in wanted if not self.board_for(each)]
         if stage.state == "drawn":
             self.due.insert(0, self.current)
+
+    def _by_the_hour(self, db: Database, contest: Contest, target: Target) -> Target:
+        """A live board whose format has a daily budget is due again every hour, while entries are open."""
+        now = db.now()
+        if not contest.format.keeps_history or contest.phase(now) != "open":
+            return target
+        hour = int(now // _HOUR_S)
+        self.changes_at = (hour + 1) * _HOUR_S
+        return replace(target, field=msgspec.structs.replace(target.field, hour=hour))
 
     def board_for(self, target: Target | None) -> Board | None:
         """A target's finished board, if that board is up to date."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from judge.store.entrants import Event
@@ -12,11 +12,20 @@ from judge.store.entrants import Event
 class Entry:
     submission: int | None = None
     player: int | None = None
+    players: list[int] = field(
+        default_factory=list
+    )  # its versions, the latest last. A ladder may play several
     is_withdrawn: bool = False
     withdrew_in_time: bool = False  # before the cutoff, so that it takes no part
     is_disqualified: bool = False
     reason: str = ""
     ruled_at: float = 0.0  # the time of the latest ruling or withdrawal
+
+    def enter(self, player: int) -> None:
+        if player in self.players:
+            self.players.remove(player)
+        self.players.append(player)
+        self.player = player
 
     @property
     def is_active(self) -> bool:
@@ -50,9 +59,9 @@ def roster_at(
         entry = roster.setdefault(event.entrant_id, Entry())
         is_in_time = event.at < extensions.get(event.entrant_id, math.inf if cutoff is None else cutoff)
         if event.kind == "activate":
-            if is_in_time:
+            if is_in_time and event.player:
+                entry.enter(event.player)
                 entry.submission = event.submission
-                entry.player = event.player
                 entry.is_withdrawn = entry.withdrew_in_time = False
                 roster[event.entrant_id] = roster.pop(event.entrant_id)
             continue
@@ -66,3 +75,13 @@ def roster_at(
         else:
             entry.is_withdrawn = entry.withdrew_in_time = False
     return roster
+
+
+def players_in_play(
+    entries: Mapping[int, Entry], count: int, carried: Mapping[int, int]
+) -> dict[int, list[int]]:
+    """Each entrant's latest `count` versions, or else the one `carried` over from the stage before."""
+    return {
+        entrant: [carried[entrant]] if entrant in carried else entry.players[-count:]
+        for entrant, entry in entries.items()
+    }

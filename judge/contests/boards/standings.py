@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from judge.contests import times, visibility
 from judge.contests.boards.fields import current_field
 from judge.contests.boards.plan import Target
 from judge.contests.contest import Contest
@@ -38,8 +39,8 @@ def work_out(target: Target, results: Results) -> Content:
     )
 
 
-def store(db: Database, contest: Contest, target: Target, content: Content, is_complete: bool) -> None:
-    boards.put(
+def store(db: Database, contest: Contest, target: Target, content: Content, is_complete: bool) -> Board:
+    board = boards.put(
         db,
         contest.id,
         content,
@@ -51,6 +52,13 @@ def store(db: Database, contest: Contest, target: Target, content: Content, is_c
         basis=target.basis,
         is_complete=is_complete,
     )
+    is_rated = target.format.keeps_history and not target.pool.locked
+    if is_rated and is_complete and visibility.is_public(contest, board):
+        day = times.local_day(board.made_at, contest.config.zone).isoformat()
+        boards.keep_ratings(
+            db, contest.id, board, day, [each for each in content.lines if each.figures["games"]]
+        )
+    return board
 
 
 def _head_to_head(target: Target, top: list[int], results: Results) -> list[list[tuple[int, int, int]]]:

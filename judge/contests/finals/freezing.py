@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from judge.contests import visibility
+from judge.contests.boards import counting
 from judge.contests.boards.counting import version_numbers_on
 from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
@@ -39,7 +40,7 @@ def lift(db: Database, contest: Contest, actor: str) -> ChangeResult:
         if board.kind == "frozen":
             boards.delete(db, contest.id, board.stage, "frozen")
         elif board.kind == "daily" and board.id > contest.freeze.last_board:
-            results.publish(db, board.pool, boards.content(db, board).roll.everyone)
+            counting.publish_matches(db, contest, board)
     contests.change(db, contest.id, freeze=None)
     audit.record(db, actor, contest.slug, Act.UNFROZE)
     return Applied("The freeze is lifted.")

@@ -30,7 +30,7 @@ def match_count(game: Game[Any], format: Format, entrants: int) -> int:
 
 def _usual_match_count(game: Game[Any], kind: type[Format], entrants: int) -> int:
     """`match_count` with the format's usual options, worked out once."""
-    key = (kind, kind.seats_among(game.seats), game.series is not None, entrants)
+    key = (kind, kind().seats_in(game), game.series is not None, entrants)
     if key not in _usual_counts:
         _usual_counts[key] = match_count(game, kind(), entrants)
     return _usual_counts[key]
@@ -51,7 +51,7 @@ def _estimate(
         matches = _usual_match_count(game, type(format), entrants)
     else:
         matches = match_count(game, format, entrants)
-    seats_in_turn = format.seats_among(game.seats) * matches / max(min(workers, matches), 1)
+    seats_in_turn = format.seats_in(game) * matches / max(min(workers, matches), 1)
     return Estimate(entrants, matches, usual_s and seats_in_turn * usual_s, most_s and seats_in_turn * most_s)
 
 

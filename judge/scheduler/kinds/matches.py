@@ -126,7 +126,8 @@ class Matches(Kind[Batch]):
 
     def take_in(self, batch: Batch, played: Played) -> None:
         pairs = zip(batch.fixtures, played.results, strict=True)
-        stored = self._store(batch, [(fixture, result) for fixture, result in pairs if result])
+        finished = [(fixture, result) for fixture, result in pairs if result]
+        stored = self._store(batch, finished)
         state = self.load.contests[batch.contest_id]
         if not (cache := state.caches.get(batch.pool)):
             return
@@ -135,8 +136,9 @@ class Matches(Kind[Batch]):
             cache.add(fixture, Score(result.scores, result.ranks))
             cache.costs.learn(fixture.players, result)
             state.spent_s += sum(seat.wall_s for seat in result.seats)
-            for job in state.board_jobs:
-                if job.cache is cache:
+        for job in state.board_jobs:
+            if job.cache is cache:
+                for fixture, _ in finished:
                     job.played(fixture)
 
     def _store(self, batch: Batch, played: list[tuple[Fixture, Result]]) -> list[tuple[Fixture, Result]]:

@@ -11,6 +11,7 @@ from judge.store.migrations import (
     facts_and_freezes,
     format_1,
     format_2,
+    ladders,
     numbered_versions,
     offered_libraries,
     offered_versions,
@@ -35,6 +36,7 @@ _STEPS = {  # by the name that a data folder records
     "m015_one_table_of_jobs": one_table_of_jobs.migrate,
     "m016_exhibitions": exhibitions.migrate,
     "m017_numbered_versions": numbered_versions.migrate,
+    "m018_ladders": ladders.migrate,
 }
 
 MIGRATIONS = Migrations("judge")

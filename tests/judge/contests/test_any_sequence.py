@@ -130,7 +130,7 @@ def test_a_contest_stays_true(stand_in_game, name):
         return Counted(CONTESTS[name])
 
     tally.clear()
-    runs = max(int(os.environ.get("CONTEST_RUNS", 55)) // len(CONTESTS), 1)
+    runs = max(int(os.environ.get("CONTEST_RUNS", 5 * len(CONTESTS))) // len(CONTESTS), 1)
     options = settings(
         max_examples=runs,
         stateful_step_count=50,

@@ -1,0 +1,104 @@
+"""Who plays next on a ladder, and against whom. Players are numbered by their place in the arrays.
+
+A game teaches most between equals, and a rank matters more the higher it may be. Figures are rounded before
+they decide anything, so that another machine's arithmetic draws up the same matches.
+"""
+
+import heapq
+from collections.abc import Sequence
+
+import numpy as np
+
+from judge.formats.rating.history import Standing
+
+_EVEN_GAME = 0.22  # the information in a game against a near rating. Between exact equals it is a quarter
+_USUAL_GAP = 0.7  # in logits, between opponents. With smaller gaps, the scale of the ratings would drift
+_ALSO_WANTS = 6.0  # how much likelier, in logits, an opponent is who is due a game too
+_BUSY = 1.0  # how much less likely for each game that it plays beyond its due
+_LINES = 40  # between ranks: all of the first, and then ever fewer that stand for those around them
+_FALL = 1.0  # the line below rank r matters as 1 / r to this power
+_FALL_WHEN_DECIDING = 3.0
+_TOP_LINE = 2.0  # how much the line below a stage's top places matters. That below the first counts as 1
+
+
+def _doubts(strength: np.ndarray, information: np.ndarray, top: int | None) -> np.ndarray:
+    """For each player, how likely it is to be right at a line between two ranks, by their weights."""
+    last = len(strength) - 1
+    ranks = np.unique(np.geomspace(1, last, _LINES).round().astype(int))
+    weights = np.diff(ranks, prepend=0) / ranks ** (_FALL if top is None else _FALL_WHEN_DECIDING)
+    if top is not None and top <= last:
+        ranks = np.append(ranks, top)
+        weights = np.append(weights, _TOP_LINE)
+    order = np.sort(strength)[::-1]
+    lines = (order[ranks - 1] + order[ranks]) / 2
+    densities = np.exp(-((strength[:, None] - lines) ** 2) * information[:, None] / 2)
+    doubts: np.ndarray = (densities @ weights * np.sqrt(information)).astype(np.float32)
+    return doubts
+
+
+def where_least_sure(standing: Standing, games: int, top: int | None = None) -> np.ndarray:
+    """Shares out so many seats, each to the player for whom a game takes most from the doubt about ranks.
+
+    With `top`, what matters most is who is in so many first places, and their order.
+    """
+    information = standing.information.round(3)
+    weights = _doubts(standing.strength.round(3), information, top).tolist()
+    known = information.tolist()
+    queue = [(-weights[player] / known[player] ** 2, player) for player in range(len(known))]
+    heapq.heapify(queue)
+    due = np.zeros(len(known), np.int64)
+    for _ in range(games):
+        _, player = heapq.heappop(queue)
+        due[player] += 1
+        known[player] += _EVEN_GAME
+        heapq.heappush(queue, (-weights[player] / known[player] ** 2, player))
+    return due
+
+
+def tables_for(
+    due: np.ndarray,
+    standing: Standing,
+    entrants: Sequence[int],
+    size: int,
+    seed: int,
+    most: int | None = None,
+) -> list[list[int]]:
+    """Tables of `size` near ratings, at which each player gets the games that it is `due`.
+
+    Two bots of one entrant never meet, since one could lose on purpose.
+    """
+    strength = standing.strength.round(3)
+    owners = np.array(entrants)
+    lots = _Lots(len(due), seed)
+    due = due.copy()
+    tables: list[list[int]] = []
+    while due.max(initial=0) > 0 and len(tables) != most:
+        table = [int(np.argmax(due + lots.draw() / 2))]
+        gaps = (strength - strength[table[0]]) / _USUAL_GAP
+        # The least of these is a draw by lots, in which each player's chance falls with its other terms.
+        readiness = np.where(due > 0, _ALSO_WANTS, _BUSY * due)
+        cost = gaps**2 / 2 - readiness + np.log(-np.log(lots.draw()))
+        while len(table) < size:
+            cost[owners == owners[table[-1]]] = np.inf
+            table.append(int(np.argmin(cost)))
+        due[table] -= 1
+        tables.append(table)
+    return tables
+
+
+class _Lots:
+    """Numbers between 0 and 1, by SplitMix64. numpy does not promise the same ones in every version."""
+
+    def __init__(self, count: int, seed: int) -> None:
+        self._count = count
+        self._next = seed
+
+    def draw(self) -> np.ndarray:
+        mixed = (np.arange(self._count, dtype=np.uint64) + np.uint64(self._next)) * np.uint64(
+            0x9E3779B97F4A7C15
+        )
+        self._next += self._count
+        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        shares: np.ndarray = ((mixed >> np.uint64(32)) + 0.5) / 2**32
+        return shares
