@@ -46,7 +46,7 @@ def describe(name: str, folder: str) -> dict[str, Any]:
     episode = KaggleEpisode(name, seats, 1, {})
     env = episode.env
     agent = env.agents.get(_sample_agent(env.agents), lambda: None)
-    example = [episode.observation_of(0), env.configuration]
+    example = structify([episode.observation_of(0), env.configuration])
     has_secrets = _has_hidden_field(specification.observation)
     while episode.active_seats and len(env.steps) < _SAMPLE_STEPS:
         observations = [episode.observation_of(seat) for seat in range(seats)]

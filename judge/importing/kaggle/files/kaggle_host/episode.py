@@ -44,6 +44,21 @@ def _configuration(schemas: Mapping[str, Any], settings: Mapping[str, Any], seed
     return configuration
 
 
+def visible_fields(
+    schemas: Mapping[str, Any], own: Mapping[str, Any], first: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What an agent gets: its own fields, and the first seat's shared ones, but none that is hidden."""
+    fields = dict(own)
+    for key, schema in schemas.items():
+        if schema.get("hidden"):
+            fields.pop(key, None)
+        elif schema.get("shared"):
+            fields[key] = first[key]
+        elif "properties" in schema:
+            fields[key] = visible_fields(schema["properties"], own[key], first[key])
+    return fields
+
+
 class KaggleEpisode:
     def __init__(self, name: str, seats: int, match_seed: int, settings: Mapping[str, Any]) -> None:
         # Before the import, since a game may make its generator then.
@@ -68,9 +83,10 @@ class KaggleEpisode:
         return [seat for seat, state in enumerate(self.env.state) if state.status == "ACTIVE"]
 
     def observation_of(self, seat: int) -> dict[str, Any]:
-        """What an agent gets: its own fields and the shared ones, and none that is hidden."""
-        state = self.env._Environment__get_shared_state(seat)  # the runner has no public way to this
-        return dict(state.observation)
+        states = self.env.state
+        return visible_fields(
+            self.env.specification.observation, states[seat].observation, states[0].observation
+        )
 
     def step(self, actions: Mapping[int, Any], durations_s: Mapping[int, float]) -> dict[int, str]:
         """Plays one step. An exception stands for the action of an agent that failed.

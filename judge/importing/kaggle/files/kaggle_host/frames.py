@@ -7,7 +7,7 @@ steps would not fit in a replay, so each later frame has only the `changes` to t
 import json
 from typing import Any
 
-from .episode import SEED_KEYS, KaggleEpisode
+from .episode import SEED_KEYS, visible_fields
 
 _DECIMALS = 4  # more than a picture shows
 _Step = list[dict[str, Any]]
@@ -62,9 +62,8 @@ def _crawl_board(seen: dict[str, Any], width: int) -> dict[str, Any]:
 
 
 class KaggleFrames:
-    def __init__(self, episode: KaggleEpisode, has_secrets: bool) -> None:
-        self._episode = episode
-        self._env = episode.env
+    def __init__(self, env: Any, has_secrets: bool) -> None:
+        self._env = env
         self._has_secrets = has_secrets
         self._shown: dict[int | str, _Step] = {}  # the latest step, by viewpoint
 
@@ -96,7 +95,7 @@ class KaggleFrames:
     def _seen_by(self, viewer: int | None, whole: _Step) -> _Step:
         """A step with only what one seat was told. For no seat, it has only what all were told."""
         schemas = self._env.specification.observation
-        seen = _plain(self._episode.observation_of(viewer or 0))
+        seen = visible_fields(schemas, whole[viewer or 0]["observation"], whole[0]["observation"])
         shared = {key: value for key, value in seen.items() if schemas.get(key, {}).get("shared")}
         step = []
         for seat, state in enumerate(whole):

@@ -19,6 +19,8 @@ from types import CodeType
 from typing import Any
 
 _AGENT_FOLDER = re.compile(r"(?<![\w./-])\.?/+kaggle_simulations/+agent(?![\w-])")
+# Agents look for the folder above theirs, to learn whether they are on Kaggle, or to search it.
+_FOLDER_ABOVE = re.compile(r"\A/kaggle_simulations(?=/|\Z)")
 _TEMPORARY_FOLDER = re.compile(r"\A/tmp(?=/|\Z)")
 _OS_FUNCTIONS = ("open", "stat", "lstat", "access", "listdir", "scandir", "chdir", "chmod", "mkdir", "remove")
 
@@ -63,10 +65,17 @@ class KagglePaths:
             return os.fsencode(self._redirect(os.fsdecode(text)))
         return path
 
+    def _to_open(self, path: Any) -> Any:
+        """Like `_redirect`, for a path that is finished."""
+        path = self._redirect(path)
+        if isinstance(path, str) and _FOLDER_ABOVE.match(path):
+            return _FOLDER_ABOVE.sub(lambda _: self._folder.as_posix(), path)
+        return path
+
     def install(self) -> None:
         places = [(builtins, "open"), (io, "open"), *((os, name) for name in _OS_FUNCTIONS)]
         for module, name in places:
-            setattr(module, name, _Redirected(getattr(module, name), self._redirect))
+            setattr(module, name, _Redirected(getattr(module, name), self._to_open))
 
         join = os.path.join
         load_library = ctypes.CDLL.__init__
@@ -75,7 +84,7 @@ class KagglePaths:
             return self._redirect(join(*parts))
 
         def load_redirected(library: ctypes.CDLL, name: Any, *arguments: Any, **options: Any) -> None:
-            load_library(library, self._redirect(name), *arguments, **options)
+            load_library(library, self._to_open(name), *arguments, **options)
 
         os.path.join = join_redirected
         ctypes.CDLL.__init__ = load_redirected  # type: ignore[method-assign, assignment]
@@ -84,7 +93,7 @@ class KagglePaths:
 
     def _finder_for(self, entry: str) -> machinery.FileFinder:
         """Finds the agent's own modules, and replaces the path in their code too."""
-        folder = Path(self._redirect(entry)).absolute()
+        folder = Path(self._to_open(entry)).absolute()
         if not (folder.is_relative_to(self._folder) and folder.is_dir()):
             raise ImportError(f"{entry} is not one of the agent's folders.")
         in_code = self.in_code

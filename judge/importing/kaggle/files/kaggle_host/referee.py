@@ -52,7 +52,7 @@ def run_referee() -> None:
 
     match = json.loads(sys.stdin.readline())
     episode = KaggleEpisode(sys.argv[1], match["seats"], match["seed"], match["settings"])
-    frames = KaggleFrames(episode, has_secrets="--has-secrets" in sys.argv)
+    frames = KaggleFrames(episode.env, has_secrets="--has-secrets" in sys.argv)
     env = episode.env
     wanted = env.specification.action.get("description", "")
     write({"clock": {"bank_s": episode.bank_s}})
