@@ -28,6 +28,9 @@ PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"
 ONLY_PARSED = ("serve", "demo", "worker", "submit", "check-game mygame", "monopoly balance")
 # Each of these needs a contest in a phase of its own. tests/botjudge/test_contest_actions.py runs them.
 ONLY_PARSED += tuple(f"contest {each.verb} " for each in ACTIONS if each.asks_first)
+# These fetch Kaggle's package. tests/judge/importing/test_kaggle.py makes both games, and plays the example.
+ONLY_PARSED += ("new-game geese ", "play ./geese ", "new-game connectx ", "play ./connectx ")
+ONLY_PARSED += ("view match.replay --game ./connectx", "game add ./connectx")
 # These need a CodinGame jar. tests/judge/importing/test_codingame.py runs them on a stand-in.
 ONLY_PARSED += ("new-game spring ", "play ./spring ")
 # These need a contest's tools. test_topcoder.py and test_atcoder.py, in the same folder, have stand-ins.

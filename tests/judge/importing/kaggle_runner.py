@@ -3,9 +3,12 @@
 import json
 import random
 import sys
+import time
 
+import kaggle_environments.agent
 from kaggle_environments import make
 
+kaggle_environments.agent.perf_counter = time.thread_time  # or a busy machine would use up overage time
 match = json.load(sys.stdin)
 seen = [[] for _ in match["moves"]]
 

@@ -4,6 +4,8 @@ import ctypes.util
 import io
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tarfile
@@ -114,6 +116,14 @@ def test_rewards_and_observations_are_those_of_kaggles_runner(arena, made, name,
     assert [state["reward"] for state in steps_in(result)[-1]] == theirs["rewards"]
 
 
+def test_the_example_in_the_docs_plays_without_a_fault(made, tmp_path):
+    section = (Path(__file__).parents[3] / "docs/bring-your-game.md").read_text().partition("## Kaggle")[2]
+    (tmp_path / "goose.py").write_text(re.search(r"```python\n(.*?)```", section, re.S)[1])
+    command, _, *words = shlex.split(re.search(r"judge (play .*)", section)[1])
+    seats = judge_json(command, made("hungry_geese"), *words, cwd=tmp_path)["seats"]
+    assert [seat["faults"] for seat in seats] == [[]] * 4 and seats[0]["score"] > 200
+
+
 def test_agents_that_fail_rank_below_one_whose_reward_is_nothing(arena, made):
     bots = [
         ("crashes.py", "def agent(observation):\n    return 1 / 0\n"),
@@ -129,7 +139,7 @@ def test_agents_that_fail_rank_below_one_whose_reward_is_nothing(arena, made):
         [],
         ["invalid_move"],
     ]
-    assert "crashes.py, line 2: ZeroDivisionError" in result.seats[0].faults[0].detail
+    assert "main.py, line 2: ZeroDivisionError" in result.seats[0].faults[0].detail
     assert "'UP'" in result.seats[1].faults[0].detail
 
     result = play_folder(
@@ -310,7 +320,6 @@ def test_connectx_goes_from_upload_to_a_verified_archive_on_redis_workers(cluste
     with closing(RemoteExecutor(cluster.url)) as executor:
         world = World(tmp_path / "data", executor)
         upload(world, made("connectx"))
-        world.settle()
         create(world, "connectx", publish="live")
         world.enter(
             ann=stacks, bob=("main.py", b"def agent(observation):\n    return observation.step % 5\n")
