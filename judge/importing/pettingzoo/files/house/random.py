@@ -1,0 +1,7 @@
+"""Takes any legal action."""
+
+import random
+
+
+def think(observation, actions, reward, seat):
+    return random.choice(actions)
