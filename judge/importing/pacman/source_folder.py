@@ -124,13 +124,16 @@ class PacmanSource:
         return usual
 
     def template(self) -> Path | None:
-        """The file that entrants start from, if there is one that needs no other files."""
+        """The file that entrants start from, if there is one.
+
+        A file that needs others, or is much longer than the baseline, is taken for somebody's solution.
+        """
         patterns = ("agents/*template*/my*eam.py", "my*eam.py")
         candidates = [path for pattern in patterns for path in self._nearby(pattern)]
         for path in candidates:
             with suppress(InputError):
                 _parsed(path)
-                if not self._foreign([path]):
+                if not self._foreign([path]) and len(text_of(path)) <= 1.2 * len(text_of(self.baseline)):
                     return path
         return None
 

@@ -24,6 +24,10 @@ class ZooEntry:
         return "mpe2" if self.family == "mpe" else "pettingzoo"
 
     @property
+    def further_packages(self) -> tuple[str, ...]:
+        return ("scipy", *self.needs) if self.family == "mpe" else self.needs
+
+    @property
     def package(self) -> str:
         return "mpe2" if self.family == "mpe" else f"pettingzoo.{self.family}"
 
@@ -45,8 +49,8 @@ _ENTRIES = (
     ZooEntry("mpe", "collect_treasure", 8, is_cooperative=True),
     ZooEntry("mpe", "simple_adversary", 3),
     ZooEntry("mpe", "simple_crypto", 3),
-    ZooEntry("mpe", "simple_formation", 4, needs=("scipy",), is_cooperative=True),
-    ZooEntry("mpe", "simple_line", 4, needs=("scipy",), is_cooperative=True),
+    ZooEntry("mpe", "simple_formation", 4, is_cooperative=True),
+    ZooEntry("mpe", "simple_line", 4, is_cooperative=True),
     ZooEntry("mpe", "simple_push"),
     ZooEntry("mpe", "simple_reference", is_cooperative=True),
     ZooEntry("mpe", "simple_speaker_listener", is_cooperative=True),

@@ -24,9 +24,9 @@ def install_game(draft: GameDraft, libraries: Path, entry: ZooEntry) -> None:
 
 def install_its_needs(draft: GameDraft, libraries: Path, entry: ZooEntry) -> None:
     """Installs the rest. Their own dependencies are for parts that no environment uses."""
-    if wheels := [name for name in entry.needs if name != "rlcard"]:
+    if wheels := [name for name in entry.further_packages if name != "rlcard"]:
         draft.install_python(libraries, *wheels, with_dependencies=False)
-    if "rlcard" in entry.needs:
+    if "rlcard" in entry.further_packages:
         draft.build_python(libraries, _RLCARD, _RLCARD_SHA256)
     for name in _UNUSED:
         shutil.rmtree(libraries / name, ignore_errors=True)
