@@ -181,7 +181,7 @@ def text_of(path: Path) -> str:
 
 def _parsed(path: Path) -> ast.Module:
     try:
-        return ast.parse(text_of(path))
+        return ast.parse(text_of(path), path.name)
     except (SyntaxError, ValueError) as error:
         raise InputError(
             f"{path} is not Python 3: {error}. Berkeley's first version is for Python 2, so use a port of it."

@@ -99,6 +99,7 @@ def fill(draft: GameDraft, what: str) -> None:
             "has_hidden_information": entry.has_cards,
             "settings": settings | _OWN_SETTINGS,
             "trial_settings": {"episodes": 1, "max_moves": 120},
+            "stages": _stages_of(entry),
             "question": _QUESTION,
             "referee": {"source": "referee.py", "libraries": _LIBRARIES, "cpu_s": 600},
         }
@@ -106,15 +107,20 @@ def fill(draft: GameDraft, what: str) -> None:
     draft.left_to_do += _advice(entry)
 
 
+def _stages_of(entry: ZooEntry) -> list[dict[str, Any]]:
+    """A league by total score where winning a match means little, and otherwise judge's usual stages."""
+    if entry.seats == 2 and (entry.is_cooperative or entry.has_cards):
+        return [{"format": "league", "legs": 10, "rank_by": "score"}]
+    return []
+
+
 def _advice(entry: ZooEntry) -> list[str]:
-    if entry.is_cooperative:
+    if entry.is_cooperative and entry.seats > 2:
         return [
-            "The seats of this game cooperate, so winning a match means little. Give your contest a league"
-            ' with rank_by = "score", or rank the bots by their total scores yourself.'
+            "The seats of this game cooperate, but tables rank bots by who scores more than its partners."
         ]
-    if entry.has_cards:
+    if entry.has_cards and not entry.is_cooperative:
         return [
-            "A match is one hand, which luck decides. Raise the setting episodes, to 100 or so, and give"
-            ' a league rank_by = "score".'
+            "A match is one hand, which luck decides. In a contest, raise the setting episodes to 100 or so."
         ]
     return []

@@ -167,6 +167,7 @@ def test_poker_has_the_packages_scores_and_no_seat_sees_anothers_cards(zoo, aren
         assert shown == [[seat == viewpoint] * 2 for seat in range(3)]
     manifest = tomllib.loads((zoo.folder / "poker" / "game.toml").read_text())
     assert manifest["seats"] == [2, 6] and "num_players" not in manifest["settings"]
+    assert [stage["rank_by"] for stage in game.stages] == ["score"]
 
 
 @pytest.mark.parametrize(
