@@ -19,6 +19,7 @@ from sandbox.policy import MB, Launch, Policy
 _COPIED_MB = 8  # of a program's smallest files. The others are links, until the program could notice
 _COUNT_S = 50e-6  # for each of a program's files, between two counts, so that counting cannot fill a core
 _LONGEST_S = 0.2
+_PAUSE_PER_COUNT = 10  # times as long as the last count took, in the host's own work
 
 
 class Scratch:
@@ -86,8 +87,16 @@ class Scratch:
         """Whether the folder holds too much. Deleted files are found through `thread`, a folder in /proc."""
         if not self.is_touched or (thread and time.monotonic() < self._count_at):
             return False
-        pause_s = _LONGEST_S if self._policy.is_hosts_own else min(self._own_files * _COUNT_S, _LONGEST_S)
-        self._count_at = time.monotonic() + pause_s
+        started = time.monotonic()
+        is_overfull = self._holds_too_much(thread)
+        if self._policy.is_hosts_own:  # such work may have a great many files, and waits during a count
+            ended = time.monotonic()
+            self._count_at = ended + max(_LONGEST_S, _PAUSE_PER_COUNT * (ended - started))
+        else:
+            self._count_at = started + min(self._own_files * _COUNT_S, _LONGEST_S)
+        return is_overfull
+
+    def _holds_too_much(self, thread: Path | None) -> bool:
         room = self.max_bytes
         try:
             for count, size in enumerate(self._sizes(thread)):
