@@ -35,6 +35,9 @@ ONLY_PARSED += ("view match.replay --game ./connectx", "game add ./connectx")
 ONLY_PARSED += ("new-game spring ", "play ./spring ")
 # These need a contest's tools. test_topcoder.py and test_atcoder.py, in the same folder, have stand-ins.
 ONLY_PARSED += ("new-game traffic ", "marathon ./traffic ", "new-game territory ", "marathon ./territory ")
+# These need PyPI or a Pacman contest. test_pettingzoo.py and test_pacman.py make and play such games.
+ONLY_PARSED += ("new-game four ", "new ./four ", "play ./four ")
+ONLY_PARSED += ("new-game pacman ", "play ./pacman ", "view match.replay --game ./pacman")
 
 
 def commands_in(page):
