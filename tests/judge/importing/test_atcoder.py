@@ -150,6 +150,27 @@ def test_the_first_contests_gen_reads_stdin_and_its_vis_prints_a_bare_number(tmp
     assert play_folder(arena, game, ("bot.py", "print(999)")).seats[0].verdict == "invalid_move"
 
 
+def test_a_contest_on_the_uploaded_game_ranks_by_the_lowest_total(tmp_path, registry, world):
+    game, _ = bring(tmp_path, TOOLS | dice("vendor", "0.7.1"))
+    manifest = (game / "game.toml").read_text().replace("lower_is_better = false", "lower_is_better = true")
+    manifest = manifest.replace(
+        'format = "marathon"', 'format = "marathon", examples = 1, provisional = 1, system = 2'
+    )
+    (game / "game.toml").write_text(manifest)
+    files = {
+        each.relative_to(game).as_posix(): each.read_bytes() for each in game.rglob("*") if each.is_file()
+    }
+    world.upload_game(zipped(files))
+    world.organizer.do("/desk/new", game="ahc", slug="cup")
+    ids = world.enter(high=("bot.py", b"print(9)"), low=("bot.py", b"print(2)"))
+    world.settle()
+    assert "Example 0" in world.person("low").text(f"/submissions/{ids['low']}")
+    world.finish()
+    assert [(row["name"], row["score"]) for row in world.standings()] == [("low", 4), ("high", 18)]
+    (tmp_path / "cup.zip").write_bytes(world.archive())
+    judge("verify", tmp_path / "cup.zip", "--game", game)
+
+
 def test_another_version_of_a_locked_crate_is_refused_with_what_to_run(tmp_path, registry):
     write_files(registry, dice(".", "0.7.2"))
     libraries = write_files(tmp_path / "libraries", dice("rust", "0.7.2"))
