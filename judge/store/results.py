@@ -186,7 +186,7 @@ def drop_some_logs(db: Database, before: float) -> None:
             for id in old:
                 seats = _unpack_reports(db.value("SELECT reports FROM recordings WHERE result_id = ?", id))
                 bare = [
-                    replace(seat, log=seat.log and _LOG_DROPPED, log_marks=[], output="", notes={})
+                    replace(seat, log=seat.log and _LOG_DROPPED, log_marks=[], output="", notes={}, input=b"")
                     for seat in seats
                 ]
                 db.write("UPDATE recordings SET reports = ? WHERE result_id = ?", _pack_reports(bare), id)

@@ -1,12 +1,14 @@
 """The downloads of a marathon's example cases, which in an output-only contest are all its cases."""
 
-from flask import Blueprint, Response, abort, send_file
+import io
+
+from flask import Blueprint, Response, abort
 
 from judge.contests.contest import Contest
 from judge.practice import example_cases
 from web.core.context import ID, contest_at, db, staff_of
 from web.core.waiting import once_made
-from web.replay.downloads import private_download
+from web.replay.downloads import private_file
 
 routes = Blueprint("cases", __name__)
 
@@ -29,9 +31,7 @@ def as_zip(slug: str) -> Response:
     contest = contest_at(slug)
     allowed_seeds(contest)
     packed = once_made(lambda: example_cases.all_cases(db(), contest))
-    response = send_file(packed, as_attachment=True, download_name=f"{slug}-cases.zip")
-    response.cache_control.private = True
-    return response
+    return private_file(packed, f"{slug}-cases.zip")
 
 
 @routes.get(f"/contests/<slug>/cases/<{ID}:seed>.in")
@@ -41,4 +41,4 @@ def one(slug: str, seed: int) -> Response:
     if seed not in seeds:
         abort(404, f"There is no such example. They have the seeds {seeds[0]} to {seeds[-1]}.")
     case = once_made(lambda: example_cases.one_case(db(), contest, seed))
-    return private_download(case, example_cases.file_name(seed), "text/plain")
+    return private_file(io.BytesIO(case), example_cases.file_name(seed))

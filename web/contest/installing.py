@@ -4,7 +4,7 @@ from contextlib import suppress
 from importlib.metadata import Distribution
 from typing import NamedTuple
 
-from flask import Blueprint, Response, abort, current_app, render_template, send_file
+from flask import Blueprint, Response, abort, current_app, render_template
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeSerializer
 
@@ -20,7 +20,7 @@ from judge.store import users
 from judge.store.users import User
 from web.core.addresses import public_url
 from web.core.context import contest_at, db, site, visitor
-from web.replay.downloads import private_download
+from web.replay.downloads import private_download, private_file
 from web.replay.game_files import sees_game
 
 routes = Blueprint("installing", __name__)
@@ -93,10 +93,7 @@ def part_for_bots(slug: str) -> Response:
     game = contest_at(slug).game
     if not isinstance(game, FolderGame):
         abort(404, "This game has no part for bots: its bots need nothing but judge.")
-    name = f"{game.name}-for-bots.zip"
-    response = send_file(for_bots.part_for_bots(game).open("rb"), as_attachment=True, download_name=name)
-    response.cache_control.private = True
-    return response
+    return private_file(for_bots.part_for_bots(game).open("rb"), f"{game.name}-for-bots.zip")
 
 
 @routes.get("/wheels/<file_name>")

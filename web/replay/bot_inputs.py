@@ -1,5 +1,6 @@
 """The downloads of what a visitor's own bot read in a match: as text, or inside the match's replay."""
 
+import io
 from collections.abc import Collection
 from typing import Annotated, Literal, NamedTuple
 
@@ -19,7 +20,7 @@ from judge.practice.bot_inputs import Origin
 from judge.practice.on_request import NotMadeYet
 from web.core.context import db, role_in, signed_in, site
 from web.core.waiting import is_from_browser, once_made
-from web.replay.downloads import download_response, private_download
+from web.replay.downloads import download_response, private_file
 from web.replay.match_views import watched
 
 
@@ -76,10 +77,10 @@ def input_response(seen: SeenMatch, given: InputChoice) -> Response:
             abort(404, "This game's input comes only as text.")
         packed = once_made(lambda: bot_inputs.packed_input_of(*asked))
         own = replays.only_for(seen.replay, seat, packed)
-        return private_download(own.pack(), f"{seen.name}-own.replay", "application/octet-stream")
+        return private_file(io.BytesIO(own.pack()), f"{seen.name}-own.replay")
     found = once_made(lambda: bot_inputs.input_of(*asked))
     ending = "input" if found.is_exact else "input-of-another-run"
-    response = private_download(found.text(), f"{seen.name}-{ending}.txt", "text/plain")
+    response = private_file(io.BytesIO(found.text()), f"{seen.name}-{ending}.txt")
     response.headers["Judge-Seed"] = str(found.bot_seed)
     return response
 

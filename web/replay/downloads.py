@@ -3,6 +3,7 @@
 import gzip
 import io
 from collections.abc import Iterator
+from typing import IO
 
 from flask import Response, abort, request, send_file
 
@@ -52,6 +53,13 @@ def compressed_json(body: bytes) -> Response:
 
 def private_download(data: bytes, file_name: str, media_type: str | None = None) -> Response:
     """A file that no shared cache may keep."""
-    response = send_file(io.BytesIO(data), media_type, as_attachment=True, download_name=file_name)
+    return private_file(io.BytesIO(data), file_name, media_type)
+
+
+def private_file(
+    file: IO[bytes], file_name: str, media_type: str | None = "application/octet-stream"
+) -> Response:
+    """Like `private_download`, for an open file."""
+    response = send_file(file, media_type, as_attachment=True, download_name=file_name)
     response.cache_control.private = True
     return response

@@ -151,6 +151,9 @@ class Matches(Kind[Batch]):
             if not stages.takes_results(db, batch.contest_id, pool.stage, pool.locked):
                 return []
             for fixture, result in played:
+                if batch.job.target.format.exposure(fixture.label) == "secret":
+                    # These are many, and hidden until the end. One that is asked for then is played again.
+                    result.seats = [seat.without_input() for seat in result.seats]
                 if results.add(db, match_key(secret, pool, fixture), pool, fixture, result):
                     stored.append((fixture, result))
                     for player, seat in zip(fixture.players, result.seats, strict=True):

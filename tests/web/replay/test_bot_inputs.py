@@ -13,7 +13,7 @@ from judge.matches import replays
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import game_of
 from judge.practice import bot_inputs
-from judge.store import Database, jobs, uploads
+from judge.store import Database, jobs, results, uploads
 from tests.crawling import unpacked
 from tests.games.folders import private_games as games
 from tests.server import Server, wait_for
@@ -134,6 +134,43 @@ def test_an_installed_games_input_comes_at_once_but_not_before_the_match_is_publ
         for id, key in world.db.rows("SELECT id, key FROM results").fetchall()
     }
     assert answers == {(True, 200), (False, 404)}
+
+
+def test_a_testers_talk_is_kept_for_examples_and_played_again_for_secret_cases(world, tmp_path):
+    add_contest(world.db, games.game_with_tester(tmp_path), stages=MARATHON)
+    lucky = "import os\nwhile True: print(int(input()) + int.from_bytes(os.urandom(6)), flush=True)"
+    id = world.enter(ann=python(games.DOUBLES), bob=python(lucky))["ann"]
+    world.settle()
+    ann, bob = world.person("ann"), world.person("bob")
+
+    def home(visitor, label):
+        player = world.db.value("SELECT id FROM players WHERE entrant_id = ?", visitor.entrant().id)
+        (match,) = (each for each in results.of_player(world.db, player) if each.label == label)
+        return match, f"/contests/cup/matches/{match.key}"
+
+    assert ann.api(f"{home(ann, 'Example 2')[1]}/input").text == "2\n4\n8\n"
+    assert len(ann.api(f"/submissions/{id}/input").text.split()) == 3
+    assert "input" not in ann.api(f"/submissions/{id}/trial").json["report"]
+    assert bob.api(f"{home(ann, 'Example 2')[1]}/input").status_code == 404
+    secret, address = home(ann, "Provisional 1")
+    assert ann.api(f"{address}/input").status_code == 404
+    assert results.recording(world.db, secret).reports[0].input == b""
+
+    world.finish()
+    secret, address = home(ann, "System 1")
+    first = replays.unpack(results.recording(world.db, secret).replay).match.seed % 1000
+    again = made(world, lambda: ann.api(f"{address}/input"))
+    assert again.text.split() == [str(first), str(2 * first), str(4 * first)]
+    assert "another-run" not in again.headers["Content-Disposition"]
+    other = made(world, lambda: bob.api(f"{home(bob, 'System 1')[1]}/input"))
+    assert "input-of-another-run" in other.headers["Content-Disposition"]
+    assert b'"inputs"' not in unpacked(world.archive())
+
+    example = home(ann, "Example 2")[0]
+    world.organizer.do("/desk/erase", email=ann.user.email)
+    assert jobs.of_kind(world.db, jobs.BOT_INPUT) == []
+    assert results.recording(world.db, example).reports[0].input == b""
+    assert "erased" in made(world, lambda: world.organizer.api(f"{address}/input")).json["error"]
 
 
 def test_the_part_for_bots_is_linked_in_place_of_commands_that_need_the_referee(world, tmp_path):
