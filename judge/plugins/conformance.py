@@ -176,7 +176,12 @@ def has_no_syntax_error_in_its_viewer(bench: SamplePlayer) -> None:
 
 
 def has_all_that_its_viewers_page_needs(bench: SamplePlayer) -> None:
-    files = viewer_page.page_files(bench.game.folder)
+    game = bench.game
+    if isinstance(game, FolderGame) and viewer_page.PAGE in game.bundle.files:
+        _require(
+            game.manifest.has_viewer_page, "To show viewer.html, set has_viewer_page = true in game.toml."
+        )
+    files = viewer_page.page_files(game.folder)
     if not files:
         return
     too_large = viewer_page.why_too_large(files)

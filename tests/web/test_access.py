@@ -26,7 +26,7 @@ ROUTES = [
     (
         EVERYONE,
         """static contests.home monitoring.health monitoring.metrics contests.front contests.rules
-        game_files.frame game_files.script game_files.style game_files.all_pictures game_files.starter
+        game_files.frame game_files.script game_files.style game_files.all_pictures game_files.page game_files.starter
         reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position
         play.choose_exhibition play.exhibition
         boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot

@@ -15,6 +15,7 @@ from judge.importing.codingame.jars import GameJars
 from judge.importing.codingame.project import HIGHEST_LEAGUE, GameProject
 from judge.importing.codingame.protocols import EngineTerms, terms_of
 from judge.importing.codingame.statement import read_statement
+from judge.importing.codingame.viewer import write_viewer
 from judge.importing.game_draft import GameDraft
 
 WHAT = "JAR"
@@ -38,7 +39,7 @@ def fill(draft: GameDraft, what: str) -> None:
             raise InputError(f"There is no league {league}. This game's are from 1 to {highest}.")
         terms = terms_of(jars, project, league)
         is_sdk = terms.protocol == "sdk"
-        has_viewer = False
+        has_viewer = is_sdk and write_viewer(draft, jars.files_under("view/", also_nearby=True))
     if is_sdk and highest > 1:
         _add_league(terms, league, leagues)
     draft.left_to_do += terms.left_to_do
@@ -60,6 +61,7 @@ def fill(draft: GameDraft, what: str) -> None:
     keys = {
         "seats": most if fewest == most else terms.seats,
         "style": "program",
+        "has_viewer_page": has_viewer,
         **terms.keys,
         "settings": {**terms.settings, "memory_mb": _MEMORY_MB},
         "referee": {"source": "referee", "arguments": [terms.protocol], "memory_mb": 256},

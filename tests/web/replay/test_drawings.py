@@ -12,14 +12,17 @@ import pytest
 from playwright.sync_api import expect
 
 from games import load_game
+from judge.matches.folders.bundles import read_path
+from judge.matches.folders.game import game_of
 from judge.plugins import conformance, viewer_page
 from tests.drawing import DESKTOP, PHONE, open_replay, overflow, page_of, seek, viewer_of, write_replay
-from tests.games.test_game_folders import folder_of, says, upload
+from tests.games.test_game_folders import HEAD, folder_of, says, upload
 from tests.server import Server
 from tests.support import judge
 from tests.web.replay.test_viewer_isolation import CUP, TWO_FRAMES
 from tests.world import PASSWORD
 
+GAME_WITH_A_PAGE = {"game.toml": f"has_viewer_page = true\n{HEAD}", "referee.py": TWO_FRAMES}
 PROJECTOR = {"width": 1920, "height": 1080}
 DOT = "R0lGODlhAQABAIAAAP8AAAAAACH5BAAAAAAALAAAAAABAAEAAAICRAEAOw=="  # a GIF of one pixel
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{0}"><rect width="100%" height="100%"/></svg>'
@@ -150,7 +153,7 @@ def test_a_large_page_is_sent_once_and_archived_once(world, new_page, tmp_path):
     mark = "a" * 2_000_000
     files = PAGE_WITH_FILES | {"viewer.html": f"{PAGE_WITH_FILES['viewer.html']}<!--{mark}-->"}
     world.set_time("2026-01-10 10:00")  # the server goes by the real clock
-    upload(world, folder_of(tmp_path, **files, **{"referee.py": TWO_FRAMES}))
+    upload(world, folder_of(tmp_path, **files, **GAME_WITH_A_PAGE))
     world.organizer.do("/desk/import", file=(io.BytesIO(CUP.encode()), "cup.toml"))
     world.enter(ann=says(1), bob=says(2))
     world.settle()
@@ -196,6 +199,13 @@ def test_check_game_names_a_script_that_the_page_cannot_have(tmp_path, address):
     (tmp_path / "viewer.html").write_text(f'<script src="{address}"></script>')
     with pytest.raises(conformance.GameFlaw, match=f"needs the script {address},"):
         check_page(tmp_path)
+
+
+def test_check_game_asks_for_the_key_that_shows_a_page(tmp_path):
+    folder = folder_of(tmp_path, **PAGE_WITH_FILES, **{"referee.py": TWO_FRAMES})
+    game = game_of(read_path(folder), tmp_path / "cache")
+    with pytest.raises(conformance.GameFlaw, match="has_viewer_page = true"):
+        conformance.has_all_that_its_viewers_page_needs(SimpleNamespace(game=game))
 
 
 def test_a_page_has_a_limit_and_no_links_or_hidden_files(tmp_path):

@@ -1,7 +1,10 @@
 // Shows a match in Kaggle's own viewer, which is viewer.html. judge's controls drive it, and its own are hidden.
-// The first frame has the `environment` and the first `step`. Each later one has a `change` to the step before.
+// The first frame has the `environment` and the first `step`. Each later one has the `changes` to the step before.
 
-const USUAL_WINDOW = [800, 600];
+const USUAL_WINDOW = [960, 720];
+const TABLE_WINDOW = [520, 200];
+const WINDOWS = { rps: TABLE_WINDOW, mab: TABLE_WINDOW, kaggriculture_beginner: [960, 780] };
+const SEAT_COLORS = { connectx: ["#00c8d0", "#a9adb8"] }; // for a game whose viewer does not name the seats
 const FASTEST_FRAME_MS = 150;
 const SLOWEST_FRAME_MS = 700;
 const RETRY_MS = 50;
@@ -19,7 +22,7 @@ function changed(old, change) {
 function stepsOf(frames) {
   let step = frames[0].step;
   return frames.map((frame) => {
-    step = changed(step, frame.change ?? {});
+    step = changed(step, frame.changes ?? {});
     return step.map((state) => ({ ...state, observation: { ...step[0].observation, ...state.observation } }));
   });
 }
@@ -29,22 +32,24 @@ const asPlainText = (name) => name.replace(/[<>&"']/g, (sign) => ({ "<": "‹", 
 
 function environmentOf({ frames, names }) {
   const steps = stepsOf(frames);
-  const { rewards, statuses } = frames.at(-1);
+  const rewards = steps.at(-1).map((state) => state.reward);
+  const statuses = steps.at(-1).map((state) => state.status);
   // The viewers announce a result at their last step, so a match that goes on gets one more, which is never shown.
-  if (!statuses) steps.push(steps.at(-1));
+  if (statuses.includes("ACTIVE")) steps.push(steps.at(-1));
   const { environment } = frames[0];
   return { ...environment, info: { ...environment.info, TeamNames: names.map(asPlainText) }, steps, rewards, statuses };
 }
 
-export function mount(root, replay, { openPage }) {
+export function mount(root, replay, { element, openPage }) {
   const { frames, names } = replay;
   const caption = (index) => frames[index]?.caption?.replace(/\{(\d+)\}/g, (whole, seat) => names[seat] ?? whole);
   if (!frames[0]?.step) return { show() {}, caption };
+  const game = frames[0].environment.name;
   let step = 0;
   let timer;
   const tell = () => page.post({ step, playing: false, parentHandlesUi: true });
   const page = openPage(root, {
-    size: USUAL_WINDOW,
+    size: WINDOWS[game] ?? USUAL_WINDOW,
     globals: { kaggle: { environment: environmentOf(replay) } },
     // It starts to play by itself, and listens only a moment after it has loaded. So it is told until it has stopped.
     onLoad: () => (timer = setInterval(() => (root.isConnected ? tell() : clearInterval(timer)), RETRY_MS)),
@@ -55,7 +60,8 @@ export function mount(root, replay, { openPage }) {
   });
   const frameMs = Math.max(FASTEST_FRAME_MS, Math.min(MATCH_MS / frames.length, SLOWEST_FRAME_MS));
   return {
-    namesSeats: true,
+    namesSeats: !SEAT_COLORS[game],
+    swatch: (seat) => Object.assign(element("span"), { style: `border-radius: 50%; background: ${SEAT_COLORS[game]?.[seat]}` }),
     caption,
     durationMs: () => frameMs,
     show(index) {
