@@ -138,7 +138,8 @@ def view(replay: Path, out: Path | None, suffix: str | None, game_path: str | No
         raise InputError("That would overwrite the replay. Name another file with --out.")
     text = standalone_page(data, game) if suffix == "html" else _exported(replay, data, game.title, suffix)
     write_file(out, text.encode())
-    if lacks_folder:
+    has_drawings = any(isinstance(frame, dict) and frame.get("drawing") for frame in data["frames"])
+    if lacks_folder and not has_drawings:
         click.echo(
             "This uses the plain viewer. For the game's own, add --game with its folder, or with its part for"
             " bots from the contest's rule page.",

@@ -16,7 +16,7 @@ from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import game_of
 from judge.plugins import conformance, viewer_page
 from tests.drawing import DESKTOP, PHONE, open_replay, overflow, page_of, seek, viewer_of, write_replay
-from tests.games.test_game_folders import HEAD, folder_of, says, upload
+from tests.games.test_game_folders import HEAD, START, folder_of, says, upload
 from tests.server import Server
 from tests.support import judge
 from tests.web.replay.test_viewer_isolation import CUP, TWO_FRAMES
@@ -111,6 +111,17 @@ def test_a_marathon_opens_at_its_picture_above_the_remarks(new_page, tmp_path):
     seek(page, 0)
     expect(picture).to_have_count(0)
     expect(text).to_have_text("3 4")
+
+
+def test_a_replay_holds_its_drawings(new_page, tmp_path):
+    shown = json.dumps(drawing("image/gif", DOT))
+    folder = folder_of(tmp_path, **{"referee.py": f"{START}say(show={shown})\nsay(scores=[1, 0])\n"})
+    (tmp_path / "bot.js").write_text(says(1))
+    judge("play", folder, "bot.js", "bot.js", "--replay", "a.replay", cwd=tmp_path)
+    assert "--game" not in judge("view", "a.replay", cwd=tmp_path).stderr
+    page = new_page()
+    page.goto((tmp_path / "a.html").as_uri())
+    expect(viewer_of(page).locator("img")).to_have_js_property("naturalWidth", 1)
 
 
 def test_a_drawing_that_cannot_be_shown_says_why(new_page, tmp_path):
