@@ -86,10 +86,11 @@ def _check_params(bot: Bot, options: Sequence[BotOption]) -> list[str]:
 def _check_variable(bot: Bot, key: str, names: Sequence[str]) -> list[str]:
     files = _files_of(bot)
     if files is None or any(map(_READS_ENVIRONMENT.search, files)):
-        mention = re.compile(rb"(?<![A-Za-z])%b(?![a-z_0-9])|JUDGE_PARAMS" % key.encode())
-        if any(map(mention.search, files or ())):
+        word = rb"(?<![A-Za-z])%b(?![a-z_0-9])" % key.encode()
+        if _is_in(files, rb"(?i:env).{0,30}%b|JUDGE_PARAMS" % word):
             return []
-        if key.isupper() or not names:  # the bot may put the variable's name together as it runs
+        # It may read the variable through a function of its own, or put the name together as it runs.
+        if _is_in(files, word) or key.isupper() or not names:
             return [f"{bot.argument} declares no option {key}, so that is set only in its environment."]
     if not names:
         raise InputError(
@@ -99,6 +100,10 @@ def _check_variable(bot: Bot, key: str, names: Sequence[str]) -> list[str]:
     guess = nearest(key, by_small_name)
     hint = f" Did you mean {by_small_name[guess]!r}?" if guess else ""
     raise InputError(f"{bot.argument} has no option {key!r}.{hint} It declares: {', '.join(names)[:2000]}.")
+
+
+def _is_in(files: Sequence[bytes] | None, pattern: bytes) -> bool:
+    return any(re.search(pattern, content) for content in files or ())
 
 
 def _files_of(bot: Bot) -> list[bytes] | None:

@@ -142,6 +142,13 @@ def test_a_bot_still_reads_parameters_from_its_environment(engine, reading, key,
     assert ("only in its environment" in done.stderr) == warns
 
 
+def test_a_word_in_the_code_does_not_make_a_wrong_option_silent(engine):
+    engine.write_text(f"import os\nos.environ.get('DEBUG')\n{ENGINE}")
+    play = ("play", "chess", engine)
+    assert "declares no option plies" in judge(*play, f"{engine}@plies=3", *NO_OPENINGS).stderr
+    assert "no option 'Threads'" in judge(*play, f"{engine}@Threads=3", status=2).stderr
+
+
 def test_a_replay_with_parameters_that_set_nothing_still_verifies(arena):
     """Such are the replays of earlier versions, whose greetings name no option."""
     match = make_match(arena.workshop, "chess", [("engine.py", ENGINE)] * 2, openings=False)
