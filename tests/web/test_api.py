@@ -1,11 +1,13 @@
 """The API against its own OpenAPI description."""
 
+import io
 import re
 
 import jsonschema
 import openapi_spec_validator
 import pytest
 
+from tests.games.test_game_folders import HIGHER, folder_of, zip_of
 from tests.world import always, house
 
 
@@ -46,7 +48,7 @@ def test_the_description_is_valid_and_has_every_route(world):
     ],
     ids=lambda each: each["game"],
 )
-def test_every_answer_is_as_described(world, contest):
+def test_every_answer_is_as_described(world, contest, tmp_path):
     world.add_contest(publish="live", intervals="public", closes="2028-01-01", **contest)
     world.organizer.do("/contests/cup/desk/announcements", text="Welcome")
     ann, bot = world.person("ann"), house("random", contest["game"])
@@ -58,6 +60,7 @@ def test_every_answer_is_as_described(world, contest):
     world.settle()
     key = ann.api(f"/submissions/{new}/matches").json["matches"][0]["key"]
     description = ann.api("/openapi.json").json
+    game = zip_of(folder_of(tmp_path, **{"referee.py": HIGHER}))
 
     def check(response, operation, status):
         ((kind, content),) = operation["responses"][status]["content"].items()
@@ -69,11 +72,17 @@ def test_every_answer_is_as_described(world, contest):
 
     for (method, path), operation in operations_of(description).items():
         id = ann.entrant().id if "/bots/" in path else comparison if "/comparisons/" in path else new
-        address = path.removeprefix("/api/v1").format(slug="cup", id=id, key=key, seed=1)
+        address = path.removeprefix("/api/v1").format(
+            slug="cup", id=id, key=key, seed=1, name="duel", number=1
+        )
         person = world.organizer if operation["tags"] in (["organizer"], ["staff"]) else ann
         needed = {"compare": {"new": new, "old": old}, "challenges": {"open": "0"}}
         options = {"method": method, "data": needed.get(operation["operationId"])}
-        response = ann.upload(bot) if path.endswith("/submissions") else person.api(address, **options)
+        if operation["operationId"] == "add_game":
+            response = person.api(address, method=method, data={"file": (io.BytesIO(game), "duel.zip")})
+            world.check_games()
+        else:
+            response = ann.upload(bot) if path.endswith("/submissions") else person.api(address, **options)
         is_refused_action = "/actions/" in path and response.status_code == 400  # such as `advance`, so early
         is_absent = path.endswith("for-bots.zip") or ("/cases" in path and contest["game"] != "snake")
         assert response.status_code == 404 or not is_absent

@@ -24,7 +24,7 @@ NOT_PAGES = {
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
     "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
     "cases.as_zip", "cases.one", "installing.part_for_bots", "entry.bot_input", "matches.bot_input",
-    "uploaded_games.download",
+    "uploaded_games.download", "game_files.page",
     "sign_on.start", "sign_on.callback", "account.session_state", "all_games.download", "play.export", "play.export_exhibition",
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them

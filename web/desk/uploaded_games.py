@@ -51,7 +51,7 @@ def version_at(name: str, number: int) -> GameVersion:
 def whole_zip(version: GameVersion) -> Response:
     file = game_downloads.zip_of(db(), version, for_entrants=False)
     name = f"{version.name}-{version.number}.zip"
-    return send_file(file, "application/zip", as_attachment=True, download_name=name)
+    return send_file(file, "application/octet-stream", as_attachment=True, download_name=name)
 
 
 def _page_of(version: GameVersion) -> str:

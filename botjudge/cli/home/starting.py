@@ -122,7 +122,7 @@ def new_game(
     is checked as by check-game, and the exit status is 1 if a check fails.
 
     \b
-    Examples:
+    Example:
       judge new-game mygame
       judge new-game connectx --from kaggle:connectx
     """
