@@ -25,6 +25,7 @@ COMMAND = "command"
 """In place of a language, for an installed program. No upload can have it."""
 
 _INLINE_DATA_MB = 4  # of its smallest data files. The others become attachments
+_NOTEBOOK_LINE = re.compile(r"\A(\s*)(%%writefile\b)")  # begins a cell that was copied from a notebook
 _CODING_COMMENT = re.compile(r"\A((?:[^\n]*\n)?[ \t]*#[^\n]{0,200}?coding[:=][ \t]*)[-\w.]+")
 
 
@@ -205,6 +206,7 @@ def _encoded(name: str, content: str) -> bytes:
     language = language_of(name)
     if name.endswith(".py"):
         content = _CODING_COMMENT.sub(r"\1utf-8", content)
+        content = _NOTEBOOK_LINE.sub(r"\1# \2", content)
     elif language and language.hides_shebang and content.startswith("#!") and not content.startswith("#!["):
         content = "//" + content[2:]
     return content.encode(errors="replace")

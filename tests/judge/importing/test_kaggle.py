@@ -273,6 +273,12 @@ def test_an_agent_finds_what_it_finds_on_kaggle(arena, made):
     assert result.seats[0].log.split("\n")[:4] == ["call 1", "call 2", "call 3", "call 4"]
 
 
+def test_a_cell_that_was_copied_from_a_notebook_plays(arena, made):
+    cell = f"%%writefile submission.py\n{LEFTMOST}"
+    result = play_folder(arena, made("connectx"), ("a.py", cell), tar_gz({"main.py": cell, "notes.txt": "."}))
+    assert [seat.faults for seat in result.seats] == [[], []]
+
+
 def test_an_agent_that_starts_a_program_is_told_that_it_cannot(arena, made):
     texts = [
         "import subprocess\nsubprocess.run(['g++', 'bot.cpp'])",
