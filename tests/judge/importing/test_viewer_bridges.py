@@ -71,6 +71,14 @@ def test_kaggles_page_follows_the_player_and_ends_only_with_the_match(new_page, 
     expect(page_of(page).locator("output")).to_have_text(f"‹i›Ada: {at_the_end}")
 
 
+def test_a_hidden_seat_is_not_drawn_with_the_watchers_secrets(new_page, tmp_path):
+    shutil.copy(Path(importing.__file__).parent / "kaggle/files/viewer.js", tmp_path)
+    (tmp_path / "viewer.html").write_text(KAGGLES_PAGE)
+    step = [{"action": 1, "observation": {"card": "ace"}}, {"action": None, "observation": {}}]
+    page = open_replay(new_page(), tmp_path, {"frames": [KAGGLES_FRAMES[0] | {"step": step}]})
+    expect(page_of(page).locator("output")).to_have_text("Ada: ace, : over")
+
+
 def test_the_sdks_viewer_has_its_assets_and_follows_the_player(new_page, tmp_path):
     assert write_viewer(GameDraft("dots", tmp_path, print), SDKS_FILES)
     assert not (tmp_path / "viewer/player.html").exists()

@@ -2,8 +2,9 @@
 // The first frame has the `environment` and the first `step`. Each later one has the `changes` to the step before.
 
 const USUAL_WINDOW = [960, 720];
-const TABLE_WINDOW = [520, 200];
+const TABLE_WINDOW = [720, 260];
 const WINDOWS = { rps: TABLE_WINDOW, mab: TABLE_WINDOW, kaggriculture_beginner: [960, 780] };
+const ONE_STEP_AHEAD = ["rps", "mab"]; // these viewers draw the step after the one given, and so nothing for the last
 const SEAT_COLORS = { connectx: ["#00c8d0", "#a9adb8"] }; // for a game whose viewer does not name the seats
 const FASTEST_FRAME_MS = 150;
 const SLOWEST_FRAME_MS = 700;
@@ -18,12 +19,15 @@ function changed(old, change) {
   return copy;
 }
 
+/** Whether a state is that of a seat which the watcher may not see. It must not be given the secrets of seat 0 as its own. */
+const isHidden = (state) => state.action === null && !Object.keys(state.observation).length;
+
 /** For each frame, a state for each seat. What a seat's observation shares with that of seat 0 is stored only there. */
 function stepsOf(frames) {
   let step = frames[0].step;
   return frames.map((frame) => {
     step = changed(step, frame.changes ?? {});
-    return step.map((state) => ({ ...state, observation: { ...step[0].observation, ...state.observation } }));
+    return step.map((state) => isHidden(state) ? state : { ...state, observation: { ...step[0].observation, ...state.observation } });
   });
 }
 
@@ -45,12 +49,13 @@ export function mount(root, replay, { element, openPage }) {
   const caption = (index) => frames[index]?.caption?.replace(/\{(\d+)\}/g, (whole, seat) => names[seat] ?? whole);
   if (!frames[0]?.step) return { show() {}, caption };
   const game = frames[0].environment.name;
+  const environment = environmentOf(replay);
   let step = 0;
   let timer;
   const tell = () => page.post({ step, playing: false, parentHandlesUi: true });
   const page = openPage(root, {
     size: WINDOWS[game] ?? USUAL_WINDOW,
-    globals: { kaggle: { environment: environmentOf(replay) } },
+    globals: { kaggle: { environment } },
     // It starts to play by itself, and listens only a moment after it has loaded. So it is told until it has stopped.
     onLoad: () => (timer = setInterval(() => (root.isConnected ? tell() : clearInterval(timer)), RETRY_MS)),
     onMessage(message) {
@@ -65,7 +70,7 @@ export function mount(root, replay, { element, openPage }) {
     caption,
     durationMs: () => frameMs,
     show(index) {
-      step = index;
+      step = ONE_STEP_AHEAD.includes(game) ? (index || environment.steps.length) - 1 : index;
       tell();
     },
   };
