@@ -23,6 +23,7 @@ __all__ = [
     "Game",
     "InputError",
     "InvalidMove",
+    "Ladder",
     "MatchReplay",
     "MatchResult",
     "Memory",
@@ -50,6 +51,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from botjudge.client import Client
+    from botjudge.home_ladder import Ladder
     from botjudge.library import compare, play, read_replay, tournament
     from botjudge.results import MatchReplay, MatchResult, SeatResult, TournamentResult
     from games import (
@@ -87,6 +89,7 @@ else:
         "Client": "botjudge.client",
         "Finding": "judge.workbench.evidence",
         "InputError": "judge.errors",
+        "Ladder": "botjudge.home_ladder",
         "MatchReplay": "botjudge.results",
         "MatchResult": "botjudge.results",
         "SeatResult": "botjudge.results",

@@ -12,6 +12,7 @@ from judge.errors import InputError
 from judge.formats import read_format, usual_format
 from judge.matches import replays
 from judge.work.tournament import Tournament
+from judge.work.worker import Setup
 from judge.workbench.comparison import read_measure
 from judge.workbench.evidence import Finding, Measure
 from judge.workbench.exporting import exporting, occasions_in
@@ -29,6 +30,15 @@ def _listed(bots: Iterable[Argument]) -> list[str]:
     return [os.fspath(each) for each in bots]
 
 
+def setup_from_environment() -> tuple[Setup, str | None]:
+    """Where bots are run, and perhaps the address of a Redis, by the variables that the commands read."""
+    if libraries := os.environ.get("JUDGE_LIBRARIES") or servers_libraries():
+        add_languages(Path(libraries := str(Path(libraries).resolve())))
+    redis = os.environ.get("JUDGE_REDIS")
+    is_confined = os.environ.get("JUDGE_NO_SANDBOX", "").lower() not in ("1", "true", "yes", "on")
+    return local_setup() if redis else setup_for_bots(is_confined, libraries), redis
+
+
 def _lineup(
     game: Argument,
     bots: Iterable[Argument],
@@ -38,11 +48,7 @@ def _lineup(
 ) -> Lineup:
     if not (arguments := _listed(bots)) or (jobs is not None and jobs < 1):
         raise InputError("Name at least one bot." if not arguments else "It takes at least one job.")
-    if libraries := os.environ.get("JUDGE_LIBRARIES") or servers_libraries():
-        add_languages(Path(libraries := str(Path(libraries).resolve())))
-    redis = os.environ.get("JUDGE_REDIS")
-    is_confined = os.environ.get("JUDGE_NO_SANDBOX", "").lower() not in ("1", "true", "yes", "on")
-    setup = local_setup() if redis else setup_for_bots(is_confined, libraries)
+    setup, redis = setup_from_environment()
     chosen = None if seed is None else operator.index(seed)  # numpy's integers too
     changes = {
         key: os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,14 +1,21 @@
 """A program's log, of bounded size."""
 
 import codecs
+import re
 from collections import deque
 from itertools import pairwise
 
 LOG_BYTES = 16_384
+_MAX_DATA_BYTES = 1 << 20
+_MAX_DATA_LINE = 1000
+_DATA_LINE = re.compile(rb"\[[PT]?DATA\+?\][^\n]{0,200}")
 
 
 class Log:
-    """Keeps the head and the tail of what is written to it, and during which move each part was."""
+    """Keeps the head and the tail of what is written to it, and during which move each part was.
+
+    Lines with a tag such as [DATA] are also kept apart, since they count wherever they stand.
+    """
 
     def __init__(self, max_bytes: int = LOG_BYTES) -> None:
         self._half = max_bytes // 2
@@ -21,16 +28,31 @@ class Log:
         self._written = self._marked = 0
         self._head_marks: list[tuple[int, int]] = []  # where a move's part starts, and the move
         self._tail_marks: deque[tuple[int, int]] | None = None  # most logs stay empty
+        self._data_lines = bytearray()
+        self._open_line = b""
 
     def write(self, data: bytes) -> None:
-        if data and self.move != self._marked:
+        if not data:
+            return
+        if self.move != self._marked:
             self._mark()
+        self._keep_data_lines(data)
         self._written += len(data)
         if room := self._half - len(self._head):
             self._head += data[:room]
             data = data[room:]
         self._tail += data[-self._half :]
         del self._tail[: -self._half]
+
+    def _keep_data_lines(self, data: bytes) -> None:
+        whole, _, rest = (self._open_line + data).rpartition(b"\n")
+        self._open_line = rest[-_MAX_DATA_LINE:]
+        if b"DATA" in whole and len(self._data_lines) < _MAX_DATA_BYTES:
+            self._data_lines += b"".join(line + b"\n" for line in _DATA_LINE.findall(whole))
+
+    @property
+    def data_lines(self) -> bytes:
+        return bytes(self._data_lines) + self._open_line
 
     def _mark(self) -> None:
         self._marked = self.move

@@ -2,9 +2,21 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from flask import Flask, Response, current_app, flash, jsonify, redirect, render_template, request, url_for
+from flask import (
+    Blueprint,
+    Flask,
+    Response,
+    current_app,
+    flash,
+    jsonify,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from werkzeug.exceptions import HTTPException
@@ -37,7 +49,7 @@ _OTHER_ORIGIN = "The referrer does not match the host."  # as Flask-WTF words it
 log = logging.getLogger(__name__)
 
 
-def create_app(site: Website) -> Flask:
+def create_app(site: Website, more_routes: Sequence[Blueprint] = ()) -> Flask:
     app = Flask(__name__)
     app.extensions["judge"] = site
     app.url_map.strict_slashes = False
@@ -81,6 +93,8 @@ def create_app(site: Website) -> Flask:
     )
     for module in (*pages, *desks, monopoly, reversi, api, monitoring):
         app.register_blueprint(module.routes)
+    for routes in more_routes:
+        app.register_blueprint(routes)
     inputs.install(app)
     security.csrf.exempt(api.routes)  # the API changes nothing without a token
     app.register_error_handler(HTTPException, _on_http_error)

@@ -35,6 +35,7 @@ _COMMANDS = {
     "fairness": "botjudge.cli.home.fairness:fairness",
     "knockout": "botjudge.cli.home.tournaments:knockout",
     "tournament": "botjudge.cli.home.tournaments:any_format",
+    "ladder": "botjudge.cli.home.ladder:ladder",
     "compare": "botjudge.cli.home.compare:compare",
     "tune": "botjudge.cli.home.tune:tune",
     "reproduce": "botjudge.cli.home.reproduce:reproduce",

@@ -218,6 +218,10 @@ class Format(Struct, frozen=True, kw_only=True):
         """What is to be kept with a board besides its rows, as a JSON value."""
         return None
 
+    def next_rival(self, details: Any, player: int) -> Mapping[str, Any] | None:
+        """The `baseline` that a player has to beat next and its `wins_short`, in a format that has such."""
+        return None
+
     def setbacks(self, field: Field, results: Results, player: int) -> list[Fixture]:
         """The matches in which another did better than a player, the worst first."""
         sign = -1 if field.lower_is_better else 1

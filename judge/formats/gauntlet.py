@@ -1,7 +1,7 @@
 """Each bot meets only the baselines, one after another, until one stops it."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, Self
 
 from msgspec import Meta
@@ -170,6 +170,9 @@ class Gauntlet(Format, frozen=True, kw_only=True):
                 if way and not way[-1].is_won
             ]
         }
+
+    def next_rival(self, details: Any, player: int) -> Mapping[str, Any] | None:
+        return next((each for each in details["next"] if each["player"] == player), None)
 
     def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
         return self.counts_while_open(field, details)

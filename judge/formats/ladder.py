@@ -3,7 +3,8 @@
 While entries are open, a ladder's results are in a history, with those of replaced versions. Once they
 lock, it plays rounds on fresh seeds, each drawn up from the rounds before, so that anyone can check them.
 
-A label is `new.N.K` for a new version's match, `hHOUR.N.K` for one from the daily budget, and `ROUND.DRAW.K`
+A label is `new.N.K` for a new version's match, `hHOUR.N.K` for one from the daily budget
+(`more.N.K` without a clock), and `ROUND.DRAW.K`
 for a deciding one. N is the number of results there were, DRAW stands for the field, and K counts the matches
 that were drawn up together.
 """
@@ -48,6 +49,7 @@ _OPPONENTS_DOUBT = (
     1.1  # the ratings of a bot's opponents are unsure too, which adds about a tenth to its variance
 )
 _FIRST_GAMES = 4
+_ROUNDS_TO_DOUBLE = 10  # without a clock, a round adds about a tenth to the results
 _GAMES_IN_A_ROUND = 2
 _EVEN_ROUNDS = 4  # in which everyone plays alike
 _SMALL_FIELD = 50  # a smaller field plays as many matches as one of this size
@@ -166,6 +168,20 @@ class Ladder(Format, frozen=True, kw_only=True):
             self._for_new_versions(field, history, standing) or self._for_this_hour(field, history, standing)
         )
 
+    def next_matches(self, field: Field, history: "ResultHistory", size: int, goes_on: bool) -> list[Fixture]:
+        """For a ladder with no clock: about `size` matches of new versions or, if it `goes_on`, of any."""
+        from judge.formats.rating.matchmaking import where_least_sure
+
+        if not self._table_size(field):
+            return []
+        standing = history.standing(field.players, field.struck)
+        fixtures = self._for_new_versions(field, history, standing, max(size, _FIRST_GAMES))
+        if fixtures or not goes_on:
+            return fixtures
+        count = max(size, int(standing.games.sum()) // _ROUNDS_TO_DOUBLE // field.seats)
+        due = where_least_sure(standing, count * self._table_size(field))
+        return self._drawn_up(field, standing, due, f"more.{len(history)}", count)
+
     # While entries are open
 
     def _history(self, field: Field, results: Results) -> "ResultHistory":
@@ -188,14 +204,14 @@ class Ladder(Format, frozen=True, kw_only=True):
         return to_go
 
     def _for_new_versions(
-        self, field: Field, history: "ResultHistory", standing: "Standing"
+        self, field: Field, history: "ResultHistory", standing: "Standing", fewest: int = _FIRST_GAMES
     ) -> list[Fixture]:
         """A few games for each new version that has none under way, so that the next go by their results."""
         import numpy as np
 
         busy = {player for fixture in field.unfinished for player in fixture.players}
         is_ready = np.array([player not in busy for player in field.players])
-        next_games = np.minimum(self._games_to_go(standing), np.maximum(standing.games // 3, _FIRST_GAMES))
+        next_games = np.minimum(self._games_to_go(standing), np.maximum(standing.games // 3, fewest))
         due = np.where(is_ready, next_games, 0)
         return self._drawn_up(field, standing, due, f"new.{len(history)}")
 

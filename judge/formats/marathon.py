@@ -326,12 +326,16 @@ class OnSeeds(Marathon, frozen=True, kw_only=True):
 
     def bests(self, field: Field, results: Results, known: Mapping[str, float] = {}) -> dict[str, float]:
         return super().bests(
-            field, results, {f"{_EXAMPLE} {seed}": score for seed, score in self.known.items()}
+            field, results, {example_label(seed): score for seed, score in self.known.items()}
         )
 
     def bests_by_seed(self, field: Field, results: Results) -> dict[int, float]:
         bests = self.bests(field, results)
         return {self.seed_of(field, Fixture((), label)): score for label, score in bests.items()}
+
+
+def example_label(seed: int) -> str:
+    return f"{_EXAMPLE} {seed}"
 
 
 def _labels(kind: str, numbers: Sequence[int]) -> list[str]:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from games import Game, load_game
 from judge.errors import InputError
+from judge.matches.logged_data import data_in
 
 SEED_BITS = 52  # exact in JavaScript too, with room to count calls on top
 
@@ -108,13 +109,15 @@ class SeatReport(Struct, omit_defaults=True):
     startup_s: float = 0.0  # the part of `cpu_s` that its start-up allowance covered
     acknowledgements: int = 0  # the part of `moves` that answered a protocol's other commands
 
+    data: dict[str, int | float | str] = {}  # what it logged as [DATA] key = value
     log_marks: list[tuple[int, int]] = []  # an answer, and the character of the log at which its part starts
     asked: list[Any] = []  # as `asked.questions_to` gives them; kept only where no page can work them out
     argument_names: list[str] = []  # kept only where `asked` is
     input: bytes = b""  # a packed `BotInput`; kept only of a tester's talk, which no replay gives again
     input_checksum: int = 0  # in a game folder: the CRC-32 of all that was sent for its answers
 
-    def keep_log(self, parts: Iterable[tuple[int, str]]) -> None:
+    def keep_log(self, parts: Iterable[tuple[int, str]], data_lines: bytes = b"") -> None:
+        self.data = data_in(data_lines) if data_lines else {}
         self.log = ""
         self.log_marks = []
         for move, text in parts:
@@ -126,7 +129,16 @@ class SeatReport(Struct, omit_defaults=True):
         """The report's counts, times and verdicts, without anything that the bot wrote."""
         faults = [replace(each, detail="") for each in self.faults]
         return replace(
-            self, faults=faults, log="", log_marks=[], output="", notes={}, denied=[], asked=[], input=b""
+            self,
+            faults=faults,
+            log="",
+            log_marks=[],
+            output="",
+            notes={},
+            data={},
+            denied=[],
+            asked=[],
+            input=b"",
         )
 
     def without_input(self) -> "SeatReport":

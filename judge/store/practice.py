@@ -207,3 +207,33 @@ def change_game(db: Database, id: int, **values: object) -> None:
 
 def drop_idle_games(db: Database, since: float) -> None:
     db.write("DELETE FROM person_games WHERE moved_at < ?", since)
+
+
+# The versions of a ladder at home
+
+
+class HomeVersion(Struct, frozen=True):
+    player: int
+    entrant: int
+    name: str
+    program: str
+    added_at: float
+    params: dict[str, str]
+    note: str
+    seeds: list[int]  # the cases that it is to play, in a game for one seat
+
+
+def home_versions(db: Database, contest_id: int) -> list[HomeVersion]:
+    sql = """
+        SELECT players.id AS player, entrant_id AS entrant, name, program, added_at, params, note, seeds
+        FROM home_versions JOIN players USING (id) JOIN entrants ON entrants.id = entrant_id
+        WHERE contest_id = ? ORDER BY players.id"""
+    return db.all(HomeVersion, sql, contest_id)
+
+
+def add_home_version(db: Database, player: int, params: dict[str, str]) -> None:
+    db.insert("home_versions", id=player, added_at=db.now(), params=params)
+
+
+def change_home_version(db: Database, player: int, **values: object) -> None:
+    db.update("home_versions", player, **values)

@@ -148,6 +148,16 @@ def of_pool(db: Database, pool: Pool) -> list[MatchRecord]:
     return db.all(MatchRecord, f"SELECT * FROM results WHERE {_IN_POOL} ORDER BY key", *pool)
 
 
+def with_reports(db: Database, pool: Pool) -> Iterator[tuple[MatchRecord, list[SeatReport]]]:
+    """A pool's matches with their reports, in the order in which they were stored."""
+    for match in db.all(MatchRecord, f"SELECT * FROM results WHERE {_IN_POOL} ORDER BY id", *pool):
+        yield match, reports_of(db, match)
+
+
+def reports_of(db: Database, match: MatchRecord) -> list[SeatReport]:
+    return _unpack_reports(db.value("SELECT reports FROM recordings WHERE result_id = ?", match.id))
+
+
 def latest(db: Database, pool: Pool, count: int, up_to: float) -> list[MatchRecord]:
     """The latest of the matches that are on a daily board, or whose ids are at most `up_to`."""
     sql = f"SELECT * FROM results WHERE {_IN_POOL} AND (is_published OR id <= ?) ORDER BY id DESC LIMIT ?"

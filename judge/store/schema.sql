@@ -159,6 +159,14 @@ CREATE TABLE former_names (
     UNIQUE (user_id, name)
 );
 
+CREATE TABLE home_versions (
+    id INTEGER PRIMARY KEY REFERENCES players ON DELETE CASCADE,
+    added_at REAL NOT NULL,
+    params JSON TEXT NOT NULL,
+    note TEXT NOT NULL DEFAULT '',
+    seeds JSON TEXT NOT NULL DEFAULT '[]'
+);
+
 CREATE TABLE host_faults (
     contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
     reason TEXT NOT NULL,
@@ -443,7 +451,8 @@ CREATE TABLE submissions (
     sent_by INTEGER REFERENCES users,
     opponent_player INTEGER,
     seed_of INTEGER,
-    is_free INTEGER NOT NULL DEFAULT 0
+    is_free INTEGER NOT NULL DEFAULT 0,
+    note TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX submissions_by_entrant ON submissions (entrant_id);
 CREATE INDEX submissions_waiting ON submissions (id) WHERE status IN ('queued', 'checking');

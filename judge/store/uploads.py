@@ -28,7 +28,7 @@ UploadStatus: TypeAlias = Literal["queued", "checking", "accepted", "rejected"]
 _SELECT_SUBMISSIONS = """
     SELECT submissions.id, contest_id, submissions.entrant_id, player, program, language, received_at,
         file_name, original, is_practice, opponent, status, has_warning, message, sent_by,
-        opponent_player, seed_of, is_free
+        opponent_player, seed_of, is_free, note
     FROM submissions JOIN entrants ON entrants.id = submissions.entrant_id
     JOIN players ON players.id = player JOIN programs ON digest = program"""
 _WAITING = "status IN ('queued', 'checking')"
@@ -53,6 +53,7 @@ class Submission(Struct, frozen=True):
     opponent_player: int | None  # unless it is a house bot
     seed_of: int | None  # the earlier practice game whose seed it has
     is_free: bool  # of the daily limit
+    note: str  # what its sender says is new in it
 
     @property
     def is_waiting(self) -> bool:

@@ -4,9 +4,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from judge.contests.boards.counting import version_numbers_on
-from judge.contests.boards.roster import roster_at
+from judge.contests.boards.fields import open_field
 from judge.contests.contest import Contest, find_by_id
-from judge.store import Database, boards, entrants
+from judge.store import Database, boards
 from judge.store.boards import Board
 from web.core.context import db
 
@@ -28,13 +28,9 @@ def _work_out(db: Database, contest_id: int, revision: int, board: Board) -> Boa
     numbers = version_numbers_on(db, contest, board)
     if board.kind != "live" or contest.stage.is_public or board.stage < contest.stage.number:
         return BoardVersions(numbers)
-    playing = {line.entrant: line.player for line in boards.content(db, board).lines}
-    roster = roster_at(entrants.events(db, contest_id), contest.entry_window.closes, contest.extensions)
-    qualified = contest.stage.qualified
-    in_play = {
-        id: entry.player
-        for id, entry in roster.items()
-        if entry.takes_part and (qualified is None or id in qualified)
-    }
-    outdated = frozenset(id for id, player in playing.items() if in_play.get(id, player) != player)
-    return BoardVersions(numbers, outdated, in_play == playing and board.epoch == contest.stage.epoch)
+    roll = boards.content(db, board).roll
+    now = open_field(db, contest)
+    on_the_board = {roll.entrants[player] for player in roll.players}
+    changed = {now.entrants[player] for player in set(now.players) - set(roll.players)}
+    is_current = set(now.players) == set(roll.players) and board.epoch == contest.stage.epoch
+    return BoardVersions(numbers, frozenset(changed & on_the_board), is_current)

@@ -13,8 +13,8 @@ from judge.contests.boards.fields import entry_of
 from judge.store import Database
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
-from web.contest import charts
-from web.contest.published import Published, board_name, board_title
+from web.contest import bot_ratings, charts
+from web.contest.published import RECENT_BOARDS, Published, board_name, board_title
 from web.core.context import ID, contest_at, db, own_entrant, visitor
 from web.core.formatting import Page, day
 from web.core.inputs import BoardChoice
@@ -27,7 +27,9 @@ _CHARTED = 6
 
 
 def _history(published: Published, board: Board, entrants: Iterable[int]) -> charts.RankChart | None:
-    days = [(day(each.day), published.ranks(each)) for each in published.dailies_up_to(board)]
+    days = [
+        (day(each.day), published.ranks(each)) for each in published.dailies_up_to(board)[-RECENT_BOARDS:]
+    ]
     names = published.names(board)
     return charts.rank_history(days, {id: names[id] for id in entrants}) if len(days) > 1 else None
 
@@ -116,10 +118,14 @@ def bot(slug: str, id: int, given: BoardChoice) -> ResponseReturnValue:
     contest = contest_at(slug)
     published = Published(contest)
     part = published.part_of(id, given.board)
+    ratings = bot_ratings.ratings_over_time(contest, part.board, part.line)
     return render_template(
         "contest/bot.html",
         **part._asdict(),
         names=published.names(part.board),
         page=Page(part.matches),
-        chart=_history(published, part.board, [id]),
+        chart=None if ratings else _history(published, part.board, [id]),
+        ratings=ratings,
+        other_bots=bot_ratings.other_bots(contest, part.board, part.content, part.line),
+        next_rival=contest.formats[part.board.stage].next_rival(part.content.details, part.line.player),
     )

@@ -22,6 +22,7 @@ from web.core.formatting import day
 from web.replay.match_views import MatchList
 
 LATE_AFTER_S = 300
+RECENT_BOARDS = 40  # as far back as a page reads them, since a ladder has hundreds
 
 
 def board_name(board: Board) -> str:
@@ -146,9 +147,9 @@ class Published:
 
     def part_of(self, entrant: int, board_called: str | None) -> BotOnBoard:
         """A bot's part in the named board, or else in the latest that has it."""
-        appearances = [board for board in self.boards if entrant in self.ranks(board)]
+        appearances = [board for board in self.boards[-RECENT_BOARDS:] if entrant in self.ranks(board)]
         board = self.chosen(board_called) if board_called else next(reversed(appearances), None)
-        if not board or board not in appearances:
+        if not board or entrant not in self.ranks(board):
             abort(404, "There is no such bot.")  # also for a bot that is not published yet
         content = self.content(board)
         line = next(each for each in content.lines if each.entrant == entrant)
@@ -158,7 +159,6 @@ class Published:
         contest = self.contest
         role = role_in(self.contest)
         counts = self.counts(board)
-        entrant_of = self.content(board).roll.entrants
         title_of = contest.formats[board.stage].title_of
         if contest.freeze:  # staff would otherwise be listed matches that were played since
             role = role._replace(is_staff=False)
@@ -167,7 +167,12 @@ class Published:
         rows = []
         names = self.names(board)
         last_public = visibility.last_public_result(contest, board.pool)
-        for each in results.index_of_player(db(), board.pool, line.player):
+        played = results.index_of_player(db(), board.pool, line.player)
+        entrant_of = self.content(board).roll.entrants
+        if contest.formats[board.stage].keeps_history:  # its opponents may have been replaced
+            opponents_met = entrants.players(db(), {player for each in played for player in each.players})
+            entrant_of = {id: player.entrant_id for id, player in opponents_met.items()}
+        for each in played:
             is_out = bool(each.is_published) or each.id <= last_public
             if is_visible(each.label, is_out, is_own) and counts(Fixture(each.players, each.label)):
                 opponents = [names[entrant_of[player]] for player in each.players if player != line.player]

@@ -51,6 +51,7 @@ class Website:
     may_sign_up: bool = True
     provider: Provider | None = None
     is_url_given: bool = True  # or else `url` is only the address that the server listens on
+    owner: User | None = None  # of the ladders at home, who is then every visitor
     patience_s: float = 0.0  # how long a request may wait for a worker to make its file
 
     @property
@@ -95,7 +96,9 @@ def bearer_token() -> str:
 def visitor() -> User | None:
     """The user who is signed in, if any. The API also knows a visitor by their token."""
     if "visitor" not in g:
-        if request.blueprint in ("api", "monitoring") and "Authorization" in request.headers:
+        if site().owner:
+            g.visitor = site().owner
+        elif request.blueprint in ("api", "monitoring") and "Authorization" in request.headers:
             g.visitor = accounts.by_token(db(), token) if (token := bearer_token()) else None
         else:
             g.visitor = current_user.user if current_user.is_authenticated else None

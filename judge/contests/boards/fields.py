@@ -84,6 +84,11 @@ def current_field(db: Database, contest: Contest) -> Field:
         seed = stage_seeds(contest.record.secret, stage.number, locked=True)
         field = contest.format.field(contest.game, roll, seed, version=stage.rules.version)
         return field.as_declared(stage.rules.has_hidden_information)
+    return open_field(db, contest)
+
+
+def open_field(db: Database, contest: Contest) -> Field:
+    """The field of the current stage's live board."""
     roster = roster_as_of(db, contest, contest.entry_window.closes, contest.extensions)
     return field_from(db, contest, roster, locked=False)
 

@@ -148,6 +148,25 @@ def covariance_of(pairs: Pairs, strength: np.ndarray, prior: float) -> np.ndarra
     return np.linalg.inv(np.diag(spread.sum(axis=1) + prior) - spread)
 
 
+def performances(
+    strength: np.ndarray, prior: float, games: Iterable[tuple[int, Sequence[int], Sequence[int]]]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each player's strength in only some games, against the given strengths, and the information on it.
+
+    A game is the seat of the player for whom it counts, all its players, and their ranks.
+    """
+    count = len(strength)
+    by_size = defaultdict(list)
+    for seat, players, ranks in games:
+        # In its own seat, a copy of the player sits, which alone is free to move.
+        seated = [player + count if place == seat else player for place, player in enumerate(players)]
+        by_size[len(players)].append((seated, ranks))
+    arrays = [np.array(group) for group in by_size.values()]
+    pairs = Pairs.of(2 * count, [Games(each[:, 0], each[:, 1]) for each in arrays])
+    fitted, information = solve(pairs, np.tile(strength, 2), prior, EXACT, np.arange(2 * count) >= count)
+    return fitted[count:], information[count:]
+
+
 def as_rating(strength: float) -> float:
     return round(CENTRE + POINTS_PER_LOGIT * strength, 2)
 

@@ -76,7 +76,7 @@ class _Play:
         for seat, report in zip(self.seats, self.live.reports, strict=True):
             report.cpu_s = seat.cpu_s
             report.wall_s = seat.wall_s
-            report.keep_log(seat.log.parts())
+            report.keep_log(seat.log.parts(), seat.log.data_lines)
             report.moves = seat.moves
             report.legal_moves = seat.moves - seat.faulted
             report.slowest_s = max(seat.slowest_s, seat.cpu_s / max(seat.moves, 1))

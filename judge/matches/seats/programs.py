@@ -205,4 +205,5 @@ class ProgramSeat:
         return self.usage.starved_s
 
     def _keep_log(self) -> None:
-        self._report.keep_log((move, self._without_paths(text)) for move, text in self._log.parts())
+        parts = [(move, self._without_paths(text)) for move, text in self._log.parts()]
+        self._report.keep_log(parts, self._log.data_lines)

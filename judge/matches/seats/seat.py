@@ -66,7 +66,7 @@ class ThinkSeat:
         report.wall_s = talk.wall_s
         report.slowest_s = talk.slowest_s
         report.denied = sorted(talk.denied)
-        report.keep_log(talk.log.parts())
+        report.keep_log(talk.log.parts(), talk.log.data_lines)
         return talk.starved_s
 
 

@@ -1,4 +1,4 @@
-"""What a ladder needs: each bot's rating over time, and an entrant's latest versions without reading all."""
+"""What ladders need: ratings over time, versions kept at home, and indexes for the latest versions."""
 
 from sqlite_utils import Database
 
@@ -20,6 +20,14 @@ def migrate(db: Database) -> None:
             PRIMARY KEY (contest_id, stage, day, player)
         ) WITHOUT ROWID;
         CREATE INDEX rating_points_by_player ON rating_points (player);
+        CREATE TABLE home_versions (
+            id INTEGER PRIMARY KEY REFERENCES players ON DELETE CASCADE,
+            added_at REAL NOT NULL,
+            params JSON TEXT NOT NULL,
+            note TEXT NOT NULL DEFAULT '',
+            seeds JSON TEXT NOT NULL DEFAULT '[]'
+        );
+        ALTER TABLE submissions ADD COLUMN note TEXT NOT NULL DEFAULT '';
         DROP INDEX roster_events_by_entrant;
         CREATE INDEX roster_events_by_entrant ON roster_events (entrant_id, at);
         CREATE INDEX roster_events_by_player ON roster_events (player, at);

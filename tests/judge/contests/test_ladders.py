@@ -158,3 +158,29 @@ def test_a_gauntlet_needs_no_options_and_follows_the_order_of_its_baselines(worl
     assert world.count_results() == 6
     world.finish()
     verify(world, tmp_path)
+
+
+def test_a_bots_page_has_its_rating_over_time_and_its_matches_against_replaced_versions(world):
+    add_ladder(world, bots=2)
+    world.enter(Ann=always("charge"), Bob=always("charge"))
+    world.settle()
+    world.set_time("2027-04-14 10:00")
+    world.enter(Ann=always("attack"), Bob=always("block"))
+    world.enter(Bob=always("block", "again"))
+    world.settle()
+    ann, bob = (world.person(name).entrant().id for name in ("Ann", "Bob"))
+    page = world.stranger.text(f"/contests/cup/bots/{ann}")
+    assert "Rating over time" in page and "Version 1, from" in page and "Version 2, from" in page
+    assert "Its other bots in play Version 1:" in page
+    assert "Matches" in world.stranger.text(f"/contests/cup/bots/{bob}")
+    assert "All matches are played" in world.stranger.text("/contests/cup/leaderboard")
+
+
+def test_a_gauntlets_pages_say_who_is_next_and_how_near(world):
+    world.add_contest(**QUICK, publish="live", baselines=["house:charger"], stages=[{"format": "gauntlet", "games": 2}])
+    world.enter(Ann=always("charge"))
+    world.settle()
+    page = world.stranger.text(f"/contests/cup/bots/{world.person('Ann').entrant().id}")
+    wins_short = 2 if world.standings()[0]["losses"] else 1
+    assert f"It has to beat charger next, and is {wins_short} win" in page.replace(" ,", ",")
+    assert "Who is next" in world.stranger.text("/contests/cup/leaderboard")
