@@ -15,6 +15,7 @@ from games import game_names
 from games.snake.cases import case_for
 from judge.contests.contest import find, listed
 from judge.contests.contest_file import read_toml
+from judge.home_ladder.keeping import open_ladder
 from judge.matches import replays
 from judge.people import accounts
 from judge.plugins import conformance
@@ -153,6 +154,33 @@ def _ranks_every_bot(example):
         page = Path(folder, "index.html").read_text()
         assert "gambler" in page  # "It loses to gambler"
         example.says(r"judge play duragonball .*house:gambler.* --seed \d+")
+
+
+@checks("ladder add", "ladder play", "ladder show")
+def _prints_the_ladder(example):
+    rows = example.table("Rank")
+    assert [int(row[0]) for row in rows] == list(range(1, len(rows) + 1))
+    if example.name == "ladder add":
+        assert example.bots[0] in [row[1] for row in rows]
+    if key := example.option("--by"):
+        example.says(rf"^{key} = 2$")
+
+
+@checks("ladder matches")
+def _lists_and_saves_the_losses(example):
+    listed = {row[0] for row in example.table("Match")}
+    assert listed and listed == {path.stem for path in Path(example.option("--out")).glob("*.replay")}
+
+
+@checks("ladder source")
+def _gives_the_copy_back(example):
+    assert Path(example.option("--out"), "main.py").read_text() == Path("mybot.py").read_text()
+
+
+@checks("ladder remove")
+def _takes_it_out_of_play(example):
+    ladder = open_ladder(Path("judge-data"), example.arguments[0], None)
+    assert ladder.version(example.arguments[1]).player not in ladder.field().players
 
 
 @checks("compare")

@@ -25,7 +25,7 @@ CHECKOUT = Path(__file__).parents[1]
 PAGES = [*sorted(CHECKOUT.glob("*.md")), *sorted((CHECKOUT / "docs").glob("*.md"))]
 # These serve until they are stopped, need a real address or an install, or search for half a minute.
 # Here their arguments are checked, and tests of their own run them.
-ONLY_PARSED = ("serve", "demo", "worker", "submit", "check-game mygame", "monopoly balance")
+ONLY_PARSED = ("serve", "demo", "ladder open", "worker", "submit", "check-game mygame", "monopoly balance")
 # Each of these needs a contest in a phase of its own. tests/botjudge/test_contest_actions.py runs them.
 ONLY_PARSED += tuple(f"contest {each.verb} " for each in ACTIONS if each.asks_first)
 # These fetch Kaggle's package. tests/judge/importing/test_kaggle.py makes both games, and plays the example.

@@ -70,9 +70,7 @@ def _chart_of(tables: LadderTables, rows: Sequence[JsonRow]) -> charts.RatingCha
     by_name = {row["bot"]: row for row in rows if row["games"]}
     in_order = [by_name[each.name] for each in tables.versions.values() if each.name in by_name]
     points = [
-        charts.RatedPoint(
-            place, row[measure], row.get("margin", 0), row["bot"], row["note"], True
-        )
+        charts.RatedPoint(place, row[measure], row.get("margin", 0), row["bot"], row["note"], True)
         for place, row in enumerate(in_order)
     ]
     return charts.rating_history(points, [(each.place, each.title) for each in points])

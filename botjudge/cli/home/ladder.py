@@ -114,9 +114,8 @@ def add(
     The first version of a game begins its ladder, with the settings of --set. Ctrl-C loses no result.
 
     \b
-    Examples:
-      judge ladder add reversi house:greedy
-      judge ladder add snake solver.cpp --seeds 1-50 --note "anneals"
+    Example:
+      judge ladder add reversi house:greedy --games 20
     """
     chosen_seeds = None if seeds is None else read_seeds(seeds)
     own = ladder_to_play(data, game, ladder_name, options.read_changes(changes))
@@ -141,7 +140,7 @@ def play(
 
     \b
     Example:
-      judge ladder play reversi --games 500
+      judge ladder play reversi --games 10
     """
     open_ladder(data, game, ladder_name)
     _play_and_print(ladder_to_play(data, game, ladder_name, {}), workers, games, as_json)
@@ -303,7 +302,7 @@ def source(game: str, ladder_name: str | None, data: Path, name: str, out: Path 
 
     \b
     Example:
-      judge ladder source reversi mybot-2 --out old
+      judge ladder source reversi mybot --out old
     """
     own = open_ladder(data, game, ladder_name)
     kept = uploads.source(own.db, own.version(name).program)
@@ -332,7 +331,7 @@ def remove(game: str, ladder_name: str | None, data: Path, name: str) -> None:
 
     \b
     Example:
-      judge ladder remove reversi mybot-2
+      judge ladder remove reversi greedy
     """
     open_ladder(data, game, ladder_name).remove(name)
     click.echo(printable(f"{name} no longer plays."))

@@ -165,8 +165,8 @@ def test_a_bots_page_has_its_rating_over_time_and_its_matches_against_replaced_v
     world.enter(Ann=always("charge"), Bob=always("charge"))
     world.settle()
     world.set_time("2027-04-14 10:00")
-    world.enter(Ann=always("attack"), Bob=always("block"))
-    world.enter(Bob=always("block", "again"))
+    world.enter(Ann=always("attack"), Bob=always("charge", "second"))
+    world.enter(Bob=always("charge", "third"))
     world.settle()
     ann, bob = (world.person(name).entrant().id for name in ("Ann", "Bob"))
     page = world.stranger.text(f"/contests/cup/bots/{ann}")
@@ -177,7 +177,9 @@ def test_a_bots_page_has_its_rating_over_time_and_its_matches_against_replaced_v
 
 
 def test_a_gauntlets_pages_say_who_is_next_and_how_near(world):
-    world.add_contest(**QUICK, publish="live", baselines=["house:charger"], stages=[{"format": "gauntlet", "games": 2}])
+    world.add_contest(
+        **QUICK, publish="live", baselines=["house:charger"], stages=[{"format": "gauntlet", "games": 2}]
+    )
     world.enter(Ann=always("charge"))
     world.settle()
     page = world.stranger.text(f"/contests/cup/bots/{world.person('Ann').entrant().id}")

@@ -51,7 +51,9 @@ def test_versions_are_kept_apart_and_only_new_matches_are_played(home):
 
 
 def test_a_match_has_its_seed_data_replay_and_log(home):
-    lost = judge_json("ladder", "matches", GAME, "--bot", "bot", "--lost", "--out", "lost", cwd=home)["matches"]
+    lost = judge_json("ladder", "matches", GAME, "--bot", "bot", "--lost", "--out", "lost", cwd=home)[
+        "matches"
+    ]
     match = lost[0]
     (winner,) = (seat for seat in match["seats"] if seat["rank"] == 1)
     assert (winner["bot"], winner["data"]) == ("bot-2", {"depth": 3})
@@ -70,7 +72,9 @@ def test_slices_by_seat_share_out_each_bots_games(home):
     both = judge_json("ladder", "show", GAME, "--where", "seat=1-2", cwd=home)["standings"]
     whole = {row["bot"]: row["rating"] for row in found["standings"]}
     assert {row["bot"]: row["rating"] for row in both} == pytest.approx(whole, abs=0.02)
-    record = next(each for each in found["head_to_head"] if (each["bot"], each["against"]) == ("bot-2", "bot"))
+    record = next(
+        each for each in found["head_to_head"] if (each["bot"], each["against"]) == ("bot-2", "bot")
+    )
     assert record["wins"] >= 6 and not record["losses"]
 
 
@@ -105,12 +109,17 @@ def test_the_pages_show_it_all_to_this_machine_and_change_nothing(home):
     assert "[DATA] depth = 3" in text_of(client.get(address))
     assert client.get(f"{address}/replay.json").json["frames"]
     assert client.get("/ladders", headers={"Host": "elsewhere.example.org"}).status_code == 400
-    assert [client.get("/desk").status_code, client.post(f"/contests/{GAME}/desk/close").status_code] == [404, 404]
+    assert [client.get("/desk").status_code, client.post(f"/contests/{GAME}/desk/close").status_code] == [
+        404,
+        404,
+    ]
 
 
 def test_a_run_takes_a_version_meanwhile_and_loses_nothing_when_it_is_interrupted(tmp_path):
     def games():
-        return {row["bot"]: row["games"] for row in judge_json("ladder", "show", GAME, cwd=tmp_path)["standings"]}
+        return {
+            row["bot"]: row["games"] for row in judge_json("ladder", "show", GAME, cwd=tmp_path)["standings"]
+        }
 
     def wait_for(name):
         while not games().get(name):
@@ -122,7 +131,10 @@ def test_a_run_takes_a_version_meanwhile_and_loses_nothing_when_it_is_interrupte
     with start_judge("ladder", "add", GAME, "house:turtle", "--games", 10**6, *QUICK, **quiet) as running:
         try:
             wait_for("turtle")
-            assert "Another command is playing" in judge("ladder", "add", GAME, "house:charger", cwd=tmp_path).stderr
+            assert (
+                "Another command is playing"
+                in judge("ladder", "add", GAME, "house:charger", cwd=tmp_path).stderr
+            )
             wait_for("charger")
             seen = games()
             running.send_signal(signal.SIGINT)
@@ -137,7 +149,9 @@ def test_a_run_takes_a_version_meanwhile_and_loses_nothing_when_it_is_interrupte
 
 def test_a_marathons_runs_are_scored_again_against_the_best_so_far(tmp_path):
     referee = 'say(ask=[{"seat": 0, "text": str(table["seed"])}])\nsay(scores=[int(hear().get("move", -1))])'
-    logs_size = "import sys\nsize = int(input())\nprint('[DATA] size =', size, file=sys.stderr)\nprint(size * size)"
+    logs_size = (
+        "import sys\nsize = int(input())\nprint('[DATA] size =', size, file=sys.stderr)\nprint(size * size)"
+    )
     write_files(tmp_path, {"flat.py": "print(4)", "square.py": logs_size})
     ladder = botjudge.Ladder(game_with(tmp_path, referee), data=tmp_path / "data", jobs=1)
     assert [row["score"] for row in ladder.add(tmp_path / "flat.py", seeds=range(1, 5))] == [100]
@@ -145,7 +159,9 @@ def test_a_marathons_runs_are_scored_again_against_the_best_so_far(tmp_path):
     assert [(row["bot"], row["score"]) for row in rows] == [("square", 81.25), ("flat", 67.361)]
     assert len(ladder.matches()) == 8 and ladder.replay(ladder.matches()[0]["id"]).scores == (4,)
     groups = ladder.groups("size=..2,3..")
-    assert [(each["value"], [(row["bot"], row["score"]) for row in each["standings"]]) for each in groups] == [
+    assert [
+        (each["value"], [(row["bot"], row["score"]) for row in each["standings"]]) for each in groups
+    ] == [
         ("..2", [("flat", 100), ("square", 62.5)]),
         ("3..", [("square", 100), ("flat", 34.722)]),
     ]
