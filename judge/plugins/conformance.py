@@ -17,7 +17,7 @@ import msgspec
 from msgspec import inspect
 from msgspec.structs import replace
 
-from games import Fault, Game, Settings, game_names, load_game
+from games import Fault, Game, Settings, game_names, load_game, viewer_page
 from judge.contests.contest_file import read_config
 from judge.errors import InputError, RefereeFault
 from judge.matches import replays
@@ -30,7 +30,6 @@ from judge.matches.frames import Viewpoint, hides_something
 from judge.matches.live_match import LiveMatch
 from judge.matches.replays import Occasion
 from judge.matches.values import Match, Result
-from judge.plugins import viewer_page
 from judge.text.validation import describe_fields, game_settings
 from sandbox import SandboxError
 from sandbox.runtimes import deno_path, javascript

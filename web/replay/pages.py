@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from games import Game
-from judge.plugins.viewer_page import PAGE, page_files, why_too_large
+from games.viewer_page import PAGE, page_files, why_too_large
 from web.replay.pictures import PICTURE_TYPES
 
 _TYPES = mimetypes.MimeTypes().types_map[True] | PICTURE_TYPES  # Python's own, which no host's files change

@@ -30,7 +30,7 @@ from typing import Any
 import msgspec
 
 from games import Game
-from judge.plugins.viewer_page import page_files
+from games.viewer_page import page_files
 from web.replay.pages import page_data
 from web.replay.pictures import data_urls, embed_pictures
 

@@ -170,8 +170,8 @@ def _names_by_player(own: HomeLadder) -> list[str]:
 @click.option(
     "--by",
     metavar="KEY",
-    help="Standings for each value of seat, of a case's parameter, or of what a bot logs as [DATA] key = value."
-    " KEY=1-10,11-20 chooses the ranges.",
+    help="Standings for each value of seat, of a case's parameter, or of what a bot logs as"
+    " [DATA] key = value. KEY=1-10,11-20 chooses the ranges.",
 )
 @_where_option
 @click.option("--head-to-head", "is_versus", is_flag=True, help="Also each bot's record against each other.")

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from games.viewer_page import MAX_PAGE_MB
 from judge.importing.game_draft import GameDraft
-from judge.plugins.viewer_page import MAX_PAGE_MB
 
 _FILES = Path(__file__).with_name("files")
 _PIXI = re.compile(r"lib/pixi[\d.]*(\.min)?\.js")

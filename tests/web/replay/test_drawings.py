@@ -11,10 +11,10 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from games import load_game
+from games import load_game, viewer_page
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import game_of
-from judge.plugins import conformance, viewer_page
+from judge.plugins import conformance
 from tests.drawing import DESKTOP, PHONE, open_replay, overflow, page_of, seek, viewer_of, write_replay
 from tests.games.test_game_folders import HEAD, START, folder_of, says, upload
 from tests.server import Server
