@@ -53,6 +53,7 @@ class Client:
         bot: str | os.PathLike[str],
         *,
         name: str | None = None,
+        note: str | None = None,
         invite_code: str | None = None,
         practice: bool = False,
         against: str | None = None,
@@ -61,6 +62,7 @@ class Client:
         against = against and against.removeprefix("house:")
         fields = {
             "name": name,
+            "note": note,
             "invite_code": invite_code,
             "against": against,
             "practice": "1" if practice or against else "",

@@ -104,7 +104,7 @@ def tournament(
     ):
         for fixture, result in played.play(executor):
             add_to_export(fixture, result)
-    return tournament_result(lineup, played)
+    return tournament_result(played)
 
 
 def compare(

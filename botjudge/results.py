@@ -18,6 +18,7 @@ from judge.text.words import number
 from judge.work.tournament import Tournament
 from judge.workbench.exporting import occasion_at_home
 from judge.workbench.lineup import Lineup
+from judge.workbench.slices import PlayedMatch
 
 
 class MatchReplay:
@@ -96,6 +97,7 @@ class TournamentResult(Struct, frozen=True):
     standings: list[dict[str, Any]]  # the best first, each with `rank`, `bot` and the format's figures
     rounds: list[list[dict[str, Any]]]  # of a bracket: its ties
     house_bots: list[str]  # the house bots that filled empty seats
+    results: list[dict[str, Any]]  # of each match: its `seed`, and its `seats` as in a ladder's matches
 
 
 def match_result(lineup: Lineup, result: Result) -> MatchResult:
@@ -114,9 +116,20 @@ def match_result(lineup: Lineup, result: Result) -> MatchResult:
     return MatchResult(lineup.seed, result.moves, seats, MatchReplay(replay))
 
 
-def tournament_result(lineup: Lineup, played: Tournament) -> TournamentResult:
+def _results_of(played: Tournament, names: dict[int, str]) -> list[dict[str, Any]]:
+    results = []
+    for fixture in sorted(played.results, key=lambda each: (each.players, each.label)):
+        score = played.results[fixture]
+        verdicts, data = zip(*played.remarks_on(fixture), strict=True)
+        seed = played.format.seed_of(played.field, fixture)
+        match = PlayedMatch(0, seed, fixture.players, score.scores, score.ranks, verdicts, data)
+        results.append(match.as_json(names))
+    return results
+
+
+def tournament_result(played: Tournament, lists_matches: bool = True) -> TournamentResult:
     format = played.format
-    names = lineup.names
+    names = {player: bot.title for player, bot in enumerate(played.seating.bots)}
     rounds: dict[int, list[dict[str, Any]]] = {}
     ties = format.bracket(played.field, played.results) if isinstance(format, Bracket) else []
     for tie in ties:
@@ -133,6 +146,7 @@ def tournament_result(lineup: Lineup, played: Tournament) -> TournamentResult:
     rows = format.standings(played.field, played.results)
     standings = [{"rank": row.rank, "bot": names[row.player], **row.figures} for row in rows]
     house = [bot.name for bot in played.fillers]
+    results = _results_of(played, names) if lists_matches else []
     return TournamentResult(
-        played.seed, len(played.results), played.moves, standings, list(rounds.values()), house
+        played.seed, len(played.results), played.moves, standings, list(rounds.values()), house, results
     )

@@ -70,6 +70,7 @@ def _fill(db: Database) -> None:
         # The first game is one of think functions, whose days of history take only seconds to play.
         if game is games[0]:
             _fill_finals(db, game)
+            _fill_ladder(db, game)
 
 
 def _fill_finals(db: Database, game: Game[Any]) -> None:
@@ -83,6 +84,16 @@ def _fill_finals(db: Database, game: Game[Any]) -> None:
     notices.announce(db, contest.id, "Entries are closed. The organizer presents the finals from the desk.")
 
 
+def _fill_ladder(db: Database, game: Game[Any]) -> None:
+    stages = [{"format": "ladder", "margin": 120}]
+    contest = _create(db, game, "ladder", f"{game.title} Club", -10, None, stages=stages, replays="public")
+    shipped = _shipped_bots(game)
+    for turn, (name, bot) in enumerate(shipped.items()):
+        _enter(db, contest, name, bot, turn * 0.25 * _DAY_S)
+    for day, (name, bot) in enumerate(list(shipped.items())[::2]):
+        _enter(db, contest, "shapeshifter", bot, 1.2 * day * _DAY_S, f"Plays like {name}")
+
+
 def _shipped_bots(game: Game[Any]) -> dict[str, Starter]:
     house = {
         name: Starter(path.name, path.read_text("utf-8"))
@@ -94,21 +105,20 @@ def _shipped_bots(game: Game[Any]) -> dict[str, Starter]:
 
 
 def _create(
-    db: Database, game: Game[Any], slug: str, title: str, opens: float, closes: float, **more: Any
+    db: Database, game: Game[Any], slug: str, title: str, opens: float, closes: float | None, **more: Any
 ) -> Contest:
     """Creates a contest. `opens` and `closes` are in days from now."""
     hour = db.now() // 3600 * 3600
     dates = {
         key: datetime.fromtimestamp(hour + round(24 * days) * 3600, UTC)
         for key, days in (("opens", opens), ("closes", closes))
+        if days is not None
     }
     values = {"slug": slug, "game": game.name, "title": title, "about": _ABOUT, **dates, **game.demo, **more}
     return creating.create(db, read_config(values), "the demo")
 
 
-def _enter(db: Database, contest: Contest, name: str, bot: Starter, after_s: float) -> None:
+def _enter(db: Database, contest: Contest, name: str, bot: Starter, after_s: float, note: str = "") -> None:
     user = _account(db, f"{name.replace(' ', '-')}@example.org", f"The bot {name}")
-    entrant = joining.join(db, contest, user, name)
-    entries.submit(
-        db, contest, entrant, entries.Upload(bot.name, bot.text.encode(), contest.opens + 60 + after_s)
-    )
+    upload = entries.Upload(bot.name, bot.text.encode(), contest.opens + 60 + after_s, note=note)
+    entries.submit(db, contest, joining.join(db, contest, user, name), upload)

@@ -29,7 +29,7 @@ from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api, monitoring
 from web.account import own_account, sign_on, ways_in
-from web.contest import all_games, boards, cases, front, installing, look, teams
+from web.contest import all_games, boards, cases, front, history, installing, look, teams
 from web.core import formatting, inputs, security, waiting
 from web.core.addresses import public_url
 from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
@@ -64,6 +64,7 @@ def create_app(site: Website, more_routes: Sequence[Blueprint] = ()) -> Flask:
         ways_in,
         all_games,
         boards,
+        history,
         cases,
         front,
         my_bot,

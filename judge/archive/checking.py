@@ -237,7 +237,7 @@ class _StageCheck:
         for event in sorted(manifest.roster, key=lambda each: each.at):
             if event.kind == "activate" and event.player and event.at < self._deadline_of(event.entrant_id):
                 latest[event.entrant_id] = latest.pop(event.entrant_id, Entry())
-                latest[event.entrant_id].enter(event.player)
+                latest[event.entrant_id].enter(event.player, submission=None)
         known = {id: manifest.players[id].entrant for id in roll.entrants if id in manifest.players}
         if known != roll.entrants or not known.keys() >= roll.everyone:
             raise self._flaw("Its field has a program under the wrong entrant.")

@@ -19,6 +19,7 @@ from judge.contests.keys.reading import known_names, read_table, typed
 from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Mistakes, Numbered
 from judge.contests.keys.writing import write_table
 from judge.formats import FORMATS, read_format, usual_format
+from judge.formats.gauntlet import usual_baselines
 from judge.matches.seats.answers import takes_answer_files
 from judge.text.validation import game_settings, installed_game, parse_toml
 
@@ -80,8 +81,7 @@ def read_draft(
     )
 
     if game and not before and not config.baselines and _needs_baselines(config):
-        names = sorted(game.usual_house_bots(), key=lambda name: name != game.sparring_partner)
-        config = replace(config, baselines=tuple(f"house:{name}" for name in names[:MAX_BASELINES]))
+        config = replace(config, baselines=tuple(usual_baselines(game)[:MAX_BASELINES]))
     if config.hidden and config.access != "roster" and mistakes.is_sound("access"):
         complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
         mistakes.add(BadValue(("hidden",), complaint, other=("access",)))

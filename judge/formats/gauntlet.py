@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from msgspec import Meta
 from msgspec.structs import replace
 
-from games import about
+from games import Game, about
 from judge.formats.format import Format
 from judge.formats.values import (
     DRAW,
@@ -26,6 +26,12 @@ from judge.formats.values import (
 )
 
 MAX_GAMES = 1000
+
+
+def usual_baselines(game: Game[Any]) -> list[str]:
+    """A game's house bots, beginning with the one that trials are played against."""
+    names = sorted(game.usual_house_bots(), key=lambda name: name != game.sparring_partner)
+    return [f"house:{name}" for name in names]
 
 
 class _Meeting(NamedTuple):

@@ -45,10 +45,9 @@ MAX_BOTS = 5
 STILL_NEW = "New: placed by the low end of its interval"
 
 _ONE_GAME_MARGIN = 681  # the ± after one game between equals. It falls with the root of their number
-_OPPONENTS_DOUBT = (
-    1.1  # the ratings of a bot's opponents are unsure too, which adds about a tenth to its variance
-)
+_OPPONENTS_DOUBT = 1.1  # their ratings are unsure too, which adds about a tenth to a bot's variance
 _FIRST_GAMES = 4
+_NEARLY_RATED = 0.1  # of the usual games. A rated bot may need a few more as its rivals' ratings move
 _ROUNDS_TO_DOUBLE = 10  # without a clock, a round adds about a tenth to the results
 _GAMES_IN_A_ROUND = 2
 _EVEN_ROUNDS = 4  # in which everyone plays alike
@@ -358,7 +357,7 @@ class Ladder(Format, frozen=True, kw_only=True):
             wins, draws, losses = record
             counts = {"games": wins + draws + losses, "wins": wins, "draws": draws, "losses": losses}
             figures = {"points": rating, "margin": margin, **counts, "rating": rating}
-            is_new = pending[place] > 0 and not field.locked
+            is_new = pending[place] > self._even_games * _NEARLY_RATED and not field.locked
             rows.append(Row(player, 0, figures, pending[place], STILL_NEW if is_new else ""))
         return rows
 

@@ -267,7 +267,7 @@ class Marathon(Format, frozen=True, kw_only=True):
         """The cases in which a player lacks the best score, the lowest share first.
 
         By total score, invalid answers come first, and then the cases that cost the most points.
-        A player who has every best, as one does alone, gets all cases, in the order of its own scores.
+        A player who is alone has every best, and gets all cases in the order of its own scores.
         """
         sign = -1 if field.lower_is_better else 1
         shares = {
@@ -285,7 +285,9 @@ class Marathon(Format, frozen=True, kw_only=True):
                 return shares[fixture], sign * score
             return -math.inf if shares[fixture] < 0 else -abs(score - bests[fixture.label]), sign * score
 
-        behind = [fixture for fixture, share in shares.items() if share < 1] or list(shares)
+        behind = [fixture for fixture, share in shares.items() if share < 1]
+        if not behind and len(field.players) == 1:
+            return sorted(shares, key=place)
         return sorted(behind, key=place)
 
     def details(self, field: Field, results: Results) -> list[dict[str, Any]]:

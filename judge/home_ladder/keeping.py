@@ -14,6 +14,7 @@ from judge.contests import joining
 from judge.contests.boards.fields import current_field
 from judge.contests.contest import Contest, find, listed
 from judge.contests.setup import creating
+from judge.contests.uploads.entries import clean_note
 from judge.errors import InputError
 from judge.formats import Field
 from judge.matches import books
@@ -28,7 +29,6 @@ from judge.text.validation import game_settings, unknown
 from judge.workbench.lineup import open_game
 
 FOLDER = "ladders"  # in a data folder. A server that uses the same data folder never sees them
-MAX_NOTE = 1000
 _ACTOR = "the command line"
 _ANOTHER = "To begin another ladder beside it, add --ladder NAME."
 
@@ -89,13 +89,11 @@ class HomeLadder:
 
     def add(self, bot: Bot, name: str | None, note: str | None, seeds: Sequence[int]) -> HomeVersion:
         """Keeps a version and puts it in play. One that is kept already gets the note and the seeds."""
-        if len(note or "") > MAX_NOTE:
-            raise InputError(f"The note is too long: the limit is {MAX_NOTE:,} characters.")
         db = self.db
         with db.transaction():
             version = self.same_version(bot, name) or self._new_version(bot, name)
             all_seeds = list(dict.fromkeys([*version.seeds, *seeds]))
-            note = version.note if note is None else note.strip()
+            note = version.note if note is None else clean_note(note)
             practice.change_home_version(db, version.player, note=note, seeds=all_seeds)
             if version.player not in self.field().players:
                 entrants.add_event(

@@ -1,6 +1,6 @@
 """A home ladder's standings, whole and in slices, and its matches. Rows are as the commands' JSON."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from statistics import fmean
@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from judge.formats import Fixture, Score
+from judge.formats.ladder import STILL_NEW
 from judge.formats.marathon import OnSeeds
-from judge.formats.rating.bradley_terry import as_margin, as_rating, performances
+from judge.formats.rating.bradley_terry import Estimate, as_margin, as_rating, performances
 from judge.formats.rating.history import ResultHistory
 from judge.formats.values import outcome_of
 from judge.home_ladder.keeping import HomeLadder
@@ -95,7 +96,9 @@ class LadderTables:
         keys = ("rating", "margin", "games", "wins", "draws", "losses")
         return [
             self._row(
-                row.rank, row.player, {key: row.figures[key] for key in keys} | {"is_new": row.pending > 0}
+                row.rank,
+                row.player,
+                {key: row.figures[key] for key in keys} | {"is_new": row.note == STILL_NEW},
             )
             for row in rows
         ]
@@ -110,13 +113,15 @@ class LadderTables:
             for appearances in own.values()
             for each in appearances
         ]
-        strength, information = performances(standing.strength, standing.prior, games)
+        strength, information = performances(
+            Estimate(standing.strength, standing.information, standing.prior), games
+        )
         return {
             player: {
                 "rating": as_rating(float(strength[places[player]])),
                 "margin": as_margin(1 / float(information[places[player]])),
                 "games": len(appearances),
-                **record_of(appearances),
+                **slices.record_of(appearances),
             }
             for player, appearances in own.items()
         }
@@ -189,19 +194,7 @@ class LadderTables:
         return appearance.match.ranks[appearance.seat] > 1
 
     def as_json(self, match: PlayedMatch) -> JsonRow:
-        seats = [
-            {
-                "bot": self.names[player],
-                "score": number(score),
-                "rank": rank,
-                "verdict": verdict,
-                "data": dict(data),
-            }
-            for player, score, rank, verdict, data in zip(
-                match.players, match.scores, match.ranks, match.verdicts, match.data, strict=True
-            )
-        ]
-        return {"id": str(match.key), "seed": match.seed, "seats": seats}
+        return {"id": str(match.key), **match.as_json(self.names)}
 
     def replay_of(self, match: PlayedMatch) -> Replay:
         """A match's replay, with its names and all its logs."""
@@ -210,15 +203,3 @@ class LadderTables:
         recording = results.recording(self.ladder.db, stored)
         names = [self.names[player] for player in match.players]
         return replays.unpack(recording.replay).copy_for(names, dict(enumerate(recording.reports)))
-
-
-def record_of(appearances: Sequence[Appearance]) -> dict[str, int]:
-    """Wins, draws and losses. A draw is a first place that is shared."""
-    record = Counter[str]()
-    for each in appearances:
-        ranks = each.match.ranks
-        if ranks[each.seat] > 1:
-            record["losses"] += 1
-        else:
-            record["draws" if ranks.count(1) > 1 else "wins"] += 1
-    return {key: record[key] for key in ("wins", "draws", "losses")}

@@ -30,6 +30,7 @@ class Act(Enum):
     SENTENCE = "{text}"  # from a data folder of format 1 or 2
 
     CREATED_CONTEST = "Created the contest."
+    CARRIED_OVER = "Took over {count:entrant} from the contest {source}."
     DELETED_CONTEST = "Deleted the contest."
     CHANGED_CONTEST = "Changed {changes}."
     STARTED_STAGE = "Started the stage {stage}, with {count:entrant}."

@@ -26,6 +26,11 @@ class Board(Struct, frozen=True):
     is_complete: bool
 
     @property
+    def stands_at(self) -> float:
+        """The instant that the board shows. A daily one may have been made late."""
+        return self.cutoff if self.kind == "daily" and self.cutoff else self.made_at
+
+    @property
     def pool(self) -> Pool:
         return Pool(self.epoch, self.stage, self.kind in ("early", "final"))
 
@@ -134,7 +139,7 @@ def keep_ratings(db: Database, contest_id: int, board: Board, day: str, lines: I
         FROM json_each(?) WHERE true ON CONFLICT (contest_id, stage, day, player)
         DO UPDATE SET at = excluded.at, rating = excluded.rating, margin = excluded.margin"""
     points = [(line.player, line.figures["rating"], line.figures["margin"]) for line in lines]
-    db.write(sql, contest_id, board.stage, day, board.made_at, points)
+    db.write(sql, contest_id, board.stage, day, board.stands_at, points)
 
 
 def ratings_of(db: Database, entrant_id: int, stage: int) -> list[RatingPoint]:

@@ -339,3 +339,15 @@ def ranked_with_an_organizer(db: Database, contest_id: int) -> list[int]:
         JOIN users ON users.id = members.user_id JOIN entrants ON entrants.id = entrant_id
         WHERE members.contest_id = ? AND left_at IS NULL AND is_organizer AND kind = 'ranked'"""
     return [id for (id,) in db.rows(sql, contest_id)]
+
+
+def sharing_a_member(db: Database, entrant_id: int) -> list[Entrant]:
+    """The entrants of other contests that have one of this one's members. Erased people link none."""
+    sql = """
+        SELECT DISTINCT entrants.* FROM members AS own
+        JOIN users ON users.id = own.user_id
+        JOIN members AS other ON other.user_id = own.user_id
+        JOIN entrants ON entrants.id = other.entrant_id
+        WHERE own.entrant_id = ?1 AND other.entrant_id != ?1 AND kind = 'ranked'
+        AND own.left_at IS NULL AND other.left_at IS NULL AND NOT is_erased"""
+    return db.all(Entrant, sql, entrant_id)

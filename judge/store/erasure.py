@@ -95,7 +95,7 @@ def erase_uploads(db: Database, entrant_id: int, erased: list[uploads.Submission
             db.write("DELETE FROM submissions WHERE id = ?", each.id)
         else:
             status = "rejected" if each.is_waiting else each.status
-            values = {"file_name": "erased", "original": nothing, "message": "", "trial": None}
+            values = {"file_name": "erased", "original": nothing, "message": "", "note": "", "trial": None}
             db.update("submissions", each.id, status=status, has_warning=False, **values)
     erased_ids = {each.id for each in erased}
     kept = {each.player for each in uploads.of_entrant(db, entrant_id) if each.id not in erased_ids}

@@ -3,10 +3,12 @@
 import os
 import secrets
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -126,7 +128,27 @@ def read_bots(game: Game[Any], arguments: Sequence[str], redis: str | None = Non
             raise InputError(
                 f"{bot.argument}: this machine has no {language.title}. {language.how_to_install}"
             )
-    return bots
+    return _told_apart(bots)
+
+
+def _told_apart(bots: list[Bot]) -> list[Bot]:
+    """Where different bots would have one name, each gets as much of its path as tells it from the others."""
+    namesakes = defaultdict[str, set[str]](set)
+    for bot in bots:
+        namesakes[bot.title].add(bot.argument)
+    return [
+        bot._replace(name=_longer_name(bot, namesakes[bot.title])) if len(namesakes[bot.title]) > 1 else bot
+        for bot in bots
+    ]
+
+
+def _longer_name(bot: Bot, arguments: set[str]) -> str:
+    if bot.is_house_bot or bot.argument.startswith("cmd:"):
+        return bot.argument
+    own = Path(bot.argument).resolve().parts
+    others = {Path(each).resolve().parts for each in arguments} - {own}
+    length = next(size for size in count(1) if all(own[-size:] != each[-size:] for each in others))
+    return "/".join(own[-length:])
 
 
 def open_game(name: str) -> Game[Any]:

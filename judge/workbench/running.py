@@ -58,7 +58,7 @@ def play_match(lineup: Lineup, is_own_process: bool) -> Result:
 def check_field(lineup: Lineup, format: Format) -> None:
     if format.takes_answers:
         raise InputError("Answer files are scored only by a server.")
-    if format.seats_in(lineup.game) > 1 and len(lineup.bots) < 2:
+    if format.seats_in(lineup.game) > 1 and len(lineup.bots) < 2 and not format.needs_baselines:
         raise InputError("It takes at least two bots.")
 
 

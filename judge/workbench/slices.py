@@ -3,13 +3,15 @@
 import math
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from games import load_game
 from judge.errors import InputError
 from judge.matches.logged_data import Value, read_value
 from judge.text.validation import unknown
+from judge.text.words import number
 
 SEAT = "seat"
 SEED = "seed"
@@ -28,6 +30,21 @@ class PlayedMatch(NamedTuple):
     ranks: tuple[int, ...]
     verdicts: tuple[str, ...]
     data: tuple[Mapping[str, Value], ...]  # by seat, of the seats whose logs may be read
+
+    def as_json(self, names: Mapping[int, str]) -> dict[str, Any]:
+        seats = [
+            {
+                "bot": names[player],
+                "score": number(score),
+                "rank": rank,
+                "verdict": verdict,
+                "data": dict(data),
+            }
+            for player, score, rank, verdict, data in zip(
+                self.players, self.scores, self.ranks, self.verdicts, self.data, strict=True
+            )
+        ]
+        return {"seed": self.seed, "seats": seats}
 
 
 class Appearance(NamedTuple):
@@ -62,6 +79,24 @@ def appearances_in(
                 Appearance(match, seat, by_seed[match.seed] | {**data, **cases.get(match.seed, {}), **place})
             )
     return found
+
+
+def cases_of(game: str, seeds: Iterable[int]) -> dict[int, dict[str, float]]:
+    """The parameters of an installed game's cases, by seed."""
+    parameters_of = load_game(game).case_parameters
+    return {seed: dict(parameters_of(seed)) for seed in seeds} if parameters_of else {}
+
+
+def record_of(appearances: Sequence[Appearance]) -> dict[str, int]:
+    """Wins, draws and losses. A draw is a first place that is shared."""
+    record = Counter[str]()
+    for each in appearances:
+        ranks = each.match.ranks
+        if ranks[each.seat] > 1:
+            record["losses"] += 1
+        else:
+            record["draws" if ranks.count(1) > 1 else "wins"] += 1
+    return {key: record[key] for key in ("wins", "draws", "losses")}
 
 
 def keys_of(appearances: Iterable[Appearance]) -> list[str]:

@@ -130,10 +130,14 @@ def test_the_demo_has_days_of_history_and_finals_to_present(tmp_path, new_page):
             page, *wait_for(lambda: re.search(r"Organizer: +(\S+) +password (\S+)", demo.output)).groups()
         )
         slugs = {each["slug"] for each in demo.request("/api/v1/contests")[1]["contests"]}
-        assert slugs == {"cup", "connect_four", *OWN_GAMES}
+        assert slugs == {"cup", "ladder", "connect_four", *OWN_GAMES}
         page.goto(f"{demo.url}/contests/cup/desk")
         expect(page.get_by_role("link", name="Present the finals")).to_be_visible(timeout=240_000)
         assert len(demo.standings("cup")["boards"]) >= 5
+        wait_for(lambda: len(demo.standings("ladder")["boards"]) >= 9, 240)
+        page.goto(f"{demo.url}/contests/ladder/leaderboard")
+        page.get_by_role("link", name="shapeshifter").first.click()
+        expect(page.get_by_text("Version 3, from")).to_be_visible()
         for contest in listed(db := Database(demo.data)):
             if contest.slug != "cup":
                 bots = [each for each in entrants.of_contest(db, contest.id) if each.kind == "ranked"]

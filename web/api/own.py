@@ -37,6 +37,7 @@ from web.studio.uploading import (
     upload_limit,
 )
 from web.studio.version_report import VersionReport, matches_of_version, report_on
+from web.studio.version_slices import SliceFields
 from web.studio.versions import opponent_groups, version_titles
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
@@ -51,13 +52,14 @@ def _submission(
         status=submission.status,
         message=submission.message,
         warning=submission.has_warning,
-        active=entry.is_active and entry.submission == submission.id,
+        active=submission.id in entry.playing,
         practice=submission.is_practice,
         language=submission.language,
         received=shapes.iso(submission.received_at),
         place_in_queue=place_in_queue(submission),
         page=url_for("entry.version", id=submission.id),
         sent_by=sender_of(submission),
+        note=submission.note,
         version=numbers.get(submission.id),
     )
 
@@ -196,10 +198,10 @@ def matches(id: int) -> shapes.MatchesJson:
 
 
 @endpoint("GET", f"{_SUBMISSION}/report", "owner")
-def report(id: int) -> VersionReport:
-    """This version's results by opponent, its faults with advice, and its times against the limits."""
+def report(id: int, given: SliceFields) -> VersionReport:
+    """This version's results by opponent and in slices, its faults with advice, and its times."""
     contest, _, version = own_submission(id)
-    return report_on(contest, version)
+    return report_on(contest, version, given)
 
 
 @endpoint("POST", "/contests/<slug>/comparisons", "owner")

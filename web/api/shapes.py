@@ -194,6 +194,7 @@ class SubmissionJson(Struct):
     place_in_queue: int | None
     page: str
     sent_by: str
+    note: str
     version: int | None  # its number among the bot's entries; none for practice
 
 

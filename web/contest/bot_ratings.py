@@ -28,11 +28,13 @@ def _versions_of(contest: Contest, entrant: int, until: float) -> dict[int, tupl
 
 def ratings_over_time(contest: Contest, board: Board, line: Line) -> RatingsOverTime | None:
     """A bot's public ratings up to a board. A version's note is only for those who may see its source."""
-    stored = [each for each in boards.ratings_of(db(), line.entrant, board.stage) if each.at <= board.made_at]
+    stored = [
+        each for each in boards.ratings_of(db(), line.entrant, board.stage) if each.at <= board.stands_at
+    ]
     if not stored:
         return None
     sees_notes = role_in(contest).sees_private(line.entrant)
-    versions = _versions_of(contest, line.entrant, board.cutoff or board.made_at)
+    versions = _versions_of(contest, line.entrant, board.stands_at)
     points = []
     for before, each in zip([None, *stored], stored, strict=False):
         title, upload = versions.get(each.player, ("A version", None))
@@ -50,7 +52,7 @@ def other_bots(contest: Contest, board: Board, content: Content, line: Line) -> 
     if contest.formats[board.stage].bots_in_play == 1 or not content.details:
         return []
     own = set(entrants.players_of(db(), [line.entrant])) - {line.player}
-    versions = _versions_of(contest, line.entrant, board.cutoff or board.made_at)
+    versions = _versions_of(contest, line.entrant, board.stands_at)
     return [
         each | {"title": versions.get(each["player"], ("A version",))[0]}
         for each in content.details["bots"]

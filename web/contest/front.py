@@ -12,6 +12,7 @@ from judge.matches.bots.starters import starters_of
 from judge.practice import playing
 from judge.store import notices, users
 from web.contest.cases import example_seeds
+from web.contest.history import finished
 from web.contest.published import Published
 from web.core.context import contest_at, db, own_entrant, visible_contests
 from web.core.formatting import rule_page
@@ -25,7 +26,12 @@ _PHASES = ("open", "closed", "upcoming", "over")
 def home() -> ResponseReturnValue:
     contests = sorted(visible_contests(), key=lambda each: _PHASES.index(each.phase(db().now())))
     cards = [(each, Published(each).leaders(3)) for each in contests]
-    return render_template("contest/home.html", cards=cards, has_organizer=users.has_organizer(db()))
+    return render_template(
+        "contest/home.html",
+        cards=cards,
+        has_winners=bool(finished(contests)),
+        has_organizer=users.has_organizer(db()),
+    )
 
 
 @routes.get("/contests/<slug>")

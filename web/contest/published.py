@@ -196,7 +196,12 @@ class Published:
         names = self.names(board)
         out = self.disqualified(board)
         return [
-            {"rank": line.rank, "name": names[line.entrant], "is_disqualified": line.entrant in out}
+            {
+                "id": line.entrant,
+                "rank": line.rank,
+                "name": names[line.entrant],
+                "is_disqualified": line.entrant in out,
+            }
             for line in self.content(board).lines[:count]
         ]
 

@@ -50,6 +50,7 @@ class _Copy(Struct):
     slug: str = ""
     opens: str = ""
     title: str = ""
+    season: bool = False
 
 
 def _change(slug: str, change: Change) -> ResponseReturnValue:
@@ -151,6 +152,9 @@ def grade_file(slug: str, suffix: str) -> ResponseReturnValue:
 @routes.post("/contests/<slug>/desk/copy")
 def copy(slug: str, given: _Copy) -> ResponseReturnValue:
     typed = given.slug.strip(), given.opens.strip(), given.title.strip()
-    made = copying.copy(db(), contest_at(slug), organizer().email, *typed)
-    flash("The contest is copied. Check its dates, and import its class list.", "good")
+    made = copying.copy(db(), contest_at(slug), organizer().email, *typed, keeps_people=given.season)
+    if given.season:
+        flash("The new season has the same people and bots. Check its title and dates.", "good")
+    else:
+        flash("The contest is copied. Check its dates, and import its class list.", "good")
     return redirect(url_for("editor.edit", slug=made.slug))

@@ -80,7 +80,8 @@ def contest_desk(slug: str, given: _FieldSize) -> ResponseReturnValue:
     state = status.read(db())
     plan = Plan(db(), contest)
     names = entrants.names(db(), contest.id)
-    entered = len(plan.current.field.players)
+    field = plan.current.field
+    entered = len({field.entrants[player] for player in field.players})
     everyone = sum(entry.is_active for entry in present_roster(db(), contest).values())
     expected = given.entrants or (everyone if contest.stage.is_drawn else max(everyone, 100))
     expected = min(max(expected, 2), _MAX_ESTIMATED)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from judge.contests.contest import listed
 from judge.errors import InputError
@@ -15,18 +15,15 @@ from judge.workbench import slices
 from web.contest import charts
 from web.core.context import contest_at, db
 from web.core.formatting import Page
+from web.studio.version_slices import SliceFields
 
 routes = Blueprint("home_ladders", __name__)
 
 _IN_THE_MATRIX = 24
-_Words = Annotated[str, Meta(max_length=1000)]
 
 
-class SliceChoice(Struct):
-    by: _Words = ""
-    ranges: _Words = ""
-    where: _Words = ""  # conditions, with spaces between them
-    bot: _Words = ""
+class SliceChoice(SliceFields):
+    bot: Annotated[str, Meta(max_length=1000)] = ""
     lost: bool = False
 
 
@@ -41,11 +38,10 @@ def ladders() -> ResponseReturnValue:
 @routes.get("/ladders/<slug>")
 def standings(slug: str, given: SliceChoice) -> ResponseReturnValue:
     tables = LadderTables(HomeLadder(db(), contest_at(slug)))
-    by = f"{given.by}={given.ranges}" if given.ranges.strip() else given.by
     where = given.where.split()
     problem = ""
     try:
-        found = tables.show(by if given.by else None, where)
+        found = tables.show(given.slicing or None, where)
     except InputError as error:
         problem = str(error)
         where = []

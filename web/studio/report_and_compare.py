@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from msgspec import Meta, Struct
 
 from judge.contests.contest import Contest
+from judge.errors import InputError
 from judge.practice import comparing
 from judge.store import practice
 from judge.store.practice import ComparisonRecord
@@ -17,15 +18,21 @@ from web.core.formatting import Page
 from web.core.inputs import Id
 from web.studio.uploading import own_submission
 from web.studio.version_report import report_on
+from web.studio.version_slices import SliceFields
 from web.studio.versions import version_titles
 
 routes = Blueprint("workbench", __name__)
 
 
 @routes.get(f"/submissions/<{ID}:id>/report")
-def report(id: int) -> ResponseReturnValue:
+def report(id: int, given: SliceFields) -> ResponseReturnValue:
     contest, entrant, submission = own_submission(id)
-    found = report_on(contest, submission)
+    problem = None
+    try:
+        found = report_on(contest, submission, given)
+    except InputError as error:
+        problem = error
+        found = report_on(contest, submission, SliceFields())
     return render_template(
         "studio/report.html",
         entrant=entrant,
@@ -33,7 +40,9 @@ def report(id: int) -> ResponseReturnValue:
         title=version_titles(entrant)[id],
         report=found,
         page=Page(found.opponents, lambda each: each.opponent),
-    )
+        given=given,
+        problem=problem,
+    ), 400 if problem else 200
 
 
 class Described(NamedTuple):

@@ -40,6 +40,7 @@ class UploadFields(Struct):
     source: Annotated[str | None, Meta(description="A source as text, in place of `file`.")] = None
     language: Annotated[str, Meta(description="The language of `source`.")] = ""
     name: Annotated[str, Meta(description="Names your bot.")] = ""
+    note: Annotated[str, Meta(description="What is new in this version. Rivals never see it.")] = ""
     invite_code: Annotated[str, Meta(description="For your first upload, if the contest has one.")] = ""
     practice: Annotated[
         bool | None, Meta(description="Whether to play one game only, and enter nothing.")
@@ -98,7 +99,7 @@ def take_upload(
         repeats.note_made(submission.id)
         on_stored()
 
-    return entries.submit(db(), contest, entrant, upload._replace(on_stored=note_stored))
+    return entries.submit(db(), contest, entrant, upload._replace(note=given.note, on_stored=note_stored))
 
 
 def _stored_before() -> Submission | None:
@@ -123,6 +124,7 @@ def submit_again(id: int, against: str | None) -> Submission:
             against is not None,
             (against or "").removeprefix("house:"),
             signed_in(),
+            note=earlier.note,
         )
         is_free = against is None and entries.way_back(db(), contest, entrant) == earlier
         upload = upload._replace(is_free=is_free, on_stored=lambda stored: repeats.note_made(stored.id))

@@ -14,9 +14,11 @@ from judge.matches.folders.game import FolderGame
 from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import results, uploads
 from judge.store.uploads import Submission
+from judge.workbench.slices import keys_of
 from web.contest.published import Published
 from web.core.context import db
 from web.replay.match_views import MatchView, visible_matches
+from web.studio.version_slices import Slice, SliceFields, appearances_of, sliced
 
 
 class Record(Struct):
@@ -54,6 +56,8 @@ class VersionReport(Struct):
     opponents: list[Record]  # the hardest first
     faults: list[FaultKind]
     times: Times | None  # from the trial game, until there are matches
+    keys: list[str]  # by which its matches can be sliced
+    slices: list[Slice]
 
 
 def matches_of_version(contest: Contest, submission: Submission) -> list[MatchView]:
@@ -89,10 +93,12 @@ def _against_the_latest(views: list[MatchView]) -> list[MatchView]:
     return [each for each in views if seats(each) <= latest.items()]
 
 
-def report_on(contest: Contest, submission: Submission) -> VersionReport:
+def report_on(contest: Contest, submission: Submission, given: SliceFields) -> VersionReport:
     views = matches_of_version(contest, submission)
     times = None if contest.format.takes_answers else _times(contest, submission, views)
-    return VersionReport(len(views), _records(views), _faults(views), times)
+    appearances = appearances_of(contest, views)
+    slices = sliced(contest, appearances, given)
+    return VersionReport(len(views), _records(views), _faults(views), times, keys_of(appearances), slices)
 
 
 def _records(views: list[MatchView]) -> list[Record]:

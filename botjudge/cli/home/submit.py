@@ -25,6 +25,7 @@ from judge.matches.bots.params import split_params
     "--token", envvar="JUDGE_TOKEN", required=True, help="From your account page. Also JUDGE_TOKEN."
 )
 @click.option("--name", help="Name your bot.")
+@click.option("--note", help="What is new in this version.")
 @click.option("--invite-code", help="For your first upload, if the contest has one.")
 @click.option("--practice", is_flag=True, help="Only play a house bot, and enter nothing.")
 @click.option("--against", metavar="HOUSE_BOT", help="The opponent in practice.")

@@ -117,6 +117,8 @@ def any_format(
 ) -> None:
     """Play any format, with the options that it has in a contest file. Ties go to the bot named first.
 
+    In a gauntlet, the house bots that you name are the baselines, in that order.
+
     \b
     Example:
       judge tournament duragonball house:turtle house:mirror house:random --format swiss --option rounds=3
@@ -159,7 +161,7 @@ def run(
         faults.tell()
         setbacks = {player: format.setbacks(played.field, played.results, player) for player in watched}
         worst = losses.finish(setbacks, played.seating.bots, played.match_of)
-    return FinishedRun(played, tournament_result(lineup, played), worst)
+    return FinishedRun(played, tournament_result(played, lists_matches=lineup.as_json), worst)
 
 
 def _play(

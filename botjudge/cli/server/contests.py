@@ -176,18 +176,19 @@ def write_sources(slug: str, file: Path, every_version: bool, force: bool, data:
 @click.argument("slug")
 @click.argument("new_slug")
 @click.option("--opens", required=True, metavar="DATE", help="The copy's first day. All dates move with it.")
-@click.option("--title", default="", help="[default: the same]")
+@click.option("--title", default="", help="[default: the same, with the new year or the first day]")
+@click.option("--season", is_flag=True, help="Keep the people, their teams and their bots in play.")
 @data_option
 @json_option
-def copy(slug: str, new_slug: str, opens: str, title: str, data: Path, as_json: bool) -> None:
-    """Copy a contest's rules and baselines, without its people.
+def copy(slug: str, new_slug: str, opens: str, title: str, season: bool, data: Path, as_json: bool) -> None:
+    """Copy a contest's rules and baselines. With --season, its people and their bots come along.
 
     \b
     Example:
       judge contest copy summer autumn --opens 2099-10-01
     """
     db, found = open_contest(data, slug)
-    _report(db, copying.copy(db, found, ACTOR, new_slug, opens, title), as_json)
+    _report(db, copying.copy(db, found, ACTOR, new_slug, opens, title, season), as_json)
 
 
 @click.command()

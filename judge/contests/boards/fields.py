@@ -33,6 +33,11 @@ def _carried_over(db: Database, contest: Contest) -> dict[int, int]:
     return {line.entrant: line.player for line in earlier.lines} if earlier else {}
 
 
+def players_now(db: Database, contest: Contest, entries: Mapping[int, Entry]) -> dict[int, list[int]]:
+    """Which of each entrant's versions play the current stage."""
+    return players_in_play(entries, contest.format.bots_in_play, _carried_over(db, contest))
+
+
 def _baselines_in_order(db: Database, contest: Contest) -> dict[int, int]:
     """The baselines' entrants by player: those of the contest's file in its order, and then the uploaded."""
     listed = contest.config.baselines
@@ -54,7 +59,7 @@ def field_from(
     entries = {
         entrant: entry for entrant, entry in roster.items() if entry.takes_part and entrant in qualified
     }
-    in_play = players_in_play(entries, contest.format.bots_in_play, _carried_over(db, contest))
+    in_play = players_now(db, contest, entries)
     owners = {player: entrant for entrant, players in in_play.items() for player in players}
     house = entrants.house_players(db, contest.id)
     if baselines is None:
@@ -94,4 +99,8 @@ def open_field(db: Database, contest: Contest) -> Field:
 
 
 def entry_of(db: Database, contest: Contest, entrant: Entrant) -> Entry:
-    return present_roster(db, contest, entrant.id).get(entrant.id, Entry())
+    entry = present_roster(db, contest, entrant.id).get(entrant.id, Entry())
+    if entry.is_active:
+        (players,) = players_now(db, contest, {entrant.id: entry}).values()
+        entry.playing = tuple(filter(None, map(entry.versions.get, players)))
+    return entry

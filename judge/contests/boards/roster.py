@@ -12,20 +12,23 @@ from judge.store.entrants import Event
 class Entry:
     submission: int | None = None
     player: int | None = None
-    players: list[int] = field(
-        default_factory=list
-    )  # its versions, the latest last. A ladder may play several
+    versions: dict[int, int | None] = field(default_factory=dict)  # uploads by player, the latest last
+    playing: tuple[int, ...] = ()  # the uploads that play now. Only `entry_of` works them out
     is_withdrawn: bool = False
     withdrew_in_time: bool = False  # before the cutoff, so that it takes no part
     is_disqualified: bool = False
     reason: str = ""
     ruled_at: float = 0.0  # the time of the latest ruling or withdrawal
 
-    def enter(self, player: int) -> None:
-        if player in self.players:
-            self.players.remove(player)
-        self.players.append(player)
+    def enter(self, player: int, submission: int | None) -> None:
+        self.versions.pop(player, None)
+        self.versions[player] = submission
         self.player = player
+        self.submission = submission
+
+    @property
+    def players(self) -> list[int]:
+        return list(self.versions)
 
     @property
     def is_active(self) -> bool:
@@ -60,8 +63,7 @@ def roster_at(
         is_in_time = event.at < extensions.get(event.entrant_id, math.inf if cutoff is None else cutoff)
         if event.kind == "activate":
             if is_in_time and event.player:
-                entry.enter(event.player)
-                entry.submission = event.submission
+                entry.enter(event.player, event.submission)
                 entry.is_withdrawn = entry.withdrew_in_time = False
                 roster[event.entrant_id] = roster.pop(event.entrant_id)
             continue

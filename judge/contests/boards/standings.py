@@ -54,7 +54,7 @@ def store(db: Database, contest: Contest, target: Target, content: Content, is_c
     )
     is_rated = target.format.keeps_history and not target.pool.locked
     if is_rated and is_complete and visibility.is_public(contest, board):
-        day = times.local_day(board.made_at, contest.config.zone).isoformat()
+        day = times.local_day(board.stands_at, contest.config.zone).isoformat()
         boards.keep_ratings(
             db, contest.id, board, day, [each for each in content.lines if each.figures["games"]]
         )

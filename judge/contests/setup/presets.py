@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from games import Game
 from judge.formats import FORMATS, usual_format
 from judge.formats.double_elimination import DoubleElimination
+from judge.formats.gauntlet import Gauntlet
+from judge.formats.ladder import Ladder
 
 FINALISTS = 8
 
@@ -49,6 +51,18 @@ PRESETS = {
         "Hackathon",
         "One evening, open to all. A live leaderboard for the wall, and finals on the big screen.",
         _hackathon,
+    ),
+    "ladder": Preset(
+        "Club ladder",
+        "A rating that never closes, with no deadline. Each new version plays bots of its own strength.",
+        lambda game: {"publish": "live", "replays": "public", "stages": [{"format": Ladder.name}]},
+        lambda game: game.usual_seats > 1,
+    ),
+    "gauntlet": Preset(
+        "Gauntlet",
+        "Each bot meets only your baselines, one after another. No entrant can change another's result.",
+        lambda game: {"publish": "live", "stages": [{"format": Gauntlet.name}]},
+        lambda game: game.usual_seats > 1 and bool(game.usual_house_bots()),
     ),
     "marathon": Preset(
         "Marathon",

@@ -21,7 +21,10 @@ from judge.store import Database, contests, entrants, uploads
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
 from judge.store.users import User
+from judge.text.names import clean_line, plain_line
 from submissions import Attachment, Source, text
+
+MAX_NOTE = 1000
 
 
 class Upload(NamedTuple):
@@ -33,6 +36,7 @@ class Upload(NamedTuple):
     sender: User | None = None
     seed_of: int | None = None  # an earlier practice game, whose seed it is to have
     is_free: bool = False  # of the daily limit
+    note: str = ""  # what is new in it
     on_stored: Callable[[Submission], None] | None = None  # called in the transaction that stores it
 
     def rewound(self) -> IO[bytes]:
@@ -41,8 +45,13 @@ class Upload(NamedTuple):
         return file
 
 
+def clean_note(text: str) -> str:
+    return clean_line(text, "note", MAX_NOTE) if plain_line(text[: 4 * MAX_NOTE]) else ""
+
+
 def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
     """Stores an upload. Once this returns, the upload is on the disk."""
+    upload = upload._replace(note=clean_note(upload.note))
     if upload.is_practice or opponents.kind_and_id(upload.opponent)[0] == "house":
         opponents.player_of(db, contest, entrant, upload.opponent)
     if upload.sender and (reason := why_not_admitted(db, contest, upload.sender)):
@@ -56,11 +65,11 @@ def submit(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> 
         return _submit_answers(db, contest, entrant, upload)
     if not (allowed := languages.allowed(db, contest)):
         raise NotAllowed("This server has none of the contest's languages. Please tell the organizer.")
-    notes: list[str] = []
+    warnings: list[str] = []
     source = admitting.read_upload(
-        contest.game, upload.file_name, upload.data, allowed, contest.upload_mb, notes.append
+        contest.game, upload.file_name, upload.data, allowed, contest.upload_mb, warnings.append
     )
-    return _store(db, contest, entrant, upload, source, text.summary(notes))
+    return _store(db, contest, entrant, upload, source, text.summary(warnings))
 
 
 def _submit_answers(db: Database, contest: Contest, entrant: Entrant, upload: Upload) -> Submission:
@@ -113,11 +122,11 @@ def _conclude_answers(
 
 
 def _store(
-    db: Database, contest: Contest, entrant: Entrant, upload: Upload, source: Source, note: str = ""
+    db: Database, contest: Contest, entrant: Entrant, upload: Upload, source: Source, warning: str = ""
 ) -> Submission:
     """Stores an upload that has been read.
 
-    `note` is a warning about its files, which becomes part of its verdict.
+    `warning` is about its files, and becomes part of its verdict.
     """
     original = Attachment.of(lambda: nullcontext(upload.rewound()))
     with db.transaction():
@@ -141,7 +150,8 @@ def _store(
             opponent_player=opponents.player_of(db, latest, entrant, against),
             seed_of=_seed_giver(db, entrant, upload),
             is_free=upload.is_free,
-            message=note,
+            message=warning,
+            note=upload.note,
         )
         if upload.on_stored:
             upload.on_stored(submission)

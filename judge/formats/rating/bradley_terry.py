@@ -19,7 +19,8 @@ import numpy as np
 CENTRE = 1500
 POINTS_PER_LOGIT = 400 / math.log(10)  # as in Elo: 400 points ahead wins ten games to one
 USUAL_PRIOR = 1 / 2.0**2  # a prior is given as its information: one over its variance in logits
-EXACT = 1e-9  # in logits
+_EXACT = 1e-9  # in logits
+CLOSE = 1e-4  # a fiftieth of a point
 _UNIT = 10**6  # weights are summed as whole numbers, so that their order cannot change a digit
 _MOST_STEPS = 100
 _LONGEST_STEP = 2.0
@@ -62,9 +63,9 @@ class Pairs(NamedTuple):
         meetings = np.bincount(places, np.concatenate(halves), len(met)) / _UNIT
         return Pairs(met // max(count, 1), met % max(count, 1), wins, meetings)
 
-    def expected(self, strength: np.ndarray) -> np.ndarray:
+    def expected(self, strength: np.ndarray, sharpness: np.ndarray | float = 1.0) -> np.ndarray:
         """The chance that the first of each pair wins."""
-        chances: np.ndarray = 1 / (1 + np.exp(strength[self.second] - strength[self.first]))
+        chances: np.ndarray = 1 / (1 + np.exp(sharpness * (strength[self.second] - strength[self.first])))
         return chances
 
     def sums(self, count: int, values: np.ndarray, sign: int) -> np.ndarray:
@@ -72,48 +73,51 @@ class Pairs(NamedTuple):
         return np.bincount(self.first, values, count) + sign * np.bincount(self.second, values, count)
 
 
-def solve(
-    pairs: Pairs, start: np.ndarray, prior: float, tolerance: float, is_free: np.ndarray | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """The strengths in logits that fit best, and the information on each: one over its variance.
+class Estimate(NamedTuple):
+    strength: np.ndarray  # in logits, by player
+    information: np.ndarray  # on each strength: one over its variance
+    prior: float
 
-    It begins at `start`, and only the players who are free are moved.
+
+def _improved(pairs: Pairs, fit: Estimate, moves: np.ndarray, sharpness: np.ndarray | float) -> Estimate:
+    """One step of Newton's method. `sharpness` scales each pair's gap, and `moves` is 1 or 0 by player."""
+    count = len(fit.strength)
+    expected = pairs.expected(fit.strength, sharpness)
+    spread = pairs.meetings * sharpness * expected * (1 - expected)
+    information = pairs.sums(count, spread, 1) + fit.prior
+    surprise = pairs.sums(count, pairs.wins - pairs.meetings * expected, -1)
+    slope = moves * (surprise - fit.prior * fit.strength)
+    step = _newton_step(pairs, spread, fit.prior, slope, moves / information)
+    step /= max(np.abs(step).max(initial=0) / _LONGEST_STEP, 1)
+    return Estimate(fit.strength + step, np.where(moves, information, fit.information), fit.prior)
+
+
+def _change(earlier: Estimate, later: Estimate) -> float:
+    return float(np.abs(later.strength - earlier.strength).max(initial=0))
+
+
+def solve(pairs: Pairs, start: Estimate, tolerance: float, is_free: np.ndarray | None = None) -> Estimate:
+    """The ratings of a ladder, begun from earlier ones. With `is_free`, only those players are moved.
+
+    Where bots meet those with near ratings, each result says little about the scale of the whole, and two
+    things would squeeze it. One is to take unsure ratings for exact: so an unsure gap counts for less, as
+    in Glicko. The other is a prior that is too narrow: so when all players are free, the prior follows
+    the spread of the field, by MacKay's update.
     """
-    count = len(start)
-    moves = np.ones(count) if is_free is None else is_free.astype(float)
-    strength = start.copy()
+    moves = np.ones(len(start.strength)) if is_free is None else is_free.astype(float)
+    fit = start
     for _ in range(_MOST_STEPS):
-        expected = pairs.expected(strength)
-        spread = pairs.meetings * expected * (1 - expected)
-        information = pairs.sums(count, spread, 1) + prior
-        surprise = pairs.sums(count, pairs.wins - pairs.meetings * expected, -1)
-        slope = moves * (surprise - prior * strength)
-        step = _newton_step(pairs, spread, prior, slope, moves / information)
-        longest = np.abs(step).max(initial=0)
-        strength += step / max(longest / _LONGEST_STEP, 1)
-        if longest < tolerance:
+        variance = 1 / fit.information
+        sharpness = 1 / np.sqrt(1 + math.pi / 8 * (variance[pairs.first] + variance[pairs.second]))
+        earlier = fit
+        fit = _improved(pairs, fit, moves, sharpness)
+        if is_free is None:
+            measured_players = float((1 - fit.prior / fit.information).sum()) + _USUAL_PRIORS_WEIGHT
+            squares = float(fit.strength @ fit.strength) + _USUAL_PRIORS_WEIGHT / USUAL_PRIOR
+            fit = fit._replace(prior=min(measured_players / squares, _STRONGEST_PRIOR))
+        if max(_change(earlier, fit), abs(fit.prior / earlier.prior - 1)) < tolerance:
             break
-    return strength, information
-
-
-def solve_with_spread(
-    pairs: Pairs, start: np.ndarray, prior: float, tolerance: float
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Like `solve`, and it also returns the prior that fits the spread of the field, beginning at `prior`.
-
-    Where bots meet those with near ratings, the results say little about the scale of the whole, so a prior
-    that is too wide or too narrow would stretch or squeeze all ratings. This is MacKay's update.
-    """
-    strength = start
-    for _ in range(_MOST_STEPS):
-        strength, information = solve(pairs, strength, prior, tolerance)
-        measured_players = float((1 - prior / information).sum()) + _USUAL_PRIORS_WEIGHT
-        squares = float(strength @ strength) + _USUAL_PRIORS_WEIGHT / USUAL_PRIOR
-        better = min(measured_players / squares, _STRONGEST_PRIOR)
-        if abs(better / prior - 1) < 0.01:
-            break
-        prior = better
-    return strength, information, prior
+    return fit
 
 
 def _newton_step(
@@ -149,13 +153,13 @@ def covariance_of(pairs: Pairs, strength: np.ndarray, prior: float) -> np.ndarra
 
 
 def performances(
-    strength: np.ndarray, prior: float, games: Iterable[tuple[int, Sequence[int], Sequence[int]]]
+    whole: Estimate, games: Iterable[tuple[int, Sequence[int], Sequence[int]]]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each player's strength in only some games, against the given strengths, and the information on it.
+    """Each player's strength in only some games, against the `whole` ratings, and the information on it.
 
     A game is the seat of the player for whom it counts, all its players, and their ranks.
     """
-    count = len(strength)
+    count = len(whole.strength)
     by_size = defaultdict(list)
     for seat, players, ranks in games:
         # In its own seat, a copy of the player sits, which alone is free to move.
@@ -163,8 +167,9 @@ def performances(
         by_size[len(players)].append((seated, ranks))
     arrays = [np.array(group) for group in by_size.values()]
     pairs = Pairs.of(2 * count, [Games(each[:, 0], each[:, 1]) for each in arrays])
-    fitted, information = solve(pairs, np.tile(strength, 2), prior, EXACT, np.arange(2 * count) >= count)
-    return fitted[count:], information[count:]
+    start = Estimate(np.tile(whole.strength, 2), np.tile(whole.information, 2), whole.prior)
+    fitted = solve(pairs, start, CLOSE, np.arange(2 * count) >= count)
+    return fitted.strength[count:], fitted.information[count:]
 
 
 def as_rating(strength: float) -> float:
@@ -177,14 +182,22 @@ def as_margin(variance: float) -> float:
 
 
 def strengths(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> tuple[np.ndarray, np.ndarray]:
-    """The players' strengths in logits, and their covariance, from each game's players and ranks."""
+    """The strengths in logits that fit a whole stage best, and their covariance.
+
+    A game is a list of its players with their ranks.
+    """
     by_size = defaultdict(list)
     for game in filter(None, games):
         by_size[len(game)].append(game)
     arrays = [np.array(group) for group in by_size.values()]
     pairs = Pairs.of(count, [Games(each[:, :, 0], each[:, :, 1]) for each in arrays])
-    strength, _ = solve(pairs, np.zeros(count), USUAL_PRIOR, EXACT)
-    return strength, covariance_of(pairs, strength, USUAL_PRIOR)
+    fitted = Estimate(np.zeros(count), np.full(count, USUAL_PRIOR), USUAL_PRIOR)
+    for _ in range(_MOST_STEPS):
+        earlier = fitted
+        fitted = _improved(pairs, fitted, np.ones(count), sharpness=1.0)
+        if _change(earlier, fitted) < _EXACT:
+            break
+    return fitted.strength, covariance_of(pairs, fitted.strength, USUAL_PRIOR)
 
 
 def fit(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> list[tuple[float, float]]:

@@ -11,10 +11,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from judge.formats.rating.bradley_terry import EXACT, USUAL_PRIOR, Games, Pairs, solve, solve_with_spread
+from judge.formats.rating.bradley_terry import CLOSE, USUAL_PRIOR, Estimate, Games, Pairs, solve
 
 _GROWTH = 1.01
-_NEAR_ENOUGH = 2e-3  # in logits: a third of a point. The last step is far more exact than it is long
+_NEAR_ENOUGH = 1e-3  # in logits: a sixth of a point
 _KEPT_FITS = 2  # for a live board, and for a daily one without the latest versions
 
 
@@ -152,7 +152,7 @@ class _Fit:
         self._is_exact = True
         self.prior: float = earlier.prior if earlier else USUAL_PRIOR
         self.strength: np.ndarray = earlier.strength.copy() if earlier else np.zeros(1)
-        self.information = np.full(len(self.strength), self.prior)
+        self.information: np.ndarray = earlier.information.copy() if earlier else np.full(1, self.prior)
         self.records = np.zeros((len(self.strength), 3), np.int64)
 
     def catch_up(self, is_exact: bool) -> None:
@@ -163,7 +163,7 @@ class _Fit:
         self._make_room(history.player_count + 1)
         if is_exact or count >= _GROWTH * self._seen_by_all:
             everyone = np.arange(history.player_count)
-            self._refit(everyone, np.arange(count, dtype=np.intc), EXACT if is_exact else _NEAR_ENOUGH)
+            self._refit(everyone, np.arange(count, dtype=np.intc), CLOSE if is_exact else _NEAR_ENOUGH)
             self._seen_by_all = count
         else:
             moved = history.numbers_since(self._seen)
@@ -188,11 +188,9 @@ class _Fit:
         places = (np.cumsum(is_seated) - 1).astype(np.intc)  # so that the arrays are only as long as needed
         groups = [Games(places[each.players], each.ranks) for each in groups]
         pairs = Pairs.of(len(seated), groups)
-        start = self.strength[seated]
-        if len(moved) == self._history.player_count:
-            strength, information, self.prior = solve_with_spread(pairs, start, self.prior, tolerance)
-        else:
-            strength, information = solve(pairs, start, self.prior, tolerance, np.isin(seated, moved))
+        start = Estimate(self.strength[seated], self.information[seated], self.prior)
+        is_free = None if len(moved) == self._history.player_count else np.isin(seated, moved)
+        strength, information, self.prior = solve(pairs, start, tolerance, is_free)
         self.strength[moved] = strength[places[moved]]
         self.information[moved] = information[places[moved]]
         self.records[moved] = _records(len(seated), groups)[places[moved]]

@@ -13,7 +13,7 @@ const PLAIN_FIELD = "judge-plain-field"; // in the browser's storage
 
 const byId = (id) => document.getElementById(id);
 const form = byId("studio");
-const { source, language, file, path } = form.elements;
+const { source, language, file, path, note } = form.elements;
 const draft = new Draft(form, post, showDraft);
 const editor = createEditor(source, () => draft.saveSoon());
 
@@ -221,6 +221,7 @@ async function send(submitter) {
   try {
     const id = await draft.upload(body, whenUnreachable);
     last = { isEntry, text, at: performance.now() };
+    if (isEntry && note.value === body.get("note")) note.value = "";
     setTimeout(() => (isSending = false), 400);
     await watch(id, false);
     if (watched === id) sayIfOtherLanguage(body.get("language"));
