@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from judge.formats import Field, Fixture, Score
-from judge.formats.ladder import Ladder
+from judge.formats.ladder import RatingLadder
 from judge.formats.rating.history import ResultHistory
 from judge.matches.values import derive_seed
 
@@ -57,9 +57,9 @@ def decided(seed: int) -> tuple[int, int, int, float]:
     by_league = np.argsort(-(wins + np.tril(2 - wins.T, -1)).sum(axis=1), kind="stable")
     field = field_of(list(range(BOTS)), seed)
     results: dict[Fixture, Score] = {}
-    while fixtures := list(Ladder().fixtures(field, results)):
+    while fixtures := list(RatingLadder().fixtures(field, results)):
         results |= {each: result_of(each, elo, random) for each in fixtures}
-    rows = Ladder().standings(field, results)
+    rows = RatingLadder().standings(field, results)
     by_ladder = {row.player for row in rows[:TOP]}
     held = share_held(list(misses(rows, elo).values()))
     return len(best & by_ladder), len(best & set(by_league[:TOP])), len(results), held
@@ -71,7 +71,7 @@ def newcomers(seed: int) -> tuple[list[tuple[float, float]], list[tuple[float, f
     elo = np.random.default_rng(seed).normal(0, 400, BOTS + NEWCOMERS)
     history = ResultHistory()
     field = field_of(list(range(BOTS)), seed, locked=False, history=history)
-    patient = Ladder(margin=60)  # so that every newcomer plays as many games as are measured
+    patient = RatingLadder(margin=60)  # so that every newcomer plays as many games as are measured
     while fixtures := list(patient.fixtures(field, {})):
         for each in fixtures:
             history.add(each, result_of(each, elo, random))

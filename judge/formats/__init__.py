@@ -8,7 +8,7 @@ from judge.formats.double_elimination import DoubleElimination
 from judge.formats.format import Format
 from judge.formats.gauntlet import Gauntlet
 from judge.formats.knockout import Knockout
-from judge.formats.ladder import Ladder
+from judge.formats.ladder import RatingLadder
 from judge.formats.league import League
 from judge.formats.marathon import Marathon
 from judge.formats.noise import Certainty
@@ -39,7 +39,7 @@ FormatT = TypeVar("FormatT", bound=Format)
 
 FORMATS: dict[str, type[Format]] = {
     kind.name: kind
-    for kind in (League, Swiss, Knockout, DoubleElimination, Tables, Marathon, Ladder, Gauntlet)
+    for kind in (League, Swiss, Knockout, DoubleElimination, Tables, Marathon, RatingLadder, Gauntlet)
 }
 
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import chain, takewhile
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -31,6 +31,9 @@ from judge.formats.values import (
 )
 from judge.matches.books import Book, dealt
 from judge.matches.values import Match
+
+if TYPE_CHECKING:
+    from judge.formats.rating.history import ResultHistory
 
 
 class Format(Struct, frozen=True, kw_only=True):
@@ -221,6 +224,10 @@ class Format(Struct, frozen=True, kw_only=True):
     def next_rival(self, details: Any, player: int) -> Mapping[str, Any] | None:
         """The `baseline` that a player has to beat next and its `wins_short`, in a format that has such."""
         return None
+
+    def next_matches(self, field: Field, history: "ResultHistory", size: int, goes_on: bool) -> list[Fixture]:
+        """For a format that keeps a history, and has no clock: about `size` more matches."""
+        return []
 
     def setbacks(self, field: Field, results: Results, player: int) -> list[Fixture]:
         """The matches in which another did better than a player, the worst first."""

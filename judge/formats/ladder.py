@@ -68,7 +68,7 @@ class _Played(NamedTuple):
     rounds_left: int  # after that one
 
 
-class Ladder(Format, frozen=True, kw_only=True):
+class RatingLadder(Format, frozen=True, kw_only=True):
     margin: Annotated[int, Meta(ge=10, le=500), about("a new version plays until its ± is about this")] = 75
     daily_games: Annotated[
         int, Meta(ge=0, le=MAX_GAMES), about("further games a day for each bot, on average")

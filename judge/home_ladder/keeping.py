@@ -17,6 +17,8 @@ from judge.contests.setup import creating
 from judge.contests.uploads.entries import clean_note
 from judge.errors import InputError
 from judge.formats import Field
+from judge.formats.ladder import RatingLadder
+from judge.formats.marathon import Marathon
 from judge.matches import books
 from judge.matches.bots.admitting import Bot
 from judge.matches.folders.game import FolderGame, is_game_path
@@ -176,17 +178,16 @@ def ladder_to_play(
 def _create(db: Database, slug: str, game: Game[Any], changes: Mapping[str, Any]) -> Contest:
     if isinstance(game, FolderGame):
         uploads.put_in_use(db, uploads.add_game_version(db, game, _ACTOR, None))
-    own_marathon = [each for each in game.stages if each.get("format") == "marathon"]
-    stage = (
-        next(iter(own_marathon), {"format": "marathon"}) if game.usual_seats == 1 else {"format": "ladder"}
-    )
+    stage: dict[str, Any] = {"format": RatingLadder.name}
+    if game.usual_seats == 1:
+        stage = {"format": Marathon.name, **Marathon.usual_options(game.stages)}
     values = {
         "slug": slug,
         "title": game.title if slug == _slug_of(game.name) else f"{game.title}: {slug}",
         "game": game.name,
         "publish": "live",
         "settings": dict(changes),
-        "stages": [{key: value for key, value in stage.items() if key != "advance"}],
+        "stages": [stage],
     }
     return creating.create(db, creating.read_new(db, values, lambda name: game, Path()), _ACTOR, game=game)
 

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from judge.contests.boards.seeds import match_key
 from judge.errors import InputError
 from judge.formats import Field, Fixture, Score
-from judge.formats.ladder import Ladder
 from judge.formats.marathon import example_label
 from judge.formats.rating.history import ResultHistory
 from judge.home_ladder.keeping import HomeLadder
@@ -172,7 +171,6 @@ class _Rounds:
         if self._ladder.is_solo:
             return _cases_left(self._ladder, field, self._cases)[: _CASES_FOR_A_JOB * self._jobs]
         format = self._ladder.contest.format
-        assert isinstance(format, Ladder)
         return format.next_matches(field, self._history, _MATCHES_FOR_A_JOB * self._jobs, goes_on)
 
     @property

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from judge.formats import Fixture, Score
 from judge.formats.ladder import STILL_NEW
 from judge.formats.marathon import OnSeeds
-from judge.formats.rating.bradley_terry import Estimate, as_margin, as_rating, performances
+from judge.formats.rating.bradley_terry import Ratings, as_margin, as_rating, performances
 from judge.formats.rating.history import ResultHistory
 from judge.formats.values import outcome_of
 from judge.home_ladder.keeping import HomeLadder
@@ -114,7 +114,7 @@ class LadderTables:
             for each in appearances
         ]
         strength, information = performances(
-            Estimate(standing.strength, standing.information, standing.prior), games
+            Ratings(standing.strength, standing.information, standing.prior), games
         )
         return {
             player: {

@@ -29,7 +29,7 @@ ROUTES = [
         game_files.frame game_files.script game_files.style game_files.all_pictures game_files.page game_files.starter
         reversi_lab.status api.reversi_status reversi_lab.explore api.reversi_position
         play.choose_exhibition play.exhibition
-        boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
+        history.winners history.entrant boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.join api.list_contests api.describe_contest api.standings api.show_view
         api.rules api.details api.bot api.openapi installing.instructions installing.wheel GET:play.choose
         account.session_state wall.page api.wall look.style look.picture""",
@@ -195,7 +195,8 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden, tmp_path):
         if rule.endpoint == "monitoring.health":  # or a slow walk would count as a stalled scheduler
             world.settle()
         fields = NEEDED_FIELDS.get(rule.endpoint, {})
-        shut_out = {"stranger", "outsider"} if is_hidden and "<slug>" in rule.rule else set()
+        is_of_the_contest = "<slug>" in rule.rule or rule.endpoint == "history.entrant"
+        shut_out = {"stranger", "outsider"} if is_hidden and is_of_the_contest else set()
         for method in sorted(rule.methods & {"GET", "POST"}):
             for name, visitor in visitors.items():
                 limiter.reset()

@@ -7,7 +7,7 @@ from games import Game
 from judge.formats import FORMATS, usual_format
 from judge.formats.double_elimination import DoubleElimination
 from judge.formats.gauntlet import Gauntlet
-from judge.formats.ladder import Ladder
+from judge.formats.ladder import RatingLadder
 
 FINALISTS = 8
 
@@ -55,7 +55,7 @@ PRESETS = {
     "ladder": Preset(
         "Club ladder",
         "A rating that never closes, with no deadline. Each new version plays bots of its own strength.",
-        lambda game: {"publish": "live", "replays": "public", "stages": [{"format": Ladder.name}]},
+        lambda game: {"publish": "live", "replays": "public", "stages": [{"format": RatingLadder.name}]},
         lambda game: game.usual_seats > 1,
     ),
     "gauntlet": Preset(

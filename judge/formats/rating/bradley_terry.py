@@ -73,13 +73,13 @@ class Pairs(NamedTuple):
         return np.bincount(self.first, values, count) + sign * np.bincount(self.second, values, count)
 
 
-class Estimate(NamedTuple):
+class Ratings(NamedTuple):
     strength: np.ndarray  # in logits, by player
     information: np.ndarray  # on each strength: one over its variance
     prior: float
 
 
-def _improved(pairs: Pairs, fit: Estimate, moves: np.ndarray, sharpness: np.ndarray | float) -> Estimate:
+def _improved(pairs: Pairs, fit: Ratings, moves: np.ndarray, sharpness: np.ndarray | float) -> Ratings:
     """One step of Newton's method. `sharpness` scales each pair's gap, and `moves` is 1 or 0 by player."""
     count = len(fit.strength)
     expected = pairs.expected(fit.strength, sharpness)
@@ -89,14 +89,14 @@ def _improved(pairs: Pairs, fit: Estimate, moves: np.ndarray, sharpness: np.ndar
     slope = moves * (surprise - fit.prior * fit.strength)
     step = _newton_step(pairs, spread, fit.prior, slope, moves / information)
     step /= max(np.abs(step).max(initial=0) / _LONGEST_STEP, 1)
-    return Estimate(fit.strength + step, np.where(moves, information, fit.information), fit.prior)
+    return Ratings(fit.strength + step, np.where(moves, information, fit.information), fit.prior)
 
 
-def _change(earlier: Estimate, later: Estimate) -> float:
+def _change(earlier: Ratings, later: Ratings) -> float:
     return float(np.abs(later.strength - earlier.strength).max(initial=0))
 
 
-def solve(pairs: Pairs, start: Estimate, tolerance: float, is_free: np.ndarray | None = None) -> Estimate:
+def solve(pairs: Pairs, start: Ratings, tolerance: float, is_free: np.ndarray | None = None) -> Ratings:
     """The ratings of a ladder, begun from earlier ones. With `is_free`, only those players are moved.
 
     Where bots meet those with near ratings, each result says little about the scale of the whole, and two
@@ -153,7 +153,7 @@ def covariance_of(pairs: Pairs, strength: np.ndarray, prior: float) -> np.ndarra
 
 
 def performances(
-    whole: Estimate, games: Iterable[tuple[int, Sequence[int], Sequence[int]]]
+    whole: Ratings, games: Iterable[tuple[int, Sequence[int], Sequence[int]]]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each player's strength in only some games, against the `whole` ratings, and the information on it.
 
@@ -167,7 +167,7 @@ def performances(
         by_size[len(players)].append((seated, ranks))
     arrays = [np.array(group) for group in by_size.values()]
     pairs = Pairs.of(2 * count, [Games(each[:, 0], each[:, 1]) for each in arrays])
-    start = Estimate(np.tile(whole.strength, 2), np.tile(whole.information, 2), whole.prior)
+    start = Ratings(np.tile(whole.strength, 2), np.tile(whole.information, 2), whole.prior)
     fitted = solve(pairs, start, CLOSE, np.arange(2 * count) >= count)
     return fitted.strength[count:], fitted.information[count:]
 
@@ -191,7 +191,7 @@ def strengths(count: int, games: Iterable[Sequence[tuple[int, int]]]) -> tuple[n
         by_size[len(game)].append(game)
     arrays = [np.array(group) for group in by_size.values()]
     pairs = Pairs.of(count, [Games(each[:, :, 0], each[:, :, 1]) for each in arrays])
-    fitted = Estimate(np.zeros(count), np.full(count, USUAL_PRIOR), USUAL_PRIOR)
+    fitted = Ratings(np.zeros(count), np.full(count, USUAL_PRIOR), USUAL_PRIOR)
     for _ in range(_MOST_STEPS):
         earlier = fitted
         fitted = _improved(pairs, fitted, np.ones(count), sharpness=1.0)

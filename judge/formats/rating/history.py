@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from judge.formats.rating.bradley_terry import CLOSE, USUAL_PRIOR, Estimate, Games, Pairs, solve
+from judge.formats.rating.bradley_terry import CLOSE, USUAL_PRIOR, Games, Pairs, Ratings, solve
 
 _GROWTH = 1.01
 _NEAR_ENOUGH = 1e-3  # in logits: a sixth of a point
@@ -188,7 +188,7 @@ class _Fit:
         places = (np.cumsum(is_seated) - 1).astype(np.intc)  # so that the arrays are only as long as needed
         groups = [Games(places[each.players], each.ranks) for each in groups]
         pairs = Pairs.of(len(seated), groups)
-        start = Estimate(self.strength[seated], self.information[seated], self.prior)
+        start = Ratings(self.strength[seated], self.information[seated], self.prior)
         is_free = None if len(moved) == self._history.player_count else np.isin(seated, moved)
         strength, information, self.prior = solve(pairs, start, tolerance, is_free)
         self.strength[moved] = strength[places[moved]]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from judge.formats import Field, Fixture, Score, read_format
 from judge.formats.gauntlet import Gauntlet
-from judge.formats.ladder import STILL_NEW, Ladder
+from judge.formats.ladder import STILL_NEW, RatingLadder
 from judge.formats.rating.history import ResultHistory
 from judge.matches.values import derive_seed
 
@@ -58,20 +58,20 @@ def games_of(fixtures):
 def settled():
     """Sixty bots from 0 to 1,180 Elo, each with its first games played. Bot 60 is yet to come."""
     elo = [20 * each for each in range(60)] + [900]
-    results, _ = play(Ladder(), open_field(range(60)), elo)
+    results, _ = play(RatingLadder(), open_field(range(60)), elo)
     return elo, results
 
 
 def test_a_new_version_plays_near_ratings_until_its_interval_is_narrow(settled):
     elo, results = settled
     field = field_of(range(61), locked=False, history=ResultHistory(results.items()))
-    _, played = play(Ladder(), field, elo, results)
+    _, played = play(RatingLadder(), field, elo, results)
     own = [each for each in played if 60 in each.players]
     assert len(own) > 0.9 * len(played) and 80 < len(own) < 130
     gaps = [abs(elo[sum(each.players) - 60] - 900) for each in own[20:]]
     assert statistics.mean(gaps) < 170
     assert abs(sum(each.players[0] == 60 for each in own) - len(own) / 2) <= 4
-    rows = {row.player: row for row in Ladder().standings(field, {})}
+    rows = {row.player: row for row in RatingLadder().standings(field, {})}
     assert rows[60].figures["margin"] < 80 and not rows[60].pending
     assert abs(rows[60].figures["rating"] - rows[45].figures["rating"]) < 150
 
@@ -79,7 +79,7 @@ def test_a_new_version_plays_near_ratings_until_its_interval_is_narrow(settled):
 def test_a_lucky_newcomer_does_not_top_the_board(settled):
     _, results = settled
     lucky = {Fixture((60, 55), f"new.0.{number}"): WIN for number in range(3)}
-    rows = Ladder().standings(field_of(range(61), locked=False), results | lucky)
+    rows = RatingLadder().standings(field_of(range(61), locked=False), results | lucky)
     (newcomer,) = (row for row in rows if row.player == 60)
     assert newcomer.figures["rating"] > rows[0].figures["rating"]
     assert newcomer.rank > 5 and newcomer.note == STILL_NEW
@@ -90,7 +90,7 @@ def test_the_daily_budget_is_spread_over_the_hours_and_goes_to_close_high_ranks(
     field = field_of(range(60), locked=False, history=ResultHistory(results.items()))
     by_hour = []
     for hour in range(480_000, 480_024):
-        results, played = play(Ladder(), replace(field, hour=hour), elo, results, seed=hour)
+        results, played = play(RatingLadder(), replace(field, hour=hour), elo, results, seed=hour)
         by_hour.append([each for each in played if each.label.startswith("h")])
     assert [len(each) for each in by_hour] == [5] * 24
     games = games_of(each for hour in by_hour for each in hour)
@@ -101,17 +101,19 @@ def test_a_bot_with_games_under_way_holds_up_no_other_newcomer(settled):
     _, results = settled
     field = field_of(range(62), locked=False, history=ResultHistory(results.items()))
     waiting = replace(field, unfinished={Fixture((60, 3), "new.0.1")})
-    assert all(61 in each.players for each in Ladder().fixtures(waiting, {}) if 60 in each.players)
-    assert games_of(Ladder().fixtures(waiting, {}))[61] >= 4
+    assert all(61 in each.players for each in RatingLadder().fixtures(waiting, {}) if 60 in each.players)
+    assert games_of(RatingLadder().fixtures(waiting, {}))[61] >= 4
 
 
 def test_results_against_replaced_versions_count_and_those_of_struck_ones_do_not():
     results = {Fixture((0, 9), f"new.0.{number}"): WIN for number in range(20)}
     results |= {Fixture((9, 1), f"new.0.{number}"): WIN for number in range(20)}
     field = field_of([1, 0], locked=False)
-    first, second = Ladder().standings(field, results)
+    first, second = RatingLadder().standings(field, results)
     assert (first.player, first.figures["wins"], second.figures["losses"]) == (0, 20, 20)
-    assert {row.figures["games"] for row in Ladder().standings(replace(field, struck=(9,)), results)} == {0}
+    assert {
+        row.figures["games"] for row in RatingLadder().standings(replace(field, struck=(9,)), results)
+    } == {0}
 
 
 def test_ratings_that_follow_each_result_stay_with_a_fit_to_them_all(settled):
@@ -131,8 +133,8 @@ def test_ratings_that_follow_each_result_stay_with_a_fit_to_them_all(settled):
 def test_intervals_hold_about_as_often_as_they_say(seats):
     elo = np.random.default_rng(seats).normal(0, 300, 150)
     field = open_field(range(150), seats=seats)
-    play(Ladder(margin=100), field, elo)
-    rows = Ladder(margin=100).standings(field, {})
+    play(RatingLadder(margin=100), field, elo)
+    rows = RatingLadder(margin=100).standings(field, {})
     offset = statistics.fmean(row.figures["rating"] - elo[row.player] for row in rows)
     held = [abs(row.figures["rating"] - offset - elo[row.player]) <= row.figures["margin"] for row in rows]
     assert 0.9 <= statistics.fmean(held) < 1
@@ -141,15 +143,15 @@ def test_intervals_hold_about_as_often_as_they_say(seats):
 def test_few_games_between_near_ratings_do_not_squeeze_the_scale():
     elo = np.random.default_rng(3).normal(0, 300, 400)
     field = field_of(range(400))
-    results, _ = play(Ladder(games=16), field, elo)
-    rows = Ladder(games=16).standings(field, results)
+    results, _ = play(RatingLadder(games=16), field, elo)
+    rows = RatingLadder(games=16).standings(field, results)
     offset = statistics.fmean(row.figures["rating"] - elo[row.player] for row in rows)
     assert abs(statistics.fmean(row.figures["rating"] - offset - elo[row.player] for row in rows[:40])) < 50
 
 
 def test_an_entrants_bots_never_meet_and_only_the_best_is_ranked():
     field = open_field(range(5), entrants={0: 7, 1: 7, 2: 7, 3: 8, 4: 8})
-    format = Ladder(bots=3, margin=150)
+    format = RatingLadder(bots=3, margin=150)
     _, played = play(format, field, [0, 900, 0, 400, 0])
     assert all(field.entrants[each.players[0]] != field.entrants[each.players[1]] for each in played)
     assert [(row.rank, row.player) for row in format.standings(field, {})] == [(1, 1), (2, 3)]
@@ -158,16 +160,16 @@ def test_an_entrants_bots_never_meet_and_only_the_best_is_ranked():
 
 def test_house_bots_fill_empty_seats_and_a_lone_entrant_waits():
     field = open_field(range(2), seats=4, fillers=(7, 8, 9))
-    _, played = play(Ladder(margin=200), field, {0: 0, 1: 100, 7: -500, 8: -500})
+    _, played = play(RatingLadder(margin=200), field, {0: 0, 1: 100, 7: -500, 8: -500})
     assert {frozenset(each.players) for each in played} == {frozenset([0, 1, 7, 8])}
-    assert play(Ladder(), open_field([0]), [0])[1] == []
-    assert Ladder().standings(open_field([0]), {})[0].figures["margin"] == 0
+    assert play(RatingLadder(), open_field([0]), [0])[1] == []
+    assert RatingLadder().standings(open_field([0]), {})[0].figures["margin"] == 0
 
 
 def test_the_deciding_rounds_find_the_top_and_go_only_by_their_results():
     elo = [10 * each for each in range(95)] + [1200, 1400, 1600, 1800, 2000]
     field = field_of(range(100))
-    format = Ladder(top=3)
+    format = RatingLadder(top=3)
     results, played = play(format, field, elo)
     assert len(played) == format.match_count(field) == 1900
     assert [row.player for row in format.standings(field, results)[:4]] == [99, 98, 97, 96]
@@ -175,7 +177,7 @@ def test_the_deciding_rounds_find_the_top_and_go_only_by_their_results():
     for count in (1, 150, 1234):
         so_far = {each: results[each] for each in reversed(played[:count])}
         assert list(format.fixtures(field, so_far)) == played[count : count // 100 * 100 + 100]
-    _, more = play(Ladder(top=3, games=40), field, elo, results)
+    _, more = play(RatingLadder(top=3, games=40), field, elo, results)
     assert len(more) == 100
     assert all(map(format.counts(field, None), played)) and not any(map(format.counts(field, None), more))
 
