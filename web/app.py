@@ -35,6 +35,7 @@ from web.core.addresses import public_url
 from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
 from web.desk import accounts as desk_accounts
 from web.desk import actions, course, editor, event, exports, overview, people, sources, uploaded_games
+from web.desk import sign_on as desk_sign_on
 from web.labs import monopoly, reversi
 from web.replay import game_files, matches
 from web.show import finals, wall
@@ -84,6 +85,7 @@ def create_app(site: Website, more_routes: Sequence[Blueprint] = ()) -> Flask:
         actions,
         course,
         desk_accounts,
+        desk_sign_on,
         editor,
         event,
         exports,

@@ -68,6 +68,7 @@ ROUTES = [
         game_files.folder cases.as_zip cases.one api.example_cases api.all_example_cases api.example_case
         installing.part_for_bots api.part_for_bots wall.replay sign_on.start sign_on.callback all_games.download play.export
         play.export_exhibition
+        sign_on_test.start sign_on_test.result
         api.add_game api.check_game_version
         api.stop_game_check api.use_game_version api.remove_game_version api.remove_game""",
     ),
@@ -80,6 +81,7 @@ DESKS = (
     "exports.",
     "event.",
     "people.",
+    "sign_on_test.",
     "uploaded_games.",
     "users.",
     "monopoly_lab.",

@@ -25,6 +25,7 @@ NOT_PAGES = {
     "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
     "cases.as_zip", "cases.one", "installing.part_for_bots", "entry.bot_input", "matches.bot_input",
     "uploaded_games.download", "game_files.page",
+    "sign_on_test.start", "sign_on_test.result",
     "sign_on.start", "sign_on.callback", "account.session_state", "all_games.download", "play.export", "play.export_exhibition",
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them

@@ -48,7 +48,7 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _sign_on_options(command: Callable[..., None]) -> Callable[..., None]:
     texts = {
-        "url": "Sign-on by OpenID Connect: the provider's discovery address.",
+        "url": "Sign-on by OpenID Connect: the provider's issuer or discovery address.",
         "id": "The client id that it gave this site.",
         "secret": "The client secret.",
         "name": "The provider's name, for its button.",

@@ -16,6 +16,7 @@ from judge.people import accounts
 from judge.store import Database, users
 from tests.server import Server
 from tests.support import judge
+from tests.web.test_every_page import flaws_of
 from tests.world import PASSWORD
 
 ANN = {"sub": "1", "email": "Ann@example.org", "email_verified": True, "name": "Ann <b>Lee</b>"}
@@ -165,6 +166,21 @@ def test_refusals_and_outages_are_named_and_pass(campus, new_page):
     while page.request.get(f"{server.url}/signon", max_redirects=0).status == 503:
         time.sleep(0.5)
     says(campus.sign_on(ANN), ANN["name"])
+
+
+def test_an_organizer_tests_it_at_the_desk(campus, new_page):
+    server = campus.serve()
+    campus.start_provider()
+    accounts.add(campus.db, "boss@example.org", "Boss", PASSWORD, is_organizer=True)
+    server.sign_in(page := new_page(), "boss@example.org", PASSWORD)
+    page.goto(f"{server.url}/desk")
+    page.get_by_role("link", name="Sign-on").click()
+    says(page, f"{server.url}/signon/callback")
+    page.get_by_role("link", name="Test sign-on").click()
+    campus.sign_on(ANN | {"name": ANN["name"] + "W" * 80}, page)
+    says(page, f"A new account would be made for {ANN['name']}")
+    assert flaws_of(page) == []
+    assert [each.email for each in users.everyone(campus.db)] == ["boss@example.org"]
 
 
 def test_a_wrong_secret_is_the_organizers_to_mend(campus):
