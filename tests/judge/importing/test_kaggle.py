@@ -124,6 +124,14 @@ def test_the_example_in_the_docs_plays_without_a_fault(made, tmp_path):
     assert [seat["faults"] for seat in seats] == [[]] * 4 and seats[0]["score"] > 200
 
 
+def test_the_others_play_on_in_a_game_that_raises_at_the_seat_of_a_failed_agent(arena, made):
+    crashes = ("crashes.py", "def agent():\n    return 1 / 0\n")
+    result = play_folder(arena, made("mab"), "house:random", crashes, "house:random", episodeSteps=30, seed=7)
+    assert [verdicts(result, seat) for seat in range(3)] == [[], ["crash"], []]
+    assert result.ranks[1] == 3
+    assert [len(seat) for seat in questions_by_seat(result)] == [29, 1, 29]
+
+
 def test_agents_that_fail_rank_below_one_whose_reward_is_nothing(arena, made):
     bots = [
         ("crashes.py", "def agent(observation):\n    return 1 / 0\n"),

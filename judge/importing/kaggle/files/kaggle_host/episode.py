@@ -12,6 +12,7 @@ from .chance import take_all_chance_from
 
 OVERAGE = "remainingOverageTime"
 SEED_KEYS = ("seed", "randomSeed")
+_FAILED = ("ERROR", "INVALID", "TIMEOUT")
 _SEED_LIMIT = 2**31  # of Kaggle's own seeds
 
 
@@ -98,11 +99,13 @@ class KaggleEpisode:
         try:
             self._step(actions, durations_s)
         except Exception as error:
-            for count in range(1, len(actions) + 1):
+            # The runner gives a default action to a seat that failed earlier. Some games raise at that too.
+            failed = [seat for seat, state in enumerate(self.env.state) if state.status in _FAILED]
+            for count in range(len(actions) + 1):
                 for suspects in combinations(actions, count):
                     random.setstate(chance)
                     try:  # the runner gives the game a copy of its state, so a step can be tried again
-                        self._step({**actions, **dict.fromkeys(suspects, error)}, durations_s)
+                        self._step({**actions, **dict.fromkeys([*failed, *suspects], error)}, durations_s)
                     except Exception:
                         continue
                     return {
