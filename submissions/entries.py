@@ -40,7 +40,7 @@ def find_project(
     manifest = read_manifest(files)
     inside = {name: data for name, data in files.items() if _is_in(name, manifest.root or "")}
     named = [manifest.main] if manifest.main else _named(inside, main_files)
-    entry, *rivals = named or _likeliest(inside, allowed, think)
+    entry, *rivals = named or _likeliest(inside, allowed, think, manifest.program)
     if not (language := language_of(entry)):
         raise not_on_offer(title_of(entry) or f"the file {entry[:100]!r}", allowed)
     build_files = _build_files(files, language, entry, manifest)
@@ -75,7 +75,7 @@ def _named(files: Collection[str], patterns: Collection[str]) -> list[str]:
     return narrow(fitting, FOLDER_CLUES[:1])
 
 
-def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool) -> list[str]:
+def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool, program: str) -> list[str]:
     languages = {name: language for name in files if (language := language_of(name))}
     foreign = [name for name in files if name not in languages and title_of(name)]
     if not languages:
@@ -112,6 +112,8 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
 
     first_clues: list[Clue] = [
         lambda name: not is_aside(name),
+        lambda name: not program or not languages[name].is_script,  # only a build makes a named program
+        lambda name: not program or _is_source_of(program, name),
         lambda name: not is_tool(name),
         lambda name: not think or has_main(name),
         lambda name: languages[name].name in allowed or not (think or languages[name].is_script),
@@ -135,6 +137,12 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
     # Or a helper would be run in place of a bot whose language we lack.
     mains = [name for name in foreign if _is_foreign_main(name, files[name])]
     return mains[:1] if mains and not (think or is_bot or has_usual_name(best)) else found
+
+
+def _is_source_of(program: str, name: str) -> bool:
+    """Whether a file is named after a program, as gen.rs and gen/main.rs are after gen."""
+    path = PurePosixPath(name)
+    return program == (path.parent.name if path.stem == "main" else path.stem)
 
 
 def _governed(sources: Mapping[str, Language], files: Mapping[str, bytes], depth: int) -> set[str]:

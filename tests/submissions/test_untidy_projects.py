@@ -35,6 +35,7 @@ PYTHON = f"print({MOVES})"
 READER = "import sys\nsys.stdin.readline()"
 CMAKE = "cmake_minimum_required(VERSION 3.10)\nproject(a C)\n"
 DATA = "2\nL\nU\n"
+RUST_TOOLS = {"Cargo.toml": CARGO, "src/bin/gen.rs": RUST_MAIN, "src/bin/vis.rs": RUST_MAIN}
 
 
 def crate(name, more=""):
@@ -67,6 +68,11 @@ ENTRIES = [
     ("bot.js", {"package.json": '{"scripts": 1}', "a.js": "", "bot.js": ""}),
     ("main.py", {"main.py": "import x" + "봇" * 200, "a.py": ""}),
     ("main.js", {"main.js": "require('./x" + "봇" * 200 + "')", "a.js": ""}),
+    ("src/bin/vis.rs", {**RUST_TOOLS, "judge.toml": 'program = "vis"', "sample.py": READER}),
+    ("src/bin/vis.rs", {**RUST_TOOLS, "judge.toml": 'program = "vis"', "vis.py": READER}),
+    ("src/bin/gen.rs", {**RUST_TOOLS, "judge.toml": 'program = "gen"', "sample.cpp": C_MAIN}),
+    ("gen/main.rs", {"judge.toml": 'program = "gen"', "gen/main.rs": RUST_MAIN, "main.cpp": C_MAIN}),
+    ("ai.c", {"judge.toml": 'program = "fast"', "Makefile": "fast: ai.c", "ai.c": C_MAIN, "bot.py": READER}),
     ("Ai/Start.cs", {"Ai/Start.cs": "static void Main(", "Ai.Tests/Program.cs": "static void Main("}),
 ]
 
