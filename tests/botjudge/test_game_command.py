@@ -5,10 +5,10 @@ import shutil
 import zipfile
 
 from judge.matches.folders.bundles import GAME_MB
-from judge.matches.folders.tools import zipped
 from judge.store import Database, uploads
 from tests.games.test_game_folders import HEAD, HIGHER, folder_of
 from tests.server import wait_for
+from tests.submissions.test_uploads import zipped
 from tests.support import judge, judge_json
 
 LOWER = HIGHER.replace("scores=moves", "scores=[-each for each in moves]")

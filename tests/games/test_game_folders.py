@@ -16,11 +16,11 @@ from judge.errors import InputError, RefereeFault
 from judge.matches import replays
 from judge.matches.folders.bundles import read_path, read_zip
 from judge.matches.folders.game import game_of
-from judge.matches.folders.tools import zipped
 from judge.matches.values import RUNNABLE
 from judge.plugins import conformance, scaffold
 from judge.work.remote.client import RemoteExecutor
 from judge.workbench.lineup import open_game
+from tests.submissions.test_uploads import zipped
 from tests.support import judge, judge_json, play_folder, verdicts
 from tests.world import World, text_of
 

@@ -73,13 +73,6 @@ def source_of(tool: Tool, files: Mapping[str, bytes]) -> Source:
         raise InputError(f"{tool.source}: {refusal}") from refusal
 
 
-def zipped(files: Mapping[str, bytes]) -> bytes:
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, data in files.items():
-            archive.writestr(zipfile.ZipInfo(name), data)
-    return packed.getvalue()
-
-
 def _main_class(tool: Tool, jar: bytes) -> str:
     if re.fullmatch(r"[\w.$]+", tool.program):
         return tool.program

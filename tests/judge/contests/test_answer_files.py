@@ -5,8 +5,8 @@ import pytest
 from judge.contests.uploads.answer_files import case_of
 from judge.errors import InputError
 from judge.matches import isolation
-from judge.matches.folders.tools import zipped
 from tests.server import Server
+from tests.submissions.test_uploads import zipped
 from tests.support import judge
 
 OUTPUT_ONLY = """

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from judge.contests.setup import game_checks
 from judge.matches.folders.bundles import read_path, read_zip
-from judge.matches.folders.tools import zipped
 from judge.plugins import conformance
 from judge.store import uploads, users
 from judge.work.tasks import CheckGame, Computed, HostFault
 from submissions import Source
 from tests.games.test_game_folders import HEAD, HIGHER, START, create, folder_of, says, upload, zip_of
+from tests.submissions.test_uploads import zipped
 from tests.world import World, is_preview, text_of
 
 GAME = "/desk/uploaded-games/duel"
