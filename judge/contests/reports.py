@@ -1,12 +1,14 @@
 """What the organizer looks through and takes away: everyone's standing, flags, and contact lists."""
 
 from collections import defaultdict
+from itertools import islice
 from typing import Any, NamedTuple
 
 from judge.contests.boards.fields import entry_of, present_roster
 from judge.contests.boards.roster import Entry
 from judge.contests.boards.standings import overall
 from judge.contests.contest import Contest
+from judge.contests.people.own_work import OwnWork
 from judge.contests.uploads.answer_files import UNGRADED
 from judge.matches.bots.admitting import languages_of, read_upload
 from judge.matches.bots.starters import starters_of
@@ -53,11 +55,14 @@ def flags_of(db: Database, contest: Contest) -> dict[int, list[str]]:
     ).values():  # everybody begins with these
         source = read_upload(game, starter.name, starter.text.encode())
         senders.pop(source.digest(), None)
-    for group in (group for group in senders.values() if len(group) > 1):
-        for entrant in group:
-            others = [names[other] for other in group[:6] if other != entrant]
-            more = " and more" if len(group) > 6 else ""
-            flags[entrant].append(f"Sent the same program as {', '.join(others)}{more}.")
+    own_work = OwnWork(db, lambda taken: (each.program for each in taken))
+    for program, group in senders.items():
+        origins = {each: own_work.origins(each, {program}).keys() for each in group} if len(group) > 1 else {}
+        for entrant, own in origins.items():
+            strangers = (names[other] for other in group if own.isdisjoint(origins[other]))
+            if others := list(islice(strangers, 6)):
+                more = " and more" if len(others) > 5 else ""
+                flags[entrant].append(f"Sent the same program as {', '.join(others[:5])}{more}.")
     return flags
 
 

@@ -18,7 +18,7 @@ EventKind: TypeAlias = Literal["activate", "withdraw", "disqualify", "reinstate"
 """`reinstate` ends a disqualification, and `readmit` a withdrawal."""
 
 _SELECT_MEMBERSHIPS = """
-    SELECT entrant_id, user_id, name, email, joined_at, left_at
+    SELECT contest_id, entrant_id, user_id, name, email, joined_at, left_at
     FROM members JOIN users ON users.id = user_id"""
 
 
@@ -296,6 +296,7 @@ def overwrite_names(db: Database, entrant_id: int, old: str, new: str) -> None:
 
 
 class Membership(Struct, frozen=True):
+    contest_id: int
     entrant_id: int
     user_id: int
     name: str
@@ -311,6 +312,22 @@ def add_member(db: Database, contest_id: int, entrant_id: int, user_id: int) -> 
 def end_membership(db: Database, entrant_id: int, user_id: int) -> None:
     sql = "UPDATE members SET left_at = ? WHERE entrant_id = ? AND user_id = ? AND left_at IS NULL"
     db.write(sql, db.now(), entrant_id, user_id)
+
+
+def mark_leaving_for_staff(db: Database, entrant_id: int, user_id: int) -> None:
+    sql = "UPDATE members SET left_for_staff = 1 WHERE entrant_id = ? AND user_id = ? AND left_at IS NULL"
+    db.write(sql, entrant_id, user_id)
+
+
+def left_for_staff(db: Database, contest_id: int, user_id: int) -> Entrant | None:
+    """Someone's last ranked entrant in a contest, if they left it to join the staff."""
+    sql = """
+        SELECT * FROM (
+            SELECT entrants.*, left_for_staff FROM members JOIN entrants ON entrants.id = entrant_id
+            WHERE members.contest_id = ? AND members.user_id = ? AND kind = 'ranked'
+            ORDER BY members.id DESC LIMIT 1)
+        WHERE left_for_staff"""
+    return db.one(Entrant, sql, contest_id, user_id)
 
 
 def members(db: Database, entrant_id: int) -> list[User]:

@@ -203,7 +203,8 @@ CREATE TABLE members (
     entrant_id INTEGER NOT NULL REFERENCES entrants ON DELETE CASCADE,
     user_id INTEGER NOT NULL REFERENCES users,
     joined_at REAL NOT NULL,
-    left_at REAL
+    left_at REAL,
+    left_for_staff INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX members_by_entrant ON members (entrant_id);
 CREATE INDEX members_by_user ON members (user_id);

@@ -2,6 +2,7 @@
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from judge.store import jobs
 from judge.store.database import Database
@@ -10,14 +11,30 @@ from judge.store.jobs import Job
 JOB = "similarity"
 
 
-class MarkedSource(Struct, frozen=True):
-    submission: int
-    spans: dict[str, list[tuple[int, int]]]  # the first and last lines of what is shared, by file
+class MarkedSource(Struct, frozen=True, omit_defaults=True):
+    """An upload, or else a baseline or a house bot."""
+
+    submission: int  # 0 if it is no upload
+    spans: dict[str, list[tuple[int, int]]] = {}  # the first and last lines of what is shared, by file
+    baseline: int = 0  # its player
+    house_bot: str = ""
+    digest: str = ""  # of the house bot, which changes with its game
+
+
+class Passage(Struct, frozen=True, array_like=True):
+    """Lines of two programs that match. Each pair here has the first program's value, then the second's."""
+
+    files: tuple[str, str]
+    starts: list[
+        tuple[int, int]
+    ]  # the first lines, and each further pair of lines where the two fall in step
+    last: tuple[int, int]
 
 
 class MarkedPair(Struct, frozen=True):
     similarity: float
-    sides: tuple[MarkedSource, MarkedSource]  # the first is of this contest
+    sides: tuple[MarkedSource, MarkedSource]  # the first is an entrant of this contest
+    passages: list[Passage] = []  # a report of 0.2 has none
 
 
 class SimilarityReport(Struct, frozen=True):
@@ -26,6 +43,8 @@ class SimilarityReport(Struct, frozen=True):
     earlier: int
     unread: list[int]  # submissions
     pairs: list[MarkedPair]
+    solutions: int = 0  # how many programs of the staff were compared
+    staff_pairs: list[MarkedPair] = []  # the second side of each is one of those
 
 
 def search_of(db: Database, contest_id: int) -> Job | None:
@@ -43,13 +62,15 @@ def report_of(search: Job | None) -> SimilarityReport | None:
 
 def forget(db: Database, submissions: set[int]) -> None:
     """Drops the pairs with these submissions from every report, since a pair names their files."""
+
+    def kept(pairs: list[MarkedPair]) -> list[MarkedPair]:
+        return [pair for pair in pairs if submissions.isdisjoint(side.submission for side in pair.sides)]
+
     jobs.restart_running(db, JOB)  # they may have read those submissions already
     for search in jobs.of_kind(db, JOB):
         if report := report_of(search):
-            pairs = [
-                pair
-                for pair in report.pairs
-                if submissions.isdisjoint(side.submission for side in pair.sides)
-            ]
             unread = [each for each in report.unread if each not in submissions]
-            jobs.replace_value(db, search, msgspec.structs.replace(report, pairs=pairs, unread=unread))
+            rest = replace(
+                report, pairs=kept(report.pairs), staff_pairs=kept(report.staff_pairs), unread=unread
+            )
+            jobs.replace_value(db, search, rest)

@@ -109,6 +109,6 @@ def test_the_desk_searches_this_contest_and_earlier_ones(world):
     own, earlier, _ = re.findall(r'href="([^"]+/similar/\d+/\d+)"', page.text)
     assert [assistant.get(each).status_code for each in (own, earlier)] == [200, 404]
     sides = world.organizer.get(own).text
-    assert "<mark>const MP_WORTH" in sides and "<mark>const WORTH" in sides and "<span>// mine" in sides
+    assert "<mark>const MP_WORTH" in sides and "<mark>const WORTH" in sides and '"text">// mine' in sides
     assert "<b>bold" not in sides
     assert [each["flags"] for each in world.organizer.api("/contests/cup/desk").json["entrants"]] == [[]] * 3

@@ -1,5 +1,7 @@
 """Accounts, as an organizer deals with them."""
 
+from functools import partial
+
 from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
@@ -18,7 +20,7 @@ from web.core.context import ID, db, organizer
 from web.core.formatting import Page
 from web.core.inputs import FormMarks, read_part
 from web.desk import desk_routes
-from web.desk.previews import preview_page
+from web.desk.previews import make_site_change, preview_page
 
 routes = desk_routes("users")
 
@@ -100,8 +102,9 @@ def vouch(id: int, given: _TheirAddress) -> ResponseReturnValue:
 
 @routes.post(f"{_ACCOUNT}/<any(promote, demote):change>")
 def change_role(id: int, change: str) -> ResponseReturnValue:
-    flash(staff.set_organizer(db(), organizer(), _other_user(id), change == "promote"), "good")
-    return redirect(url_for(".all_accounts"))
+    make = partial(staff.set_organizer, db(), organizer(), _other_user(id), change == "promote")
+    then = url_for(".all_accounts")
+    return make_site_change(make, then, back=then)
 
 
 @routes.post("/desk/erase")

@@ -1,17 +1,19 @@
 """Entrants' sources: all of them in a zip, and the pairs that are alike."""
 
 import tempfile
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Annotated, NamedTuple
 
 from flask import abort, redirect, render_template, send_file, url_for
 from flask.typing import ResponseReturnValue
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from judge.contests.contest import Contest, find_by_id
 from judge.courses.sources import write_sources
+from judge.matches.bots.admitting import house_bot
+from judge.similarity import listing
 from judge.store import audit, entrants, jobs, similarity, uploads
 from judge.store.audit import Act
-from judge.store.entrants import Entrant
 from judge.store.similarity import MarkedPair, MarkedSource
 from judge.store.uploads import Submission
 from web.core.context import ID, contest_at, db, role_in, signed_in
@@ -19,7 +21,9 @@ from web.desk import desk_routes
 
 routes = desk_routes("sources", for_assistants=("page", "search", "pair", "download"))
 
-_SHOWN_LINES = 3000
+
+class _PairChoice(Struct):
+    baseline: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0  # its player
 
 
 class _SourcesChoice(Struct):
@@ -28,27 +32,56 @@ class _SourcesChoice(Struct):
 
 class _Side(NamedTuple):
     marked: MarkedSource
-    submission: Submission
-    entrant: Entrant
     contest: Contest
+    name: str
+    is_staffs: bool
+    program: str = ""  # a house bot's is not stored
+    submission: Submission | None = None
 
 
-def _pairs(contest: Contest, pairs: list[MarkedPair]) -> list[tuple[float, list[_Side]]]:
-    """The pairs whose two sides the visitor may read. An assistant may have no role in an earlier contest."""
-    known: dict[int, Contest | None] = {contest.id: contest}
+class _Pair(NamedTuple):
+    marked: MarkedPair
+    sides: tuple[_Side, _Side]
+
+    @property
+    def address(self) -> str:
+        first, second = self.sides
+        return url_for(
+            ".pair",
+            slug=first.contest.slug,
+            first=first.marked.submission,
+            second=second.marked.submission,
+            baseline=second.marked.baseline or None,
+        )
+
+    @property
+    def is_readable(self) -> bool:
+        """An assistant may have no role in an earlier contest."""
+        return role_in(self.sides[1].contest).is_staff
+
+    @property
+    def is_staffs_later(self) -> bool:
+        """Whether the staff's upload came second, as it does when they try out an entrant's bot."""
+        first, second = (each.submission for each in self.sides)
+        return bool(self.sides[1].is_staffs and first and second and second.received_at > first.received_at)
+
+
+def _pairs(contest: Contest, pairs: list[MarkedPair]) -> list[_Pair]:
+    """The pairs whose two sides still exist."""
+    contest_by_id = cache(partial(find_by_id, db()))
 
     def side(marked: MarkedSource) -> _Side | None:
+        if marked.house_bot:
+            return _Side(marked, contest, f"house:{marked.house_bot}", is_staffs=True)
         submission = uploads.by_id(db(), marked.submission)
-        if not submission or not (entrant := entrants.by_id(db(), submission.entrant_id)):
+        sent = submission or entrants.players(db(), [marked.baseline]).get(marked.baseline)
+        entrant = entrants.by_id(db(), sent.entrant_id) if sent else None
+        if not sent or not entrant or not (home := contest_by_id(entrant.contest_id)):
             return None
-        if entrant.contest_id not in known:
-            other = find_by_id(db(), entrant.contest_id)
-            known[entrant.contest_id] = other if other and role_in(other).is_staff else None
-        home = known[entrant.contest_id]
-        return _Side(marked, submission, entrant, home) if home else None
+        return _Side(marked, home, entrant.name, entrant.kind != "ranked", sent.program, submission)
 
-    found = ((each.similarity, list(filter(None, map(side, each.sides)))) for each in pairs)
-    return [each for each in found if len(each[1]) == 2]
+    found = ((each, side(each.sides[0]), side(each.sides[1])) for each in pairs)
+    return [_Pair(each, (first, second)) for each, first, second in found if first and second]
 
 
 @routes.get("/contests/<slug>/desk/sources")
@@ -56,8 +89,16 @@ def page(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     job = similarity.search_of(db(), contest.id)
     report = similarity.report_of(job)
-    pairs = _pairs(contest, report.pairs) if report else []
-    return render_template("desk/sources.html", job=job, report=report, pairs=pairs)
+    found = _pairs(contest, [*report.staff_pairs, *report.pairs]) if report else []
+    readable = [each for each in found if each.is_readable]
+    return render_template(
+        "desk/sources.html",
+        job=job,
+        report=report,
+        staff_pairs=[each for each in readable if each.sides[1].is_staffs],
+        pairs=[each for each in readable if not each.sides[1].is_staffs],
+        withheld=len(found) - len(readable),
+    )
 
 
 @routes.post("/contests/<slug>/desk/similar/<any(start, stop):action>")
@@ -70,28 +111,38 @@ def search(slug: str, action: str) -> ResponseReturnValue:
     return redirect(url_for(".page", slug=slug))
 
 
-def _marked_files(side: _Side) -> list[tuple[str, list[tuple[str, bool]]]]:
-    """The files that share anything, as lines with whether each is marked."""
-    files = uploads.source(db(), side.submission.program).files
-    room = _SHOWN_LINES
-    shown = []
-    for name, spans in side.marked.spans.items():
-        lines = files[name].decode(errors="replace").rstrip("\n").split("\n")[:room]
-        marked = {number for first, last in spans for number in range(first, last + 1)}
-        shown.append((name, [(line[:1000], number in marked) for number, line in enumerate(lines, 1)]))
-        room -= len(lines)
-    return shown
+def _files_of(side: _Side) -> listing.Files:
+    if side.program:
+        return listing.marked_files(side.marked, uploads.source(db(), side.program).files)
+    game = side.contest.game
+    name = side.marked.house_bot
+    source = house_bot(game, name) if name in game.house_bots() else None
+    if not source or source.digest() != side.marked.digest:
+        abort(404, "This house bot has changed since the search. Search again.")
+    return listing.marked_files(side.marked, source.files)
 
 
 @routes.get(f"/contests/<slug>/desk/similar/<{ID}:first>/<{ID}:second>")
-def pair(slug: str, first: int, second: int) -> ResponseReturnValue:
+def pair(slug: str, first: int, second: int, given: _PairChoice) -> ResponseReturnValue:
+    """`first` is a submission. So is `second`, or it is 0 for a baseline or a house bot."""
     contest = contest_at(slug)
     report = similarity.report_of(similarity.search_of(db(), contest.id))
-    pairs = report.pairs if report else []
+    pairs = [*report.staff_pairs, *report.pairs] if report else []
     wanted = [each for each in pairs if [side.submission for side in each.sides] == [first, second]]
-    ((share, sides),) = _pairs(contest, wanted) or abort(404, "The latest search has no such pair.")
-    marked = [(each, _marked_files(each)) for each in sides]
-    return render_template("desk/pair.html", similarity=share, sides=marked, limit=_SHOWN_LINES)
+    wanted = [each for each in wanted if each.sides[1].baseline == given.baseline]
+    found = next((each for each in _pairs(contest, wanted) if each.is_readable), None)
+    if not found:
+        abort(404, "The latest search has no such pair.")
+    files = [_files_of(side) for side in found.sides]
+    passages, has_all = listing.lined_up(found.marked.passages, *files)
+    return render_template(
+        "desk/pair.html",
+        pair=found,
+        passages=passages,
+        has_all=has_all,
+        files=[listing.within_limit(each) for each in files],
+        limit=listing.MAX_LINES,
+    )
 
 
 @routes.get("/contests/<slug>/desk/sources.zip")

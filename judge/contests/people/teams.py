@@ -18,12 +18,27 @@ from judge.store import Database, audit, contests, entrants, places, uploads
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.users import User
+from judge.text.names import name_key
 
 NO_INVITATION = "This invitation is no longer valid. Ask the team for a new one."
+LAST_MEMBER_LEFT = "Its last member has left."
 
 
 def size_of(db: Database, team: Entrant) -> int:
     return len(entrants.members(db, team.id)) + len(places.awaited_by(db, team.id))
+
+
+def list_key(label: str) -> str:
+    """What two spellings of a team's name on a class list have in common."""
+    return name_key(label).rstrip(".,; ")
+
+
+def add_listed(db: Database, contest: Contest, label: str) -> Entrant:
+    """Adds an empty team for a name on the class list."""
+    name = joining.free_name(db, contest.id, f"Team {label}" if label.isdigit() else label)
+    team = joining.add_entrant(db, contest.id, None, "ranked", name)
+    entrants.change(db, team.id, listed_as=label)
+    return team
 
 
 def why_locked(db: Database, contest: Contest, user: User) -> str | None:
@@ -135,7 +150,7 @@ def close_if_empty(db: Database, contest: Contest, team: Entrant, actor: str) ->
     sent = uploads.of_entrant(db, team.id)
     # An upload that still waits for its trial has an earlier time, so the withdrawal outlasts it.
     if any(not each.is_practice and each.status != "rejected" for each in sent):
-        rulings.apply(db, contest, actor, team, "withdraw", "Its last member has left.")
+        rulings.apply(db, contest, actor, team, "withdraw", LAST_MEMBER_LEFT)
         finalists.follow(db, reloaded(db, contest))
     elif not (sent or entrants.events(db, contest.id, team.id) or team.id in contest.stage.extensions):
         entrants.delete(db, team.id)

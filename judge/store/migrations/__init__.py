@@ -16,6 +16,7 @@ from judge.store.migrations import (
     offered_libraries,
     offered_versions,
     one_table_of_jobs,
+    staff_seats,
 )
 
 _STEPS = {  # by the name that a data folder records
@@ -37,6 +38,7 @@ _STEPS = {  # by the name that a data folder records
     "m016_exhibitions": exhibitions.migrate,
     "m017_numbered_versions": numbered_versions.migrate,
     "m018_ladders": ladders.migrate,
+    "m019_staff_seats": staff_seats.migrate,
 }
 
 MIGRATIONS = Migrations("judge")

@@ -154,9 +154,10 @@ def test_staff_are_never_ranked(quick, people):
     assert (quick.names(), list(grades(quick))) == (["Red"], [ann.user.email])
     assert "Staff cannot" in text_of(bob.post(invitation(ann)))
     quick.organizer.do(f"{DESK}/assistants/{bob.user.id}/remove")
-    bob.submit(says(7), name="Back")
+    bob.submit(says(7))
     quick.settle()
-    assert (quick.names(), bob.get(f"{DESK}/entrants").status_code) == (["Back", "Red"], 403)
+    assert (quick.names(), bob.get(f"{DESK}/entrants").status_code) == (["Red"], 403)
+    assert bob.entrant() == ann.entrant()
 
 
 def test_a_contest_without_teams_shows_none(quick):
