@@ -1,7 +1,7 @@
 """Lines up the passages that two programs share."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -58,14 +58,24 @@ def _continues(last: _Place, place: _Place) -> bool:
     return place.files == last.files and all(0 <= step <= _GAP_LINES for step in steps)
 
 
+def _best_partners(places: list[_Place]) -> list[_Place]:
+    """Gives each line at most one partner: the line with which it shares the most tokens."""
+    partners = []
+    ours: set[int] = set()
+    theirs: set[int] = set()
+    for place, _ in Counter(places).most_common():
+        if place.first not in ours and place.second not in theirs:
+            partners.append(place)
+            ours.add(place.first)
+            theirs.add(place.second)
+    return sorted(partners)
+
+
 def _passage(places: list[_Place], first: Fingerprint, second: Fingerprint) -> Passage:
-    level = places[0]  # the last two lines that were put in one row
-    starts = [(level.first, level.second)]
-    for place in places:
-        if place.first > level.first and place.second > level.second:
-            if place.first - level.first != place.second - level.second:
-                starts.append((place.first, place.second))
-            level = place
+    starts = [(places[0].first, places[0].second)]
+    for place in _best_partners(places):
+        if place.first - starts[-1][0] != place.second - starts[-1][1]:
+            starts.append((place.first, place.second))
     last = places[-1]
     files = (first.names[last.files[0]], second.names[last.files[1]])
     return Passage(files, starts, (last.first, last.second))

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Name, String
@@ -9,6 +10,7 @@ from games import load_game
 from judge.matches.bots.starters import starters_of
 from judge.similarity.fingerprints import fingerprint
 from judge.similarity.pairs import Corpus, starter_code
+from judge.similarity.passages import passages_of
 from tests.support import judge, judge_json
 from tests.world import text_of
 
@@ -63,6 +65,14 @@ def test_starter_code_and_what_most_have_are_left_out():
     )
     own = [(name, f"{text}\nx = {list(range(100 * each, 100 * each + 99))}") for each in (*range(24), 0)]
     assert [pair for pair, share in similarities(*own).items() if share > 0.1] == [(0, 24)]
+
+
+def test_a_line_that_ends_like_an_added_one_keeps_its_partner():
+    lines = [f"step = choose({each}, {each + 50}, key=lengths.get)\n" for each in range(12)]
+    first = fingerprint({"a.py": "".join([*lines[:6], "print(step)\n", *lines[6:]])})
+    second = fingerprint({"b.py": "".join([*lines[:6], "# print(step)\n", *lines[6:]])})
+    (passage,) = passages_of(first, second, np.intersect1d(first.hashes, second.hashes))
+    assert (passage.starts, passage.last) == ([(1, 1)], (13, 13))
 
 
 def test_the_command(tmp_path):
