@@ -391,6 +391,9 @@ def _names_the_new_deadline(example):
 
 @checks("contest grades")
 def _has_anns_row_with_her_extension(example):
+    if gradebook := example.option("--into"):
+        assert example.printed == Path(gradebook).read_text().replace(",\n", ",0\n")
+        return
     (ann,) = (row for row in example.csv_rows() if row["email"] == "ann@example.org")
     assert (ann["state"], ann["extended_to"][:7]) == ("nothing sent", "2099-07")
 

@@ -94,6 +94,11 @@ def test_its_commands_do_what_it_says_in_their_order(page, folder, monkeypatch):
         shutil.copy("b.py", "bot.py")
         scaffold.write_folder("dice", folder / "dice", "python")
         enrolment.add_account(Database(folder / "judge-data"), "ann@example.org", "Ann", None)
+    if page.name == "marks.md":
+        Path("ai102.toml").write_text(re.search(r"```toml\n(.*?)```", page.read_text(), re.S)[1])
+        Path("gradebook.csv").write_text(re.search(r"```csv\n(.*?)```", page.read_text(), re.S)[1])
+        judge("contest", "add", "ai102.toml")
+        judge("roster", "import", "ai102", "class.csv")
     for line in commands_in(page):
         line = line.replace("/srv/", "srv/")
         if line.removeprefix("judge ").startswith(ONLY_PARSED):

@@ -34,7 +34,19 @@ from web.core import formatting, inputs, security, waiting
 from web.core.addresses import public_url
 from web.core.context import Website, bearer_token, close_receipt, db, visitor, wants_json
 from web.desk import accounts as desk_accounts
-from web.desk import actions, course, editor, event, exports, overview, people, sources, uploaded_games
+from web.desk import (
+    actions,
+    class_lists,
+    course,
+    editor,
+    event,
+    exports,
+    marks,
+    overview,
+    people,
+    sources,
+    uploaded_games,
+)
 from web.desk import sign_on as desk_sign_on
 from web.labs import monopoly, reversi
 from web.replay import game_files, matches
@@ -83,12 +95,14 @@ def create_app(site: Website, more_routes: Sequence[Blueprint] = ()) -> Flask:
     )
     desks = (
         actions,
+        class_lists,
         course,
         desk_accounts,
         desk_sign_on,
         editor,
         event,
         exports,
+        marks,
         overview,
         people,
         sources,

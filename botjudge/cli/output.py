@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -28,8 +29,12 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def print_csv(text: str) -> None:
-    click.echo(printable(text.replace("\r\n", "\n")), nl=False)
+def print_csv(text: str, is_for_spreadsheets: bool = False) -> None:
+    """A file for spreadsheets is UTF-8 with a byte-order mark, without which Excel garbles names."""
+    lines = printable(text.replace("\r\n", "\n"))
+    click.echo(
+        lines.encode("utf-8-sig") if is_for_spreadsheets and not sys.stdout.isatty() else lines, nl=False
+    )
 
 
 def print_table(

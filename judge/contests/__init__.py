@@ -2,6 +2,7 @@
 
 times.py        instants in a contest's own time zone
 keys/           how a contest key is declared, read and written
+marking.py      the keys that turn results into marks
 config.py       every key of a contest
 contest_file.py reads and writes them, and checks the rules that concern more than one
 contest.py      a contest as it stands: its stages, and when each takes entries

@@ -15,7 +15,7 @@ from judge.contests.changes import Applied, ChangeResult
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
 from judge.contests.finals import advancing, freezing
-from judge.contests.people import extensions, lookup, rulings, staff
+from judge.contests.people import extensions, lookup, rulings, set_marks, staff
 from judge.contests.setup import announcing, editing, rejudging
 from judge.errors import InputError
 from judge.people import accounts
@@ -236,6 +236,39 @@ class EndExtension(_OnEntrant, frozen=True):
         return extensions.end(db, contest, actor, self.find_entrant(db, contest))
 
 
+class OverrideMark(Action, frozen=True, kw_only=True):
+    """Set one person's mark, in place of the one that their results give.
+
+    They see it at once, with the reason.
+    """
+
+    verb = "mark"
+    arguments = ("email", "mark")
+    example = 'ann@example.org 8.5 --reason "Ill in the last week"'
+    is_for_assistants = True
+
+    email: Annotated[str, Meta(description="Their address.")]
+    mark: Annotated[str, Meta(description="A number, such as 8.5.")]
+    reason: _Reason
+
+    def apply(self, db: Database, contest: Contest, actor: str) -> ChangeResult:
+        return set_marks.put(db, contest, actor, self.email, self.mark, self.reason)
+
+
+class UnsetMark(Action, frozen=True, kw_only=True):
+    """Let one person's mark follow from their results again."""
+
+    verb = "unmark"
+    arguments = ("email",)
+    example = "ann@example.org"
+    is_for_assistants = True
+
+    email: Annotated[str, Meta(description="Their address.")]
+
+    def apply(self, db: Database, contest: Contest, actor: str) -> ChangeResult:
+        return set_marks.take_back(db, contest, actor, self.email)
+
+
 class AddAssistant(Action, frozen=True):
     """Make someone an assistant, who sees every source and may give extensions."""
 
@@ -391,6 +424,8 @@ ACTIONS: tuple[type[Action], ...] = (
     RenameBot,
     ExtendDeadline,
     EndExtension,
+    OverrideMark,
+    UnsetMark,
     AddAssistant,
     RemoveAssistant,
     StartRejudge,

@@ -4,7 +4,6 @@ To add a key, add a field to `Config` or to a struct in it, and run `make docs`.
 how. Stored contests are checked against these limits when they are loaded, so never narrow one.
 """
 
-import math
 import re
 from collections.abc import Mapping
 from datetime import datetime
@@ -18,6 +17,7 @@ from games import Game
 from judge.contests import times
 from judge.contests.keys import edit_rules
 from judge.contests.keys.declaring import Key, Part, Reading
+from judge.contests.marking import Marking, count_of, read_places
 from judge.errors import Complaint
 from judge.formats import FORMATS, Format, formats_for, read_format
 from judge.matches.bots.admitting import MAX_UPLOAD_MB, UPLOAD_MB, language_named, language_titles
@@ -28,6 +28,7 @@ MAX_BASELINES = 20
 
 ENTRIES = Part("Entries and leaderboard")
 COURSE = Part("Teams, a class list and baselines", is_rare=True)
+MARKS = Part("Marks", is_rare=True)
 TIMING = Part("When it starts, and whether it takes new versions", is_rare=True, skips_first=True)
 
 
@@ -91,17 +92,6 @@ def _formats_named_in(stage: Mapping[str, Any]) -> list[type[Format]]:
     return [named] if named else list(FORMATS.values())
 
 
-def _read_advance(advance: int | str, reading: Reading) -> int | str:
-    if isinstance(advance, str):
-        share = re.fullmatch(r"(\d{1,3}(?:\.\d{1,3})?) ?%", advance)
-        is_valid = share is not None and 0 < float(share[1]) <= 100
-    else:
-        is_valid = 1 <= advance <= 1_000_000
-    if not is_valid:
-        raise Complaint(f'must be a number or a share such as "25%", not {advance!r:.50}.')
-    return advance
-
-
 # The keys, in the order of the form.
 
 
@@ -122,7 +112,7 @@ class StageConfig(Struct, frozen=True, kw_only=True):
             "How many go on",
             "Such as 8, or 25%. Without it, everyone.",
             is_public=True,
-            read=_read_advance,
+            read=read_places,
             edits=edit_rules.UNTIL_THE_NEXT_STAGE,
         ),
     ] = None
@@ -160,9 +150,7 @@ class StageConfig(Struct, frozen=True, kw_only=True):
         return 0.0 if self.automatic or self.takes_entries else None
 
     def advancing(self, count: int) -> int:
-        if isinstance(self.advance, str):
-            return math.ceil(round(count * float(self.advance.rstrip("% ")) / 100, 9))
-        return min(self.advance or count, count)
+        return count_of(self.advance or count, count)
 
 
 class Config(Struct, frozen=True, kw_only=True):
@@ -361,6 +349,10 @@ class Config(Struct, frozen=True, kw_only=True):
             edits=edit_rules.UNTIL_THE_RESULTS,
         ),
     ] = ()
+    marks: Annotated[
+        Marking | None,
+        Key("Marks", "Students read these on the rule page, and see their own mark.", MARKS, is_public=True),
+    ] = None
 
     settings: Annotated[
         dict[str, Any],

@@ -217,6 +217,18 @@ class Contest:
         """Whether an entrant has an extension that is still running."""
         return self.extensions.get(entrant, 0) > now
 
+    def deadline_of(self, entrant: int | None) -> float | None:
+        return self.extensions.get(entrant or 0, self.entry_window.closes)
+
+    def days_late(self, entrant: int | None, instant: float) -> int:
+        """Which day after an entrant's deadline an instant is in, from 1. 0 unless late uploads are taken."""
+        deadline = self.deadline_of(entrant)
+        allowed = self.config.marks and self.config.marks.late_days
+        if deadline is None or not allowed or instant < deadline:
+            return 0
+        ends = (times.days_later(deadline, day, self.config.zone) for day in range(1, allowed + 1))
+        return next((day for day, end in enumerate(ends, 1) if instant < end), 0)
+
     @property
     def last_deadline(self) -> float | None:
         return max(self.extensions.values(), default=self.entry_window.closes)

@@ -18,6 +18,7 @@ from judge.contests.keys.declaring import Reading, keys_of
 from judge.contests.keys.reading import known_names, read_table, typed
 from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Mistakes, Numbered
 from judge.contests.keys.writing import write_table
+from judge.contests.marking import Marking
 from judge.formats import FORMATS, read_format, usual_format
 from judge.formats.gauntlet import usual_baselines
 from judge.matches.seats.answers import takes_answer_files
@@ -85,9 +86,28 @@ def read_draft(
     if config.hidden and config.access != "roster" and mistakes.is_sound("access"):
         complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
         mistakes.add(BadValue(("hidden",), complaint, other=("access",)))
+    if config.marks and mistakes.is_sound("marks") and mistakes.is_sound("baselines"):
+        _check_marks(config, config.marks, mistakes)
     if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
         _check_order(config, mistakes)
     return config
+
+
+def _check_marks(config: Config, marks: Marking, mistakes: Mistakes) -> None:
+    for each in marks.baselines:
+        if each.name.startswith("house:") and each.name not in config.baselines:
+            complaint = f"has {each.name!r:.70}, which must be in {{other}} too."
+            mistakes.add(BadValue(("marks", "baselines"), complaint, other=("baselines",)))
+    if marks.late_cost is not None and not marks.late_days:
+        complaint = "needs {other}: for how many days late uploads are taken."
+        mistakes.add(BadValue(("marks", "late_cost"), complaint, other=("marks", "late_days")))
+    if marks.late_days and any(stage.takes_entries for stage in config.stages[1:]):
+        complaint = (
+            "cannot be used if a later stage takes new versions, since a late upload would play in it."
+        )
+        mistakes.add(BadValue(("marks", "late_days"), complaint))
+    if not marks.most:
+        mistakes.add(BadValue(("marks",), "gives no marks. Set entered, baselines or ranks in it."))
 
 
 def _needs_baselines(config: Config) -> bool:

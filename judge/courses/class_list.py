@@ -56,11 +56,22 @@ class ImportReport(NamedTuple):
 
 def import_list(
     db: Database, contest: Contest, actor: str, class_list: ClassList, removes_missing: bool
-) -> ImportReport:
-    """Imports a class list.
+) -> tuple[ImportReport, ChangeResult]:
+    """Imports a class list, and keeps the teacher's choices for the next file."""
+    report = _import(db, contest, actor, class_list, removes_missing)
+    habits = class_list.habits()
+    if habits == places.habits(db, contest.id):
+        return report, report.result
+    places.keep_habits(db, contest.id, habits)
+    audit.record(db, actor, contest.slug, Act.CHANGED_LIST_HABITS)
+    effects = [*report.effects, Effect("Your choices are remembered for this contest's next files.")]
+    return report, Applied(report.result.message, effects)
 
-    People are matched by address, or else by id. An empty name or id leaves the listed one as it is.
-    """
+
+def _import(
+    db: Database, contest: Contest, actor: str, class_list: ClassList, removes_missing: bool
+) -> ImportReport:
+    """People are matched by address, or else by id. An empty name or id leaves the listed one as it is."""
     report = ImportReport([], [], [], [], [])
     in_file = {each.email for each in class_list.people}
     before = places.of_contest(db, contest.id)

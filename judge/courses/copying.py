@@ -12,7 +12,7 @@ from judge.contests.people import baselines
 from judge.contests.setup import creating, editing
 from judge.courses import seasons
 from judge.matches.game_record import fitted_settings
-from judge.store import Database, contests
+from judge.store import Database, contests, places
 from judge.text.validation import installed_game
 
 _TITLE_KEPT = 180  # characters, so that the date fits behind them
@@ -50,6 +50,7 @@ def copy(
     values["settings"] = fitted_settings(game, config.settings)
     with db.transaction():
         made = creating.create(db, read_config(values, game=game), actor, game=game)
+        places.keep_habits(db, made.id, places.habits(db, contest.id))
         contests.copy_pictures(db, contest.id, made.id)
         for name, program in baselines.uploaded(db, contest).items():
             baselines.put(db, made, name, program)

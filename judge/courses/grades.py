@@ -1,6 +1,7 @@
 """The grade file: a row for everyone who is listed or has entered."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from msgspec import Struct, to_builtins
 
@@ -9,15 +10,12 @@ from judge.contests.boards.fields import present_roster
 from judge.contests.boards.roster import Entry
 from judge.contests.contest import Contest
 from judge.contests.people.lookup import entrant_of
-from judge.store import Database, boards, entrants, places, uploads, users
+from judge.courses.marks import BaselineRecord, Marker, records_on
+from judge.store import Database, entrants, marks, places, uploads, users
 from judge.store.entrants import Entrant
-from judge.text.spreadsheets import to_csv
-
-
-class BaselineRecord(Struct, frozen=True):
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
+from judge.store.places import Place
+from judge.text.spreadsheets import to_csv, to_xlsx
+from judge.text.words import number
 
 
 class Grade(Struct, frozen=True, kw_only=True):
@@ -34,65 +32,26 @@ class Grade(Struct, frozen=True, kw_only=True):
     extended_to: str | None
     listed: bool
     confirmed: bool  # the account's address is proven
-    final: bool  # the last stage is decided
+    final: bool  # the last stage is decided, and no late upload can change the mark
+    mark: float | None  # without `[marks]`, the points
+    days_late: int  # of the version that earns it
+    mark_reason: str | None  # if staff have set it
 
 
-def _records(db: Database, contest: Contest) -> dict[str, dict[int, BaselineRecord]]:
-    """The records against baselines, by baseline and entrant.
-
-    Each is from the latest stage in which the two met.
-    """
-    names = entrants.names(db, contest.id)
-    found: dict[str, dict[int, BaselineRecord]] = {
-        each.name: {} for each in entrants.baselines(db, contest.id)
-    }
-    for board in reports.deciding_boards(db, contest):
-        content = boards.content(db, board)
-        for row in content.baselines:
-            own = found.setdefault(names[content.roll.entrants[row.player]], {})
-            own |= {
-                content.roll.entrants[player]: BaselineRecord(*each) for player, each in row.records.items()
-            }
-    return found
+class _Student(NamedTuple):
+    email: str
+    name: str
+    place: Place | None
+    user_id: int | None
+    entrant: Entrant | None
+    is_confirmed: bool
 
 
-def grades(db: Database, contest: Contest) -> list[Grade]:
-    """Everyone's row, in the order of the class list. Entrants who are not listed come last."""
-    roster = present_roster(db, contest)
-    records = _records(db, contest)
-    lines = {line.entrant: (rank, board, line) for rank, board, line in reports.overall_ranks(db, contest)}
+def _students(db: Database, contest: Contest) -> Iterator[_Student]:
+    """Everyone on the class list, in its order, and then the entrants who are not on it."""
     present = {
         each.user_id: each for each in entrants.members_of_contest(db, contest.id) if each.left_at is None
     }
-
-    zone = contest.config.zone
-
-    def grade(email: str, name: str, id: str, team: str, entrant: Entrant | None, **flags: bool) -> Grade:
-        entrant = entrant if entrant and entrant.kind == "ranked" else None
-        key = entrant.id if entrant else 0
-        entry = roster.get(key, Entry())
-        rank, board, line = lines.get(key, (None, None, None))
-        counted = uploads.by_id(db, entry.submission or 0)
-        columns = contest.formats[board.stage].columns if board else ()
-        return Grade(
-            email=email,
-            name=name,
-            id=id,
-            team=(entrant.listed_as if entrant else "")
-            or team
-            or (entrant.name if entrant and contest.config.team_size > 1 else None),
-            rank=rank,
-            submitted_at=times.as_iso(counted.received_at, zone) if counted else None,
-            baselines={baseline: own.get(key, BaselineRecord()) for baseline, own in records.items()},
-            bot=entrant.name if entrant else None,
-            state=entry.state if key in roster or uploads.of_entrant(db, key) else "nothing sent",
-            points=line.figures[columns[0].key] if line and columns else None,
-            extended_to=times.as_iso(contest.extensions[key], zone) if key in contest.extensions else None,
-            final=contest.in_last_stage and contest.stage.is_decided,
-            **flags,
-        )
-
-    rows = []
     listed = places.of_contest(db, contest.id)
     claimed = {each.user_id for each in listed}
     # Where no place is needed to enter, someone may have done so under a listed address without proving it.
@@ -102,23 +61,83 @@ def grades(db: Database, contest: Contest) -> list[Grade]:
         entrant = entrants.by_id(db, member.entrant_id) if member else entrant_of(db, place)
         account = users.by_id(db, place.user_id or 0) or member
         name = place.name or (account.name if account else "")
-        rows.append(
-            grade(
-                place.email,
-                name,
-                place.student_id,
-                place.team,
-                entrant,
-                listed=True,
-                confirmed=bool(place.user_id),
-            )
-        )
+        user_id = member.user_id if member else place.user_id
+        yield _Student(place.email, name, place, user_id, entrant, bool(place.user_id))
     for member in present.values():
         user = users.by_id(db, member.user_id)
-        entrant = entrants.by_id(db, member.entrant_id)
         if user and not visibility.is_staff(db, contest, user):
-            rows.append(grade(user.email, user.name, "", "", entrant, listed=False, confirmed=user.is_proven))
-    return rows
+            yield _Student(
+                user.email, user.name, None, user.id, entrants.by_id(db, member.entrant_id), user.is_proven
+            )
+
+
+class _Grader:
+    def __init__(self, db: Database, contest: Contest) -> None:
+        self._db = db
+        self._contest = contest
+        self._roster = present_roster(db, contest)
+        self._records = records_on(db, contest, reports.deciding_boards(db, contest))
+        self._lines = {
+            line.entrant: (rank, board, line) for rank, board, line in reports.overall_ranks(db, contest)
+        }
+        marking = contest.config.marks
+        self._marker = Marker(db, contest, marking, is_public=False) if marking else None
+
+    def grade_of(self, student: _Student) -> Grade:
+        db = self._db
+        contest = self._contest
+        place = student.place
+        entrant = student.entrant if student.entrant and student.entrant.kind == "ranked" else None
+        key = entrant.id if entrant else 0
+        rank, board, line = self._lines.get(key, (None, None, None))
+        columns = contest.formats[board.stage].columns if board else ()
+        points = line.figures[columns[0].key] if line and columns else None
+        mark = self._marker.mark_of(key) if self._marker else None
+        worked_out = number(mark.best.total) if mark else points
+        chosen = marks.set_mark_of(db, contest.id, place.id if place else None, student.user_id)
+        days_late = mark.best.days_late if mark else 0
+        submission = mark.best.submission if mark and days_late else self._roster.get(key, Entry()).submission
+        counted = uploads.by_id(db, submission or 0)
+        zone = contest.config.zone
+        return Grade(
+            email=student.email,
+            name=student.name,
+            id=place.student_id if place else "",
+            team=self._team_of(place, entrant),
+            rank=rank,
+            submitted_at=times.as_iso(counted.received_at, zone) if counted else None,
+            baselines={baseline: own.get(key, BaselineRecord()) for baseline, own in self._records.items()},
+            bot=entrant.name if entrant else None,
+            state=self._state_of(student, key, days_late),
+            points=points,
+            extended_to=times.as_iso(contest.extensions[key], zone) if key in contest.extensions else None,
+            listed=place is not None,
+            confirmed=student.is_confirmed,
+            final=mark.is_final if mark else contest.in_last_stage and contest.stage.is_decided,
+            mark=number(chosen.mark) if chosen else worked_out,
+            days_late=days_late,
+            mark_reason=chosen.reason if chosen else None,
+        )
+
+    def _team_of(self, place: Place | None, entrant: Entrant | None) -> str | None:
+        if entrant and entrant.listed_as:
+            return entrant.listed_as
+        if place and place.team:
+            return place.team
+        return entrant.name if entrant and self._contest.config.team_size > 1 else None
+
+    def _state_of(self, student: _Student, entrant: int, days_late: int) -> str:
+        entry = self._roster.get(entrant, Entry())
+        if days_late and not entry.takes_part:
+            return "sent late"
+        if entrant in self._roster or uploads.of_entrant(self._db, entrant):
+            return entry.state
+        has_sent = student.user_id and uploads.sent_by(self._db, self._contest.id, student.user_id)
+        return "left their team" if has_sent else "nothing sent"
+
+
+def grades(db: Database, contest: Contest) -> list[Grade]:
+    return list(map(_Grader(db, contest).grade_of, _students(db, contest)))
 
 
 def _with_records_spread(values: dict[str, Any]) -> dict[str, Any]:
@@ -132,7 +151,15 @@ def _with_records_spread(values: dict[str, Any]) -> dict[str, Any]:
     return cells
 
 
-def as_csv(rows: list[Grade]) -> str:
+def _as_table(rows: list[Grade]) -> tuple[list[str], list[list[Any]]]:
     table = [_with_records_spread(to_builtins(each)) for each in rows]
     headings = list(table[0]) if table else [key for key in Grade.__struct_fields__ if key != "baselines"]
-    return to_csv(headings, (list(each.values()) for each in table))
+    return headings, [list(each.values()) for each in table]
+
+
+def as_csv(rows: list[Grade]) -> str:
+    return to_csv(*_as_table(rows))
+
+
+def as_xlsx(rows: list[Grade]) -> bytes:
+    return to_xlsx(*_as_table(rows))

@@ -6,8 +6,8 @@ import zipfile
 from typing import IO
 
 from judge.contests import times
-from judge.contests.boards.fields import present_roster
 from judge.contests.contest import Contest
+from judge.courses.marks import counted_versions
 from judge.store import Database, entrants, uploads, users
 from judge.text.spreadsheets import to_csv
 
@@ -20,8 +20,8 @@ def _plain(name: str) -> str:
 
 
 def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version: bool) -> int:
-    """Writes each entrant's version that counts, or else its last upload. Returns the number of uploads."""
-    roster = present_roster(db, contest)
+    """Writes each entrant's versions that count, or else its last upload. Returns the number of uploads."""
+    counted = set(counted_versions(db, contest))
     index = []
     erased = entrants.erased_players(db, contest.id)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
@@ -30,9 +30,8 @@ def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version
                 enumerate((each for each in uploads.of_entrant(db, entrant.id) if not each.is_practice), 1)
             )
             versions = [each for each in versions if each[1].player not in erased]
-            counted = roster[entrant.id].submission if entrant.id in roster else None
             if not every_version:
-                versions = [each for each in versions if each[1].id == counted] or versions[-1:]
+                versions = [each for each in versions if each[1].id in counted] or versions[-1:]
             people = " ".join(each.email for each in entrants.members(db, entrant.id))
             for number, each in versions:
                 path = f"{entrant.id}-{_plain(entrant.name)}/version-{number}/{_plain(each.file_name)}"
@@ -45,7 +44,7 @@ def write_sources(db: Database, contest: Contest, file: IO[bytes], every_version
                         entrant.name,
                         people,
                         number,
-                        each.id == counted,
+                        each.id in counted,
                         each.status,
                         at,
                         sender and sender.email,

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from judge.contests.boards.fields import present_roster
 from judge.contests.contest import Contest, listed
 from judge.contests.people.own_work import OwnWork
+from judge.courses.marks import counted_versions
 from judge.matches.bots.admitting import house_bot
 from judge.similarity.fingerprints import Fingerprint, Hashes, all_runs, code_of, fingerprint
 from judge.similarity.pairs import MAX_PROGRAMS, Corpus, share_of, starter_code
@@ -51,7 +51,7 @@ class _Match(NamedTuple):
 
 
 def _counted(db: Database, contest: Contest) -> list[Submission]:
-    found = (uploads.by_id(db, each.submission or 0) for each in present_roster(db, contest).values())
+    found = (uploads.by_id(db, each) for each in counted_versions(db, contest))
     erased = entrants.erased_players(db, contest.id)
     return [each for each in found if each and each.player not in erased]
 
@@ -179,7 +179,8 @@ class _Search:
             is_full = len(best) == MAX_PAIRS and best[-1].similarity >= pair.similarity
             if is_full or pair.similarity < LEAST_SIMILARITY:
                 break
-            if programs[pair.a].contest_id == self._contest.id:
+            is_one_entrant = programs[pair.a].entrant_id == programs[pair.b].entrant_id  # with a late version
+            if programs[pair.a].contest_id == self._contest.id and not is_one_entrant:
                 match = self._match(programs[pair.a], programs[pair.b])
                 if match.similarity >= LEAST_SIMILARITY:
                     best = sorted([*best, match], key=lambda each: each.similarity, reverse=True)[:MAX_PAIRS]

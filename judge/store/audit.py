@@ -64,6 +64,9 @@ class Act(Enum):
     REMOVED_BASELINE = "Removed the baseline {bot}."
 
     IMPORTED_CLASS_LIST = "The class list is imported: {added} added, {updated} updated, {removed} removed."
+    CHANGED_LIST_HABITS = "Changed how the class list's files are read."
+    SET_MARK = "Set the mark of {person} to {mark}. {reason}"
+    UNSET_MARK = "Took back the mark that was set for {person}."
     PUT_IN_TEAM = "Put {person} in {bot}."
     TOOK_OUT_OF_TEAM = "Took {person} out of {bot}."
     EXPORTED_LINKS = "Exported {count:one-time link}."

@@ -11,7 +11,7 @@ from judge.store.database import BUSY_S, Database, DatabaseError
 from judge.store.users import User
 from submissions import Source
 
-_OWN_ROWS = ("assistants", "credentials", "drafts", "former_names", "person_games", "repeats")
+_OWN_ROWS = ("assistants", "credentials", "drafts", "former_names", "person_games", "repeats", "set_marks")
 """The tables whose rows belong to the account in their `user_id`."""
 
 _TYPED_TEXTS = (
@@ -24,6 +24,7 @@ _TYPED_TEXTS = (
         """(SELECT slug FROM entrants JOIN contests ON contests.id = contest_id
             WHERE entrants.id = entrant_id)""",
     ),
+    ("set_marks", "reason", "(SELECT slug FROM contests WHERE id = contest_id)"),
     ("audit", "actor", "slug"),
     ("outbox", "body", "NULL"),
     ("outbox", "error", "NULL"),

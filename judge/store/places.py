@@ -1,6 +1,6 @@
 """Class lists. A place is one row of a list, and is *claimed* by the account that proves its address."""
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 
 from judge.store.database import Database, Listing
 
@@ -15,6 +15,27 @@ class Place(Struct, frozen=True):
     user_id: int | None
     entrant_id: int | None  # the team that keeps a seat for it, until it is claimed
     link: str | None  # the secret of its one-time link, until then too
+
+
+class ListHabits(Struct, frozen=True):
+    """What a teacher has said about a contest's class lists, which holds for its next files too."""
+
+    meanings: dict[str, str] = {}  # a detail, or nothing, by the key of a heading
+    teams: dict[str, bool] = {}  # whether a group is a team
+    domain: str = ""
+
+
+def habits(db: Database, contest_id: int) -> ListHabits:
+    return convert(
+        db.value("SELECT list_habits FROM courses WHERE contest_id = ?", contest_id) or {}, ListHabits
+    )
+
+
+def keep_habits(db: Database, contest_id: int, habits: ListHabits) -> None:
+    sql = """
+        INSERT INTO courses (contest_id, list_habits) VALUES (?1, ?2)
+        ON CONFLICT (contest_id) DO UPDATE SET list_habits = ?2"""
+    db.write(sql, contest_id, to_builtins(habits))
 
 
 def add(db: Database, **values: object) -> None:

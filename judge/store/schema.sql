@@ -90,6 +90,12 @@ CREATE TABLE contests (
     offered_referee TEXT NOT NULL DEFAULT ''
 );
 
+CREATE TABLE courses (
+    contest_id INTEGER PRIMARY KEY REFERENCES contests ON DELETE CASCADE,
+    list_habits JSON TEXT NOT NULL DEFAULT '{}',
+    late_secret BLOB
+);
+
 CREATE TABLE credentials (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     user_id INTEGER NOT NULL REFERENCES users,
@@ -196,6 +202,14 @@ CREATE INDEX jobs_by_contest ON jobs (contest_id) WHERE contest_id NOT NULL;
 CREATE INDEX jobs_by_finished_key ON jobs (finished_key);
 CREATE UNIQUE INDEX jobs_by_key ON jobs (key);
 CREATE INDEX jobs_waiting ON jobs (kind) WHERE status = 'waiting';
+
+CREATE TABLE late_scores (
+    epoch INTEGER NOT NULL REFERENCES epochs ON DELETE CASCADE,
+    players JSON TEXT NOT NULL,
+    label TEXT NOT NULL,
+    score JSON TEXT NOT NULL,
+    PRIMARY KEY (epoch, players, label)
+) WITHOUT ROWID;
 
 CREATE TABLE members (
     id INTEGER PRIMARY KEY,
@@ -412,6 +426,16 @@ CREATE TABLE seats (
     PRIMARY KEY (player, result_id)
 ) WITHOUT ROWID;
 CREATE INDEX seats_by_result ON seats (result_id);
+
+CREATE TABLE set_marks (
+    id INTEGER PRIMARY KEY,
+    contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
+    place_id INTEGER UNIQUE REFERENCES places ON DELETE CASCADE,
+    user_id INTEGER REFERENCES users,
+    mark REAL NOT NULL,
+    reason TEXT NOT NULL,
+    UNIQUE (contest_id, user_id)
+);
 
 CREATE TABLE stages (
     id INTEGER PRIMARY KEY,

@@ -54,7 +54,7 @@ ROUTES = [
     (
         STAFF,
         """people.entrant_list people.entrant actions.extend actions.end-extension course.page sources.page sources.search
-        sources.pair sources.download""",
+        sources.pair marks.page actions.mark actions.unmark sources.download""",
     ),
     (
         {"organizer"},
@@ -75,7 +75,9 @@ ROUTES = [
 ]
 DESKS = (
     "actions.",
+    "class_lists.",
     "course.",
+    "marks.",
     "desk.",
     "editor.",
     "exports.",

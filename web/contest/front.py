@@ -7,6 +7,7 @@ from judge.archive.collecting import proof
 from judge.contests.boards.fields import entry_of
 from judge.contests.stage_rules import stage_descriptions, stated_settings
 from judge.contests.uploads import languages
+from judge.courses.marks import rules_in_words
 from judge.matches.bots import admitting
 from judge.matches.bots.starters import starters_of
 from judge.practice import playing
@@ -59,6 +60,7 @@ def rules(slug: str) -> ResponseReturnValue:
         text=rule_page(contest),
         settings=settings,
         stages=stage_descriptions(contest),
+        mark_rules=rules_in_words(contest.config.marks) if contest.config.marks else [],
         languages=allowed.values(),
         starters=starters_of(contest.game, allowed),
         case_seeds=example_seeds(contest),

@@ -12,6 +12,7 @@ from judge.matches.books.files import BOOK_UPLOAD_MB
 from judge.matches.bots.admitting import UPLOAD_MB
 from judge.matches.folders.bundles import GAME_MB
 from judge.store import facts
+from judge.text.sheets import MAX_SHEET_MB
 from web.core import sessions
 from web.core.context import Website, db, visitor
 from web.core.repeats import Repeats
@@ -24,6 +25,9 @@ _DESK_FILES = {
     "editor.edit": ("opening book", BOOK_UPLOAD_MB),
     "uploaded_games.upload": ("game", GAME_MB),
     "api.add_game": ("game", GAME_MB),
+    # Their pages send the file back in base64, which is a third longer.
+    "class_lists.import_list": ("class list", 2 * MAX_SHEET_MB),
+    "marks.gradebook": ("gradebook", 2 * MAX_SHEET_MB),
     "event.add_picture": ("picture", PICTURE_MB),
 }
 # The views that have no rate limit. Looking for one would take time.

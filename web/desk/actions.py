@@ -34,6 +34,8 @@ _BUTTONS = {
     "rename": _Button("entrants/<entrant>/name", "people.entrant"),
     "extend": _Button("extensions", "course.page"),
     "end-extension": _Button("extensions/<entrant>/end", "course.page"),
+    "mark": _Button("marks/set", "marks.page"),
+    "unmark": _Button("marks/unset", "marks.page"),
     "add-assistant": _Button("assistants", "course.page"),
     "remove-assistant": _Button("assistants/<account>/remove", "course.page"),
     "rejudge": _Button("rejudge/start"),

@@ -1,21 +1,15 @@
-"""A contest as a course: its class list, assistants, baselines and grades, and its copy for next term."""
+"""A contest as a course: its class list, assistants and baselines, and its copy for next term."""
 
-import base64
 from functools import partial
 
-import msgspec
 from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
-from werkzeug.datastructures import FileStorage
 
-from judge.contests.changes import Change, ChangeResult
-from judge.contests.contest import Contest
+from judge.contests.changes import Change
 from judge.contests.people import baselines, lookup
-from judge.courses import class_list, copying, enrolment, grades
-from judge.courses.class_list_file import ENCODINGS, decode_class_list, read_class_list
-from judge.errors import InputError
-from judge.store import Database, audit, entrants, notices, places, users
+from judge.courses import copying, enrolment
+from judge.store import audit, entrants, notices, places, users
 from judge.store.audit import Act
 from judge.store.places import Place
 from judge.text.words import plural
@@ -23,23 +17,11 @@ from web.account.mailed_links import require_mail
 from web.core.addresses import public_url
 from web.core.context import ID, contest_at, db, entrant_in, organizer, site
 from web.core.formatting import Page
-from web.core.inputs import show_note
 from web.desk import desk_routes
-from web.desk.exports import csv_response, json_response
+from web.desk.exports import csv_response
 from web.desk.previews import make_change
 
 routes = desk_routes("course", for_assistants=("page",))
-
-
-_ENCODING_CHOICES = [(name, f"{title} ({name})") for name, title in ENCODINGS.items()]
-
-
-class _ListImport(Struct):
-    file: FileStorage | None = None
-    text: str = ""  # in place of the file, as its preview sends it back
-    original: bytes = b""  # in place of the file, in base64, to be read again in another encoding
-    encoding: str = ""
-    remove_missing: bool = False
 
 
 class _BaselineName(Struct):
@@ -64,45 +46,12 @@ def page(slug: str) -> ResponseReturnValue:
     return render_template(
         "desk/course.html",
         page=listed,
-        encodings=_ENCODING_CHOICES,
         rows=[(each, lookup.entrant_of(db(), each)) for each in listed.items],
         unclaimed=len(enrolment.links(db(), contest, "")),
         assistants=users.assistants_of(db(), contest.id),
         baselines=entrants.baselines(db(), contest.id),
         names=entrants.names(db(), contest.id),
     )
-
-
-@routes.post("/contests/<slug>/desk/roster")
-def import_list(slug: str, given: _ListImport) -> ResponseReturnValue:
-    contest = contest_at(slug)
-    if not (data := given.file.read() if given.file else given.original or given.text.encode()):
-        raise InputError("Choose a class list that is not empty.")
-
-    def change(db: Database, contest: Contest, actor: str) -> ChangeResult:
-        return class_list.import_list(db, contest, actor, listed, given.remove_missing).result
-
-    try:
-        decoded = decode_class_list(data, given.encoding)
-        if note := decoded.note("The file", "choose its encoding"):
-            show_note(note)
-        listed = read_class_list(decoded.text, contest.config.team_size > 1)
-        if listed.ignored:
-            flash(f"These columns are not read: {', '.join(listed.ignored[:20])}.", "")
-        render = partial(
-            render_template,
-            "desk/class_list_preview.html",
-            encoding=None if decoded.is_unicode else decoded.encoding,
-            encodings=_ENCODING_CHOICES,
-        )
-        carried: dict[str, str | None] = {"text": None, "original": None, "encoding": None}
-        if decoded.is_unicode:
-            carried["text"] = listed.as_text()
-        else:  # the preview has a choice of encodings, and Confirm goes by it
-            carried["original"] = base64.b64encode(data).decode()
-        return make_change(contest, change, url_for(".page", slug=slug), carried=carried, render=render)
-    except InputError as error:
-        raise InputError(f"{error} Nothing was imported.") from error
 
 
 @routes.post("/contests/<slug>/desk/roster/links.csv")
@@ -138,15 +87,6 @@ def add_baseline(slug: str, id: int, given: _BaselineName) -> ResponseReturnValu
 @routes.post(f"/contests/<slug>/desk/baselines/<{ID}:id>/remove")
 def remove_baseline(slug: str, id: int) -> ResponseReturnValue:
     return _change(slug, partial(baselines.remove_upload, baseline=entrant_in(contest_at(slug), id)))
-
-
-@routes.get("/contests/<slug>/desk/grades.<any(csv, json):suffix>")
-def grade_file(slug: str, suffix: str) -> ResponseReturnValue:
-    rows = grades.grades(db(), contest_at(slug))
-    name = f"{slug}-grades.{suffix}"
-    if suffix == "json":
-        return json_response({"grades": msgspec.to_builtins(rows)}, name)
-    return csv_response(grades.as_csv(rows), name)
 
 
 @routes.post("/contests/<slug>/desk/copy")

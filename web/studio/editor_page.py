@@ -16,6 +16,7 @@ from web.core.context import db, role_in, signed_in
 from web.core.formatting import Page, rule_page
 from web.studio import editor_version
 from web.studio.editor_state import Editor
+from web.studio.own_mark import own_mark
 from web.studio.report_and_compare import describe
 from web.studio.runs import run_of
 from web.studio.versions import opponent_groups, versions_of, worth_offering
@@ -81,5 +82,6 @@ def studio_page(contest: Contest, editor: Editor, error: Exception | None = None
         if entrant
         else [],
         commands=home_commands(contest, starters),
+        mark=own_mark(contest),
         error=error,
     )

@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from botjudge.cli.options import ACTOR, data_option, json_option, redis_option
 from botjudge.cli.output import (
-    print_csv,
     print_json,
     print_table,
     printable,
@@ -20,6 +18,7 @@ from botjudge.cli.output import (
 )
 from botjudge.cli.server.actions import command_for
 from botjudge.cli.server.games import add_game, yes_option
+from botjudge.cli.server.grades import print_grades
 from botjudge.cli.server.opening import open_contest
 from games import Game
 from judge.contests.actions import ACTIONS
@@ -27,7 +26,7 @@ from judge.contests.config import Config
 from judge.contests.contest import Contest, listed
 from judge.contests.contest_file import Finder
 from judge.contests.setup import contest_books, creating, uploading_games
-from judge.courses import copying, grades, sources
+from judge.courses import copying, sources
 from judge.errors import InputError, errors_in
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import FolderGame, game_of, is_game_path
@@ -131,24 +130,7 @@ def list_all(data: Path, as_json: bool) -> None:
         print_table(headings, [list(row.values()) for row in rows], left=headings)
 
 
-@contest.command("grades")
-@click.argument("slug")
-@data_option
-@json_option
-def print_grades(slug: str, data: Path, as_json: bool) -> None:
-    """Print, as CSV, a row for everyone who is listed or has entered. It shows hidden results too.
-
-    \b
-    Example:
-      judge contest grades summer > grades.csv
-    """
-    rows = grades.grades(*open_contest(data, slug))
-    if not all(each.final for each in rows):
-        click.echo("Note: the last stage is not decided, so ranks and records can still change.", err=True)
-    if as_json:
-        print_json({"grades": msgspec.to_builtins(rows)})
-    else:
-        print_csv(grades.as_csv(rows))
+contest.add_command(print_grades)
 
 
 @contest.command("sources")

@@ -20,6 +20,8 @@ def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: flo
         return None
     if entrant and (entry := entry_of(db, contest, entrant)).is_disqualified:
         return f"Your bot has been disqualified: {entry.reason}"
+    if contest.days_late(entrant.id if entrant else None, now):
+        return None
     is_locked = contest.stage.state != "open"
     if entrant and entrant.id in contest.extensions:
         closes = contest.extensions[entrant.id]

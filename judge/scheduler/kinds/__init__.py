@@ -7,6 +7,7 @@ from judge.scheduler.kinds.comparisons import Comparisons
 from judge.scheduler.kinds.downloads import BotInputs, ExampleCases
 from judge.scheduler.kinds.game_checks import GameChecks
 from judge.scheduler.kinds.labs import MonopolyRuns, ReversiAnalyses
+from judge.scheduler.kinds.late_uploads import LateGames
 from judge.scheduler.kinds.matches import Matches
 from judge.scheduler.kinds.similarity import SimilaritySearches
 from judge.scheduler.kinds.solves import ReversiSolves
@@ -22,6 +23,7 @@ KINDS: tuple[type[Kind[Any]], ...] = (
     ExampleCases,
     ReversiAnalyses,
     Matches,
+    LateGames,
     # These get the workers that no match needs.
     Comparisons,
     MonopolyRuns,

@@ -12,6 +12,7 @@ from judge.store.migrations import (
     format_1,
     format_2,
     ladders,
+    marks,
     numbered_versions,
     offered_libraries,
     offered_versions,
@@ -39,6 +40,7 @@ _STEPS = {  # by the name that a data folder records
     "m017_numbered_versions": numbered_versions.migrate,
     "m018_ladders": ladders.migrate,
     "m019_staff_seats": staff_seats.migrate,
+    "m020_marks": marks.migrate,
 }
 
 MIGRATIONS = Migrations("judge")

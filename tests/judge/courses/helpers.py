@@ -1,8 +1,15 @@
 import io
 
+from judge.courses.class_list_file import ClassList, ListChoices, open_table
+from judge.store.places import ListHabits
 from tests.world import text_of
 
 DESK = "/contests/cup/desk"
+
+
+def read(data, team_size=3, **choices):
+    table = open_table(data.encode() if isinstance(data, str) else data)
+    return ClassList(table, team_size, ListHabits(), ListChoices(**choices))
 
 
 def import_list(world, text, status=302, **fields):

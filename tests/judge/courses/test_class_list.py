@@ -5,12 +5,11 @@ import re
 import pytest
 
 from judge.courses import enrolment
-from judge.courses.class_list_file import MAX_PEOPLE, read_class_list
+from judge.courses.class_list_file import MAX_PEOPLE
 from judge.errors import InputError
 from judge.people import accounts
 from judge.store import entrants, notices, places
-from judge.text.validation import decode_text
-from tests.judge.courses.helpers import DESK, email, grades, import_list, invitation
+from tests.judge.courses.helpers import DESK, email, grades, import_list, invitation, read
 from tests.stand_ins import says
 from tests.support import judge, judge_json
 from tests.world import PASSWORD, Visitor, text_of
@@ -31,20 +30,17 @@ SAVED = {
 
 @pytest.mark.parametrize("saved", SAVED)
 def test_a_list_reads_the_same_however_it_was_saved(saved):
-    found = read_class_list(decode_text(SAVED[saved]), has_teams=True)
+    found = read(SAVED[saved])
     assert [each[1:] for each in found.people] == [
         ("ann@example.org", "Ann Müller", "007", "Red"),
         ("bob@example.org", "Bob Lee", "0120", ""),
     ]
-    assert [each[1:] for each in read_class_list(found.as_text(), True).people] == [
-        each[1:] for each in found.people
-    ]
 
 
 def test_bare_addresses_will_do_and_tutorial_groups_are_no_teams():
-    assert len(read_class_list("ann@example.org\n\nbob@example.org", True).people) == 2
-    found = read_class_list(SAVED["Moodle"].decode(), has_teams=False)
-    assert (found.people[0].team, found.ignored) == (None, ["Department", "Groups"])
+    assert len(read("ann@example.org\n\nbob@example.org").people) == 2
+    found = read(SAVED["Moodle"], team_size=1)
+    assert found.people[0].team is None and "These columns are not read: Department, Groups." in found.notes()
 
 
 @pytest.mark.parametrize(
@@ -60,14 +56,14 @@ def test_bare_addresses_will_do_and_tutorial_groups_are_no_teams():
         ("name,id\nAnn,1", "no column of addresses"),
         ("email,Email\na@example.org,b@example.org", "Two columns"),
         ("email\n", "nobody"),
-        ("PK\x03\x04", "Save the list as CSV"),
+        ("PK\x03\x04", "neither CSV nor an xlsx workbook"),
         ("email\n" + "".join(f"{each}@example.org\n" for each in range(MAX_PEOPLE + 1)), "limit is 5,000"),
     ],
     ids=range(12),
 )
 def test_a_bad_list_is_refused_with_its_row(text, words):
     with pytest.raises(InputError, match=re.escape(words)):
-        read_class_list(text, True)
+        list(read(text).people)
 
 
 def test_the_desk_previews_and_a_second_import_updates(quick):
@@ -147,7 +143,7 @@ def test_the_command_names_its_guess_at_the_encoding_and_takes_another(quick, tm
     assert "a guess and affects line 2" in judge(*command, "--dry-run").stderr
     assert "Line 2 is not in utf-8" in judge(*command, "--encoding", "utf8", status=2).stderr
     assert "Did you mean 'cp1254'?" in judge(*command, "--encoding", "cq1254", status=2).stderr
-    assert judge(*command, "--encoding", "windows-1254").stderr == ""
+    assert "guess" not in judge(*command, "--encoding", "windows-1254").stderr
     assert names(quick) == ["Ayşe Yılmaz", "Bob"]
 
 

@@ -89,9 +89,9 @@ function clearSignInForms() {
 }
 
 /** Returns what the action does, or null if the browser's storage is full or turned off. */
-export function withStorage(action) {
+export function withStorage(action, kind = "localStorage") {
   try {
-    return action(localStorage);
+    return action(window[kind]);
   } catch {
     return null;
   }

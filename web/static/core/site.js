@@ -3,6 +3,7 @@
 import { ask, SignedOut, signInLink } from "./requests.js";
 import { isReturn } from "./shared-computer.js";
 import { countdownText, sleep } from "./time.js";
+import "./typed.js";
 
 /** Counts from the server's figure, so that a wrong clock here cannot mislead anyone about a deadline. */
 function startCountdown(node) {
