@@ -27,7 +27,9 @@ from submissions.values import BuildFailure
 
 BUILD_FILES = ("CMakeLists.txt", "GNUmakefile", "makefile", "Makefile")
 MAIN = re.compile(
-    rb"^[ \t]*(?:(?:int|int32_t|signed|void|auto)[ \t]+)?main\s*\(|\b(?:int|signed)\s+main\s*\(", re.M
+    rb"^[ \t]*(?:(?:int|int32_t|signed|void|auto)[ \t]+)?main\s*\(|\b(?:int|signed)\s+main\s*\("
+    rb"|^[ \t]*[\w:]+[ \t]+main\s*\([^(){};]{0,500}\)\s*\{",  # a definition, with a type such as i32
+    re.M,
 )
 _SOURCE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".c++")
 _COMPILES = re.compile(

@@ -73,6 +73,8 @@ ENTRIES = [
     ("src/bin/gen.rs", {**RUST_TOOLS, "judge.toml": 'program = "gen"', "sample.cpp": C_MAIN}),
     ("gen/main.rs", {"judge.toml": 'program = "gen"', "gen/main.rs": RUST_MAIN, "main.cpp": C_MAIN}),
     ("ai.c", {"judge.toml": 'program = "fast"', "Makefile": "fast: ai.c", "ai.c": C_MAIN, "bot.py": READER}),
+    ("src/ai.cpp", {"src/ai.cpp": "using i32 = int;\ni32 main() {}", "shrink/shrink.py": PYTHON}),
+    ("ai.py", {"ai.py": PYTHON, "again.c": "int again() {\n  return main();\n}"}),
     ("Ai/Start.cs", {"Ai/Start.cs": "static void Main(", "Ai.Tests/Program.cs": "static void Main("}),
 ]
 
