@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from sandbox import Launch, SandboxError, Site
 from sandbox.scratch import remove_tree
@@ -69,6 +69,7 @@ class Workshop:
         """Removes programs or attachments, with their builds.
 
         The builds of earlier releases go too, since their names do not say what they were built from.
+        What is being built stays, since a build that lost some of its files could pass for whole.
         """
         for digest in digests:
             self._path(digest).unlink(missing_ok=True)
@@ -76,7 +77,8 @@ class Workshop:
             return
         prefixes = {digest[:16] for digest in digests}
         for folder in (*self.site.root.glob("builds/*"), *self.site.root.glob(f"{LIBRARIES_FOLDER}/*")):
-            if "-" not in folder.name or folder.name.partition("-")[0] in prefixes:
+            is_named = "-" not in folder.name or folder.name.partition("-")[0] in prefixes
+            if is_named and not _is_being_built(folder):
                 remove_tree(folder)
 
     def has(self, digest: str) -> bool:
@@ -169,6 +171,16 @@ class Workshop:
         launch = project.completed(language.run(project, memory_mb))
         launch = replace(launch, home=project.folder, subfolder=start)
         return Program(launch, built.read_text(encoding="utf-8"), (folder / "warning").read_text("utf-8"))
+
+
+def _is_being_built(folder: Path) -> bool:
+    if not (folder / "lock").exists():
+        return False
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            return False
+    except Timeout:
+        return True
 
 
 def _project(source: Source, site: Site, folder: Path, libraries: Path | None, wiring: Wiring) -> Project:

@@ -104,7 +104,7 @@ def progress_bar(title: str, total: int, done: int = 0) -> Iterator[Callable[[],
 
 def explain_fault(name: str, fault: BotFault, numbered_by: str = "move") -> str:
     verdict = VERDICTS[fault.verdict]
-    detail = indent(f"{fault.detail}\n{advice_on(fault.verdict, fault.move)}", "  ")
+    detail = indent(f"{fault.detail}\n{advice_on(fault.verdict, fault.move, fault.detail)}", "  ")
     return printable(f"{name}, {numbered_by} {fault.move}: {verdict.title} ({fault.verdict})\n{detail}")
 
 

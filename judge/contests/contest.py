@@ -271,3 +271,16 @@ def reloaded(db: Database, contest: Contest) -> Contest:
 
 def listed(db: Database) -> list[Contest]:
     return list(filter(None, (_load(db, record) for record in contests.listed(db))))
+
+
+def titled(db: Database, title: str) -> list[ContestRecord]:
+    """The contests that have a title, whatever its capitals and spaces."""
+    words = title.casefold().split()
+    return [each for each in contests.listed(db) if each.config["title"].casefold().split() == words]
+
+
+def distinct_title(db: Database, contest: Contest) -> str:
+    """A contest's title, with its slug if another contest has the same title."""
+    title = contest.config.title
+    has_namesake = any(each.id != contest.id for each in titled(db, title))
+    return f"{title} ({contest.slug})" if has_namesake else title

@@ -9,7 +9,7 @@ from judge.contests.config import Config
 from judge.contests.contest import Contest
 from judge.contests.contest_file import read_config, to_values
 from judge.contests.people import baselines
-from judge.contests.setup import creating, editing
+from judge.contests.setup import creating, editing, new_defaults
 from judge.courses import seasons
 from judge.matches.game_record import fitted_settings
 from judge.store import Database, contests, places
@@ -47,7 +47,7 @@ def copy(
         del values["closes"]  # or the season would be decided before anyone could change a bot
     values["title"] = title.strip() or _next_title(config, old_day, new_day)
     game = contest.newest_game if contest.uploaded else installed_game(config.game)
-    values["settings"] = fitted_settings(game, config.settings)
+    values["settings"] = fitted_settings(game, new_defaults.for_a_copy(contest, config.settings))
     with db.transaction():
         made = creating.create(db, read_config(values, game=game), actor, game=game)
         places.keep_habits(db, made.id, places.habits(db, contest.id))

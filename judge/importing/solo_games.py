@@ -25,6 +25,8 @@ def write_rules(draft: GameDraft) -> None:
         "Put the problem's statement into rules.md. It is not in the tools. Write a dollar sign as $$.",
         f"A run may take {LIMITS['case_s']:g} s and {LIMITS['memory_mb']:,} MB."
         " Set case_s and memory_mb in game.toml to the statement's limits.",
+        "Entrants get the example cases, but not the tools that score them. To hand those out, put"
+        " is_public = true at the top of game.toml. The rule page then offers this folder, for judge play.",
     ]
 
 

@@ -150,7 +150,7 @@ def _summarize(report: SeatReport, was_cut_short: bool) -> str:
 
 
 def _explain(verdict: str, detail: str, move: int = 0) -> str:
-    return f"{VERDICTS[verdict].title}. {detail.strip()}\n{advice_on(verdict, move)}"
+    return f"{VERDICTS[verdict].title}. {detail.strip()}\n{advice_on(verdict, move, detail)}"
 
 
 def _without_folders(word: str) -> str:

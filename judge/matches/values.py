@@ -31,6 +31,11 @@ RUNNABLE: dict[str, Game[Any]] = {}
 """The game folders whose programs this process may run, by digest."""
 
 
+def fingerprint_of(referee: str) -> str:
+    """The short name of a game folder's version, which is the same on every machine."""
+    return referee[:8]
+
+
 class Match(Struct, frozen=True):
     game: str
     rules: int
@@ -57,8 +62,8 @@ class Match(Struct, frozen=True):
     def played_game(self) -> Game[Any]:
         if self.referee and self.referee not in RUNNABLE:
             raise InputError(
-                f"That needs the referee of {self.game[:100]}, in the version that played."
-                " Give its folder as --game."
+                f"That needs the referee of {self.game[:100]}, in the version that played, whose"
+                f" fingerprint is {fingerprint_of(self.referee)}. Give its folder as --game."
             )
         return (RUNNABLE[self.referee] if self.referee else load_game(self.game)).under(self.settings)
 

@@ -10,6 +10,7 @@ class Verdict(NamedTuple):
 
 CUT_SHORT = "cut_short"
 UNANSWERED = "unanswered"
+ENDED_EARLY = "The program ended before the tester was done."  # how such a fault's detail begins
 
 VERDICTS = {
     "ok": Verdict("Fine", ""),
@@ -40,7 +41,9 @@ VERDICTS = {
 }
 
 
-def advice_on(verdict: str, move: int) -> str:
+def advice_on(verdict: str, move: int, detail: str) -> str:
+    if detail.startswith(ENDED_EARLY):
+        return "Read all that the tester sends, and keep answering until the case is over."
     advice = VERDICTS[verdict].advice
     if verdict == "crash" and move == 1:
         advice += " Check the first move, when there is no history yet."

@@ -12,10 +12,13 @@ from typing import IO, Any
 import msgspec
 
 from games import load_game
+from games.registry import is_built_in
 from judge.contests.contest import Contest
 from judge.matches import isolation
+from judge.matches.folders.game import FolderGame
 from judge.matches.game_record import fitted_settings
 from judge.matches.making_inputs import case_of_seed
+from judge.matches.seats.answers import takes_answer_files
 from judge.matches.values import Match
 from judge.practice.on_request import requested_file
 from judge.store import Database, jobs
@@ -24,6 +27,24 @@ from judge.store.jobs import EXAMPLE_CASES
 
 def file_name(seed: int) -> str:
     return f"{seed:04}.in"
+
+
+def caveat(contest: Contest) -> str:
+    """What an example's file lacks, if it may not be all that a bot reads."""
+    game = contest.game
+    if contest.format.takes_answers or (isinstance(game, FolderGame) and game.manifest.scorer):
+        return ""
+    if isinstance(game, FolderGame) and game.manifest.generator:
+        return (
+            "Each file is what the tester reads. Your program reads only what the tester sends it, which can"
+            " be less, and can depend on your answers."
+        )
+    if is_built_in(game) and takes_answer_files(game):  # no page waits for a plug-in's code
+        return ""
+    return (
+        "Each file has only what your program reads before its first answer. If it takes turns with the"
+        " game, the rest depends on its answers, and is not in the file."
+    )
 
 
 def add_case(archive: zipfile.ZipFile, seed: int, case: bytes) -> None:

@@ -82,6 +82,10 @@ class Kind(ABC, Generic[ItemT]):
         """How many of its tasks may run at once, if there is a limit."""
         return None
 
+    def is_wanted(self, item: ItemT) -> bool:
+        """Whether a running item still matters. The failure of one that was stopped is no fault."""
+        return True
+
     def put_back(self, item: ItemT, fault: HostFault) -> None:
         """Undoes what `task_for` did, after an attempt has failed."""
 

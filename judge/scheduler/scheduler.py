@@ -244,6 +244,8 @@ class Scheduler:
             kind.put_back(offer.item, fault)
             if fault.kind in ("handed back", "too large"):  # nothing was wrong with the work itself
                 return
+            if not kind.is_wanted(offer.item):  # what it needed may have been removed with it
+                return
             log.warning("A host fault: %s", fault.reason, extra={"contest": offer.contest_id})
             pieces = kind.pieces(offer.item)
             is_last = lane.failed(pieces, fault.reason, is_final=fault.kind == "unable")

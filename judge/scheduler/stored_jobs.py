@@ -25,6 +25,9 @@ class StoredJobs(Kind[Job]):
     def pieces(self, job: Job) -> list[Hashable]:
         return [job.key]
 
+    def is_wanted(self, job: Job) -> bool:
+        return jobs.is_wanted(self.db, job)
+
     def take_in(self, job: Job, result: Computed) -> None:
         if result.progress is None:
             jobs.finish(self.db, job, result.value)

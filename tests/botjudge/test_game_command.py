@@ -2,14 +2,18 @@
 
 import random
 import shutil
+import signal
+import subprocess
 import zipfile
+from functools import partial
+from pathlib import Path
 
 from judge.matches.folders.bundles import GAME_MB
 from judge.store import Database, uploads
 from tests.games.test_game_folders import HEAD, HIGHER, folder_of
 from tests.server import wait_for
 from tests.submissions.test_uploads import zipped
-from tests.support import judge, judge_json
+from tests.support import JUDGE, judge, judge_json
 
 LOWER = HIGHER.replace("scores=moves", "scores=[-each for each in moves]")
 
@@ -94,3 +98,32 @@ def test_a_game_of_the_largest_size_goes_through_a_server_and_into_a_backup(serv
     shutil.rmtree(tmp_path / "restored")  # or each run of the tests would leave a gigabyte
     (tmp_path / "backup.db").unlink()
     judge("game", "remove", "duel", "--yes", "--data", server.data)
+
+
+def interrupted(*arguments, after, cwd):
+    """All that a command prints once it gets Ctrl-C, after a line with the given words."""
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(
+        [*JUDGE, *arguments], cwd=cwd, text=True, preexec_fn=heed_ctrl_c, **pipes
+    ) as process:
+        next(line for line in process.stdout if after in line)
+        process.send_signal(signal.SIGINT)
+        return process.stdout.read()
+
+
+def test_ctrl_c_during_a_check_says_that_the_version_is_stored(tmp_path):
+    folder_of(tmp_path, **{"referee.py": f"import time\ntime.sleep(5)\n{HIGHER}"})
+    printed = interrupted("game", "add", "duel", "--data", "data", after="Its programs build.", cwd=tmp_path)
+    assert "Version 1 of duel is stored, and its check goes on once a server is running." in printed
+    assert "judge game remove duel --version 1" in printed
+    assert "checking" in judge("game", "list", "duel", "--data", tmp_path / "data").stdout
+
+
+def test_ctrl_c_during_the_checks_of_an_imported_game_says_what_is_left(tmp_path):
+    source = f"pacman:{Path(__file__).parents[1] / 'judge/importing/maze_contest'}"
+    printed = interrupted("new-game", "maze", "--from", source, after="Checking it", cwd=tmp_path)
+    assert (
+        "maze is written, but its checks were stopped. To check it, run: judge check-game ./maze" in printed
+    )
+    assert (tmp_path / "maze" / "game.toml").is_file()

@@ -82,7 +82,8 @@ def test_a_new_game_folder_plays_and_replays_by_its_path(language, tmp_path):
     assert "scores" in judge("verify", "forged.replay", "--game", "dice", cwd=tmp_path, status=1).stdout
     assert "--game" not in str(judge_json("verify", "a.replay", "--game", "dice", cwd=tmp_path)["unproved"])
     (tmp_path / "dice" / "notes.txt").write_text("Another version.")
-    assert "version" in judge("verify", "a.replay", "--game", "dice", cwd=tmp_path, status=2).stderr
+    refusal = judge("verify", "a.replay", "--game", "dice", cwd=tmp_path, status=2).stderr
+    assert f"the version that played has {replay.match.referee[:8]}." in refusal
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from judge.matches import replays
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import game_of
 from judge.matches.folders.score_labels import LabelMask, label_of
+from judge.matches.folders.scores import ToolVerdict
 from judge.matches.values import AT_HOME
 from judge.work import tasks
 from tests.sandbox.test_clocks import crowded
@@ -319,3 +320,37 @@ def test_the_mask_leaves_no_label_and_changes_nothing_else(pieces):
     assert b"Score=" not in sent.translate(None, b" \r\n\xff")
     assert sent.replace(b"?", b"=") == whole
     assert sent.count(b"?") == whole.translate(None, b" \r\n\xff").count(b"Score=")
+
+
+JAVA_STACK = (
+    "UNEXPECTED ERROR!\njava.io.IOException: Stream closed\n"
+    + "\tat java.base/java.lang.ProcessBuilder$NullOutputStream.write(ProcessBuilder.java:445)\n" * 40
+    + "\t... 3 more\nScore = -1.0"
+)
+
+
+def test_a_program_that_ends_too_soon_is_told_so_in_the_testers_words_without_its_stack(tmp_path):
+    tester = "import subprocess, sys\nsubprocess.run(sys.argv[2], stdout=subprocess.PIPE, input=b'')\n"
+    folder = folder_of(tmp_path, **{"tester.py": f"{tester}print({JAVA_STACK!r})"})
+    (bot := tmp_path / "hello.py").write_text("print('hello')")
+    printed = judge("play", folder, bot).stdout
+    assert printed.endswith(
+        "  The program ended before the tester was done. The tester said:\n"
+        "  UNEXPECTED ERROR!\n  java.io.IOException: Stream closed\n  Score = -1.0\n"
+        "  Read all that the tester sends, and keep answering until the case is over.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "is_early"), [("print(2 * int(input()))", True), ("input()\nprint(-5)", False)]
+)
+def test_only_a_program_that_left_a_question_has_ended_too_soon(arena, tmp_path, text, is_early):
+    (fault,) = play_folder(arena, folder_of(tmp_path), ("bot.py", text)).seats[0].faults
+    assert fault.detail.startswith("The program ended before") == is_early and "Wrong answer" in fault.detail
+
+
+def test_long_remarks_are_quoted_in_whole_lines_from_both_ends():
+    lines = [f"This is line {number}." for number in range(500)]
+    traceback = 'Traceback (most recent call last):\n  File "tester.py", line 3\n    check()\nValueError: 7'
+    quoted = ToolVerdict(remarks="\n".join([*lines, traceback])).reason.splitlines()
+    assert (quoted[0], quoted[-1]) == (lines[0], "ValueError: 7") and set(quoted[:-1]) - set(lines) == {"…"}

@@ -10,7 +10,7 @@ from werkzeug.datastructures import FileStorage
 from judge.contests.performing import ActionReport, report_of
 from judge.contests.setup import game_checks, game_reports, removing_games, uploading_games
 from judge.contests.setup.game_reports import GameVersionReport, UploadedGameReport
-from judge.matches.folders.bundles import GAME_MB, read_zip
+from judge.matches.folders.bundles import GAME_MB, read_upload
 from web.api.actions import PreviewToken, action_response
 from web.api.routing import endpoint
 from web.core.context import ID, db, organizer
@@ -52,7 +52,8 @@ def add_game(given: _GameFile) -> AddedGameJson:
     One that passes is put in use, unless that would change a contest under way. Then use it yourself.
     """
     notes: list[str] = []
-    version = uploading_games.upload(db(), read_zip(given.file.stream, notes.append), organizer().email)
+    bundle = read_upload(given.file.filename or "", given.file.stream, notes.append)
+    version = uploading_games.upload(db(), bundle, organizer().email)
     return AddedGameJson(**asdict(game_reports.of_version(db(), version)), notes=notes)
 
 

@@ -181,7 +181,7 @@ def match_replay(slug: str, key: int, given: ReplayChoice) -> Response:
 
 @endpoint("GET", "/contests/<slug>/cases")
 def example_cases(slug: str) -> shapes.CasesJson:
-    """The seeds of a marathon's example cases."""
+    """The seeds of a marathon's example cases. Of a dialogue, a case has only the opening."""
     return shapes.CasesJson(list(cases.allowed_seeds(contest_at(slug))))
 
 

@@ -2,7 +2,7 @@
 
 import io
 
-from flask import Blueprint, Response, abort
+from flask import Blueprint, Response, abort, g, url_for
 
 from judge.contests.contest import Contest
 from judge.practice import example_cases
@@ -23,6 +23,7 @@ def allowed_seeds(contest: Contest) -> range:
     seeds = example_seeds(contest) or abort(404, "This contest has no cases to download.")
     if db().now() < contest.opens:
         staff_of(contest)
+    g.way_back = url_for("contests.rules", slug=contest.slug)
     return seeds
 
 

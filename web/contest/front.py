@@ -10,7 +10,7 @@ from judge.contests.uploads import languages
 from judge.courses.marks import rules_in_words
 from judge.matches.bots import admitting
 from judge.matches.bots.starters import starters_of
-from judge.practice import playing
+from judge.practice import example_cases, playing
 from judge.store import notices, users
 from web.contest.cases import example_seeds
 from web.contest.history import finished
@@ -55,6 +55,7 @@ def rules(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
     allowed = languages.allowed(db(), contest)
     settings = stated_settings(contest)
+    case_seeds = example_seeds(contest)
     return render_template(
         "contest/rules.html",
         text=rule_page(contest),
@@ -63,6 +64,7 @@ def rules(slug: str) -> ResponseReturnValue:
         mark_rules=rules_in_words(contest.config.marks) if contest.config.marks else [],
         languages=allowed.values(),
         starters=starters_of(contest.game, allowed),
-        case_seeds=example_seeds(contest),
+        case_seeds=case_seeds,
+        case_caveat=example_cases.caveat(contest) if case_seeds else "",
         limits=admitting.published_limits(contest.game, contest.format.takes_answers, contest.upload_mb),
     )

@@ -4,8 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 from typing import TypeVar
+from urllib.parse import urlsplit
 
-from flask import Response, jsonify, make_response, render_template, request
+from flask import Response, g, jsonify, make_response, render_template, request
 
 from judge.practice.on_request import NotMadeYet
 from web.core.context import site
@@ -37,11 +38,20 @@ def once_made(fetch: Callable[[], ValueT]) -> ValueT:
         _waiting_thread.release()
 
 
+def _way_back() -> str:
+    """The page whose link was followed, or else the one that the download belongs to."""
+    address = urlsplit(request.referrer or "")
+    if address.netloc == request.host and address.path != request.path:
+        return address.geturl()
+    return str(g.way_back)
+
+
 def ask_again(error: NotMadeYet) -> Response:
     """The answer while a file is being made: 202, and when to ask again."""
     if is_from_browser():
-        response = make_response(render_template("core/waiting.html"))
-        response.headers["Refresh"] = str(_ASK_AGAIN_S)
+        response = make_response(
+            render_template("core/waiting.html", ask_again_s=_ASK_AGAIN_S, way_back=_way_back())
+        )
     else:
         response = jsonify(error="The file is being made. Ask again in a moment.")
     response.status_code = 202

@@ -16,7 +16,7 @@ from games.registry import working_games
 from judge.contests import changes
 from judge.contests.changes import ChangeResult
 from judge.contests.config import Config, format_of
-from judge.contests.contest import Contest
+from judge.contests.contest import Contest, titled
 from judge.contests.contest_file import read_config, read_draft, to_toml
 from judge.contests.differences import config_differences
 from judge.contests.keys.refusals import BadKey, Mistakes
@@ -28,6 +28,7 @@ from judge.formats import formats_for
 from judge.health import status
 from judge.matches import books
 from judge.store import Database, audit
+from judge.store.contests import ContestRecord
 from judge.text.validation import decode_text, describe_fields, parse_toml
 from web.core.context import contest_at, db, organizer
 from web.core.inputs import Id, OtherFields, show_note
@@ -63,6 +64,7 @@ def _form_page(
     fields: Fields,
     error: InputError | None = None,
     cautions: Sequence[BadKey] = (),
+    namesakes: Sequence[ContestRecord] = (),
     **more: Any,
 ) -> tuple[str, int]:
     contest = g.get("contest")
@@ -76,7 +78,8 @@ def _form_page(
         base=fields.get(BASE, ""),
         errors=in_order_of(form, errors),
         cautions=in_order_of(form, [form_error(each, game, fields) for each in cautions]),
-        cautions_token=_token_of(cautions),
+        namesakes=namesakes,
+        cautions_token=_token_of(cautions, namesakes),
         formats={name: describe_fields(kind) for name, kind in formats.items()},
         usual_options={name: toml_text(msgspec.to_builtins(kind())) for name, kind in formats.items()},
         costs=estimates.of_every_format(db(), game, contest, status.read(db()).jobs or 1),
@@ -95,8 +98,9 @@ def _take_book(game: Game[Any], file: FileStorage | None, fields: Fields) -> Non
         fields[BOOK_FIELD] = title
 
 
-def _token_of(cautions: Sequence[BadKey]) -> str:
-    return hashlib.sha256("\n".join(map(str, cautions)).encode()).hexdigest()[:12]
+def _token_of(cautions: Sequence[BadKey], namesakes: Sequence[ContestRecord]) -> str:
+    seen = [*map(str, cautions), *(each.slug for each in namesakes)]
+    return hashlib.sha256("\n".join(seen).encode()).hexdigest()[:12]
 
 
 @routes.route("/desk/new", methods=["GET", "POST"])
@@ -117,14 +121,16 @@ def create(given: _NewContest) -> ResponseReturnValue:
         mistakes = Mistakes()
         values = from_fields(given.fields, game, None, mistakes) | {"game": name}
         with db().transaction():
+            # Without a title, a contest is called by its slug, and without that by its game.
+            namesakes = titled(db(), values.get("title") or values.get("slug") or game.name)
             values.setdefault("slug", creating.free_slug(db(), values.get("title", ""), game.name))
             config = creating.read_new(db(), values, lambda name: game, mistakes=mistakes)
             cautions = creating.grave_cautions(config, game, db().now())
-            if cautions and given.despite != _token_of(cautions):
-                raise _Doubtful(cautions)
+            if (cautions or namesakes) and given.despite != _token_of(cautions, namesakes):
+                raise _Doubtful(cautions, namesakes)
             contest = creating.create(db(), config, organizer().email)
     except _Doubtful as doubtful:
-        return _form_page(game, given.fields, cautions=doubtful.cautions)
+        return _form_page(game, given.fields, cautions=doubtful.cautions, namesakes=doubtful.namesakes)
     except InputError as error:
         return _form_page(game, given.fields, error)
     flash("The contest is created.", "good")
@@ -132,8 +138,9 @@ def create(given: _NewContest) -> ResponseReturnValue:
 
 
 class _Doubtful(Exception):
-    def __init__(self, cautions: list[BadKey]) -> None:
+    def __init__(self, cautions: list[BadKey], namesakes: list[ContestRecord]) -> None:
         self.cautions = cautions
+        self.namesakes = namesakes
 
 
 @routes.post("/desk/import")

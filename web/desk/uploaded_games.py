@@ -11,7 +11,7 @@ from werkzeug.datastructures import FileStorage
 from judge.contests.setup import game_checks, game_downloads, game_reports, removing_games, uploading_games
 from judge.errors import InputError
 from judge.health import status
-from judge.matches.folders.bundles import GAME_MB, read_zip
+from judge.matches.folders.bundles import GAME_MB, read_upload
 from judge.store import uploads
 from judge.store.uploads import GameVersion
 from web.core.context import ID, db, organizer
@@ -63,7 +63,9 @@ def upload(given: _GameFile) -> ResponseReturnValue:
     if not (file := given.file):
         raise InputError("Choose the game's zip first.")
     before = {each.id for each in uploads.every_game_version(db())}
-    version = uploading_games.upload(db(), read_zip(file.stream, show_note), organizer().email)
+    version = uploading_games.upload(
+        db(), read_upload(file.filename or "", file.stream, show_note), organizer().email
+    )
     if version.id in before:
         flash(f"These files are here already, as version {version.number}.", "good")
     return redirect(_page_of(version))

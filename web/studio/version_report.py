@@ -124,7 +124,7 @@ def _faults(views: list[MatchView]) -> list[FaultKind]:
                 FaultKind(
                     verdict,
                     title,
-                    advice_on(verdict, first.move),
+                    advice_on(verdict, first.move, first.detail),
                     len(found),
                     str(example.match.key),
                     first.move,

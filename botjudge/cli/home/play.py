@@ -10,6 +10,7 @@ from botjudge.cli.options import export_option, plays_bots
 from botjudge.cli.output import explain_fault, print_json, print_table, printable, write_file
 from botjudge.results import match_result
 from judge.errors import InputError
+from judge.matches.bots.error_lines import note_on_name
 from judge.matches.exports import export_text
 from judge.matches.replays import unpack
 from judge.matches.values import Result
@@ -73,10 +74,11 @@ def _print_result(lineup: Lineup, result: Result, log: bool) -> None:
         ],
     )
     click.echo(f"\nSeed {lineup.seed}, {plural(result.played_moves, 'move')}.")
-    for name, _, _, report in seats:
+    for bot, (name, _, _, report) in zip(lineup.bots, seats, strict=True):
         # The first fault of each kind says it all.
         for fault in reversed({fault.verdict: fault for fault in reversed(report.faults)}.values()):
-            click.echo(f"\n{explain_fault(name, fault, report.numbered_by)}")
+            note = note_on_name(fault.detail, bot.source, Path(bot.argument).name)
+            click.echo(f"\n{explain_fault(name, fault, report.numbered_by)}{printable(indent(note, '  '))}")
         notes = "".join(f"[{report.numbered_by} {move}] {note}\n" for move, note in report.notes.items())
         if log and (report.log or notes):
             click.echo(printable(f"\nLog of {name}:\n{indent(report.log + notes, '  ')}"))

@@ -1,5 +1,6 @@
 """judge verify, judge view"""
 
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.exports import export_shown, export_text
 from judge.matches.game_record import stand_in
+from judge.matches.values import fingerprint_of
 from judge.text.validation import unknown
 from judge.work.cores import Mapper, map_on_cores
 from judge.workbench.exporting import occasion_at_home
@@ -76,7 +78,7 @@ def verify(
         unproved = checking.UNPROVED_BY_A_REPLAY
         referees = {replay.match.referee} if replay.match.referee else set()
     if given and not referees & given.keys():
-        raise InputError("The --game that you gave is not in the version that played.")
+        raise _other_version(given, referees)
     if referees - given.keys():
         proved = checking.PROVED_WITHOUT_A_REFEREE if "digest" in facts else "It fits its checksum."
         unproved = [checking.REFEREE_NOT_RUN, *unproved]
@@ -156,3 +158,14 @@ def _exported(path: Path, data: dict[str, Any], game_title: str, suffix: str) ->
     except InputError:  # it is from the game's original engine
         return export_shown(data["game"], suffix, data, occasion)
     return export_text(replay.copy_for(replay.names, replay.reports, replay.occasion or occasion), suffix)
+
+
+def _other_version(given: Collection[str], played: Collection[str]) -> InputError:
+    fingerprints = sorted(fingerprint_of(each) for each in played if each)
+    if not fingerprints:
+        return InputError("This was played by an installed game, so it needs no --game.")
+    return InputError(
+        f"The --game that you gave has the fingerprint {', '.join(map(fingerprint_of, given))}, but the"
+        f" version that played has {' or '.join(fingerprints)}. On the server, `judge game list NAME` and the"
+        " game's page at the desk show each version's fingerprint."
+    )

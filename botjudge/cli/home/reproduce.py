@@ -203,6 +203,8 @@ def _print_reproduction(found: Reproduction, is_same_program: bool, log: bool) -
             click.echo(
                 "This is the very program that played, so it goes by the clock, or by a seed of its own."
             )
+    elif found.moves == 1:
+        click.echo(f"Its only {word} is as recorded.")
     else:
         click.echo(f"All {found.moves:,} of its {word}s are as recorded.")
     if found.report.faults:

@@ -151,25 +151,37 @@ def new_game(
 
 
 def _bring_game(name: str, folder: Path, source: str, workshop: Workshop) -> None:
-    left_to_do = importing.write_game(
-        name, folder, source, lambda text: click.echo(printable(text), err=True), workshop.libraries
-    )
-    path = str(folder) if len(folder.parts) > 1 else f".{os.sep}{folder}"
-    click.echo(f"Wrote {folder}. Checking it:\n")
-    game = open_game(path)
-    is_ok = all(each["ok"] for each in _run_checks(game, workshop, is_printed=True))
-    if left_to_do:
-        click.echo(printable("\nLeft to do:\n" + "\n".join(f"  - {each}" for each in left_to_do)))
-    if not is_ok:
-        click.echo(
-            f"\nThe folder is kept. Fix what failed, and run: {_as_typed(['judge', 'check-game', path])}"
+    try:
+        left_to_do = importing.write_game(
+            name, folder, source, lambda text: click.echo(printable(text), err=True), workshop.libraries
         )
+    except KeyboardInterrupt:
+        click.echo(f"\n{folder} was not written.", err=True)
+        raise
+    path = str(folder) if len(folder.parts) > 1 else f".{os.sep}{folder}"
+    check_command = _as_typed(["judge", "check-game", path])
+    try:
+        click.echo(f"Wrote {folder}. Checking it:\n")
+        game = open_game(path)
+        is_ok = all(each["ok"] for each in _run_checks(game, workshop, is_printed=True))
+    except KeyboardInterrupt:
+        _print_left_to_do(left_to_do)
+        click.echo(f"\n{folder} is written, but its checks were stopped. To check it, run: {check_command}")
+        raise
+    _print_left_to_do(left_to_do)
+    if not is_ok:
+        click.echo(f"\nThe folder is kept. Fix what failed, and run: {check_command}")
         raise SystemExit(1)
     bots = [f"house:{game.sparring_partner}"] * game.usual_seats
     flags = [] if workshop.site.confined else ["--no-sandbox"]
     click.echo("\nPlay it, and add it to your server:\n")
     click.echo(f"  {_as_typed(['judge', 'play', path, *bots, *flags])}")
     click.echo(f"  {_as_typed(['judge', 'game', 'add', path])}")
+
+
+def _print_left_to_do(left_to_do: list[str]) -> None:
+    if left_to_do:
+        click.echo(printable("\nLeft to do:\n" + "\n".join(f"  - {each}" for each in left_to_do)))
 
 
 def _run_checks(game: Game[Any], workshop: Workshop, is_printed: bool) -> list[dict[str, Any]]:

@@ -72,14 +72,31 @@ def add_game(
     was_in_use = uploading_games.is_in_use(db, bundle)
     version = uploading_games.upload(db, bundle, ACTOR)
     called = f"version {version.number} of {version.title}"
-    checked = _wait_for_check(db, version, redis, to_stderr=as_json)
+    try:
+        checked = _wait_for_check(db, version, redis, to_stderr=as_json)
+    except KeyboardInterrupt:
+        when = "goes on in the server" if has_server(db.folder) else "goes on once a server is running"
+        click.echo(
+            printable(
+                f"\nVersion {version.number} of {version.title} is stored, and its check {when}. If it"
+                " passes, it is put in use, unless that would change a contest under way.\n"
+                "To go on here, run this command again. To take it back, run:"
+                f" judge game remove {version.name} --version {version.number}"
+            ),
+            err=True,
+        )
+        raise
     if checked.check != "passed":
         raise InputError(printable(_why_not_passed(checked, called)))
 
     def use(token: str = "") -> ActionReport:
         return report_of(lambda: uploading_games.use(db, version, ACTOR, token))
 
-    report = carry_out(use(), use, f"Use {called}.", asks=not yes, dry_run=False, as_json=as_json)
+    try:
+        report = carry_out(use(), use, f"Use {called}.", asks=not yes, dry_run=False, as_json=as_json)
+    except click.Abort:
+        click.echo(printable(f"\nThe server keeps {called}, but does not use it."), err=True)
+        raise
     if report.state == "unchanged" and not was_in_use:  # the end of its check has put it in use
         report.message = f"Version {version.number} of {version.title} is in use."
     return version, report
@@ -144,7 +161,7 @@ def list_all(name: str | None, data: Path, as_json: bool) -> None:
     if as_json:
         print_json({"games": msgspec.to_builtins(games)})
     elif name:
-        headings = ["Version", "Uploaded", "By", "Size", "Check", "In use", "Contests"]
+        headings = ["Version", "Fingerprint", "Uploaded", "By", "Size", "Check", "In use", "Contests"]
         print_table(headings, map(_row_for, games[0].versions), left=headings)
     else:
         headings = ["Name", "Title", "Version in use", "Versions", "Contests"]
@@ -158,6 +175,7 @@ def list_all(name: str | None, data: Path, as_json: bool) -> None:
 def _row_for(version: GameVersionReport) -> list[object]:
     return [
         version.number,
+        version.fingerprint,
         version.uploaded_at,
         version.uploaded_by,
         file_size(version.size),

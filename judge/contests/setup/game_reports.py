@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 from msgspec import Meta, Struct
 
 from judge.contests import times
-from judge.contests.contest import find_by_id
+from judge.contests.contest import distinct_title, find_by_id
 from judge.contests.setup import game_checks, uploading_games
 from judge.contests.setup.game_checks import CheckState
+from judge.matches.values import fingerprint_of
 from judge.store import Database, contests, uploads
 from judge.store.uploads import FileChanges, GameVersion
 from judge.work.tasks import GameFinding
@@ -32,6 +33,7 @@ class GameVersionReport(Struct):
     game: str
     number: int
     title: str
+    fingerprint: Annotated[str, Meta(description="Of the files that can alter results. Replays name it.")]
     uploaded_at: str
     uploaded_by: str
     size: Annotated[int, Meta(description="In bytes, unpacked.")]
@@ -95,6 +97,7 @@ def _report(
         game=version.name,
         number=version.number,
         title=version.title,
+        fingerprint=fingerprint_of(version.referee),
         uploaded_at=times.as_iso(version.uploaded_at, ZoneInfo("UTC")),
         uploaded_by=version.uploader,
         size=version.size,
@@ -126,7 +129,8 @@ def _referees_of(db: Database, contest_id: int) -> Iterator[tuple[str, VersionUs
     contest = find_by_id(db, contest_id)
     if not contest:
         return
-    title = contest.config.title + (" (rehearsal)" if contest.record.rehearses else "")
+    rehearsed = find_by_id(db, contest.record.rehearses or 0)
+    title = f"{distinct_title(db, rehearsed)} (rehearsal)" if rehearsed else distinct_title(db, contest)
     if not contest.is_over:
         yield contest.epoch.referee, VersionUse(contest.slug, title, "plays")
         yield contest.record.offered_referee, VersionUse(contest.slug, title, "will play")

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from judge.contests import joining
 from judge.contests.config import StageConfig
 from judge.contests.contest import Contest, find
-from judge.contests.setup import creating
+from judge.contests.setup import creating, new_defaults, rejudging
 from judge.errors import InputError
 from judge.matches.bots.admitting import house_bot
 from judge.matches.game_record import fitted_settings
@@ -31,6 +31,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
     closes = db.now() - 1
     if not game.usual_house_bots():
         raise InputError("A rehearsal is played by house bots, and this game has none.")
+    settings = new_defaults.for_a_copy(contest, rejudging.wanted_settings(db, contest))
     last = config.stages[-1]
     finalists = config.stages[-2].advance if len(config.stages) > 1 else None
     count = min(finalists, _MAX_REHEARSAL_BOTS) if isinstance(finalists, int) else _REHEARSAL_BOTS
@@ -42,7 +43,7 @@ def rehearse(db: Database, contest: Contest, actor: str) -> Contest:
         closes=datetime.fromtimestamp(closes, UTC),
         publish="daily",
         baselines=(),
-        settings=game.for_trial(fitted_settings(game, config.settings)),
+        settings=game.for_trial(fitted_settings(game, settings)),
         stages=(
             StageConfig(format=last.format, options=msgspec.to_builtins(contest.formats[-1].shortened())),
         ),

@@ -69,8 +69,14 @@ def _digests_in(db: Database, versions: Iterable[GameVersion]) -> set[str]:
     digests = set()
     for version in versions:
         digests.add(version.referee)
-        for source in _sources_in(db, uploads.source(db, version.bundle)):
-            digests |= {source.digest(), *(each.digest for each in source.attachments.values())}
+        digests |= _digests_of(db, uploads.source(db, version.bundle))
+    return digests
+
+
+def _digests_of(db: Database, bundle: Source) -> set[str]:
+    digests = set()
+    for source in _sources_in(db, bundle):
+        digests |= {source.digest(), *(each.digest for each in source.attachments.values())}
     return digests
 
 
@@ -82,6 +88,12 @@ def _sources_in(db: Database, bundle: Source) -> list[Source]:
         for bot in [*(f"house:{name}" for name in game.house_bots()), *map(str, game.starters())]:
             sources.append(admitting.read_argument(game, bot)[1])
     return sources
+
+
+def clean_after_check(db: Database, version: GameVersion, bundle: Source) -> None:
+    """Removes what a worker went on building for a version that was removed during its check."""
+    if all(each.bundle != version.bundle for each in uploads.game_versions(db, version.name)):
+        _remove_cached(db, [version], {version.referee, *_digests_of(db, bundle)})
 
 
 def _remove_cached(db: Database, versions: list[GameVersion], digests: set[str]) -> None:

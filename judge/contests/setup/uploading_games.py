@@ -15,20 +15,23 @@ from games import Game
 from games.registry import is_known
 from judge.contests import changes, lifecycle
 from judge.contests.changes import Applied, Approval, ChangeResult, NeedsApproval, Unchanged
-from judge.contests.contest import Contest, listed, reloaded
+from judge.contests.contest import Contest, distinct_title, listed, reloaded
 from judge.contests.contest_file import read_config
 from judge.contests.differences import setting_differences
 from judge.contests.effects import Effect
-from judge.contests.setup import game_checks, rejudging
+from judge.contests.setup import game_checks, new_defaults, rejudging
+from judge.contests.setup.new_defaults import NewDefaults
 from judge.errors import InputError
 from judge.matches.bots import admitting
 from judge.matches.folders.game import FolderGame, game_of
 from judge.matches.folders.manifest import ONLY_FOR_BOTS, read_manifest
+from judge.matches.game_record import fitted_settings
 from judge.store import Database, audit, contests, jobs, results, uploads
 from judge.store.audit import Act
 from judge.store.jobs import Job
 from judge.store.uploads import FileChanges, GameVersion
 from judge.text.validation import installed_game, unknown
+from judge.text.words import value_in_words
 from judge.work.tasks import Computed, GameCheck, GameFinding
 from submissions import Source
 
@@ -92,7 +95,7 @@ def _refuse_if_unfit(db: Database, game: FolderGame) -> None:
     for what in _FIXED:
         if before and playing and getattr(before, what) != getattr(game, what):
             raise InputError(
-                f"{playing[0].config.title} is being played, so the game's {what} cannot change."
+                f"{distinct_title(db, playing[0])} is being played, so the game's {what} cannot change."
                 " Upload this as a new game, under another name."
             )
 
@@ -202,7 +205,7 @@ def _use(db: Database, version: GameVersion, actor: str) -> ChangeResult:
         result = changes.make_with_effects(db, contest, actor, partial(_follow, version=version))
         messages.append(result.message)
         if contest.phase(db.now()) != "upcoming":
-            title = contest.config.title
+            title = distinct_title(db, contest)
             effects += [Effect(f"{title}: {each.text}", each.items) for each in result.effects]
     return Applied(" ".join(filter(None, messages)), effects)
 
@@ -212,22 +215,48 @@ def _follow(db: Database, contest: Contest, actor: str, version: GameVersion) ->
     if contest.newest_game.digest == version.referee:
         return Unchanged("")
     had_hidden_information = contest.has_hidden_information
+    old_game = contest.coming_game
+    old_settings = contest.config.settings | rejudging.wanted_settings(db, contest)
     contests.change(db, contest.id, offered_referee=version.referee)
     audit.record(db, actor, contest.slug, Act.CHANGED_GAME_VERSION, version=version.number)
     contest = reloaded(db, contest)
-    settings = rejudging.wanted_settings(db, contest)
-    message, effects = _change_epoch(db, contest, actor, f"version {version.number}")
-    if differences := setting_differences(contest.config.settings, settings):
-        effects.append(Effect(f"These settings change with it: {differences}."))
+    defaults = NewDefaults({}, {})
+    if not contest.has_results_out:  # or else it has nothing left to play
+        defaults = new_defaults.between(contest, old_settings, old_game, contest.coming_game)
+    settings = fitted_settings(contest.coming_game, old_settings | defaults.followed)
+    message, effects = _change_epoch(db, contest, actor, f"version {version.number}", settings)
+    effects += _effects_on_settings(old_settings, settings, defaults)
     if contest.has_hidden_information and not had_hidden_information:
         effects.append(Effect("It has hidden information. That holds at once, also for earlier matches."))
-    return Applied(f"{contest.config.title} {message}", effects)
+    return Applied(f"{distinct_title(db, contest)} {message}", effects)
 
 
-def _change_epoch(db: Database, contest: Contest, actor: str, called: str) -> tuple[str, list[Effect]]:
+def _effects_on_settings(old: dict[str, Any], new: dict[str, Any], defaults: NewDefaults) -> list[Effect]:
+    effects = []
+    followed = {key: new[key] for key in defaults.followed}
+    if differences := setting_differences(old, old | followed):
+        effects.append(
+            Effect(f"These settings were left at their defaults, and follow the new ones: {differences}.")
+        )
+    staying = [
+        f"{key} at {value_in_words(new[key]):.100}, where the new default is {value_in_words(default):.100}"
+        for key, default in defaults.overridden.items()
+        if new[key] == old[key]
+    ]
+    if staying:
+        effects.append(
+            Effect(f"These settings were changed for this contest, and stay: {'; '.join(staying)}.")
+        )
+    if differences := setting_differences(old | followed, new):
+        effects.append(Effect(f"These settings change with it: {differences}."))
+    return effects
+
+
+def _change_epoch(
+    db: Database, contest: Contest, actor: str, called: str, settings: dict[str, Any]
+) -> tuple[str, list[Effect]]:
     """Returns what is said of the contest afterwards, and the effects."""
     stage = contest.stage
-    settings = rejudging.wanted_settings(db, contest)
     if contest.newest_game.digest == contest.epoch.referee and settings == contest.config.settings:
         effects = [Effect(f"It goes on playing {called}, in its later stages too.")]
         if stage.rejudge_epoch:  # which was only for another version
@@ -235,10 +264,13 @@ def _change_epoch(db: Database, contest: Contest, actor: str, called: str) -> tu
             effects.append(Effect("The rejudge that is under way is dropped."))
         return "goes on playing by it.", effects
     if stage.is_public:
+        if not contest.in_last_stage:
+            for_later = replace(contest.config, settings=contest.config.settings | settings)
+            contests.change(db, contest.id, config=for_later)
         text = f"The public has seen results of this stage, so only later stages are played by {called}."
         return "plays its later stages by it.", [Effect(text)]
     if results.any_in(db, stage.epoch, stage.number):
-        started = rejudging.start(db, contest, actor)
+        started = rejudging.start(db, contest, actor, settings)
         effects = [Effect(f"A rejudge with {called} begins."), *started.effects]
         return "is being rejudged. Nothing changes there until you apply that at its desk.", effects
     contests.change(db, contest.id, config=replace(contest.config, settings=settings))

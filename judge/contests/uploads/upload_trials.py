@@ -7,6 +7,7 @@ from judge.contests.boards.roster import roster_at
 from judge.contests.contest import Contest
 from judge.contests.uploads import languages, opponents
 from judge.matches.books import dealt
+from judge.matches.bots.error_lines import note_on_name
 from judge.matches.game_record import fitted_settings
 from judge.matches.trials import Trial
 from judge.matches.values import Match, derive_seed
@@ -52,8 +53,10 @@ def conclude(db: Database, submission: Submission, trial: Trial, activates: bool
         trial = replace(
             trial, message=f"{trial.message}\nWarning: {submission.message}", warning=trial.accepted
         )
+    message = trial.message
+    if trial.warning or not trial.accepted:
+        message += note_on_name(message, uploads.source(db, submission.program), submission.file_name)
     with db.transaction():
-        message = trial.message
         events = entrants.events(db, submission.contest_id, submission.entrant_id)
         in_play = next((each.submission for each in roster_at(events, None).values() if each.is_active), None)
         old = uploads.by_id(db, in_play) if is_entry and in_play else None

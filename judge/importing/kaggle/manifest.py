@@ -32,12 +32,17 @@ def _setting(schema: dict[str, Any]) -> dict[str, Any]:
     return terms
 
 
+def _has_an_effect(key: str, schema: dict[str, Any]) -> bool:
+    """judge does not enforce runTimeout. Agents still find all keys in their configuration."""
+    return key != "runTimeout" and not schema.get("description", "").startswith("Obsolete")
+
+
 def settings_of(specification: dict[str, Any]) -> dict[str, Any]:
     """The keys of the configuration, and the overage time. The seed is the match's."""
     settings = {
         key: _setting(schema)
         for key, schema in specification["configuration"].items()
-        if key not in SEED_KEYS and re.fullmatch(r"[a-z]\w{0,39}", key)
+        if key not in SEED_KEYS and _has_an_effect(key, schema) and re.fullmatch(r"[a-z]\w{0,39}", key)
     }
     settings = {key: terms for key, terms in settings.items() if len(str(terms["default"])) <= _LINE_CHARS}
     settings["actTimeout"]["about"] = "CPU seconds for one step"

@@ -20,6 +20,20 @@ from sandbox import Site, runtimes
 FILES = Path(__file__).with_name("files")
 LIBRARIES = "libraries"
 
+KNOWN_TO_WORK = (
+    "connectx",
+    "crawl",
+    "halite",
+    "hungry_geese",
+    "kaggriculture",
+    "kaggriculture_beginner",
+    "kore_fleets",
+    "mab",
+    "orbit_wars",
+    "planet_wars",
+    "rps",
+)
+
 _ALWAYS_NEEDED = ("jsonschema", "requests")
 _OPEN_SPIEL = "open_spiel_"  # the start of the name of each game in one folder
 _DISTRIBUTIONS = {"pyspiel": "open_spiel", "yaml": "pyyaml", "upath": "universal_pathlib"}  # by module
@@ -53,11 +67,14 @@ class KagglePackage:
         known = sorted(path.name for path in environments.iterdir() if (path / f"{path.name}.py").is_file())
         if self.folder.name not in known:
             listed = [each.replace("open_spiel_env", "open_spiel_GAME") for each in known]
+            working = [each for each in listed if each in KNOWN_TO_WORK]
+            others = [each for each in listed if each not in KNOWN_TO_WORK]
             guesses = get_close_matches(name, known, n=1)
             hint = f" Did you mean {guesses[0]}?" if guesses else ""
             raise InputError(
                 f"kaggle-environments {version} has no environment {name!r}.{hint}"
-                f" It has: {', '.join(listed)}."
+                f" These are known to work: {', '.join(working) or 'none'}."
+                f" These may be refused: {', '.join(others) or 'none'}."
             )
         for other in environments.iterdir():
             if other.is_dir() and other != self.folder:

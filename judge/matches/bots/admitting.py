@@ -36,13 +36,22 @@ _ALIASES = {
     "c#": "csharp",
     "cs": "csharp",
 }
+_START_AND_END = (
+    f"Its first answer has {STARTUP_S:g} s more, for starting. A bot that ends, or runs out of time or"
+    " memory, is not started again in that match."
+)
 _STATEFUL_TERMS = (
     "A bot is started once for a match, and may remember. In Python, JavaScript or TypeScript it may simply"
     " define think, and what it prints goes to its log.",
     "Any other bot reads a line for each call, the JSON array of think's arguments, and answers with a line"
     " of JSON. JUDGE_SEED in its environment is a seed for its chance.",
-    f"Its first answer has {STARTUP_S:g} s more, for starting. A bot that ends, or runs out of time or"
-    " memory, is not started again in that match. If think throws, only that call fails.",
+    f"{_START_AND_END} If think throws, only that call fails.",
+)
+_TERMS_WITH_A_DRIVER = (
+    f"A bot is started once for a match, and may remember. {_START_AND_END}",
+    "In a language for which the game has no driver, a bot reads a line for each question, the JSON array of"
+    " its arguments, and answers with a line of JSON. JUDGE_SEED in its environment is a seed for its"
+    " chance.",
 )
 
 
@@ -89,13 +98,18 @@ def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLO
             upload,
         ]
     return [
-        *(_STATEFUL_TERMS if game.stateful else ()),
+        *(_stateful_terms(game) if game.stateful else ()),
         *(_terms_of_provisions(game) if isinstance(game, FolderGame) else ()),
         upload,
         f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
         f"A bot may run {Policy.threads} threads, all on its clock, and keep {Policy.scratch_mb} MB of files"
         " beside a copy of its own, for one match. It has no network and cannot start other programs.",
     ]
+
+
+def _stateful_terms(game: Game[Any]) -> tuple[str, ...]:
+    has_driver = isinstance(game, FolderGame) and any(each.driver for each in game.provisions.values())
+    return _TERMS_WITH_A_DRIVER if has_driver else _STATEFUL_TERMS
 
 
 def _terms_of_provisions(game: FolderGame) -> list[str]:
@@ -107,7 +121,7 @@ def _terms_of_provisions(game: FolderGame) -> list[str]:
         if provided.driver:
             terms.append(
                 f"In {title}, the game's driver starts your bot and talks to the referee for it. So write"
-                " your bot as the game's rules say, whatever is said here of think or of reading lines."
+                " your bot as the game's rules say."
             )
         if main:
             names = main if isinstance(main, str) else " or ".join(main)

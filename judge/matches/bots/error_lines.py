@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from submissions import Source
+from submissions.languages import is_source
 
 # As in `bot.c:3`, `Bot.cs(3,5)`, `bot.py, line 3` and `File "bot.py", line 3`.
 _PLACE = re.compile(r'(?<![\w./+-])([\w./+-]{1,300}\.\w{1,4})(?::|\(|"?, line )([0-9]{1,7})')
@@ -34,6 +35,14 @@ def error_line(message: str, source: Source) -> ErrorLine | None:
         return None
     # Python's traceback ends at the innermost call. The others begin there, or at the first error.
     return places[-1] if source.language == "python" else places[0]
+
+
+def note_on_name(message: str, source: Source, file_name: str) -> str:
+    """A line to add to a message that calls a single file by the name under which it is run."""
+    is_renamed = len(source.files) == 1 and file_name != source.entry and is_source(file_name)
+    if is_renamed and error_line(message, source) and source.entry in message:
+        return f"\n{source.entry} is your {file_name}: a single file is run under that name."
+    return ""
 
 
 def _own_file(path: str, files: Collection[str]) -> str | None:

@@ -2,7 +2,7 @@
 
 import json
 import keyword
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,6 +28,7 @@ _TAKEN = frozenset(keyword.kwlist).union(
 class Starter(NamedTuple):
     name: str
     text: str
+    is_games_own: bool = False
 
     @property
     def bot_name(self) -> str:
@@ -36,21 +37,23 @@ class Starter(NamedTuple):
 
 
 def starters_of(game: Game[Any], languages: Collection[str] = LANGUAGES) -> dict[str, Starter]:
-    """A game's starters, by language."""
+    """A game's starters, by language. Its own files come first."""
     own = _by_language(game.starters())
     templates = _templates() if game.question else {}
     found = {}
-    for name in languages:
+    for name in sorted(languages, key=lambda name: name not in own):
         if path := own.get(name):
-            found[name] = Starter(path.name, path.read_text(encoding="utf-8"))
+            found[name] = Starter(path.name, path.read_text(encoding="utf-8"), is_games_own=True)
         elif game.question and (path := templates.get(name)):
             text = _environment().get_template(f"{path.name}.jinja").render(_terms(game.question))
             found[name] = Starter(path.name, text)
     return found
 
 
-def usual_language(starters: Collection[str]) -> str:
-    return "python" if "python" in starters else next(iter(starters), "python")
+def usual_language(starters: Mapping[str, Starter]) -> str:
+    """Python, unless the game has starters of its own, and only in other languages."""
+    languages = [name for name, each in starters.items() if each.is_games_own] or list(starters)
+    return "python" if "python" in languages else next(iter(languages), "python")
 
 
 def first_rival(game: Game[Any], bot: str) -> str:

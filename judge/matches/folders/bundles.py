@@ -22,6 +22,11 @@ _LEFT_OVER = (".replay", ".zip")  # as trying a game out leaves them in its fold
 _PACKAGE_FILE = "pyproject.toml"
 _WHEEL_FILE = re.compile(r"[^/]+\.dist-info/WHEEL")
 _TEXT = (FILE_NAME, ".md", ".css")
+_HOW_TO_IMPORT = (
+    " If this is somebody else's game, first make a game folder of it with"
+    " `judge new-game NAME --from SOURCE`. SOURCE is for instance topcoder:tester.jar or atcoder:tools.zip,"
+    " and `judge new-game --help` lists all kinds."
+)
 
 
 def read_path(path: Path) -> Source:
@@ -38,6 +43,14 @@ def read_path(path: Path) -> Source:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except (InputError, Refusal) as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def read_upload(name: str, file: IO[bytes], tell: Tell) -> Source:
+    """Like `read_zip`, with the file's name in a refusal."""
+    try:
+        return read_zip(file, tell)
+    except InputError as error:
+        raise InputError(f"{name[:100] or 'The upload'}: {error}") from error
 
 
 def read_zip(file: IO[bytes], tell: Tell = tell_on_stderr) -> Source:
@@ -88,11 +101,11 @@ def _bundle_of(contents: archives.Contents, tell: Tell) -> Source:
 
 
 def _no_manifest(where: str, is_package: bool) -> InputError:
-    hint = (
+    for_a_package = (
         " This is a Python package. If it is a plug-in, it is installed and not uploaded: run `pip install`"
         " on it, in judge's own environment on the server and on every worker, and restart them."
     )
-    return InputError(f"There is no {FILE_NAME} {where}.{hint if is_package else ''}")
+    return InputError(f"There is no {FILE_NAME} {where}.{for_a_package if is_package else _HOW_TO_IMPORT}")
 
 
 def _libraries_in(folder: str, contents: archives.Contents) -> Attachment:

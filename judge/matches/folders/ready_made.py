@@ -50,7 +50,7 @@ def referee(manifest: GameManifest, toolbox: Toolbox, table: Table[Any]) -> Refe
     for frame in earlier:
         table.show(frame)
     caption = f"{caption} {last.get('caption', '')}".strip()
-    table.show({**last, "caption": caption, "text": judging.verdict.remarks or None})
+    table.show({**last, "caption": caption, "text": judging.verdict.words or None})
     return outcome
 
 

@@ -135,6 +135,12 @@ class BotPipes:
         self._hung_up: tuple[float, float] | None = None  # the tester's idle and CPU seconds at that time
         self._unsent = bytearray()
         self._heard = 0
+        self._heard_when_answered = 0
+
+    @property
+    def has_left_a_question(self) -> bool:
+        """Whether the bot's last words came before all that the tester sent, or before any of it."""
+        return not self._heard or self._heard > self._heard_when_answered
 
     @property
     def descriptors(self) -> tuple[list[int], list[int]]:
@@ -188,6 +194,7 @@ class BotPipes:
     def _from_the_bot(self) -> None:
         if data := self.bot.poll():
             self._unsent += self._mask.masked(data)
+            self._heard_when_answered = self._heard
         self.is_over = self.bot.exit_status is not None
         if self.is_over:
             self.failure = self.bot.failure()

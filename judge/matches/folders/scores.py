@@ -15,6 +15,13 @@ INVALID = -1
 _SHOWN_BYTES = 30_000
 _QUOTED_CHARS = 1000
 _LONE_WORD = r"\A\s*(\S+)\s*\Z"
+# The lines of a stack trace in Java or C#, in Python and in Rust. The error's own words are not among them.
+_STACK_LINES = re.compile(
+    r"^[ \t]+(at [\w$./<>@-]+\(.*|\.\.\. \d+ more)$\n?"
+    r"|^Traceback \(most recent call last\):\n(  .*\n)*"
+    r"|^note: run with `RUST_BACKTRACE.*\n?",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -35,8 +42,22 @@ class ToolVerdict:
         return not self.scores or self.scores[0] < 0 or self.is_marked_invalid
 
     @property
+    def words(self) -> str:
+        """The remarks for entrants, to whom the tool's stack traces say nothing."""
+        return _STACK_LINES.sub("", self.remarks).strip()
+
+    @property
     def reason(self) -> str:
-        return self.remarks[-_QUOTED_CHARS:] or "Its answer was empty."
+        return _quoted(self.words) or "Its answer was empty."
+
+
+def _quoted(text: str) -> str:
+    """A long text's start and end, in whole lines unless one is too long itself."""
+    if len(text) <= 2 * _QUOTED_CHARS:
+        return text
+    start = text[:_QUOTED_CHARS]
+    end = text[-_QUOTED_CHARS:]
+    return "\n".join([start.rpartition("\n")[0] or start, "…", end.partition("\n")[2] or end])
 
 
 def read_verdict(tool: Scorer, run: ToolRun, output: bytes, seats: int) -> ToolVerdict:
@@ -74,7 +95,7 @@ def no_score(tool: Scorer, run: ToolRun, verdict: ToolVerdict) -> RefereeFault:
     lack = f"no score that fits {tool.score}, or too few" if tool.score else "no number as all of its output"
     return run.fault(
         f"gave {lack}. If that is how it refuses an answer, give it a pattern called invalid.",
-        verdict.remarks[-_QUOTED_CHARS:],
+        _quoted(verdict.remarks),
     )
 
 

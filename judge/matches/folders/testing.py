@@ -4,6 +4,7 @@ A tester may have a limit on wall time. If a bot waited for a core, the tester i
 its answers (see tested_bot.py), so that the wait costs the bot nothing.
 """
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from judge.matches.folders.score_labels import LabelMask
 from judge.matches.folders.scores import ToolVerdict, no_score, read_verdict
 from judge.matches.folders.tested_bot import OtherInput, TestedBot
 from judge.matches.folders.tools import Toolbox
+from judge.matches.verdicts import ENDED_EARLY
 from sandbox import Failure, SandboxError
 from sandbox.process import is_starved
 
@@ -27,6 +29,8 @@ _TOO_BUSY = (
     "The bot had to wait for a core, and the game's tester then rejected it, perhaps for its own time limit."
     " That does not count against the bot. Free the machine, or turn off the tester's limit."
 )
+# How testers say that they wrote to a program that had ended, or read past the end of its output.
+_CLOSED_PIPE = re.compile(r"(?i)stream closed|broken ?pipe|\bEOF|NullPointerException|NoSuchElementException")
 
 
 class TestedSeat(NamedTuple):
@@ -49,6 +53,7 @@ class _TesterRun(NamedTuple):
     testers_fault: RefereeFault | None
     may_be_unfair: bool  # a tester's own time limit could have led to this result
     is_in_doubt: bool  # the run might have ended better if nothing had waited for a core
+    has_ended_early: bool  # the first bot ended while the tester wanted more of it
 
 
 class Tester:
@@ -105,13 +110,17 @@ class Tester:
             has_waited = is_starved(waited_s, bots[0].usage.cpu_s - before[0].cpu_s)
         is_from_record = is_repeat and progress == [bot.progress for bot in bots]
         is_in_doubt = has_waited and not is_from_record and not all(bot.broken_limit for bot in bots)
-        return _TesterRun(verdict, failures, testers_fault, may_be_unfair, is_in_doubt)
+        wanted_more = pipes[0].has_left_a_question or bool(_CLOSED_PIPE.search(verdict.remarks))
+        has_ended_early = pipes[0].is_over and wanted_more
+        return _TesterRun(verdict, failures, testers_fault, may_be_unfair, is_in_doubt, has_ended_early)
 
 
 def _one_seat(run: _TesterRun) -> list[TestedSeat]:
     # A tester that has what it wants may hang up on a bot, which then ends as it likes.
     if run.may_be_unfair and run.failures[0]:
         return [TestedSeat(failure=run.failures[0])]
+    if run.verdict.is_refusal and run.has_ended_early:
+        return [TestedSeat(refusal=f"{ENDED_EARLY} The tester said:\n{run.verdict.reason}")]
     if run.verdict.is_refusal:
         return [TestedSeat(refusal=run.verdict.reason)]
     return [TestedSeat(run.verdict.scores[0])]

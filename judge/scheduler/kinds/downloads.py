@@ -32,6 +32,9 @@ class _Downloads(Kind[Job]):
     def pieces(self, job: Job) -> list[Hashable]:
         return [job.key]
 
+    def is_wanted(self, job: Job) -> bool:
+        return jobs.is_wanted(self.db, job)
+
     def give_up(self, job: Job, reason: str) -> None:
         jobs.fail(self.db, job, _FAILED)  # the reason may quote the referee, so only the desk shows it
 

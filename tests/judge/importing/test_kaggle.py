@@ -9,6 +9,7 @@ import shlex
 import subprocess
 import sys
 import tarfile
+import tomllib
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -312,9 +313,21 @@ def test_the_folder_has_one_environment_with_its_viewer_rules_and_licence(made):
     assert "thresholds` |" not in (made("mab") / "rules.md").read_text()
 
 
+def test_keys_that_have_no_effect_are_neither_settings_nor_on_the_rule_page(made):
+    folder = made("connectx")
+    unused = {"runTimeout", "agentTimeout", "timeout"}
+    settings = tomllib.loads((folder / "game.toml").read_text())["settings"]
+    assert "inarow" in settings and not unused & settings.keys()
+    assert not any(f"`{key}`" in (folder / "rules.md").read_text() for key in unused)
+
+
 @pytest.mark.parametrize(
     ("what", "words"),
-    [("conectx", "Did you mean connectx"), ("../x", "not the name"), ("rps==0.0.0", "could not fetch")],
+    [
+        ("conectx", "Did you mean connectx. These are known to work: connectx, .* may be refused: .*lux"),
+        ("../x", "not the name"),
+        ("rps==0.0.0", "could not fetch"),
+    ],
 )
 def test_an_environment_that_does_not_exist_is_refused(tmp_path, what, words):
     with pytest.raises(InputError, match=words):

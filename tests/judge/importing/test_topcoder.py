@@ -123,7 +123,7 @@ def test_the_direction_the_sample_and_the_licence_come_from_the_source(levels):
     game, left_to_do = levels
     assert tomllib.loads((game / "game.toml").read_text())["lower_is_better"]
     assert "lower_is_better" not in left_to_do
-    assert "statement" in left_to_do and "case_s" in left_to_do
+    assert "statement" in left_to_do and "case_s" in left_to_do and "is_public = true" in left_to_do
     assert (game / "house/random.py").read_text() == (game / "starters/Levels.py").read_text() == SAMPLE
     assert (game / "LICENSE").read_text() == "Terms"
 

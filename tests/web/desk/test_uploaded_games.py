@@ -8,16 +8,21 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from msgspec.structs import replace
 
 from judge.contests.setup import game_checks
 from judge.matches.folders.bundles import read_path, read_zip
 from judge.plugins import conformance
-from judge.store import uploads, users
+from judge.store import contests, uploads, users
 from judge.work.tasks import CheckGame, Computed, HostFault
 from submissions import Source
+from tests.botjudge.test_game_command import stored
+from tests.drawing import PHONE
 from tests.games.test_game_folders import HEAD, HIGHER, START, create, folder_of, says, upload, zip_of
+from tests.server import Server
 from tests.submissions.test_uploads import zipped
+from tests.support import judge
 from tests.world import World, is_preview, text_of
 
 GAME = "/desk/uploaded-games/duel"
@@ -285,3 +290,90 @@ def test_the_upgrade_numbers_the_versions_of_the_release(tmp_path, executor):
     desk.press("/desk/uploaded-games/dice", "/desk/uploaded-games/dice/1/check")
     world.check_games()
     assert uploads.find_game(world.db, "dice").bundle == first
+
+
+def test_a_file_that_is_no_game_folder_is_named_with_the_way_to_import_it(world):
+    jar = zipped({"Tester.class": b"code"})
+    refusal = text_of(world.organizer.attempt("/desk/games", file=(io.BytesIO(jar), "mm141.jar")))
+    assert "mm141.jar: There is no game.toml at its top." in refusal and "new-game NAME --from" in refusal
+
+
+@pytest.mark.parametrize("has_failed", [False, True])
+def test_a_game_that_is_removed_while_a_worker_checks_it_leaves_no_fault_and_no_files(
+    quick, tmp_path, caplog, has_failed
+):
+    page = send(quick, folder_of(tmp_path, **{"referee.py": HIGHER}))
+    referee = uploads.load_version(quick.db, uploads.game_versions(quick.db, "duel")[0]).program_sources()[0]
+    build = quick.folder / "cache" / "builds" / f"{referee.digest()[:16]}-toolchain"
+
+    def collect(timeout_s):
+        if not quick.executor._tasks:
+            return []
+        _, ticket = quick.executor._tasks.pop()
+        build.mkdir(parents=True)
+        with FileLock(build / "lock"):
+            (build / "first file").touch()
+            quick.organizer.press(page, f"{page}/stop")
+            quick.organizer.do(f"{GAME}/remove")
+            found.append((build / "first file").exists())
+        return [(ticket, HostFault("No such file.") if has_failed else Computed({}, 0.2))]
+
+    found = []
+    quick.executor.collect = collect
+    quick.settle()
+    assert found == [True] and not stored(quick.folder) and "fault" not in caplog.text
+
+
+def test_a_second_contest_of_the_same_title_is_asked_about_and_told_apart(world, tmp_path):
+    def create_cx(title):
+        return world.organizer.press("/desk/new?game=duel", title=title)
+
+    upload(world, folder_of(tmp_path, **{"referee.py": HIGHER}))
+    assert create_cx("Cx").status_code == 302
+    caution = create_cx("cx ")
+    assert "There is already a contest called Cx" in text_of(caution) and "Create it anyway" in caution.text
+    assert 'href="/contests/cx/desk"' in caution.text and len(contests.listed(world.db)) == 1
+    token = re.search(r'name="despite" value="(\w+)"', caution.text)[1]
+    for _ in range(2):  # the second time there is one more to ask about
+        world.organizer.press("/desk/new?game=duel", title="Cx", despite=token)
+    assert "use it: Cx (cx), Cx (cx-2)." in text_of(world.organizer.attempt(f"{GAME}/remove"))
+    assert world.contest("cx").game.digest[:8] in world.organizer.text(GAME)
+
+
+def test_with_a_driver_the_games_own_starter_comes_first_and_nothing_is_said_of_think(world, tmp_path):
+    files = {
+        "game.toml": HEAD
+        + '[bots.python]\ndriver = "driver.py"\n[question]\narguments = {}\nanswer = "A number"',
+        "referee.py": HIGHER,
+        "driver.py": "from main import agent as think",
+        "starters/main.py": "def agent(): return 7",
+    }
+    upload(world, folder_of(tmp_path, **files))
+    create(world)
+    rules = world.stranger.text("/contests/cup/rules")
+    assert "Start from a working bot: main.py" in rules and "think" not in rules
+    editor = re.search(
+        r'(?s)<textarea[^>]*name="source"[^>]*>(.*?)</textarea>',
+        world.person("ann").get("/contests/cup/submit").text,
+    )
+    assert editor[1].strip() == files["starters/main.py"]
+
+    sent = world.enter(ann=("broken.py", b"def agent():\n    return bord"))["ann"]
+    world.settle()
+    assert "main.py is your broken.py" in world.person("ann").submission(sent)["message"]
+    (tmp_path / "broken.py").write_text("def agent(): return bord")
+    printed = judge("play", "duel", "broken.py", "duel/starters/main.py", cwd=tmp_path).stdout
+    assert "main.py is your broken.py" in printed
+
+
+def test_on_a_phone_no_name_is_broken_and_no_action_is_hidden(tmp_path, new_page):
+    folder = folder_of(tmp_path, **{"game.toml": f'title = "ConnectX"\n{HEAD}', "referee.py": "def ("})
+    judge("game", "add", folder, "--data", tmp_path / "data", status=2)
+    with Server(tmp_path / "data") as server:
+        ann = server.add_user("ann", is_organizer=True)
+        page = new_page(viewport=PHONE)
+        server.sign_in(page, ann["email"], ann["password"])
+        page.goto(f"{server.url}/desk/uploaded-games")
+        assert page.get_by_role("link", name="ConnectX").evaluate("link => link.getClientRects().length") == 1
+        page.goto(server.url + GAME)
+        assert page.locator("#versions .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")

@@ -15,6 +15,7 @@ from judge.matches.folders.game import game_of
 from judge.practice import bot_inputs
 from judge.store import Database, jobs, results, uploads
 from tests.crawling import unpacked
+from tests.drawing import wait_until_drawn
 from tests.games.folders import private_games as games
 from tests.server import Server, wait_for
 from tests.support import judge, judge_json
@@ -206,7 +207,13 @@ def test_a_generators_cases_come_before_any_upload_and_follow_the_settings(world
     assert stranger.api("/contests/cup/cases.zip").status_code in (401, 403)
     world.set_time("2027-04-14 11:00")
     assert 'href="/contests/cup/cases/0.in"' in stranger.get("/contests/cup/rules").text
+    assert "Each file" not in stranger.text("/contests/cup/rules")
     assert stranger.api("/contests/cup/cases").json == {"seeds": [0, 1]}
+    for asked_from, way_back in [("", "/contests/cup/rules"), ("http://localhost/contests/cup/submit",) * 2]:
+        waiting = stranger.get(
+            "/contests/cup/cases.zip", headers={"Accept": "text/html", "Referer": asked_from}
+        )
+        assert f'href="{way_back}">Go back' in waiting.text
     packed = made(world, lambda: stranger.get("/contests/cup/cases.zip"))
     assert cases_in(packed) == {"0000.in": "case 0 3\n", "0001.in": "case 1 3\n"}
     assert stranger.get("/contests/cup/cases/1.in").text == "case 1 3\n"
@@ -222,6 +229,9 @@ def test_a_tester_that_sends_the_case_itself_gives_it_to_a_bot_that_only_listens
     add_contest(world.db, games.game_with_tester(tmp_path), stages=[MARATHON[0] | {"examples": 3}])
     packed = made(world, lambda: world.stranger.api("/contests/cup/cases.zip"))
     assert cases_in(packed) == {"0001.in": "1\n", "0002.in": "2\n", "0003.in": "3\n"}
+    assert "only what your program reads before its first answer" in world.stranger.text(
+        "/contests/cup/rules"
+    )
 
 
 def test_a_failing_generator_is_quoted_only_at_the_desk(world, tmp_path):
@@ -243,10 +253,20 @@ def test_a_browser_and_a_program_both_get_a_file_that_a_worker_must_make_first(t
         wait_for(lambda: server.request(f"/api/v1/submissions/{id}", ann["token"])[1]["status"] == "accepted")
         page = new_page()
         server.sign_in(page, ann["email"], ann["password"])
-        page.goto(f"{server.url}/submissions/{id}")
-        page.locator("[data-player]", has_text="Loading").wait_for(state="detached")
+        held = []
+        page.route("**/replay.json", lambda route: held.append(route))
+        with page.expect_request("**/replay.json"):
+            page.goto(f"{server.url}/submissions/{id}")
+        link = page.get_by_role("link", name="Download the replay")
+        while_loading = link.bounding_box()
+        wait_for(lambda: page.title() and held)
+        held[0].continue_()
+        wait_until_drawn(page)
+        assert link.bounding_box() == while_loading
         with page.expect_download(timeout=120_000) as download:
             page.get_by_role("link", name="Download the bot's input").click()
         assert download.value.suggested_filename == f"trial-{id}-input.txt"
         assert re.fullmatch(r"case \d+ 3\n", download.value.path().read_text())
-        assert page.get_by_role("link", name="Go back").get_attribute("href") == f"/submissions/{id}"
+        assert "The file is ready" in page.get_by_role("status").inner_text()
+        page.get_by_role("link", name="Go back").click()
+        page.wait_for_url(f"**/submissions/{id}")

@@ -229,3 +229,12 @@ def test_a_page_has_a_limit_and_no_links_or_hidden_files(tmp_path):
     with pytest.raises(conformance.GameFlaw, match=words):
         check_page(tmp_path)
     assert json.dumps({"error": words}, separators=",:") in write_replay(tmp_path, {"frames": []}).read_text()
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_one_line_under_the_last_picture_is_shown_whole(new_page, tmp_path, viewport):
+    frames = [drawing("image/gif", DOT), drawing("image/gif", DOT, text="Score = 2102.0")]
+    page = open_replay(new_page(viewport=viewport), tmp_path, {"frames": frames})
+    seek(page, 1)
+    screen = viewer_of(page).locator(".plain-screen", has_text="Score")
+    assert screen.evaluate("box => box.scrollHeight <= box.clientHeight + 1")

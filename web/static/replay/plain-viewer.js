@@ -307,7 +307,7 @@ function textPanel(element, allTexts) {
     greatest(texts, ({ lengths }) => greatest(lengths, (length) => (length > limit ? 0 : length)).size).size;
   // Only the browser knows where lines wrap, so the tallest texts on a phone and on a wide screen hold the room, unseen.
   const spacers = [...new Set([tallest(40).item, tallest(100).item])].map(({ text }) =>
-    element("pre", "plain-spacer", text)
+    element("pre", "plain-spacer", `${text}\n`) // so that an empty text has its line too
   );
   const screen = Object.assign(element("pre", "plain-screen"), { tabIndex: 0 });
   const node = element("div", `plain-text${widest(Infinity) > MAX_UNWRAPPED ? " is-wrapped" : ""}`, ...spacers, screen);
