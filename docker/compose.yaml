@@ -23,6 +23,8 @@ services:
       JUDGE_SMTP:
       JUDGE_MAIL_FROM:
       JUDGE_NO_SIGN_UP:
+      JUDGE_PRIVATE:
+      JUDGE_DOMAIN:
       JUDGE_SHARE_GAME:
       JUDGE_OIDC_URL:
       JUDGE_OIDC_ID:

@@ -19,7 +19,7 @@ from judge.home_ladder.keeping import open_ladder
 from judge.matches import replays
 from judge.people import accounts
 from judge.plugins import conformance
-from judge.store import Database, uploads
+from judge.store import Database, uploads, users
 
 CHECKS = {}
 
@@ -338,6 +338,12 @@ def _prints_a_password_that_works(example):
     user = accounts.sign_in(example.db, example.arguments[0], example.says(r"^Password: +(\S+)")[1])
     assert user.is_organizer
     assert user.name == example.option("--name", user.name)
+
+
+@checks("user remove-second-factor")
+def _leaves_no_second_factor(example):
+    example.says("now signs in without a code")
+    assert not users.second_factor_of(example.db, accounts.named(example.db, example.arguments[0]).id)
 
 
 @checks("user erase")

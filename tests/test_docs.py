@@ -16,7 +16,7 @@ from judge.courses import enrolment
 from judge.labs.monopoly.config import to_text
 from judge.matches.bots.starters import starters_of
 from judge.plugins import scaffold
-from judge.store import Database
+from judge.store import Database, users
 from tests.doc_commands import Example, parse
 from tests.released.make import FOLDER
 from tests.support import judge
@@ -99,6 +99,10 @@ def test_its_commands_do_what_it_says_in_their_order(page, folder, monkeypatch):
         Path("gradebook.csv").write_text(re.search(r"```csv\n(.*?)```", page.read_text(), re.S)[1])
         judge("contest", "add", "ai102.toml")
         judge("roster", "import", "ai102", "class.csv")
+    if "remove-second-factor" in page.read_text():
+        db = Database(folder / "judge-data")
+        bob = enrolment.add_account(db, "bob@example.org", "Bob", None, is_organizer=True)
+        users.add_second_factor(db, bob.id, "SECRET", 0, [])
     for line in commands_in(page):
         line = line.replace("/srv/", "srv/")
         if line.removeprefix("judge ").startswith(ONLY_PARSED):

@@ -28,7 +28,7 @@ from judge.practice.on_request import NotMadeYet
 from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api, monitoring
-from web.account import own_account, sign_on, ways_in
+from web.account import leaving, own_account, own_factor, sign_on, ways_in
 from web.contest import all_games, boards, cases, front, history, installing, look, teams
 from web.core import formatting, inputs, security, waiting
 from web.core.addresses import public_url
@@ -51,7 +51,7 @@ from web.desk import sign_on as desk_sign_on
 from web.labs import monopoly, reversi
 from web.replay import game_files, matches
 from web.show import finals, wall
-from web.studio import my_bot, play, report_and_compare
+from web.studio import my_bot, own_data, play, report_and_compare
 
 _EXPLANATIONS = {
     401: "Send your API token as `Authorization: Bearer TOKEN`. You can make one on your account page.",
@@ -86,6 +86,9 @@ def create_app(site: Website, more_routes: Sequence[Blueprint] = ()) -> Flask:
         look,
         matches,
         own_account,
+        own_data,
+        own_factor,
+        leaving,
         play,
         finals,
         sign_on,
@@ -165,7 +168,7 @@ def _answer(status: int, message: str) -> ResponseReturnValue:
 
 def _on_http_error(error: HTTPException) -> ResponseReturnValue:
     status = error.code or 500
-    if status == 401 and not wants_json():
+    if status == 401 and not wants_json() and request.blueprint != "monitoring":
         if _typed():
             return _refuse_form(401, "Your sign-in has ended, so nothing was saved.")
         onward = request.full_path.rstrip("?") if request.method == "GET" else _came_from()

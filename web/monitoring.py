@@ -14,7 +14,7 @@ from judge.errors import Problem, ProblemKind
 from judge.health import status
 from judge.store import notices, uploads
 from judge.store.database import DatabaseError
-from web.core.context import db, site, visitor
+from web.core.context import db, is_let_in, site, visitor
 
 routes = Blueprint("monitoring", __name__)
 
@@ -48,11 +48,18 @@ def _public_text(problem: Problem) -> str:
     return "A contest has a problem, which the desk shows."
 
 
+def _sees_problems() -> bool:
+    with suppress(DatabaseError):
+        return not site().is_private or is_let_in(visitor())
+    return False
+
+
 @routes.get("/healthz")
 def health() -> ResponseReturnValue:
     problems = site().health.problems()
     is_ok = not any(each.is_fatal for each in problems)
-    return jsonify(ok=is_ok, problems=list(map(_public_text, problems))), 200 if is_ok else 503
+    details = {"problems": list(map(_public_text, problems))} if _sees_problems() else {}
+    return jsonify(ok=is_ok, **details), 200 if is_ok else 503
 
 
 @routes.get("/metrics")

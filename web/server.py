@@ -42,6 +42,8 @@ class ServerOptions:
     shared_games: tuple[str, ...] | None = None
     trusted_proxy: str | None = None
     no_sign_up: bool | None = None
+    private: bool | None = None
+    domains: tuple[str, ...] | None = None
     provider: Provider | None = None
 
 
@@ -177,6 +179,8 @@ def serve(
             options.provider,
             is_url_given=bool(options.url),
             patience_s=_PATIENCE_S,
+            is_private=bool(options.private),
+            domains=options.domains or (),
         )
         app = create_app(site)
         health.add_check(put_behind(app, proxies, options.url).problems)

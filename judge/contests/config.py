@@ -16,11 +16,12 @@ from msgspec import Meta, Struct
 from games import Game
 from judge.contests import times
 from judge.contests.keys import edit_rules
-from judge.contests.keys.declaring import Key, Part, Reading
+from judge.contests.keys.declaring import MAX_ITEMS, Key, Part, Reading
 from judge.contests.marking import Marking, count_of, read_places
 from judge.errors import Complaint
 from judge.formats import FORMATS, Format, formats_for, read_format
 from judge.matches.bots.admitting import MAX_UPLOAD_MB, UPLOAD_MB, language_named, language_titles
+from judge.people.domains import read_domain
 from judge.store.stages import StageRules
 from judge.text.validation import unknown
 
@@ -60,6 +61,14 @@ def _read_languages(given: tuple[str, ...], reading: Reading) -> tuple[str, ...]
         raise Complaint("must name at least one language. Leave it out to allow all.")
     game = reading.game.under(reading.settings)
     return tuple(dict.fromkeys(language_named(name, game) for name in given))
+
+
+def _read_domains(given: tuple[str, ...], reading: Reading) -> tuple[str, ...]:
+    typed = (word for line in given for word in re.findall(r"[^\s,;]+", line) or [line])
+    domains = tuple(dict.fromkeys(map(read_domain, typed)))
+    if len(domains) > MAX_ITEMS:
+        raise Complaint(f"takes up to {MAX_ITEMS} domains.")
+    return domains
 
 
 def _house_bots(game: Game[Any]) -> dict[str, str]:
@@ -332,9 +341,20 @@ class Config(Struct, frozen=True, kw_only=True):
             },
         ),
     ] = "open"
+    domains: Annotated[
+        tuple[str, ...],
+        Key(
+            "Only addresses at these domains",
+            "Such as example.org, or *.example.org for its subdomains. It needs confirmed addresses.",
+            COURSE,
+            is_public=True,
+            read=_read_domains,
+            example=["example.org"],
+        ),
+    ] = ()
     hidden: Annotated[
         bool,
-        Key("Hide it from everyone else", "Only its staff and its class list see it.", COURSE),
+        Key("Hide it from everyone else", "Only its staff, its class list and its domains see it.", COURSE),
     ] = False
     baselines: Annotated[
         tuple[str, ...],

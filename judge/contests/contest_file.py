@@ -83,11 +83,10 @@ def read_draft(
 
     if game and not before and not config.baselines and _needs_baselines(config):
         config = replace(config, baselines=tuple(usual_baselines(game)[:MAX_BASELINES]))
-    if config.hidden and config.access != "roster" and mistakes.is_sound("access"):
-        complaint = 'needs a class list to let people in, so {other} must be the class list, "roster".'
-        mistakes.add(BadValue(("hidden",), complaint, other=("access",)))
     if config.marks and mistakes.is_sound("marks") and mistakes.is_sound("baselines"):
         _check_marks(config, config.marks, mistakes)
+    if mistakes.is_sound("access") and mistakes.is_sound("domains"):
+        _check_access(config, mistakes)
     if not before or _dates(config) != _dates(before):  # closing entries late may have left them out of order
         _check_order(config, mistakes)
     return config
@@ -108,6 +107,18 @@ def _check_marks(config: Config, marks: Marking, mistakes: Mistakes) -> None:
         mistakes.add(BadValue(("marks", "late_days"), complaint))
     if not marks.most:
         mistakes.add(BadValue(("marks",), "gives no marks. Set entered, baselines or ranks in it."))
+
+
+def _check_access(config: Config, mistakes: Mistakes) -> None:
+    if config.domains and config.access != "confirmed":
+        complaint = 'can only go by confirmed addresses, so {other} must be "confirmed".'
+        mistakes.add(BadValue(("domains",), complaint, other=("access",)))
+    elif config.hidden and config.access != "roster" and not config.domains:
+        complaint = (
+            "needs a class list or domains to let people in,"
+            ' so {other} must be the class list, "roster", or else "confirmed" with domains.'
+        )
+        mistakes.add(BadValue(("hidden",), complaint, other=("access",)))
 
 
 def _needs_baselines(config: Config) -> bool:

@@ -6,6 +6,7 @@ from itertools import count
 from judge.contests import visibility
 from judge.contests.contest import Contest, reloaded
 from judge.errors import InputError, NotAllowed
+from judge.people import domains
 from judge.store import Database, contests, entrants, places
 from judge.store.entrants import Entrant, EntrantKind
 from judge.store.users import User
@@ -38,10 +39,13 @@ def needs_invite_code(db: Database, contest: Contest, user: User) -> bool:
 
 
 def why_not_admitted(db: Database, contest: Contest, user: User) -> str | None:
-    """Why the contest's `access` keeps someone out, if it does."""
+    """Why the contest's `access` and `domains` keep someone out, if they do."""
     access = contest.config.access
     if access == "open" or _is_expected(db, contest, user):
         return None
+    if contest.config.domains and not domains.is_at(user.email, contest.config.domains):
+        wanted = " or ".join(contest.config.domains)
+        return f"This contest is for addresses at {wanted}, and {user.email} is not one."
     if user.is_proven:
         return None if access == "confirmed" else f"{user.email} is not on the class list. Ask the organizer."
     # The message is the same whether or not the address is listed, since anyone can type it.
@@ -49,6 +53,16 @@ def why_not_admitted(db: Database, contest: Contest, user: User) -> str | None:
         f"This contest is for {'people on its class list' if access == 'roster' else 'confirmed addresses'},"
         " and your address is not confirmed. Confirm it on your account page, or ask the organizer."
     )
+
+
+def shut_out(db: Database, contest: Contest) -> set[tuple[str, str]]:
+    """The members whom the contest does not admit as it stands: each one's name, and their bot's."""
+    return {
+        (user.name, entrant.name)
+        for entrant in entrants.of_contest(db, contest.id)
+        for user in entrants.members(db, entrant.id)
+        if why_not_admitted(db, contest, user)
+    }
 
 
 def free_name(db: Database, contest_id: int, wish: str) -> str:

@@ -12,6 +12,7 @@ from judge.contests.contest import Contest
 from judge.matches.frames import Viewpoint
 from judge.matches.replays import Replay
 from judge.matches.secrecy import has_secrets
+from judge.people import domains
 from judge.store import Database, boards, entrants, places, users
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
@@ -47,8 +48,17 @@ def role_of(db: Database, contest: Contest, user: User | None) -> Role:
     return Role(is_staff(db, contest, user), entrants.of_user(db, contest.id, user.id)) if user else Role()
 
 
+def is_insider(db: Database, user: User, site_domains: Sequence[str]) -> bool:
+    """Whether a private site lets someone in. An account is not enough, since anyone may have made it."""
+    if user.is_organizer or user.is_vouched_for or domains.is_proven_at(user, site_domains):
+        return True
+    return users.has_place_or_post(db, user.id)
+
+
 def sees_contest(db: Database, contest: Contest, user: User | None) -> bool:
     if not contest.config.hidden:
+        return True
+    if user and domains.is_proven_at(user, contest.config.domains):
         return True
     id = contest.record.rehearses or contest.id
     return user is not None and bool(any(role_of(db, contest, user)) or places.of_user(db, id, user.id))

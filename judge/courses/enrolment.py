@@ -32,7 +32,7 @@ def add_account(
     """Adds an account whose address is proven, such as one that an organizer makes."""
     hashed = None if password is None else accounts.hashed(password)
     with db.transaction():
-        return prove(db, accounts.add(db, email, name, hashed, is_organizer))
+        return prove(db, accounts.vouch_for(db, accounts.add(db, email, name, hashed, is_organizer)))
 
 
 def claim(db: Database, contest: Contest, place: Place, user: User) -> None:

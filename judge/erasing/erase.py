@@ -14,7 +14,7 @@ from judge.contests.effects import Effect
 from judge.contests.people import extensions, rulings, teams
 from judge.erasing import leftovers, texts
 from judge.erasing.person import Person, bears_name
-from judge.errors import InputError, StoreError
+from judge.errors import InputError, NotAllowed, StoreError
 from judge.store import Database, audit, contests, entrants, erasure, jobs, places, uploads, users
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
@@ -28,6 +28,12 @@ _OUT_OF_REACH = (
     " downloaded; messages that were sent; the server's own log; the caches of workers on other machines; and"
     " pictures, which are not searched."
 )
+_OWN_NAMES = (
+    "Your name and confirmed address are taken out of announcements and other texts of the organizers."
+    " Earlier names, your bots' names, and a part of a name that you chose can stay there. To have those"
+    " taken out too, ask an organizer to erase you instead."
+)
+_OWN_WAIT_S = 3600  # people who erase themselves make the server write its database anew at most this often
 
 
 @dataclass
@@ -48,12 +54,16 @@ def erase_person(db: Database, actor: str, person: Person, approval: Approval) -
     own_copies, foreign_copies = leftovers.copies_with(db, person.addresses)
     with db.transaction():
         effects, blobs = _erase_rows(db, actor, person)
-        effects += _naming("These old copies of the database have them, and are deleted:", own_copies)
-        effects += _naming("These files of yours in the data folder have them, and stay:", foreign_copies)
+        if not person.is_own_wish:
+            effects += _naming("These old copies of the database have them, and are deleted:", own_copies)
+            effects += _naming("These files of yours in the data folder have them, and stay:", foreign_copies)
         effects.append(Effect(_OUT_OF_REACH))
         if approval.token != (token := changes.token_of(0, effects)):
             raise NeedsApproval(effects, Approval(0, token), [], bool(approval.token))
-        leftovers.note(db, erasure.delete_unused_blobs(db, blobs), own_copies)
+        wait_s = _OWN_WAIT_S if person.is_own_wish else 0
+        leftovers.note(db, erasure.delete_unused_blobs(db, blobs), own_copies, wait_s)
+    if person.is_own_wish:
+        return "Your account is erased. The last deleted bytes leave the server's disk in about an hour."
     try:
         leftovers.remove(db)
     except StoreError as error:
@@ -93,10 +103,16 @@ def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect],
     else:
         audit.record(db, actor, "", Act.ERASED_LISTED_PERSON)
     others = erasure.names_in_use(db)
-    erasure.delete_letters(db, person.addresses - others)
+    recipients = person.addresses | ({account.email} if account else set())
+    erasure.delete_letters(db, recipients - others)
     for job in jobs.of_kind(db, jobs.BOT_INPUT):  # these have bots' answers, and are made again on request
         jobs.delete(db, job)
-    rewritten = texts.take_out_names(db, person, done.bot_names, others)
+    if person.is_own_wish:  # they may not read every text, so none is quoted
+        texts.take_out_own_names(db, person, done.bot_names, others)
+        in_texts = [Effect(_OWN_NAMES)]
+    else:
+        rewritten = texts.take_out_names(db, person, done.bot_names, others)
+        in_texts = _naming("Their name is taken out of these texts:", [text[:_QUOTED] for text in rewritten])
     for id in contests.revisions(db):  # every page and archive that was kept is out of date
         contests.touch(db, id)
 
@@ -124,7 +140,7 @@ def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect],
             done.finished,
         ),
         *_listing("These teams keep their work, with whatever its sources and logs say:", done.teams),
-        *_naming("Their name is taken out of these texts:", [text[:_QUOTED] for text in rewritten]),
+        *in_texts,
     ]
     return effects, done.blobs
 
@@ -155,6 +171,11 @@ def _leave_entrant(db: Database, actor: str, person: Person, id: int, done: _Don
         _leave_team(db, person, entrant, teammates, neutral, done)
         return
     is_in_play = entry_of(db, contest, entrant).is_active and not contest.is_over
+    if is_in_play and person.is_own_wish and contest.phase(db.now()) == "closed":
+        raise NotAllowed(
+            f"{contest.config.title} is being decided, and erasing your bot now could change others' results."
+            " Wait until it is over, or ask an organizer to erase you."
+        )
     (done.stopped if is_in_play else done.finished).append((entrant.name, remark))
     _end_bot(db, actor, person, contest, id, done)
 

@@ -26,6 +26,7 @@ class _Leftovers(Struct, frozen=True):
     copies: list[str] = []  # names of files in the data folder
     is_compacted: bool = False
     erased_at: float = 0.0
+    due_at: float | None = None  # until then, further erasures gather for one compaction
 
 
 def copies_with(db: Database, addresses: Collection[str]) -> tuple[list[str], list[str]]:
@@ -48,11 +49,17 @@ def _contains(path: Path, addresses: Collection[str]) -> bool:
         return any(content.find(address.encode()) >= 0 for address in addresses)
 
 
-def note(db: Database, digests: Collection[str], copies: Collection[str]) -> None:
-    earlier = facts.get(db, _FACT, _Leftovers) or _Leftovers()
-    facts.put(
-        db, _FACT, _Leftovers([*earlier.digests, *digests], [*earlier.copies, *copies], False, db.now())
-    )
+def note(db: Database, digests: Collection[str], copies: Collection[str], wait_s: float = 0) -> None:
+    """Lists an erasure's leftovers. With `wait_s` they may stay that long, unless earlier ones are due."""
+    earlier = facts.get(db, _FACT, _Leftovers) or _Leftovers(is_compacted=True)
+    if not wait_s:
+        due_at = None
+    elif earlier.is_compacted:
+        due_at = db.now() + wait_s
+    else:
+        due_at = earlier.due_at
+    left = _Leftovers([*earlier.digests, *digests], [*earlier.copies, *copies], False, db.now(), due_at)
+    facts.put(db, _FACT, left)
 
 
 def remove(db: Database) -> None:
@@ -67,6 +74,8 @@ def _remove(db: Database, left: _Leftovers) -> None:
     # Someone else may have sent one of the programs since.
     Workshop(Site(db.folder / "cache")).forget(erasure.not_stored(db, left.digests))
     if not left.is_compacted:
+        if left.due_at and db.now() < left.due_at:
+            return
         for name in left.copies:
             for suffix in ("", "-wal", "-shm"):
                 (db.folder / f"{name}{suffix}").unlink(missing_ok=True)

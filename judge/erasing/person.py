@@ -19,6 +19,7 @@ class Person:
     places: list[Place]
     addresses: set[str]  # also former ones
     names: set[str]
+    is_own_wish: bool = False  # they erase themselves, so no organizer checks what their names would change
 
 
 def find_person(db: Database, typed: str) -> Person:
@@ -42,6 +43,16 @@ def find_person(db: Database, typed: str) -> Person:
     known += [text for each in listed for text in (each.email, each.name)]
     addresses = {each for each in known if "@" in each}
     return Person(account, listed, addresses, set(known) - addresses - {""})
+
+
+def own_person(db: Database, account: User) -> Person:
+    """Someone who erases themselves. Anyone can type an address, so only those that are proven count."""
+    claimed = [each for each in places.of_person(db, account.email, account.id) if each.user_id == account.id]
+    addresses = {each.email for each in claimed}
+    if account.is_proven:
+        addresses.add(account.email)
+    names = {account.name, *users.former_names(db, account.id), *(each.name for each in claimed)}
+    return Person(account, claimed, addresses, {each for each in names if each and "@" not in each}, True)
 
 
 def _words_of(text: str) -> set[str]:

@@ -5,6 +5,7 @@ All else that the site says of a person refers to them by id, and needs no searc
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 from judge.erasing.person import Person
 from judge.store import Database, erasure
@@ -69,3 +70,23 @@ def take_out_names(
 
     erasure.rewrite_typed_texts(db, rewrite)
     return list(dict.fromkeys(changed))
+
+
+def take_out_own_names(db: Database, person: Person, slugs: Collection[str], others: Collection[str]) -> None:
+    """Like `take_out_names`, for someone who erases themselves. `slugs` are those of their contests.
+
+    They could call themselves "The deadline", to spoil every text that has those words. So only names that an
+    organizer gave them are searched for as usual. Their own choice counts as a whole, and in later texts.
+    """
+    account = person.account
+    assert account
+    given = {each.name for each in person.places if each.name}
+    if account.is_vouched_for and account.renamed_at is None:
+        given.add(account.name)
+    take_out_names(db, replace(person, names=given), {slug: {} for slug in slugs}, others)
+    chosen = _Replacer({account.name: ERASED_PERSON}, others)
+
+    def rewrite(text: str, slug: str | None) -> str:
+        return chosen.rewrite(text) if slug in slugs or " " in account.name else text
+
+    erasure.rewrite_typed_texts(db, rewrite, after=account.renamed_at or account.created_at)

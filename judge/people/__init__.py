@@ -1,1 +1,1 @@
-"""Accounts, and the mail that goes to them."""
+"""Accounts with their domains and second factors, and the mail that goes to them."""

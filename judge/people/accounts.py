@@ -104,7 +104,14 @@ def set_password(db: Database, user: User, password: str | HashedPassword) -> No
 
 
 def set_name(db: Database, user: User, name: str) -> None:
-    users.change(db, user.id, name=clean_line(name, "name", MAX_PERSON_NAME))
+    if (name := clean_line(name, "name", MAX_PERSON_NAME)) != user.name:
+        users.change(db, user.id, name=name, renamed_at=db.now())
+
+
+def vouch_for(db: Database, user: User) -> User:
+    """Records that an organizer knows who holds an account, which lets it into a private site."""
+    users.change(db, user.id, is_vouched_for=True)
+    return reloaded(db, user)
 
 
 def set_email(db: Database, user: User, typed: str) -> User:

@@ -81,6 +81,8 @@ class Act(Enum):
     RESET_PASSWORD = "Reset the password of {person}."
     ENDED_SESSIONS = "Ended the sessions and tokens of {person}."
     CONFIRMED_ADDRESS = "Confirmed the address of {person}."
+    ADDED_SECOND_FACTOR = "Added a second factor for {person}."
+    REMOVED_SECOND_FACTOR = "Removed the second factor of {person}."
     ERASED_ACCOUNT = "Erased account {account}."
     ERASED_LISTED_PERSON = "Erased a person who was on a class list, and had no account."
     GAVE_UP_LETTER = "Gave up a letter to {person}: {error}"
@@ -96,6 +98,8 @@ class Act(Enum):
     DELETED_PICTURE = "Deleted the picture {name}."
     ADDED_CHAT = "Added a chat: {title}."
     REMOVED_CHAT = "Removed a chat: {title}."
+    MADE_WALL_LINK = "Made a link for a projector."
+    REVOKED_WALL_LINK = "Revoked the link for a projector."
     NAMED_SITE = "Named the site {name}."
 
     STOPPED_MONOPOLY_RUN = "Stopped the Monopoly run {run}."

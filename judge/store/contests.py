@@ -187,3 +187,24 @@ def delete_picture(db: Database, contest_id: int, name: str) -> None:
 def copy_pictures(db: Database, source_id: int, target_id: int) -> None:
     sql = "INSERT INTO pictures SELECT ?, name, media_type, digest, data FROM pictures WHERE contest_id = ?"
     db.write(sql, target_id, source_id)
+
+
+# The link with which a projector shows a contest's wall
+
+
+def wall_link_of(db: Database, contest_id: int) -> str | None:
+    key: str | None = db.value("SELECT key FROM wall_links WHERE contest_id = ?", contest_id)
+    return key
+
+
+def by_wall_link(db: Database, key: str) -> ContestRecord | None:
+    sql = "SELECT contests.* FROM wall_links JOIN contests ON id = contest_id WHERE key = ?"
+    return db.one(ContestRecord, sql, key)
+
+
+def put_wall_link(db: Database, contest_id: int, key: str) -> None:
+    db.insert("wall_links", "REPLACE", contest_id=contest_id, key=key)
+
+
+def delete_wall_link(db: Database, contest_id: int) -> None:
+    db.write("DELETE FROM wall_links WHERE contest_id = ?", contest_id)

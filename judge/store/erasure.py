@@ -1,5 +1,6 @@
 """Deletes what the database holds of one person. `judge.erasing` decides what that is."""
 
+import math
 import zlib
 from collections.abc import Callable, Collection
 
@@ -11,23 +12,38 @@ from judge.store.database import BUSY_S, Database, DatabaseError
 from judge.store.users import User
 from submissions import Source
 
-_OWN_ROWS = ("assistants", "credentials", "drafts", "former_names", "person_games", "repeats", "set_marks")
+_OWN_ROWS = (
+    "assistants",
+    "credentials",
+    "drafts",
+    "former_names",
+    "person_games",
+    "repeats",
+    "second_factors",
+    "set_marks",
+)
 """The tables whose rows belong to the account in their `user_id`."""
 
 _TYPED_TEXTS = (
-    # A table, a column, and the slug of the contest that a row belongs to.
-    ("announcements", "text", "(SELECT slug FROM contests WHERE id = contest_id)"),
-    ("host_faults", "reason", "(SELECT slug FROM contests WHERE id = contest_id)"),
+    # A table, a column, the slug of the contest that a row belongs to, and the row's time.
+    ("announcements", "text", "(SELECT slug FROM contests WHERE id = contest_id)", "at"),
+    ("host_faults", "reason", "(SELECT slug FROM contests WHERE id = contest_id)", "at"),
     (
         "roster_events",
         "reason",
         """(SELECT slug FROM entrants JOIN contests ON contests.id = contest_id
             WHERE entrants.id = entrant_id)""",
+        "at",
     ),
-    ("set_marks", "reason", "(SELECT slug FROM contests WHERE id = contest_id)"),
-    ("audit", "actor", "slug"),
-    ("outbox", "body", "NULL"),
-    ("outbox", "error", "NULL"),
+    (
+        "set_marks",
+        "reason",
+        "(SELECT slug FROM contests WHERE id = contest_id)",
+        "(SELECT created_at FROM contests WHERE id = contest_id)",
+    ),
+    ("audit", "actor", "slug", "at"),
+    ("outbox", "body", "NULL", "due_at"),
+    ("outbox", "error", "NULL", "due_at"),
 )
 
 
@@ -48,6 +64,7 @@ def empty_account(db: Database, user: User) -> None:
         is_organizer=False,
         is_confirmed=False,
         is_proven=False,
+        is_vouched_for=False,
         is_erased=True,
     )
 
@@ -65,19 +82,27 @@ def names_in_use(db: Database) -> set[str]:
     return {name for (name,) in db.rows(sql)}
 
 
-def rewrite_typed_texts(db: Database, rewrite: Callable[[str, str | None], str]) -> None:
-    """Passes all that organizers have typed through a function of the text and its contest's slug."""
-    for table, column, slug in _TYPED_TEXTS:
-        for row, text, where in db.rows(f"SELECT rowid, {column}, {slug} FROM {table}").fetchall():
+def rewrite_typed_texts(
+    db: Database, rewrite: Callable[[str, str | None], str], after: float = -math.inf
+) -> None:
+    """Passes all that organizers have typed through a function of the text and its contest's slug.
+
+    With `after`, only later texts are passed. One that has no time counts as being as old as its contest.
+    """
+    for table, column, slug, at in _TYPED_TEXTS:
+        sql = f"SELECT rowid, {column}, {slug} FROM {table} WHERE {at} > ?"
+        for row, text, where in db.rows(sql, after).fetchall():
             if (new := rewrite(text, where)) != text:
                 db.write(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE rowid = ?", new, row)
-    for id, slug, facts in db.rows("SELECT id, slug, facts FROM audit").fetchall():
+    for id, slug, facts in db.rows("SELECT id, slug, facts FROM audit WHERE at > ?", after).fetchall():
         typed = {
             key: rewrite(facts[key], slug) for key in facts.keys() & {"text", "reason", "error", "person"}
         }
         if facts | typed != facts:
             db.update("audit", id, facts=facts | typed)
-    for id, slug, config in db.rows("SELECT id, slug, config FROM contests").fetchall():
+    for id, slug, config in db.rows(
+        "SELECT id, slug, config FROM contests WHERE created_at > ?", after
+    ).fetchall():
         if (about := rewrite(config["about"], slug)) != config["about"]:
             db.update("contests", id, config=config | {"about": about})
 

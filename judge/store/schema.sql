@@ -427,6 +427,16 @@ CREATE TABLE seats (
 ) WITHOUT ROWID;
 CREATE INDEX seats_by_result ON seats (result_id);
 
+CREATE TABLE second_factors (
+    id INTEGER PRIMARY KEY,
+    user_id INTEGER NOT NULL UNIQUE REFERENCES users,
+    secret TEXT NOT NULL,
+    last_step INTEGER NOT NULL,
+    recovery_hashes JSON TEXT NOT NULL,
+    wrong_codes INTEGER NOT NULL DEFAULT 0,
+    wrong_at REAL NOT NULL DEFAULT 0
+);
+
 CREATE TABLE set_marks (
     id INTEGER PRIMARY KEY,
     contest_id INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE,
@@ -510,5 +520,12 @@ CREATE TABLE users (
     created_at REAL NOT NULL,
     is_proven INTEGER NOT NULL DEFAULT 0,
     promotions INTEGER NOT NULL DEFAULT 0,
-    is_erased INTEGER NOT NULL DEFAULT 0
+    is_erased INTEGER NOT NULL DEFAULT 0,
+    is_vouched_for INTEGER NOT NULL DEFAULT 0,
+    renamed_at REAL
+);
+
+CREATE TABLE wall_links (
+    contest_id INTEGER PRIMARY KEY REFERENCES contests ON DELETE CASCADE,
+    key TEXT NOT NULL UNIQUE
 );

@@ -1,4 +1,4 @@
-"""Accounts, and what belongs to each: credentials, assistant roles and recent requests.
+"""Accounts, and what belongs to each: credentials, a second factor, assistant roles and recent requests.
 
 A credential opens an account without its password: a browser session, an API token or a sign-on identity.
 A request that changed something is recorded, so that it does not act twice if it is sent again.
@@ -31,6 +31,8 @@ class User(Struct, frozen=True):
     password_hash: str
     session_stamp: str  # a new one voids the account's reset links
     created_at: float
+    is_vouched_for: bool = False  # an organizer has made the account, or confirmed its address
+    renamed_at: float | None = None
 
     def is_senior_to(self, organizer: "User") -> bool:
         return self.is_organizer and self.promotions < organizer.promotions
@@ -55,6 +57,12 @@ def listing(db: Database) -> Listing[User]:
 
 def has_organizer(db: Database) -> bool:
     return bool(db.value("SELECT 1 FROM users WHERE is_organizer LIMIT 1"))
+
+
+def has_place_or_post(db: Database, id: int) -> bool:
+    """Whether an account has claimed a place on any class list, or is any contest's assistant."""
+    sql = "SELECT 1 FROM places WHERE user_id = ?1 UNION ALL SELECT 1 FROM assistants WHERE user_id = ?1"
+    return bool(db.value(f"{sql} LIMIT 1", id))
 
 
 def add(db: Database, email: str, name: str, is_organizer: bool, password_hash: str, stamp: str) -> int:
@@ -142,6 +150,36 @@ def revoke_credential_by_key(db: Database, kind: CredentialKind, key: str) -> No
 def revoke_credentials(db: Database, user_id: int, *kinds: CredentialKind) -> None:
     sql = "DELETE FROM credentials WHERE user_id = ? AND kind IN (SELECT value FROM json_each(?))"
     db.write(sql, user_id, kinds)
+
+
+# Second factors
+
+
+class SecondFactor(Struct, frozen=True):
+    id: int
+    secret: str  # which the authenticator app has too
+    last_step: int  # the half minute of the last code that was used
+    recovery_hashes: list[str]  # of the recovery codes that are left
+    wrong_codes: int  # in a row
+    wrong_at: float
+
+
+def second_factor_of(db: Database, user_id: int) -> SecondFactor | None:
+    return db.one(SecondFactor, "SELECT * FROM second_factors WHERE user_id = ?", user_id)
+
+
+def add_second_factor(db: Database, user_id: int, secret: str, step: int, recovery_hashes: list[str]) -> None:
+    db.insert(
+        "second_factors", user_id=user_id, secret=secret, last_step=step, recovery_hashes=recovery_hashes
+    )
+
+
+def change_second_factor(db: Database, id: int, **values: object) -> None:
+    db.update("second_factors", id, **values)
+
+
+def delete_second_factor(db: Database, user_id: int) -> None:
+    db.write("DELETE FROM second_factors WHERE user_id = ?", user_id)
 
 
 # Assistants

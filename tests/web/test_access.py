@@ -10,6 +10,7 @@ from judge.contests.actions import ACTIONS
 from judge.contests.setup import game_checks, uploading_games
 from judge.labs.monopoly.config import to_text
 from judge.matches.folders.bundles import read_path
+from judge.people import accounts
 from judge.plugins.wheels import wheel_of
 from judge.store import contests, jobs, notices, practice, similarity
 from judge.store.similarity import MarkedPair, MarkedSource, SimilarityReport
@@ -21,7 +22,9 @@ from web.core.security import limiter
 TEAM, STAFF = {"owner", "teammate"}, {"assistant", "organizer"}
 ENTRANTS = TEAM | {"rival", "former teammate"}
 SIGNED_IN = ENTRANTS | STAFF | {"outsider"}  # who is an assistant of another contest
-EVERYONE = SIGNED_IN | {"stranger"}
+SIGNED_IN |= {"newcomer"}  # who has signed up, and has not confirmed their address
+SIGNED_OUT = {"stranger", "projector"}  # which has opened the link of the contest's wall
+EVERYONE = SIGNED_IN | SIGNED_OUT
 ROUTES = [
     (
         EVERYONE,
@@ -31,14 +34,14 @@ ROUTES = [
         play.choose_exhibition play.exhibition
         history.winners history.entrant boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.join api.list_contests api.describe_contest api.standings api.show_view
-        api.rules api.details api.bot api.openapi installing.instructions installing.wheel GET:play.choose
+        api.rules api.details api.bot api.openapi installing.instructions installing.wheel installing.wheel_by_key GET:play.choose
         account.session_state wall.page api.wall look.style look.picture""",
     ),
     (
         SIGNED_IN,
         """account.page account.change_name account.change_email account.change_password account.new_token
         account.revoke account.resend_confirmation teams.page teams.leave GET:entry.submit GET:teams.invitation
-        entry.save_draft entry.discard_draft""",
+        entry.save_draft entry.discard_draft own_data.download leaving.erase own_factor.remove""",
     ),
     (ENTRANTS | STAFF, "POST:entry.submit POST:play.choose"),
     (
@@ -59,7 +62,7 @@ ROUTES = [
     (
         {"organizer"},
         """show.remote api.desk api.contest_keys reversi_lab.start reversi_lab.stop api.list_games api.describe_game
-        api.game_version api.game_version_zip""",
+        api.game_version api.game_version_zip own_factor.page own_factor.add""",
     ),
     # These need a token in place of a cookie, or what this site and game do not have.
     (
@@ -67,8 +70,8 @@ ROUTES = [
         """api.submit api.again api.compare api.challenges accounts.confirm accounts.reset game_files.picture
         game_files.folder cases.as_zip cases.one api.example_cases api.all_example_cases api.example_case
         installing.part_for_bots api.part_for_bots wall.replay sign_on.start sign_on.callback all_games.download play.export
-        play.export_exhibition
         sign_on_test.start sign_on_test.result
+        play.export_exhibition accounts.second_step wall.open_link
         api.add_game api.check_game_version
         api.stop_game_check api.use_game_version api.remove_game_version api.remove_game""",
     ),
@@ -88,7 +91,15 @@ DESKS = (
     "users.",
     "monopoly_lab.",
 )
+# All that a private site gives to those who are not insiders, and all that a projector's link adds.
+FOR_SIGNING_IN = """accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot accounts.join account.session_state
+    monitoring.health game_files.frame static"""
+FOR_AN_ACCOUNT = """account.page account.change_name account.change_email account.change_password account.revoke
+    account.resend_confirmation own_data.download leaving.erase"""
+FOR_A_WALL = """wall.page wall.replay api.wall show.screen api.show_view look.style look.picture game_files.script
+    game_files.style game_files.all_pictures game_files.page"""
 LAST = (
+    "event.revoke_wall_link",
     "teams.leave",
     "entry.withdraw",
     "actions.close",
@@ -109,9 +120,18 @@ def who_may(endpoint, method):
     return listed[0] if listed else {"organizer"}
 
 
+def who_is_shut_out(rule, is_hidden, is_private):
+    shut_out = set()
+    if is_hidden and ("<slug>" in rule.rule or rule.endpoint == "history.entrant"):
+        shut_out |= SIGNED_OUT | {"outsider", "newcomer"}
+    if is_private and rule.endpoint not in FOR_SIGNING_IN.split():
+        shut_out |= SIGNED_OUT if rule.endpoint in FOR_AN_ACCOUNT.split() else SIGNED_OUT | {"newcomer"}
+    return shut_out - {"projector"} if rule.endpoint in FOR_A_WALL.split() else shut_out
+
+
 def exhibition_key(world):
     """Of a game that has ended, so that no worker has to build the solver."""
-    key = world.stranger.do("/games/reversi/play").location.rpartition("/")[2]
+    key = world.organizer.do("/games/reversi/play").location.rpartition("/")[2]
     practice.change_game(world.db, practice.game_by_key(world.db, key).id, state="over")
     return key
 
@@ -164,15 +184,24 @@ def set_up_a_course(world, is_hidden):
     return {"stranger": world.stranger, **people, "organizer": world.organizer}, values
 
 
-@pytest.mark.parametrize("is_hidden", [False, True], ids=["listed", "hidden"])
-def test_every_route_admits_exactly_whom_it_should(world, is_hidden, tmp_path):
+@pytest.mark.parametrize("kind", ["listed", "hidden", "private"])
+def test_every_route_admits_exactly_whom_it_should(world, kind, tmp_path):
+    is_hidden, is_private = kind == "hidden", kind == "private"
     visitors, values = set_up_a_course(world, is_hidden)
+    visitors["newcomer"] = world.visitor(world, accounts.add(world.db, "new@corp.example", "New", None))
+    visitors["projector"] = world.people["projector"] = world.visitor(world)
+    world.organizer.do(f"{DESK}/wall/link")
+    visitors["projector"].get(f"/wall/{contests.wall_link_of(world.db, world.contest().id)}")
+    if is_private:
+        world.people["stranger"] = world.stranger  # whose browser must follow the restart too
+        world.restart(is_private=True, domains=("corp.example",))
     uploaded = {"name": "duel", "number": 1}
     bundle = read_path(folder_of(tmp_path, **{"referee.py": HIGHER}))
     game_checks.stop(world.db, uploading_games.upload(world.db, bundle, "a test"))
     special = {
         "desk.board": {"name": "1-live"},
         "installing.wheel": {"file_name": wheel_of("botjudge").file_name},
+        "installing.wheel_by_key": {"file_name": wheel_of("botjudge").file_name},
         "account.revoke": {"id": 10**6},
         "play.game": {"key": visitors["owner"].do("/contests/cup/play").location.rpartition("/")[2]},
         "play.choose_exhibition": {"name": "reversi"},
@@ -199,8 +228,7 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden, tmp_path):
         if rule.endpoint == "monitoring.health":  # or a slow walk would count as a stalled scheduler
             world.settle()
         fields = NEEDED_FIELDS.get(rule.endpoint, {})
-        is_of_the_contest = "<slug>" in rule.rule or rule.endpoint == "history.entrant"
-        shut_out = {"stranger", "outsider"} if is_hidden and is_of_the_contest else set()
+        shut_out = who_is_shut_out(rule, is_hidden, is_private)
         for method in sorted(rule.methods & {"GET", "POST"}):
             for name, visitor in visitors.items():
                 limiter.reset()
@@ -218,7 +246,7 @@ def test_every_route_admits_exactly_whom_it_should(world, is_hidden, tmp_path):
                     assert b"PRIVATE" not in response.data, (name, path)
                     assert visitors["owner"].user.email.encode() not in response.data, (name, path)
                 if name in shut_out or (
-                    is_hidden and name == "stranger" and rule.endpoint != "accounts.join"
+                    kind != "listed" and name == "stranger" and rule.endpoint != "accounts.join"
                 ):
                     assert not re.search(rb'>cup<|"cup"', response.data), (name, path)
     assert wrong == [] and walked > 1000

@@ -26,10 +26,17 @@ NOT_PAGES = {
     "cases.as_zip", "cases.one", "installing.part_for_bots", "entry.bot_input", "matches.bot_input",
     "uploaded_games.download", "game_files.page",
     "sign_on_test.start", "sign_on_test.result",
+    "wall.open_link", "installing.wheel_by_key",
     "sign_on.start", "sign_on.callback", "account.session_state", "all_games.download", "play.export", "play.export_exhibition",
 }  # fmt: skip
 IN_A_COURSE = {"accounts.join", "teams.page", "teams.invitation", "sources.pair"}  # that test inspects them
-BY_MAIL_OR_FORM = {"account.new_token", "accounts.confirm", "accounts.reset", "monopoly_lab.run"}
+BY_MAIL_OR_FORM = {
+    "account.new_token",
+    "accounts.confirm",
+    "accounts.reset",
+    "accounts.second_step",
+    "monopoly_lab.run",
+}
 IN_THE_STUDIO = {"entry.changes_between", "play.game", "play.exhibition"}  # likewise
 
 

@@ -4,19 +4,16 @@ from flask import Blueprint, flash, redirect, render_template, request, session,
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
 
-from judge.errors import InputError
 from judge.people import accounts
 from judge.store import users
 from judge.store.users import User
 from web.account.mailed_links import mail_confirmation, require_mail
-from web.account.ways_in import require_passwords
+from web.account.proof import password_limit, with_password
 from web.core.context import ID, db, signed_in, site
 from web.core.security import by_account, limiter
 from web.core.sessions import begin_session, is_revoked, session_key
 
 routes = Blueprint("account", __name__)
-
-_password_limit = limiter.shared_limit("10 per minute", "password", key_func=by_account)
 
 
 class _OwnName(Struct):
@@ -42,12 +39,9 @@ def _done(message: str) -> ResponseReturnValue:
     return redirect(url_for(".page"))
 
 
-def _with_password(typed: str) -> User:
-    user = signed_in()
-    require_passwords()
-    if not accounts.sign_in(db(), user.email, typed):
-        raise InputError("Your current password is wrong.")
-    return user
+@routes.app_template_global()
+def has_sign_on(user: User) -> bool:
+    return bool(users.credentials_of(db(), user.id, "sign-on"))
 
 
 @routes.get("/account")
@@ -58,7 +52,7 @@ def page() -> ResponseReturnValue:
         token=session.pop("new_token", None),
         tokens=users.credentials_of(db(), id, "token"),
         sessions=users.credentials_of(db(), id, "session"),
-        has_sign_on=bool(users.credentials_of(db(), id, "sign-on")),
+        factor=users.second_factor_of(db(), id),
         session_key=session_key(),
     )
 
@@ -79,10 +73,10 @@ def change_name(given: _OwnName) -> ResponseReturnValue:
 
 
 @routes.post("/account/email")
-@_password_limit
+@password_limit
 @limiter.limit("10 per hour", key_func=by_account)
 def change_email(given: _NewAddress) -> ResponseReturnValue:
-    user = accounts.set_email(db(), _with_password(given.current), given.email)
+    user = accounts.set_email(db(), with_password(given.current), given.email)
     message = f"Your address is now {user.email}."
     if site().has_mail and not user.is_proven:
         mail_confirmation(user)
@@ -91,9 +85,9 @@ def change_email(given: _NewAddress) -> ResponseReturnValue:
 
 
 @routes.post("/account/password")
-@_password_limit
+@password_limit
 def change_password(given: _PasswordChange) -> ResponseReturnValue:
-    accounts.set_password(db(), user := _with_password(given.current), given.password)
+    accounts.set_password(db(), user := with_password(given.current), given.password)
     begin_session(user, session.permanent)
     return _done(
         "Your password is changed. You are signed out everywhere else, and your API tokens are revoked."

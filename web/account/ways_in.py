@@ -9,14 +9,14 @@ from msgspec import Struct
 
 from judge.contests.contest import find_by_id
 from judge.courses import enrolment
-from judge.errors import InputError
-from judge.people import accounts
+from judge.errors import InputError, TooMany
+from judge.people import accounts, domains
 from judge.store import places, users
 from web.account.mailed_links import mail_confirmation, mail_reset, require_mail, user_of_link
 from web.core.context import db, site, visitor
 from web.core.inputs import Onward, read_part
 from web.core.security import limiter
-from web.core.sessions import begin_session, end_session
+from web.core.sessions import awaited_user, begin_session, end_session, finish_with_code
 
 routes = Blueprint("accounts", __name__)
 
@@ -41,6 +41,10 @@ class _NewPassword(Struct):
 
 class _Joining(_NewPassword):
     name: str = ""
+
+
+class _Code(Struct):
+    code: str = ""
 
 
 def _typed_email() -> str:
@@ -73,6 +77,9 @@ def sign_up(given: _SignUp) -> ResponseReturnValue:
     if request.method == "GET":
         return render_template("account/sign_up.html")
     try:
+        if site().domains and not domains.is_at(accounts.read_email(given.email), site().domains):
+            wanted = " or ".join(site().domains)
+            raise InputError(f"Sign up with your address at {wanted}, or ask the organizer.")
         user = accounts.add(db(), given.email, given.name, given.password)
     except InputError as error:
         return render_template("account/sign_up.html", error=error), 400
@@ -97,6 +104,24 @@ def sign_in(given: _SignIn) -> ResponseReturnValue:
     if not (user := accounts.sign_in(db(), _typed_email(), given.password)):
         return render_template("account/sign_in.html", error="That e-mail address or password is wrong."), 400
     begin_session(user, given.stay)
+    return redirect(destination())
+
+
+@routes.route("/signin/code", methods=["GET", "POST"])
+def second_step(given: _Code) -> ResponseReturnValue:
+    """Asks for the code of a second factor, after any of the ways in."""
+    if not (user := awaited_user()):
+        if visitor():
+            return redirect(destination())
+        flash("That sign-in has expired. Please start again.", "bad")
+        return redirect(url_for(".sign_in", next=destination()))
+    if request.method == "GET":
+        return render_template("account/second_step.html")
+    try:
+        finish_with_code(user, given.code)
+    except InputError as error:
+        status = 429 if isinstance(error, TooMany) else 400
+        return render_template("account/second_step.html", error=error), status
     return redirect(destination())
 
 

@@ -19,7 +19,7 @@ from judge.plugins.wheels import Wheel, private_bots, wheel_of
 from judge.store import users
 from judge.store.users import User
 from web.core.addresses import public_url
-from web.core.context import contest_at, db, site, visitor
+from web.core.context import contest_at, db, is_let_in, site, visitor
 from web.replay.downloads import private_download, private_file
 from web.replay.game_files import sees_game
 
@@ -41,14 +41,19 @@ def _signer(game_name: str) -> URLSafeSerializer:
     return URLSafeSerializer(current_app.config["SECRET_KEY"], f"the wheel of {game_name}")
 
 
-def _plugin_address(game_name: str, wheel: Wheel) -> str:
-    """The address of a plug-in's wheel. pip has no sign-in, so the address of a hidden game's wheel has a key
-    that stands for the visitor.
+def _address_of(name: str, wheel: Wheel) -> str:
+    """The address of judge's wheel, or of a game's.
+
+    pip has no sign-in, so the address of a wheel that a stranger may not have has a key for the visitor.
     """
     user = visitor()
-    if not user or sees_game(db(), game_name, None):
+    if not user or _may_have(name, None):
         return public_url(f"/wheels/{wheel.file_name}")
-    return public_url(f"/wheels/{_signer(game_name).dumps(user.id)}/{wheel.file_name}")
+    return public_url(f"/wheels/{_signer(name).dumps(user.id)}/{wheel.file_name}")
+
+
+def _may_have(name: str, user: User | None) -> bool:
+    return is_let_in(user) and (name == packages.JUDGE or sees_game(db(), name, user))
 
 
 def _holder_of(key: str, game_name: str) -> User | None:
@@ -72,9 +77,9 @@ def instructions(slug: str) -> ResponseReturnValue:
     plugin = packages.plugin_package(name)
     shared = _plugin_wheel(name)
     own = wheel_of(packages.JUDGE)
-    urls = [public_url(f"/wheels/{own.file_name}")] if own else []
+    urls = [_address_of(packages.JUDGE, own)] if own else []
     if shared:
-        urls.append(_plugin_address(name, shared))
+        urls.append(_address_of(name, shared))
     plugin_url = _origin_to_publish(plugin) if plugin and not shared else None
     return render_template(
         "contest/install.html",
@@ -97,10 +102,15 @@ def part_for_bots(slug: str) -> Response:
 
 
 @routes.get("/wheels/<file_name>")
+def wheel(file_name: str) -> ResponseReturnValue:
+    return wheel_by_key("", file_name)
+
+
 @routes.get("/wheels/<key>/<file_name>")
-def wheel(file_name: str, key: str = "") -> ResponseReturnValue:
-    seen = [name for name in site().shared_games if sees_game(db(), name, _holder_of(key, name) or visitor())]
-    offered = (wheel_of(packages.JUDGE), *map(_plugin_wheel, seen))
+def wheel_by_key(key: str, file_name: str) -> ResponseReturnValue:
+    names = (packages.JUDGE, *site().shared_games)
+    seen = [name for name in names if _may_have(name, _holder_of(key, name) or visitor())]
+    offered = [wheel_of(name) if name == packages.JUDGE else _plugin_wheel(name) for name in seen]
     if not (found := [each for each in offered if each and each.file_name == file_name]):
         abort(404, "There is no such wheel. The contest's page on installing has the present address.")
     return private_download(found[0].data, file_name)

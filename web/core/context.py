@@ -9,7 +9,7 @@ from flask import abort, current_app, g, request
 from flask_login import current_user
 
 from judge.contests.contest import Contest, find, find_by_id, listed
-from judge.contests.visibility import Role, role_of, sees_contest
+from judge.contests.visibility import Role, is_insider, role_of, sees_contest
 from judge.errors import InputError
 from judge.health.checks import Health
 from judge.people import accounts
@@ -53,6 +53,12 @@ class Website:
     is_url_given: bool = True  # or else `url` is only the address that the server listens on
     owner: User | None = None  # of the ladders at home, who is then every visitor
     patience_s: float = 0.0  # how long a request may wait for a worker to make its file
+    is_private: bool = False
+    domains: tuple[str, ...] = ()  # of a private site: a proven address at one of them lets its holder in
+
+    def __post_init__(self) -> None:
+        if self.is_private and not self.domains:
+            object.__setattr__(self, "may_sign_up", False)
 
     @property
     def takes_passwords(self) -> bool:
@@ -110,6 +116,16 @@ def signed_in() -> User:
     return visitor() or abort(401)
 
 
+def is_let_in(user: User | None) -> bool:
+    """Whether someone may use the site. Unless it is private, anyone may."""
+    return not site().is_private or (user is not None and is_insider(db(), user, site().domains))
+
+
+def is_for_projector() -> bool:
+    """Whether a projector's link covers this very request. The gate has worked that out."""
+    return bool(g.get("is_for_projector"))
+
+
 def organizer() -> User:
     user = signed_in()
     return user if user.is_organizer else abort(403, "Only an organizer may do this.")
@@ -125,13 +141,13 @@ def refuse_contest() -> NoReturn:
     user = visitor()
     if user and user.is_organizer:
         abort(404, "There is no such contest.")
-    abort(404, "There is no such contest, or it is only for those who are signed in and on its class list.")
+    abort(404, "There is no such contest, or it is only for those who are signed in and may enter it.")
 
 
 def contest_at(slug: str) -> Contest:
     """The contest with a slug. It also becomes the one whose heading and time zone the page has."""
     contest = find(db(), slug)
-    if not contest or not sees_contest(db(), contest, visitor()):
+    if not contest or not (is_for_projector() or sees_contest(db(), contest, visitor())):
         refuse_contest()
     g.contest = contest
     return contest

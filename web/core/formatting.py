@@ -22,7 +22,7 @@ from judge.store import users
 from judge.store.uploads import Submission
 from judge.text.names import name_key
 from judge.text.words import duration, file_size, one_of, plural, value_in_words
-from web.core.context import db, role_in, site, visitor
+from web.core.context import db, is_let_in, role_in, site, visitor
 from web.core.inputs import Id, read_part
 from web.core.markdown import markdown
 
@@ -158,6 +158,7 @@ def install(app: Flask) -> None:
     app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals["VERDICTS"] = VERDICTS
     app.add_template_global(sender_of)
+    app.add_template_global(is_let_in)
     app.add_template_global(advice_on)
     app.context_processor(_for_every_page)
     for function in (

@@ -7,14 +7,15 @@ from flask_wtf.csrf import CSRFProtect
 from werkzeug.exceptions import HTTPException
 
 from judge.contests.contest import find
+from judge.contests.visibility import sees_contest
 from judge.events.look import MAX_MB as PICTURE_MB
 from judge.matches.books.files import BOOK_UPLOAD_MB
 from judge.matches.bots.admitting import UPLOAD_MB
 from judge.matches.folders.bundles import GAME_MB
 from judge.store import facts
 from judge.text.sheets import MAX_SHEET_MB
-from web.core import sessions
-from web.core.context import Website, db, visitor
+from web.core import gate, sessions
+from web.core.context import Website, db, is_let_in, site, visitor
 from web.core.repeats import Repeats
 
 FORM_MB = 2
@@ -66,7 +67,9 @@ def _limit_body() -> None:
 
 def _upload_mb() -> int:
     contest = find(db(), (request.view_args or {}).get("slug", ""))
-    return contest.upload_mb if contest else UPLOAD_MB
+    if contest and is_let_in(visitor()) and sees_contest(db(), contest, visitor()):
+        return contest.upload_mb
+    return UPLOAD_MB
 
 
 def why_too_large() -> str:
@@ -88,21 +91,21 @@ def _add_headers(response: Response) -> Response:
 
 def _is_personal(response: Response) -> bool:
     """Whether the next person at this browser must not get the answer, by Back or from the cache."""
-    is_hidden = "contest" in g and g.contest.config.hidden
+    is_hidden = site().is_private or ("contest" in g and g.contest.config.hidden)
     if request.endpoint == "static" or (response.cache_control.max_age and not is_hidden):
         return False
     if request.endpoint == "game_files.page":  # it is large, and the cache gives it only once we have agreed
         return False
-    is_known = bool(sessions.login_name()) or "Authorization" in request.headers
+    is_known = site().is_private or bool(sessions.login_name()) or "Authorization" in request.headers
     return is_known or request.method == "POST" or request.blueprint in ("accounts", "sign_on")
 
 
-def protect(app: Flask, site: Website) -> None:
+def protect(app: Flask, website: Website) -> None:
     app.config.update(
-        SECRET_KEY=facts.site_secret(site.db),
+        SECRET_KEY=facts.site_secret(website.db),
         SESSION_COOKIE_NAME="judge",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=site.url.startswith("https:"),
+        SESSION_COOKIE_SECURE=website.url.startswith("https:"),
         WTF_CSRF_TIME_LIMIT=None,  # a bot may sit in the form for hours
     )
     app.before_request(_limit_body)  # ahead of the check for forgery, which reads the form
@@ -110,4 +113,5 @@ def protect(app: Flask, site: Website) -> None:
     app.after_request(_add_headers)
     sessions.install(app)
     csrf.init_app(app)
+    app.before_request(gate.admit)
     limiter.init_app(app)

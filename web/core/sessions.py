@@ -3,6 +3,9 @@
 A sign-in is a row in the database, whose key is in the signed cookie. A second cookie, which scripts can
 read, says only who signed in or out last. By it, a page that is still open learns that its person has gone.
 Of a sign-in that was ended from elsewhere, the page learns by asking (static/core/shared-computer.js).
+
+Every way in ends in `begin_session`, so none can skip a second factor. Until its code is typed, the browser
+is not signed in: the cookie only says whose code is awaited.
 """
 
 import logging
@@ -10,11 +13,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from flask import Flask, Response, after_this_request, current_app, request, session
+from flask import Flask, Response, after_this_request, current_app, request, session, url_for
 from flask_login import LoginManager, UserMixin, current_user, login_user
 
 from judge.errors import StoreError
-from judge.people import accounts
+from judge.people import accounts, second_factor
 from judge.store import users
 from judge.store.users import User
 from web.core.context import db
@@ -23,6 +26,8 @@ STAY_DAYS = 60
 VISIT_HOURS = 12  # without staying. Closing the browser is not enough, since some restore their cookies
 _PERSON_COOKIE = "judge-person"
 _NOBODY = 0
+_AWAITED = "awaited"  # in the session
+_AWAITED_S = 600
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +52,40 @@ def install(app: Flask) -> None:
 
 
 def begin_session(user: User, stays: bool) -> None:
+    """Signs the browser in. If a code is needed first, the view's answer is made to ask for it."""
+    is_renewal = current_user.is_authenticated and current_user.user.id == user.id
+    if is_renewal or not users.second_factor_of(db(), user.id):
+        _sign_in(user, stays)
+        return
+    if current_user.is_authenticated:
+        end_session()
+    session[_AWAITED] = [user.id, accounts.reloaded(db(), user).session_stamp, db().now() + _AWAITED_S, stays]
+
+    @after_this_request
+    def ask_for_code(response: Response) -> Response:
+        response.status_code = 302
+        response.location = url_for("accounts.second_step", next=response.location)
+        response.set_data(b"")
+        return response
+
+
+def awaited_user() -> User | None:
+    """Whose code this browser has been asked for. A new password or address ends the wait."""
+    if _AWAITED not in session:
+        return None
+    id, stamp, until, _ = session[_AWAITED]
+    user = users.by_id(db(), id)
+    return user if user and user.session_stamp == stamp and db().now() < until else None
+
+
+def finish_with_code(user: User, code: str) -> None:
+    """Signs the `awaited_user` in, or refuses the code."""
+    *_, stays = session[_AWAITED]
+    second_factor.use_code(db(), user, code)
+    _sign_in(user, stays)
+
+
+def _sign_in(user: User, stays: bool) -> None:
     key = accounts.new_session(db(), user, _browser(), None if stays else VISIT_HOURS * 3600)
     _revoke_session()
     session.permanent = stays

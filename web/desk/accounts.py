@@ -97,6 +97,7 @@ def vouch(id: int, given: _TheirAddress) -> ResponseReturnValue:
     """Sets an address, which may be the present one, on the organizer's word that it is the holder's."""
     with db().transaction():
         user = enrolment.prove(db(), accounts.set_email(db(), _other_user(id), given.email))
+        accounts.vouch_for(db(), user)
     return _done(user, Act.CONFIRMED_ADDRESS, f"Confirmed {user.email} as the address of account {id}.")
 
 

@@ -1,5 +1,7 @@
 """The desk's pages for the hall and the chat: the wall, the look, and who is told what."""
 
+import secrets
+
 from flask import abort, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
@@ -60,7 +62,28 @@ def page(slug: str) -> ResponseReturnValue:
         address=join_address(contest),
         pictures=contests.pictures_of(db(), contest.id),
         limits=look,
+        wall_link=contests.wall_link_of(db(), contest.id),
     )
+
+
+@routes.post("/contests/<slug>/desk/wall/link")
+def make_wall_link(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    with db().transaction():
+        if not contests.wall_link_of(db(), contest.id):
+            contests.put_wall_link(db(), contest.id, secrets.token_urlsafe(16))
+            audit.record(db(), organizer().email, slug, Act.MADE_WALL_LINK)
+    return _done(slug, "The link is made. Open it on the projector.")
+
+
+@routes.post("/contests/<slug>/desk/wall/link/revoke")
+def revoke_wall_link(slug: str) -> ResponseReturnValue:
+    contest = contest_at(slug)
+    with db().transaction():
+        if contests.wall_link_of(db(), contest.id):
+            contests.delete_wall_link(db(), contest.id)
+            audit.record(db(), organizer().email, slug, Act.REVOKED_WALL_LINK)
+    return _done(slug, "The link no longer works, also where it is open.")
 
 
 @routes.post("/contests/<slug>/desk/accent")

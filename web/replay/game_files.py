@@ -17,7 +17,7 @@ from judge.matches.folders.game import FolderGame
 from judge.plugins.packages import own_game_names, plugin_package
 from judge.store import Database, uploads
 from judge.store.users import User
-from web.core.context import db, visitor
+from web.core.context import db, is_for_projector, visitor
 from web.replay.downloads import private_download
 from web.replay.pages import page_data, page_version
 from web.replay.pictures import PICTURE_POLICY, data_urls, picture_type, pictures_of
@@ -31,7 +31,7 @@ _NO_GAME = "There is no such game."
 def _game_at(address: str) -> Game[Any]:
     """An uploaded or an installed game, or the stand-in of one that a contest has."""
     name, _, referee = address.partition("@")
-    if not sees_game(db(), name, visitor()):
+    if not (is_for_projector() or sees_game(db(), name, visitor())):
         abort(404, _NO_GAME)
     if uploaded := uploads.find_game(db(), name, referee):
         return uploaded

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 import segno
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 
@@ -16,8 +16,9 @@ from judge.contests.contest import Contest, find_by_id
 from judge.contests.finals import show
 from judge.contests.visibility import Role
 from judge.events import wall
-from judge.store import Database, notices
+from judge.store import Database, contests, notices
 from web.contest.published import Published
+from web.core import projectors
 from web.core.addresses import public_url
 from web.core.context import ID, contest_at, db, site
 from web.core.markdown import plain_words
@@ -37,6 +38,15 @@ def join_address(contest: Contest) -> str:
     """
     is_local = re.match(r"(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)(:|$)", request.host)
     return f"{(is_local and site().url) or public_url()}/contests/{contest.slug}"
+
+
+@routes.get("/wall/<key>")
+def open_link(key: str) -> ResponseReturnValue:
+    """A projector's link. It leads on to the wall's own address, so that the hall cannot read the key."""
+    contest = contests.by_wall_link(db(), key) or abort(404, "This link is incomplete, or was revoked.")
+    response = make_response(redirect(url_for(".page", slug=contest.slug)))
+    projectors.remember(response, contest.id, key)
+    return response
 
 
 @routes.get("/contests/<slug>/wall")

@@ -17,7 +17,7 @@ from botjudge.cli.options import (
     require_linux,
 )
 from games import game_names
-from judge.errors import InputError
+from judge.errors import Complaint, InputError
 from judge.text.validation import unknown
 
 if TYPE_CHECKING:
@@ -89,6 +89,17 @@ def _check_shared(game_name: str) -> None:
         raise InputError(f"{package.name} cannot be shared: only a package of pure Python runs everywhere.")
 
 
+def _read_domains(given: tuple[str, ...], is_private: bool) -> tuple[str, ...]:
+    from judge.people.domains import read_domain
+
+    if given and not is_private:
+        raise InputError("--domain says whom a private site lets in. Add --private.")
+    try:
+        return tuple(map(read_domain, " ".join(given).replace(",", " ").split()))
+    except Complaint as error:
+        raise InputError(f"--domain {error.text}") from error
+
+
 @click.command()
 @data_option
 @_server_options
@@ -133,6 +144,20 @@ def _check_shared(game_name: str) -> None:
     envvar="JUDGE_NO_SIGN_UP",
     help="Accounts come only from organizers and class lists. Also JUDGE_NO_SIGN_UP.",
 )
+@click.option(
+    "--private",
+    is_flag=True,
+    envvar="JUDGE_PRIVATE",
+    help="Every page needs a sign-in, and sign-up is closed but for --domain. Also JUDGE_PRIVATE.",
+)
+@click.option(
+    "--domain",
+    "domains",
+    multiple=True,
+    envvar="JUDGE_DOMAIN",
+    metavar="DOMAIN",
+    help="With --private, let in confirmed addresses at this domain. It can be repeated. Also JUDGE_DOMAIN.",
+)
 @_sign_on_options
 def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options: Any) -> None:
     """Run the site, the scheduler and the workers.
@@ -151,6 +176,7 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
     options["provider"] = Provider(**given) if any(given.values()) else None
     if options["url"]:
         options["url"] = read_site_url(options["url"])
+    options["domains"] = _read_domains(options["domains"], options["private"])
     for name in options["shared_games"]:
         _check_shared(name)
     mailer = Mailer.from_url(smtp, mail_from) if smtp else None
@@ -160,6 +186,8 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
         click.echo(f"Serving {db.folder} at {url}")
         if facts.get(db, "is_demo", bool):
             click.echo("This folder holds the demo. For a real contest, name a new one with --data.")
+        if options["private"] and options["provider"] and not options["domains"]:
+            click.echo("Sign-on lets in only those whom you have added or listed. For more, add --domain.")
         if not users.has_organizer(db):
             where = "" if data == Path("judge-data") else f" --data {shlex.quote(str(data))}"
             click.echo(

@@ -12,7 +12,7 @@ from judge.courses import enrolment
 from judge.erasing.erase import erase_person
 from judge.erasing.person import find_person
 from judge.errors import InputError
-from judge.people import accounts
+from judge.people import accounts, second_factor
 from judge.store import Database, audit
 from judge.store.audit import Act
 from judge.store.users import User
@@ -21,7 +21,7 @@ from judge.text.names import plain_line
 
 @click.group()
 def user() -> None:
-    """Add and erase accounts, and reset passwords. The server may be running."""
+    """Add and erase accounts, reset passwords and remove second factors. The server may be running."""
 
 
 @user.command()
@@ -65,6 +65,22 @@ def reset(email: str, data: Path, as_json: bool) -> None:
     accounts.set_password(db, found, password)
     audit.record(db, ACTOR, "", Act.RESET_PASSWORD, person=found)
     _hand_over(db, found, password, as_json)
+
+
+@user.command()
+@click.argument("email")
+@data_option
+def remove_second_factor(email: str, data: Path) -> None:
+    """Remove the second factor of someone who has lost their app and their recovery codes.
+
+    \b
+    Example:
+      judge user remove-second-factor bob@example.org
+    """
+    db = Database.existing(data)
+    account = accounts.named(db, email)
+    second_factor.remove(db, ACTOR, account)
+    click.echo(f"{account.email} now signs in without a code, and can add a second factor again.")
 
 
 @user.command()

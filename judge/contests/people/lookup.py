@@ -29,7 +29,12 @@ def find_person(db: Database, contest: Contest, email: str) -> tuple[Place | Non
 
 def require_admitted(db: Database, contest: Contest, user: User) -> None:
     if joining.why_not_admitted(db, contest, user):
-        reason = "they are not on the class list" if user.is_proven else "their address is not confirmed"
+        if not user.is_proven:
+            reason = "their address is not confirmed"
+        elif contest.config.domains:
+            reason = "their address is at none of its domains"
+        else:
+            reason = "they are not on the class list"
         raise InputError(f"{user.email} may not enter this contest: {reason}.")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from judge.contests import lifecycle
+from judge.contests import joining, lifecycle
 from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.config import Config, format_of
 from judge.contests.contest import Contest, reloaded
@@ -51,6 +51,8 @@ def save(
         if reloaded(db, contest).entry_window != contest.entry_window:
             lifecycle.skip_boards_of_last_day(db, contest)
         lifecycle.follow_config(db, reloaded(db, contest))
+        if (config.access, config.domains) != (contest.config.access, contest.config.domains):
+            effects += _shutting_out(db, contest, reloaded(db, contest))
         if config.baselines != contest.config.baselines:
             _follow_baselines(db, reloaded(db, contest))
         # The stages after a revealed one may have been removed.
@@ -80,6 +82,15 @@ def save(
         )
     rejudging.start(db, edited, actor, settings)
     return Applied("Saved. The game's new settings take effect once you apply the rejudge below.", effects)
+
+
+def _shutting_out(db: Database, before: Contest, after: Contest) -> list[Effect]:
+    people = sorted(joining.shut_out(db, after) - joining.shut_out(db, before))
+    text = (
+        "These people have entered, and can no longer upload or practise."
+        " They still see the contest, and their bots stay in play unless you withdraw them:"
+    )
+    return [Effect(text, tuple((name, f"of {bot}") for name, bot in people))] if people else []
 
 
 def _follow_baselines(db: Database, contest: Contest) -> None:

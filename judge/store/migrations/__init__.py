@@ -11,6 +11,7 @@ from judge.store.migrations import (
     facts_and_freezes,
     format_1,
     format_2,
+    insiders,
     ladders,
     marks,
     numbered_versions,
@@ -41,6 +42,7 @@ _STEPS = {  # by the name that a data folder records
     "m018_ladders": ladders.migrate,
     "m019_staff_seats": staff_seats.migrate,
     "m020_marks": marks.migrate,
+    "m021_insiders": insiders.migrate,
 }
 
 MIGRATIONS = Migrations("judge")

@@ -52,8 +52,8 @@ export async function askForView(url, tag) {
   }).catch(() => null);
   const view = answer?.status === 200 && (await answer.json().catch(() => null));
   const isReached = Boolean(view) || answer?.status === 304;
-  // A hidden contest answers 404 to someone who is signed out.
-  const trouble = answer?.status === 404
+  // A hidden contest answers 404 to someone who is signed out, or whose link was revoked. A private site answers 401 or 403.
+  const trouble = [401, 403, 404].includes(answer?.status)
     ? ["This contest is gone, or your sign-in has ended. ", signInLink()]
     : ["Reconnecting…"];
   showWords(document.getElementById("connection"), ...(isReached ? [] : trouble));
