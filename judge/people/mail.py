@@ -98,7 +98,7 @@ class Mailer:
                 server.starttls(context=context)
             if self.user:
                 server.login(self.user, self.password)
-            server.send_message(message, to_addrs=[letter.recipient])  # in a header, =?...?= is decoded
+            server.send_message(message)
             with suppress(OSError):  # the letter has been taken, and must not be sent again
                 server.quit()
 

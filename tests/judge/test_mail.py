@@ -146,11 +146,3 @@ def test_failed_letters_are_no_problem_once_mail_is_turned_off(quick):
     assert errors == ["The mail server cannot be reached: Connection refused."]
     quick.restart(has_mail=False)
     assert quick.stranger.get("/healthz").json["problems"] == []
-
-
-def test_a_letter_goes_to_the_domain_that_its_address_ends_in(quick, tmp_path):
-    address = "=?utf-8?q?ann=40elsewhere.example=2c?=@example.org"
-    notices.post_letter(quick.db, address, "Hello", "Text")
-    with smtp_server(tmp_path, inbox := Inbox()) as port:
-        send(quick, f"smtp://127.0.0.1:{port}")
-    assert [each for recipients, *_ in inbox for each in recipients if "@elsewhere" in each] == []

@@ -41,7 +41,7 @@ ROUTES = [
         SIGNED_IN,
         """account.page account.change_name account.change_email account.change_password account.new_token
         account.revoke account.resend_confirmation teams.page teams.leave GET:entry.submit GET:teams.invitation
-        entry.save_draft entry.discard_draft own_data.download leaving.erase own_factor.remove""",
+        entry.save_draft entry.discard_draft own_data.download leaving.erase own_factor.remove accounts.second_step""",
     ),
     (ENTRANTS | STAFF, "POST:entry.submit POST:play.choose"),
     (
@@ -71,7 +71,7 @@ ROUTES = [
         game_files.folder cases.as_zip cases.one api.example_cases api.all_example_cases api.example_case
         installing.part_for_bots api.part_for_bots wall.replay sign_on.start sign_on.callback all_games.download play.export
         sign_on_test.start sign_on_test.result
-        play.export_exhibition accounts.second_step wall.open_link
+        play.export_exhibition wall.open_link
         api.add_game api.check_game_version
         api.stop_game_check api.use_game_version api.remove_game_version api.remove_game""",
     ),
@@ -93,7 +93,7 @@ DESKS = (
 )
 # All that a private site gives to those who are not insiders, and all that a projector's link adds.
 FOR_SIGNING_IN = """accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot accounts.join account.session_state
-    monitoring.health game_files.frame static"""
+    accounts.second_step monitoring.health game_files.frame static"""
 FOR_AN_ACCOUNT = """account.page account.change_name account.change_email account.change_password account.revoke
     account.resend_confirmation own_data.download leaving.erase"""
 FOR_A_WALL = """wall.page wall.replay api.wall show.screen api.show_view look.style look.picture game_files.script
@@ -131,7 +131,7 @@ def who_is_shut_out(rule, is_hidden, is_private):
 
 def exhibition_key(world):
     """Of a game that has ended, so that no worker has to build the solver."""
-    key = world.organizer.do("/games/reversi/play").location.rpartition("/")[2]
+    key = world.stranger.do("/games/reversi/play").location.rpartition("/")[2]
     practice.change_game(world.db, practice.game_by_key(world.db, key).id, state="over")
     return key
 
@@ -192,9 +192,6 @@ def test_every_route_admits_exactly_whom_it_should(world, kind, tmp_path):
     visitors["projector"] = world.people["projector"] = world.visitor(world)
     world.organizer.do(f"{DESK}/wall/link")
     visitors["projector"].get(f"/wall/{contests.wall_link_of(world.db, world.contest().id)}")
-    if is_private:
-        world.people["stranger"] = world.stranger  # whose browser must follow the restart too
-        world.restart(is_private=True, domains=("corp.example",))
     uploaded = {"name": "duel", "number": 1}
     bundle = read_path(folder_of(tmp_path, **{"referee.py": HIGHER}))
     game_checks.stop(world.db, uploading_games.upload(world.db, bundle, "a test"))
@@ -213,6 +210,9 @@ def test_every_route_admits_exactly_whom_it_should(world, kind, tmp_path):
         **dict.fromkeys(("api.describe_game", "api.game_version", "api.game_version_zip"), uploaded),
         "users": {"id": world.person("spare").user.id},
     }
+    if is_private:
+        world.people["stranger"] = world.stranger  # whose browser must follow the restart too
+        world.restart(is_private=True, domains=("corp.example",))
     rules = sorted(
         world.app.url_map.iter_rules(),
         key=lambda rule: ("POST" in rule.methods, rule.endpoint in LAST and 1 + LAST.index(rule.endpoint)),
@@ -249,7 +249,7 @@ def test_every_route_admits_exactly_whom_it_should(world, kind, tmp_path):
                     kind != "listed" and name == "stranger" and rule.endpoint != "accounts.join"
                 ):
                     assert not re.search(rb'>cup<|"cup"', response.data), (name, path)
-    assert wrong == [] and walked > 1000
+    assert wrong == [] and walked > 1000, "\n".join(map(str, wrong))
 
 
 def test_no_form_works_without_its_token(world):

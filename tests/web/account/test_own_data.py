@@ -106,7 +106,7 @@ def test_erasing_oneself_needs_the_password_and_the_preview_and_leaves_no_bytes(
     assert ann.post(ERASE, current="wrong").status_code == ann.post(ERASE).status_code == 400
     assert ann.post(ERASE, approved="made up").location == "/account"
     stale = ann.post(ERASE, current=PASSWORD)
-    assert "becomes Entrant 1" in text_of(stale) and PASSWORD not in stale.text
+    assert f"becomes Entrant {ann.entrant().id}" in text_of(stale) and PASSWORD not in stale.text
     quick.now += 601
     assert ann.send(stale).location == "/account" and not is_erased(quick, ann)
     ann.do(ERASE, current=PASSWORD)
@@ -143,8 +143,9 @@ def test_who_cannot_erase_themselves(quick):
     ann = with_password(quick.person("ann"))
     assert "is being decided" in ann.post(ERASE, current=PASSWORD).text
     quick.organizer.do(f"{DESK}/stages/0/reveal")
+    id = ann.entrant().id
     ann.do(ERASE, current=PASSWORD)
-    assert quick.names() == ["Entrant 1", "bob"]
+    assert quick.names() == [f"Entrant {id}", "bob"]
 
 
 def test_previews_are_limited_for_an_account_and_for_the_site(world, monkeypatch):

@@ -155,6 +155,7 @@ def test_removing_it_needs_both_factors(world, phone):
 def test_it_is_in_a_backup_and_goes_with_an_erased_account(world, phone, tmp_path):
     boss = world.organizer
     backups.back_up(world.db, tmp_path / "copy.db", False)
+    (tmp_path / "restored").mkdir()
     backups.restore(tmp_path / "copy.db", tmp_path / "restored", False)
     assert users.second_factor_of(Database(tmp_path / "restored"), boss.user.id).secret == phone.secret
     enrolment.add_account(world.db, "next@example.org", "Next", None, is_organizer=True)

@@ -16,6 +16,7 @@ from judge.people import accounts
 from judge.store import Database, users
 from tests.server import Server
 from tests.support import judge
+from tests.web.account.test_second_factor import code_at
 from tests.web.test_every_page import flaws_of
 from tests.world import PASSWORD
 
@@ -199,3 +200,19 @@ def test_a_wrong_secret_is_the_organizers_to_mend(campus):
 )
 def test_an_incomplete_set_up_is_refused_at_the_start(tmp_path, options, words):
     assert words in judge("serve", "--data", tmp_path, "--port", 0, *options, status=2).stderr
+
+
+def test_a_private_site_takes_its_domain_by_sign_on_and_asks_for_a_second_factor(campus):
+    campus.serve("--oidc-only", "--private", "--domain", "example.org")
+    campus.start_provider()
+    says(campus.sign_on(ANN | {"sub": "2", "email": "eve@elsewhere.example"}), "is not among its people")
+    says(campus.sign_on({"sub": "3", "email": "bob@example.org"}), "is not confirmed yet")
+    says(page := campus.sign_on(ANN), ANN["name"])
+    assert page.request.get(f"{campus.server.url}/api/v1/contests").status == 200
+
+    users.add_second_factor(campus.db, accounts.find(campus.db, "ann@example.org").id, "A" * 32, 0, [])
+    says(page := campus.sign_on(ANN), "One more step")
+    assert page.request.get(f"{campus.server.url}/api/v1/contests").status == 401
+    page.get_by_label("Code").fill(code_at("A" * 32, time.time()))
+    page.get_by_role("button", name="Sign in").click()
+    says(page, ANN["name"])
