@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from judge.contests.changes import Approval, NeedsApproval
 from judge.erasing.erase import erase_person
 from judge.erasing.person import own_person
-from web.account.proof import FRESH_S, Proof, password_limit, with_proof
+from web.account.proof import FRESH_S, ProofFields, password_limit, with_proof
 from web.core.context import db, signed_in
 from web.core.inputs import FormMarks, read_part
 from web.core.security import by_account, limiter
@@ -22,7 +22,7 @@ _PROVED_AT = "proved_at"  # in the session, so that the preview's form need not 
 
 @routes.post("/account/erase")
 @password_limit
-def erase(given: Proof) -> ResponseReturnValue:
+def erase(given: ProofFields) -> ResponseReturnValue:
     user = signed_in()
     token = read_part(FormMarks).approved
     if not token:

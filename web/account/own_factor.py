@@ -8,7 +8,7 @@ from markupsafe import Markup
 from judge.errors import InputError
 from judge.people import second_factor
 from judge.store import users
-from web.account.proof import Proof, password_limit, with_proof
+from web.account.proof import ProofFields, password_limit, with_proof
 from web.core.context import db, organizer
 from web.core.sessions import begin_session
 
@@ -31,7 +31,7 @@ def page() -> ResponseReturnValue:
 
 @routes.post("/account/second-factor")
 @password_limit
-def add(given: Proof) -> ResponseReturnValue:
+def add(given: ProofFields) -> ResponseReturnValue:
     organizer()
     if _SECRET not in session:
         raise InputError("This page is out of date. Scan the new QR code.")
@@ -43,7 +43,7 @@ def add(given: Proof) -> ResponseReturnValue:
 
 @routes.post("/account/second-factor/remove")
 @password_limit
-def remove(given: Proof) -> ResponseReturnValue:
+def remove(given: ProofFields) -> ResponseReturnValue:
     user = with_proof(given)
     second_factor.remove(db(), user.email, user)
     flash("Your second factor is removed.", "good")

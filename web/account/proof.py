@@ -16,7 +16,7 @@ FRESH_S = 600
 password_limit = limiter.shared_limit("10 per minute", "password", key_func=by_account)
 
 
-class Proof(Struct):
+class ProofFields(Struct):
     current: str = ""  # the present password
     code: str = ""  # of the second factor
 
@@ -29,7 +29,7 @@ def with_password(typed: str) -> User:
     return user
 
 
-def with_proof(given: Proof) -> User:
+def with_proof(given: ProofFields) -> User:
     """The visitor, given their password or a fresh sign-on, and a code if they have a second factor."""
     user = signed_in()
     if given.current or not (site().provider and users.credentials_of(db(), user.id, "sign-on")):
