@@ -122,7 +122,8 @@ def _page(
 
 def title_of(table: PeopleTable, column: int) -> str:
     """A column's heading, with a cell that shows what it has."""
-    example = next(filter(None, (table.text(row, column) for row in table.sample[:5])), "")
+    fullest = max(table.sample[:5], key=lambda row: sum(map(bool, table.sheet.rows[row])), default=None)
+    example = "" if fullest is None else table.text(fullest, column)
     return f"{table.headings[column]:.60}: {example:.30}" if example else table.headings[column][:60]
 
 
