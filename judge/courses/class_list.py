@@ -4,7 +4,7 @@ import secrets
 from collections import defaultdict
 from typing import NamedTuple
 
-from judge.contests import joining, visibility
+from judge.contests import visibility
 from judge.contests.changes import Applied, ChangeResult, Unchanged
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
@@ -18,7 +18,6 @@ from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.store.places import Place
 from judge.store.users import User
-from judge.text.names import name_key
 
 _FIELDS = {"email": "address", "name": "name", "student_id": "id", "team": "team"}
 
@@ -180,33 +179,33 @@ def _remove(db: Database, contest: Contest, actor: str, place: Place) -> None:
     places.delete(db, place.id)
 
 
-def _team_key(label: str) -> str:
-    return name_key(label).rstrip(".,; ")
-
-
 def _form_teams(
     db: Database, contest: Contest, actor: str, before: dict[int, str], rows: dict[str, int]
 ) -> None:
     """Moves the people whose team on the list has changed. `before` has the earlier teams, by place."""
     wanted: dict[str, list[Place]] = defaultdict(list)
     for place in places.of_contest(db, contest.id):
-        wanted[_team_key(place.team)].append(place)
+        wanted[teams.list_key(place.team)].append(place)
     unplaced = wanted.pop("", [])
     known = {}
     for team in entrants.of_contest(db, contest.id):
-        if team.kind == "ranked" and _team_key(team.listed_as) in wanted:
-            known[_team_key(team.listed_as)] = team
+        if team.kind == "ranked" and teams.list_key(team.listed_as) in wanted:
+            known[teams.list_key(team.listed_as)] = team
         elif team.kind == "ranked" and team.listed_as:
             entrants.change(db, team.id, listed_as="")
     formed = {}
     moves = []
     for key, people in wanted.items():
-        if movers := [each for each in people if _team_key(before.get(each.id, "")) != key]:
-            team = known.get(key) or _team_of_their_own(db, people) or _new_team(db, contest, people[0].team)
+        if movers := [each for each in people if teams.list_key(before.get(each.id, "")) != key]:
+            team = (
+                known.get(key)
+                or _team_of_their_own(db, people)
+                or teams.add_listed(db, contest, people[0].team)
+            )
             entrants.change(db, team.id, listed_as=people[0].team, invitation=None)
             formed[key] = team
             moves += [(each, team) for each in movers]
-    leavers = [each for each in unplaced if _team_key(before.get(each.id, "")) in known]
+    leavers = [each for each in unplaced if teams.list_key(before.get(each.id, "")) in known]
     teams_left = [lookup.entrant_of(db, each) for each in (*(place for place, _ in moves), *leavers)]
     for place, target in (*moves, *((each, None) for each in leavers)):
         enrolment.seat(db, contest, place, target)
@@ -236,11 +235,6 @@ def _team_of_their_own(db: Database, people: list[Place]) -> Entrant | None:
         return max((each.received_at for each in sent if each.status != "rejected"), default=0)
 
     return max(own, key=latest_entry_at, default=None)
-
-
-def _new_team(db: Database, contest: Contest, label: str) -> Entrant:
-    name = joining.free_name(db, contest.id, f"Team {label}" if label.isdigit() else label)
-    return joining.add_entrant(db, contest.id, None, "ranked", name)
 
 
 def move_person(

@@ -93,7 +93,7 @@ class ClassList:
         address = self.address_in(row)
         if "@" not in address and _MADE_UP.fullmatch(address):
             return False
-        is_login = bool(address) and " " not in address
+        is_login = bool(re.fullmatch(r"\w\S*", address))
         return "@" in address or is_login or bool(re.search(r"\d", self.id_in(row)))
 
     @cached_property
