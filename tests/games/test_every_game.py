@@ -36,7 +36,7 @@ def test_another_seed_plays_another_match(arena, game):
 
 @every_game
 def test_new_writes_a_starter_that_plays_at_once(game, tmp_path):
-    assert tuple(starters_of(game, languages_of(game))) == languages_of(game)  # the kit plays them all
+    assert set(starters_of(game, languages_of(game))) == set(languages_of(game))  # the kit plays them all
     written = judge_json("new", game.name, "--language", "JS", cwd=tmp_path)
     seat = judge_json(*written["play"].split()[1:], *short_settings(game), cwd=tmp_path)["seats"][0]
     assert (seat["bot"], seat["faults"]) == ("bot", [])

@@ -168,7 +168,7 @@ class _FormReader:
             case "table_list":
                 return self._list_of(key, self._tables(key, name, path, saved or []))
             case "table":
-                if key.is_optional and not self._is_filled(name):
+                if key.is_optional and not self._is_filled(key, name):
                     return None
                 return self.table(key.table, f"{name}.", path, saved or {})
             case "settings":
@@ -218,7 +218,12 @@ class _FormReader:
     def _is_sent(self, name: str) -> bool:
         return any(is_within(field, name) for field in self._form)
 
-    def _is_filled(self, name: str) -> bool:
+    def _is_filled(self, key: DeclaredKey, name: str) -> bool:
+        """Whether anything is typed for a key. The defaults in a list's spare row do not count."""
+        if control_of(key) == "table_list":
+            return bool(item_prefixes(key, name, self._form))
+        if control_of(key) == "table":
+            return any(self._is_filled(each, f"{name}.{each.name}") for each in keys_of(key.table).values())
         return any(is_within(field, name) and self._text(field) for field in self._form)
 
 
