@@ -56,7 +56,7 @@ def test_unrelated_programs_are_far_apart_and_padding_hides_nothing():
 
 def test_starter_code_and_what_most_have_are_left_out():
     game = load_game("reversi")
-    name, text, _ = starters_of(game)["python"]
+    name, text = starters_of(game)["python"]
     tuned = name, re.sub(r"\b8\b|\b1\b", "77", text, count=1)
     assert tuned[1] != text
     assert (

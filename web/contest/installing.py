@@ -129,7 +129,7 @@ class HomeCommands(NamedTuple):
 
 def home_commands(contest: Contest, starters: dict[str, Starter]) -> HomeCommands:
     game = contest.game
-    language = usual_language(starters)
+    language = usual_language(game, starters)
     name = f"{game.name}.zip" if game.digest else game.name
     bot = starters[language].bot_name if starters else "YOUR_BOT"
     rival = first_rival(game, bot)

@@ -69,7 +69,7 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
     usual_languages = languages_of(game)
     game = game.under({"stateful": True})
     starters = starters_of(game, languages_of(game))
-    chosen = language_named(language or usual_language(starters), game)
+    chosen = language_named(language or usual_language(game, starters), game)
     if chosen not in starters:
         raise InputError(f"{game.title} has no starter in {chosen}. It has: {', '.join(starters) or 'none'}.")
     starter = starters[chosen]

@@ -2,7 +2,7 @@
 
 import json
 import keyword
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,7 +28,6 @@ _TAKEN = frozenset(keyword.kwlist).union(
 class Starter(NamedTuple):
     name: str
     text: str
-    is_games_own: bool = False
 
     @property
     def bot_name(self) -> str:
@@ -43,16 +42,17 @@ def starters_of(game: Game[Any], languages: Collection[str] = LANGUAGES) -> dict
     found = {}
     for name in sorted(languages, key=lambda name: name not in own):
         if path := own.get(name):
-            found[name] = Starter(path.name, path.read_text(encoding="utf-8"), is_games_own=True)
+            found[name] = Starter(path.name, path.read_text(encoding="utf-8"))
         elif game.question and (path := templates.get(name)):
             text = _environment().get_template(f"{path.name}.jinja").render(_terms(game.question))
             found[name] = Starter(path.name, text)
     return found
 
 
-def usual_language(starters: Mapping[str, Starter]) -> str:
+def usual_language(game: Game[Any], starters: Collection[str]) -> str:
     """Python, unless the game has starters of its own, and only in other languages."""
-    languages = [name for name, each in starters.items() if each.is_games_own] or list(starters)
+    own = _by_language(game.starters())
+    languages = [name for name in starters if name in own] or list(starters)
     return "python" if "python" in languages else next(iter(languages), "python")
 
 
