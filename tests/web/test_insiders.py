@@ -1,17 +1,20 @@
 """Contests for a domain, private sites, and the projector's link. test_access.py walks their routes."""
 
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from botjudge.cli.server.serving import serve
 from judge.contests.contest_file import read_config
+from judge.contests.visibility import is_insider
 from judge.errors import InputError
 from judge.people import accounts, domains
-from judge.store import contests, notices, places
+from judge.store import Database, contests, notices, places, users
 from tests.drawing import viewer_of
 from tests.judge.courses.helpers import DESK, import_list
+from tests.released.make import FOLDER
 from tests.server import Server
 from tests.stand_ins import says
 from tests.web.account.test_own_data import sign_up
@@ -245,3 +248,14 @@ def test_the_servers_options_are_checked(tmp_path):
     ):
         with pytest.raises(InputError, match=words):
             serve.main([*options, "--data", str(tmp_path)], standalone_mode=False)
+
+
+def test_after_an_upgrade_those_who_only_signed_up_are_no_insiders(tmp_path):
+    db = Database(shutil.copytree(FOLDER / "format-1/data", tmp_path / "data"))
+    assert [each.email for each in users.everyone(db) if each.is_vouched_for] == ["person0@example.org"]
+    assert [is_insider(db, each, ["example.org"]) for each in users.everyone(db)] == [
+        True,
+        False,
+        False,
+        False,
+    ]

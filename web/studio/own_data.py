@@ -23,6 +23,7 @@ from web.contest.published import Published, board_name
 from web.core.context import db, is_let_in, signed_in
 from web.core.security import by_account, limiter
 from web.replay.downloads import private_file
+from web.studio.own_mark import own_mark
 from web.studio.version_report import matches_of_version
 
 routes = Blueprint("own_data", __name__)
@@ -86,6 +87,7 @@ def _write_contest(packed: ZipFile, contest: Contest, user: User) -> None:
         and {"email": place.email, "name": place.name, "id": place.student_id, "team": place.team},
         "memberships": _memberships(contest, user, entrant),
         "extended_to": entrant and _iso(contest.extensions.get(entrant.id)),
+        "mark": _mark(contest) if is_let_in(user) else None,
         "uploads": [_upload(each, entrant) for each in sent],
         "drafts": [
             {"saved": _iso(each.saved_at), "upload": each.base, "changed_files": each.changes}
@@ -118,6 +120,16 @@ def _memberships(contest: Contest, user: User, present: Entrant | None) -> list[
                 {"bot": entrant.id, "name": name, "joined": _iso(each.joined_at), "left": _iso(each.left_at)}
             )
     return found
+
+
+def _mark(contest: Contest) -> dict[str, Any] | None:
+    if not (mark := own_mark(contest)):
+        return None
+    return {
+        "total": mark.total,
+        "parts": mark.worked_out.best.parts if mark.worked_out else [],
+        "set_by_staff_because": mark.set_by_staff and mark.set_by_staff.reason,
+    }
 
 
 def _path_of(upload: Submission) -> str:

@@ -43,7 +43,9 @@ def is_on_disk(world, text):
 
 
 def test_the_zip_has_what_is_theirs_and_no_result_before_it_is_published(quick):
-    contest = quick.add_contest(team_size=2, stages=[{"format": "league"}])
+    contest = quick.add_contest(
+        team_size=2, stages=[{"format": "league"}], marks={"ranks": [{"top": 1, "marks": 7}]}
+    )
     ann, mate = quick.person("ann"), quick.person("mate")
     import_list(quick, f"email,name,id\n{ann.user.email},Ann Lee,007\nabsent@example.org,Absent,008")
     mate.do(invitation(ann))
@@ -58,13 +60,16 @@ def test_the_zip_has_what_is_theirs_and_no_result_before_it_is_published(quick):
     assert json.loads(files["account.json"])["email"] == ann.user.email and len(entry["memberships"]) == 1
     quick.close()
     assert quick.hidden_standings() and quick.count_results()
-    assert json.loads(data_of(ann)["cup/results.json"]) == {"boards": [], "matches": []}
+    files = data_of(ann)
+    assert json.loads(files["cup/results.json"]) == {"boards": [], "matches": []}
+    assert json.loads(files["cup/entry.json"])["mark"]["total"] == 0
 
     quick.organizer.do(f"{DESK}/stages/0/reveal")
     files = data_of(ann)
     results = json.loads(files["cup/results.json"])
     assert [each["rank"] for each in results["boards"]] == [1]
     assert {(each["against"], each["outcome"]) for each in results["matches"]} == {("bob", "Win")}
+    assert json.loads(files["cup/entry.json"])["mark"]["total"] == 7
     everything = b"".join(files.values()).decode()
     assert everything.count("@") == everything.count(ann.user.email) and "scrypt" not in everything
     assert not any(each.key in everything for each in users.credentials_of(quick.db, ann.user.id, "session"))
