@@ -29,6 +29,7 @@ class Ladder:
         name: str | None = None,
         *,
         settings: Mapping[str, Any] | None = None,
+        seats: int | None = None,
         data: Argument | None = None,
         jobs: int | None = None,
     ) -> None:
@@ -37,7 +38,7 @@ class Ladder:
         self._jobs = jobs
         folder = data_folder() if data is None else Path(data)
         try:
-            self._ladder = ladder_to_play(folder, os.fspath(game), name, settings or {})
+            self._ladder = ladder_to_play(folder, os.fspath(game), name, settings or {}, seats)
         except UnknownGame as error:
             raise InputError(str(error)) from None
 
@@ -52,6 +53,7 @@ class Ladder:
         note: str | None = None,
         *,
         games: int | None = None,
+        against: Iterable[str] = (),
         seeds: Iterable[int] | None = None,
     ) -> list[dict[str, Any]]:
         """Keeps a version, plays its matches, and returns the standings."""
@@ -62,8 +64,13 @@ class Ladder:
         )
         if len(chosen or ()) > MAX_CASES:
             raise InputError(f"There are too many seeds: the limit is {MAX_CASES:,}.")
-        playing.add_version(self._ladder, self._workers(), os.fspath(bot), name, note, chosen)
-        return self.play(games)
+        added = playing.add_version(self._ladder, self._workers(), os.fspath(bot), name, note, chosen)
+        focus = playing.focus_on(
+            self._ladder, added, [against] if isinstance(against, str) else list(against)
+        )
+        for _ in playing.play(self._ladder, self._workers(), games, focus):
+            pass
+        return self.standings()
 
     def play(self, games: int | None = None) -> list[dict[str, Any]]:
         """Plays so many matches, or until each new version is rated. Returns the standings."""

@@ -169,6 +169,7 @@ class _Bots(_Packaging, Generic[SettingsT]):
     private_house_bots: Collection[str] = ()
     # House bots that are slow to build or to move. They play only where someone names them.
     slow_house_bots: Collection[str] = ()
+    house_bots_by_strength: Sequence[str] = ()  # the weakest first, for a gauntlet
     # Further files for house bots, such as modules of the game: by bot, and then by path beside the bot.
     house_bot_files: Mapping[str, Mapping[str, Path]] = field(default_factory=dict)
     # Games that anyone may play against a house bot, without a contest or an account. By title, each has

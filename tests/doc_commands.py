@@ -163,7 +163,7 @@ def _prints_the_ladder(example):
     if example.name == "ladder add":
         assert example.bots[0] in [row[1] for row in rows]
     if key := example.option("--by"):
-        example.says(rf"^{key} = 2$")
+        assert [row[0] for row in example.table(key)] == ["1", "2"]
 
 
 @checks("ladder matches")

@@ -16,6 +16,7 @@ GAME = Game(
     seats=range(2, 3),
     settings=DuragonballSettings,
     referee=referee,
+    house_bots_by_strength=("random", "mirror", "turtle", "charger", "gambler", "berserker", "predictor"),
     question=Question(
         arguments={
             "hp": "yours",

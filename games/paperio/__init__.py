@@ -17,6 +17,7 @@ GAME = Game(
     seats=range(1, 7),
     settings=PaperioSettings,
     referee=referee,
+    house_bots_by_strength=("random", "nibbler", "planner"),
     stages=(
         {"format": "tables", "advance": "25%"},
         {"format": "tables", "open_days": 7, "advance": 12},

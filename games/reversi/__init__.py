@@ -28,6 +28,7 @@ GAME = Game(
     seat_seconds=lambda settings: (settings.game_s / 2, settings.game_s),
     demo={"settings": {"game_s": 3}, "stages": [{"format": "league", "advance": 4}, {"format": "knockout"}]},
     sample_input="boardsize 8\nclear_board\nplay black f5\ngenmove white\n",
+    house_bots_by_strength=("random", "greedy", "search"),
     slow_house_bots=("solver",),
     house_bot_files={"solver": _SOLVER_FILES},
     exhibitions={

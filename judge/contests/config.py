@@ -361,7 +361,7 @@ class Config(Struct, frozen=True, kw_only=True):
         Meta(max_length=MAX_BASELINES),
         Key(
             "Baselines",
-            "House bots that meet everyone, and take no rank.",
+            "House bots that meet everyone, and take no rank. A gauntlet takes them in their order.",
             COURSE,
             offers=_house_bots,
             read=_read_baselines,

@@ -43,8 +43,12 @@ def copy(
         return window | {key: window[key].replace(tzinfo=None, microsecond=0) + shift for key in dates}
 
     values = moved(values) | {"slug": slug, "stages": list(map(moved, values["stages"]))}
-    if keeps_people and "closes" in values and values["closes"].replace(tzinfo=zone).timestamp() <= db.now():
-        del values["closes"]  # or the season would be decided before anyone could change a bot
+    if keeps_people and "closes" in values:
+        is_past = values["closes"].replace(tzinfo=zone).timestamp() <= db.now()
+        if (
+            is_past or contest.formats[0].keeps_history
+        ):  # a ladder's deadline is mostly when it was closed by hand
+            del values["closes"]
     values["title"] = title.strip() or _next_title(config, old_day, new_day)
     game = contest.newest_game if contest.uploaded else installed_game(config.game)
     values["settings"] = fitted_settings(game, new_defaults.for_a_copy(contest, config.settings))

@@ -16,6 +16,7 @@ from judge.formats.swiss import Swiss
 from judge.formats.tables import Tables
 from judge.formats.values import BaselineRow, Column, Field, Fixture, Results, Roll, Row, Score
 from judge.text.validation import convert, unknown
+from judge.text.words import one_of
 
 __all__ = [
     "FORMATS",
@@ -67,4 +68,7 @@ def read_options(kind: type[FormatT], options: Mapping[str, Any], seats: range) 
         raise InputError(
             f"This game cannot be played in the format {kind.name}. Formats that suit it: {fitting}."
         )
-    return convert(options, kind, f"{kind.name} option")
+    format = convert(options, kind, f"{kind.name} option")
+    if format.chosen_seats and format.chosen_seats not in seats:
+        raise InputError(f"A match of this game seats {one_of(seats)}, not {format.chosen_seats}.")
+    return format

@@ -20,6 +20,7 @@ from judge.formats.values import (
     Exposure,
     Field,
     Fixture,
+    Focus,
     Results,
     Roll,
     RosterState,
@@ -82,6 +83,11 @@ class Format(Struct, frozen=True, kw_only=True):
         The format suits a game only if that number is in `possible`.
         """
         return 2
+
+    @property
+    def chosen_seats(self) -> int:
+        """The number of seats that an option asks for, or 0."""
+        return 0
 
     def seats_in(self, game: Game[Any]) -> int:
         """How many sit at each of its matches of a game that it suits."""
@@ -227,6 +233,12 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def next_matches(self, field: Field, history: "ResultHistory", size: int, goes_on: bool) -> list[Fixture]:
         """For a format that keeps a history, and has no clock: about `size` more matches."""
+        return []
+
+    def matches_of(
+        self, field: Field, history: "ResultHistory", focus: Focus, size: int, goes_on: bool
+    ) -> list[Fixture]:
+        """Like `next_matches`, for one player."""
         return []
 
     def setbacks(self, field: Field, results: Results, player: int) -> list[Fixture]:

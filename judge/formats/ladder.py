@@ -27,6 +27,7 @@ from judge.formats.values import (
     Column,
     Field,
     Fixture,
+    Focus,
     Results,
     Roll,
     RosterState,
@@ -47,11 +48,13 @@ STILL_NEW = "New: placed by the low end of its interval"
 _ONE_GAME_MARGIN = 681  # the ± after one game between equals. It falls with the root of their number
 _OPPONENTS_DOUBT = 1.1  # their ratings are unsure too, which adds about a tenth to a bot's variance
 _FIRST_GAMES = 4
+_ENOUGH_WITHOUT_EQUALS = 16  # games
+_FOREGONE_LEAD = 3.0  # in logits
 _NEARLY_RATED = 0.1  # of the usual games. A rated bot may need a few more as its rivals' ratings move
 _ROUNDS_TO_DOUBLE = 10  # without a clock, a round adds about a tenth to the results
 _GAMES_IN_A_ROUND = 2
 _EVEN_ROUNDS = 4  # in which everyone plays alike
-_SMALL_FIELD = 50  # a smaller field plays as many matches as one of this size
+_SMALL_FIELD = 50  # a smaller field has the daily budget of one of this size
 _MOST_TIMES = 5  # but at most so many times its own number
 _MOST_FOR_NOISE = 2000  # players, since their covariance has a cell for every two
 _REMEMBERED_ROUNDS = 2000
@@ -70,6 +73,7 @@ class _Played(NamedTuple):
 
 class RatingLadder(Format, frozen=True, kw_only=True):
     margin: Annotated[int, Meta(ge=10, le=500), about("a new version plays until its ± is about this")] = 75
+    seats: Annotated[int, Meta(ge=0, le=100), about("at each match, or 0 for the game's usual number")] = 0
     daily_games: Annotated[
         int, Meta(ge=0, le=MAX_GAMES), about("further games a day for each bot, on average")
     ] = 4
@@ -82,6 +86,10 @@ class RatingLadder(Format, frozen=True, kw_only=True):
     for_one_seat = "marathon"
     figure_tolerance = 0.011  # ratings are rounded to hundredths
     sample_size = SampleSize("games", "game", MAX_GAMES)
+
+    def __post_init__(self) -> None:
+        if self.seats == 1:
+            raise ValueError("seats must be at least 2. For bots that play alone, choose a marathon")
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -101,7 +109,13 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         return max(possible[-1], 2)
 
     def seats_in(self, game: Game[Any]) -> int:
+        if self.seats:
+            return self.seats
         return game.usual_seats if game.usual_seats > 1 else self.seats_among(game.seats)
+
+    @property
+    def chosen_seats(self) -> int:
+        return self.seats
 
     def describe(self, field: Field) -> str:
         several = f" Of an entrant's last {self.bots} versions, the best counts." if self.bots > 1 else ""
@@ -139,7 +153,9 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         if not (size := self._table_size(field)):
             return 0
         count = len(field.players)
-        return math.ceil(games_each * max(count, min(_SMALL_FIELD, _MOST_TIMES * count)) / size)
+        if not field.locked:
+            count = max(count, min(_SMALL_FIELD, _MOST_TIMES * count))
+        return math.ceil(games_each * count / size)
 
     @property
     def _round_count(self) -> int:
@@ -178,8 +194,32 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         if fixtures or not goes_on:
             return fixtures
         count = max(size, int(standing.games.sum()) // _ROUNDS_TO_DOUBLE // field.seats)
-        due = where_least_sure(standing, count * self._table_size(field))
+        due = where_least_sure(standing, _owners(field), count * self._table_size(field))
         return self._drawn_up(field, standing, due, f"more.{len(history)}", count)
+
+    def matches_of(
+        self, field: Field, history: "ResultHistory", focus: Focus, size: int, goes_on: bool
+    ) -> list[Fixture]:
+        """Unless its rivals are chosen, every other game is against the best other, while in doubt."""
+        import numpy as np
+
+        if not self._table_size(field):
+            return []
+        standing = history.standing(field.players, field.struck)
+        own = field.players.index(focus.player)
+        count = max(size, _FIRST_GAMES, int(standing.games[own]) // _ROUNDS_TO_DOUBLE)
+        if not goes_on:
+            count = min(count, int(self._games_to_go(field, standing)[own]))
+        rivals: list[int | None] = [field.players.index(each) for each in focus.rivals]
+        if not rivals:
+            others = (place for place in range(len(field.players)) if place != own)
+            best = max(others, key=lambda place: (standing.games[place] > 0, standing.strength[place]))
+            lead = abs(standing.strength[best] - standing.strength[own])
+            is_in_doubt = standing.games[own] < _ENOUGH_WITHOUT_EQUALS or lead < _FOREGONE_LEAD
+            rivals = [best if is_in_doubt else None, None]
+        in_turn = [rivals[(int(standing.games[own]) + game) % len(rivals)] for game in range(count)]
+        due = np.where(np.arange(len(field.players)) == own, count, 0)
+        return self._drawn_up(field, standing, due, f"new.{len(history)}", rivals=in_turn)
 
     # While entries are open
 
@@ -192,13 +232,17 @@ class RatingLadder(Format, frozen=True, kw_only=True):
             return field.history
         return ResultHistory(each for each in results.items() if self.is_history(each[0].label))
 
-    def _games_to_go(self, standing: "Standing") -> "np.ndarray":
-        """About how many games each player still needs. One without equals stops at twice the usual."""
+    def _games_to_go(self, field: Field, standing: "Standing") -> "np.ndarray":
+        """About how many games each player still needs: at most twice the usual, and few without equals."""
         import numpy as np
+
+        from judge.formats.rating.matchmaking import FOREGONE, lessons
 
         for_the_margin = np.ceil(self._even_games - 4 * standing.information)
         for_the_margin = np.maximum(for_the_margin, _GAMES_IN_A_ROUND - standing.games)
-        most = math.ceil(2 * self._even_games) - standing.games
+        has_equals = lessons(standing, _owners(field)) > FOREGONE
+        longest = math.ceil(2 * self._even_games)
+        most = np.where(has_equals, longest, min(longest, _ENOUGH_WITHOUT_EQUALS)) - standing.games
         to_go: np.ndarray = np.minimum(for_the_margin, most).clip(0).astype(int)
         return to_go
 
@@ -210,7 +254,7 @@ class RatingLadder(Format, frozen=True, kw_only=True):
 
         busy = {player for fixture in field.unfinished for player in fixture.players}
         is_ready = np.array([player not in busy for player in field.players])
-        next_games = np.minimum(self._games_to_go(standing), np.maximum(standing.games // 3, fewest))
+        next_games = np.minimum(self._games_to_go(field, standing), np.maximum(standing.games // 3, fewest))
         due = np.where(is_ready, next_games, 0)
         return self._drawn_up(field, standing, due, f"new.{len(history)}")
 
@@ -226,18 +270,23 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         left = allowed - history.occasions[f"h{field.hour}"]
         if left <= 0:
             return []
-        due = where_least_sure(standing, left * self._table_size(field))
+        due = where_least_sure(standing, _owners(field), left * self._table_size(field))
         return self._drawn_up(field, standing, due, f"h{field.hour}.{len(history)}", left)
 
     def _drawn_up(
-        self, field: Field, standing: "Standing", due: "np.ndarray", label: str, most: int | None = None
+        self,
+        field: Field,
+        standing: "Standing",
+        due: "np.ndarray",
+        label: str,
+        most: int | None = None,
+        rivals: Sequence[int | None] = (),
     ) -> list[Fixture]:
         from judge.formats.rating.matchmaking import tables_for
         from judge.formats.rating.seating import rotate_seats
 
         size = self._table_size(field)
-        owners = [field.entrants[player] for player in field.players]
-        tables = tables_for(due, standing, owners, size, field.seed("pairing", label), most)
+        tables = tables_for(due, standing, _owners(field), size, field.seed("pairing", label), most, rivals)
         fillers = field.fillers[: field.seats - size]
         seated = rotate_seats([[*(field.players[each] for each in table), *fillers] for table in tables])
         return [Fixture(players, f"{label}.{number}") for number, players in enumerate(seated, 1)]
@@ -255,7 +304,7 @@ class RatingLadder(Format, frozen=True, kw_only=True):
 
     def _draw(self, field: Field) -> str:
         """A name for all that the rounds depend on but their results, since a field may be drawn again."""
-        owners = [field.entrants[player] for player in field.players]
+        owners = _owners(field)
         return f"{field.seed('draw', field.players, owners, field.fillers, field.seats, self.top):x}"
 
     def _played(self, field: Field, results: Results) -> _Played:
@@ -288,7 +337,7 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         if number <= _EVEN_ROUNDS:
             due = np.full(len(field.players), math.ceil(seats / len(field.players)))
         else:
-            due = where_least_sure(standing, seats, self.top)
+            due = where_least_sure(standing, _owners(field), seats, self.top)
         return self._drawn_up(field, standing, due, f"{number}.{self._draw(field)}", matches)
 
     def counts(self, field: Field, details: Any) -> Callable[[Fixture], bool]:
@@ -365,7 +414,7 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         if not self._table_size(field):
             return [0] * len(field.players)
         if not field.locked:
-            return list(self._games_to_go(standing).tolist())
+            return list(self._games_to_go(field, standing).tolist())
         played = self._played(field, results)
         this_round = Counter(player for fixture in played.lacking for player in fixture.players)
         seats = self._matches_for(field, _GAMES_IN_A_ROUND) * self._table_size(field)
@@ -376,6 +425,10 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         """A baseline's record against the bots that are on the board."""
         on_the_board = replace(field, players=tuple(row.player for row in rows))
         return Format.baseline_row(self, on_the_board, results, rows, baseline)
+
+
+def _owners(field: Field) -> list[int]:
+    return [field.entrants[player] for player in field.players]
 
 
 def _merit(row: Row) -> float:

@@ -67,6 +67,13 @@ Exposure: TypeAlias = Literal["ranked", "own", "secret"]
 since its seed is used again for others."""
 
 
+class Focus(NamedTuple):
+    """A player whose matches are wanted, and the opponents that were chosen for it, if any."""
+
+    player: int
+    rivals: tuple[int, ...] = ()
+
+
 class Roll(Struct, frozen=True, kw_only=True):
     """Who plays. It is plain data, so a board can keep the one that it was worked out from."""
 

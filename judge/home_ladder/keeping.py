@@ -28,6 +28,7 @@ from judge.store.practice import HomeVersion
 from judge.store.results import Pool
 from judge.text.names import MAX_NAME, clean_line, name_key
 from judge.text.validation import game_settings, unknown
+from judge.text.words import one_of, plural
 from judge.workbench.lineup import open_game
 
 FOLDER = "ladders"  # in a data folder. A server that uses the same data folder never sees them
@@ -151,35 +152,47 @@ def open_ladder(data: Path, game_argument: str, name: str | None) -> HomeLadder:
         known = ", ".join(each.slug for each in listed(db)) if db else ""
         raise InputError(
             f"{data} has no ladder called {name or game_argument}{f', only {known}' if known else ''}."
-            f" Begin one with `judge ladder add {game_argument} BOT`."
+            f" Begin one with `judge ladder add {game_argument} BOT{f' --ladder {name}' if name else ''}`."
         )
+    if name and contest.config.game != _game_name(game_argument, db)[0]:
+        raise InputError(f"The ladder {contest.slug} is of the game {contest.config.game}.")
     return HomeLadder(db, contest)
 
 
 def ladder_to_play(
-    data: Path, game_argument: str, name: str | None, changes: Mapping[str, Any]
+    data: Path, game_argument: str, name: str | None, changes: Mapping[str, Any], seats: int | None = None
 ) -> HomeLadder:
-    """A ladder whose game and settings are these. It is made if there is none."""
+    """A ladder whose game and settings are these. It is made if there is none, or if that has no version."""
     db = _store_in(data)
     game_name, given = _game_name(game_argument, db)
     slug = _slug_of(name or game_name)
-    if not slug:
-        raise InputError("A ladder's name needs a Latin letter or a digit.")
+    if not slug or (name and slug != name.lower()):
+        raise InputError("A ladder's name has only Latin letters, digits, hyphens and underscores.")
     if db and (contest := find(db, slug)):
-        _check_fit(contest, game_name, given, changes)
-        return HomeLadder(db, contest)
+        try:
+            _check_fit(contest, game_name, given, changes, seats)
+        except InputError:
+            if HomeLadder(db, contest).versions():
+                raise
+            creating.delete(db, contest, _ACTOR)
+        else:
+            return HomeLadder(db, contest)
     game = given or (db and uploads.find_game(db, game_name)) or open_game(game_argument)
     game_settings(game, changes, Path())  # before anything is written
+    if seats and seats not in game.seats:
+        raise InputError(f"A match of {game.title} seats {one_of(game.seats)}, not {seats}.")
     db = db or Database(data / FOLDER)
     with db.transaction():  # another command may be making it too
-        return HomeLadder(db, find(db, slug) or _create(db, slug, game, changes))
+        return HomeLadder(db, find(db, slug) or _create(db, slug, game, changes, seats))
 
 
-def _create(db: Database, slug: str, game: Game[Any], changes: Mapping[str, Any]) -> Contest:
+def _create(
+    db: Database, slug: str, game: Game[Any], changes: Mapping[str, Any], seats: int | None
+) -> Contest:
     if isinstance(game, FolderGame):
         uploads.put_in_use(db, uploads.add_game_version(db, game, _ACTOR, None))
-    stage: dict[str, Any] = {"format": RatingLadder.name}
-    if game.usual_seats == 1:
+    stage: dict[str, Any] = {"format": RatingLadder.name, "seats": seats or 0}
+    if (seats or game.usual_seats) == 1:
         stage = {"format": Marathon.name, **Marathon.usual_options(game.stages)}
     values = {
         "slug": slug,
@@ -192,7 +205,9 @@ def _create(db: Database, slug: str, game: Game[Any], changes: Mapping[str, Any]
     return creating.create(db, creating.read_new(db, values, lambda name: game, Path()), _ACTOR, game=game)
 
 
-def _check_fit(contest: Contest, game_name: str, given: Game[Any] | None, changes: Mapping[str, Any]) -> None:
+def _check_fit(
+    contest: Contest, game_name: str, given: Game[Any] | None, changes: Mapping[str, Any], seats: int | None
+) -> None:
     """Refuses to mix results that do not belong together."""
     ladder = f"The ladder {contest.slug}"
     if contest.config.game != game_name:
@@ -201,6 +216,8 @@ def _check_fit(contest: Contest, game_name: str, given: Game[Any] | None, change
         raise InputError(f"{ladder} cannot be played: {contest.load_error}")
     if contest.game_change or (given and given.digest != contest.epoch.referee):
         raise InputError(f"{ladder} was played by other rules than the game has now. {_ANOTHER}")
+    if seats not in (None, contest.seats):
+        raise InputError(f"{ladder} has matches of {plural(contest.seats, 'seat')}. {_ANOTHER}")
     kept = contest.epoch.settings
     wanted = game_settings(contest.game, {**kept, **changes}, Path())
     for key in changes:

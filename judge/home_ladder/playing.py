@@ -13,6 +13,7 @@ from judge.errors import InputError
 from judge.formats import Field, Fixture, Score
 from judge.formats.marathon import example_label
 from judge.formats.rating.history import ResultHistory
+from judge.formats.values import Focus
 from judge.home_ladder.keeping import HomeLadder
 from judge.matches.bots.admitting import Bot, read_bot
 from judge.matches.values import Match, Result
@@ -84,10 +85,24 @@ def _try_out(ladder: HomeLadder, workers: Workers, bot: Bot) -> None:
         raise InputError(f"{bot.argument} was not added. {VERDICTS[fault.verdict].title}. {fault.detail}")
 
 
-def play(ladder: HomeLadder, workers: Workers, games: int | None) -> Iterator[tuple[Fixture, Result]]:
+def focus_on(ladder: HomeLadder, name: str, against: Sequence[str]) -> Focus:
+    """A version, with the rivals that are named for it."""
+    if against and ladder.is_solo:
+        raise InputError("This game is played alone, so there is nobody to be --against.")
+    own, *rivals = map(ladder.version, (name, *against))
+    for each in rivals:
+        if each.player == own.player or each.player not in ladder.field().players:
+            raise InputError(f"{own.name} cannot play against {each.name}: name another version in play.")
+    return Focus(own.player, tuple(each.player for each in rivals))
+
+
+def play(
+    ladder: HomeLadder, workers: Workers, games: int | None, focus: Focus | None = None
+) -> Iterator[tuple[Fixture, Result]]:
     """Plays so many matches or, without a number, until every version is rated or has had its seeds.
 
-    One command plays a ladder at a time, and takes the versions that others add meanwhile.
+    With a `focus`, the so many are that version's. One command plays a ladder at a time, and takes the
+    versions that others add meanwhile.
     """
     if games is not None and not 0 <= games <= MAX_GAMES:
         raise InputError(f"The number of games must be from 0 to {MAX_GAMES:,}.")
@@ -100,24 +115,27 @@ def play(ladder: HomeLadder, workers: Workers, games: int | None) -> Iterator[tu
         if games is None:
             log.warning("Another command is playing this ladder, and takes new versions too.")
             return
-        log.warning("Another command is playing this ladder. These games are played after it.")
+        log.warning(
+            "Another command is playing this ladder, and takes new versions too. Waiting for it to end."
+        )
         lock.acquire()
     try:
         executor: Executor[list[Fixture]] = open_executor(workers.setup, workers.jobs, workers.redis)
         with closing(executor):
-            yield from _Rounds(ladder, executor).play(games)
+            yield from _Rounds(ladder, executor).play(games, focus)
     finally:
         lock.release()
 
 
 def expected_matches(ladder: HomeLadder, games: int | None) -> int:
     """About how many matches `play` will play."""
-    if games is not None:
-        return games
     field = ladder.field()
     stored = dict(results.scores(ladder.db, ladder.pool))
     if ladder.is_solo:
-        return len(_cases_left(ladder, field, stored.keys()))
+        left = len(_cases_left(ladder, field, stored.keys()))
+        return left if games is None else min(left, games)
+    if games is not None:
+        return games
     pending = [row.pending for row in ladder.contest.format.standings(field, stored)]
     return max(*pending, sum(pending) // field.seats, 0)
 
@@ -151,12 +169,15 @@ class _Rounds:
         self._history = ResultHistory(() if ladder.is_solo else stored)
         self._runner: tuple[set[int], Runner] | None = None  # with the players whose programs it has
 
-    def play(self, games: int | None) -> Iterator[tuple[Fixture, Result]]:
+    def play(self, games: int | None, focus: Focus | None) -> Iterator[tuple[Fixture, Result]]:
         ladder = self._ladder
         played = 0
+        first_players = ladder.field().players
         while played != games:
             field = ladder.field()
-            fixtures = self._next_matches(field, goes_on=games is not None)
+            if field.players != first_players:  # another command has added or removed a version
+                focus = None
+            fixtures = self._next_matches(field, focus, goes_on=games is not None)
             if games is not None:
                 fixtures = fixtures[: games - played]
             if not fixtures:
@@ -167,11 +188,15 @@ class _Rounds:
                 played += 1
                 yield fixture, result
 
-    def _next_matches(self, field: Field, goes_on: bool) -> list[Fixture]:
+    def _next_matches(self, field: Field, focus: Focus | None, goes_on: bool) -> list[Fixture]:
         if self._ladder.is_solo:
-            return _cases_left(self._ladder, field, self._cases)[: _CASES_FOR_A_JOB * self._jobs]
+            cases = _cases_left(self._ladder, field, self._cases)
+            cases.sort(key=lambda each: not focus or focus.player not in each.players)
+            return cases[: _CASES_FOR_A_JOB * self._jobs]
         format = self._ladder.contest.format
-        return format.next_matches(field, self._history, _MATCHES_FOR_A_JOB * self._jobs, goes_on)
+        size = _MATCHES_FOR_A_JOB * self._jobs
+        own = format.matches_of(field, self._history, focus, size, goes_on) if focus else []
+        return own or format.next_matches(field, self._history, size, goes_on)
 
     @property
     def _jobs(self) -> int:

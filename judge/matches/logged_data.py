@@ -2,6 +2,7 @@
 
 [DATA] depth = 7      the last one counts. [PDATA] and [TDATA] are the same
 [PDATA+] nodes = 120  these are added up, as are [DATA+] and [TDATA+]
+[PDATA][12] gold = 3  cgarena's value of one turn. The last one counts
 """
 
 import math
@@ -13,7 +14,7 @@ MAX_TEXT = 100
 
 Value: TypeAlias = int | float | str
 
-_LINE = re.compile(r"\[[PT]?DATA(\+?)\][ \t]*([^\s=]{1,50})[ \t]*=(.*)")
+_LINE = re.compile(r"\[[PT]?DATA(\+?)\](?:\[\d{1,9}\])?[ \t]*([^\s=]{1,50})[ \t]*=(.*)")
 _LARGEST_EXACT = 2**53
 
 

@@ -115,6 +115,7 @@ def is_declared_in_full(bench: SamplePlayer) -> None:
     named = {
         "private_house_bots": game.private_house_bots,
         "slow_house_bots": game.slow_house_bots,
+        "house_bots_by_strength": game.house_bots_by_strength,
         "house_bot_files": game.house_bot_files,
         "exhibitions": [each.get("bot", "") for each in game.exhibitions.values()],
     }

@@ -121,8 +121,9 @@ class _Layout:
                 widget.tables = [self.table(key.table, f"{name}.", may_be_absent=key.is_optional)]
             case "settings":
                 widget.tables = [self._settings(key, name)]
-            case "checkboxes":
-                widget.choices = self._choices(key, widget)
+            case "checkboxes":  # the chosen ones come first, so that sending the form keeps their order
+                choices = self._choices(key, widget)
+                widget.choices = {value: choices[value] for value in widget.values if value} | choices
             case "menu":
                 may_be_empty = key.is_optional or may_be_absent
                 widget.choices = ({"": "None"} if may_be_empty else {}) | self._choices(key, widget)

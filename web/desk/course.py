@@ -5,12 +5,17 @@ from functools import partial
 from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from msgspec import Struct
+from msgspec.structs import replace
 
-from judge.contests.changes import Change
+from judge.contests.changes import Change, ChangeResult
+from judge.contests.contest import Contest
 from judge.contests.people import baselines, lookup
+from judge.contests.setup import editing
 from judge.courses import copying, enrolment
-from judge.store import audit, entrants, notices, places, users
+from judge.errors import InputError
+from judge.store import Database, audit, entrants, notices, places, users
 from judge.store.audit import Act
+from judge.store.entrants import Entrant
 from judge.store.places import Place
 from judge.text.words import plural
 from web.account.mailed_links import require_mail
@@ -39,6 +44,11 @@ def _change(slug: str, change: Change) -> ResponseReturnValue:
     return make_change(contest_at(slug), change, url_for(".page", slug=slug))
 
 
+def _place_of(contest: Contest, baseline: Entrant) -> int:
+    listed = contest.config.baselines
+    return listed.index(baseline.listed_as) if baseline.listed_as in listed else len(listed)
+
+
 @routes.get("/contests/<slug>/desk/course")
 def page(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
@@ -49,7 +59,7 @@ def page(slug: str) -> ResponseReturnValue:
         rows=[(each, lookup.entrant_of(db(), each)) for each in listed.items],
         unclaimed=len(enrolment.links(db(), contest, "")),
         assistants=users.assistants_of(db(), contest.id),
-        baselines=entrants.baselines(db(), contest.id),
+        baselines=sorted(entrants.baselines(db(), contest.id), key=lambda each: _place_of(contest, each)),
         names=entrants.names(db(), contest.id),
     )
 
@@ -87,6 +97,23 @@ def add_baseline(slug: str, id: int, given: _BaselineName) -> ResponseReturnValu
 @routes.post(f"/contests/<slug>/desk/baselines/<{ID}:id>/remove")
 def remove_baseline(slug: str, id: int) -> ResponseReturnValue:
     return _change(slug, partial(baselines.remove_upload, baseline=entrant_in(contest_at(slug), id)))
+
+
+@routes.post(f"/contests/<slug>/desk/baselines/<{ID}:id>/earlier")
+def move_baseline(slug: str, id: int) -> ResponseReturnValue:
+    baseline = entrant_in(contest_at(slug), id)
+
+    def change(db: Database, contest: Contest, actor: str) -> ChangeResult:
+        order = list(contest.config.baselines)
+        if baseline.listed_as not in order[1:]:
+            raise InputError("Only a house bot that is not the first can be moved.")
+        place = order.index(baseline.listed_as)
+        order.insert(place - 1, order.pop(place))
+        return editing.save(
+            db, contest, actor, replace(editing.wanted_config(db, contest), baselines=tuple(order))
+        )
+
+    return _change(slug, change)
 
 
 @routes.post("/contests/<slug>/desk/copy")

@@ -19,7 +19,7 @@ from judge.store.uploads import Submission
 from web.core.context import db, role_in
 from web.core.formatting import figure
 from web.studio.uploading import place_in_queue
-from web.studio.versions import Version, opponent_title, version_titles
+from web.studio.versions import Version, opponent_title, version_titles, versions_of
 
 
 class Run(NamedTuple):
@@ -32,6 +32,7 @@ class Run(NamedTuple):
     error: ErrorLine | None
     viewpoint: Viewpoint
     way_back: Version | None
+    same_as: str  # the title of an earlier version with the very same code, if there is one
 
 
 def outcome_in_words(game: Game[Any], scores: Sequence[float], ranks: Sequence[int], seat: int) -> str:
@@ -69,4 +70,11 @@ def run_of(contest: Contest, entrant: Entrant, version: Version) -> Run:
     seen: Viewpoint = "all"
     if trial and trial.result:
         seen = viewpoint(contest, role_in(contest), replays.unpack(trial.result.replay), [0])
-    return Run(*version, place_in_queue(submission), trial, opponent, outcome, error, seen, way_back)
+    twins = (
+        title
+        for title, each in reversed(versions_of(entrant))
+        if each.player == submission.player and each.id < submission.id and not each.is_practice
+    )
+    is_version = submission.status == "accepted" and not submission.is_practice
+    same_as = next(twins, "") if is_version and contest.format.keeps_history else ""
+    return Run(*version, place_in_queue(submission), trial, opponent, outcome, error, seen, way_back, same_as)

@@ -14,15 +14,18 @@ from botjudge.cli.home.marathon import read_seeds
 from botjudge.cli.options import Command, data_option, json_option
 from botjudge.cli.output import FaultTally, print_json, print_table, printable, progress_bar, write_file
 from judge.errors import InputError
+from judge.formats.values import Focus
 from judge.home_ladder import playing
 from judge.home_ladder.keeping import HomeLadder, ladder_to_play, open_ladder
 from judge.home_ladder.playing import Workers
 from judge.home_ladder.tables import JsonRow, LadderTables
 from judge.store import uploads
+from judge.text.words import plural
 from judge.workbench.lineup import local_setup
 from submissions.sources import COMMAND
 
 _LISTED_MATCHES = 50
+_BOTS_IN_SLICES = 8
 _SOLO_COLUMNS = {"score": "Score", "total": "Total", "games": "Cases", "bests": "Bests", "invalid": "Invalid"}
 _RATED_COLUMNS = {
     "rating": "Rating",
@@ -36,7 +39,8 @@ _RATED_COLUMNS = {
 _games_option = click.option(
     "--games",
     type=click.IntRange(0, playing.MAX_GAMES),
-    help="How many matches to play now. [default: until each new version is rated]",
+    help="How many matches to play now. With add, all are that version's."
+    " [default: until each new version is rated]",
 )
 _where_option = click.option(
     "--where",
@@ -93,6 +97,12 @@ def ladder() -> None:
 @click.option(
     "--seeds", help="For one seat: numbers and ranges, such as 1-50. [default: those of earlier versions]"
 )
+@click.option(
+    "--against", multiple=True, metavar="NAME", help="A version to play. [default: the best, and near ones]"
+)
+@click.option(
+    "--seats", type=click.IntRange(1, 100), help="At each match of a new ladder. [default: the game's usual]"
+)
 @options.set_option
 @json_option
 @_has_workers
@@ -105,6 +115,8 @@ def add(
     note: str | None,
     games: int | None,
     seeds: str | None,
+    against: tuple[str, ...],
+    seats: int | None,
     changes: tuple[str, ...],
     as_json: bool,
     workers: Workers,
@@ -118,14 +130,24 @@ def add(
       judge ladder add reversi house:greedy --games 20
     """
     chosen_seeds = None if seeds is None else read_seeds(seeds)
-    own = ladder_to_play(data, game, ladder_name, options.read_changes(changes))
+    own = ladder_to_play(data, game, ladder_name, options.read_changes(changes), seats)
+    for each in against:  # before anything is added
+        own.version(each)
     before = len(own.versions())
     added = playing.add_version(own, workers, bot, name, note, chosen_seeds)
     is_new = len(own.versions()) > before
     click.echo(
         printable(f"Added {added}." if is_new else f"The ladder has this code already, as {added}."), err=True
     )
-    _play_and_print(own, workers, games, as_json)
+    version = own.version(added)
+    twins = [
+        each.name
+        for each in own.versions()
+        if (each.program, each.params) == (version.program, version.params)
+    ]
+    if is_new and len(twins) > 1:
+        click.echo(printable(f"It has the same code as {twins[0]}, and is rated apart."), err=True)
+    _play_and_print(own, workers, games, as_json, playing.focus_on(own, added, against))
 
 
 @ladder.command()
@@ -146,16 +168,26 @@ def play(
     _play_and_print(ladder_to_play(data, game, ladder_name, {}), workers, games, as_json)
 
 
-def _play_and_print(own: HomeLadder, workers: Workers, games: int | None, as_json: bool) -> None:
+def _play_and_print(
+    own: HomeLadder, workers: Workers, games: int | None, as_json: bool, focus: Focus | None = None
+) -> None:
     if not own.is_solo and len(own.field().players) < 2:
         partner = f"house:{own.game.sparring_partner}"
         click.echo(f"It takes two to play. Add another version, or {partner}.", err=True)
+    elif not (expected := playing.expected_matches(own, games)):
+        if games != 0:
+            more = "add a version again with --seeds" if own.is_solo else "give a number with --games"
+            click.echo(f"No version has matches left to play. For more, {more}.", err=True)
     else:
         faults = FaultTally(_names_by_player(own))
-        with progress_bar("Matches", playing.expected_matches(own, games)) as count_one:
-            for fixture, result in playing.play(own, workers, games):
-                faults.note(fixture, result)
-                count_one()
+        try:
+            with progress_bar("Matches", expected) as count_one:
+                for fixture, result in playing.play(own, workers, games, focus):
+                    faults.note(fixture, result)
+                    count_one()
+        except KeyboardInterrupt:
+            click.echo("The results so far are kept. `judge ladder play` goes on.", err=True)
+            raise
         faults.tell()
     _print(LadderTables(own).show(), own, as_json)
 
@@ -204,16 +236,33 @@ def _print(found: JsonRow, own: HomeLadder, as_json: bool, key: str = "") -> Non
         print_json(found)
         return
     columns = _SOLO_COLUMNS if own.is_solo else _RATED_COLUMNS
+    if not found["standings"]:
+        click.echo("No result meets those conditions." if own.field().players else "No version is in play.")
+        return
     _print_standings(found["standings"], columns)
+    if own.is_solo and len({row["games"] for row in found["standings"]}) > 1:
+        click.echo("\nNot all have run the same cases. To compare them on some, add --where seed=1-10, say.")
     if any(row.get("is_new") for row in found["standings"]):
         click.echo("\n* Too few games yet, so it is placed by the low end of its interval.")
-    for group in found.get("groups", ()):
-        click.echo(printable(f"\n{key} = {group['value']}"))
-        _print_standings(group["standings"], columns)
+    if groups := found.get("groups"):
+        _print_groups(key, groups, [row["bot"] for row in found["standings"]], next(iter(columns)))
     if records := found.get("head_to_head"):
         click.echo()
         headings = ["Bot", "Against", "Ahead", "Level", "Behind"]
         print_table(headings, [list(each.values()) for each in records], left=headings[:2])
+
+
+def _print_groups(key: str, groups: Sequence[JsonRow], bots: Sequence[str], measure: str) -> None:
+    """A row for each value, with each bot's rating or score there, and the number of its games."""
+    lines = []
+    for group in groups:
+        digits = 0 if measure == "rating" else 1
+        cells = {row["bot"]: f"{row[measure]:,.{digits}f} ({row['games']:,})" for row in group["standings"]}
+        lines.append([group["value"], *(cells.get(bot, "") for bot in bots[:_BOTS_IN_SLICES])])
+    click.echo(printable(f"\nThe {measure} by {key}, with the number of games:"))
+    print_table([key, *bots[:_BOTS_IN_SLICES]], lines, left=(key,))
+    if len(bots) > _BOTS_IN_SLICES:
+        click.echo(f"These are the best {_BOTS_IN_SLICES}. --json and `judge ladder open` show all.")
 
 
 def _print_standings(rows: Sequence[JsonRow], columns: dict[str, str]) -> None:
@@ -224,7 +273,7 @@ def _print_standings(rows: Sequence[JsonRow], columns: dict[str, str]) -> None:
         [
             row["rank"],
             row["bot"] + (" *" if row.get("is_new") else ""),
-            *(cell(key, row[key]) for key in columns),
+            *(cell(key, row[key]) if row["games"] else "" for key in columns),
             " ".join(row["note"].split()),
         ]
         for row in rows
@@ -271,6 +320,7 @@ def matches(
             for seat, report in replay.reports.items():
                 if report.log:
                     write_file(out / f"{match.key}-seat{seat + 1}.log", report.log.encode(errors="replace"))
+        click.echo(printable(f"Wrote {plural(len(chosen), 'replay')} to {out}, with their logs."), err=True)
     rows = list(map(tables.as_json, chosen))
     if as_json:
         print_json({"matches": rows})

@@ -12,6 +12,9 @@ import numpy as np
 from judge.formats.rating.history import Standing
 
 _EVEN_GAME = 0.22  # the information in a game against a near rating. Between exact equals it is a quarter
+FOREGONE = 0.05  # the information in a game that one side wins 19 times in 20
+_FAR = 8.0  # in logits
+_MOST_OF_ONE_ENTRANT = 5
 _USUAL_GAP = 0.7  # in logits, between opponents. With smaller gaps, the scale of the ratings would drift
 _ALSO_WANTS = 6.0  # how much likelier, in logits, an opponent is who is due a game too
 _BUSY = 1.0  # how much less likely for each game that it plays beyond its due
@@ -36,13 +39,35 @@ def _doubts(strength: np.ndarray, information: np.ndarray, top: int | None) -> n
     return doubts
 
 
-def where_least_sure(standing: Standing, games: int, top: int | None = None) -> np.ndarray:
+def lessons(standing: Standing, entrants: Sequence[int]) -> np.ndarray:
+    """For each player, the information in a game against the nearest rating of another entrant.
+
+    It is next to nothing for one who is far above all others, or far below.
+    """
+    strength = standing.strength.round(3)
+    order = np.argsort(strength, kind="stable")
+    in_order = strength[order]
+    owners = np.array(entrants)[order]
+    gaps = np.full(len(order), _FAR)
+    for step in range(1, min(_MOST_OF_ONE_ENTRANT + 1, len(order))):
+        apart = np.where(owners[step:] == owners[:-step], _FAR, in_order[step:] - in_order[:-step])
+        gaps[step:] = np.minimum(gaps[step:], apart)
+        gaps[:-step] = np.minimum(gaps[:-step], apart)
+    chances = 1 / (1 + np.exp(gaps[np.argsort(order)]))
+    information: np.ndarray = np.minimum(chances * (1 - chances), _EVEN_GAME).round(4)
+    return information
+
+
+def where_least_sure(
+    standing: Standing, entrants: Sequence[int], games: int, top: int | None = None
+) -> np.ndarray:
     """Shares out so many seats, each to the player for whom a game takes most from the doubt about ranks.
 
     With `top`, what matters most is who is in so many first places, and their order.
     """
     information = standing.information.round(3)
-    weights = _doubts(standing.strength.round(3), information, top).tolist()
+    each_game = lessons(standing, entrants)
+    weights = (_doubts(standing.strength.round(3), information, top) * each_game**2).tolist()
     known = information.tolist()
     queue = [(-weights[player] / known[player] ** 2, player) for player in range(len(known))]
     heapq.heapify(queue)
@@ -50,7 +75,7 @@ def where_least_sure(standing: Standing, games: int, top: int | None = None) -> 
     for _ in range(games):
         _, player = heapq.heappop(queue)
         due[player] += 1
-        known[player] += _EVEN_GAME
+        known[player] += float(each_game[player])
         heapq.heappush(queue, (-weights[player] / known[player] ** 2, player))
     return due
 
@@ -62,10 +87,12 @@ def tables_for(
     size: int,
     seed: int,
     most: int | None = None,
+    rivals: Sequence[int | None] = (),
 ) -> list[list[int]]:
     """Tables of `size` near ratings, at which each player gets the games that it is `due`.
 
-    Two bots of one entrant never meet, since one could lose on purpose.
+    Two bots of one entrant never meet, since one could lose on purpose. `rivals` has a second player for
+    each of the first tables, or None where a near rating is to be drawn.
     """
     strength = standing.strength.round(3)
     owners = np.array(entrants)
@@ -78,8 +105,11 @@ def tables_for(
         # The least of these is a draw by lots, in which each player's chance falls with its other terms.
         readiness = np.where(due > 0, _ALSO_WANTS, _BUSY * due)
         cost = gaps**2 / 2 - readiness + np.log(-np.log(lots.draw()))
+        if len(tables) < len(rivals) and (rival := rivals[len(tables)]) is not None:
+            table.append(rival)
         while len(table) < size:
-            cost[owners == owners[table[-1]]] = np.inf
+            for seated in table:
+                cost[owners == owners[seated]] = np.inf
             table.append(int(np.argmin(cost)))
         due[table] -= 1
         tables.append(table)

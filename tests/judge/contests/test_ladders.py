@@ -186,3 +186,14 @@ def test_a_gauntlets_pages_say_who_is_next_and_how_near(world):
     wins_short = 2 if world.standings()[0]["losses"] else 1
     assert f"It has to beat charger next, and is {wins_short} win" in page.replace(" ,", ",")
     assert "Who is next" in world.stranger.text("/contests/cup/leaderboard")
+
+
+def test_the_desk_keeps_a_gauntlets_order_and_can_change_it(world):
+    world.organizer.press("/desk/new?game=duragonball&kind=gauntlet", "/desk/new", slug="cup")
+    first, second, *rest = world.contest().config.baselines
+    assert [first, second, *rest] == [f"house:{each}" for each in world.contest().game.house_bots_by_strength]
+    (later,) = (each for each in entrants.baselines(world.db, world.contest().id) if each.listed_as == second)
+    world.organizer.do(f"/contests/cup/desk/baselines/{later.id}/earlier")
+    world.organizer.press("/contests/cup/desk/edit", title="Another title")
+    assert world.contest().config.baselines == (second, first, *rest)
+    assert current_field(world.db, world.contest()).baselines[0] == later.baseline

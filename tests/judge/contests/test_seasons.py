@@ -21,6 +21,8 @@ def test_a_note_stays_with_its_version_and_only_its_owner_sees_it(world):
         assert "tries &lt;b&gt; harder" in ann.get(path).text
     assert "harder" not in world.person("Bob").get(bot_page).text
     assert ann.api(f"/submissions/{first}/again", method="POST").json["note"] == "tries <b> harder"
+    world.settle()
+    assert "the same code as version 1" in ann.text("/contests/cup/submit")
     assert "limit is 1000" in ann.upload(always("block"), note="x" * 1001).json["error"]
     judge("user", "erase", ann.user.email, "--yes", "--data", world.folder)
     assert b"harder" not in b"".join(path.read_bytes() for path in world.folder.glob("judge.db*"))
@@ -48,10 +50,13 @@ def test_a_new_season_keeps_the_people_and_their_bots_and_no_result(world):
     old_standings = world.standings()
 
     page = world.organizer.get("/contests/cup/desk")
-    sent = world.organizer.send(page, "/contests/cup/desk/copy", slug="next", opens="2027-04-13")
+    sent = world.organizer.send(page, "/contests/cup/desk/copy", slug="next", opens="2028-01-01")
     assert sent.status_code == 302, text_of(sent)
-    assert not world.contest("next").config.closes  # which would have been past
+    assert not world.contest("next").config.closes
+    count = world.count_results()
     world.settle()
+    assert world.names("next") == [] and world.count_results() == count
+    world.settle("2028-01-01 00:00")
     assert world.names("next") == ["Ann", "Bob"] and world.standings() == old_standings
     carried = ann.api("/contests/next/entry").json["submissions"]
     assert [(each["note"], each["active"]) for each in carried] == [("b", True), ("c", True)]

@@ -13,6 +13,7 @@ from judge.formats import Field, Fixture, Score, read_format
 from judge.formats.gauntlet import Gauntlet
 from judge.formats.ladder import STILL_NEW, RatingLadder
 from judge.formats.rating.history import ResultHistory
+from judge.formats.values import Focus
 from judge.matches.values import derive_seed
 
 WIN = Score((1, 0), (1, 2))
@@ -212,3 +213,25 @@ def test_a_gauntlets_deciding_games_have_the_same_luck_for_everyone():
 
     assert seeds(field, 0) == seeds(field, 1)
     assert not set(seeds(replace(field, locked=False), 0)) & set(seeds(replace(field, locked=False), 1))
+
+
+def test_few_games_are_spent_on_results_that_are_foregone():
+    elo = [-3000, 0, 20, 40, 3000]
+    field = open_field(range(5))
+    results, played = play(RatingLadder(), field, elo)
+    for hour in range(240):
+        results, more = play(RatingLadder(), replace(field, hour=hour), elo, results, seed=hour)
+        played += more
+    games = games_of(played)
+    assert max(games[0], games[4]) < min(games[1], games[2], games[3]) / 4
+
+
+def test_a_version_in_focus_plays_every_game_and_meets_the_best_or_those_named(settled):
+    _, results = settled
+    history = ResultHistory(results.items())
+    field = field_of(range(61), locked=False, history=history)
+    best = RatingLadder().standings(field, {})[0].player
+    games = games_of(RatingLadder().matches_of(field, history, Focus(60), 8, True))
+    assert (games[60], games[best], games.total()) == (8, 4, 16)
+    named = games_of(RatingLadder().matches_of(field, history, Focus(60, (3, 7)), 8, True))
+    assert named == {60: 8, 3: 4, 7: 4}

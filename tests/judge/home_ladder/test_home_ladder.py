@@ -58,7 +58,8 @@ def test_a_match_has_its_seed_data_replay_and_log(home):
     (winner,) = (seat for seat in match["seats"] if seat["rank"] == 1)
     assert (winner["bot"], winner["data"]) == ("bot-2", {"depth": 3})
     assert botjudge.read_replay(home / "lost" / f"{match['id']}.replay").seed == match["seed"]
-    assert "[DATA] depth = 3" in next((home / "lost").glob(f"{match['id']}-*.log")).read_text()
+    log = home / "lost" / f"{match['id']}-seat{match['seats'].index(winner) + 1}.log"
+    assert "[DATA] depth = 3" in log.read_text()
 
 
 def test_slices_by_seat_share_out_each_bots_games(home):
@@ -178,3 +179,16 @@ def test_logged_values_count_wherever_they_stand_in_a_long_log():
         log.write(text[start : start + 7])
     assert data_in(log.data_lines) == {"map": "a b", "nodes": 2000, "x": -0.5}
     assert data_in(b"[DATA+] a = 1e308\n" * 2 + b"[DATA] b = nan") == {"a": "inf", "b": "nan"}
+
+
+def test_an_empty_ladder_takes_other_settings_and_seats(tmp_path):
+    (tmp_path / "broken.py").write_text("def (")
+    add = ("ladder", "add", "paperio")
+    judge(*add, "broken.py", "--set", "ticks=20", cwd=tmp_path, status=2)
+    judge(*add, "house:random", "--seats", 2, "--set", "ticks=10", cwd=tmp_path)
+    judge(*add, "house:random", "--name", "twin", "--against", "random", "--games", 1, cwd=tmp_path)
+    (match,) = judge_json("ladder", "matches", "paperio", cwd=tmp_path)["matches"]
+    assert sorted(seat["bot"] for seat in match["seats"]) == ["random", "twin"]
+    assert (
+        "has matches of 2 seats" in judge(*add, "house:random", "--seats", 3, cwd=tmp_path, status=2).stderr
+    )
