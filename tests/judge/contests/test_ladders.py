@@ -3,7 +3,7 @@
 from judge.contests.boards.fields import current_field, present_roster, roster_as_of
 from judge.store import boards, entrants, results
 from tests.support import judge
-from tests.world import always, drops_rounds
+from tests.world import always, drops_rounds, text_of
 
 LADDER = {"format": "ladder", "margin": 300, "daily_games": 0, "games": 2}
 QUICK = {"settings": {"rounds": 3}}
@@ -189,7 +189,9 @@ def test_a_gauntlets_pages_say_who_is_next_and_how_near(world):
 
 
 def test_the_desk_keeps_a_gauntlets_order_and_can_change_it(world):
-    world.organizer.press("/desk/new?game=duragonball&kind=gauntlet", "/desk/new", slug="cup")
+    page = world.organizer.get("/desk/new?game=duragonball&kind=gauntlet")
+    made = world.organizer.send(page, "/desk/new", slug="cup")
+    assert made.status_code == 302, text_of(made)
     first, second, *rest = world.contest().config.baselines
     assert [first, second, *rest] == [f"house:{each}" for each in world.contest().game.house_bots_by_strength]
     (later,) = (each for each in entrants.baselines(world.db, world.contest().id) if each.listed_as == second)
