@@ -11,7 +11,7 @@ class Step(Struct, frozen=True, kw_only=True):
     counts: Annotated[bool, Key("It counts")] = True
 
 
-class Marks(Struct, frozen=True, kw_only=True):
+class Grading(Struct, frozen=True, kw_only=True):
     passing: Annotated[int, Meta(ge=0, le=100), Key("Pass mark", "In per cent.", is_public=True)] = 50
     scale: Annotated[Literal["letters", "numbers"], Key("Scale", edits=edit_rules.NEVER)] = "numbers"
     due: Annotated[datetime | None, Key("Due", is_end=True)] = None
@@ -29,12 +29,12 @@ OF_THE_CONTEST = """
         Literal["en", "ko"],
         Key("Language", "Of the pages.", ENTRIES, is_public=True, titles={"en": "English", "ko": "Korean"}),
     ] = "en"
-    domains: Annotated[tuple[str, ...], Key("Mail domains", part=COURSE)] = ()
+    mirrors: Annotated[tuple[str, ...], Key("Mirror sites", part=COURSE)] = ()
     days: Annotated[tuple[Literal[1, 2, 3], ...], Key("Days", part=Part("The hall"))] = (1,)
     greeting: Annotated[str, Key("Greeting", is_public=True)] = "Hello"
     weights: Annotated[dict[str, int], Key("Weights", part=COURSE)] = {}
     token: Annotated[str, Key("Token", is_secret=True)] = ""
-    marks: Annotated[Marks, Key("Marks", is_public=True)] = Marks()
+    grading: Annotated[Grading, Key("Grading", is_public=True)] = Grading()
     venue: Annotated[Venue | None, Key("Venue", part=COURSE)] = None
 """
 OF_A_STAGE = """

@@ -6,7 +6,7 @@ import jsonschema
 import openapi_spec_validator
 import pytest
 
-from judge.contests.config import Marks, Step, Venue
+from judge.contests.config import Grading, Step, Venue
 from judge.contests.contest_file import read_config, read_toml, to_toml
 from judge.contests.setup import key_reference
 from judge.errors import InputError
@@ -19,14 +19,14 @@ EDIT = "/contests/cup/desk/edit"
 HEAD = f'slug = "cup"\ngame = "{GAME.name}"\n'
 FILE = f"""{HEAD}
 locale = "ko"
-domains = ["a.example.org", "b.example.org"]
+mirrors = ["a.example.org", "b.example.org"]
 days = [2, 3]
 greeting = ""
 token = "007"
 weights = {{ "week 1" = 2 }}
 venue = {{ room = "12" }}
 
-[marks]
+[grading]
 passing = 60
 due = 2027-05-01
 steps = [{{ beats = "random", points = 2.5, counts = false }}]
@@ -37,17 +37,17 @@ streamed = true
 """
 TYPED = {
     "locale": "ko",
-    "domains": "a.example.org\r\n\r\n b.example.org",
+    "mirrors": "a.example.org\r\n\r\n b.example.org",
     "days": ["2", "3"],
     "greeting": "",
     "token": "007",
     "weights": '"week 1" = 2',
     "venue.room": "12",
-    "marks.passing": "60",
-    "marks.due": "2027-05-02T00:00",
-    "marks.steps.0.beats": "random",
-    "marks.steps.0.points": "2.5",
-    "marks.steps.0.counts": [],
+    "grading.passing": "60",
+    "grading.due": "2027-05-02T00:00",
+    "grading.steps.0.beats": "random",
+    "grading.steps.0.points": "2.5",
+    "grading.steps.0.counts": [],
     "stages.0.streamed": "true",
 }
 
@@ -60,10 +60,10 @@ def cup(quick):
 
 def test_the_file(stand_in_game):
     config = read_toml(FILE)
-    assert (config.locale, config.domains, config.days) == ("ko", ("a.example.org", "b.example.org"), (2, 3))
+    assert (config.locale, config.mirrors, config.days) == ("ko", ("a.example.org", "b.example.org"), (2, 3))
     assert (config.greeting, config.weights, config.venue) == ("", {"week 1": 2}, Venue(room="12"))
     steps = (Step(beats="random", points=2.5, counts=False),)
-    assert config.marks == Marks(passing=60, due=datetime(2027, 5, 2, tzinfo=UTC), steps=steps)
+    assert config.grading == Grading(passing=60, due=datetime(2027, 5, 2, tzinfo=UTC), steps=steps)
     assert config.stages[0].streamed
     assert read_toml(to_toml(config)) == config
 
@@ -72,14 +72,14 @@ def test_the_file(stand_in_game):
     ("text", "words"),
     [
         ('locale = "kr"', "The key 'locale' is not valid. There is no choice 'kr'. Choose from: en, ko."),
-        ('domains = "example.org"', "The key 'domains' must be a list"),
-        (f"domains = {['a'] * 101}", "The key 'domains' has too many entries: the limit is 100."),
+        ('mirrors = "example.org"', "The key 'mirrors' must be a list"),
+        (f"mirrors = {['a'] * 101}", "The key 'mirrors' has too many entries: the limit is 100."),
         (f"greeting = '{'a' * 201}'", "The key 'greeting' is too long: the limit is 200 characters."),
         ("weights = { a = 'b' }", "The key 'weights' has an entry that must be a whole number"),
-        ("marks = 1", "The key 'marks' must be a table"),
-        ("[marks]\npassing = 101", "The key 'marks.passing' must be a whole number <= 100"),
-        ("[marks]\npasing = 1", "Did you mean 'passing'?"),
-        ("[[marks.steps]]\npoints = 1", "Step 1: The key 'beats' is missing."),
+        ("grading = 1", "The key 'grading' must be a table"),
+        ("[grading]\npassing = 101", "The key 'grading.passing' must be a whole number <= 100"),
+        ("[grading]\npasing = 1", "Did you mean 'passing'?"),
+        ("[[grading.steps]]\npoints = 1", "Step 1: The key 'beats' is missing."),
     ],
     ids=lambda text: text[:30],
 )
@@ -94,11 +94,13 @@ def test_the_form_shows_them(cup):
     for words in (
         "Language English Korean Of the pages.",
         "The hall Days 1 2 3",
-        "Marks Pass mark In per cent.",
+        "Grading Pass mark In per cent.",
     ):
         assert words in text_of(page)
     fields = form_in(page)
-    shown = [fields[name] for name in ("locale", "days", "greeting", "marks.passing", "marks.steps.0.counts")]
+    shown = [
+        fields[name] for name in ("locale", "days", "greeting", "grading.passing", "grading.steps.0.counts")
+    ]
     assert shown == [["en"], ["1"], ["Hello"], ["50"], ["true"]]
 
 
@@ -108,23 +110,23 @@ def test_the_form_saves_them_and_then_moves_nothing(cup):
         response = cup.organizer.press(EDIT, **typed)
         assert response.status_code == 302, text_of(response)
         assert cup.contest().config == config
-    cup.organizer.press(EDIT, **{"venue.room": "", "venue.kind": "", "marks.steps.0.beats": "", "days": []})
+    cup.organizer.press(EDIT, **{"venue.room": "", "venue.kind": "", "grading.steps.0.beats": "", "days": []})
     config = cup.contest().config
-    assert (config.venue, config.marks.steps, config.days) == (None, (), ())
+    assert (config.venue, config.grading.steps, config.days) == (None, (), ())
 
 
 def test_a_new_contest_takes_them(quick):
     page = quick.organizer.get(f"/desk/new?game={GAME.name}&kind=hackathon")
     assert quick.organizer.send(page, title="cup", **TYPED).status_code == 302
-    assert quick.contest().config.marks == read_toml(FILE).marks
+    assert quick.contest().config.grading == read_toml(FILE).grading
 
 
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("marks.passing", "101", "“Pass mark” must be a whole number &lt;= 100"),
-        ("marks.scale", "letters", "“Scale” cannot be changed."),
-        ("marks.steps.0.points", "many", "Step 1: “Points” must be a number"),
+        ("grading.passing", "101", "“Pass mark” must be a whole number &lt;= 100"),
+        ("grading.scale", "letters", "“Scale” cannot be changed."),
+        ("grading.steps.0.points", "many", "Step 1: “Points” must be a number"),
         ("weights", "a: 1", "“Weights” must have one entry to a line"),
         ("days", "4", "“Days” is not valid."),
     ],
@@ -133,7 +135,7 @@ def test_the_form_shows_an_error_at_its_field(cup, field, value, message):
     refused = cup.organizer.press(EDIT, **TYPED | {field: value})
     assert refused.status_code == 400
     assert f'id="{field}-error">{message}' in refused.text
-    assert (form_in(refused)[field], form_in(refused)["domains"]) == ([value], [TYPED["domains"]])
+    assert (form_in(refused)[field], form_in(refused)["mirrors"]) == ([value], [TYPED["mirrors"]])
 
 
 def test_the_preview_and_the_audit_log(cup):
@@ -143,9 +145,9 @@ def test_the_preview_and_the_audit_log(cup):
     for text in (text_of(preview), AuditLog(cup.db, "cup")[0:1][0].text):
         for words in (
             "Language from “English” to “Korean”",
-            "Mail domains from none to a.example.org, b.example.org",
-            "Marks, Pass mark from 50 to 60",
-            "Marks, Step 1, Points from none to 2.5",
+            "Mirror sites from none to a.example.org, b.example.org",
+            "Grading, Pass mark from 50 to 60",
+            "Grading, Step 1, Points from none to 2.5",
             "Stage 1, Streamed from off to on",
             "Token",
         ):
@@ -156,12 +158,12 @@ def test_the_preview_and_the_audit_log(cup):
 def test_the_api_and_its_description(cup):
     cup.organizer.press(EDIT, **TYPED)
     public = cup.stranger.api("/contests/cup").json
-    assert (public["locale"], public["marks"], public["stages"][0]["streamed"]) == (
+    assert (public["locale"], public["grading"], public["stages"][0]["streamed"]) == (
         "ko",
         {"passing": 60},
         True,
     )
-    assert not public.keys() & {"domains", "token", "venue"}
+    assert not public.keys() & {"mirrors", "token", "venue"}
     everything = cup.organizer.api("/contests/cup/desk/keys").json
     assert read_config(everything) == read_toml(FILE)
 
@@ -173,17 +175,17 @@ def test_the_api_and_its_description(cup):
         jsonschema.validate(answer, strict(schema))
     described = description["components"]["schemas"]["ContestInFull"]["properties"]
     assert described["locale"] == {"title": "Language", "description": "Of the pages.", "enum": ["en", "ko"]}
-    assert "domains" not in described
+    assert "mirrors" not in described
 
 
 def test_the_reference_page():
     page = key_reference.page()
     for line in (
         '| `locale` | Language | `"en"` (English) or `"ko"` (Korean) | `"en"` | Yes | Of the pages. |',
-        "| `domains` | Mail domains | a list of up to 100, each text of up to 200 characters |  | No |",
-        "## Marks: `[marks]`",
+        "| `mirrors` | Mirror sites | a list of up to 100, each text of up to 200 characters |  | No |",
+        "## Grading: `[grading]`",
         "| `passing` | Pass mark | a whole number from 0 up to 100 | `50` | Yes | In per cent. |",
-        "## Steps: `[[marks.steps]]`",
+        "## Steps: `[[grading.steps]]`",
         "| `streamed` | Streamed |",
     ):
         assert line in page
