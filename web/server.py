@@ -18,7 +18,7 @@ from judge.scheduler import service
 from judge.stopping import exit_on_sigterm
 from judge.store import Database
 from judge.store.database import Receipt, Receipts
-from judge.store.upgrading import sole_server
+from judge.store.migrations.upgrading import sole_server
 from web.app import create_app
 from web.archive.job import Exports
 from web.core.context import RECEIPT, Provider, Website

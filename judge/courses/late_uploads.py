@@ -62,7 +62,7 @@ class LateUploads:
         return (each for each in lacking if field.seats == 1 or set(each.players) & set(field.baselines))
 
     def records(self, upload: LateUpload) -> dict[int, tuple[int, int, int]]:
-        """Its wins, draws and losses so far, by the baseline's entrant."""
+        """An upload's wins, draws and losses so far, by the baseline's entrant."""
         field = self._field_of(upload)
         format = self._first_stage.format
         rows = format.standings(field, self._scores) if field.baselines else []

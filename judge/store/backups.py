@@ -18,7 +18,7 @@ import sqlite_utils
 
 from judge.errors import InputError
 from judge.store.database import FILE_NAME, Database
-from judge.store.upgrading import checked_copy, refuse_newer
+from judge.store.migrations.upgrading import checked_copy, refuse_newer
 
 LIBRARIES_FOLDER = "libraries"
 _PART_BYTES = 16 << 20

@@ -18,7 +18,7 @@ import msgspec
 from filelock import FileLock
 
 from judge.errors import InputError, StoreError
-from judge.store.upgrading import upgrade
+from judge.store.migrations.upgrading import upgrade
 from judge.text.names import name_key
 from judge.work.disk import why_unwritable
 

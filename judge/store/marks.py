@@ -10,7 +10,7 @@ from judge.store.database import Database
 
 
 class SetMark(Struct, frozen=True):
-    """It belongs to a place on the class list, or else to an account."""
+    """A mark that belongs to a place on the class list, or else to an account."""
 
     id: int
     place_id: int | None

@@ -22,7 +22,7 @@ NOT_PAGES = {
     "game_files.all_pictures", "game_files.picture", "game_files.starter", "game_files.folder",
     "entry.replay", "entry.original", "wall.replay", "look.style", "look.picture",
     "matches.replay", "editor.export", "exports.table", "exports.finished_archive", "monopoly_lab.chart", "monopoly_lab.download",
-    "monitoring.health", "monitoring.metrics", "installing.wheel", "course.grade_file", "sources.download",
+    "monitoring.health", "monitoring.metrics", "installing.wheel", "marks.grade_file", "sources.download",
     "cases.as_zip", "cases.one", "installing.part_for_bots", "entry.bot_input", "matches.bot_input",
     "uploaded_games.download", "game_files.page",
     "sign_on_test.start", "sign_on_test.result",

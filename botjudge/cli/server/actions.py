@@ -18,7 +18,7 @@ from judge.contests.finals.advancing import UnfinishedStage
 from judge.contests.performing import ActionReport, perform
 from judge.errors import InputError
 from judge.store import Database
-from judge.store.upgrading import has_server
+from judge.store.migrations.upgrading import has_server
 from judge.text.validation import in_plain_words
 
 _NO_SERVER = "No server is running on this data folder, so no match is played until `judge serve` starts."

@@ -20,7 +20,7 @@ from judge.errors import InputError
 from judge.health import status
 from judge.matches.folders.bundles import read_path
 from judge.store import Database
-from judge.store.upgrading import has_server
+from judge.store.migrations.upgrading import has_server
 from judge.store.uploads import GameVersion
 from judge.text.words import file_size
 from judge.work.tasks import GameFinding

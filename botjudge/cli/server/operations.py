@@ -84,7 +84,7 @@ def restore(file: Path, force: bool, data: Path) -> None:
     """
     from judge.health.restoring import what_is_lacking
     from judge.store import backups
-    from judge.store.upgrading import sole_server
+    from judge.store.migrations.upgrading import sole_server
 
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
