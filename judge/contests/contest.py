@@ -220,6 +220,16 @@ class Contest:
     def deadline_of(self, entrant: int | None) -> float | None:
         return self.extensions.get(entrant or 0, self.entry_window.closes)
 
+    @property
+    def late_uploads_end(self) -> float | None:
+        """Until when anyone may send a late upload, in a contest that takes them."""
+        days = self.config.marks and self.config.marks.late_days
+        return (
+            times.days_later(self.last_deadline, days, self.config.zone)
+            if days and self.last_deadline
+            else None
+        )
+
     def days_late(self, entrant: int | None, instant: float) -> int:
         """Which day after an entrant's deadline an instant is in, from 1. 0 unless late uploads are taken."""
         deadline = self.deadline_of(entrant)

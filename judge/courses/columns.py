@@ -23,6 +23,7 @@ _HAS_ADDRESS = re.compile(r"\S@\S")
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+|[^<@]*<[^\s@]+@[^\s@]+>")
 _LOGIN = re.compile(r"#?(?=.*[a-z])[a-z0-9][a-z0-9._-]+")
 _ID = re.compile(r"[#']?(?:0\d\d|[A-Za-z]{0,4}-?\d{4,}[A-Za-z]?)")
+_RUNNING_NUMBER = re.compile(r"(?i)(participant|teilnehmer)\D{0,5}\d+")  # as in Moodle's grading worksheets
 _NAME = re.compile(r"[^\d@_/()]+")
 _NUMBER = re.compile(r"[-+]?[\d.,]+ ?%?")
 
@@ -84,7 +85,8 @@ class PeopleTable:
         same = [column for column, each in enumerate(keys) if each == key]
         longer = [column for column, each in enumerate(keys) if re.match(rf"{re.escape(key)}\W", each)]
         lettered = [column for column in range(self.width) if letter_of(column) == name.strip()]
-        found = same or longer or lettered
+        begun = [column for column, each in enumerate(keys) if each.startswith(key)]
+        found = same or longer or lettered or begun
         if not key or not found:
             raise unknown("column", name, self.headings)
         if len(found) > 1:
@@ -167,6 +169,8 @@ class _Guess:
         """The free columns whose headings mean this, the best first."""
         headings = self._table.headings
         found = [column for column in self._free if meaning_of(headings[column]) == meaning]
+        if meaning == "id":
+            found = [column for column in found if self._share(column, _RUNNING_NUMBER) < 1]
         found.sort(key=lambda column: (not self._cells(column), preference(headings[column])))
         if len(found) > 1 and heading_key(headings[found[0]]) == heading_key(headings[found[1]]):
             raise InputError(f"Two columns are headed {headings[found[0]]!r:.60}. Rename one, or choose one.")

@@ -1,15 +1,17 @@
 """Puts the marks into a column of a learning platform's own export."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from judge.contests.contest import Contest
 from judge.contests.effects import Effect
+from judge.contests.people.baselines import missing_for_marks
 from judge.courses.class_list_file import ClassList, ListChoices
 from judge.courses.columns import PeopleTable
 from judge.courses.grades import Grade, grades
-from judge.courses.marks import missing_baselines
+from judge.courses.headings import meaning_of
 from judge.errors import InputError
 from judge.people.accounts import tidy_email
 from judge.store import Database, places
@@ -31,7 +33,7 @@ class Gradebook:
     """An export whose rows are matched with a contest's people: by address, by login, or else by id."""
 
     def __init__(self, db: Database, contest: Contest, table: PeopleTable) -> None:
-        if missing := missing_baselines(db, contest):
+        if missing := missing_for_marks(db, contest):
             raise InputError(
                 f"The marks count games against {missing[0]!r:.70}, which is no baseline."
                 " Add that baseline, or edit the marks."
@@ -69,7 +71,9 @@ class Gradebook:
             by_address = self._by_login.get(address)
         by_id = self._by_id.get(_id_key(self._list.id_in(row)))
         if by_address and by_id and by_address is not by_id:
-            self._strangers.append((self._list.label_of(row), f"has the id of {by_id.email}"))
+            self._strangers.append(
+                (self._list.label_of(row), f"is {by_address.email}, but has the id of {by_id.email}")
+            )
         elif found := by_address or (None if self._has_another_name(row, by_id) else by_id):
             self._matched[row] = found
         else:
@@ -84,8 +88,29 @@ class Gradebook:
     @property
     def open_columns(self) -> list[int]:
         """The columns that may take marks."""
-        taken = self._list.columns.values()
-        return [each for each in range(self.table.width) if self.table.is_named[each] and each not in taken]
+        return list(filter(self._takes_marks, range(self.table.width)))
+
+    def _takes_marks(self, column: int) -> bool:
+        table = self.table
+        if (
+            not table.is_named[column]
+            or column in self._list.columns.values()
+            or meaning_of(table.headings[column])
+        ):
+            return False
+        # Canvas writes "(read only)" under a total's heading, and Brightspace ends each row with a #.
+        is_computed = any(cell.startswith("(") for cell in self._cells_above(column))
+        return not is_computed and table.text(self._list.rows[0], column) != "#"
+
+    def _cells_above(self, column: int) -> list[str]:
+        """The cells between a column's heading and the first person."""
+        return [self.table.text(row, column) for row in range(self.table.header + 1, self._list.rows[0])]
+
+    def _most_in(self, column: int) -> float | None:
+        """The points that a column allows, if its heading or a row below that says so."""
+        stated = re.findall(r"(?i)(?:max ?points|pts): ?([\d.,]+)", self.table.headings[column])
+        numbers = (_number_in(each) for each in (*stated, *self._cells_above(column)))
+        return next((each for each in numbers if each is not None), None)
 
     def notes(self) -> list[Effect]:
         """All who get no mark, whichever column is filled."""
@@ -108,11 +133,27 @@ class Gradebook:
     def filling(self, column: int) -> Filling:
         heading = self.table.headings[column]
         if column not in self.open_columns:
-            raise InputError(f"The column {heading!r:.60} says who a row is. Choose one for marks.")
+            raise InputError(
+                f"The column {heading!r:.60} says who a row is, or is worked out. Choose one for marks."
+            )
         marks = {row: each.mark for row, each in self._matched.items() if each.mark is not None}
         excused = [row for row in marks if self.table.text(row, column) == _EXCUSED]
         marks = {row: mark for row, mark in marks.items() if row not in excused}
-        notes = [Effect(f"“{heading:.100}” gets {plural(len(marks), 'mark')}."), *self.notes()]
+        notes = [
+            Effect(f"The column “{heading:.100}” is filled in for {plural(len(marks), 'person', 'people')}.")
+        ]
+        old = {row: self.table.text(row, column) for row in marks}
+        replaced = [row for row in marks if old[row] not in ("", "-") and _number_in(old[row]) != marks[row]]
+        if replaced:
+            changes = tuple(
+                (self._matched[row].email, f"{old[row]:.30} → {marks[row]:g}") for row in replaced
+            )
+            notes.append(Effect("These have something else there now, which is replaced:", changes))
+        most = self._most_in(column)
+        if most is not None and (over := [row for row, mark in marks.items() if mark > most]):
+            above = tuple((self._matched[row].email, f"{marks[row]:g}") for row in over)
+            notes.append(Effect(f"The column is out of {most:g}, and these marks are higher:", above))
+        notes += self.notes()
         if excused:
             notes.append(
                 Effect(
@@ -124,6 +165,10 @@ class Gradebook:
 
     def filled(self, filling: Filling) -> bytes:
         return self.table.sheet.with_numbers(filling.column, filling.marks)
+
+
+def _number_in(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if re.fullmatch(r"-?\d+([.,]\d+)?", cell) else None
 
 
 def _id_key(id: str) -> str:

@@ -14,6 +14,7 @@ from judge.courses.marks import BaselineRecord, Marker, records_on
 from judge.store import Database, entrants, marks, places, uploads, users
 from judge.store.entrants import Entrant
 from judge.store.places import Place
+from judge.text.names import name_key
 from judge.text.spreadsheets import to_csv, to_xlsx
 from judge.text.words import number
 
@@ -98,6 +99,9 @@ class _Grader:
         days_late = mark.best.days_late if mark else 0
         submission = mark.best.submission if mark and days_late else self._roster.get(key, Entry()).submission
         counted = uploads.by_id(db, submission or 0)
+        records = {baseline: own.get(key, BaselineRecord()) for baseline, own in self._records.items()}
+        if mark and days_late:
+            records = {each: mark.best.records.get(name_key(each), BaselineRecord()) for each in records}
         zone = contest.config.zone
         return Grade(
             email=student.email,
@@ -106,7 +110,7 @@ class _Grader:
             team=self._team_of(place, entrant),
             rank=rank,
             submitted_at=times.as_iso(counted.received_at, zone) if counted else None,
-            baselines={baseline: own.get(key, BaselineRecord()) for baseline, own in self._records.items()},
+            baselines=records,
             bot=entrant.name if entrant else None,
             state=self._state_of(student, key, days_late),
             points=points,

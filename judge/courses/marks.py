@@ -39,6 +39,7 @@ class Earning(NamedTuple):
     parts: list[MarkPart]
     submission: int | None
     days_late: int = 0
+    records: Mapping[str, BaselineRecord] = {}  # of a late version, by the key of a baseline's name
 
     @property
     def total(self) -> float:
@@ -68,13 +69,6 @@ def records_on(
                 content.roll.entrants[player]: BaselineRecord(*each) for player, each in row.records.items()
             }
     return found
-
-
-def missing_baselines(db: Database, contest: Contest) -> list[str]:
-    """The baselines that give marks, and do not play."""
-    playing = {name_key(each.name) for each in entrants.baselines(db, contest.id)}
-    wanted = contest.config.marks.baselines if contest.config.marks else ()
-    return list(dict.fromkeys(each.title for each in wanted if name_key(each.title) not in playing))
 
 
 def _beating(line: BaselineMarks) -> str:
@@ -164,7 +158,7 @@ class Marker:
         parts = self._for_playing(True, records)
         cost = round(self._marking.cost_of(upload.days, sum(each.marks for each in parts)), 2)
         lateness = MarkPart("Send it in time", f"{plural(upload.days, 'day')} late", 0 - cost)
-        return Earning([*parts, lateness, *by_rank], upload.submission, upload.days)
+        return Earning([*parts, lateness, *by_rank], upload.submission, upload.days, records)
 
     def _for_playing(self, is_in_play: bool, records: Mapping[str, BaselineRecord]) -> list[MarkPart]:
         marking = self._marking

@@ -90,6 +90,8 @@ def _erase_rows(db: Database, actor: str, person: Person) -> tuple[list[Effect],
     own_entrants = [each.entrant_id for each in person.places if each.entrant_id]
     for place in person.places:
         places.delete(db, place.id)
+    for contest in listed_in:
+        audit.record(db, actor, contest.slug, Act.ERASED_PLACE)
     if account:
         for membership in entrants.memberships_of(db, account.id):
             entrants.end_membership(db, membership.entrant_id, membership.user_id)

@@ -127,6 +127,9 @@ class Gauntlet(Format, frozen=True, kw_only=True):
             for meeting in self._way(field, results, player):
                 yield from meeting.lacking
 
+    def baseline_games(self, field: Field) -> int:
+        return self.games
+
     def baseline_fixtures(self, field: Field, baseline: int) -> list[Fixture]:
         return []
 

@@ -421,6 +421,9 @@ class RatingLadder(Format, frozen=True, kw_only=True):
         later = played.rounds_left * seats // len(field.players)
         return [this_round[player] + later for player in field.players]
 
+    def baseline_games(self, field: Field) -> int:
+        return self.games if field.locked else field.seats
+
     def baseline_row(self, field: Field, results: Results, rows: Sequence[Row], baseline: int) -> BaselineRow:
         """A baseline's record against the bots that are on the board."""
         on_the_board = replace(field, players=tuple(row.player for row in rows))

@@ -134,6 +134,9 @@ class Marathon(Format, frozen=True, kw_only=True):
         wanted = (Fixture((player,), label) for player in field.players for label in cases)
         return (fixture for fixture in wanted if fixture not in results)
 
+    def baseline_games(self, field: Field) -> int:
+        return len(self.ranked_cases(field))
+
     def baseline_fixtures(self, field: Field, baseline: int) -> list[Fixture]:
         return [Fixture((baseline,), label) for label in self.ranked_cases(field)]
 

@@ -85,6 +85,7 @@ class Act(Enum):
     REMOVED_SECOND_FACTOR = "Removed the second factor of {person}."
     ERASED_ACCOUNT = "Erased account {account}."
     ERASED_LISTED_PERSON = "Erased a person who was on a class list, and had no account."
+    ERASED_PLACE = "Erased a person on the class list, with their row in the grades."
     GAVE_UP_LETTER = "Gave up a letter to {person}: {error}"
 
     EXPORTED_CONTACTS = "Exported {count:contact}."

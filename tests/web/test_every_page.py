@@ -84,7 +84,12 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
     visits = {
         None: ["/", "/contests/spring/leaderboard", "/forgot", "/labs/reversi", "/games/reversi/play"],
         "person1@example.org": ["/contests/spring/submit"],
-        "boss@example.org": ["/contests/spring/desk", "/contests/spring/show/remote", "/labs/monopoly"],
+        "boss@example.org": [
+            "/contests/spring/desk",
+            "/contests/spring/show/remote",
+            "/labs/monopoly",
+            "/account/second-factor",
+        ],
     }
     flaws, seen, errors = {}, set(), []
     with Server(db.folder) as server:

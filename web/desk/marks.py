@@ -7,10 +7,11 @@ import msgspec
 from flask import render_template, send_file
 from flask.typing import ResponseReturnValue
 
+from judge.contests.people.baselines import cautions_on_marks
 from judge.courses import grades
 from judge.courses.columns import letter_of
 from judge.courses.gradebook import Gradebook
-from judge.courses.marks import missing_baselines, rules_in_words
+from judge.courses.marks import rules_in_words
 from judge.errors import InputError
 from judge.text.names import plain_line
 from web.core.context import contest_at, db
@@ -25,6 +26,7 @@ routes = desk_routes("marks", for_assistants=("page",))
 class _GradebookFields(SheetFields):
     file_name: str = ""
     column: str = ""  # its letter
+    checked: str = ""  # the letter of the column that the page has described
     download: bool = False
 
 
@@ -35,7 +37,7 @@ def page(slug: str) -> ResponseReturnValue:
     return render_template(
         "desk/courses/marks.html",
         rules=rules_in_words(contest.config.marks) if contest.config.marks else [],
-        missing=missing_baselines(db(), contest),
+        cautions=cautions_on_marks(db(), contest),
         is_final=all(each.final for each in rows),
         page=Page(rows, lambda each: f"{each.name} {each.email} {each.id} {each.team or ''}"),
     )
@@ -63,7 +65,7 @@ def gradebook(slug: str, given: _GradebookFields) -> ResponseReturnValue:
         )
     name = plain_line(((given.file and given.file.filename) or given.file_name)[-200:]) or "gradebook.csv"
     filling = book.filling(columns[given.column]) if given.column in columns else None
-    if filling and given.download:
+    if filling and given.download and given.checked == given.column:
         path = PurePath(name)
         filled = io.BytesIO(book.filled(filling))
         return send_file(filled, "application/octet-stream", True, f"{path.stem}-filled{path.suffix}")
@@ -71,6 +73,7 @@ def gradebook(slug: str, given: _GradebookFields) -> ResponseReturnValue:
         "desk/courses/gradebook.html",
         **sheet_values(table, original),
         file_name=name,
+        is_repeat=given.download,
         column=given.column if filling else "",
         offered=[("", "Choose one"), *((letter, title_of(table, each)) for letter, each in columns.items())],
         notes=filling.notes if filling else book.notes(),

@@ -11,9 +11,9 @@ from botjudge.cli.output import print_csv, print_json, printable
 from botjudge.cli.server.opening import open_contest
 from botjudge.cli.server.roster import table_at
 from judge.contests.contest import Contest
+from judge.contests.people.baselines import cautions_on_marks
 from judge.courses import grades
 from judge.courses.gradebook import Gradebook
-from judge.courses.marks import missing_baselines
 from judge.errors import InputError
 from judge.store import Database
 
@@ -59,10 +59,8 @@ def print_grades(
     rows = grades.grades(db, contest)
     if not all(each.final for each in rows):
         click.echo("Note: not all results are final, so ranks, records and marks can still change.", err=True)
-    for name in missing_baselines(db, contest):
-        click.echo(
-            printable(f"Note: nobody gets the marks for beating {name}, which is no baseline."), err=True
-        )
+    for caution in cautions_on_marks(db, contest):
+        click.echo(printable(f"Note: {caution}"), err=True)
     if as_json:
         print_json({"grades": msgspec.to_builtins(rows)})
     elif as_xlsx:

@@ -109,7 +109,7 @@ def import_file(
         choices = ListChoices(dict(_read_column(table, each) for each in columns), set(teams) or None, domain)
         listed = ClassList(table, contest.config.team_size, places.habits(db, contest.id), choices)
         for note in listed.notes():
-            click.echo(printable(note), err=True)
+            click.echo(printable(note), err=as_json)
         with suppress(_DryRun):
             changes.make_at_once(db, contest, ACTOR, change)
     except NeedsDomain as error:

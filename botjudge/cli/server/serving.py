@@ -188,6 +188,10 @@ def serve(data: Path, smtp: str | None, mail_from: str, log_days: int, **options
             click.echo("This folder holds the demo. For a real contest, name a new one with --data.")
         if options["private"] and options["provider"] and not options["domains"]:
             click.echo("Sign-on lets in only those whom you have added or listed. For more, add --domain.")
+        if options["domains"] and not (mailer or options["provider"]):
+            click.echo(
+                "Without mail or sign-on, those who sign up wait until you confirm them under Accounts."
+            )
         if not users.has_organizer(db):
             where = "" if data == Path("judge-data") else f" --data {shlex.quote(str(data))}"
             click.echo(

@@ -5,11 +5,15 @@ from judge.contests.changes import Applied
 from judge.contests.config import MAX_BASELINES
 from judge.contests.contest import Contest
 from judge.errors import InputError
+from judge.formats import Roll
 from judge.matches.bots.admitting import house_bot
 from judge.store import Database, audit, entrants, uploads
 from judge.store.audit import Act
 from judge.store.entrants import Entrant
 from judge.text.names import clean_line, name_key
+from judge.text.words import plural
+
+_ENOUGH_FOR_MARKS = 10  # games
 
 
 def put(db: Database, contest: Contest, name: str, program: str, listed_as: str = "") -> Entrant:
@@ -77,3 +81,30 @@ def remove_upload(db: Database, contest: Contest, actor: str, baseline: Entrant)
     lifecycle.follow_roster(db, contest)
     audit.record(db, actor, contest.slug, Act.REMOVED_BASELINE, bot=baseline)
     return Applied("The baseline is removed. Boards that were published keep it.")
+
+
+def missing_for_marks(db: Database, contest: Contest) -> list[str]:
+    """The baselines that give marks, and do not play."""
+    playing = {name_key(each.name) for each in entrants.baselines(db, contest.id)}
+    wanted = contest.config.marks.baselines if contest.config.marks else ()
+    return list(dict.fromkeys(each.title for each in wanted if name_key(each.title) not in playing))
+
+
+def cautions_on_marks(db: Database, contest: Contest) -> list[str]:
+    """What makes the marks for beating baselines other than the teacher means."""
+    if not (contest.config.marks and contest.config.marks.baselines):
+        return []
+    found = [
+        f"Nobody gets the marks for beating {name}, which is no baseline. Add it, or edit the marks."
+        for name in missing_for_marks(db, contest)
+    ]
+    format = contest.formats[0]
+    games = format.baseline_games(format.field(contest.game, Roll.of_size(2), lambda *_: 0))
+    if games < _ENOUGH_FOR_MARKS:
+        option = (
+            f" Raise {format.sample_size.option} in the first stage's options." if format.sample_size else ""
+        )
+        found.append(
+            f"The marks for a baseline rest on only {plural(games, 'game')}, so luck can decide them.{option}"
+        )
+    return found

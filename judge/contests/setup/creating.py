@@ -138,6 +138,7 @@ def cautions(db: Database, contest: Contest) -> list[str]:
         found.append("Only people on the class list may enter, and it is still empty. Import one.")
     if entrants.baselines(db, contest.id) and not any(each.has_open_boards for each in contest.formats):
         found.append("No stage has a leaderboard, so the baselines will not play.")
+    found.extend(baselines.cautions_on_marks(db, contest))
     missing = [name for name in config.languages or () if name not in languages.allowed(db, contest)]
     if missing:
         found.append(f"This machine cannot run {', '.join(missing)}. `judge doctor` says what to install.")

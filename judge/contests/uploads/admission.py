@@ -20,8 +20,8 @@ def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: flo
         return None
     if entrant and (entry := entry_of(db, contest, entrant)).is_disqualified:
         return f"Your bot has been disqualified: {entry.reason}"
-    if contest.days_late(entrant.id if entrant else None, now):
-        return None
+    if days_late := contest.days_late(entrant.id if entrant else None, now):
+        return _why_no_late_upload(db, contest, entrant, days_late) if entrant else None
     is_locked = contest.stage.state != "open"
     if entrant and entrant.id in contest.extensions:
         closes = contest.extensions[entrant.id]
@@ -33,6 +33,18 @@ def why_closed(db: Database, contest: Contest, entrant: Entrant | None, now: flo
     if qualified is not None and not (entrant and entrant.id in qualified):
         return "Only those who qualified for this stage may enter it."
     return None
+
+
+def _why_no_late_upload(db: Database, contest: Contest, entrant: Entrant, days_late: int) -> str | None:
+    """Each late day has one upload. The best one counts, so with more a student could try for luck."""
+    sent = (
+        each
+        for each in uploads.of_entrant(db, entrant.id)
+        if not each.is_practice and each.status != "rejected"
+    )
+    if all(contest.days_late(entrant.id, each.received_at) != days_late for each in sent):
+        return None
+    return "You have sent a late upload today, and each late day has only one."
 
 
 def left_today(db: Database, contest: Contest, entrant: Entrant, now: float) -> int | None:

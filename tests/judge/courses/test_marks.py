@@ -1,6 +1,7 @@
 """From results to marks, late uploads, and the marks back in a platform's gradebook."""
 
 import io
+import re
 
 import openpyxl
 import pytest
@@ -63,6 +64,7 @@ def test_a_late_upload_earns_less_and_changes_no_rank(world, tmp_path, format):
     standings, count = world.standings(), world.count_results()
     assert "An upload now is 1 day late" in own_page(world, "Bob")
     world.enter(Bob=WINNER, Ann=always("charge", "no better"))
+    assert "each late day has only one" in world.person("Bob").upload(always("attack", "again")).json["error"]
     world.settle("2027-04-21 12:00")
     world.enter(Cy=WINNER)
     world.restart()
@@ -71,6 +73,10 @@ def test_a_late_upload_earns_less_and_changes_no_rank(world, tmp_path, format):
     assert marks_by_name(world) == {"Ann": 5, "Bob": 6.5, "Di": 1, "Cy": 3}
     late = grades(world)[email(world, "Cy")]
     assert (late["state"], late["days_late"], late["rank"], late["final"]) == ("sent late", 2, None, False)
+    assert late["baselines"]["charger"]["wins"] == 2
+    assert "rest on only 2 games" in world.organizer.text(DESK) and "taken until" in world.organizer.text(
+        DESK
+    )
     assert "Your mark: 6.5" in own_page(world, "Bob") and "1 day late -1.5" in own_page(world, "Bob")
     assert (
         len(counted_versions(world.db, world.contest())) == 5
@@ -184,6 +190,16 @@ def test_a_gradebook_comes_back_with_one_column_filled_and_every_other_byte_as_i
     assert "match no row:" in said and "zoe@example.org" in said
     if name.startswith("Canvas"):
         assert "match nobody in the contest, and stay as they are: row 5" in said and "excused" in said
+
+
+def test_the_page_names_what_a_column_loses_and_downloads_no_other(marked):
+    data = b"Student,ID,SIS User ID,Bot,Quiz,Total\nPoints Possible,,,5.00,5.00,(read only)\nMei,1,007,4.00,3.00,70\n"
+    page = marked.organizer.press(f"{DESK}/marks", f"{DESK}/gradebook", file=(io.BytesIO(data), "book.csv"))
+    assert re.findall(r'<option value="(\w)"', page.text) == ["D", "E"]
+    checked = marked.organizer.send(page, column="D")
+    assert "mei@example.org 4.00 → 8.5" in text_of(checked) and "is out of 5" in text_of(checked)
+    other = marked.organizer.send(checked, column="E", download="1")
+    assert "nothing was downloaded" in text_of(other) and "3.00 → 8.5" in text_of(other)
 
 
 def test_a_workbook_comes_back_as_one(marked):

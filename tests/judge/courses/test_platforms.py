@@ -138,7 +138,7 @@ def test_the_command_takes_a_domain_and_columns(quick, tmp_path):
     command = ("roster", "import", "cup", tmp_path / "a.csv", "--data", quick.folder)
     assert "Add it with --domain" in judge(*command, status=2).stderr
     assert "There is no column 'Tabel'" in judge(*command, "--column", "team=Tabel", status=2).stderr
-    said = judge(*command, "--domain", "example.org", "--column", "team=Table", "--column", "name=").stderr
+    said = judge(*command, "--domain", "example.org", "--column", "team=Table", "--column", "name=").stdout
     assert "team from “Table”" in said and "not read: Name" in said
     assert [(each.name, each.team) for each in places.of_contest(quick.db, contest.id)] == [("", "T1")] * 2
     assert "0 added, 0 updated" in judge(*command).stdout
