@@ -86,6 +86,10 @@ class Kind(ABC, Generic[ItemT]):
         """Whether a running item still matters. The failure of one that was stopped is no fault."""
         return True
 
+    def is_needed_in(self, contest_id: int) -> bool:
+        """Whether a contest has required work of this kind left, also if that is parked."""
+        return False
+
     def put_back(self, item: ItemT, fault: HostFault) -> None:
         """Undoes what `task_for` did, after an attempt has failed."""
 

@@ -141,7 +141,7 @@ class Scheduler:
 
     def _may_have_healed(self, state: ContestState) -> bool:
         """Whether the organizer has cleared a contest's faults, or its failing work is no longer wanted."""
-        is_wanted = state.board_jobs or any(each.contest_id == state.id for each in uploads.waiting(self._db))
+        is_wanted = any(kind.is_needed_in(state.id) for kind in self._kinds)
         return not notices.faults(self._db, state.id) or not (is_wanted or state.is_paused)
 
     def _greet_workers(self) -> bool:

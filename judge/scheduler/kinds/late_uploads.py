@@ -32,11 +32,15 @@ class LateGames(Kind[LateBatch]):
     def wanted(self) -> Iterator[Offer[LateBatch]]:
         for id, state in self.load.contests.items():
             if not state.contest or not state.contest.config.marks:
+                self._unfinished.pop(id, None)
                 continue
             if id not in self._unfinished or self._unfinished[id][0] != state.revision:
                 self._unfinished[id] = state.revision, LateUploads(self.db, state.contest).accepted()
             for upload in list(self._unfinished[id][1]):
                 yield Offer(self, LateBatch(id, upload), "boards", id)
+
+    def is_needed_in(self, contest_id: int) -> bool:
+        return contest_id in self._unfinished and bool(self._unfinished[contest_id][1])
 
     def pieces(self, batch: LateBatch) -> list[Hashable]:
         return [batch.upload.player]

@@ -65,6 +65,9 @@ class Matches(Kind[Batch]):
             if not was_dropped and not (is_brief and pool.locked):
                 yield Offer(self, Batch(job, state.id, pool, is_brief), _priority(pool, is_brief), state.id)
 
+    def is_needed_in(self, contest_id: int) -> bool:
+        return bool(self.load.contests[contest_id].board_jobs)
+
     def pieces(self, batch: Batch) -> list[Hashable]:
         return [_Piece(batch.pool, fixture) for fixture in batch.fixtures]
 

@@ -33,6 +33,9 @@ class Trials(Kind[Submission]):
             if self._has_graded:  # one a step, so that a backlog of answer files stalls nothing
                 return
 
+    def is_needed_in(self, contest_id: int) -> bool:
+        return any(each.contest_id == contest_id for each in uploads.waiting(self.db))
+
     def pieces(self, submission: Submission) -> list[Hashable]:
         return [submission.id]
 

@@ -4,17 +4,36 @@ import sqlite3
 from collections.abc import Callable
 from typing import NamedTuple
 
+import msgspec
 import pytest
+from msgspec.structs import replace
 
 from games.monopoly.board import DEFAULT
+from judge.contests.setup import editing, game_checks, uploading_games
 from judge.labs.monopoly.config import to_text
+from judge.matches.folders.bundles import read_path
+from judge.matches.values import Match
+from judge.practice import bot_inputs
 from judge.scheduler.kinds import KINDS
 from judge.scheduler.kinds.trials import Trials
 from judge.scheduler.scheduler import Scheduler
 from judge.scheduler.stored_jobs import ServerJobs
 from judge.store import jobs, notices, practice, reversi, uploads
-from judge.work.tasks import Advance, Compute, HostFault, perform
-from tests.stand_ins import says
+from judge.work.tasks import (
+    Advance,
+    CheckGame,
+    Compute,
+    Computed,
+    GameCheck,
+    HostFault,
+    MadeFiles,
+    MakeCases,
+    MakeInput,
+    perform,
+)
+from tests.games.folders.private_games import TESTER, game_with_tester
+from tests.stand_ins import GAME, says
+from tests.web.replay.test_bot_inputs import add_contest
 from web.archive.job import Exports
 
 ALL_KINDS = {kind.title: kind for kind in (*KINDS, Exports)}
@@ -44,6 +63,16 @@ def has_compared(world):
     return not comparison.is_running and comparison.finding is not None
 
 
+def ask_for_a_check(world):
+    bundle = read_path(game_with_tester(world.folder.parent / "second", tester=TESTER + "# changed"))
+    uploading_games.upload(world.db, bundle, "a test")
+
+
+def ask_for_late_games(world):
+    contest = world.contest("late")
+    editing.save(world.db, contest, "a test", replace(contest.config, baselines=("house:random",)))
+
+
 WORK = {
     "trials": Work(
         lambda world: world.person("cy").submit(says(None)),
@@ -53,12 +82,23 @@ WORK = {
         lambda world: world.person("ann").do("/contests/duel/play"),
         lambda world: world.db.value("SELECT state FROM person_games") == "waiting",
     ),
+    "checks of games": Work(ask_for_a_check, has_finished(game_checks.JOB_KIND)),
+    "bots' inputs": Work(
+        lambda world: jobs.start(world.db, jobs.BOT_INPUT, {"contest_id": world.contest().id}),
+        has_finished(jobs.BOT_INPUT),
+    ),
+    "example cases": Work(
+        lambda world: world.stranger.api("/contests/solo/cases.zip"), has_finished(jobs.EXAMPLE_CASES)
+    ),
     "Reversi positions": Work(
         lambda world: world.stranger.api("/labs/reversi/position?size=4"), has_finished("reversi")
     ),
     "matches": Work(
         ask_for_matches,
         lambda world: "Preview the rank changes" in world.organizer.text("/contests/cup/desk"),
+    ),
+    "late uploads": Work(
+        ask_for_late_games, lambda world: world.db.value("SELECT count() FROM late_scores") == 2
     ),
     "comparisons": Work(ask_for_a_comparison, has_compared),
     "Monopoly runs": Work(
@@ -82,8 +122,17 @@ WORK = {
 
 
 @pytest.fixture
-def busy(quick, warm_arena, monkeypatch):
-    """A site with work of every kind waiting. People's games and the labs' tasks are really done."""
+def busy(quick, warm_arena, monkeypatch, tmp_path):
+    """A site with work of every kind waiting. People's games and the labs' tasks are really done.
+
+    Tasks that need a game folder's programs get a ready answer. Their own tests run them.
+    """
+    ready_answers = {
+        CheckGame: Computed(msgspec.to_builtins(GameCheck())),
+        MakeInput: MadeFiles([b"read"]),
+        MakeCases: MadeFiles([b"case"]),
+    }
+    monkeypatch.setattr(bot_inputs, "task_for", lambda db, job: MakeInput(Match.of(GAME, {}), b"", 0))
     collect = quick.executor.collect
 
     def collect_any(timeout_s):
@@ -92,6 +141,9 @@ def busy(quick, warm_arena, monkeypatch):
             for program in task.match.sources if isinstance(task, Advance) else ():
                 warm_arena.workshop.keep(uploads.source(quick.db, program))
             return [(offer, perform(task, warm_arena, lambda: None))]
+        if quick.executor._tasks and type(quick.executor._tasks[0][0]) in ready_answers:
+            task, offer = quick.executor._tasks.pop(0)
+            return [(offer, ready_answers[type(task)])]
         return collect(timeout_s)
 
     monkeypatch.setattr(quick.executor, "collect", collect_any)
@@ -99,6 +151,15 @@ def busy(quick, warm_arena, monkeypatch):
     quick.enter("over", ann=says(9), bob=says(1))
     quick.finish("over")
     quick.add_contest(slug="duel", game="duragonball")
+    add_contest(
+        quick.db,
+        game_with_tester(tmp_path / "first"),
+        slug="solo",
+        stages=[{"format": "marathon", "examples": 1}],
+    )
+    quick.add_contest(slug="late", stages=[{"format": "league"}], marks={"entered": 1, "late_days": 1})
+    quick.close("late")
+    quick.enter("late", ann=says(9))
     quick.add_contest(publish="live")
     quick.enter(ann=says(1))
     quick.enter(ann=says(9), bob=says(1))
@@ -165,9 +226,10 @@ def test_a_failing_task_is_tried_three_times_and_then_parked_or_given_up(busy, m
         busy.settle()
     assert undone(busy) == [title]
     assert max(map(attempts.count, attempts)) == 3
-    busy.organizer.do("/contests/cup/desk/retry")
+    for slug in ("cup", "late"):
+        busy.organizer.do(f"/contests/{slug}/desk/retry")
     busy.settle()
-    assert undone(busy) == ([] if title in ("trials", "matches") else [title])
+    assert undone(busy) == ([] if title in ("trials", "matches", "late uploads") else [title])
 
 
 def test_one_upload_that_breaks_the_scheduler_holds_up_no_other(quick, monkeypatch):
@@ -187,8 +249,16 @@ def test_a_paused_contest_plays_nothing_of_any_kind_and_holds_up_no_other_work(b
         state.pause_for_referee("It looped.")
         notices.add_fault(busy.db, state.id, "It looped.")
     busy.settle()
-    assert undone(busy) == ["trials", "games against people", "matches", "comparisons"]
-    for slug in ("cup", "duel"):
+    assert undone(busy) == [
+        "trials",
+        "games against people",
+        "bots' inputs",
+        "example cases",
+        "matches",
+        "late uploads",
+        "comparisons",
+    ]
+    for slug in ("cup", "duel", "solo", "late"):
         busy.organizer.do(f"/contests/{slug}/desk/retry")
     busy.settle()
     assert undone(busy) == []
