@@ -42,6 +42,7 @@ def carry_over(db: Database, old: Contest, new: Contest, actor: str) -> None:
     for id, players in players_now(db, old, active).items():
         for submission in filter(None, map(active[id].versions.get, players)):
             _send_again(db, new, submission, teams[id])
+    contests.add_season(db, new.id, follows=old.id)
     audit.record(db, actor, new.slug, Act.CARRIED_OVER, count=len(teams), source=old.slug)
     contests.touch(db, new.id)
 

@@ -108,6 +108,15 @@ def delete(db: Database, id: int) -> None:
     db.write("DELETE FROM contests WHERE id = ?", id)
 
 
+def add_season(db: Database, id: int, follows: int) -> None:
+    db.insert("seasons", contest_id=id, follows=follows)
+
+
+def next_season_of(db: Database, id: int) -> int | None:
+    found: int | None = db.value("SELECT max(contest_id) FROM seasons WHERE follows = ?", id)
+    return found
+
+
 # Epochs
 
 

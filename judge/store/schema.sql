@@ -416,6 +416,11 @@ CREATE INDEX roster_events_by_entrant ON roster_events (entrant_id, at);
 CREATE INDEX roster_events_by_player ON roster_events (player, at);
 CREATE INDEX roster_rulings ON roster_events (entrant_id) WHERE kind != 'activate';
 
+CREATE TABLE seasons (
+    contest_id INTEGER PRIMARY KEY REFERENCES contests ON DELETE CASCADE,
+    follows INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE
+);
+
 CREATE TABLE seats (
     player INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
     result_id INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,

@@ -1,4 +1,4 @@
-"""What ladders need: ratings over time, versions kept at home, and indexes for the latest versions."""
+"""What ladders need: ratings over time, seasons, versions kept at home, and indexes for the latest."""
 
 from sqlite_utils import Database
 
@@ -28,6 +28,10 @@ def migrate(db: Database) -> None:
             seeds JSON TEXT NOT NULL DEFAULT '[]'
         );
         ALTER TABLE submissions ADD COLUMN note TEXT NOT NULL DEFAULT '';
+        CREATE TABLE seasons (
+            contest_id INTEGER PRIMARY KEY REFERENCES contests ON DELETE CASCADE,
+            follows INTEGER NOT NULL REFERENCES contests ON DELETE CASCADE
+        );
         DROP INDEX roster_events_by_entrant;
         CREATE INDEX roster_events_by_entrant ON roster_events (entrant_id, at);
         CREATE INDEX roster_events_by_player ON roster_events (player, at);

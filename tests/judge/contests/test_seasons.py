@@ -53,6 +53,7 @@ def test_a_new_season_keeps_the_people_and_their_bots_and_no_result(world):
     sent = world.organizer.send(page, "/contests/cup/desk/copy", slug="next", opens="2028-01-01")
     assert sent.status_code == 302, text_of(sent)
     assert not world.contest("next").config.closes
+    assert 'href="/contests/next">Go to the next season' in world.stranger.get("/contests/cup").text
     count = world.count_results()
     world.settle()
     assert world.names("next") == [] and world.count_results() == count
