@@ -86,7 +86,8 @@ def test_a_game_of_the_largest_size_goes_through_a_server_and_into_a_backup(serv
         "own/a": library,
     }
     token = server.add_user("boss", is_organizer=True)["token"]
-    assert server.post_file("/api/v1/games", token, "duel.zip", zipped(files))[0] == 201
+    status, answer = server.post_file("/api/v1/games", token, "duel.zip", zipped(files))
+    assert status == 201, answer
     small = folder_of(tmp_path, **{"game.toml": HEAD.replace("duel", "small"), "referee.py": HIGHER})
     assert judge_json("game", "add", small, "--data", server.data)["in_use"]
     wait_for(lambda: server.request("/api/v1/games/duel", token)[1]["version"])

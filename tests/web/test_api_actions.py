@@ -55,6 +55,8 @@ def test_every_action_is_previewed_then_made_and_logged_under_the_tokens_owner(c
         ("rename", {"email": ANN, "name": "Polite"}, "Renamed ann to Polite"),
         ("extend", {"email": ANN, "until": "2027-04-25"}, "Extended"),
         ("end-extension", {"entrant": cup.person("ann").entrant().id}, "Ended the extension"),
+        ("mark", RULING | {"mark": "8.5"}, "to 8.5. Because."),
+        ("unmark", {"email": ANN}, "Took back the mark"),
         ("withdraw", {"email": ANN}, "Withdrew"),
         ("reinstate", {"email": ANN}, "Readmitted"),
         ("freeze", {}, "Froze"),
@@ -137,7 +139,7 @@ def test_only_an_organizer_hears_plainly_that_a_contest_is_missing(cup):
     assert (refusal.status_code, refusal.json["error"]) == (404, "There is no such contest.")
     assert cup.organizer.api("/contests/cap/show").json == refusal.json
     for person in (cup.stranger, cup.person("ann")):
-        assert "class list" in person.api("/contests/cap").json["error"]
+        assert "and may enter it" in person.api("/contests/cap").json["error"]
         for method, path in [
             ("GET", ""),
             ("GET", "/show"),
@@ -175,7 +177,7 @@ def test_assistants_and_entrants_get_what_the_desk_gives_them(cup):
     for kind in ACTIONS:
         assert post(cup.stranger, kind.verb).status_code == 401
         assert post(cup.person("ann"), kind.verb).status_code == 403
-        is_allowed = kind.verb in ("extend", "end-extension")
+        is_allowed = kind.verb in ("extend", "end-extension", "mark", "unmark")
         assert (post(helper, kind.verb).status_code == 403) != is_allowed
     fields = {"email": ANN, "until": "2027-04-25"}
     token = post(helper, "extend", **fields).json["token"]

@@ -127,7 +127,8 @@ def add(
 
     \b
     Example:
-      judge ladder add reversi house:greedy --games 20
+      judge ladder add reversi house:greedy
+      judge ladder add reversi mybot.py --note "searches deeper" --games 20
     """
     chosen_seeds = None if seeds is None else read_seeds(seeds)
     own = ladder_to_play(data, game, ladder_name, options.read_changes(changes), seats)

@@ -92,8 +92,8 @@ def test_only_a_page_ignores_strange_keys_in_its_query(quick, ann):
 
 def test_the_desk_reads_a_no_as_a_no(quick, ann):
     desk = "/contests/cup/desk"
-    quick.organizer.do(f"{desk}/roster", text="email\nann@example.org\n")
-    quick.organizer.do(f"{desk}/roster", text="email\nbob@example.org\n", remove_missing="no")
+    quick.organizer.do(f"{desk}/roster", file=(io.BytesIO(b"ann@example.org"), "a.csv"))
+    quick.organizer.do(f"{desk}/roster", file=(io.BytesIO(b"bob@example.org"), "b.csv"), remove_missing="no")
     assert "ann@example.org" in quick.organizer.text(f"{desk}/course")
     for limit in ("nan", "inf", "soon"):
         assert quick.organizer.post(f"{desk}/match-limit", match_s=limit).status_code == 400

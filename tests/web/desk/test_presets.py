@@ -10,6 +10,7 @@ from judge.contests.contest import listed
 from judge.contests.contest_file import read_config
 from judge.contests.setup.presets import presets_for
 from tests.support import OWN_GAMES
+from tests.web.desk.test_contest_form import despite
 from tests.world import form_in, text_of
 
 
@@ -31,7 +32,11 @@ def test_each_kind_needs_only_a_title(world, game):
     assert (course.access, course.hidden, len(course.stages), len(course.baselines)) == ("roster", True, 1, 1)
     assert (hackathon.access, hackathon.publish, hackathon.replays) == ("open", "live", "public")
     assert (hackathon.stages[-1].format == "double_elimination") == (load_game(game).usual_seats == 2)
-    assert len(kinds) == 3
+    if load_game(game).usual_seats == 1:
+        assert list(kinds) == ["course", "hackathon", "marathon"]
+    else:
+        assert list(kinds) == ["course", "hackathon", "ladder", "gauntlet", "cup"]
+        assert not world.contest("ladder").config.closes and world.contest("gauntlet").config.baselines
 
 
 def test_the_cup_is_the_contest_that_a_bare_file_makes(world):
@@ -56,15 +61,16 @@ def test_a_marathon_offers_only_games_for_one(world):
     ],
 )
 def test_a_slug_is_made_from_the_title(world, title, slug):
-    for _ in range(2):
-        create(world, "reversi", "cup", title=title)
+    create(world, "reversi", "cup", title=title)
+    asked = create(world, "reversi", "cup", title=title)
+    world.organizer.send(asked, despite=despite(asked))
     assert {each.slug for each in listed(world.db)} == {slug, f"{slug}-2"}
 
 
 def test_a_refused_form_keeps_its_kind_and_shows_every_field(world):
     page = world.organizer.get("/desk/new?game=duragonball&kind=course")
-    assert " open>" not in page.text
+    assert '<details class="card" open>' not in page.text
     refused = world.organizer.send(page, **{"settings.rounds": "many"})
     assert refused.status_code == 400 and "'rounds' must be a whole number" in text_of(refused)
-    assert refused.text.count('<details class="card" open>') == 4
+    assert refused.text.count('<details class="card" open>') == 5
     assert form_in(refused)["access"] == ["roster"]
