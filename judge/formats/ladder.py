@@ -3,10 +3,9 @@
 While entries are open, a ladder's results are in a history, with those of replaced versions. Once they
 lock, it plays rounds on fresh seeds, each drawn up from the rounds before, so that anyone can check them.
 
-A label is `new.N.K` for a new version's match, `hHOUR.N.K` for one from the daily budget
-(`more.N.K` without a clock), and `ROUND.DRAW.K`
-for a deciding one. N is the number of results there were, DRAW stands for the field, and K counts the matches
-that were drawn up together.
+A label is `new.N.K` for a new version's match, `hHOUR.N.K` for one from the daily budget (`more.N.K` without
+a clock), and `ROUND.DRAW.K` for a deciding one. N is the number of results there were, DRAW stands for the
+field, and K counts the matches that were drawn up together.
 """
 
 import hashlib

@@ -35,9 +35,12 @@ def is_at(email: str, domains: Iterable[str]) -> bool:
         return False
     for domain in domains:
         name = domain.removeprefix(_SUBDOMAINS)
-        for spelling in (name, idna.encode(name).decode()):
-            if own == spelling if name == domain else own.endswith(f".{spelling}"):
+        spellings = (name, idna.encode(name).decode())
+        if domain.startswith(_SUBDOMAINS):
+            if any(own.endswith(f".{spelling}") for spelling in spellings):
                 return True
+        elif own in spellings:
+            return True
     return False
 
 

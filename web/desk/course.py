@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from msgspec import Struct
 from msgspec.structs import replace
 
+from judge.contests.boards.fields import baselines_in_order
 from judge.contests.changes import Change, ChangeResult
 from judge.contests.contest import Contest
 from judge.contests.people import baselines, lookup
@@ -15,7 +16,6 @@ from judge.courses import copying, enrolment
 from judge.errors import InputError
 from judge.store import Database, audit, entrants, notices, places, users
 from judge.store.audit import Act
-from judge.store.entrants import Entrant
 from judge.store.places import Place
 from judge.text.words import plural
 from web.account.mailed_links import require_mail
@@ -44,11 +44,6 @@ def _change(slug: str, change: Change) -> ResponseReturnValue:
     return make_change(contest_at(slug), change, url_for(".page", slug=slug))
 
 
-def _place_of(contest: Contest, baseline: Entrant) -> int:
-    listed = contest.config.baselines
-    return listed.index(baseline.listed_as) if baseline.listed_as in listed else len(listed)
-
-
 @routes.get("/contests/<slug>/desk/course")
 def page(slug: str) -> ResponseReturnValue:
     contest = contest_at(slug)
@@ -59,7 +54,7 @@ def page(slug: str) -> ResponseReturnValue:
         rows=[(each, lookup.entrant_of(db(), each)) for each in listed.items],
         unclaimed=len(enrolment.links(db(), contest, "")),
         assistants=users.assistants_of(db(), contest.id),
-        baselines=sorted(entrants.baselines(db(), contest.id), key=lambda each: _place_of(contest, each)),
+        baselines=baselines_in_order(db(), contest),
         names=entrants.names(db(), contest.id),
     )
 

@@ -38,12 +38,13 @@ def players_now(db: Database, contest: Contest, entries: Mapping[int, Entry]) ->
     return players_in_play(entries, contest.format.bots_in_play, _carried_over(db, contest))
 
 
-def _baselines_in_order(db: Database, contest: Contest) -> dict[int, int]:
-    """The baselines' entrants by player: those of the contest's file in its order, and then the uploaded."""
+def baselines_in_order(db: Database, contest: Contest) -> list[Entrant]:
+    """The baselines of the contest's file in its order, and then the uploaded."""
     listed = contest.config.baselines
-    playing = entrants.baselines(db, contest.id) if contest.format.has_open_boards else []
-    playing.sort(key=lambda each: listed.index(each.listed_as) if each.listed_as in listed else len(listed))
-    return {each.baseline: each.id for each in playing if each.baseline}
+    return sorted(
+        entrants.baselines(db, contest.id),
+        key=lambda each: listed.index(each.listed_as) if each.listed_as in listed else len(listed),
+    )
 
 
 def field_from(
@@ -63,7 +64,8 @@ def field_from(
     owners = {player: entrant for entrant, players in in_play.items() for player in players}
     house = entrants.house_players(db, contest.id)
     if baselines is None:
-        baselines = _baselines_in_order(db, contest)
+        playing = baselines_in_order(db, contest) if contest.format.has_open_boards else []
+        baselines = {each.baseline: each.id for each in playing if each.baseline}
     struck = []
     if contest.format.keeps_history and not locked:
         struck = entrants.players_of(

@@ -115,9 +115,8 @@ class Plan:
         has_live = contest.format.has_open_boards and contest.window(stage.number) is not None
         if contest.phase(db.now()) == "upcoming" and not self.boards:  # a new season has its bots already
             self.changes_at = min(self.changes_at, contest.entry_window.opens)
-        elif (
-            has_live and not stage.is_drawn
-        ):  # even where nobody sees it, so that the daily boards are prompt
+        elif has_live and not stage.is_drawn:
+            # Even where nobody sees it, so that the daily boards are prompt.
             wanted.append(self.current)
         elif has_live and contest.config.publish == "live" and not stage.is_public:
             wanted.append(while_open("live", stage.deadline))
