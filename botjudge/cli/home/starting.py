@@ -1,4 +1,4 @@
-"""judge games, judge new, judge new-game, judge check-game"""
+"""judge new, judge new-game, judge check-game"""
 
 import os
 import shlex
@@ -11,9 +11,8 @@ from typing import Any
 import click
 
 from botjudge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
-from botjudge.cli.output import print_json, print_table, printable, write_file
+from botjudge.cli.output import print_json, printable, write_file
 from games import Game
-from games.registry import working_games
 from judge import importing
 from judge.errors import InputError
 from judge.matches.arena import Arena
@@ -25,32 +24,6 @@ from sandbox.systems import has_sandbox
 from submissions import Workshop
 
 _as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-
-
-@click.command()
-@json_option
-def games(as_json: bool) -> None:
-    """List the games that can be played.
-
-    \b
-    Example:
-      judge games
-    """
-    found = working_games()
-    if as_json:
-        listed = [
-            {
-                "name": each.name,
-                "title": each.title,
-                "seats": each.usual_seats,
-                "possible_seats": [*each.seats],
-            }
-            for each in found
-        ]
-        print_json({"games": listed})
-    else:
-        rows = [[each.name, each.title, ", ".join(map(str, each.seats))] for each in found]
-        print_table(["Game", "Title", "Seats"], rows, left=("Game", "Title"))
 
 
 @click.command()
