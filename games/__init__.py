@@ -18,6 +18,7 @@ from games.referee import (
     Question,
     Referee,
     Reply,
+    RuleOfThumb,
     Table,
 )
 from games.registry import game_names, load_game
@@ -41,6 +42,7 @@ __all__ = [
     "Question",
     "Referee",
     "Reply",
+    "RuleOfThumb",
     "Seconds",
     "Settings",
     "Style",

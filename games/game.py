@@ -32,6 +32,10 @@ class _Names:
     title: str
     # A sentence or two, for lists of games.
     summary: str
+    # What else people call the game. A search finds it by these too.
+    other_names: Sequence[str] = ()
+    # Set by judge for those of OpenSpiel's games that have a `state`, whole rules and a drawn replay.
+    is_guided: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +62,8 @@ class _Play(Generic[SettingsT]):
     lists_choices: bool = False
     # If true, entrants see only the `views` of frames until a contest is over, and no seed is used twice.
     has_hidden_information: bool = False
+    # If true, no seed is used twice, since a bot that knew the seed would know the dice to come.
+    has_secret_seed: bool = False
     # The most answers in one match. A referee that asks for more is taken to be in a loop.
     max_answers: int = 500_000
     # For a game that takes an opening book in its setting `book`. Each match then has a `table.opening`.
@@ -73,6 +79,11 @@ class _Play(Generic[SettingsT]):
         """The game as it takes bots under these settings, which must be complete, as stored ones are."""
         stateful = self.style == "function" and bool(settings.get("stateful"))
         return self if stateful == self.stateful else replace(self, stateful=stateful)
+
+    @property
+    def needs_fresh_seeds(self) -> bool:
+        """Whether a seed that an entrant has seen must never be played again."""
+        return self.has_hidden_information or self.has_secret_seed
 
     @property
     def is_stateless(self) -> bool:
@@ -92,6 +103,8 @@ class _Scoring:
 
     # What a score counts, in the plural.
     score_unit: str = "points"
+    # Whether all seats play together, and get the same score. Then wins and losses mean nothing.
+    is_cooperative: bool = False
     # For one seat: whether the lowest valid score is the best.
     lower_is_better: bool = False
     # For one seat: a score below zero marks an invalid answer, unless this is true. Then any score is
@@ -153,8 +166,8 @@ class _Packaging:
     # The digest of a game folder's referee. A plug-in has none.
     digest: str = ""
 
-    def rule_page(self) -> str:
-        """The rule page in Markdown, with `$name` for each setting."""
+    def rule_page(self, settings: Mapping[str, Any] | None = None) -> str:
+        """The rule page in Markdown, with `$name` for each setting. A subclass may fit it to `settings`."""
         path = self.folder / "rules.md"
         return path.read_text(encoding="utf-8") if path.is_file() else ""
 

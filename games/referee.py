@@ -60,6 +60,18 @@ class Call(Struct):
 
 
 @dataclass(frozen=True, kw_only=True)
+class RuleOfThumb:
+    """What a starter plays by, in every language: the move that is worth the most by a formula.
+
+    A question's `state` is an object whose `moves` are objects, each with the `action` that answers it.
+    """
+
+    says: str  # the rule in words, such as "Plays as near the middle as it can"
+    worth: str  # of numbers, `state.KEY`, `move.KEY`, + - * / and abs(): "-abs(move.column - state.middle)"
+    state: str = "turn.state"  # where the arguments have it
+
+
+@dataclass(frozen=True, kw_only=True)
 class Question:
     """A game's description of what it asks by `Call`, from which judge writes starters in every language."""
 
@@ -70,6 +82,7 @@ class Question:
     # Left out, a starter answers null, for its owner to change.
     choices: Sequence[Move] | str = ()
     example: Sequence[Any] = ()  # typical arguments, on which a program may warm up when it is built
+    rule_of_thumb: RuleOfThumb | None = None  # with one, a starter does better than chance
 
     def __post_init__(self) -> None:
         if not all(name.isascii() and name.isidentifier() for name in self.arguments):

@@ -43,7 +43,7 @@ def is_known(name: str) -> bool:
 
 def is_built_in(game: Game[Any]) -> bool:
     """Whether a game comes with judge, and is no plug-in of someone else's."""
-    return game.folder.parent == Path(__file__).parent
+    return Path(__file__).parent in game.folder.parents
 
 
 def working_games(names: Iterable[str] | None = None) -> list[Game[Any]]:

@@ -10,6 +10,8 @@ def about(text: str) -> Meta:
     return Meta(description=text)
 
 
+START_S = 5.0  # on top of a program's first limit, and not counted against the match's budget
+
 Seconds = Annotated[float, Meta(ge=0.001, le=3600)]
 Memory = Annotated[int, Meta(ge=32, le=16_384), about("A bot's memory, in MB")]
 
@@ -20,6 +22,9 @@ FROM_JSON_FILE = Meta(extra={"from_json_file": True})
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     memory_mb: Memory = 256
     match_s: Annotated[Seconds | None, about("CPU seconds for all of a bot's answers in one match")] = None
+    start_s: Annotated[
+        float, Meta(ge=0, le=120), about("Extra CPU seconds for a program's first answer, for starting up")
+    ] = START_S
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)

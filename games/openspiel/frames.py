@@ -95,8 +95,8 @@ def _kuhn_poker(text: str) -> str:
 _IN_WORDS: Mapping[str, Callable[[str], str]] = {"kuhn_poker": _kuhn_poker}
 
 
-class Narrator:
-    """Shows one game of a match. In a caption, {0} stands for the first seat's name."""
+class RawNarrator:
+    """The `Narrator` of a game that has no guide."""
 
     def __init__(self, table: Table[SpielSettings], number: int, game: Any, state: Any) -> None:
         name = table.settings.game
@@ -110,6 +110,10 @@ class Narrator:
         self._title = f"Game {number + 1} of {games}" if games > 1 else "The game"
         self._has_begun = False
         self._grid: Sequence[str] = ()
+        self._names: dict[int, str] = {}  # of the moves that are being made
+
+    def fields(self, seat: int, actions: Sequence[int]) -> dict[str, Any]:
+        return {}
 
     def begin_turn(self, seats: Sequence[int]) -> None:
         if not self._has_begun:
@@ -118,11 +122,11 @@ class Narrator:
         elif not self._has_open_moves:
             self._show(lambda seat: f"{{{seat}}} is to move." if seat in seats else "", is_whole=False)
 
-    def names(self, moves: Mapping[int, int]) -> dict[int, str]:
+    def before(self, moves: Mapping[int, int]) -> None:
         if not self._table.watched:
-            return {}
+            return
         legal = {seat: move for seat, move in moves.items() if seat < 0 or self._state.legal_actions(seat)}
-        return {seat: _as_caption(name_of(self._state, seat, move)) for seat, move in legal.items()}
+        self._names = {seat: _as_caption(name_of(self._state, seat, move)) for seat, move in legal.items()}
 
     def choices(self, seat: int, actions: Sequence[int]) -> list[Choice]:
         return [
@@ -147,7 +151,9 @@ class Narrator:
             return tuple(str(each.column) for each in cells)
         return tuple(f"{each.row},{each.column}" for each in cells)
 
-    def moved(self, names: Mapping[int, str]) -> None:
+    def after(self) -> None:
+        names = self._names
+
         def caption(viewer: int | str | None) -> str:
             return " ".join(
                 f"Chance: {name}." if seat < 0 else f"{{{seat}}} plays {name}."

@@ -19,11 +19,13 @@ _MAX_CHARS = 10_000
 _TRIAL_S = 10
 _TRIAL_BYTES = 2 << 30
 
+Games = Annotated[int, Meta(ge=1, le=1000), about("Games in a match")]
+
 
 class SpielSettings(Settings, frozen=True, kw_only=True):
     game: ClassVar[str]
 
-    games: Annotated[int, Meta(ge=1, le=1000), about("Games in a match")] = 1
+    games: Games = 1
     think_s: Annotated[Seconds, about("CPU seconds for one move")] = 1.0
     parameters: Annotated[
         dict[str, Any], about("OpenSpiel's own, as a JSON object. The rule page lists them")
@@ -51,15 +53,29 @@ def is_perfect(kind: Any) -> bool:
     return bool(kind.information != kind.Information.IMPERFECT_INFORMATION)
 
 
+def has_chance(kind: Any) -> bool:
+    return bool(kind.chance_mode != kind.ChanceMode.DETERMINISTIC)
+
+
+def is_cooperative(kind: Any) -> bool:
+    return bool(kind.utility == kind.Utility.IDENTICAL)
+
+
 def has_secrets(kind: Any) -> bool:
     """Whether a game hides anything. The seed is a secret too, where it decides chance that is to come."""
-    return not is_perfect(kind) or kind.chance_mode != kind.ChanceMode.DETERMINISTIC
+    return not is_perfect(kind) or has_chance(kind)
 
 
 def defaults_of(name: str) -> dict[str, Any]:
     """The parameters that may be set. A replay file names its own, so none may lead to a file."""
     offered = {} if catalogue().games[name].spec else type_of(name).parameter_specification
     return {key: value for key, value in offered.items() if key not in _OURS and "file" not in key}
+
+
+def changes_in(settings: SpielSettings) -> dict[str, Any]:
+    """The parameters that differ from their defaults."""
+    defaults = defaults_of(settings.game)
+    return {key: value for key, value in settings.parameters.items() if value != defaults[key]}
 
 
 def load(name: str, parameters: Mapping[str, Any], seats: int, seed: int) -> Any:

@@ -5,8 +5,11 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from games.openspiel.frames import Narrator
-from games.openspiel.parameters import SpielSettings, is_perfect, load
+from games.openspiel.frames import RawNarrator
+from games.openspiel.guided import guide_under
+from games.openspiel.guided_narrator import GuidedNarrator
+from games.openspiel.narrator import Narrator
+from games.openspiel.parameters import SpielSettings, changes_in, defaults_of, is_perfect, load
 from games.openspiel.views import name_of, view_of
 from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Table
 
@@ -16,14 +19,14 @@ def referee(table: Table[SpielSettings]) -> Referee:
     forfeits = [0] * table.seats
     news: list[list[Any]] = [[] for _ in scores]
     for number in range(table.settings.games):
-        playing = _OneGame(table, number, news)
+        playing = _OneGame(table, number, list(scores), news)
         returns = yield from playing.play()
         for seat, amount in enumerate(returns):
             scores[seat] += amount
             if seat in playing.failed:
                 forfeits[seat] += 1
             if table.live:
-                news[seat].append({**playing.known_to(seat), "score": amount})
+                news[seat].append({**playing.known_to(seat, ()), "score": amount})
         playing.narrator.end(returns, scores)
     # Rounded, so that sums in another order still tie.
     rounded = [round(score, 9) for score in scores]
@@ -33,7 +36,9 @@ def referee(table: Table[SpielSettings]) -> Referee:
 
 
 class _OneGame:
-    def __init__(self, table: Table[SpielSettings], number: int, news: list[list[Any]]) -> None:
+    def __init__(
+        self, table: Table[SpielSettings], number: int, scores: Sequence[float], news: list[list[Any]]
+    ) -> None:
         settings = table.settings
         self._table = table
         self._number = number
@@ -45,7 +50,15 @@ class _OneGame:
         self._state = self._game.new_initial_state()
         self._history: list[Any] = []
         self.failed: set[int] = set()
-        self.narrator = Narrator(table, number, self._game, self._state)
+        self.narrator = self._new_narrator(scores)
+
+    def _new_narrator(self, scores: Sequence[float]) -> Narrator:
+        table = self._table
+        settings = table.settings
+        if guide := guide_under(settings.game, changes_in(settings)):
+            parameters = defaults_of(settings.game) | settings.parameters
+            return GuidedNarrator(table, self._number, scores, guide(self._state, parameters))
+        return RawNarrator(table, self._number, self._game, self._state)
 
     def play(self) -> Generator[Sequence[Ask], Sequence[Any], list[float]]:
         state = self._state
@@ -69,8 +82,9 @@ class _OneGame:
             self._apply({seat: answers.get(seat, self._any_of(legal[seat], seat)) for seat in movers})
         return self._with_forfeits(state.returns())
 
-    def known_to(self, seat: int) -> dict[str, Any]:
+    def known_to(self, seat: int, actions: Sequence[int]) -> dict[str, Any]:
         view = {"observation": view_of(self._state, seat, self._is_perfect)}
+        view |= self.narrator.fields(seat, actions)
         return {**view, "history": self._history} if self._is_perfect else view
 
     def _call(self, seat: int, actions: list[int]) -> Call:
@@ -80,7 +94,7 @@ class _OneGame:
                 "seat": seat,
                 "actions": actions,
                 "names": [name_of(self._state, seat, action) for action in actions],
-                **self.known_to(seat),
+                **self.known_to(seat, actions),
                 **({"spec": self._spec} if self._is_perfect else {}),
                 "game": self._number,
                 "ended": self._news[seat],
@@ -104,14 +118,14 @@ class _OneGame:
         """Makes one turn's moves. They are by seat, and chance's is under -1."""
         state = self._state
         actions = list(moves.values())
-        names = self.narrator.names(moves)
+        self.narrator.before(moves)
         if state.is_simultaneous_node():
             state.apply_actions(actions)
             self._history.append(actions)
         else:
             state.apply_action(actions[0])
             self._history.append(actions[0])
-        self.narrator.moved(names)
+        self.narrator.after()
 
     def _forfeited(self) -> list[float] | None:
         """The returns, if the seats that have failed leave nothing to play for."""

@@ -113,11 +113,11 @@ class Contest:
         needs_old_game = not (self.stage.is_public and self.stage.is_decided)
         return bool(self.load_error or (self.game_change and needs_old_game))
 
-    @property
-    def rule_page(self) -> str:
+    def rule_page(self, settings: Mapping[str, Any]) -> str:
         """The rule page of the game as it was played, with `$name` for each setting."""
-        record = self.epoch.game
-        return record.rule_page if record and (self.load_error or self.game_change) else self.game.rule_page()
+        if (record := self.epoch.game) and (self.load_error or self.game_change):
+            return record.rule_page
+        return self.game.rule_page(settings)
 
     @cached_property
     def formats(self) -> list[Format]:

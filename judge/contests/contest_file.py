@@ -19,7 +19,7 @@ from judge.contests.keys.reading import known_names, read_table, typed
 from judge.contests.keys.refusals import BadKey, BadValue, KeyPath, Mistakes, Numbered
 from judge.contests.keys.writing import write_table
 from judge.contests.marking import Marking
-from judge.formats import FORMATS, read_format, usual_format
+from judge.formats import FORMATS, format_for, read_format, usual_format
 from judge.formats.gauntlet import usual_baselines
 from judge.matches.seats.answers import takes_answer_files
 from judge.text.validation import game_settings, installed_game, parse_toml
@@ -77,9 +77,8 @@ def read_draft(
         usual_stages = list(game.stages) or [{"format": usual_format(game.usual_seats)}]
         values["stages"] = values.get("stages") or usual_stages
     config = read_table(Config, values, Reading(game, settings, zone, before), mistakes)
-    config = replace(
-        config, title=config.title or config.slug, stages=_checked_stages(config, game, mistakes)
-    )
+    stages = _checked_stages(config, game, before, mistakes)
+    config = replace(config, title=config.title or config.slug, stages=stages)
 
     if game and not before and not config.baselines and _needs_baselines(config):
         config = replace(config, baselines=tuple(usual_baselines(game)[:MAX_BASELINES]))
@@ -142,13 +141,15 @@ def stage_path(number: int, *names: str) -> KeyPath:
     return "stages", Numbered(number, keys_of(Config)["stages"].item_title(number)), *names
 
 
-def _checked_stages(config: Config, game: Game[Any] | None, mistakes: Mistakes) -> tuple[StageConfig, ...]:
+def _checked_stages(
+    config: Config, game: Game[Any] | None, before: Config | None, mistakes: Mistakes
+) -> tuple[StageConfig, ...]:
     stages = list(config.stages)
     takes_answers = {}  # by the number of each stage whose format and options are right
     for number, stage in enumerate(config.stages):
         if game and mistakes.is_sound(*stage_path(number, "format")):
             with mistakes.at(*stage_path(number)):
-                stages[number] = _with_checked_options(stage, game)
+                stages[number] = _with_checked_options(stage, game, _is_new(stage, number, before))
                 if mistakes.is_sound(*stage_path(number, "options")):
                     takes_answers[number] = format_of(stages[number]).takes_answers
         _check_stage_dates(number, stage, mistakes)
@@ -172,8 +173,15 @@ def _check_stage_dates(number: int, stage: StageConfig, mistakes: Mistakes) -> N
         mistakes.add(BadValue(stage_path(number, "open_days"), complaint, other=stage_path(number, "closes")))
 
 
-def _with_checked_options(stage: StageConfig, game: Game[Any]) -> StageConfig:
-    format = read_format(stage.format, stage.options, game.seats)
+def _is_new(stage: StageConfig, number: int, before: Config | None) -> bool:
+    return not before or number >= len(before.stages) or before.stages[number].format != stage.format
+
+
+def _with_checked_options(stage: StageConfig, game: Game[Any], is_new: bool) -> StageConfig:
+    if is_new:
+        format = format_for(game, stage.format, stage.options)
+    else:
+        format = read_format(stage.format, stage.options, game.seats)
     if format.takes_answers and game.digest:
         reason = "A game folder cannot be output-only, since its scorer runs only on the workers."
         raise BadKey(("options",), reason)

@@ -90,7 +90,7 @@ def pass_deadline(db: Database, contest: Contest) -> None:
 
 def _configured_rules(contest: Contest) -> StageRules:
     configured = contest.config.stages[contest.stage.number]
-    is_hidden = None if contest.game.digest else contest.game.has_hidden_information
+    is_hidden = None if contest.game.digest else contest.game.needs_fresh_seeds
     if contest.stage.rules:
         is_hidden = contest.stage.rules.has_hidden_information
     return StageRules(configured.format, configured.options, VERSION, is_hidden)

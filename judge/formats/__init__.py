@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from games import Game
 from judge.errors import InputError
 from judge.formats.double_elimination import DoubleElimination
 from judge.formats.format import Format
@@ -30,6 +31,7 @@ __all__ = [
     "Roll",
     "Row",
     "Score",
+    "format_for",
     "formats_for",
     "read_format",
     "read_options",
@@ -60,6 +62,12 @@ def read_format(name: object, options: Mapping[str, Any], seats: range) -> Forma
     if seats[-1] == 1 and kind.for_one_seat:
         kind = FORMATS[kind.for_one_seat]
     return read_options(kind, options, seats)
+
+
+def format_for(game: Game[Any], name: object, options: Mapping[str, Any]) -> Format:
+    """Like `read_format`, for a new stage, which takes some options from its game unless they are given."""
+    usual = FORMATS[name].usual_options(game.stages) if isinstance(name, str) and name in FORMATS else {}
+    return read_format(name, {**usual, **options}, game.seats)
 
 
 def read_options(kind: type[FormatT], options: Mapping[str, Any], seats: range) -> FormatT:

@@ -42,6 +42,8 @@ class Format(Struct, frozen=True, kw_only=True):
 
     name: ClassVar[str]
     has_open_boards: ClassVar[bool] = True  # whether it gives a leaderboard before entries lock
+    # Options that say how to rank a game fairly. Where they are left out, the game's own stages give them.
+    options_from_game: ClassVar[tuple[str, ...]] = ()
     can_start_early: ClassVar[bool] = False  # whether no player's coming changes the others' matches
     has_head_to_head: ClassVar[bool] = True  # whether its boards have a table of who beat whom
     # Whether results against replaced versions count while entries are open. Such a format is then asked
@@ -93,6 +95,12 @@ class Format(Struct, frozen=True, kw_only=True):
         """How many sit at each of its matches of a game that it suits."""
         return self.seats_among(game.seats)
 
+    @classmethod
+    def usual_options(cls, stages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+        """The `options_from_game`, as a game's own stage of this format has them."""
+        stage = next((each for each in stages if each.get("format") == cls.name), {})
+        return {key: stage[key] for key in cls.options_from_game if key in stage}
+
     def field(
         self,
         game: Game[Any],
@@ -111,7 +119,7 @@ class Format(Struct, frozen=True, kw_only=True):
             series=game.series,
             lower_is_better=game.lower_is_better,
             case_parameters=game.case_parameters,
-            has_hidden_information=game.has_hidden_information,
+            has_hidden_information=game.needs_fresh_seeds,
             has_signed_scores=game.has_signed_scores,
         )
 
@@ -176,6 +184,13 @@ class Format(Struct, frozen=True, kw_only=True):
 
     def seed_of(self, field: Field, fixture: Fixture) -> int:
         return field.seed(fixture.label)
+
+    def fresh_seed(self, field: Field, fixture: Fixture, seed: int) -> int:
+        """A seed for this match alone, in a game with secrets.
+
+        A bot's own cards in one match would tell its owner a rival's in any other on that seed.
+        """
+        return field.seed(seed, fixture.label, *fixture.players)
 
     def turn_of(self, field: Field, fixture: Fixture) -> int:
         """A number that picks the fixture's opening from a book.
@@ -277,8 +292,7 @@ class Format(Struct, frozen=True, kw_only=True):
         """A fixture's match. `blank` has the game and its settings, and `programs` each player's digest."""
         seed = self.seed_of(field, fixture)
         if field.has_hidden_information and field.seats > 1:
-            # A bot's own cards in one match would tell its owner a rival's in any other on that seed.
-            seed = field.seed(seed, fixture.label, *fixture.players)
+            seed = self.fresh_seed(field, fixture, seed)
         match = replace(
             blank,
             settings={**blank.settings, **self.settings_of(field, fixture)},

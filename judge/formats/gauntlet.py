@@ -29,9 +29,9 @@ MAX_GAMES = 1000
 
 
 def usual_baselines(game: Game[Any]) -> list[str]:
-    """A game's house bots, the weakest first. If that is not known, its sparring partner is first."""
+    """A game's house bots of known strength, the weakest first. Else all, its sparring partner first."""
     usual = game.usual_house_bots()
-    order = [*(game.house_bots_by_strength or [game.sparring_partner]), *usual]
+    order = game.house_bots_by_strength or [game.sparring_partner, *usual]
     names = [name for name in dict.fromkeys(order) if name in usual]
     return [f"house:{name}" for name in names]
 

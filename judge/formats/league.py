@@ -35,8 +35,12 @@ class League(Format, frozen=True, kw_only=True):
     rank_by: Annotated[
         Literal["points", "score"], about('"points" for wins and draws, or "score" for the total score')
     ] = "points"
+    same_deals: Annotated[
+        bool, about("in a game with secrets, whether a deciding leg and its return have the same cards")
+    ] = False
 
     name = "league"
+    options_from_game = ("rank_by", "same_deals")
     can_start_early = True
     sample_size = SampleSize("legs", "leg", MAX_LEGS)
 
@@ -93,6 +97,13 @@ class League(Format, frozen=True, kw_only=True):
         # A leg and its return share their luck, such as an opening.
         pair = sorted(field.entrants[player] for player in fixture.players)
         return field.seed(*pair, (int(fixture.label) - 1) // 2)
+
+    def fresh_seed(self, field: Field, fixture: Fixture, seed: int) -> int:
+        # After the lock no program can change, and a bot keeps nothing from one match to the next.
+        # Any other program of either entrant gets other cards.
+        if self.same_deals and field.locked:
+            return field.seed(seed, *sorted(fixture.players))
+        return super().fresh_seed(field, fixture, seed)
 
     def turn_of(self, field: Field, fixture: Fixture) -> int:
         pair = sorted(field.entrants[player] for player in fixture.players)

@@ -42,6 +42,7 @@ class Marathon(Format, frozen=True, kw_only=True):
     ] = "relative"
 
     name = "marathon"
+    options_from_game = ("first_seed", "rank_by")
     can_start_early = True
     has_head_to_head = False
     sample_size = SampleSize("system", "case", MAX_CASES)
@@ -73,12 +74,6 @@ class Marathon(Format, frozen=True, kw_only=True):
     @staticmethod
     def seats_among(possible: range) -> int:
         return 1
-
-    @classmethod
-    def usual_options(cls, stages: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-        """Where the seeds start and what ranks, as a game's own stages say."""
-        stage = next((each for each in stages if each.get("format") == cls.name), {})
-        return {key: stage[key] for key in ("first_seed", "rank_by") if key in stage}
 
     def describe(self, field: Field) -> str:
         pool = "latest submissions"

@@ -29,7 +29,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     digest: str = ""
 
 
-def record_of(game: Game[Any]) -> GameRecord:
+def record_of(game: Game[Any], settings: Mapping[str, Any] | None = None) -> GameRecord:
     return GameRecord(
         title=game.title,
         summary=game.summary,
@@ -40,7 +40,7 @@ def record_of(game: Game[Any]) -> GameRecord:
         series_settings=tuple(game.series(1)) if game.series else None,
         has_case_parameters=game.case_parameters is not None,
         sparring_partner=game.sparring_partner,
-        rule_page=game.rule_page(),
+        rule_page=game.rule_page(settings),
         has_hidden_information=game.has_hidden_information,
         has_signed_scores=game.has_signed_scores,
         digest=game.digest,

@@ -118,7 +118,7 @@ class ContestState:
         if contest.load_error:
             self._look_again_at = monotonic() + _LOAD_AGAIN_S
         elif not contest.epoch.game and not contest.game_change:
-            contests.record_epoch_game(db, contest.epoch.id, contest.game)
+            contests.record_epoch_game(db, contest.epoch.id, contest.game, contest.epoch.settings)
         self.contest = contest = schedule.keep(db, contest)
         self.revision = contest.record.revision
         plan = Plan(db, contest)

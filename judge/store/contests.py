@@ -121,12 +121,12 @@ def next_season_of(db: Database, id: int) -> int | None:
 
 
 def add_epoch(db: Database, contest_id: int, game: Game[Any], settings: dict[str, Any]) -> int:
-    values = {"rules": game.rules_version, "settings": settings, "game": record_of(game)}
+    values = {"rules": game.rules_version, "settings": settings, "game": record_of(game, settings)}
     return db.insert("epochs", contest_id=contest_id, **values)
 
 
-def record_epoch_game(db: Database, id: int, game: Game[Any]) -> None:
-    db.update("epochs", id, game=record_of(game))
+def record_epoch_game(db: Database, id: int, game: Game[Any], settings: dict[str, Any]) -> None:
+    db.update("epochs", id, game=record_of(game, settings))
 
 
 def epochs_of(db: Database, contest_id: int) -> list[Epoch]:

@@ -133,8 +133,9 @@ def rule_page(contest: Contest) -> str:
     # A setting that is newer than the contest has its default.
     fields = msgspec.structs.fields(contest.game.settings)
     defaults = {each.name: each.default for each in fields if each.default is not msgspec.NODEFAULT}
-    values = {key: value_in_words(value) for key, value in (defaults | stated_settings(contest)).items()}
-    return Template(contest.rule_page).safe_substitute(values)
+    settings = defaults | stated_settings(contest)
+    values = {key: value_in_words(value) for key, value in settings.items()}
+    return Template(contest.rule_page(settings)).safe_substitute(values)
 
 
 def sender_of(submission: Submission) -> str:

@@ -12,7 +12,7 @@ from botjudge.cli.options import export_option, keep_losses_option, plays_bots, 
 from botjudge.cli.output import FaultTally, print_json, print_table, progress_bar
 from botjudge.results import TournamentResult, tournament_result
 from judge.errors import InputError
-from judge.formats import FORMATS, Fixture, Format, read_format
+from judge.formats import FORMATS, Fixture, Format, format_for, read_format
 from judge.matches.values import Result
 from judge.text.words import plural
 from judge.work.journal import Journal
@@ -35,9 +35,7 @@ from judge.workbench.running import check_field
 @click.option(
     "--rank-by",
     type=click.Choice(["points", "score"]),
-    default="points",
-    show_default=True,
-    help="Wins and draws, or the total score.",
+    help="Wins and draws, or the total score.  [default: points, unless the game says otherwise]",
 )
 @restart_option
 @keep_losses_option
@@ -47,7 +45,7 @@ def league(
     lineup: Lineup,
     legs: int,
     tables: bool,
-    rank_by: str,
+    rank_by: str | None,
     restart: bool,
     folder: Path | None,
     export: Path | None,
@@ -66,7 +64,8 @@ def league(
             raise InputError("Tables are ranked by a rating, so --rank-by score is only for duels.")
         format = read_format("tables", {"games": legs * seats[-1]}, seats)
     else:
-        format = read_format("league", {"legs": legs, "rank_by": rank_by}, seats)
+        options = {"legs": legs, "rank_by": rank_by} if rank_by else {"legs": legs}
+        format = format_for(lineup.game, "league", options)
     _report(lineup, run(lineup, format, restart, folder, export=export), folder)
 
 
@@ -123,7 +122,7 @@ def any_format(
     Example:
       judge tournament duragonball house:turtle house:mirror house:random --format swiss --option rounds=3
     """
-    format = read_format(name, read_changes(options, "--option"), lineup.game.seats)
+    format = format_for(lineup.game, name, read_changes(options, "--option"))
     _report(lineup, run(lineup, format, restart, folder, export=export), folder)
 
 

@@ -35,7 +35,12 @@ def choose(node, actions):
 def play_out(root, state, deadline):
     node, path = root, []
     while not state.is_terminal() and (node is root or node.visits):
-        action = choose(node, state.legal_actions())
+        if state.is_chance_node():
+            actions, odds = zip(*state.chance_outcomes(), strict=True)
+            (action,) = random.choices(actions, odds)
+            node.children.setdefault(action, Node())
+        else:
+            action = choose(node, state.legal_actions())
         node = node.children[action]
         path.append((node, state.current_player()))
         state.apply_action(action)

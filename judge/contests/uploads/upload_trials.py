@@ -37,7 +37,7 @@ def trial_task(db: Database, contest: Contest, submission: Submission) -> Check:
     else:
         settings = game.for_trial(full)
         # With hidden information each trial has its own seed, or the first would give the deal away.
-        label = (submission.id,) if game.has_hidden_information else ()
+        label = (submission.id,) if game.needs_fresh_seeds else ()
         seed = derive_seed(secret, "trial", submission.entrant_id, *label)
     seated = entrants.players(db, [submission.player, submission.opponent_player or 0]).values()
     slow = [each.program for each in seated if each.reference_only]
@@ -66,6 +66,10 @@ def conclude(db: Database, submission: Submission, trial: Trial, activates: bool
             message += "\nIt replaces a version that had no warning. You can go back to that on its page."
         if not uploads.conclude(db, submission.id, trial, message):
             return
+        if trial.chosen:  # from now on it is a program of its own, so that every match runs the same one
+            program = uploads.keep_source(db, uploads.source(db, submission.program).started(trial.chosen))
+            player = entrants.player_for(db, submission.entrant_id, program)
+            submission = uploads.amend(db, submission, player=player)
         if trial.reference_only:
             uploads.keep_off_fast_path(db, submission.program)
         if trial.result:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from games import Game, Question
+from judge.matches.bots import rules_of_thumb
 from submissions.languages import LANGUAGES, language_of
 
 _TEMPLATES = Path(__file__).with_name("starter_templates")
@@ -81,7 +82,9 @@ def _environment() -> Environment:
 
 
 def _terms(question: Question) -> dict[str, Any]:
-    source, *keys = question.choices.split(".") if isinstance(question.choices, str) else [""]
+    rule = question.rule_of_thumb
+    place = rule.state if rule else question.choices
+    source, *keys = place.split(".") if isinstance(place, str) else [""]
     choices = [] if source else [json.dumps(each) for each in question.choices or [None]]
     return {
         "arguments": [
@@ -90,6 +93,7 @@ def _terms(question: Question) -> dict[str, Any]:
         ],
         "names": list(map(_usable, question.arguments)),
         "answer": _comment(question.answer).rstrip("."),
+        "rule": rule and {"says": _comment(rule.says).rstrip("."), **rules_of_thumb.terms_of(rule)},
         "source": _usable(source),
         "keys": [json.dumps(key, ensure_ascii=False) for key in keys],
         "choices": choices,

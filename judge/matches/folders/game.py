@@ -34,7 +34,7 @@ class FolderGame(Game[Any]):
     def is_public(self) -> bool:
         return self.manifest.is_public
 
-    def rule_page(self) -> str:
+    def rule_page(self, settings: Mapping[str, Any] | None = None) -> str:
         """The rule page, with the bots' limits added unless the game's author has stated them."""
         page = super().rule_page()
         clock = self.manifest.time_setting
