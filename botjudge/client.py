@@ -1,33 +1,26 @@
 """A client for one contest's API."""
 
-import json
 import os
-import re
 import shutil
 import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from http import HTTPStatus
 from pathlib import Path
 from typing import IO, Any, Self
 
-import httpx
-
+from botjudge.connection import Connection, ServerRefusal, Unreachable, read_contest_address, replay_at
 from botjudge.results import MatchReplay
 from judge.errors import InputError
 from judge.matches import replays
 from submissions import Refusal, archives, limits
 
-_CONTEST_URL = re.compile(r"(https?://[!-~]+?)/(?:api/v1/)?contests/([\w~-]+)(?:[/?#].*)?", re.ASCII)
 _OF_A_SUBMISSION = {"id", "status", "message"}
 _POLL_S = 0.5
+_BOARD_POLL_S = 1.0
 _OUTAGE_S = 60  # for how long a server may be away while it is waited for
-_MAX_ANSWER_BYTES = 32 << 20
-
-
-class _Unreachable(InputError):
-    pass
 
 
 class Client:
@@ -38,15 +31,11 @@ class Client:
     """
 
     def __init__(self, contest: str, token: str | None = None) -> None:
-        if not (address := _CONTEST_URL.fullmatch(contest.strip())):
-            raise InputError(
-                f"Give a contest's page, such as http://SERVER/contests/SLUG, not {contest!r:.200}."
-            )
-        if token is not None and not re.fullmatch(r"[!-~]{1,500}", token := token.strip()):
-            raise InputError("That is not a token. Make one on your account page.")
-        self.site: str = address[1]
-        self._contest = f"/contests/{address[2]}"
-        self._http = _http_client(token)
+        address = read_contest_address(contest)
+        self.site: str = address.site
+        self.address: str = address.contest
+        self._contest = f"/contests/{address.slug}"
+        self._api = Connection(address.site, token)
 
     def submit(
         self,
@@ -69,7 +58,7 @@ class Client:
         }
         given = {key: _sendable(value) for key, value in fields.items() if value}
         with _upload(Path(bot)) as file:
-            return self._json(
+            return self._api.json(
                 f"{self._contest}/submissions", _OF_A_SUBMISSION, data=given, files={"file": file}
             )
 
@@ -77,32 +66,70 @@ class Client:
         self, submission: dict[str, Any], on_news: Callable[[dict[str, Any]], object] = lambda _: None
     ) -> dict[str, Any]:
         """Returns the submission once it is accepted or rejected. Waits out a minute's outage."""
-        heard_at = time.monotonic()
         while submission["status"] in ("queued", "checking"):
             on_news(submission)
             time.sleep(_POLL_S)
-            try:
-                submission = self._json(f"/submissions/{submission['id']}", _OF_A_SUBMISSION)
-                heard_at = time.monotonic()
-            except _Unreachable as error:
-                if time.monotonic() > heard_at + _OUTAGE_S:
-                    raise InputError(f"{error} The upload is stored, and will be judged.") from error
+            submission = self._ask_patiently(f"/submissions/{submission['id']}", _OF_A_SUBMISSION)
         return submission
+
+    def wait_for_board(
+        self, submission: dict[str, Any], on_news: Callable[[dict[str, Any]], object] = lambda _: None
+    ) -> dict[str, Any]:
+        """Returns an upload's progress once the board has its matches, or will not have them soon."""
+        path = f"/submissions/{submission['id']}/progress"
+        while (progress := self._ask_patiently(path, {"state", "message"}))["state"] == "playing":
+            on_news(progress)
+            time.sleep(_BOARD_POLL_S)
+        return progress
 
     def standings(self) -> list[dict[str, Any]]:
         """The rows of the latest public board."""
-        return list(self._json(f"{self._contest}/standings", {"standings"})["standings"])
+        return list(self._api.json(f"{self._contest}/standings", {"standings"})["standings"])
+
+    def versions(self) -> list[dict[str, Any]]:
+        """Your bot's versions, the oldest first, each with its record."""
+        return list(self._api.json(f"{self._contest}/versions", {"versions"})["versions"])
+
+    def matches(self) -> list[dict[str, Any]]:
+        """Every match of the contest that you may watch, in the order of their keys."""
+        found: list[dict[str, Any]] = []
+        after = "0"
+        while after:
+            page = self._api.json(f"{self._contest}/matches?after={after}", {"matches", "next"})
+            found += page["matches"]
+            after = page["next"]
+        return found
 
     def replay(self, key: str | int) -> MatchReplay:
-        """A match that you may watch, by its key."""
-        return MatchReplay(replays.unpack(self._ask(f"{self._contest}/matches/{key}/replay")[0]))
+        """A match that you may watch, by its key. Where a game hides information, it is your bot's part."""
+        return MatchReplay(replays.unpack(self.packed_replay(key)))
+
+    def packed_replay(self, key: str | int) -> bytes:
+        """Like `replay`, as the bytes of its file."""
+        return replay_at(self._api, f"{self._contest}/matches/{key}")
+
+    def replays(self) -> Iterator[tuple[str, MatchReplay]]:
+        """Downloads each of `matches` in turn, and gives its key and its replay.
+
+        Others' matches of a game that hides information are left out until the contest is over.
+        """
+        for match in self.matches():
+            try:
+                yield match["key"], self.replay(match["key"])
+            except ServerRefusal as refusal:
+                if refusal.status != HTTPStatus.FORBIDDEN:
+                    raise
 
     def get(self, path: str) -> dict[str, Any]:
         """Any other route: of the contest, as `entry`, or after a slash of the API, as `/submissions/7`."""
-        return self._json(path if path.startswith("/") else f"{self._contest}/{path}".rstrip("/"), set())
+        return self._api.json(self._route(path))
+
+    def download(self, path: str) -> bytes:
+        """Like `get`, for a route that gives a file, such as `cases.zip`."""
+        return self._api.file(self._route(path), limits.MAX_PACKED_MB)
 
     def close(self) -> None:
-        self._http.close()
+        self._api.close()
 
     def __enter__(self) -> Self:
         return self
@@ -110,53 +137,19 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _json(self, path: str, keys: set[str], **form: Any) -> dict[str, Any]:
-        data, stranger = self._ask(path, **form)
-        if not (answer := _as_object(data)) or not keys <= answer.keys():
-            raise InputError(stranger)
-        return answer
+    def _route(self, path: str) -> str:
+        return path if path.startswith("/") else f"{self._contest}/{path}".rstrip("/")
 
-    def _ask(self, path: str, **form: Any) -> tuple[bytes, str]:
-        """The body, and what to say if it makes no sense."""
-        url = f"{self.site}/api/v1{path}"
-        data = bytearray()
-        try:
-            with self._http.stream("POST" if form else "GET", url, **form) as response:
-                for chunk in response.iter_raw():
-                    data += chunk
-                    if len(data) > _MAX_ANSWER_BYTES:
-                        break
-        except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
-            raise _Unreachable(f"{url} cannot be reached: {str(error).rstrip('.')}.") from error
-        stranger = f"{url} answered {response.status_code}, and not as judge does."
-        if response.is_success:
-            return bytes(data), stranger
-        if response.has_redirect_location:
-            target = response.headers["Location"]
-            raise InputError(f"{url} redirects to {target:.300}. Give the address that it has there.")
-        problem = _Unreachable if response.is_server_error else InputError
-        raise problem(str(_as_object(data).get("error") or stranger))
-
-
-def _as_object(data: bytes | bytearray) -> dict[str, Any]:
-    try:
-        return dict(json.loads(data))
-    except (ValueError, TypeError, RecursionError):
-        return {}
-
-
-def _http_client(token: str | None) -> httpx.Client:
-    """An HTTP client that follows no redirect, so the token goes nowhere else.
-
-    It takes no compression, which has no bound.
-    """
-    trusted = httpx.create_ssl_context(trust_env=False)
-    trusted.load_default_certs()  # the system's and SSL_CERT_FILE too, where a school adds its own
-    headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
-    try:
-        return httpx.Client(headers=headers, timeout=120, verify=trusted, follow_redirects=False)
-    except (ImportError, ValueError, httpx.InvalidURL) as error:
-        raise InputError(f"The proxy that the environment names cannot be used: {error}") from error
+    def _ask_patiently(self, path: str, keys: set[str]) -> dict[str, Any]:
+        """Asks about an upload, and waits out a minute's outage."""
+        give_up_at = time.monotonic() + _OUTAGE_S
+        while True:
+            try:
+                return self._api.json(path, keys)
+            except Unreachable as error:
+                if time.monotonic() > give_up_at:
+                    raise InputError(f"{error} The upload is stored, and will be judged.") from error
+            time.sleep(_POLL_S)
 
 
 def _zip_folder(folder: Path, into: IO[bytes]) -> None:

@@ -28,7 +28,7 @@ from judge.practice.on_request import NotMadeYet
 from judge.store.database import DatabaseError
 from judge.text.words import duration
 from web import api, monitoring
-from web.account import leaving, own_account, own_factor, sign_on, ways_in
+from web.account import leaving, own_account, own_factor, sign_on, terminal, ways_in
 from web.contest import all_games, boards, cases, front, history, installing, look, teams
 from web.core import formatting, inputs, security, waiting
 from web.core.addresses import public_url
@@ -93,6 +93,7 @@ def create_app(site: Website, more_routes: Sequence[Blueprint] = ()) -> Flask:
         finals,
         sign_on,
         teams,
+        terminal,
         wall,
         report_and_compare,
     )

@@ -321,6 +321,15 @@ class Config(Struct, frozen=True, kw_only=True):
             suits=lambda game: game.seats[-1] > 1 and game.seats_people,
         ),
     ] = False
+    agents_md: Annotated[
+        bool,
+        Key(
+            "Projects come with an AGENTS.md",
+            "`judge new` writes this file, which tells a coding agent the commands and the limits.",
+            ENTRIES,
+            is_public=True,
+        ),
+    ] = True
 
     team_size: Annotated[
         int,

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from games import about
 from judge.contests import changes
 from judge.contests.actions import Action
 from judge.contests.changes import Approval, ChangeResult, NeedsApproval, Unchanged
@@ -19,15 +20,15 @@ from judge.store import Database
 class EffectItem(Struct):
     """A bot or a person that an effect is on."""
 
-    name: str
-    remark: Annotated[str, Meta(description="What happens to it, if the effect's text does not say.")]
+    name: Annotated[str, about("The bot's or the person's name.")]
+    remark: Annotated[str, about("What happens to it, if the effect's text does not say.")]
 
 
 class ActionEffect(Struct):
     """One thing that an action does, in words."""
 
-    text: str
-    items: list[EffectItem]
+    text: Annotated[str, about("The effect, as a sentence.")]
+    items: Annotated[list[EffectItem], about("The bots or people that it is on.")]
 
 
 class ActionReport(Struct):
@@ -40,10 +41,10 @@ class ActionReport(Struct):
             " no longer true. With `unchanged`, there was nothing to do."
         ),
     ]
-    message: str
-    effects: list[ActionEffect]
-    log: Annotated[list[str], Meta(description="In a preview, what the audit log would say.")]
-    token: Annotated[str | None, Meta(description="In a preview, the token that confirms it.")]
+    message: Annotated[str, about("The state in words.")]
+    effects: Annotated[list[ActionEffect], about("What the action does, or would do.")]
+    log: Annotated[list[str], about("In a preview, what the audit log would say.")]
+    token: Annotated[str | None, about("In a preview, the token that confirms it.")]
 
 
 def perform(db: Database, contest: Contest, actor: str, action: Action, token: str = "") -> ActionReport:

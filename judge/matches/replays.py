@@ -292,7 +292,7 @@ def _as_kept(replay: Replay, shown: KeptFrames, viewpoint: Viewpoint) -> Viewing
 
 
 def only_for(replay: Replay, seat: int, packed_input: bytes) -> Replay:
-    """A game folder's replay with only what one seat saw. It has no seed, and no other seat's moves."""
+    """A replay with only what one seat saw. It has no seed, and no other seat's moves."""
     view = watch(replay, seat)
     frames = [KeptFrame(*each) for each in zip(view.frames, view.answered, strict=True)]
     programs = tuple(each if index == seat else "" for index, each in enumerate(replay.match.programs))

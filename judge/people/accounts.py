@@ -150,17 +150,25 @@ def new_token(db: Database, user: User, name: str | None = None) -> str:
         for each in users.credentials_of(db, user.id, "token"):
             if name in (None, each.name):
                 users.revoke_credential(db, user.id, each.id)
-        if len(users.credentials_of(db, user.id, "token")) >= MAX_TOKENS:
-            raise InputError(f"The limit is {MAX_TOKENS} tokens. Revoke one first.")
-        users.add_credential(db, user.id, "token", _hash_token(token), name or "")
+        require_room_for_token(db, user)
+        users.add_credential(db, user.id, "token", hash_token(token), name or "")
     return token
 
 
+def require_room_for_token(db: Database, user: User) -> None:
+    if len(users.credentials_of(db, user.id, "token")) >= MAX_TOKENS:
+        raise InputError(f"The limit is {MAX_TOKENS} tokens. Revoke one on your account page first.")
+
+
+def revoke_token(db: Database, token: str) -> None:
+    users.revoke_credential_by_key(db, "token", hash_token(token))
+
+
 def by_token(db: Database, token: str) -> User | None:
-    return users.credential_holder(db, "token", _hash_token(token))
+    return users.credential_holder(db, "token", hash_token(token))
 
 
-def _hash_token(token: str) -> str:
+def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 

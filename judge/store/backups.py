@@ -1,7 +1,8 @@
 """Makes and restores backups. A backup is one database file, and is moved into place only once it is whole.
 
 The data folder's `libraries` are in a table that only a backup has. Each file there is cut into parts, since
-a library may be larger than SQLite allows for one value.
+a library may be larger than SQLite allows for one value. Files keep their times, by which Python trusts its
+bytecode: without them, a bot would compile a large library on its own clock at every start.
 """
 
 import os
@@ -19,6 +20,7 @@ import sqlite_utils
 from judge.errors import InputError
 from judge.store.database import FILE_NAME, Database
 from judge.store.migrations.upgrading import checked_copy, refuse_newer
+from submissions.libraries import UNFINISHED, stamp_of
 
 LIBRARIES_FOLDER = "libraries"
 _PART_BYTES = 16 << 20
@@ -50,7 +52,10 @@ def back_up(db: Database, path: Path, replace: bool) -> None:
         copy = checked_copy(db.connection, path)
         try:
             with closing(sqlite3.connect(copy)) as backup:
+                stamp = stamp_of(libraries)
                 _pack_libraries(backup, libraries)
+            if stamp_of(libraries) != stamp:
+                raise InputError("The libraries were changed during the backup. Run it again.")
             copy.replace(path)
         finally:
             copy.unlink(missing_ok=True)
@@ -136,12 +141,12 @@ def _pack_libraries(backup: sqlite3.Connection, folder: Path) -> None:
     with backup:
         backup.execute("DROP TABLE IF EXISTS library_files")
         if folder.is_dir():
-            backup.execute("CREATE TABLE library_files (path BLOB, mode INTEGER, data BLOB)")
+            backup.execute("CREATE TABLE library_files (path BLOB, mode INTEGER, data BLOB, time_ns INTEGER)")
             rows = _library_rows(folder, folder, [])
-            backup.executemany("INSERT INTO library_files VALUES (?, ?, ?)", rows)
+            backup.executemany("INSERT INTO library_files VALUES (?, ?, ?, ?)", rows)
 
 
-def _library_rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple[bytes, int, bytes]]:
+def _library_rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple[bytes, int, bytes, int]]:
     """The table rows for the files below a folder.
 
     A link that leads out of the root is followed, since another machine will not have its target.
@@ -149,16 +154,18 @@ def _library_rows(root: Path, folder: Path, above: list[Path]) -> Iterator[tuple
     above = [*above, folder.resolve()]
     for path in sorted(folder.iterdir()):
         name = os.fsencode(path.relative_to(root))
+        if path == root / UNFINISHED:
+            continue
         if _is_inner_link(root, path):
-            yield name, stat.S_IFLNK, os.fsencode(path.readlink())
+            yield name, stat.S_IFLNK, os.fsencode(path.readlink()), 0
         elif path.is_file():
-            mode = path.stat().st_mode
+            status = path.stat()
             with path.open("rb") as file:
-                yield name, mode, file.read(_PART_BYTES)
+                yield name, status.st_mode, file.read(_PART_BYTES), status.st_mtime_ns
                 while part := file.read(_PART_BYTES):
-                    yield name, mode, part
+                    yield name, status.st_mode, part, status.st_mtime_ns
         elif path.is_dir() and not any(each.is_relative_to(path.resolve()) for each in above):
-            yield name, stat.S_IFDIR, b""
+            yield name, stat.S_IFDIR, b"", 0
             yield from _library_rows(root, path, above)
 
 
@@ -175,7 +182,7 @@ def _unpack_libraries(backup: sqlite3.Connection, folder: Path) -> bool:
         return False
     folder.mkdir()
     root = folder.resolve()
-    for name, mode, data in backup.execute("SELECT * FROM library_files ORDER BY rowid"):
+    for name, mode, data, time_ns in backup.execute("SELECT * FROM library_files ORDER BY rowid"):
         path = root / os.fsdecode(name)
         if not path.resolve().is_relative_to(root):
             raise sqlite3.DatabaseError(f"its file {os.fsdecode(name)!r:.100} is outside its libraries")
@@ -187,6 +194,8 @@ def _unpack_libraries(backup: sqlite3.Connection, folder: Path) -> bool:
             with path.open("ab") as file:
                 file.write(data)
             path.chmod(0o755 if mode & stat.S_IXUSR else 0o644)
+            os.utime(path, ns=(time_ns, time_ns))
+    backup.execute("PRAGMA secure_delete = OFF")  # or all those bytes would be written twice more
     backup.execute("DROP TABLE library_files")
     backup.execute("VACUUM")
     return True

@@ -21,6 +21,7 @@ _OWN_ROWS = (
     "repeats",
     "second_factors",
     "set_marks",
+    "terminal_logins",
 )
 """The tables whose rows belong to the account in their `user_id`."""
 

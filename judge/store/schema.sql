@@ -497,6 +497,16 @@ CREATE TABLE submissions (
 CREATE INDEX submissions_by_entrant ON submissions (entrant_id);
 CREATE INDEX submissions_waiting ON submissions (id) WHERE status IN ('queued', 'checking');
 
+CREATE TABLE terminal_logins (
+    id INTEGER PRIMARY KEY,
+    device_hash TEXT NOT NULL UNIQUE,
+    user_code TEXT NOT NULL UNIQUE,
+    computer TEXT NOT NULL,
+    ends_at REAL NOT NULL,
+    state TEXT NOT NULL DEFAULT 'waiting',
+    user_id INTEGER REFERENCES users
+);
+
 CREATE TABLE uploaded_games (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,

@@ -11,12 +11,13 @@ import threading
 import zlib
 from collections.abc import Iterable
 from functools import partial
-from typing import IO, Literal, TypeAlias
+from typing import IO, Annotated, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from games import about
 from judge.matches.folders.game import FolderGame, game_of
 from judge.matches.trials import Trial
 from judge.store import users
@@ -249,10 +250,12 @@ _SELECT_VERSIONS = """
 class FileChanges(Struct, frozen=True):
     """How a version differs from the one that was in use when it was uploaded."""
 
-    since: int  # the number of that version
-    files: dict[str, Literal["added", "changed", "removed"]]  # the first few, by name
-    count: int  # of all
-    alters_results: bool
+    since: Annotated[int, about("The number of the version that it is compared with.")]
+    files: Annotated[
+        dict[str, Literal["added", "changed", "removed"]], about("The first few files that differ, by name.")
+    ]
+    count: Annotated[int, about("How many files differ.")]
+    alters_results: Annotated[bool, about("Whether any of them can alter a result.")]
 
 
 class GameVersion(Struct, frozen=True):

@@ -150,6 +150,56 @@ def revoke_credential_by_key(db: Database, kind: CredentialKind, key: str) -> No
 def revoke_credentials(db: Database, user_id: int, *kinds: CredentialKind) -> None:
     sql = "DELETE FROM credentials WHERE user_id = ? AND kind IN (SELECT value FROM json_each(?))"
     db.write(sql, user_id, kinds)
+    if "token" in kinds:  # an approved login is a token that has not been collected yet
+        db.write("DELETE FROM terminal_logins WHERE user_id = ?", user_id)
+
+
+# Logins of terminals
+
+
+class TerminalLogin(Struct, frozen=True):
+    id: int
+    user_code: str
+    computer: str
+    ends_at: float
+    state: Literal["waiting", "approved", "denied"]
+    user_id: int | None  # who has approved or denied it
+
+
+def add_terminal_login(db: Database, device_hash: str, user_code: str, computer: str, ends_at: float) -> None:
+    db.insert(
+        "terminal_logins", device_hash=device_hash, user_code=user_code, computer=computer, ends_at=ends_at
+    )
+
+
+def terminal_login_by_code(db: Database, user_code: str) -> TerminalLogin | None:
+    sql = "SELECT * FROM terminal_logins WHERE user_code = ? AND ends_at > ?"
+    return db.one(TerminalLogin, sql, user_code, db.now())
+
+
+def terminal_login_by_device(db: Database, device_hash: str) -> TerminalLogin | None:
+    sql = "SELECT * FROM terminal_logins WHERE device_hash = ? AND ends_at > ?"
+    return db.one(TerminalLogin, sql, device_hash, db.now())
+
+
+def terminal_logins_of(db: Database, user_id: int) -> list[TerminalLogin]:
+    return db.all(TerminalLogin, "SELECT * FROM terminal_logins WHERE user_id = ? ORDER BY id", user_id)
+
+
+def count_terminal_logins(db: Database) -> int:
+    return int(db.value("SELECT count() FROM terminal_logins"))
+
+
+def decide_terminal_login(db: Database, id: int, state: str, user_id: int) -> None:
+    db.update("terminal_logins", id, state=state, user_id=user_id)
+
+
+def delete_terminal_login(db: Database, id: int) -> None:
+    db.write("DELETE FROM terminal_logins WHERE id = ?", id)
+
+
+def delete_ended_terminal_logins(db: Database) -> None:
+    db.write("DELETE FROM terminal_logins WHERE ends_at <= ?", db.now())
 
 
 # Second factors

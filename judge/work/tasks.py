@@ -4,12 +4,12 @@ import traceback
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from time import monotonic
-from typing import Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
-from games import UnknownGame
+from games import UnknownGame, about
 from judge.errors import InputError, RefereeFault
 from judge.labs import Unfinished
 from judge.matches import making_inputs
@@ -33,9 +33,9 @@ _GAME_CHECK = "judge.plugins.upload_check"  # imported on first use too, since i
 class GameFinding(Struct, frozen=True):
     """The result of one check of a game."""
 
-    check: str
-    outcome: Literal["ok", "warning", "refused", "skipped"]
-    problem: str = ""
+    check: Annotated[str, about("What was checked.")]
+    outcome: Annotated[Literal["ok", "warning", "refused", "skipped"], about("How that went.")]
+    problem: Annotated[str, about("What is wrong, if anything.")] = ""
 
 
 class GameCheck(Struct, frozen=True):
@@ -179,9 +179,12 @@ def perform(task: Task, arena: Arena, on_tick: Callable[[], object]) -> TaskResu
         if isinstance(task, Compute):
             return _compute(task)
         _check_disk(arena)
+        libraries = arena.look_at_libraries()
         with watching(on_tick):
             result = _check_game(task, arena) if isinstance(task, CheckGame) else _with_bots(task, arena)
         _check_disk(arena)  # a bot that could not write its files was not to blame
+        if arena.look_at_libraries() != libraries:  # nor was one that lost a library while it ran
+            return HostFault("The libraries were changed meanwhile.", "handed back")
         return result
     except RefereeFault as fault:
         return HostFault(str(fault), "referee")

@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 from functools import partial
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Struct
 
+from games import about
 from judge.workbench.betting import ERROR, Gambler, interval
 
 Measure: TypeAlias = Literal["outcome", "score"]
@@ -16,26 +17,30 @@ Conclusion: TypeAlias = Literal["better", "worse", "same", "undecided"]
 class Finding(Struct, frozen=True, kw_only=True):
     """What a comparison has shown, from the new version's side."""
 
-    verdict: Conclusion
-    games: int  # the games that count as evidence
-    played: int  # with any that only showed the bots to be deterministic
-    deterministic: bool  # the seed changed nothing, so the effect is exact for these opponents
-    effect: float
-    low: float  # the ends of its 95% interval
-    high: float
-    margin: float  # an effect within this counts as the same
-    ahead: int  # rounds in which the new version did better, as well, and worse
-    level: int
-    behind: int
-    by: Measure = "outcome"  # which gave the verdict. All above but the verdict are of the outcomes
-    outcome_verdict: Conclusion | None = None  # both verdicts are None in a released folder
-    score_verdict: Conclusion | None = None
-    score_difference: float = 0.0  # in a game, in the new version's favour
-    score_low: float = 0.0
-    score_high: float = 0.0
-    score_margin: float = 0.0
-    new_faults: int = 0  # games in which it had any
-    old_faults: int = 0
+    verdict: Annotated[Conclusion, about("The new version against the old one.")]
+    games: Annotated[int, about("The games that count as evidence.")]
+    played: Annotated[int, about("With any that only showed the bots to be deterministic.")]
+    deterministic: Annotated[bool, about("The seed changed nothing, so the effect is exact.")]
+    effect: Annotated[float, about("The new version's advantage in outcomes, as a share.")]
+    low: Annotated[float, about("The lower end of the effect's 95% interval.")]
+    high: Annotated[float, about("The upper end of that interval.")]
+    margin: Annotated[float, about("An effect within this counts as the same.")]
+    ahead: Annotated[int, about("The rounds in which the new version did better.")]
+    level: Annotated[int, about("The rounds in which both did as well.")]
+    behind: Annotated[int, about("The rounds in which it did worse.")]
+    by: Annotated[Measure, about("Which measure gave the verdict.")] = "outcome"
+    outcome_verdict: Annotated[
+        Conclusion | None, about("The verdict by outcomes. Old comparisons have none.")
+    ] = None
+    score_verdict: Annotated[
+        Conclusion | None, about("The verdict by scores. Old comparisons have none.")
+    ] = None
+    score_difference: Annotated[float, about("In a game, in the new version's favour.")] = 0.0
+    score_low: Annotated[float, about("The lower end of that difference's interval.")] = 0.0
+    score_high: Annotated[float, about("The upper end of that interval.")] = 0.0
+    score_margin: Annotated[float, about("A difference within this counts as the same.")] = 0.0
+    new_faults: Annotated[int, about("The games in which the new version had a fault.")] = 0
+    old_faults: Annotated[int, about("The games in which the old version had a fault.")] = 0
 
 
 class Evidence:

@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from flask import Response
-from msgspec import Meta, Struct
+from msgspec import Struct
 from msgspec.structs import asdict
 from werkzeug.datastructures import FileStorage
 
+from games import about
 from judge.contests.performing import ActionReport, report_of
 from judge.contests.setup import game_checks, game_reports, removing_games, uploading_games
 from judge.contests.setup.game_reports import GameVersionReport, UploadedGameReport
@@ -22,17 +23,17 @@ _VERSION = f"/games/<name>/versions/<{ID}:number>"
 class UploadedGamesJson(Struct):
     """The games that organizers have uploaded."""
 
-    games: list[UploadedGameReport]
+    games: Annotated[list[UploadedGameReport], about("Each with its versions.")]
 
 
 class AddedGameJson(GameVersionReport):
     """The version that an upload has become."""
 
-    notes: Annotated[list[str], Meta(description="What had to be guessed in order to read its files.")]
+    notes: Annotated[list[str], about("What had to be guessed in order to read its files.")]
 
 
 class _GameFile(Struct):
-    file: Annotated[FileStorage, Meta(description=f"A zip or a tar.gz of the folder, of up to {GAME_MB} MB.")]
+    file: Annotated[FileStorage, about(f"A zip or a tar.gz of the folder, of up to {GAME_MB} MB.")]
 
 
 class _Confirmation(Struct):

@@ -55,12 +55,13 @@ def _either(first: Any, second: Any) -> Any:
     choices = [each.type if isinstance(each, msgspec.inspect.Metadata) else each for each in choices]
     first_words, second_words = (getattr(each, "values", ()) for each in choices)
     if first_words and second_words and first_words != second_words:
-        return Literal[tuple(dict.fromkeys((*first_words, *second_words)))]
+        words: Any = Literal[tuple(dict.fromkeys((*first_words, *second_words)))]
+        return Annotated[words, Meta(description="One of these words. Each format takes only some of them.")]
     return second
 
 
 def _documentation(key: DeclaredKey) -> Meta:
-    return Meta(title=key.label, description=key.help or None)
+    return Meta(title=key.label, description=f"{key.label}. {key.help}".strip())
 
 
 def _type_of(key: DeclaredKey, only_public: bool) -> Any:
@@ -84,10 +85,12 @@ def _typed_dict(name: str, members: dict[str, Any]) -> Any:
 
 def _public_contest_shape() -> Any:
     """The public keys, beside what `ContestStateJson` says, which wins where they share a name."""
-    stage = dict(_members(StageConfig, only_public=True)) | {"settings": dict[str, Any]}
+    stage = dict(_members(StageConfig, only_public=True))
+    stage["settings"] = Annotated[dict[str, Any], Meta(description="The game's settings in this stage.")]
     state = {each.name: each.type for each in msgspec.structs.fields(shapes.ContestStateJson)}
     members = dict(_members(Config, only_public=True)) | state
-    members["stages"] = list[_typed_dict("StageJson", stage)]  # type: ignore[misc]
+    stages: Any = list[_typed_dict("StageJson", stage)]  # type: ignore[misc]
+    members["stages"] = Annotated[stages, Meta(description="The stages, in their order.")]
     shape = _typed_dict("ContestInFullJson", members)
     shape.__doc__ = "A contest's public keys and its state. `secret` and `digest` are null until it is over."
     return shape

@@ -13,6 +13,17 @@ from web.api.routing import ENDPOINTS, Endpoint, endpoint, routes
 from web.api.shapes import RefusalJson
 
 _ARGUMENT = re.compile(r"<(?:(int)[^:]*:)?(\w+)>")
+_ARGUMENT_AND_PLACE = re.compile(rf"(\w+)/{_ARGUMENT.pattern}")
+_IN_PATHS = {  # what an argument is, by the word before it
+    "bots": "The bot's id, as the standings have it.",
+    "cases": "The seed of an example case.",
+    "comparisons": "The comparison's id.",
+    "contests": "The contest's slug.",
+    "games": "The uploaded game's name.",
+    "matches": "The match's key.",
+    "submissions": "The upload's id.",
+    "versions": "The version's number, from 1.",
+}
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -59,8 +70,14 @@ def _operation(declared: Endpoint, answer: dict[str, Any], refusal: dict[str, An
         else {"application/json": {"schema": answer}}
     )
     parameters = [
-        {"name": name, "in": "path", "required": True, "schema": {"type": "integer" if kind else "string"}}
-        for kind, name in _ARGUMENT.findall(declared.rule)
+        {
+            "name": name,
+            "in": "path",
+            "description": _IN_PATHS[place],
+            "required": True,
+            "schema": {"type": "integer" if kind else "string"},
+        }
+        for place, kind, name in _ARGUMENT_AND_PLACE.findall(declared.rule)
     ]
     operation: dict[str, Any] = {
         "operationId": declared.name,
@@ -81,7 +98,13 @@ def _operation(declared: Endpoint, answer: dict[str, Any], refusal: dict[str, An
     fields = _schema_of(declared.fields)
     if declared.method == "GET":
         parameters += [
-            {"name": name, "in": "query", "required": name in fields["required"], "schema": schema}
+            {
+                "name": name,
+                "in": "query",
+                "description": schema.get("description", ""),
+                "required": name in fields["required"],
+                "schema": schema,
+            }
             for name, schema in fields["properties"].items()
         ]
     else:

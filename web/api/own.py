@@ -1,7 +1,12 @@
 """An entrant's uploads, reports and comparisons."""
 
+from collections import Counter
+from typing import Annotated, Literal
+
 import msgspec
 from flask import Response, abort, url_for
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from judge.contests import finalists
 from judge.contests.boards.fields import entry_of
@@ -14,9 +19,10 @@ from judge.store.uploads import Submission
 from web.api import shapes
 from web.api.public import match_line
 from web.api.routing import endpoint
-from web.core.context import ID, contest_at, db, entered_in
+from web.core.context import ID, contest_at, db, entered_in, own_entrant
 from web.core.formatting import sender_of
 from web.replay.bot_inputs import InputChoice, ReplayChoice, input_response, replay_response, seen_match
+from web.replay.match_views import MatchView
 from web.studio.report_and_compare import (
     ComparisonFields,
     Described,
@@ -38,9 +44,16 @@ from web.studio.uploading import (
 )
 from web.studio.version_report import VersionReport, matches_of_version, report_on
 from web.studio.version_slices import SliceFields
-from web.studio.versions import opponent_groups, version_titles
+from web.studio.versions import opponent_groups, opponent_title, version_titles
 
 _SUBMISSION = f"/submissions/<{ID}:id>"
+
+
+class _MatchChoice(Struct):
+    lost: Annotated[
+        bool,
+        Meta(description="Only the losses, the worst first. With one seat, all cases in that order."),
+    ] = False
 
 
 def _submission(
@@ -61,6 +74,9 @@ def _submission(
         sent_by=sender_of(submission),
         note=submission.note,
         version=numbers.get(submission.id),
+        file=submission.file_name,
+        digest=submission.original,
+        program=submission.program,
     )
 
 
@@ -154,15 +170,18 @@ def again(id: int, given: AgainFields) -> shapes.SubmissionJson:
 @endpoint("GET", f"{_SUBMISSION}/trial", "owner")
 def trial(id: int) -> shapes.TrialGameJson:
     """An upload's trial or practice game, with your log."""
-    opponent = own_submission(id)[2].opponent
+    contest, entrant, submission = own_submission(id)
     found = uploads.trial(db(), id) or abort(404, "It has not been checked yet.")
     result = found.result
+    rival = opponent_title(contest, entrant, submission.opponent).name
     return shapes.TrialGameJson(
-        opponent,
+        submission.opponent,
         found.build_log,
         found.command,
         list(result.scores if result else ()),
         result.seats[0].without_input() if result else None,
+        [entrant.name, *[rival] * (len(result.seats) - 1)] if result else [],
+        list(result.ranks if result else ()),
     )
 
 
@@ -191,10 +210,70 @@ def original(id: int) -> Response:
 
 
 @endpoint("GET", f"{_SUBMISSION}/matches", "owner")
-def matches(id: int) -> shapes.MatchesJson:
+def matches(id: int, given: _MatchChoice) -> shapes.MatchesJson:
     """The matches of this version that can be shown so far."""
     contest, _, version = own_submission(id)
-    return shapes.MatchesJson(list(map(match_line, matches_of_version(contest, version))))
+    views = matches_of_version(contest, version)
+    if given.lost:
+        losses = [each for each in views if _outcome(each) in ("loss", None)]
+        views = sorted(losses, key=lambda each: _badness(contest, each), reverse=True)
+    return shapes.MatchesJson(
+        [
+            shapes.OwnMatchJson(
+                **asdict(match_line(each)), outcome=_outcome(each), verdict=each.match.verdict
+            )
+            for each in views
+        ]
+    )
+
+
+def _outcome(view: MatchView) -> Literal["win", "draw", "loss"] | None:
+    """A match is lost if anyone finished ahead. One without rivals has no outcome."""
+    ranks = list(view.match.score.ranks)
+    own = ranks.pop(view.seat)
+    if not ranks:
+        return None
+    if own == min(ranks):
+        return "draw"
+    return "win" if own < min(ranks) else "loss"
+
+
+def _badness(contest: Contest, view: MatchView) -> tuple[bool, int, float]:
+    """A match with a fault is the worst. Then the place counts, and then the gap to the winner's score."""
+    scores = view.match.score.scores
+    ranks = view.match.score.ranks
+    own = scores[view.seat]
+    if len(scores) > 1:
+        gap = abs(scores[ranks.index(min(ranks))] - own)
+    else:
+        gap = own if contest.game.lower_is_better else -own
+    return view.match.verdict != "ok", ranks[view.seat], gap
+
+
+@endpoint("GET", "/contests/<slug>/versions", "owner")
+def versions(slug: str) -> shapes.VersionsJson:
+    """Your bot's uploads apart from practice, each with its record."""
+    contest = contest_at(slug)
+    if not (entrant := own_entrant(contest)):
+        return shapes.VersionsJson([])
+    own = entry_of(db(), contest, entrant)
+    numbers = uploads.version_numbers(db(), contest.id, entrant.id)
+    entered = [each for each in uploads.of_entrant(db(), entrant.id) if not each.is_practice]
+    return shapes.VersionsJson(
+        [
+            shapes.VersionJson(
+                **asdict(_submission(contest, own, each, numbers)), record=_record(contest, each)
+            )
+            for each in entered
+        ]
+    )
+
+
+def _record(contest: Contest, version: Submission) -> shapes.OutcomesJson:
+    views = matches_of_version(contest, version)
+    outcomes = Counter(map(_outcome, views))
+    faults = sum(each.match.verdict != "ok" for each in views)
+    return shapes.OutcomesJson(len(views), outcomes["win"], outcomes["draw"], outcomes["loss"], faults)
 
 
 @endpoint("GET", f"{_SUBMISSION}/report", "owner")

@@ -1,32 +1,47 @@
 """Contests, standings and matches."""
 
 import hashlib
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from itertools import islice
+from typing import Annotated, Any
 
 import msgspec
 from flask import Response, abort, request, url_for
+from msgspec import Meta, Struct
 
 from judge.archive.collecting import proof
+from judge.contests.boards import counting
 from judge.contests.contest import Contest, find
 from judge.contests.finals import show
 from judge.contests.stage_rules import stage_descriptions, stage_settings, stated_settings
-from judge.contests.uploads import languages
+from judge.contests.uploads import admission, languages
+from judge.contests.visibility import Access, match_access, public_names
+from judge.courses.marks import rules_in_words
 from judge.matches.bots import admitting
 from judge.matches.bots.starters import starters_of
-from judge.store import Database, contests, notices
+from judge.store import Database, contests, entrants, notices, results
 from judge.store.boards import Board
+from judge.store.results import MatchRecord, Pool
+from judge.text.words import plural
 from web.api import keys, shapes
 from web.api.routing import endpoint
 from web.api.shapes import iso
 from web.contest import cases, installing
 from web.contest.published import Published, baseline_rows_of, board_name
-from web.core.context import ID, contest_at, db, refuse_contest, visible_contests
+from web.core.context import ID, contest_at, db, refuse_contest, role_in, visible_contests
 from web.core.formatting import rule_page
-from web.core.inputs import BoardChoice
+from web.core.inputs import BoardChoice, Id
+from web.core.security import by_account, limiter
 from web.replay.bot_inputs import ReplayChoice, replay_response, seen_match
 from web.replay.match_views import MatchView, watched
 from web.show.wall import wall_view
+
+_PAGE_SIZE = 20_000
+
+
+class _Page(Struct):
+    after: Annotated[Id, Meta(description="The `next` of the page before.")] = 0
 
 
 def _frozen_at(contest: Contest) -> str | None:
@@ -91,13 +106,36 @@ def rules(slug: str) -> shapes.RulesJson:
     return shapes.RulesJson(
         rule_page(contest),
         stage_descriptions(contest),
-        admitting.published_limits(game, contest.format.takes_answers, contest.upload_mb),
+        _limits(contest),
         [
             shapes.LanguageJson(name, each.version, each.flags, list(each.libraries), starters.get(name))
             for name, each in allowed.items()
         ],
         list(game.house_bots()),
+        dict(rules_in_words(contest.config.marks)) if contest.config.marks else {},
+        contest.config.submissions_per_day,
     )
+
+
+def _limits(contest: Contest) -> list[str]:
+    config = contest.config
+    limits = []
+    if config.submissions_per_day:
+        limits.append(
+            f"You may submit {plural(config.submissions_per_day, 'time')} a day, {config.timezone} time."
+            " Rejected uploads and practice do not count."
+        )
+    takes_answers = contest.format.takes_answers
+    settings = stated_settings(contest)
+    if not takes_answers:
+        limits.append(f"You may practise {admission.PRACTICE_PER_HOUR} times an hour.")
+        limits.append(f"A bot has {settings['memory_mb']:,} MB of memory.")
+        if match_s := settings.get("match_s"):
+            limits.append(f"A bot has {match_s:g} s of CPU time for a whole match.")
+    return [
+        *limits,
+        *admitting.published_limits(contest.game, takes_answers, contest.upload_mb, contest.config.settings),
+    ]
 
 
 def _later_rulings(published: Published, board: Board) -> list[shapes.LaterRulingJson]:
@@ -160,6 +198,42 @@ def bot(slug: str, id: int, given: BoardChoice) -> shapes.BotJson:
     row: Any = next(each for each in published.rows(part.board) if each["id"] == id)
     ranks = {board_name(each): published.ranks(each)[id] for each in part.appearances}
     return shapes.BotJson(row, board_name(part.board), ranks, list(map(match_line, part.matches[:])))
+
+
+@endpoint("GET", "/contests/<slug>/matches")
+@limiter.limit("300 per hour", key_func=by_account)
+def watchable_matches(slug: str, given: _Page) -> shapes.WatchableMatchesJson:
+    """All the matches that you may watch, in pages, in the order of their keys."""
+    contest = contest_at(slug)
+    names = public_names(db(), contest)
+    found = list(islice(_watchable(contest, given.after), _PAGE_SIZE))
+    lines = [
+        shapes.WatchableMatchJson(
+            key=str(match.key),
+            stage=match.stage + 1,
+            deciding=match.locked,
+            names=[names[each] for each in seated],
+            scores=list(match.score.scores),
+            ranks=list(match.score.ranks),
+        )
+        for match, seated in found
+    ]
+    return shapes.WatchableMatchesJson(lines, lines[-1].key if len(lines) == _PAGE_SIZE else None)
+
+
+def _watchable(contest: Contest, after: int) -> Iterator[tuple[MatchRecord, list[int]]]:
+    """The matches after a key, each with its entrants. Staff, too, get only what is not frozen."""
+    role = role_in(contest)
+    if contest.freeze:
+        role = role._replace(is_staff=False)
+    pools = [Pool(stage.epoch, stage.number, locked) for stage in contest.stages for locked in (False, True)]
+    played = [match for pool in pools for match in results.of_pool(db(), pool) if match.key > after]
+    players = entrants.players(db(), {player for match in played for player in match.players})
+    for match in sorted(played, key=lambda each: each.key):
+        seated = [players[each].entrant_id for each in match.players]
+        may_watch = match_access(contest, role, match, seated) is Access.REPLAY
+        if may_watch and not counting.is_void(db(), contest, match):
+            yield match, seated
 
 
 @endpoint("GET", f"/contests/<slug>/matches/<{ID}:key>")

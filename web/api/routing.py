@@ -34,7 +34,7 @@ ENDPOINTS: dict[str, Endpoint] = {}  # by name
 def _admit() -> None:
     declared = ENDPOINTS[str(request.endpoint).removeprefix("api.")]
     # A cookie will not do for a change, since any site can make a browser send it.
-    if request.method == "POST" and "Authorization" not in request.headers:
+    if request.method == "POST" and declared.who != "anyone" and "Authorization" not in request.headers:
         abort(401)
     if declared.who == "organizer":
         organizer()

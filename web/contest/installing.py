@@ -52,6 +52,12 @@ def _address_of(name: str, wheel: Wheel) -> str:
     return public_url(f"/wheels/{_signer(name).dumps(user.id)}/{wheel.file_name}")
 
 
+def own_wheel_address() -> str | None:
+    """Where the visitor's pip gets this server's judge. The address changes when the server is upgraded."""
+    own = wheel_of(packages.JUDGE)
+    return _address_of(packages.JUDGE, own) if own else None
+
+
 def _may_have(name: str, user: User | None) -> bool:
     return is_let_in(user) and (name == packages.JUDGE or sees_game(db(), name, user))
 
@@ -76,8 +82,8 @@ def instructions(slug: str) -> ResponseReturnValue:
     name = contest.config.game
     plugin = packages.plugin_package(name)
     shared = _plugin_wheel(name)
-    own = wheel_of(packages.JUDGE)
-    urls = [_address_of(packages.JUDGE, own)] if own else []
+    own = own_wheel_address()
+    urls = [own] if own else []
     if shared:
         urls.append(_address_of(name, shared))
     plugin_url = _origin_to_publish(plugin) if plugin and not shared else None

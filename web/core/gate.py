@@ -15,6 +15,8 @@ _FOR_ANYONE = {
     "accounts.reset",
     "accounts.join",
     "account.session_state",
+    "api.begin_login",
+    "api.collect_token",
     "sign_on.start",
     "sign_on.callback",
     "monitoring.health",
@@ -32,6 +34,7 @@ _FOR_ANY_ACCOUNT = {
     "account.change_password",
     "account.resend_confirmation",
     "account.revoke",
+    "api.log_out",
     "own_data.download",
     "leaving.erase",
 }

@@ -11,7 +11,7 @@ from games.registry import is_built_in
 from judge.contests.contest import Contest
 from judge.contests.visibility import readable_seats
 from judge.errors import InputError
-from judge.matches import replays
+from judge.matches import isolation, replays
 from judge.matches.folders.game import FolderGame
 from judge.matches.frames import Viewpoint
 from judge.matches.replays import Replay
@@ -28,7 +28,7 @@ class InputChoice(Struct):
     seat: Annotated[int, Meta(ge=1, description="From 1. Left out, your own.")] | None = None
     format: Annotated[
         Literal["text", "replay"],
-        Meta(description="`replay` is for `judge reproduce`, where a game folder hides the whole replay."),
+        Meta(description="`replay` is for `judge reproduce`, where a game hides the whole replay."),
     ] = "text"
 
 
@@ -73,10 +73,8 @@ def input_response(seen: SeenMatch, given: InputChoice) -> Response:
     g.way_back = seen.page
     asked = db(), seen.origin, seen.replay, seat, asker.id
     if given.format == "replay":
-        if not seen.replay.match.referee:
-            abort(404, "This game's input comes only as text.")
         packed = once_made(lambda: bot_inputs.packed_input_of(*asked))
-        own = replays.only_for(seen.replay, seat, packed)
+        own = isolation.call(seen.replay.match.game, replays.only_for, seen.replay, seat, packed)
         return private_file(io.BytesIO(own.pack()), f"{seen.name}-own.replay")
     found = once_made(lambda: bot_inputs.input_of(*asked))
     ending = "input" if found.is_exact else "input-of-another-run"

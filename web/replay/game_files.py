@@ -88,12 +88,17 @@ def picture(name: str, file_name: str) -> ResponseReturnValue:
     return _if_changed(Response(path.read_bytes(), mimetype=picture_type(path), headers=headers))
 
 
+def is_handed_out(game: Game[Any]) -> bool:
+    """Whether entrants may have an uploaded game with its referee. Its newest version must allow that too."""
+    newest = uploads.find_game(db(), game.name)
+    return bool(isinstance(game, FolderGame) and game.is_public and newest and newest.is_public)
+
+
 @routes.get("/games/<name>/game.zip")
 def folder(name: str) -> ResponseReturnValue:
     """An uploaded game, to play at home. Its referee may be its author's secret."""
     game = _game_at(name)
-    newest = uploads.find_game(db(), game.name)
-    if not (isinstance(game, FolderGame) and game.is_public and newest and newest.is_public):
+    if not is_handed_out(game):
         abort(404, "This game is not handed out.")
     version = uploads.version_in_use(db(), game.name, game.digest) or abort(404, _NO_GAME)
     file = game_downloads.zip_of(db(), version, for_entrants=True)

@@ -52,7 +52,7 @@ def _argument_names(replay: Replay) -> list[str]:
 
 def _asked(replay: Replay, seat: int) -> list[Any]:
     report = replay.reports[seat]
-    if replay.match.referee:
+    if replay.match.referee or not replay.is_whole:
         return report.asked
     return questions_to(seat, replays.Replayer(replay, live=True).questions(), report.moves)
 

@@ -69,6 +69,10 @@ def _account(user: User) -> dict[str, Any]:
             for kind in ("session", "token", "sign-on")
             for each in users.credentials_of(db(), user.id, kind)
         ],
+        "terminal_logins": [
+            {"computer": each.computer, "state": each.state, "until": _iso(each.ends_at)}
+            for each in users.terminal_logins_of(db(), user.id)
+        ],
         "games_played_by_hand": [
             {"game": each.match.game, "started": _iso(each.started_at), "moves": each.given}
             for each in practice.games_of(db(), user.id, since=0)

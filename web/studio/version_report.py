@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from typing import Annotated
 
 from msgspec import Struct
 
+from games import about
 from judge.contests.contest import Contest
 from judge.contests.visibility import public_names
 from judge.errors import InputError
@@ -24,40 +26,40 @@ from web.studio.version_slices import Slice, SliceFields, appearances_of, sliced
 class Record(Struct):
     """How often the version finished ahead of one opponent, level with it, and behind it."""
 
-    opponent: str
-    ahead: int
-    level: int
-    behind: int
+    opponent: Annotated[str, about("The opponent's name.")]
+    ahead: Annotated[int, about("The matches in which the version finished ahead.")]
+    level: Annotated[int, about("Those in which they finished level.")]
+    behind: Annotated[int, about("Those in which it finished behind.")]
 
 
 class FaultKind(Struct):
-    verdict: str
-    title: str
-    advice: str
-    matches: int  # whose first fault was of this kind
-    example: str  # a match's key
-    move: int
-    detail: str
+    verdict: Annotated[str, about("The kind of fault.")]
+    title: Annotated[str, about("The same in words.")]
+    advice: Annotated[str, about("What usually helps.")]
+    matches: Annotated[int, about("How many matches had this as their first fault.")]
+    example: Annotated[str, about("The key of one of those matches.")]
+    move: Annotated[int, about("The move of the fault there, from 1.")]
+    detail: Annotated[str, about("What happened there.")]
 
 
 class Times(Struct):
     """CPU seconds as they were charged, so without the start-up allowance."""
 
-    mean_move_s: float
-    slowest_move_s: float
-    move_limit_s: float | None
-    slowest_match: str | None  # the key of the match with that move; None for the trial game
-    heaviest_match_s: float
-    match_limit_s: float | None
+    mean_move_s: Annotated[float, about("The mean time of a move.")]
+    slowest_move_s: Annotated[float, about("The time of the slowest move.")]
+    move_limit_s: Annotated[float | None, about("The limit for a move, if known.")]
+    slowest_match: Annotated[str | None, about("The key of the match with that move. Null for the trial.")]
+    heaviest_match_s: Annotated[float, about("The most time in one match.")]
+    match_limit_s: Annotated[float | None, about("The limit for a match, if there is one.")]
 
 
 class VersionReport(Struct):
-    matches: int
-    opponents: list[Record]  # the hardest first
-    faults: list[FaultKind]
-    times: Times | None  # from the trial game, until there are matches
-    keys: list[str]  # by which its matches can be sliced
-    slices: list[Slice]
+    matches: Annotated[int, about("How many of its matches can be shown so far.")]
+    opponents: Annotated[list[Record], about("The hardest first.")]
+    faults: Annotated[list[FaultKind], about("By kind, the commonest first.")]
+    times: Annotated[Times | None, about("From the trial game, until there are matches.")]
+    keys: Annotated[list[str], about("Those by which its matches can be sliced.")]
+    slices: Annotated[list[Slice], about("Its results by the key in `by`.")]
 
 
 def matches_of_version(contest: Contest, submission: Submission) -> list[MatchView]:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from games import about
 from judge.contests.contest import Contest
 from judge.errors import InputError
 from judge.matches import isolation, replays
@@ -23,9 +24,9 @@ _Words = Annotated[str, Meta(max_length=1000)]
 
 
 class SliceFields(Struct):
-    by: Annotated[_Words, Meta(description="A key to slice by, from the report's `keys`.")] = ""
-    ranges: Annotated[_Words, Meta(description="Its values or ranges, such as `..10,11-20,21..`.")] = ""
-    where: Annotated[_Words, Meta(description="Conditions with spaces between them, such as `seat=1`.")] = ""
+    by: Annotated[_Words, about("A key to slice by, from the report's `keys`.")] = ""
+    ranges: Annotated[_Words, about("Its values or ranges, such as `..10,11-20,21..`.")] = ""
+    where: Annotated[_Words, about("Conditions with spaces between them, such as `seat=1`.")] = ""
 
     @property
     def slicing(self) -> str:
@@ -35,12 +36,12 @@ class SliceFields(Struct):
 class Slice(Struct):
     """The matches with one value or range. In a game for one seat, `wins` are the valid answers."""
 
-    value: Value
-    matches: int
-    wins: int
-    draws: int
-    losses: int
-    mean_score: float | None  # of the valid answers, in a game for one seat
+    value: Annotated[Value, about("The key's value, or a range.")]
+    matches: Annotated[int, about("How many matches have it.")]
+    wins: Annotated[int, about("How many of those it won.")]
+    draws: Annotated[int, about("How many it drew.")]
+    losses: Annotated[int, about("How many it lost.")]
+    mean_score: Annotated[float | None, about("Of the valid answers, in a game for one seat.")]
 
 
 def appearances_of(contest: Contest, views: Sequence[MatchView]) -> list[Appearance]:

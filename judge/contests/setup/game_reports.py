@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
+from games import about
 from judge.contests import times
 from judge.contests.contest import distinct_title, find_by_id
 from judge.contests.setup import game_checks, uploading_games
@@ -19,35 +20,35 @@ from judge.work.tasks import GameFinding
 class VersionUse(Struct):
     """A contest that needs a version."""
 
-    slug: str
-    title: str
+    slug: Annotated[str, about("The contest's name in addresses.")]
+    title: Annotated[str, about("The contest's name on pages.")]
     how: Annotated[
         Literal["plays", "will play", "played"],
-        Meta(description="`will play` is in a rejudge or a later stage. Old replays need what was `played`."),
+        about("`will play` is in a rejudge or a later stage. Old replays need what was `played`."),
     ]
 
 
 class GameVersionReport(Struct):
     """One version of an uploaded game."""
 
-    game: str
-    number: int
-    title: str
-    fingerprint: Annotated[str, Meta(description="Of the files that can alter results. Replays name it.")]
-    uploaded_at: str
-    uploaded_by: str
-    size: Annotated[int, Meta(description="In bytes, unpacked.")]
+    game: Annotated[str, about("The game's name.")]
+    number: Annotated[int, about("The version's number, from 1.")]
+    title: Annotated[str, about("The game's name on pages.")]
+    fingerprint: Annotated[str, about("Of the files that can alter results. Replays name it.")]
+    uploaded_at: Annotated[str, about("When it was uploaded.")]
+    uploaded_by: Annotated[str, about("Who uploaded it.")]
+    size: Annotated[int, about("In bytes, unpacked.")]
     check: Annotated[
         CheckState,
-        Meta(description="`failed` is a fault of the server. `unchecked` is from before games were checked."),
+        about("`failed` is a fault of the server. `unchecked` is from before games were checked."),
     ]
-    progress: Annotated[float, Meta(description="Of the check, from 0 to 1.")]
-    problem: Annotated[str, Meta(description="Why it is refused, or why the check failed.")]
-    findings: list[GameFinding]
-    in_use: Annotated[bool, Meta(description="Whether a new contest takes it.")]
-    can_be_used: Annotated[bool, Meta(description="Whether it has passed, and using it changes anything.")]
-    changes: FileChanges | None
-    contests: list[VersionUse]
+    progress: Annotated[float, about("Of the check, from 0 to 1.")]
+    problem: Annotated[str, about("Why it is refused, or why the check failed.")]
+    findings: Annotated[list[GameFinding], about("The result of each step of its check.")]
+    in_use: Annotated[bool, about("Whether a new contest takes it.")]
+    can_be_used: Annotated[bool, about("Whether it has passed, and using it changes anything.")]
+    changes: Annotated[FileChanges | None, about("How it differs from an earlier version, if any.")]
+    contests: Annotated[list[VersionUse], about("Those that need this version.")]
 
     @property
     def warnings(self) -> list[GameFinding]:
@@ -57,11 +58,11 @@ class GameVersionReport(Struct):
 class UploadedGameReport(Struct):
     """An uploaded game, with its newest version first."""
 
-    name: str
-    title: str
-    version: Annotated[int | None, Meta(description="The number of the version in use.")]
-    contests: Annotated[list[str], Meta(description="Their slugs.")]
-    versions: list[GameVersionReport]
+    name: Annotated[str, about("The game's name in commands and contests.")]
+    title: Annotated[str, about("The game's name on pages.")]
+    version: Annotated[int | None, about("The number of the version in use.")]
+    contests: Annotated[list[str], about("Their slugs.")]
+    versions: Annotated[list[GameVersionReport], about("The newest first.")]
 
 
 def of_every_game(db: Database) -> list[UploadedGameReport]:

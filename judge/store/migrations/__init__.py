@@ -19,6 +19,7 @@ from judge.store.migrations import (
     offered_versions,
     one_table_of_jobs,
     staff_seats,
+    terminal_logins,
 )
 
 _STEPS = {  # by the name that a data folder records
@@ -43,6 +44,7 @@ _STEPS = {  # by the name that a data folder records
     "m019_staff_seats": staff_seats.migrate,
     "m020_marks": marks.migrate,
     "m021_insiders": insiders.migrate,
+    "m022_terminal_logins": terminal_logins.migrate,
 }
 
 MIGRATIONS = Migrations("judge")
