@@ -1,25 +1,41 @@
-"""The functions of `botjudge`. Every match is played by a worker, so any thread may call them."""
+"""The functions of `botjudge`. Bots are run by workers, so any thread may call them."""
 
 import operator
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from botjudge.results import MatchReplay, MatchResult, TournamentResult, match_result, tournament_result
-from games import UnknownGame
+from botjudge.training.stepping import Env, EnvTerms
+from games import Game, Move, UnknownGame
 from judge.errors import InputError
-from judge.formats import read_format, usual_format
+from judge.formats import format_for, usual_format
 from judge.matches import replays
+from judge.matches.folders.game import is_game_path
 from judge.work.tournament import Tournament
 from judge.work.worker import Setup
 from judge.workbench.comparison import read_measure
 from judge.workbench.evidence import Finding, Measure
 from judge.workbench.exporting import exporting, occasions_in
-from judge.workbench.lineup import Lineup, local_setup, make_lineup, servers_libraries, setup_for_bots
+from judge.workbench.lineup import (
+    Lineup,
+    allow_referee,
+    game_to_play,
+    local_setup,
+    make_lineup,
+    open_game,
+    servers_libraries,
+    setup_for_bots,
+)
 from judge.workbench.option_check import check_options
 from judge.workbench.running import LocalComparison, check_field, play_match
 from submissions.languages import add_languages
+
+if TYPE_CHECKING:
+    from botjudge.training.zoo import ZooEnv
 
 Argument: TypeAlias = str | os.PathLike[str]
 
@@ -36,7 +52,20 @@ def setup_from_environment() -> tuple[Setup, str | None]:
         add_languages(Path(libraries := str(Path(libraries).resolve())))
     redis = os.environ.get("JUDGE_REDIS")
     is_confined = os.environ.get("JUDGE_NO_SANDBOX", "").lower() not in ("1", "true", "yes", "on")
-    return local_setup() if redis else setup_for_bots(is_confined, libraries), redis
+    return local_setup(libraries) if redis else setup_for_bots(is_confined, libraries), redis
+
+
+def allow_referee_here(game: Game[Any]) -> None:
+    """Lets this process run a game folder's referee. An installed game needs no sandbox."""
+    if game.digest:
+        allow_referee(game, setup_from_environment()[0])
+
+
+def _changes(settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in (settings or {}).items()
+    }
 
 
 def _lineup(
@@ -50,12 +79,8 @@ def _lineup(
         raise InputError("Name at least one bot." if not arguments else "It takes at least one job.")
     setup, redis = setup_from_environment()
     chosen = None if seed is None else operator.index(seed)  # numpy's integers too
-    changes = {
-        key: os.fspath(value) if isinstance(value, os.PathLike) else value
-        for key, value in (settings or {}).items()
-    }
     try:
-        lineup = make_lineup(os.fspath(game), arguments, chosen, changes, setup, jobs, redis)
+        lineup = make_lineup(os.fspath(game), arguments, chosen, _changes(settings), setup, jobs, redis)
     except UnknownGame as error:
         raise InputError(str(error)) from None
     check_options(lineup, lineup.bots)
@@ -89,10 +114,11 @@ def tournament(
 ) -> TournamentResult:
     """Plays a format with its options, as `judge tournament` does. Left out, it is the game's usual one.
 
-    `export` is a file for all matches, in a format of the game, such as games.pgn for chess.
+    `export` is a file for all matches, in a format of the game, such as games.pgn for chess, or for their
+    decisions, if its name ends in .jsonl.
     """
     lineup = _lineup(game, bots, seed, settings, jobs)
-    chosen = read_format(format or usual_format(lineup.game.usual_seats), options or {}, lineup.game.seats)
+    chosen = format_for(lineup.game, format or usual_format(lineup.game.usual_seats), options or {})
     check_field(lineup, chosen)
     played = Tournament(lineup.game, lineup.settings, lineup.bots, chosen, lineup.seed, lineup.book)
     path = Path(export) if export else None
@@ -133,6 +159,66 @@ def compare(
     return run.finding
 
 
-def read_replay(path: Argument) -> MatchReplay:
-    """Reads a replay file, from a command or from a site."""
-    return MatchReplay(replays.unpack(replays.read_packed(Path(path))))
+def read_replay(path: Argument, game: Argument | None = None) -> MatchReplay:
+    """Reads a replay file, from a command or from a site.
+
+    `game` is the folder or zip of the game that played, if the replay's `decisions` need its referee.
+    """
+    replay = replays.unpack(replays.read_packed(Path(path)))
+    if game is None:
+        return MatchReplay(replay)
+    try:
+        return MatchReplay(replay, partial(allow_referee_here, open_game(os.fspath(game))))
+    except UnknownGame as error:
+        raise InputError(str(error)) from None
+
+
+def env(
+    game: Argument,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    seats: int | None = None,
+) -> Env:
+    """Begins a match in this process, in which the caller answers for every seat.
+
+    It is the match that `play` plays with this seed and these settings. `seats` is how many play.
+    """
+    name = os.fspath(game)
+    count = None if seats is None else operator.index(seats)
+    if settings or is_game_path(name):  # files may have changed since the last call
+        return Env(_terms(name, _changes(settings), count), seed)
+    return Env(_usual_terms(name, count), seed)
+
+
+def _terms(name: str, changes: Mapping[str, Any], seats: int | None) -> EnvTerms:
+    try:
+        game, settings, book = game_to_play(name, changes)
+    except UnknownGame as error:
+        raise InputError(str(error)) from None
+    allow_referee_here(game)
+    return EnvTerms(game, settings, book, game.usual_seats if seats is None else seats)
+
+
+@lru_cache(64)
+def _usual_terms(name: str, seats: int | None) -> EnvTerms:
+    return _terms(name, {}, seats)
+
+
+def pettingzoo_env(
+    game: Argument,
+    settings: Mapping[str, Any] | None = None,
+    seats: int | None = None,
+    *,
+    observe: Callable[..., Any] | None = None,
+    moves: Iterable[Move] | None = None,
+) -> "ZooEnv":
+    """A game as a PettingZoo AEC environment with an action mask. It needs PettingZoo.
+
+    `observe` takes a bot's input, as `think` does, and returns numbers of a fixed shape. `moves` lists every
+    move of the game, and an action is an index into that list. OpenSpiel's games need neither.
+    """
+    if not find_spec("pettingzoo"):
+        raise InputError("This needs PettingZoo. Install it beside judge: pip install pettingzoo")
+    from botjudge.training.zoo import ZooEnv
+
+    return ZooEnv(env(game, 0, settings, seats), observe, moves)

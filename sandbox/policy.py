@@ -34,6 +34,7 @@ class Launch:
     has_deep_stack: bool = False  # the stack may grow to the memory limit; other runtimes make their own
     schedules_threads: bool = False  # the runtime insists on placing its threads, so that is feigned
     probes_network: bool = False  # the runtime opens a socket by itself, so that is no sign of mischief
+    sees_one_core: bool = False  # native libraries that count the host's cores find only its own
 
     def with_env(self, **env: str) -> "Launch":
         return replace(self, env={**self.env, **env})

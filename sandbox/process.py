@@ -72,7 +72,7 @@ class Process:
         self.usage = Usage()
         self.exit_status: int | None = None
         self._policy = policy
-        self._home = launch.home
+        self._launch = launch
         self._stops = stops
         self._stopped = False
         self._closed = False
@@ -93,11 +93,16 @@ class Process:
 
     def without_paths(self, text: str) -> str:
         """A program's own words, with its files named as in the upload: neither by their copy nor by their
-        build.
+        build. Those of its runtime and its libraries are named from their own folders.
         """
-        for folder in filter(None, (self._scratch.path, self._home)):
+        if os.sep not in text:
+            return text
+        for folder in filter(None, (self._scratch.path, self._launch.home)):
             inside = f"{folder}{os.sep}"
             text = text.replace(f"file://{inside}", "").replace(inside, "").replace(str(folder), ".")
+        for path in sorted(self._launch.readable, key=lambda each: len(str(each)), reverse=True):
+            if len(path.parts) > 2:  # or else it is /usr or the like, which a bot may well mention
+                text = text.replace(f"{path}{os.sep}", "").replace(str(path), path.name)
         return text
 
     @property

@@ -167,9 +167,9 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
     @json_option
     @wraps(command)
     def with_lineup(game: str, bots: tuple[str, ...], changes: tuple[str, ...], **options: Any) -> None:
-        local = options.pop("no_sandbox"), options.pop("libraries"), options.pop("memory_mb")
+        no_sandbox, libraries, memory_mb = map(options.pop, ("no_sandbox", "libraries", "memory_mb"))
         seed, jobs, redis, as_json = map(options.pop, ("seed", "jobs", "redis", "as_json"))
-        setup = local_setup() if redis else playing_setup(*local)
+        setup = local_setup(libraries) if redis else playing_setup(no_sandbox, libraries, memory_mb)
         lineup = make_lineup(game, bots, seed, read_changes(changes), setup, jobs, redis)
         check_options(lineup, lineup.bots)
         command(replace(lineup, as_json=as_json), **options)

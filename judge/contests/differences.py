@@ -8,12 +8,14 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
+from games.settings import START_S
 from judge.contests import times
 from judge.contests.config import Config, format_of
 from judge.contests.keys.declaring import DeclaredKey, keys_of
 from judge.text.words import value_in_words
 
 _MAX_VALUE = 100
+_NEWER_SETTINGS = {"stateful": False, "start_s": START_S}  # as they are in a contest that has no such key
 
 
 class _Entry(NamedTuple):
@@ -41,7 +43,7 @@ def config_differences(old: Config, new: Config) -> list[str]:
 def _complete(config: Config) -> Config:
     """The config with the settings and options that are newer than its contest."""
     stages = tuple(replace(each, options=to_builtins(format_of(each))) for each in config.stages)
-    return replace(config, stages=stages, settings={"stateful": False} | config.settings)
+    return replace(config, stages=stages, settings=_NEWER_SETTINGS | config.settings)
 
 
 def _entries(table: Struct, zone: ZoneInfo, path: str = "", place: str = "") -> Iterator[tuple[str, _Entry]]:
@@ -75,6 +77,7 @@ def _words(key: DeclaredKey, value: object, zone: ZoneInfo) -> object:
 
 
 def setting_differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> str:
+    old = {key: value for key, value in _NEWER_SETTINGS.items() if key in new} | dict(old)
     return "; ".join(
         f"{key} from {_short(old.get(key))} to {_short(new.get(key))}"
         for key in {**new, **old}

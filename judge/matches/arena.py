@@ -21,6 +21,7 @@ from judge.matches.values import AT_HOME, Audience, BotFault, Budget, Match, Res
 from judge.matches.waiting_games import WaitingGames
 from submissions import Workshop
 from submissions.languages import LANGUAGES
+from submissions.libraries import stamp_of
 
 
 class Arena:
@@ -31,6 +32,7 @@ class Arena:
         self._bots_mb = bots_mb
         self._warm = WarmBots(workshop, bots_mb)
         self._runtimes: dict[str, str] = {}
+        self._libraries_stamp = ""
 
     def play(
         self,
@@ -156,6 +158,14 @@ class Arena:
             name = self.workshop.source(program).language
             self._runtimes[program] = (name in LANGUAGES and LANGUAGES[name].version()) or name
         return self._runtimes[program]
+
+    def look_at_libraries(self) -> str:
+        """A stamp of the libraries. If that is new, waiting games end, since their bots have the old ones."""
+        stamp = stamp_of(self.workshop.libraries)
+        if stamp != self._libraries_stamp:
+            self.waiting_games.close()
+        self._libraries_stamp = stamp
+        return stamp
 
     def drop_erased(self) -> None:
         """Ends what the arena keeps of programs that have left the workshop, such as an erased person's."""

@@ -26,7 +26,7 @@ class _Lack(NamedTuple):
         return SandboxError(
             f"The host {socket.gethostname()} lacks libraries for {self.language.title} that bots were"
             f" offered: {', '.join(self.names[:_MOST_NAMED])}. Put them in the data folder's {folder}."
-            " Start a worker on another machine with --libraries."
+            " For Python, `judge add-library` does that."
         )
 
     def shows_in(self, complaint: str) -> bool:

@@ -25,8 +25,6 @@ Audience: TypeAlias = int
 
 AT_HOME: Audience = 0  # whoever typed the command
 
-STARTUP_S = 5.0  # on top of a program's first limit, and not counted against the match's budget
-
 RUNNABLE: dict[str, Game[Any]] = {}
 """The game folders whose programs this process may run, by digest."""
 

@@ -11,6 +11,17 @@ class Verdict(NamedTuple):
 CUT_SHORT = "cut_short"
 UNANSWERED = "unanswered"
 ENDED_EARLY = "The program ended before the tester was done."  # how such a fault's detail begins
+NO_TIME_TO_START = (
+    "It did not start in time. It had {start_s:g} s of CPU time for starting, which is the setting start_s,"
+    " and {answer_s:.3g} s for its first answer."
+)
+NO_MEMORY_TO_START = (
+    "It ran out of memory before its first answer. It had {memory_mb} MB, which is the setting memory_mb."
+)
+_ADVICE_ON_STARTING = (
+    "If its libraries or its model need more, load less, or ask the organizer to raise that setting."
+    " At home, --set changes it."
+)
 
 VERDICTS = {
     "ok": Verdict("Fine", ""),
@@ -45,6 +56,8 @@ def advice_on(verdict: str, move: int, detail: str) -> str:
     if detail.startswith(ENDED_EARLY):
         return "Read all that the tester sends, and keep answering until the case is over."
     advice = VERDICTS[verdict].advice
+    if any(detail.startswith(each.partition("{")[0]) for each in (NO_TIME_TO_START, NO_MEMORY_TO_START)):
+        return f"{advice} {_ADVICE_ON_STARTING}"
     if verdict == "crash" and move == 1:
         advice += " Check the first move, when there is no history yet."
     return advice

@@ -45,7 +45,7 @@ class Scheduler:
         self._executor = executor
         self._load = Workload(executor, job_runner)
         self._kinds = [kind(db, self._load) for kind in (*KINDS, *more_kinds)]
-        self._worker_names: set[str] = set()
+        self._known_workers: dict[str, list[str]] = {}  # the libraries of each, by its name
         self._status: status.Status | None = None
         self._status_due = 0.0
         self._work_problems: list[Problem] = []
@@ -145,15 +145,19 @@ class Scheduler:
         return not notices.faults(self._db, state.id) or not (is_wanted or state.is_paused)
 
     def _greet_workers(self) -> bool:
-        """Records the languages of workers that have just come. Returns whether any has."""
+        """Records the languages of workers that have just come.
+
+        Returns whether any has come, or has other libraries now.
+        """
         workers = self._executor.workers
-        newcomers = [each for each in workers if each.name not in self._worker_names]
+        newcomers = [each for each in workers if each.name not in self._known_workers]
         if any(each.languages for each in newcomers):
             languages.record_working(self._db, [report for each in workers for report in each.languages])
         for each in newcomers:
             log.info("The worker %s is ready", each.name, extra={"worker": each.name, "jobs": each.jobs})
-        self._worker_names = {each.name for each in workers}
-        return bool(newcomers)
+        has_news = any(each.library_sets != self._known_workers.get(each.name) for each in workers)
+        self._known_workers = {each.name: each.library_sets for each in workers}
+        return has_news
 
     def _publish(self) -> None:
         for state in self._load.contests.values():

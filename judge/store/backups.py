@@ -182,7 +182,7 @@ def _unpack_libraries(backup: sqlite3.Connection, folder: Path) -> bool:
         return False
     folder.mkdir()
     root = folder.resolve()
-    for name, mode, data, time_ns in backup.execute("SELECT * FROM library_files ORDER BY rowid"):
+    for name, mode, data, *time_ns in backup.execute("SELECT * FROM library_files ORDER BY rowid"):
         path = root / os.fsdecode(name)
         if not path.resolve().is_relative_to(root):
             raise sqlite3.DatabaseError(f"its file {os.fsdecode(name)!r:.100} is outside its libraries")
@@ -194,7 +194,8 @@ def _unpack_libraries(backup: sqlite3.Connection, folder: Path) -> bool:
             with path.open("ab") as file:
                 file.write(data)
             path.chmod(0o755 if mode & stat.S_IXUSR else 0o644)
-            os.utime(path, ns=(time_ns, time_ns))
+            if time_ns:  # earlier backups have no times
+                os.utime(path, ns=(time_ns[0], time_ns[0]))
     backup.execute("PRAGMA secure_delete = OFF")  # or all those bytes would be written twice more
     backup.execute("DROP TABLE library_files")
     backup.execute("VACUUM")

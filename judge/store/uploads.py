@@ -172,6 +172,15 @@ def waiting(db: Database) -> list[Submission]:
     return db.all(Submission, sql)
 
 
+def messages_of_latest_rejections(db: Database, contest_id: int) -> list[str]:
+    """The message of each entrant's latest upload, if that was rejected."""
+    sql = """
+        SELECT message FROM entrants JOIN submissions ON submissions.id = (
+            SELECT max(id) FROM submissions WHERE entrant_id = entrants.id
+        ) WHERE contest_id = ? AND status = 'rejected'"""
+    return [message for (message,) in db.rows(sql, contest_id)]
+
+
 def begin_check(db: Database, submission: Submission) -> None:
     """Marks an upload as being checked, which sends its entrant to the back of the line."""
     with db.transaction():

@@ -35,6 +35,7 @@ class LanguageReport(Struct, frozen=True):
     flags: str
     libraries: list[str]
     detail: str  # if it does not work, why, and what to do
+    added_libraries: list[str] = []  # those of `libraries` that are in the host's folder of libraries
 
 
 class Checkup(Struct, frozen=True):
@@ -81,8 +82,10 @@ def _try_languages(workshop: Workshop, is_safe: bool) -> Iterator[LanguageReport
         else:
             problem = _try(workshop, language) if is_safe else "Not tried, for lack of a sandbox."
         libraries = workshop.libraries_on_offer(language)
+        bundled = language.bundled_libraries()
+        added = [title for title in libraries if title not in bundled]
         yield LanguageReport(
-            language.name, language.title, not problem, version, language.flags, libraries, problem
+            language.name, language.title, not problem, version, language.flags, libraries, problem, added
         )
 
 

@@ -16,6 +16,13 @@ Priority: TypeAlias = Literal["urgent", "deciding", "boards", "idle"]
 """In the order in which workers take tasks. An urgent one is brief, and may use a machine's spare worker."""
 
 
+class LibraryTrouble(Struct, frozen=True):
+    """Why a worker cannot have a set of libraries."""
+
+    kind: Literal["transfer", "disk", "unfit"]
+    detail: str
+
+
 class WorkerInfo(Struct, frozen=True, kw_only=True):
     """One machine. All but its name and load is known only of one that is elsewhere."""
 
@@ -29,6 +36,8 @@ class WorkerInfo(Struct, frozen=True, kw_only=True):
     languages: list[LanguageReport] = []
     disk_trouble: str | None = None  # such as "full"; it takes no work meanwhile
     sees_waiting: bool = True  # its kernel says how long a program waited for a core
+    library_sets: list[str] = []  # the digests of the servers' libraries that it has
+    library_troubles: dict[str, LibraryTrouble] = {}  # by the digests of those that it cannot get
 
     @property
     def missing_languages(self) -> list[str]:

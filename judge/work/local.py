@@ -24,6 +24,7 @@ from judge.work.worker import Setup
 from sandbox import reaper
 from sandbox.meters import counts_waiting
 from submissions import Source
+from submissions.libraries import stamp_of
 
 TicketT = TypeVar("TicketT")
 
@@ -49,17 +50,25 @@ class WorkerProcess(Generic[TicketT]):
     """A worker's process, started for its first task and again after it dies."""
 
     def __init__(self, setup: Setup, core: int | None) -> None:
-        # -P, because the current folder may well hold a bot's own games.py.
-        self._command = [sys.executable, "-P", "-m", "judge.work.worker", msgspec.json.encode(setup).decode()]
-        self._command += [] if core is None else [str(core)]
+        self._setup = setup
+        self._core = core
         self._process: subprocess.Popen[bytes] | None = None
         self._growth_mb = max(min(REFEREE_MB, setup.bots_mb or REFEREE_MB), REFEREE_MB / 4)
         self.tickets: list[TicketT] = []  # one while it is busy
         self.person_games: deque[Audience] = deque(maxlen=100)  # of its latest steps in people's games
         self.lines: deque[bytes] = deque()  # what it has written, until that is taken
 
+    def use_libraries(self, folder: str | None) -> None:
+        """Sets the folder of libraries for its next tasks. It must be idle."""
+        if folder != self._setup.libraries:
+            self.stop()
+            self._setup = replace(self._setup, libraries=folder)
+
     def _start(self) -> None:
-        self._process = reaper.start(self._command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        # -P, because the current folder may well hold a bot's own games.py.
+        command = [sys.executable, "-P", "-m", "judge.work.worker", msgspec.json.encode(self._setup).decode()]
+        command += [] if self._core is None else [str(self._core)]
+        self._process = reaper.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.lines = deque()
         threading.Thread(target=_read_lines, args=(self._process.stdout, self.lines), daemon=True).start()
 
@@ -195,6 +204,7 @@ class LocalExecutor(Generic[TicketT]):
                 jobs=self.jobs,
                 busy=len(self.in_flight),
                 sees_waiting=self._sees_waiting,
+                library_sets=[stamp_of(self._workshop.libraries)],
             )
         ]
 

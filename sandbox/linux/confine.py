@@ -40,7 +40,10 @@ def start_confined(
     if not files.abi_version():
         raise SandboxError("This kernel has no Landlock. `judge doctor` says how to get it.")
     # A build's only links are in a compiler's cache, and compilers look at too many files to wait each time.
-    program = syscalls.compiled_filter(hides_links=scratch.has_links and not policy.workshop)
+    program = syscalls.compiled_filter(
+        hides_links=scratch.has_links and not policy.workshop,
+        hides_cores=launch.sees_one_core and not policy.children,
+    )
     supervisor = os.getpid()
     ours, theirs = socket.socketpair()
     with ours, theirs, files.make_ruleset(launch, policy, scratch.path) as ruleset:

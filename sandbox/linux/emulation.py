@@ -47,6 +47,14 @@ def truncate(path: Path, length: int) -> int:
     return 0
 
 
+def pipe_with(content: bytes) -> int:
+    """A descriptor that reads as a small file. Unlike a file in memory, a pipe cannot be made to grow."""
+    reading, writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    with os.fdopen(writing, "wb", buffering=0) as pipe:
+        pipe.write(content)
+    return reading
+
+
 def nameless_file(scratch: Path) -> int:
     """A deleted file in the scratch folder, where the patrol counts it. C's `tmpfile` asks only for /tmp."""
     descriptor, name = tempfile.mkstemp(dir=scratch)

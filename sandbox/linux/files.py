@@ -47,6 +47,10 @@ _SYSTEM = tuple(
         "/proc/cpuinfo",
         "/proc/meminfo",
         "/sys/devices/system/cpu",
+        # The host's CPU quota. joblib and others see that these exist, and fail if they cannot read them.
+        "/sys/fs/cgroup/cpu.max",
+        "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
+        "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
     )
 )
 

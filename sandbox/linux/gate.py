@@ -12,10 +12,11 @@ import signal
 import socket
 import stat
 import struct
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from sandbox.linux import emulation, syscalls
+from sandbox.linux import emulation, one_core, syscalls
 from sandbox.meters import out_of_memory_kills
 from sandbox.policy import Launch, Policy
 from sandbox.scratch import Scratch
@@ -69,6 +70,8 @@ class Gate:
                 reply = 0, -self._feign(call, thread, arguments), 0
             elif call in syscalls.SCHEDULING:
                 reply = 0, 0 if self._launch.schedules_threads else -errno.EPERM, 0
+            elif call in ("open", "openat") and not _open_flags(call, arguments) & syscalls.CHANGING:
+                reply = self._prepare_read(call, ticket, thread, arguments)
             elif call in syscalls.WRITING:
                 reply = self._prepare_write(call, ticket, thread, arguments)
             elif call in syscalls.TELLING:
@@ -103,6 +106,15 @@ class Gate:
     def _is_own(self, path: Path) -> bool:
         return any(map(path.is_relative_to, filter(None, (self._scratch.path, self._policy.workshop))))
 
+    def _prepare_read(
+        self, call: str, ticket: int, thread: int, arguments: list[int]
+    ) -> tuple[int, int, int]:
+        """Gives a stand-in for a file that lists the host's cores. Landlock decides on any other file."""
+        content = one_core.stand_in_for(_path_of(syscalls.WRITING[call], thread, arguments), thread)
+        if content is None:
+            return 0, 0, _CONTINUE
+        return *self._give_file(ticket, lambda: emulation.pipe_with(content)), 0
+
     def _prepare_write(
         self, call: str, ticket: int, thread: int, arguments: list[int]
     ) -> tuple[int, int, int]:
@@ -111,9 +123,9 @@ class Gate:
         Landlock decides whether the write is allowed.
         """
         self._scratch.is_touched = True
-        flags = {"open": arguments[1], "openat": arguments[2], "creat": os.O_WRONLY | os.O_TRUNC}.get(call, 0)
+        flags = _open_flags(call, arguments)
         if flags & syscalls.O_TMPFILE_BIT:
-            return *self._give_nameless_file(ticket), 0
+            return *self._give_file(ticket, lambda: emulation.nameless_file(self._scratch.path)), 0
         if not (path := _path_of(syscalls.WRITING[call], thread, arguments)):
             return 0, 0, _CONTINUE
         if path.parent in _COMMON_FOLDERS and not os.path.isdir(path):  # noqa: PTH112 (it never raises)
@@ -125,13 +137,13 @@ class Gate:
             self._scratch.replace_link(path, keeps_content=not flags & os.O_TRUNC)
         return 0, 0, _CONTINUE
 
-    def _give_nameless_file(self, ticket: int) -> tuple[int, int]:
-        """Gives the program a nameless file.
+    def _give_file(self, ticket: int, open_file: Callable[[], int]) -> tuple[int, int]:
+        """Gives the program a file that we open.
 
         Returns the file's descriptor in the program, or else an error.
         """
         try:
-            with os.fdopen(emulation.nameless_file(self._scratch.path), "rb") as file:
+            with os.fdopen(open_file(), "rb") as file:
                 request = bytearray(_NEW_DESCRIPTOR.pack(ticket, 0, file.fileno(), 0, os.O_CLOEXEC))
                 return _ioctl(self.fd, _ADD_DESCRIPTOR, request), 0
         except OSError as error:
@@ -202,6 +214,10 @@ class Gate:
     def _deny(self, act: str) -> int:
         self.denied = [*(earlier for earlier in self.denied if earlier != act), act]
         return errno.EPERM
+
+
+def _open_flags(call: str, arguments: list[int]) -> int:
+    return {"open": arguments[1], "openat": arguments[2], "creat": os.O_WRONLY | os.O_TRUNC}.get(call, 0)
 
 
 def _path_of(places: tuple[int | None, int | None], thread: int, arguments: list[int]) -> Path | None:

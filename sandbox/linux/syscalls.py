@@ -55,7 +55,7 @@ FEIGNED = {
     "utimensat": (0, 1),
     "futimesat": (0, 1),
 }
-# The calls that can make or change a file. An open is gated only if it can.
+# The calls that can make or change a file. An open that cannot is gated only to hide cores.
 WRITING = {"open": (None, 0), "openat": (0, 1), "creat": (None, 0), "mkdir": (None, 0), "mkdirat": (0, 1)}
 # The calls that would tell a link from a file. They are gated only for a program that has links.
 TELLING = {
@@ -90,6 +90,7 @@ GATED = (
 _MAP_GROWSDOWN = 0x100
 _MAP_HUGETLB = 0x40000
 O_TMPFILE_BIT = os.O_TMPFILE & ~os.O_DIRECTORY
+CHANGING = O_TMPFILE_BIT | os.O_ACCMODE | os.O_TRUNC | os.O_CREAT  # an open without these only reads
 _PR_SET_NAME = 15
 _PR_GET_NAME = 16
 _PR_SVE_GET_VL = 51  # for Java on ARM
@@ -106,7 +107,7 @@ def number_of(name: str) -> int:
 
 
 @cache
-def compiled_filter(hides_links: bool) -> bytes:
+def compiled_filter(hides_links: bool, hides_cores: bool) -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
 
@@ -147,9 +148,14 @@ def compiled_filter(hides_links: bool) -> bytes:
     for name, flags in (("open", 1), ("openat", 2)):
         # Nameless files would escape the scratch count, and a read-only open can still truncate.
         add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, O_TMPFILE_BIT, O_TMPFILE_BIT))
-        changing = O_TMPFILE_BIT | os.O_ACCMODE | os.O_TRUNC | os.O_CREAT
-        allow(name, Arg(flags, MASKED_EQ, changing, 0))
-        add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, changing, os.O_CREAT))
+        if hides_cores:
+            # The libraries that count cores open files plainly. Python and the loader ask for O_CLOEXEC,
+            # so the thousands of files of an import do not wait at the gate.
+            allow(name, Arg(flags, MASKED_EQ, CHANGING | os.O_CLOEXEC, os.O_CLOEXEC))
+            add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, CHANGING | os.O_CLOEXEC, 0))
+        else:
+            allow(name, Arg(flags, MASKED_EQ, CHANGING, 0))
+        add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, CHANGING, os.O_CREAT))
         for mode in (os.O_WRONLY, os.O_RDWR):
             add(seccomp.NOTIFY, name, Arg(flags, MASKED_EQ, O_TMPFILE_BIT | os.O_ACCMODE, mode))
 

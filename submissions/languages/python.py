@@ -13,13 +13,23 @@ from sandbox import Launch, Site, runtimes
 from submissions.languages import pins
 from submissions.languages.language import Departure, Language, Project, Recipe, Step, file_names
 
-_PACKAGES = ("numpy", "numba", "llvmlite")
+OWN_PACKAGES = ("numpy", "numba", "llvmlite")
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([^\n#]{1,300})", re.M)
 _HAS_THINK = re.compile(rb"^(?:(?:async )?def think\b|think\s*[=:]|from .*\bimport\b.*\bthink\b)", re.M)
 _READS = re.compile(rb"\bsys\.stdin\b|import .*\bstdin\b|\binput\(|\bopen\(0")
 _RUNS_AT_ONCE = re.compile(rb"^(?:for |while |try:|\w+\(\)[ \t]*$|(?:sys\.exit|exit|asyncio\.run)\()", re.M)
 # Helper threads would be charged to the bot, and would share its one core anyway.
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "1"}
+_THREAD_COUNTS = (
+    "BLIS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "ORT_INTER_OP_NUM_THREADS",
+    "ORT_INTRA_OP_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
 
 
 def _imported(files: Mapping[str, bytes]) -> set[str]:
@@ -40,13 +50,13 @@ def _is_called(project: Project) -> bool:
 
 
 def _launch(project: Project, mode: str) -> Launch:
-    names = (*_PACKAGES, *project.wiring.python_packages)
+    names = (*OWN_PACKAGES, *project.wiring.python_packages)
     packages = [Path(__file__).with_name("pylaunch"), *map(runtimes.package_folder, names)]
     arguments = ["-u", "-m", "pylaunch", mode, "think" if _is_called(project) else "program", project.entry]
     launch = runtimes.python(
         project.site, arguments, packages, project.host_libraries, project.game_libraries
     )
-    return launch.with_env(**_ONE_THREAD)
+    return launch.with_env(**dict.fromkeys(_THREAD_COUNTS, "1"))
 
 
 def _uses_numba(project: Project) -> bool:
@@ -64,7 +74,7 @@ def _versions(project: Project) -> dict[str, str]:
     imports = b" ".join(
         line for name in project.named(".py") for line in _IMPORT.findall(project.files[name])
     )
-    for name in _PACKAGES:
+    for name in OWN_PACKAGES:
         found.pop(name, None)
         if name.encode() in imports:
             found[name] = version(name)
@@ -73,7 +83,8 @@ def _versions(project: Project) -> dict[str, str]:
 
 def _versions_in(folder: Path | None) -> dict[str, str]:
     found = distributions(path=[str(folder)]) if folder else []
-    return {each.name: each.version for each in found if "Name" in each.metadata}
+    described = (each.metadata for each in found)
+    return {each["Name"]: each["Version"] for each in described if "Name" in each}
 
 
 def _recipes(project: Project) -> list[Recipe | Departure]:
@@ -96,12 +107,14 @@ def _recipes(project: Project) -> list[Recipe | Departure]:
 
 def _run(project: Project, memory_mb: int) -> Launch:
     launch = _launch(project, "run-cached" if _uses_numba(project) else "run")
-    return replace(launch, has_deep_stack=True)
+    return replace(launch, has_deep_stack=True, sees_one_core=True)
 
 
 def _installed_in(folder: Path) -> list[str]:
-    """What `pip install --target` put there, or else the files."""
-    return sorted(f"{name} {number}" for name, number in _versions_in(folder).items()) or file_names(folder)
+    """What pip put there, or else the files. A copy of one of judge's own packages is never imported."""
+    found = _versions_in(folder)
+    titles = [f"{name} {number}" for name, number in found.items() if name not in OWN_PACKAGES]
+    return sorted(titles) if found else file_names(folder)
 
 
 def _why_unfit(folder: Path) -> str:
@@ -138,7 +151,7 @@ PYTHON = Language(
     lone_file_name=lambda text: "main.py",
     is_script=True,
     used_by_others=_imported,
-    bundled_libraries=lambda: [f"{name} {version(name)}" for name in _PACKAGES[:2]],
+    bundled_libraries=lambda: [f"{name} {version(name)}" for name in OWN_PACKAGES[:2]],
     list_libraries=_installed_in,
     why_libraries_are_unfit=_why_unfit,
     library_steps=_compile_libraries,

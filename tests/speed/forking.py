@@ -153,7 +153,8 @@ def _import_judge(shared_folder):
         importlib.import_module(name)
     for point in registry._installed():
         point.load()
-    syscalls.compiled_filter(hides_links=False)
+    for hides_cores in (False, True):
+        syscalls.compiled_filter(hides_links=False, hides_cores=hides_cores)
     shortcuts.take(shared_folder)
     gc.freeze()
 

@@ -70,5 +70,7 @@ def rules(slug: str) -> ResponseReturnValue:
         starters=starters_of(contest.game, allowed),
         case_seeds=case_seeds,
         case_caveat=example_cases.caveat(contest) if case_seeds else "",
-        limits=admitting.published_limits(contest.game, contest.format.takes_answers, contest.upload_mb),
+        limits=admitting.published_limits(
+            contest.game, contest.format.takes_answers, contest.upload_mb, contest.config.settings
+        ),
     )

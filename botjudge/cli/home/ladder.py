@@ -72,7 +72,7 @@ def _has_workers(command: Command) -> Command:
         no_sandbox: bool,
         **rest: Any,
     ) -> None:
-        setup = local_setup() if redis else options.playing_setup(no_sandbox, libraries, memory_mb)
+        setup = local_setup(libraries) if redis else options.playing_setup(no_sandbox, libraries, memory_mb)
         command(workers=Workers(setup, jobs, redis), **rest)
 
     return with_workers

@@ -19,7 +19,7 @@ from judge.contests.contest_file import Finder, read_draft, stage_path
 from judge.contests.keys.refusals import BadKey, Mistakes
 from judge.contests.people import baselines
 from judge.contests.setup import contest_books, estimates
-from judge.contests.uploads import languages
+from judge.contests.uploads import languages, starting_limits
 from judge.errors import InputError
 from judge.matches import books
 from judge.matches.bots.admitting import house_bot
@@ -139,6 +139,7 @@ def cautions(db: Database, contest: Contest) -> list[str]:
     if entrants.baselines(db, contest.id) and not any(each.has_open_boards for each in contest.formats):
         found.append("No stage has a leaderboard, so the baselines will not play.")
     found.extend(baselines.cautions_on_marks(db, contest))
+    found.extend(starting_limits.cautions(db, contest))
     missing = [name for name in config.languages or () if name not in languages.allowed(db, contest)]
     if missing:
         found.append(f"This machine cannot run {', '.join(missing)}. `judge doctor` says what to install.")

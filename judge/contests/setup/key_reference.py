@@ -25,7 +25,8 @@ The desk's form has them under the labels given here.
 - Anyone who can see a contest gets its **public** keys from `/api/v1/contests/SLUG`.
   An organizer gets all keys from `/api/v1/contests/SLUG/desk/keys`.
 - A game's settings, with their defaults, are in the desk's form and in the contest file that it exports.
-  Every game has `memory_mb`, for a bot's memory, and `match_s`, for a bot's CPU seconds in one match.
+  Every game has `memory_mb`, for a bot's memory, `start_s`, for a program's CPU seconds to start, and
+  `match_s`, for a bot's CPU seconds in one match.
 """
 _KEY_COLUMNS = ["Key", "Label", "Value", "Default", "Public", "Notes"]
 _TYPE_NAMES = {

@@ -5,6 +5,7 @@ that it may count on. A host that lacks one of them is at fault, and the bot is 
 """
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -24,9 +25,24 @@ def record_working(db: Database, reports: list[LanguageReport]) -> None:
     facts.put(db, "languages", [each for each in reports if each.ok])
 
 
+def _working(db: Database) -> list[LanguageReport]:
+    """The languages as the workers last reported them, with the libraries that the data folder has now."""
+    reports = facts.get(db, "languages", list[LanguageReport]) or []
+    return [_with_libraries_in(db.folder / backups.LIBRARIES_FOLDER, each) for each in reports]
+
+
+def _with_libraries_in(root: Path, report: LanguageReport) -> LanguageReport:
+    language = LANGUAGES.get(report.name)
+    if not language or not (folder := libraries.folder_of(language, root)):
+        return report
+    bundled = [title for title in report.libraries if title not in report.added_libraries]
+    added = [title for title in libraries.listed_in(language, folder) if title not in bundled]
+    return replace(report, libraries=[*bundled, *added], added_libraries=added)
+
+
 def allowed(db: Database, contest: Contest) -> dict[str, LanguageReport]:
     """The contest's languages. Until a worker has reported, all are taken on trust, and uploads wait."""
-    working = facts.get(db, "languages", list[LanguageReport]) or [
+    working = _working(db) or [
         LanguageReport(each.name, each.title, True, None, each.flags, [], "") for each in LANGUAGES.values()
     ]
     wanted = set(languages_of(contest.game)).intersection(contest.config.languages or LANGUAGES)
@@ -43,11 +59,8 @@ def _with_libraries_of(game: Game[Any], report: LanguageReport) -> LanguageRepor
 
 
 def available_libraries(db: Database, language: str) -> list[str]:
-    """A language's available libraries: those that the workers last reported, and those in the data folder,
-    even if no worker was given them.
-    """
-    reports = facts.get(db, "languages", list[LanguageReport]) or []
-    titles = {title for each in reports if each.name == language for title in each.libraries}
+    """A language's libraries: those that the workers last reported, and those in the data folder."""
+    titles = {title for each in _working(db) if each.name == language for title in each.libraries}
     if language in LANGUAGES:
         titles.update(libraries.titles_in(LANGUAGES[language], db.folder / backups.LIBRARIES_FOLDER))
     return sorted(titles)

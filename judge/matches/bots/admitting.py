@@ -1,7 +1,7 @@
 """Which bots a game takes, from an upload or from the command line."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -9,16 +9,18 @@ from msgspec.structs import replace
 
 import submissions
 from games import Game
+from games.settings import START_S
 from judge.errors import InputError
 from judge.matches.bots.params import split_params, suffix_of, with_absolute_paths
 from judge.matches.bots.starters import Starter, starters_of
 from judge.matches.folders.game import FolderGame
-from judge.matches.values import STARTUP_S, Params
+from judge.matches.values import Params
 from judge.text.validation import unknown
 from sandbox import Policy
 from sandbox.think import PYTHON_MODULES
 from submissions import Refusal, Source, archives, limits
 from submissions.languages import LANGUAGES
+from submissions.sources import without_rivals
 from submissions.text import Tell, tell_on_stderr
 
 UPLOAD_MB = limits.PACKED_MB
@@ -37,7 +39,7 @@ _ALIASES = {
     "cs": "csharp",
 }
 _START_AND_END = (
-    f"Its first answer has {STARTUP_S:g} s more, for starting. A bot that ends, or runs out of time or"
+    "Its first answer has $start_s s more, for starting. A bot that ends, or runs out of time or"
     " memory, is not started again in that match."
 )
 _STATEFUL_TERMS = (
@@ -82,7 +84,12 @@ def language_titles(game: Game[Any]) -> dict[str, str]:
     return {name: LANGUAGES[name].title for name in languages_of(game)}
 
 
-def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLOAD_MB) -> list[str]:
+def published_limits(
+    game: Game[Any],
+    takes_answers: bool,
+    upload_mb: int = UPLOAD_MB,
+    settings: Mapping[str, Any] | None = None,
+) -> list[str]:
     upload = (
         f"An upload may have {upload_mb} MB. A zip or a tar.gz may unpack to"
         f" {limits.unpacked_mb(upload_mb)} MB, in {limits.FILES:,} files"
@@ -98,7 +105,7 @@ def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLO
             upload,
         ]
     return [
-        *(_stateful_terms(game) if game.stateful else ()),
+        *(_stateful_terms(game, (settings or {}).get("start_s", START_S)) if game.stateful else ()),
         *(_terms_of_provisions(game) if isinstance(game, FolderGame) else ()),
         upload,
         f"A build has {limits.BUILD_CPU_S} s of CPU time and {limits.BUILD_MEMORY_MB:,} MB of memory.",
@@ -107,9 +114,10 @@ def published_limits(game: Game[Any], takes_answers: bool, upload_mb: int = UPLO
     ]
 
 
-def _stateful_terms(game: Game[Any]) -> tuple[str, ...]:
+def _stateful_terms(game: Game[Any], start_s: float) -> list[str]:
     has_driver = isinstance(game, FolderGame) and any(each.driver for each in game.provisions.values())
-    return _TERMS_WITH_A_DRIVER if has_driver else _STATEFUL_TERMS
+    terms = _TERMS_WITH_A_DRIVER if has_driver else _STATEFUL_TERMS
+    return [each.replace("$start_s", f"{start_s:g}") for each in terms]
 
 
 def _terms_of_provisions(game: FolderGame) -> list[str]:
@@ -138,12 +146,12 @@ def _terms_of_provisions(game: FolderGame) -> list[str]:
 
 
 def name_for_pasted(text: str, chosen: str, languages: Collection[str]) -> str:
-    """A file name in the chosen language, unless the text is plainly in another."""
+    """The name under which a text is run: in the chosen language, unless it is plainly in another."""
     fitting = [name for name in languages if re.search(LANGUAGES[name].telltale, text[:100_000], re.M)]
     name = (
         fitting[0] if len(fitting) == 1 and (chosen not in languages or not _may_be(text, chosen)) else chosen
     )
-    return f"bot{LANGUAGES[name].suffixes[0]}" if name in LANGUAGES else "bot"
+    return LANGUAGES[name].lone_file_name(text) if name in LANGUAGES else "bot"
 
 
 def _may_be(text: str, language: str) -> bool:
@@ -184,7 +192,7 @@ def house_bot(game: Game[Any], name: str) -> Source:
     if text := game.house_bot_text(name):
         source = read_upload(game, house[name].name, text.encode())
     else:
-        source = _read_path(game, house[name])
+        source = without_rivals(_read_path(game, house[name]))
     further = {place: path.read_bytes() for place, path in game.house_bot_files.get(name, {}).items()}
     return replace(source, files=dict(sorted((further | source.files).items())))
 

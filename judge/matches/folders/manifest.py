@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, defstruct
 
 from games import Memory, Question, Seconds, Settings, Style, about
+from games.settings import START_S
 from judge.errors import InputError
 from judge.matches.folders.drawings import DRAWING_TYPES
 from judge.matches.folders.score_labels import label_of
@@ -174,6 +175,7 @@ class GameManifest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         fields: dict[str, tuple[Any, Any]] = {
             "memory_mb": (Memory, 256 if self.referee else 1024),
             "match_s": (Settings.__annotations__["match_s"], None),
+            "start_s": (Settings.__annotations__["start_s"], START_S),
             self.time_setting: (Annotated[Seconds, about(words)], 1.0 if self.referee else 10.0),
         }
         for name, given in self.settings.items():
@@ -229,7 +231,7 @@ def _check(manifest: GameManifest) -> None:
         )
     if not manifest.is_part_for_bots:
         _check_roles(manifest)
-    if manifest.limit_setting in ("memory_mb", "match_s") or manifest.limit_setting not in (
+    if manifest.limit_setting in Settings.__struct_fields__ or manifest.limit_setting not in (
         "",
         *manifest.settings,
     ):

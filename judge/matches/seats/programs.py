@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from games import Fault, Game, InvalidMove, Prompt
 from judge.matches.bots.params import paths_in, typed_params
 from judge.matches.folders.game import FolderGame
 from judge.matches.live_match import LiveMatch
-from judge.matches.values import STARTUP_S
+from judge.matches.verdicts import NO_MEMORY_TO_START, NO_TIME_TO_START
 from sandbox import Cause, Failure, Log, Policy, Process, Usage
 from submissions import BuildFailure, Source, Wiring, Workshop
 from submissions.sources import COMMAND
@@ -41,8 +42,11 @@ def _as_logged(output: bytes) -> str:
     return log.text()
 
 
-def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
-    """What the referee gets for a seat's raw answer: the move, or a `Fault`."""
+def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes, tidy: Callable[[str], str] = str) -> Any:
+    """What the referee gets for a seat's raw answer: the move, or a `Fault`.
+
+    `tidy` is applied to the program's own account of a failed answer.
+    """
     seat = prompt.seat
     report = live.reports[prompt.seat]
     if prompt.whole_run:
@@ -53,7 +57,8 @@ def judged_output(live: LiveMatch, prompt: Prompt, raw: bytes) -> Any:
     except InvalidMove as error:
         return live.fault(seat, report.moves, "invalid_move", str(error))
     except SurvivedFault as fault:
-        return live.fault(seat, report.moves, *fault.args)
+        verdict, detail = fault.args
+        return live.fault(seat, report.moves, verdict, tidy(detail))
     if reply.is_move:
         report.legal_moves += 1
     if reply.complaint:
@@ -83,6 +88,7 @@ class ProgramSeat:
         self._log = Log(live.log_bytes)
         self._process: Process | None = None
         self._is_tested = False
+        self._is_starting = False  # its latest question was its first, and it had time for starting
         self._answer_s = 0.0  # charged for its latest answer, which may be read in parts
         self.gone: Fault | None = None  # what ended it
         self.charged_s = 0.0
@@ -104,7 +110,7 @@ class ProgramSeat:
             raw = self._exchange(ask)
         except (BuildFailure, Failure) as failure:
             return self.fail(failure)
-        return judged_output(live, ask, raw)
+        return judged_output(live, ask, raw, self._without_paths)
 
     def fail(self, failure: BuildFailure | Failure) -> Fault:
         """Records the failure that has ended the program."""
@@ -112,9 +118,21 @@ class ProgramSeat:
         if isinstance(failure, BuildFailure):
             self.gone = self._live.fault(self._index, move, "build_failed", str(failure))
         else:
+            if failure.cause is Cause.MEMORY:
+                failure.detail = self._out_of_memory(failure)
             failure.detail = self._without_paths(failure.detail)
             self.gone = self._live.failure(self._index, move, failure)
         return self.gone
+
+    def _out_of_memory(self, failure: Failure) -> str:
+        """Names the limit, also where the runtime met it first and has a complaint of its own."""
+        memory_mb = self._live.settings.memory_mb
+        complaint = failure.detail.partition("\n")[2]
+        if self._is_starting:
+            limit = NO_MEMORY_TO_START.format(memory_mb=memory_mb)
+        else:
+            limit = f"It needed more than its {memory_mb} MB of memory, which is the setting memory_mb."
+        return f"{limit}\n{complaint}".strip()
 
     def hand_over(self, prompt: Prompt) -> Process | None:
         """Starts the program for a tester, which talks to it directly. None means that it does not build."""
@@ -133,7 +151,9 @@ class ProgramSeat:
         self._charge(self.usage.cpu_s, self.usage.wall_s, allowance_s=0.0)
 
     def _exchange(self, prompt: Prompt) -> bytes:
-        allowance_s = 0.0 if self._process or prompt.whole_run else STARTUP_S
+        start_s = self._live.settings.start_s
+        self._is_starting = not self._process and not prompt.whole_run
+        allowance_s = start_s if self._is_starting else 0.0
         process = self._process = self._process or self._start(prompt)
         usage = process.usage
         told = self._live.told
@@ -143,7 +163,7 @@ class ProgramSeat:
         limit_s = min(prompt.limit_s - self._answer_s, budget_s - self.charged_s) + allowance_s
         # The budget bounds its sleep too, or a bot could nap through every turn for free.
         idle_s = (
-            min(prompt.limit_s + allowance_s, budget_s + STARTUP_S - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
+            min(prompt.limit_s + allowance_s, budget_s + start_s - usage.idle_s, MAX_IDLE_S) + IDLE_GRACE_S
         )
         request = told[self._index] + prompt.text
         told[self._index] = b""
@@ -158,7 +178,9 @@ class ProgramSeat:
             )
         except Failure as failure:
             is_past_budget = budget_s - self.charged_s < prompt.limit_s - self._answer_s
-            if failure.cause is Cause.CPU and (prompt.continues or prompt.bank_s) and not is_past_budget:
+            if failure.cause is Cause.CPU and self._is_starting:
+                failure.detail = NO_TIME_TO_START.format(start_s=start_s, answer_s=limit_s - start_s)
+            elif failure.cause is Cause.CPU and (prompt.continues or prompt.bank_s) and not is_past_budget:
                 failure.detail = _out_of_time(prompt)
             raise
         finally:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
@@ -15,12 +16,14 @@ from rq.suspension import is_suspended
 
 from judge.errors import Problem
 from judge.work.executor import Priority, WorkerInfo
-from judge.work.remote import programs, queues
-from judge.work.remote.queues import Need
+from judge.work.remote import programs, queues, transfers
+from judge.work.remote.library_offers import LibraryOffer
+from judge.work.remote.queues import STILL_FETCHING, Need
 from judge.work.remote.shortage import MemoryShortage
 from judge.work.tasks import CheckGame, Compute, HostFault, Task, TaskResult, matches_of, programs_of
 from submissions import Source
 from submissions.languages import LANGUAGES
+from submissions.libraries import folder_name, titles_in
 
 _LOOK_EVERY_S = 0.25
 _QUEUED_S = 30  # after which a job expires, so that one whose worker died as it took it is not waited for
@@ -48,14 +51,17 @@ class _Sent(Generic[TicketT]):
 
 
 class RemoteExecutor(Generic[TicketT]):
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, libraries: Path | None = None) -> None:
+        """Workers get the `libraries` from this executor."""
         self._redis = queues.connect(url)
         self.workers: list[WorkerInfo] = []
         self._sent: dict[str, _Sent[TicketT]] = {}  # by the key of the job's results
         self._done: list[tuple[TicketT, TaskResult]] = []
         self._languages: dict[str, str] = {}  # by program
         self._refusal: Problem | None = None
-        self._supplier = programs.Supplier(queues.connect(url))
+        self._supplier = transfers.Supplier(queues.connect(url))
+        self._libraries = libraries
+        self._offer = LibraryOffer(libraries, self._supplier)
         self._shortage = MemoryShortage()
         self._look_at = 0.0
         self._is_suspended = False
@@ -75,6 +81,7 @@ class RemoteExecutor(Generic[TicketT]):
             found.append(Problem("redis", _NO_ROOM_FOR_WORK))
         if stuck := [f"{each.name}: {each.disk_trouble}" for each in self.workers if each.disk_trouble]:
             found.append(Problem("disk", _FULL_WORKER, ", ".join(stuck), len(stuck) == len(self.workers)))
+        found += self._offer.problems(self.workers)
         if self._is_suspended:
             found.append(Problem("redis", _SUSPENDED, is_fatal=True))
         return found
@@ -84,6 +91,8 @@ class RemoteExecutor(Generic[TicketT]):
         return [each.ticket for each in self._sent.values()] + [ticket for ticket, _ in self._done]
 
     def has_room(self, urgent: bool = False) -> bool:
+        if not self._offer.is_ready:
+            return False
         alike = [each for each in self._sent.values() if each.is_urgent == urgent]
         taken = sum(each.is_started or each.at > monotonic() - _PASSED_OVER_S for each in alike)
         places = self.jobs + urgent * len(self.workers)
@@ -92,11 +101,15 @@ class RemoteExecutor(Generic[TicketT]):
     def supply(self, program: str, read: Callable[[str], Source]) -> None:
         if program not in self._languages:
             self._languages[program] = read(program).language
-        self._supplier.offer(program, read)
+        programs.offer(self._supplier, program, read)
 
     def submit(self, task: Task, ticket: TicketT, priority: Priority = "boards") -> None:
+        self._offer.look()
+        if not self._offer.is_ready:
+            self._done.append((ticket, HostFault("The libraries have just been changed.", "handed back")))
+            return
         need = self._need_of(task, priority)
-        if self.workers and all(map(need.lacked_by, self.workers)):
+        if self.workers and all(need.lacked_by(each) not in (None, STILL_FETCHING) for each in self.workers):
             reasons = "; ".join(f"{each.name} {need.lacked_by(each)}" for each in self.workers[:10])
             self._done.append((ticket, HostFault(f"No worker can take this: {reasons}.", "unable")))
             return
@@ -108,7 +121,7 @@ class RemoteExecutor(Generic[TicketT]):
         }
         try:
             queue = queues.queue_named(need.queue_name, self._redis)
-            arguments = (self._supplier.key, msgspec.to_builtins(task))
+            arguments = (self._supplier.key, msgspec.to_builtins(task), self._offer.digests)
             job = queue.enqueue_call("judge.task", arguments, description=type(task).__name__, **lives)
             key = Result.get_key(job.id)  # type: ignore[no-untyped-call]
             self._sent[key] = _Sent(job, ticket, priority == "urgent")
@@ -126,9 +139,23 @@ class RemoteExecutor(Generic[TicketT]):
         else:
             match = matches_of(task)[0]
             subject = f"{match.game}@{'folder' if match.referee else match.rules}"  # a folder comes with it
-        need = Need(priority, subject, tuple(sorted(languages & LANGUAGES.keys())))
+        known = tuple(sorted(languages & LANGUAGES.keys()))
+        need = Need(priority, subject, known, library_sets=self._library_sets_for(task, known))
         wanted = {title for titles in task.libraries.values() for title in titles}
+        for name in known:  # only what the workers do not get from us can tell them apart
+            wanted.difference_update(titles_in(LANGUAGES[name], self._libraries))
         return need.with_libraries(wanted, self.workers)
+
+    def _library_sets_for(self, task: Task, languages: tuple[str, ...]) -> tuple[str, ...]:
+        digests = self._offer.digests
+        if not digests:
+            return ()
+        if isinstance(task, CheckGame) or (match := matches_of(task)[0]).referee:
+            return tuple(sorted(digests.values()))  # a game folder's programs may be in any language
+        if match.played_game().is_stateless:
+            return ()
+        folders = {folder_name(LANGUAGES[name]) for name in languages}
+        return tuple(sorted(digests[folder] for folder in folders & digests.keys()))
 
     def collect(self, timeout_s: float | None) -> list[tuple[TicketT, TaskResult]]:
         wait_s = _LOOK_EVERY_S if timeout_s is None else min(timeout_s, _LOOK_EVERY_S)
@@ -156,6 +183,8 @@ class RemoteExecutor(Generic[TicketT]):
     def _look(self) -> None:
         """Finds the workers, and the jobs that have been lost."""
         self._redis.set("judge:probe", 1, ex=1)  # shows a Redis that is full or read-only before a task does
+        self._offer.look()
+        self._offer.announce(self._redis)
         pipeline = self._redis.pipeline(transaction=False)
         for each in self._sent.values():
             pipeline.hmget(each.job.key, "status", "worker_name")
@@ -212,4 +241,5 @@ class RemoteExecutor(Generic[TicketT]):
         with suppress(redis.RedisError):
             for each in self._sent.values():  # which makes their workers stop
                 each.job.delete()
+            self._offer.withdraw(self._redis)
         self._redis.close()

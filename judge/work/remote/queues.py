@@ -21,8 +21,9 @@ from judge.errors import InputError, Problem
 from judge.work.executor import Priority, WorkerInfo
 from submissions.libraries import lacking
 
-INFO_FIELD = "judge:3"  # of an RQ worker's hash: its machine. The number rises when tasks or results change
+INFO_FIELD = "judge:4"  # of an RQ worker's hash: its machine. The number rises when tasks or results change
 OUTLIER_RATIO = 1.5
+STILL_FETCHING = "is still fetching the server's libraries"
 _MAX_CONNECTIONS = 10_000  # each core that fetches a program takes one, and redis-py would stop at 100
 
 
@@ -45,18 +46,19 @@ class Need(NamedTuple):
     subject: str = ""  # a game as NAME@RULES_VERSION, or a lab as NAME@lab
     languages: tuple[str, ...] = ()
     libraries: str = ""  # a digest of those for its languages, where only some machines have enough
+    library_sets: tuple[str, ...] = ()  # the digests of the client's libraries that it needs
 
     @property
     def queue_name(self) -> str:
         parts = ("judge", self.priority, self.subject, "+".join(self.languages), self.libraries)
-        return ":".join(parts).rstrip(":")
+        return ":".join([*parts, "+".join(self.library_sets)]).rstrip(":")
 
     @classmethod
     def of_queue(cls, name: str) -> Self | None:
-        prefix, priority, subject, languages, libraries = [*name.split(":"), "", "", "", ""][:5]
+        prefix, priority, subject, languages, libraries, library_sets = [*name.split(":"), *[""] * 5][:6]
         if prefix != "judge" or priority not in get_args(Priority):
             return None
-        return cls(priority, subject, tuple(filter(None, languages.split("+"))), libraries)
+        return cls(priority, subject, _items_of(languages), libraries, _items_of(library_sets))
 
     def with_libraries(self, wanted: Collection[str], machines: list[WorkerInfo]) -> Self:
         """Keeps the work from machines that lack more of these libraries than others do."""
@@ -84,8 +86,16 @@ class Need(NamedTuple):
             return f"lacks {', '.join(missing)}"
         if self.libraries and self.libraries != self._digest_of_libraries(machine):
             return "has other libraries"
-        is_unfit = self.priority == "deciding" and machine.is_outlier
-        return "is too slow or too fast for a deciding match" if is_unfit else None
+        if self.priority == "deciding" and machine.is_outlier:
+            return "is too slow or too fast for a deciding match"
+        for digest in self.library_sets:
+            if trouble := machine.library_troubles.get(digest):
+                return f"cannot get the server's libraries ({trouble.detail})"
+        return None if set(self.library_sets) <= set(machine.library_sets) else STILL_FETCHING
+
+
+def _items_of(joined: str) -> tuple[str, ...]:
+    return tuple(filter(None, joined.split("+")))
 
 
 def queue_named(name: str, connection: redis.Redis) -> Queue:

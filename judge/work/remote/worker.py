@@ -30,6 +30,7 @@ from judge.work.disk import why_unwritable
 from judge.work.executor import Priority, WorkerInfo
 from judge.work.local import WorkerProcess, collect_from, worker_processes
 from judge.work.remote import programs, queues
+from judge.work.remote.library_copies import LibraryCopies
 from judge.work.remote.queues import Need, TaskJob
 from judge.work.tasks import LABS, HostFault, Task, TaskResult, programs_of
 from judge.work.worker import Setup
@@ -64,6 +65,7 @@ class WorkerMachine:
             languages=checkup.languages,
             sees_waiting=checkup.sees_waiting,
         )
+        self.libraries = LibraryCopies(self.redis, setup, self.stop)
         self._refusal = ""
         self._fetching: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)  # by program
         self._needs: list[Need] = []
@@ -72,6 +74,7 @@ class WorkerMachine:
         """Works until `stop` is set, and then hands back the work in hand."""
         logging.getLogger("rq").setLevel(logging.CRITICAL)  # it would log every job, and every refusal
         threads = [threading.Thread(target=self._keep_working, args=[each]) for each in self._processes]
+        threading.Thread(target=self.libraries.keep_up, daemon=True).start()
         for thread in threads:
             thread.start()
         for thread in threads:
@@ -101,7 +104,12 @@ class WorkerMachine:
 
     def look(self) -> None:
         """Finds the queues whose tasks this machine can run."""
-        self.info = replace(self.info, disk_trouble=why_unwritable(self._workshop.site.root))
+        self.info = replace(
+            self.info,
+            disk_trouble=why_unwritable(self._workshop.site.root),
+            library_sets=self.libraries.digests,
+            library_troubles=self.libraries.troubles,
+        )
         own = queues.machines_of([self.info, *queues.live_workers(self.redis).values()])[self.info.name]
         listed = filter(None, (Need.of_queue(each.name) for each in Queue.all(self.redis)))
         self._needs = [each for each in listed if each.subject and not each.lacked_by(own)]
@@ -212,7 +220,9 @@ class _RqWorker(SimpleWorker):
 
     def _run(self, job: Job, execution: Execution) -> Any:
         try:
-            supplier, task = job.args
+            supplier, task, library_sets = job.args
+            digests = msgspec.convert(library_sets, dict[str, str])
+            self._process.use_libraries(self._machine.libraries.folder_with(digests))
             self._beat_at = time.monotonic() + _BEAT_S
             on_wait = partial(self._beat, job, execution)
             result = self._perform(str(supplier), msgspec.convert(task, Task, str_keys=True), on_wait)

@@ -6,8 +6,10 @@ import os
 import runpy
 import sys
 from pathlib import Path
-from types import TracebackType
+from types import ModuleType, TracebackType
 
+from .one_core import count_one_core
+from .pickles import finder_in
 from .semaphores import SemLock
 
 
@@ -34,15 +36,19 @@ def run() -> None:
     sys.argv[:4] = [str(entry)]
     vars(builtins).update(exit=sys.exit, quit=sys.exit)  # the site module, which has these, is off
     vars(_multiprocessing).update(SemLock=SemLock)
+    count_one_core()
+    main_globals = {"__getattr__": finder_in(folder)}
     module = ".".join(entry.relative_to(top).with_suffix("").parts)
     if is_called:
         from .calls import serve
 
+        sys.modules["__main__"] = ModuleType("__main__")  # without the names of this launcher
+        vars(sys.modules["__main__"]).update(main_globals)
         serve(entry, module, report)
     elif top == entry.parent:
-        runpy.run_path(str(entry), run_name="__main__")
+        runpy.run_path(str(entry), main_globals, run_name="__main__")
     else:
-        runpy.run_module(module, run_name="__main__", alter_sys=True)
+        runpy.run_module(module, main_globals, run_name="__main__", alter_sys=True)
 
 
 mode = sys.argv[1]

@@ -206,6 +206,7 @@ def test_two_changes_of_settings_are_both_pending_and_shown(quick):
     assert quick.contest().config.settings == {
         "memory_mb": 64,
         "match_s": None,
+        "start_s": 5.0,
         "rounds": 5,
         "stateful": False,
     }

@@ -12,7 +12,7 @@ import redis
 from msgspec.structs import replace
 
 from judge.matches.values import AT_HOME
-from judge.work.remote import programs
+from judge.work.remote import programs, transfers
 from judge.work.remote.client import RemoteExecutor
 from judge.work.tasks import HostFault, Play
 from sandbox import Site
@@ -106,18 +106,18 @@ def test_a_model_that_lacks_a_piece_is_not_kept(cluster, tmp_path):
     source = read("a.zip", zipped({"main.py": "", "model": random.randbytes(5 << 20)}))
     model = source.attachments["model"]
     with model.open() as file:
-        shorter = file.read()[programs.PIECE_BYTES :]
+        shorter = file.read()[transfers.PIECE_BYTES :]
     damaged = replace(
         source, attachments={"model": Attachment(model.digest, model.size, partial(BytesIO, shorter))}
     )
-    with closing(programs.Supplier(redis.Redis.from_url(cluster.url))) as supplier:
+    with closing(transfers.Supplier(redis.Redis.from_url(cluster.url))) as supplier:
         fetch = partial(
             programs.fetch, cluster.connection, supplier.key, source.digest(), workshop, lambda: None
         )
-        supplier.offer(source.digest(), lambda _: damaged)
+        programs.offer(supplier, source.digest(), lambda _: damaged)
         with pytest.raises(CutShort):
             fetch()
         assert not workshop.has(source.digest())
-        supplier.offer(source.digest(), lambda _: source)
+        programs.offer(supplier, source.digest(), lambda _: source)
         fetch()
     assert workshop.source(source.digest()) == source
