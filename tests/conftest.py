@@ -2,7 +2,6 @@ import compileall
 import gc
 import os
 import re
-import shutil
 from contextlib import closing
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from judge.work.worker import Setup
 from sandbox import Site
 from submissions import Workshop
 from tests.cluster import Cluster
+from tests.drawing import chromium
 from tests.plugin import Plugin
 from tests.server import Server
 from tests.speed import forking, shortcuts
@@ -132,23 +132,8 @@ def reference_data():
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    # The full browser spends two seconds on the toolbar of each window, which no test sees.
-    path = (
-        shutil.which("chromium-headless-shell")
-        or shutil.which("chromium")
-        or shutil.which("chromium-browser")
-    )
-    assert path, "Chromium is missing; `make test` installs it"
-    offline = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-quic",
-        "--disable-sync",
-    ]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=offline)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Plug-ins and frames for the tests of what a browser draws."""
 
 import shutil
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -34,6 +34,27 @@ def write_replay(folder, data):
     text = player.standalone_page({"names": ["Ada", "Bob"], "settings": {}, **data}, game)
     (folder / "replay.html").write_text(text, encoding="utf-8")
     return folder / "replay.html"
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    # The full browser spends two seconds on the toolbar of each window, which no test sees.
+    path = (
+        shutil.which("chromium-headless-shell")
+        or shutil.which("chromium")
+        or shutil.which("chromium-browser")
+    )
+    assert path, "Chromium is missing; `make test` installs it"
+    offline = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-quic",
+        "--disable-sync",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=offline)
 
 
 def open_replay(page, folder, data):

@@ -60,11 +60,14 @@ def static_text(*names: str) -> str:
     return "".join((STATIC / name).read_text(encoding="utf-8") for name in names)
 
 
-def _module_url(name: str) -> str:
-    """One of our modules as an address that holds it and its imports. Browsers load none from a folder."""
+def _whole_module(name: str) -> str:
+    """The text of one of our modules, with its imports inside. Browsers load none from a folder."""
     folder = posixpath.dirname(name)
-    text = _IMPORT.sub(lambda found: _module_url(posixpath.join(folder, found[0])), static_text(name))
-    return f"data:text/javascript;base64,{base64.b64encode(text.encode()).decode()}"
+    return _IMPORT.sub(lambda found: _module_url(posixpath.join(folder, found[0])), static_text(name))
+
+
+def _module_url(name: str) -> str:
+    return f"data:text/javascript;base64,{base64.b64encode(_whole_module(name).encode()).decode()}"
 
 
 @cache
@@ -109,7 +112,10 @@ def _text_of(path: Path) -> str:
 
 
 def viewer_script(game: Game[Any]) -> str:
-    return _text_of(_script_path(game))
+    path = _script_path(game)
+    return (
+        _whole_module(path.relative_to(STATIC).as_posix()) if path.is_relative_to(STATIC) else _text_of(path)
+    )
 
 
 def viewer_style(game: Game[Any]) -> str:

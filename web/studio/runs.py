@@ -40,6 +40,8 @@ def outcome_in_words(game: Game[Any], scores: Sequence[float], ranks: Sequence[i
     own = f"{figure(scores[seat])} {game.score_unit}".strip()
     if len(scores) == 1:
         return f"scored {own}"
+    if game.is_cooperative and len(set(scores)) == 1:
+        return f"scored {own} as a team"
     if len(scores) > 2:
         return f"took place {ranks[seat]} of {len(ranks)} with {own}"
     if ranks[0] == ranks[1]:
@@ -48,8 +50,10 @@ def outcome_in_words(game: Game[Any], scores: Sequence[float], ranks: Sequence[i
         verb = "won"
     else:
         verb = "lost"
-    dash = " to " if min(scores) < 0 else "\N{EN DASH}"
-    return f"{verb} {figure(scores[seat])}{dash}{figure(scores[1 - seat])}"
+    if min(scores) >= 0:
+        return f"{verb} {figure(scores[seat])}\N{EN DASH}{figure(scores[1 - seat])}"
+    is_only_a_verdict = sorted(scores) == [-1, 1]
+    return verb if is_only_a_verdict else f"{verb} with {own}"
 
 
 def run_of(contest: Contest, entrant: Entrant, version: Version) -> Run:

@@ -29,6 +29,18 @@ ODD_FRAMES = [
     *({"grid": ["x"], key: value} for key in ("kind", "pieces") for value in ("constructor", 1, [])),
     *({"grid": ["x"], key: value} for key in ("seats", "last", "edges", "rows") for value in (1, {}, [[{}]])),
     {"grid": ["x"], "edges": [["toString"]]},
+    *(
+        {key: value}
+        for key in ("table", "track")
+        for value in (1, [], [[]], [[], [{}]], [[None]], [[{"seat": 99}]])
+    ),
+    {"table": [[{"cards": [{}, 0, {"seat": 7}, {"shape": "die", "face": "constructor"}]}]]},
+    {
+        "grid": ["x"],
+        "lines": [{}],
+        "areas": [{"from": [2, 2], "to": [3, 3], "piece": True}],
+        "notes": [1, 2, 3],
+    },
     {"caption": 5},
     {"caption": "{9} {-1} {length} " + "W" * 900},
     {"text": ["a"]},
@@ -136,3 +148,42 @@ def test_odd_frames_never_break_the_page(draw):
 @pytest.mark.parametrize("frames", [[], [None], [{"caption": ""}], [{"grid": [[None]]}]], ids=str)
 def test_a_replay_with_nothing_to_draw_still_has_its_seats(draw, frames):
     expect(viewer_of(draw(frames)).locator(".seat-legend")).to_contain_text("Bob")
+
+
+def test_a_table_shows_faces_backs_and_names_as_text(draw):
+    hands = [
+        {"seat": 0, "cards": ["10♥", {"face": 5, "shape": "die"}]},
+        {"seat": 1, "cards": [None], "note": MARKUP},
+    ]
+    frame = {"table": [hands], "heading": "{1} leads"}
+    viewer = viewer_of(draw([frame], PHONE, names=["Ann", "<b>Bob</b>"]))
+    expect(viewer.locator(".plain-card")).to_have_count(3)
+    expect(viewer.locator(".plain-card.is-face-down")).to_have_text("")
+    expect(viewer.locator(".plain-card.has-red-suit")).to_have_text("10♥")
+    expect(viewer.locator(".plain-heading")).to_have_text("<b>Bob</b> leads")
+    expect(viewer.get_by_role("img")).to_have_accessible_name(f"Ann: 10♥, 5. <b>Bob</b>: face down, {MARKUP}")
+    expect(viewer.locator("img, b")).to_have_count(0)
+
+
+def test_a_track_counts_what_it_cannot_stack(draw):
+    places = [{"shape": "point", "count": 7, "seat": 0}, {"shape": "point", "count": 2, "seat": 1}]
+    frame = {"track": [places, [{"count": 30}]], "dice": [3, 6], "notes": ["9 off", None]}
+    viewer = viewer_of(draw([frame], PHONE))
+    expect(viewer.locator(".plain-on-disc")).to_have_text("7")
+    expect(viewer.locator(".plain-count")).to_have_text("30")
+    expect(viewer.locator(".plain-card")).to_have_count(2)
+    expect(viewer.locator(".plain-note")).to_have_text(["9 off", ""])
+
+
+def test_a_line_runs_between_the_corners_that_it_names(draw):
+    line = {"from": [1, 0], "to": [1, 2], "seat": 1}
+    viewer = viewer_of(draw([{"grid": ["x.", ".x"], "seats": "xo", "lines": [line]}]))
+    upper, lower = centres(viewer.locator(".plain-board .plain-disc"))
+    (middle,) = centres(viewer.locator(".plain-line"))
+    assert middle == pytest.approx(((upper[0] + lower[0]) / 2, (upper[1] + lower[1]) / 2), abs=1)
+
+
+def test_a_games_own_use_of_a_pictures_word_stays_text(draw):
+    viewer = viewer_of(draw([{"grid": ["x"], "lines": 3, "table": "north"}]))
+    expect(viewer.locator(".plain-board")).to_be_visible()
+    expect(viewer.locator(".plain-screen")).to_have_text('lines: 3\ntable: "north"')
