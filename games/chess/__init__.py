@@ -12,6 +12,7 @@ GAME = Game(
     name="chess",
     title="Chess",
     summary="Checkmate the other king. Any UCI engine can play, and a starter only has to pick a legal move.",
+    other_names=("UCI chess",),
     folder=Path(__file__).parent,
     rules_version=1,
     style="program",

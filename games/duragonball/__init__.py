@@ -10,6 +10,7 @@ GAME = Game(
     name="duragonball",
     title="Duragonball",
     summary="A duel of charge, attack and block. Both choose at once, so guess what your opponent will do.",
+    other_names=("Dragon Ball", "charge and attack"),
     folder=Path(__file__).parent,
     rules_version=1,
     style="function",

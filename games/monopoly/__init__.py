@@ -9,6 +9,7 @@ GAME = Game(
     name="monopoly",
     title="Monopoly",
     summary="Four players, fifteen lands and no salary. Buy, upgrade, sell, and outlast the others.",
+    other_names=("property trading",),
     folder=Path(__file__).parent,
     rules_version=1,
     style="function",

@@ -118,6 +118,7 @@ def make_game(full_name: str) -> Game[Any]:
         name=full_name,
         title=listing.title,
         summary=listing.summary,
+        other_names=listing.other_names,
         folder=_FOLDER,
         rules_version=1,  # for the version of OpenSpiel that the extra pins
         style="function",

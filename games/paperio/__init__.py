@@ -11,6 +11,7 @@ GAME = Game(
     name="paperio",
     title="paper.io",
     summary="Six players draw loops to claim land. Leave home for too long, and someone cuts your trail.",
+    other_names=("paper io", "splix", "territory"),
     folder=Path(__file__).parent,
     rules_version=1,
     style="program",

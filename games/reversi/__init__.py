@@ -16,6 +16,7 @@ GAME = Game(
     name="reversi",
     title="Reversi",
     summary="Trap your opponent's discs to turn them over. Whoever has more when nobody can move wins.",
+    other_names=("Othello",),
     folder=_FOLDER,
     rules_version=1,
     style="program",

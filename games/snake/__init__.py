@@ -10,6 +10,7 @@ GAME = Game(
     name="snake",
     title="SnakeCharmer",
     summary="Coil a snake of digits on a board so that equal digits touch. Beat the best score.",
+    other_names=("digit snake", "snake of digits"),
     folder=Path(__file__).parent,
     rules_version=1,
     style="program",
