@@ -14,6 +14,7 @@ from submissions.values import (
     Provisions,
     Refusal,
     Source,
+    Undecided,
     Wiring,
 )
 
@@ -26,6 +27,7 @@ __all__ = [
     "Provisions",
     "Refusal",
     "Source",
+    "Undecided",
     "Wiring",
     "Workshop",
     "read_command",

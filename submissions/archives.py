@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, TypeAlias, TypeVar
 
-from submissions import limits, text
+from submissions import file_names, limits, text
 from submissions.limits import Room
 from submissions.text import Tell, tell_on_stderr
 from submissions.values import Opener, Refusal
@@ -47,6 +47,9 @@ _TAR_MARK_AT = 257
 _TAR_ENTRY_BYTES = 2048  # for its header, a long name and padding
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
+_USUAL_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_MENTIONS_BYTES = limits.MB
+_MENTIONS_FILES = 500
 _MAX_DIRECTORY_BYTES = 8 * limits.MB
 # A folder with one of these holds what a build on the author's machine left behind.
 _BUILD_MARKS = ("CACHEDIR.TAG", ".rustc_info.json", "CMakeCache.txt", "pyvenv.cfg", "project.assets.json")
@@ -200,13 +203,18 @@ class _Unpacking(io.RawIOBase):
             return self._member.read(size)
 
 
-def _decoded_names(infos: list[zipfile.ZipInfo], tell: Tell) -> list[str]:
+def _decoded_names(archive: zipfile.ZipFile, tell: Tell) -> list[str]:
     """Decodes the names in a zip.
 
     A name that is not marked as UTF-8 is in whatever the packer's system used, as are all the others.
+    Files that mention the names tell which encoding that is. Otherwise it is guessed.
     """
+    infos = archive.infolist()
     unmarked = {info: info.orig_filename.encode("cp437") for info in infos if not info.flag_bits & _UTF8_NAME}
-    together = text.decode(b"\n".join(name for name in unmarked.values() if not name.isascii()))
+    unusual = b"\n".join(name for name in unmarked.values() if not name.isascii())
+    together = text.decode(unusual)
+    if not together.is_unicode and (known := file_names.encoding_by_mentions(unusual, _some_text(archive))):
+        together = text.Decoded(unusual.decode(known), known)
     decoded = {info: name.decode(together.encoding, "replace") for info, name in unmarked.items()}
     guessed = [name for name in decoded.values() if not name.isascii() and not _is_litter(name)]
     if guessed and (together.guessed_lines or together.bad_lines):
@@ -216,6 +224,21 @@ def _decoded_names(infos: list[zipfile.ZipInfo], tell: Tell) -> list[str]:
             " If that is wrong, give those files names in ASCII."
         )
     return [decoded.get(info, info.orig_filename).replace("\\", "/") for info in infos]
+
+
+def _some_text(archive: zipfile.ZipFile) -> str:
+    """The text of a zip's smallest files, in which the names of the others may be."""
+    texts = []
+    room = _MENTIONS_BYTES
+    for info in sorted(archive.infolist(), key=lambda each: each.file_size)[:_MENTIONS_FILES]:
+        if (room := room - info.file_size) < 0:
+            break
+        if info.compress_type in _USUAL_METHODS and not info.flag_bits & _ENCRYPTED:
+            with archive.open(info) as file:
+                data = file.read(info.file_size)
+            if not data.isascii():
+                texts.append(text.decode(data).text)
+    return "\n".join(texts)
 
 
 def _without_litter(named: list[tuple[str, _InfoT]]) -> list[tuple[str, _InfoT]]:
@@ -232,7 +255,7 @@ def _without_litter(named: list[tuple[str, _InfoT]]) -> list[tuple[str, _InfoT]]
 
 
 def _zip_entries(archive: zipfile.ZipFile, tell: Tell) -> Iterator[_Entry]:
-    named = list(zip(_decoded_names(archive.infolist(), tell), archive.infolist(), strict=True))
+    named = list(zip(_decoded_names(archive, tell), archive.infolist(), strict=True))
     for name, info in _without_litter(named):
         if name.endswith("/"):
             yield name, None
@@ -242,7 +265,7 @@ def _zip_entries(archive: zipfile.ZipFile, tell: Tell) -> Iterator[_Entry]:
         if info.flag_bits & _ENCRYPTED:
             raise Refusal("The zip is encrypted. Please make it again without a password.")
         # zipfile unpacks the other methods without bound, whatever size the entry claims.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if info.compress_type not in _USUAL_METHODS:
             raise Refusal(f"{name!r} is packed by an unusual method. Please make the zip with Deflate.")
         yield name, Member(info.file_size, partial(_Unpacking, archive, info))  # type: ignore[arg-type]
 

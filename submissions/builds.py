@@ -20,13 +20,24 @@ from submissions import limits
 from submissions.languages import LANGUAGES, Language
 from submissions.languages.language import THINK_SCRIPT, Project
 from submissions.libraries import folder_of, titles_in
+from submissions.manifest import read_manifest
 from submissions.provisions import LIBRARIES_FOLDER, library_titles, unpacked_libraries, with_provisions
 from submissions.recipes import follow_recipes
-from submissions.sources import COMMAND
-from submissions.values import Attachment, BuildFailure, CutShort, Opener, Source, Wiring
+from submissions.sources import COMMAND, files_with_a_main
+from submissions.values import (
+    Attachment,
+    BuildFailure,
+    Candidates,
+    CutShort,
+    Opener,
+    Source,
+    Undecided,
+    Wiring,
+)
 
-_RECIPES_VERSION = 5  # raised when a build that is kept might be another now
+_RECIPES_VERSION = 6  # raised when a build that is kept might be another now
 _PLAIN = Wiring()
+_decode_candidates = msgspec.json.Decoder(Candidates | None).decode
 
 
 @dataclass(frozen=True)
@@ -65,14 +76,20 @@ class Workshop:
                     raise CutShort(f"The file {digest} changed while it was read.")
                 unfinished.replace(path)
 
+    def forget_with(self, digest: str, others: Collection[str]) -> None:
+        """Has other programs forgotten whenever this one is, since they were made from its files."""
+        self._path(f"{digest}.others").write_text(" ".join(others), encoding="utf-8")
+
     def forget(self, digests: Collection[str]) -> None:
         """Removes programs or attachments, with their builds.
 
         The builds of earlier releases go too, since their names do not say what they were built from.
         What is being built stays, since a build that lost some of its files could pass for whole.
         """
-        for digest in digests:
-            self._path(digest).unlink(missing_ok=True)
+        lists = [path for digest in digests if (path := self._path(f"{digest}.others")).exists()]
+        digests = [*digests, *(each for path in lists for each in path.read_text("utf-8").split())]
+        for path in (*map(self._path, digests), *lists):
+            path.unlink(missing_ok=True)
         if not digests:
             return
         prefixes = {digest[:16] for digest in digests}
@@ -102,17 +119,20 @@ class Workshop:
         return language.bundled_libraries() + (language.list_libraries(own) if own else [])
 
     def advice(self, source: Source, complaint: str, wiring: Wiring = _PLAIN) -> str:
-        """A line to add to the complaint of a build or a run, if that comes of something that is not here."""
+        """A line to add to the complaint of a build or a run, if its cause may be outside the code."""
         if left_out := ", ".join(source.plan.left_out):
             return f"\nA think bot is one file, so {left_out} was left out. Move its code into the main file."
         language = LANGUAGES.get(source.language)
         if not language or not (found := re.search(language.missing_library, complaint)):
-            return ""
+            return _on_other_mains(source) if language and language.is_script else ""
         titles = self.libraries_on_offer(language)
         if packed := wiring.provided_for(language.name).libraries:
             titles += library_titles(packed)
         offered = ", ".join(titles) or "only the standard library"
-        return f"\n{found[found.lastindex or 0]} is not in the upload, and not on offer. On offer: {offered}."
+        return (
+            f"\n{found[found.lastindex or 0]} is not in the upload, and not available here."
+            f" Available: {offered}.\n{_how_to_add_library(language)}"
+        )
 
     def think_code(self, source: Source) -> tuple[str, str]:
         """The language of a `think` file's host, and the text for it. Raises `BuildFailure`."""
@@ -127,6 +147,8 @@ class Workshop:
         """A program that will run within `memory_mb`. Raises `BuildFailure` if the source is at fault."""
         if source.language == COMMAND:
             return Program(installed_program(source.entry))
+        if source.plan.rivals:
+            raise Undecided(Candidates("main", (source.entry, *source.plan.rivals)))
         if not (language := LANGUAGES.get(source.language)):
             raise SandboxError(f"This host has no {source.language}.toml among its libraries.")
         if not (version := language.version()):
@@ -159,18 +181,43 @@ class Workshop:
             if retry_failed:
                 failed.unlink(missing_ok=True)
             if not built.exists() and not failed.exists():
-                succeeded, log, warning = follow_recipes(language, project, whole)
+                succeeded, log, warning, candidates = follow_recipes(language, project, whole)
+                (folder / "candidates").write_bytes(msgspec.json.encode(candidates))
                 (folder / "warning").write_text(warning, encoding="utf-8")
                 (folder / "log").write_text(
                     log + ("" if succeeded else self.advice(source, log, wiring)), encoding="utf-8"
                 )
                 (folder / "log").replace(built if succeeded else failed)
         if failed.exists():
+            if candidates := _decode_candidates((folder / "candidates").read_bytes()):
+                raise Undecided(candidates)
             raise BuildFailure(failed.read_text(encoding="utf-8"))
         start = source.plan.root if source.plan.start is None else source.plan.start
         launch = project.completed(language.run(project, memory_mb))
         launch = replace(launch, home=project.folder, subfolder=start)
         return Program(launch, built.read_text(encoding="utf-8"), (folder / "warning").read_text("utf-8"))
+
+
+def _how_to_add_library(language: Language) -> str:
+    if language.name == "python":
+        return "An organizer can add a library with: judge add-library NAME"
+    folder = f"libraries/{language.libraries_name or language.name}"
+    return (
+        f"An organizer can add a library by putting it in {folder} in the server's data folder,"
+        " as judge's docs/languages.md explains."
+    )
+
+
+def _on_other_mains(source: Source) -> str:
+    """A line for a script that failed, if it was only the likeliest of several."""
+    others = [name for name in files_with_a_main(source) if name != source.entry]
+    if not others or read_manifest(source.files).main:
+        return ""
+    line = Candidates("main", tuple(others)).line_for(others[0])
+    return (
+        f"\nThe bot was started from {source.entry}."
+        f" To start from another file, add a file judge.toml with a line such as {line}."
+    )
 
 
 def _is_being_built(folder: Path) -> bool:

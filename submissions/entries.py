@@ -4,15 +4,15 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from functools import cache
 from pathlib import PurePosixPath
 
-from submissions.languages import LANGUAGES, Language, language_of, title_of
+from submissions.languages import LANGUAGES, Language, is_addable, language_of, title_of
 from submissions.languages.choice import (
     FOLDER_CLUES,
     NAME_CLUES,
     READS_INPUT,
     Clue,
-    ambiguity,
     has_usual_name,
     is_aside,
     is_helper,
@@ -20,24 +20,35 @@ from submissions.languages.choice import (
     is_tool,
     narrow,
 )
-from submissions.manifest import ProjectManifest, read_manifest
+from submissions.languages.defined import EXAMPLES
+from submissions.manifest import ProjectManifest
 from submissions.values import BuildPlan, Refusal
 
+_LEAST_PART_BYTES = 100  # a shorter text may be in two files by chance
 _DEFINES_THINK = re.compile(rb"\b(?:def|function)\s+think\b|\bthink\s*[=:]")
 _STARTS_PROGRAMS = re.compile(rb"\b(?:subprocess\.|child_process|os\.system)")
+_RUN_GUARD = re.compile(rb"""__name__ ?== ?["']__main__|require\.main\b|import\.meta\.main\b""")
 _MAKE_RULE = re.compile(rb"[\w./-]+(?: [\w./-]+\.d)? ?:\s")  # how gcc's .d files begin, unlike D's
 _PAPERWORK = re.compile(r"(?i)\..*|(readme|licen[sc]e|copying).*|.*\.(md|pdf|docx?|rst)|judge\.toml")
 
 
 def not_on_offer(title: str, allowed: Collection[str]) -> Refusal:
     titles = ", ".join(LANGUAGES[name].title for name in allowed if name in LANGUAGES)
-    return Refusal(f"This is {title}, which cannot be used here. Choose from: {titles}.")
+    problem = f"This is {title}, which cannot be used here. Choose from: {titles}."
+    if title in (each.title for each in LANGUAGES.values()) or not is_addable(title):
+        return Refusal(problem)
+    if (EXAMPLES / f"{title.lower()}.toml").exists():
+        return Refusal(f"{problem} An organizer can add {title} with: judge add-language {title.lower()}")
+    return Refusal(f"{problem} An organizer can add {title}, as judge's docs/languages.md explains.")
 
 
 def find_project(
-    files: Mapping[str, bytes], allowed: Collection[str], think: bool, main_files: Collection[str] = ()
+    files: Mapping[str, bytes],
+    manifest: ProjectManifest,
+    allowed: Collection[str],
+    think: bool,
+    main_files: Collection[str] = (),
 ) -> tuple[Language, str, BuildPlan]:
-    manifest = read_manifest(files)
     inside = {name: data for name, data in files.items() if _is_in(name, manifest.root or "")}
     named = [manifest.main] if manifest.main else _named(inside, main_files)
     entry, *rivals = named or _likeliest(inside, allowed, think, manifest.program)
@@ -53,8 +64,8 @@ def find_project(
             and _build_files(projects, language, name, manifest) == build_files
         )
 
-    if rivals and not (can_defer and all(map(is_built_with_entry, rivals))):
-        raise Refusal(ambiguity([entry, *rivals]))
+    if can_defer and all(map(is_built_with_entry, rivals)):
+        rivals = []  # the build will say which of them are programs
     root = manifest.root
     if root is None:
         root = posixpath.dirname(build_files[0]) if build_files else _inner_folder(files, entry)
@@ -62,7 +73,7 @@ def find_project(
         raise Refusal(f"The main file and the build file must be inside the root folder, {root}.")
     own = tuple(name.removeprefix(f"{root}/") for name in build_files)
     is_guess = bool(can_defer and not manifest.main)
-    return language, entry, BuildPlan(root, own, manifest.program, is_guess)
+    return language, entry, BuildPlan(root, own, manifest.program, is_guess, rivals=tuple(rivals))
 
 
 def _is_in(name: str, folder: str) -> bool:
@@ -95,7 +106,7 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
     if not candidates:
         raise Refusal("None of its source files has a main function.")
     proper = {name: data for name, data in files.items() if not is_aside(name)}
-    used = {name: language.used_by_others(proper) for name, language in kinds.items()}
+    used = {name: _libraries(language, proper) for name, language in kinds.items()}
     leading = [kinds[key] for key in {languages[name].name for name in candidates if not is_aside(name)}]
     reading = {
         language.name
@@ -136,7 +147,37 @@ def _likeliest(files: Mapping[str, bytes], allowed: Collection[str], think: bool
     is_bot = could_play(best) if languages[best].is_script else not is_side(best)
     # Or a helper would be run in place of a bot whose language we lack.
     mains = [name for name in foreign if _is_foreign_main(name, files[name])]
-    return mains[:1] if mains and not (think or is_bot or has_usual_name(best)) else found
+    if mains and not (think or is_bot or has_usual_name(best)):
+        return mains[:1]
+    bundles = [name for name in candidates if languages[name].is_script and _is_bundle_of(best, name, files)]
+    return found if think else [*found, *bundles]
+
+
+def _is_bundle_of(part: str, name: str, files: Mapping[str, bytes]) -> bool:
+    """Whether a script was made by joining files from the folders below, of which none may run by itself."""
+    text = files[part].strip()
+    is_above = name.count("/") < part.count("/") and language_of(name) is language_of(part)
+    return is_above and _LEAST_PART_BYTES <= len(text) < len(files[name].strip()) and text in files[name]
+
+
+def _libraries(language: Language, files: Mapping[str, bytes]) -> set[str]:
+    """The files that only serve others.
+
+    A script that is written to be run, and reads its input, is no library just because a tool imports it, or
+    a file in a deeper folder.
+    """
+
+    @cache
+    def used_down_to(depth: int) -> Collection[str]:
+        return language.used_by_others(
+            {name: data for name, data in files.items() if name.count("/") <= depth and not is_side(name)}
+        )
+
+    def stands_alone(name: str) -> bool:
+        is_program = language.is_script and _RUN_GUARD.search(files[name]) and READS_INPUT.search(files[name])
+        return bool(is_program) and not is_side(name) and name not in used_down_to(name.count("/"))
+
+    return {name for name in language.used_by_others(files) if not stands_alone(name)}
 
 
 def _is_source_of(program: str, name: str) -> bool:

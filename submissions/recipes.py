@@ -21,7 +21,7 @@ from sandbox.scratch import remove_tree
 from submissions import limits
 from submissions.languages.language import WORK, Departure, Language, Project, Recipe, Step
 from submissions.start_folder import BELOW
-from submissions.values import BuildFailure, Source
+from submissions.values import BuildFailure, Candidates, Source, Undecided
 
 _BUILD_PROCESSES = 20_000
 _BUILD_FILES = 50_000
@@ -46,6 +46,7 @@ class BuildOutcome(NamedTuple):
     has_built: bool
     log: str
     warning: str = ""  # how the program differs from what its files ask for
+    candidates: Candidates | None = None  # if it failed since it is unclear which of them is the bot
 
 
 def follow_recipes(language: Language, project: Project, source: Source) -> BuildOutcome:
@@ -64,8 +65,10 @@ def follow_recipes(language: Language, project: Project, source: Source) -> Buil
             return BuildOutcome(True, attempt.log + earlier, "\n".join(attempt.departures))
         if attempt.was_stopped:  # another recipe would reach that limit too
             break
+        if attempt.candidates and attempt.candidates.key == "main":  # and would find those files too
+            break
     remove_tree(project.folder)
-    complaint = max(attempts, key=lambda each: each.got_to).log
+    complaint = max(attempts, key=lambda each: (each.got_to, each.has_error)).log
     if "No space left on device" in complaint and _disk_is_full(project.site.root):
         raise SandboxError("The disk is full, so nothing can be built.")
     # The compiler would report that as an error like any other. Our own limit ends it in another way.
@@ -73,7 +76,8 @@ def follow_recipes(language: Language, project: Project, source: Source) -> Buil
         raise SandboxError("The host ran out of memory during a build.")
     if any(each.sat_idle for each in attempts):
         raise BuildFailure(complaint)
-    return BuildOutcome(False, complaint)
+    candidates = next((each.candidates for each in attempts if each.candidates), None)
+    return BuildOutcome(False, complaint, candidates=candidates)
 
 
 def _lay_out(source: Source, folder: Path) -> None:
@@ -117,6 +121,8 @@ class _Attempt:
         self._own_mb = sum(each.size for each in source.attachments.values()) // limits.MB
         self.was_stopped = self.sat_idle = False
         self.got_to = False  # all was compiled, so its complaint says more than an earlier recipe's
+        self.has_error = False  # in its log, which may otherwise have only the help that a Makefile printed
+        self.candidates: Candidates | None = None
 
     @property
     def log(self) -> str:
@@ -137,6 +143,7 @@ class _Attempt:
                 elif isinstance(step, Departure):
                     self._depart(step.text)
                 elif not self._run(step):
+                    self.has_error = True
                     if not step.may_fail:
                         return False
                     step.on_failure()
@@ -144,15 +151,18 @@ class _Attempt:
         except BuildFailure as failure:
             self._output.write(f"{failure}\n".encode())
             self.got_to = not self._project.plan.build_files
+            if isinstance(failure, Undecided):
+                self.candidates = failure.candidates
             return False
         except Failure as failure:
             self._note_stop(failure)
-            self.was_stopped = True
+            self.was_stopped = self.has_error = True
             return False
         except _TAMPERED as error:
             self._output.write(
                 f"\nThe build left its folder in a state that cannot be used: {error}".encode()
             )
+            self.has_error = True
             return False
         return True
 

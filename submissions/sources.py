@@ -12,17 +12,20 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from submissions import archives, limits, text
+from submissions import archives, file_names, limits, text
 from submissions.entries import find_project, not_on_offer
 from submissions.languages import LANGUAGES, Language, is_source, language_of, title_of
+from submissions.languages.choice import is_side
 from submissions.manifest import FILE_NAME as MANIFEST
-from submissions.manifest import read_manifest
+from submissions.manifest import ProjectManifest, read_manifest
 from submissions.start_folder import start_folder
 from submissions.text import Tell, tell_on_stderr
-from submissions.values import Attachment, BuildPlan, Refusal, Source
+from submissions.values import Attachment, BuildPlan, Candidates, Refusal, Source, Start
 
 COMMAND = "command"
 """In place of a language, for an installed program. No upload can have it."""
+
+MOST_CANDIDATES = 5  # that a trial chooses among, since each is built and played
 
 _INLINE_DATA_MB = 4  # of its smallest data files. The others become attachments
 _NOTEBOOK_LINE = re.compile(r"\A(\s*)(%%writefile\b)")  # begins a cell that was copied from a notebook
@@ -153,8 +156,11 @@ def read_contents(
     main_files: Collection[str] = (),
 ) -> Source:
     """The source in an archive or a folder."""
-    files, attachments = _read(contents, tell)
-    language, entry, plan = find_project(files, allowed, think, main_files)
+    files, attachments = _with_names_as_in_code(*_read(contents, tell))
+    manifest = read_manifest(files)
+    language, entry, plan = find_project(files, manifest, allowed, think, main_files)
+    if plan.rivals and (think or len(plan.rivals) >= MOST_CANDIDATES):
+        raise Refusal(Candidates("main", (entry, *plan.rivals)).question())
     if think:
         sources = {name: b"" for name in files if is_source(name)} | {entry: files[entry]}
         used = set(language.used_by_others(sources)) - {entry}
@@ -163,11 +169,47 @@ def read_contents(
         return _single_file(language, files[entry].decode(), allowed, think)
     _check_allowed(language, allowed)
     plan = replace(plan, empty_folders=tuple(contents.empty_folders))
-    if not language.is_script and read_manifest(files).root is None:
-        data_files = [name for name in (*files, *attachments, *plan.empty_folders) if not is_source(name)]
-        if (start := start_folder(files, data_files, plan.root)) != plan.root:
-            plan = replace(plan, start=start)
-    return Source(language.name, entry, files, plan, attachments)
+    return _with_start_folder(Source(language.name, entry, files, plan, attachments), manifest)
+
+
+def _with_start_folder(source: Source, manifest: ProjectManifest) -> Source:
+    if LANGUAGES[source.language].is_script or manifest.root is not None:
+        return source
+    plan = source.plan
+    names = (*source.files, *source.attachments, *plan.empty_folders)
+    start = start_folder(source.files, [name for name in names if not is_source(name)], plan.root)
+    return source if start == plan.root else replace(source, plan=replace(plan, start=start))
+
+
+def as_candidate(source: Source, candidates: Candidates, name: str) -> Source:
+    """The source as it would be if its judge.toml named this one of the candidates. Raises `Refusal`."""
+    if candidates.key == "program":
+        return replace(source, plan=replace(source.plan, program=name))
+    manifest = replace(read_manifest(source.files), main=name)
+    language, entry, plan = find_project(source.files, manifest, LANGUAGES, think=False)
+    plan = replace(plan, empty_folders=source.plan.empty_folders)
+    return _with_start_folder(source.started(Start(language.name, entry, plan)), manifest)
+
+
+def without_rivals(source: Source) -> Source:
+    """Refuses a source whose main file is unclear. That is for a game's programs, which get no trial."""
+    if source.plan.rivals:
+        raise Refusal(Candidates("main", (source.entry, *source.plan.rivals)).question())
+    return source
+
+
+def files_with_a_main(source: Source) -> list[str]:
+    """The files that look as if a program starts in them, other than tests and tools."""
+    return [
+        name
+        for name, data in source.files.items()
+        if (language := language_of(name)) and not is_side(name) and language.main_pattern.search(data)
+    ]
+
+
+def may_be_undecided(source: Source) -> bool:
+    """Whether a build could find several programs that may be the bot."""
+    return bool(source.plan.rivals) or (source.plan.is_guess and len(files_with_a_main(source)) != 1)
 
 
 def _read(contents: archives.Contents, tell: Tell) -> tuple[dict[str, bytes], dict[str, Attachment]]:
@@ -200,6 +242,21 @@ def _read(contents: archives.Contents, tell: Tell) -> tuple[dict[str, bytes], di
         if note := decoded.note(name, f'name its encoding in {MANIFEST}, such as encoding = "cp1251"'):
             tell(note)
     return dict(sorted(files.items())), dict(sorted(attachments.items()))
+
+
+def _with_names_as_in_code(
+    files: dict[str, bytes], attachments: dict[str, Attachment]
+) -> tuple[dict[str, bytes], dict[str, Attachment]]:
+    names = [*files, *attachments]
+    if all(map(str.isascii, names)):
+        return files, attachments
+    code = "\n".join(data.decode() for name, data in files.items() if is_source(name) and not data.isascii())
+    spelled = file_names.spelled_as_in(code, names)
+    archives.check_layout(spelled.values())
+    return (
+        dict(sorted((spelled[name], data) for name, data in files.items())),
+        dict(sorted((spelled[name], each) for name, each in attachments.items())),
+    )
 
 
 def _encoded(name: str, content: str) -> bytes:

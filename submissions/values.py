@@ -1,18 +1,21 @@
 """A bot's files in their one canonical form, however they were packed, and the errors that they can cause."""
 
 import hashlib
+import json
 import shutil
 import zipfile
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
 Opener: TypeAlias = Callable[[], AbstractContextManager[IO[bytes]]]
+
+_MOST_NAMED = 8
 
 
 class BuildPlan(Struct, frozen=True, omit_defaults=True):
@@ -25,6 +28,15 @@ class BuildPlan(Struct, frozen=True, omit_defaults=True):
     empty_folders: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()  # what a `think` file imports from the rest of its zip
     start: str | None = None  # the folder in which it is run, if that is not the root
+    rivals: tuple[str, ...] = ()  # files that are as likely as the entry to be the bot, until a trial decides
+
+
+class Start(Struct, frozen=True):
+    """How a source is started: all that a choice among its programs can change."""
+
+    language: str
+    entry: str
+    plan: BuildPlan
 
 
 @dataclass(frozen=True)
@@ -114,6 +126,14 @@ class Source(Struct, frozen=True):
     def digest(self) -> str:
         return hashlib.sha256(self.pack()).hexdigest()
 
+    @property
+    def start(self) -> Start:
+        return Start(self.language, self.entry, self.plan)
+
+    def started(self, start: Start) -> "Source":
+        """The same files, started in another way."""
+        return Source(start.language, start.entry, self.files, start.plan, self.attachments)
+
     def entry_text(self) -> str:
         return self.files[self.entry].decode()
 
@@ -124,6 +144,35 @@ class Refusal(ValueError):
 
 class BuildFailure(Exception):
     """The source does not build. The text is the compiler's, for the bot's owner."""
+
+
+class Candidates(Struct, frozen=True):
+    """The files or programs of a project that could each be the bot."""
+
+    key: Literal["main", "program"]  # of judge.toml, with which its owner would name one
+    names: tuple[str, ...]
+
+    def line_for(self, name: str) -> str:
+        """The line of judge.toml that names one of them."""
+        return f"{self.key} = {json.dumps(name, ensure_ascii=False)}"
+
+    def question(self) -> str:
+        listed = ", ".join(self.names[:_MOST_NAMED]) + (", ..." if len(self.names) > _MOST_NAMED else "")
+        return (
+            f"It is unclear which of these is the bot: {listed}."
+            f" To say which, add a file judge.toml with a line such as {self.line_for(self.names[0])}."
+        )
+
+
+class Undecided(BuildFailure):
+    """The source has several programs that could be the bot."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        super().__init__(candidates)
+        self.candidates = candidates
+
+    def __str__(self) -> str:
+        return self.candidates.question()
 
 
 class CutShort(OSError):

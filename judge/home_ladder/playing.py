@@ -23,6 +23,7 @@ from judge.work.executor import Executor
 from judge.work.factory import open_executor
 from judge.work.runner import Runner
 from judge.work.worker import Setup
+from judge.workbench.choosing import with_programs_chosen
 from judge.workbench.lineup import Lineup, read_bots
 from judge.workbench.option_check import check_options
 from judge.workbench.running import play_match
@@ -57,7 +58,9 @@ def add_version(
     """
     if seeds is not None and not ladder.is_solo:
         raise InputError("Seeds are for a game that is played alone. Here, give the number of --games.")
-    (bot,) = read_bots(ladder.game, [typed], workers.redis)
+    bots = read_bots(ladder.game, [typed], workers.redis)
+    settings = ladder.contest.epoch.settings
+    (bot,) = with_programs_chosen(ladder.game, settings, bots, workers.setup, workers.redis)
     if not ladder.same_version(bot, name):
         _try_out(ladder, workers, bot)
     if seeds is None and ladder.is_solo:

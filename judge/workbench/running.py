@@ -19,6 +19,7 @@ from judge.text.words import one_of
 from judge.work.executor import Executor
 from judge.work.machine import stay_on_core
 from judge.work.runner import Runner, Seating, warn_of_waiting
+from judge.workbench.choosing import with_programs_chosen
 from judge.workbench.comparison import NEW, OLD, Comparison, GameResult
 from judge.workbench.evidence import Finding, Measure
 from judge.workbench.exporting import occasion_at_home
@@ -71,6 +72,7 @@ def read_field(lineup: Lineup, against: Sequence[str]) -> tuple[list[Bot], int]:
     if len(against) > MAX_FIELD:
         raise InputError(f"The field is too large: the limit is {MAX_FIELD} bots.")
     bots = read_bots(game, against, lineup.redis)
+    bots = with_programs_chosen(game, lineup.settings, bots, lineup.setup, lineup.redis)
     check_options(lineup, bots)
     return bots, seats
 

@@ -17,6 +17,7 @@ __all__ = [
     "SOURCE_SUFFIXES",
     "Language",
     "add_languages",
+    "is_addable",
     "is_source",
     "language_of",
     "title_of",
@@ -48,6 +49,11 @@ def is_source(file_name: str) -> bool:
 def title_of(file_name: str) -> str | None:
     """The language of a file, if it is a well-known one that nobody has added."""
     return _OTHER_TITLES.get(PurePosixPath(file_name).suffix.lower())
+
+
+def is_addable(title: str) -> bool:
+    """Whether a title is that of a language which an organizer could add."""
+    return title in _OTHER_TITLES.values() and title != _OTHER_TITLES[".ipynb"]
 
 
 def add_languages(folder: Path) -> dict[str, str]:

@@ -2,12 +2,16 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+import msgspec
+
 from submissions.languages import make
+from submissions.languages.choice import is_side
 from submissions.languages.language import (
     BINARY,
     BUILD_FILE_UNUSED,
@@ -47,13 +51,49 @@ def _recipes(driver: str, standards: list[str], project: Project) -> Iterator[Re
         yield BUILD_FILE_UNUSED
     # C++ may call a .c file's functions without extern "C", and then needs it compiled as C++.
     c_drivers = ["gcc", "g++"] if driver == "g++" and project.named(".c") else ["gcc"]
+    units = _unity_files(project)
     for standard in standards:
         for c_driver in c_drivers:
+            if units:
+                yield Recipe(
+                    f"as one unit, as {standard}", _as_one_unit(project, units, driver, standard, c_driver)
+                )
             yield Recipe(f"file by file, as {standard}", _by_files(project, driver, standard, c_driver))
 
 
-def _by_files(project: Project, driver: str, standard: str, c_driver: str) -> Iterator[Step | str]:
-    """Compiles each file alone, so that the linker says which have a main, and which the bot needs."""
+def _unity_files(project: Project) -> dict[str, str]:
+    """By file with a main: a source that includes it and other sources, so that all are compiled at once."""
+    sources = {name: project.files[name] for name in project.named(".c", *_CPP_SUFFIXES)}
+    mains = {name for name, data in sources.items() if make.MAIN.search(data)}
+    by_file_name = defaultdict(set)
+    for name in sources:
+        by_file_name[PurePosixPath(name).name.encode()].add(name)
+    units = {}
+    for name in sorted(sources.keys() - mains):
+        paths = _INCLUDE.findall(sources[name])
+        parts = {part for path in paths for part in by_file_name[path.rpartition(b"/")[2]]}
+        if len(parts) > 1 and not is_side(name):
+            units |= dict.fromkeys(parts & mains, name)
+    return units if project.entry in units else {}
+
+
+def _as_one_unit(
+    project: Project, units: Mapping[str, str], driver: str, standard: str, c_driver: str
+) -> Iterator[Step | str]:
+    mains = [name for name in project.named(".c", *_CPP_SUFFIXES) if make.MAIN.search(project.files[name])]
+    main = project.main_among(mains)
+    plan = msgspec.structs.replace(project.plan, is_guess=False)
+    unit = replace(project, entry=units.get(main, main), plan=plan)
+    yield from _by_files(unit, driver, standard, c_driver, is_unit=True)
+
+
+def _by_files(
+    project: Project, driver: str, standard: str, c_driver: str, is_unit: bool = False
+) -> Iterator[Step | str]:
+    """Compiles each file alone, so that the linker says which have a main, and which the bot needs.
+
+    If the entry `is_unit`, it is tried by itself first.
+    """
     whole = project.whole()
     sources = whole.named(".c", *(_CPP_SUFFIXES if driver == "g++" else ()))
     seldom = _included(whole.files) | {*project.outside, *filter(project.is_aside, sources)}
@@ -89,7 +129,13 @@ def _by_files(project: Project, driver: str, standard: str, c_driver: str) -> It
     def link(*inputs: str) -> Step:
         return make.tool(project, driver, "-pthread", "-o", BINARY, *inputs, *archives, "-lm")
 
-    yield from map(compile_alone, usual)
+    if is_unit:
+        yield compile_alone(project.entry)
+        yield replace(link(objects[project.entry]), may_fail=len(usual) > 1)
+        if (project.root / BINARY).exists():
+            yield f"It starts from {project.entry}."
+            return
+    yield from (compile_alone(name) for name in usual if not (is_unit and name == project.entry))
     symbols = make.tool(project, "nm", "-A", "-g", *(objects[name] for name in compiled(usual)))
     yield replace(symbols, is_quiet=True, output=work / "symbols")
     with_main = set(re.findall(rb"^(\S+?\.o):.* T _?main\r?$", (work / "symbols").read_bytes(), re.M))

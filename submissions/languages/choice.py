@@ -77,11 +77,3 @@ def narrow(names: Iterable[str], clues: Sequence[Clue], by_depth: bool = True) -
         left = list(filter(clue, left)) or left
     depth = min((name.count("/") for name in left), default=0)
     return [name for name in left if not by_depth or name.count("/") == depth]
-
-
-def ambiguity(names: Iterable[str], key: str = "main") -> str:
-    listed = sorted(names)[:8]
-    return (
-        f"It is ambiguous which {'file' if key == 'main' else key} to start from: {', '.join(listed)}."
-        f' Name that one main, or add a file judge.toml with a line such as {key} = "{listed[0]}".'
-    )

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from sandbox import Launch
@@ -137,8 +138,18 @@ def _recipes(project: Project) -> Iterator[Recipe | Departure]:
     yield Recipe("from all its sources", _steps(project, False))
     files = project.whole().files
     sources = csproj.sources(project, csproj.referenced(project))
-    if any(_MAIN.search(files[name]) for name in sources if name != project.entry):
-        yield Recipe(f"from {project.entry}, without the other files that have a Main", _steps(project, True))
+    mains = [name for name in sources if _MAIN.search(files[name])]
+    if set(mains) - {project.entry}:
+        yield Recipe("without the other files that have a Main", _with_one_main(project, mains))
+
+
+def _with_one_main(project: Project, mains: list[str]) -> Iterator[Step | str]:
+    is_named = project.plan.program or "<StartupObject>" in "".join(
+        map(project.text, project.plan.build_files)
+    )
+    main = project.entry if is_named else project.main_among({project.entry, *mains})
+    yield f"It starts from {main}."
+    yield from _steps(replace(project, entry=main), True)
 
 
 _MAIN = re.compile(rb"\bstatic\s+(?:\w+\s+){0,2}[\w<>]+\s+Main\s*\(")

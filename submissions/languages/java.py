@@ -1,5 +1,6 @@
 """Java and Kotlin. Maven's and Gradle's layouts are followed, but neither is run: both would download."""
 
+import errno
 import json
 import os
 import re
@@ -34,6 +35,9 @@ _QUIET = (
 )
 _FOR_COMPILERS = (*_TUNING, *_QUIET, "-XX:TieredStopAtLevel=1", "-Xmx1g")
 _DEBIAN_JARS = (Path("/usr/share/java/gson.jar"), Path("/usr/share/java/com.android.json.jar"))
+_VECTOR_API = "jdk.incubator.vector"
+_NO_RESOURCES = (".java", ".kt", ".class", ".jar")
+_OLDER_KOTLIN = (2, 0)  # the last in which the functions that Kotlin 1 had, such as toLowerCase, are no error
 _PUBLIC_TYPE = re.compile(
     r"^public\s+(?:(?:final|abstract|strictfp)\s+)*(?:class|enum|record|interface)\s+(\w{1,60})", re.M
 )
@@ -112,6 +116,32 @@ def _source_folders(project: Project) -> list[str]:
     return folders
 
 
+def _put_resources_in_packages(project: Project) -> None:
+    """Copies the data files beside a class into its package, if its folder is not that package's.
+
+    That is so when only the inner folders of a project were sent, or are its root.
+    """
+    sources = project.named(".java", ".kt")
+    if not any("getResource" in project.text(name) for name in sources):
+        return
+    packages = {}  # by folder
+    for name in sources:
+        if package := _PACKAGE.search(project.text(name)):
+            packages[PurePosixPath(name).parent] = package[1].strip(".").replace(".", "/")
+    for name in map(PurePosixPath, (*project.files, *project.attachments)):
+        folder = next((each for each in name.parents if each in packages), None)
+        if not folder or name.suffix in _NO_RESOURCES or f"/{folder}".endswith(f"/{packages[folder]}"):
+            continue
+        copy = project.root / _CLASSES / packages[folder] / name.relative_to(folder)
+        try:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(project.root / name, copy)
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
+            raise BuildFailure(f"The name of the package in {folder} is too long.") from error
+
+
 def _write_class_path(project: Project, file_name: str, is_for_run: bool) -> None:
     """Writes the class path as a file of options, since it can be longer than a command may be.
 
@@ -154,9 +184,16 @@ def _units(project: Project, suffix: str) -> list[str]:
     ]
 
 
+def _module_options(project: Project) -> list[str]:
+    """Turns on the JDK's Vector API if the code uses it, as the project's own build would."""
+    is_used = any(_VECTOR_API in project.text(name) for name in project.named(".java", ".kt"))
+    return [f"--add-modules={_VECTOR_API}"] if is_used else []
+
+
 def _javac(project: Project, units: list[str]) -> Step:
     # -proc:none, or javac would run annotation processors out of the uploaded jars.
     options = ["-proc:none", "-encoding", "UTF-8", "-Xprefer:source", "-d", _CLASSES, f"@{_BUILD_PATH}"]
+    options += _module_options(project)
     return Step(
         _launch("javac", project, *units, *options, *(f"-J{flag}" for flag in _FOR_COMPILERS)),
         shown_as=f"javac {' '.join(units)}",
@@ -181,7 +218,8 @@ def _kotlinc(project: Project, *arguments: str) -> Launch:
     return replace(launch, readable=(*launch.readable, jar.parents[1], Path("/usr/share/java")))
 
 
-def _steps(project: Project, only_entry: bool = False) -> Iterator[Step | str]:
+def _steps(project: Project, only_entry: bool = False, kotlin: str = "") -> Iterator[Step | str]:
+    """`kotlin` is the version of that language to compile as, if not the compiler's own."""
     (project.root / _CLASSES).mkdir(exist_ok=True)
     _write_class_path(project, _BUILD_PATH, is_for_run=False)
     _write_class_path(project, _RUN_PATH, is_for_run=True)
@@ -189,9 +227,12 @@ def _steps(project: Project, only_entry: bool = False) -> Iterator[Step | str]:
     if project.entry.endswith(".kt"):
         units = [*_units(project, ".kt"), *java]
         options = ["-jvm-target", "1.8", "-nowarn", "-d", _CLASSES, f"@{_BUILD_PATH}"]
+        if kotlin:
+            options += ["-language-version", kotlin, "-api-version", kotlin]
         yield Step(_kotlinc(project, *units, *options), shown_as=f"kotlinc {' '.join(units)}")
     if java:
         yield _javac(project, java)
+    _put_resources_in_packages(project)
     (project.root / _MAIN_CLASS).write_text(main := _main_class(project), encoding="utf-8")
     yield f"It starts from the class {main}."
 
@@ -228,11 +269,15 @@ def _recipes(project: Project) -> Iterator[Recipe | Departure]:
     yield Recipe(f"from all its sources{layout}", _steps(project))
     if project.entry.endswith(".java") and len(_units(project, ".java")) > 1:
         yield Recipe("from only the sources that its main needs", _steps(project, only_entry=True))
+    if project.entry.endswith(".kt") and _kotlin_release() > _OLDER_KOTLIN:
+        older = ".".join(map(str, _OLDER_KOTLIN))
+        yield Recipe(f"as Kotlin {older}{layout}", _steps(project, kotlin=older))
 
 
 def _run(project: Project, memory_mb: int) -> Launch:
     heap_mb = max(memory_mb - 64, memory_mb // 2)  # the rest is for the JVM itself
     options = [*_TUNING, *_QUIET, f"-Xmx{heap_mb}m", f"-Xms{heap_mb // 4}m", "-Djava.io.tmpdir=."]
+    options += _module_options(project)
     main = (project.root / _MAIN_CLASS).read_text(encoding="utf-8")
     return _launch("java", project, *options, f"@{project.from_start(_RUN_PATH)}", main)
 
@@ -249,6 +294,10 @@ def _kotlin_version() -> str | None:
     with zipfile.ZipFile(_kotlin_jars("kotlin-compiler")[0]) as jar:
         found = re.search(rb"Implementation-Version: (\S+)", jar.read("META-INF/MANIFEST.MF"))
     return f"Kotlin {found[1].decode() if found else ''}".strip()
+
+
+def _kotlin_release() -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", _kotlin_version() or "")[:2]))
 
 
 JAVA = Language(

@@ -17,11 +17,10 @@ from submissions.languages.choice import (
     NAME_CLUES,
     SIDE_CLUES,
     Clue,
-    ambiguity,
     is_aside,
     narrow,
 )
-from submissions.values import BuildFailure, BuildPlan, Wiring
+from submissions.values import BuildFailure, BuildPlan, Candidates, Undecided, Wiring
 
 BINARY = ".bot.exe" if os.name == "nt" else ".bot"  # a name that no project has a file or a folder of
 THINK_SCRIPT = ".think.js"  # what a build leaves for a `think` host of another language
@@ -100,7 +99,10 @@ class Project:
         likely = narrow(files, [*SIDE_CLUES, *NAME_CLUES, lambda name: name.endswith(suffix)])
         chosen, *rivals = narrow(likely, FOLDER_CLUES)
         if rivals:
-            raise BuildFailure(ambiguity([chosen, *rivals]))
+            from_top = [
+                posixpath.normpath(posixpath.join(self.plan.root, each)) for each in (chosen, *rivals)
+            ]
+            raise Undecided(Candidates("main", tuple(from_top)))
         return chosen
 
     def program_among(
@@ -139,7 +141,7 @@ class Project:
         ]
         chosen, *rivals = narrow(programs, clues)
         if rivals:
-            raise BuildFailure(ambiguity([chosen, *rivals], "program"))
+            raise Undecided(Candidates("program", (chosen, *rivals)))
         return chosen
 
 

@@ -35,6 +35,7 @@ _SOURCE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".c++")
 _COMPILES = re.compile(
     rb"(?im)\.(?:c|cc|cpp|cxx|o)\b|\b(?:g?cc|cxx|clang|cmake)\b|[gc]\+\+|\(MAKE\)|^include |add_"
 )
+_BUILDING_TARGETS = ("release", "build", "all", "compile", "bot", "main", "engine")
 _SHARED_LIBRARY = re.compile(r".*\.(so(\.\d+)*|dll|dylib)")
 _FILE_SYMBOL = re.compile(rb"\0([^\0/]{1,200}\.c[cpx+]{0,2})(?=\0)")
 _SANITIZED = re.compile(rb"__[atm]san_init|lib[atl]san\.so")
@@ -80,17 +81,23 @@ def steps(project: Project, build_file: str) -> Iterator[Step | str]:
             project, "cmake", "-S", f"./{PurePosixPath(build_file).parent}", "-B", WORK, *options, **env
         )
         arguments = ["-C", WORK, "--no-print-directory"]
+        targets = []
     else:
+        targets = _building_targets(project.text(build_file))
         arguments = ["-B", "-f", build_file]  # -B, since the upload may hold what another machine built
     failures: list[bool] = []
-    # A target that tests or runs the bot may fail here, so make is judged by what it has made.
-    step = tool(project, "make", "-k", *arguments, **env)
-    yield replace(step, may_fail=True, may_start_bot=True, on_failure=lambda: failures.append(True))
-    made = [
-        path
-        for path in project.folder.rglob("*")
-        if before.get(path) != path.stat().st_mtime_ns and path.is_file()
-    ]
+    # The default target may only print help. Then those with the usual names are tried.
+    for goal in ([], *([name] for name in targets)):
+        # A target that tests or runs the bot may fail here, so make is judged by what it has made.
+        step = tool(project, "make", "-k", *arguments, *goal, **env)
+        yield replace(step, may_fail=True, may_start_bot=True, on_failure=lambda: failures.append(True))
+        made = [
+            path
+            for path in project.folder.rglob("*")
+            if before.get(path) != path.stat().st_mtime_ns and path.is_file()
+        ]
+        if failures or any(map(_is_program, made)):
+            break
     program = _bot_among(project, list(filter(_is_program, made)), has_failed=bool(failures))
     remark = " It was complete when make failed." if failures else ""
     yield f"The program is {program}.{remark}"
@@ -103,6 +110,13 @@ def steps(project: Project, build_file: str) -> Iterator[Step | str]:
     for path in made:
         if path.suffix == ".o":
             path.unlink()
+
+
+def _building_targets(makefile: str) -> list[str]:
+    """The targets of a Makefile that usually build its program, the likeliest first."""
+    rules = re.findall(r"(?m)^([\w./ -]{1,200}):(?!:?=)", makefile)
+    defined = {name for rule in rules for name in rule.split()}
+    return [name for name in _BUILDING_TARGETS if name in defined]
 
 
 def _turn_off_sanitizers(project: Project) -> bool:

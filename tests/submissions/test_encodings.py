@@ -1,6 +1,7 @@
 """Files that are not Unicode: a guess is always reported, and can be replaced by a named encoding."""
 
 import io
+import unicodedata
 import zipfile
 
 import pytest
@@ -130,3 +131,25 @@ def test_the_desk_reports_a_guess_in_a_contest_file_and_in_a_game(world):
         "rules.md": "# Nim\nRègles du jeu, très simples".encode("cp1252"),
     }
     assert "rules.md is not UTF-8" in page_after("/desk/games", "nim.zip", zipped(game))
+
+
+@pytest.mark.parametrize(
+    ("name", "packed_as"),
+    [
+        ("веса.txt", "веса.txt".encode("cp866")),
+        ("größe.txt", "größe.txt".encode("cp850")),
+        ("váhy/síť.txt", "váhy/síť.txt".encode("cp852")),
+        ("données/été.txt", unicodedata.normalize("NFD", "données/été.txt").encode()),
+        (unicodedata.normalize("NFD", "été.txt"), unicodedata.normalize("NFD", "été.txt").encode()),
+    ],
+)
+def test_a_file_gets_the_name_by_which_the_code_opens_it(name, packed_as):
+    stand_in = "X" * len(packed_as)
+    packed = zipped({"main.py": f"open('{name}')", stand_in: "1"}).replace(stand_in.encode(), packed_as)
+    source, notes = read("bot.zip", packed)
+    assert (source.files[name], notes) == (b"1", [])
+
+
+def test_two_spellings_of_one_name_stay_two_files():
+    files = {"main.py": "open('été')", "été": "1", unicodedata.normalize("NFD", "été"): "2"}
+    assert read("bot.zip", zipped(files))[0].files.keys() == files.keys()

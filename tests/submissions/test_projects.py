@@ -177,14 +177,14 @@ FAILURES = {
     "Lone.java has no main": {
         "Lone.java": "public class Lone { int twice(int x) { return 2 * x; } } // no main"
     },
-    "start from: a.c, b.c. Name that one main, or add a file judge.toml": {
+    "is the bot: a.c, b.c. To say which, add a file judge.toml": {
         "a.c": OTHER_MAIN,
         "b.c": OTHER_MAIN,
     },
     "b.c has no main": {"judge.toml": 'main = "b.c"', "a.c": OTHER_MAIN, "b.c": PICK},
     "makes no 'c', only: a": {"judge.toml": 'program = "c"', "Makefile": "a:", "a.c": OTHER_MAIN},
     "pick.c:1:.* error": {"main.c": PUTS, "pick.c": PICK.replace("1", "one")},
-    "nowhere/json.hpp is not in the upload, and not on offer. On offer: nlohmann": {
+    "nowhere/json.hpp is not in the upload, and not available here. Available: nlohmann": {
         "a.cpp": f"#include <nowhere/json.hpp>\n{OTHER_MAIN}"
     },
     "tokio is not in the upload.*rand 0.*serde_json 1": {
@@ -195,7 +195,9 @@ FAILURES = {
         "go.mod": "module m\ngo 1.18\nrequire example.org/a v1.0.0",
         "main.go": 'package main\nimport _ "example.org/a"\nfunc main() {}',
     },
-    "org.junit is not in the upload.*Gson 2": {"A.java": "import org.junit.Test;" + java("A", "")},
+    "org.junit is not in the upload.*Gson 2.*\nAn organizer can add a library by putting it in libraries/java": {
+        "A.java": "import org.junit.Test;" + java("A", "")
+    },
     "main.ts, line 2": {"a.ts": "let a: number = 1;\nlet = = 1"},
     "cannot be used": {
         "Makefile": "a:\n\tcc -o a a.c -DOK && mkdir .bot",
@@ -211,6 +213,8 @@ def test_a_failed_build_names_its_cause(workshop, words):
 
 
 REFUSALS = {
+    "An organizer can add PHP with: judge add-language php": {"main.php": ""},
+    "An organizer can add Zig, as judge's docs/languages.md": {"main.zig": ""},
     "This is Haskell, which cannot be used here. Choose from: JavaScript": {"Main.hs": "", "Lib.hs": ""},
     "This is Swift": {"main.swift": "", "plot.py": ""},
     "judge.toml cannot be read: .*unknown field `entry`": {"judge.toml": 'entry = "a.py"', "a.py": ""},
@@ -244,7 +248,11 @@ def test_a_folder_is_read_as_its_zip_is_without_what_its_builds_left(tmp_path):
 @pytest.mark.parametrize(
     ("game", "files", "words"),
     [
-        ("snake", {"a.py": "import torch"}, "torch is not in the upload, and not on offer. On offer: numpy"),
+        (
+            "snake",
+            {"a.py": "import torch"},
+            "torch is not in the upload, and not available here. Available: numpy",
+        ),
         ("snake", {"a.js": "require('lodash')"}, "lodash is not in the upload"),
         (
             "duragonball",

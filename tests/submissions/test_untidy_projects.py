@@ -31,8 +31,10 @@ from tests.support import play
 C_MAIN = PUTS + PICK
 NEEDS_FLAG = PUTS + PICK.replace("1", "YES")  # so that only its build file can build it
 SHOWS_FILE = '#include <stdio.h>\nint main() {{ char s[9] = ""; fread(s, 1, 8, fopen("{}", "r")); puts(s); }}'
+SHOWS_RESOURCE = '{}.class.getResourceAsStream("{}").transferTo(System.out);'
 PYTHON = f"print({MOVES})"
 READER = "import sys\nsys.stdin.readline()"
+RUNNABLE = "def main():\n    input()\nif __name__ == '__main__':\n    main()"
 CMAKE = "cmake_minimum_required(VERSION 3.10)\nproject(a C)\n"
 DATA = "2\nL\nU\n"
 RUST_TOOLS = {"Cargo.toml": CARGO, "src/bin/gen.rs": RUST_MAIN, "src/bin/vis.rs": RUST_MAIN}
@@ -47,6 +49,9 @@ def package(**keys):
 
 
 ENTRIES = [
+    ("fish.py", {"fish.py": RUNNABLE, "ui/fancy.py": f"import fish\n{RUNNABLE}", "nets/big.py": RUNNABLE}),
+    ("fish.py", {"fish.py": RUNNABLE, "train.py": "import fish", "nets/big.py": RUNNABLE}),
+    ("run.py", {"run.py": "import bot", "bot.py": RUNNABLE}),
     ("ai.c", {"ai.c": C_MAIN, "main.d": "main.o: main.c ai.h\n"}),
     ("ai.py", {"ai.py": PYTHON, "main.d": "obj/main.o obj/main.d: main.c\n", "main.ipynb": "{}"}),
     ("ai.py", {"ai.py": READER, "main.rb": ""}),
@@ -87,15 +92,6 @@ def test_the_bot_is_told_from_what_lies_beside_it(entry, files):
 REFUSALS = {
     "This is D": {"main.d": "import std.stdio: writeln;", "convert.py": ""},
     "This is Ruby": {"main.rb": "", "run_tests.py": READER},
-    "start from: a/main.c, b/main.c": {
-        "a/Makefile": "main:",
-        "b/CMakeLists.txt": CMAKE + "add_executable(b main.c)",
-        "a/main.c": C_MAIN,
-        "b/main.c": C_MAIN,
-    },
-    "start from: a/main.go, b/main.go": {
-        f"{top}/{name}": GO_MAIN for top in "ab" for name in ("go.mod", "main.go")
-    },
     "cannot be the name of one": {"judge.toml": 'program = "a\\u0000b"', "a.cs": "Console."},
 }
 
@@ -121,6 +117,37 @@ def native_dll():
 
 
 PROJECTS = {
+    "$ make -k -B -f Makefile build\nThe program is ai.": {
+        "Makefile": "help:\n\t@echo Use make build\nclean:\n\trm ai.c\nbuild:\n\tcc -DYES=1 -o ai ai.c",
+        "ai.c": NEEDS_FLAG,
+    },
+    "It starts from all.c.": {
+        "all.c": '#include "pick.c"\n#include "main.c"',
+        "pick.c": f"static {PICK}",
+        "main.c": PUTS,
+        "unused.c": PICK + "oops",
+    },
+    "It starts from whole.c.": {
+        "whole.c": '#include "yes.c"\n#include "main.c"',
+        "yes.c": "static int yes = 1;",
+        "main.c": PUTS.replace("pick())", "yes && pick())"),
+        "pick.c": PICK,
+    },
+    "the class ai.Inner": {
+        "README.md": "",
+        "src/ai/Inner.java": java("Inner", SHOWS_RESOURCE.format("Inner", "m"), "ai"),
+        "src/ai/m": DATA,
+    },
+    "the class my.ai.Wrapped": {
+        "src/my/ai/Wrapped.java": java("Wrapped", SHOWS_RESOURCE.format("Wrapped", "/my/ai/book/m"), "my.ai"),
+        "src/my/ai/book/m": DATA,
+    },
+    "the class Lanes": {
+        "Lanes.java": java(
+            "Lanes",
+            f"if (jdk.incubator.vector.IntVector.SPECIES_128.length() == 4) System.out.println({MOVES});",
+        )
+    },
     "It made tests/gen, and no program from ai.c": {
         "Makefile": "tests/gen:",
         "tests/gen.c": OTHER_MAIN,
@@ -315,7 +342,16 @@ def test_a_makefile_may_end_by_starting_the_bot(arena, monkeypatch):
 
 
 FAILURES = {
-    "which program to start from: one, two": {
+    "is the bot: a/main.c, b/main.c": {
+        "a/Makefile": "main:",
+        "b/CMakeLists.txt": CMAKE + "add_executable(b main.c)",
+        "a/main.c": C_MAIN,
+        "b/main.c": C_MAIN,
+    },
+    "is the bot: a/main.go, b/main.go": {
+        f"{top}/{name}": GO_MAIN for top in "ab" for name in ("go.mod", "main.go")
+    },
+    "is the bot: one, two": {
         "Cargo.toml": CARGO,
         "src/bin/one.rs": RUST_MAIN,
         "src/bin/two.rs": RUST_MAIN,
@@ -329,6 +365,10 @@ FAILURES = {
         "Makefile": "all: main maps",
         "main.c": "int main() { oops }",
         "maps.c": OTHER_MAIN,
+    },
+    "main.c:1:.* .WAY. undeclared": {
+        "Makefile": "help:\n\t@echo Ask me",
+        "main.c": "int main() { return WAY; }",
     },
     "too long for one command": {
         "Ai.csproj": f"<StartupObject>{'A' * 200_000}</StartupObject>",

@@ -107,7 +107,7 @@ def with_flag(offset, value):
 
 
 REFUSALS = {
-    "ambiguous which file to start from: one.py, two.py": lambda: zipped({"one.py": "", "two.py": ""}),
+    "is the bot: a.py, b.py, .*, f.py.*judge.toml": lambda: zipped({f"{name}.py": "" for name in "abcdef"}),
     "no source file": lambda: zipped({"notes.pdf": "x"}),
     "has a main function": lambda: zipped({"a.cpp": "", "b.cpp": ""}),
     "no files in it": lambda: zipped({"__MACOSX/._a": ""}),

@@ -24,7 +24,7 @@ from submissions import BuildFailure, Provisions, Refusal, Source, Wiring, Works
 from submissions.languages import LANGUAGES
 from submissions.languages.java import java_home
 from submissions.limits import Room
-from submissions.sources import read_contents
+from submissions.sources import read_contents, without_rivals
 from submissions.text import tell_on_stderr
 
 GAME_ROOM = Room(unpacked_mb=500, files=20_000)
@@ -68,7 +68,8 @@ def source_of(tool: Tool, files: Mapping[str, bytes]) -> Source:
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in choices.items())
         own["judge.toml"] = "".join(lines).encode()
     try:
-        return read_contents(archives.list_files(own, GAME_ROOM), LANGUAGES, False, tell_on_stderr)
+        contents = archives.list_files(own, GAME_ROOM)
+        return without_rivals(read_contents(contents, LANGUAGES, False, tell_on_stderr))
     except Refusal as refusal:
         raise InputError(f"{tool.source}: {refusal}") from refusal
 

@@ -16,12 +16,14 @@ from judge.matches.folders.game import FolderGame, allow_kept
 from judge.matches.live_match import PROGRESS
 from judge.matches.replays import Replay, Replayer, unpack
 from judge.matches.seats.programs import wiring_of
+from judge.matches.trials.choosing import NoChoice, choose_program, with_program
 from judge.matches.values import Audience, Match, Result, SeatReport
 from judge.matches.verdicts import CUT_SHORT, VERDICTS, advice_on
 from judge.text.words import duration
 from sandbox.think import host_launch
 from submissions import BuildFailure
 from submissions.languages import LANGUAGES
+from submissions.values import Start
 
 TRIAL_CPU_S = 15.0
 SLOW_S = 30.0
@@ -37,6 +39,7 @@ class Trial(Struct, kw_only=True):
     reference_only: bool = False  # the bot played differently on the fast path, so it must stay off it
     result: Result | None = None
     match_s: float = 0.0  # about how long it will take in one match of the contest
+    chosen: Start | None = None  # which of several programs in the upload is the bot
 
 
 def run_trial(
@@ -55,6 +58,12 @@ def run_trial(
         allow_kept(arena.workshop, match.referee)
     game = match.played_game()
     workshop = arena.workshop
+    try:
+        choice = choose_program(arena, match, audience, TRIAL_CPU_S)
+    except NoChoice as problem:
+        return Trial(accepted=False, message=str(problem))
+    if choice:
+        match = with_program(match, choice.source.digest())
     program = match.programs[0]
     source = workshop.source(program)
     memory_mb = match.settings["memory_mb"]
@@ -87,10 +96,12 @@ def run_trial(
     for other in result.seats[1:]:  # the opponent may be a rival
         other.keep_log([])
     match_s, slowness = _pace(game, replay, report, settings or match.settings)
+    warnings = list(filter(None, [slowness, build_warning, choice and choice.note]))
     return Trial(
         accepted=report.legal_moves > 0,
-        message="\n".join(filter(None, [_summarize(report, was_cut_short), slowness, build_warning])).strip(),
-        warning=report.legal_moves > 0 and bool(report.faults or slowness or build_warning),
+        message="\n".join([_summarize(report, was_cut_short), *warnings]).strip(),
+        warning=report.legal_moves > 0 and bool(report.faults or warnings),
+        chosen=choice.source.start if choice else None,
         match_s=match_s,
         build_log=build_log,
         command=" ".join(_without_folders(word) for word in launch.command),
