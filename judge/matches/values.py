@@ -5,13 +5,13 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from time import monotonic
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
-from games import Game, load_game
+from games import Game, about, load_game
 from judge.errors import InputError
 from judge.matches.logged_data import data_in
 
@@ -89,35 +89,39 @@ def tidy_ranks(ranks: Sequence[int]) -> tuple[int, ...]:
 
 
 class BotFault(Struct, frozen=True):
-    move: int  # which of the seat's answers, from 1
-    verdict: str
-    detail: str
+    move: Annotated[int, about("Which of the seat's answers, from 1.")]
+    verdict: Annotated[str, about("The kind of fault, such as `timeout`.")]
+    detail: Annotated[str, about("What happened, in words.")]
 
 
 class SeatReport(Struct, omit_defaults=True):
     """What only a bot's owner and the organizer may see."""
 
-    cpu_s: float = 0.0
-    wall_s: float = 0.0
-    slowest_s: float = 0.0
-    moves: int = 0
-    legal_moves: int = 0
-    faults: list[BotFault] = []
-    log: str = ""
-    output: str = ""  # of a program that is run once for a whole case
-    times_ms: list[tuple[float, float]] = []  # CPU and wall time of each answer; programs only
-    notes: dict[int, str] = {}  # by answer, from 1
-    denied: list[str] = []  # what the sandbox refused, in words
-    runtime: str = ""
-    startup_s: float = 0.0  # the part of `cpu_s` that its start-up allowance covered
-    acknowledgements: int = 0  # the part of `moves` that answered a protocol's other commands
+    cpu_s: Annotated[float, about("Its CPU time in the match, in seconds.")] = 0.0
+    wall_s: Annotated[float, about("The time that was waited for it, in seconds.")] = 0.0
+    slowest_s: Annotated[float, about("The CPU time of its slowest answer.")] = 0.0
+    moves: Annotated[int, about("How often it was asked.")] = 0
+    legal_moves: Annotated[int, about("How many legal moves it made.")] = 0
+    faults: Annotated[list[BotFault], about("Its faults, in their order.")] = []
+    log: Annotated[str, about("What it printed. A long log loses its middle.")] = ""
+    output: Annotated[str, about("Of a program that is run once for a whole case.")] = ""
+    times_ms: Annotated[
+        list[tuple[float, float]], about("CPU and wall time of each answer. Programs only.")
+    ] = []
+    notes: Annotated[dict[int, str], about("Its remarks on its moves, by answer, from 1.")] = {}
+    denied: Annotated[list[str], about("What the sandbox refused, in words.")] = []
+    runtime: Annotated[str, about("The version of its language.")] = ""
+    startup_s: Annotated[float, about("The part of `cpu_s` that its start-up allowance covered.")] = 0.0
+    acknowledgements: Annotated[int, about("The part of `moves` that answered other commands.")] = 0
 
-    data: dict[str, int | float | str] = {}  # what it logged as [DATA] key = value
-    log_marks: list[tuple[int, int]] = []  # an answer, and the character of the log at which its part starts
-    asked: list[Any] = []  # as `asked.questions_to` gives them; kept only where no page can work them out
-    argument_names: list[str] = []  # kept only where `asked` is
-    input: bytes = b""  # a packed `BotInput`; kept only of a tester's talk, which no replay gives again
-    input_checksum: int = 0  # in a game folder: the CRC-32 of all that was sent for its answers
+    data: Annotated[dict[str, int | float | str], about("What it logged as [DATA] key = value.")] = {}
+    log_marks: Annotated[
+        list[tuple[int, int]], about("An answer, and the character of the log at which its part starts.")
+    ] = []
+    asked: Annotated[list[Any], about("What it was asked. Kept only where no page can work that out.")] = []
+    argument_names: Annotated[list[str], about("The names of the arguments in `asked`.")] = []
+    input: Annotated[bytes, about("A tester's talk with it, packed. The API leaves it out.")] = b""
+    input_checksum: Annotated[int, about("In a game folder: the CRC-32 of all that it was sent.")] = 0
 
     def keep_log(self, parts: Iterable[tuple[int, str]], data_lines: bytes = b"") -> None:
         self.data = data_in(data_lines) if data_lines else {}
