@@ -7,6 +7,7 @@ the rules, and does not use a seat's text except to read an umpire's announcemen
 """
 
 import random
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -18,6 +19,7 @@ import pytest
 from games import Fault, load_game
 from games.openspiel import referee, views
 from games.openspiel.catalogue import catalogue
+from games.openspiel.guided import guide_of
 from games.openspiel.parameters import is_perfect, load, type_of
 
 TWINS = 20
@@ -205,13 +207,8 @@ RULES = {
     ),
     "universal_poker": Rules(is_face_up=after_the_deal),
 }
-WITHOUT_TWINS = {
-    "bargaining",  # one step deals to both seats: it has a test of its own
-    "tarok",  # likewise
-    "coop_box_pushing",  # a seat is told one word, for the square in front of it
-    "deep_sea",  # these two are played alone, and what is hidden is not yet decided, or is a setting
-    "solitaire",
-}
+# Their twins cannot be made by changing one step, so each has a test of its own below.
+WITH_OWN_TWINS = {"bargaining", "coop_box_pushing", "deep_sea", "solitaire", "tarok"}
 
 
 def random_history(game, chance):
@@ -251,7 +248,9 @@ def twins(game, rules, history, chance):
     if not secrets:
         return None
     failed = failed_tries(game, history) if rules.has_failed_tries else []
-    index = chance.choice(failed if failed and chance.random() < 0.5 else secrets)
+    steps = state_after(game, history).full_history()
+    rare = failed or [each for each in secrets if steps[each].player >= 0]  # a deal has far more steps
+    index = chance.choice(rare if rare and chance.random() < 0.5 else secrets)
     state = state_after(game, history[:index])
     mover, knowers = state.current_player(), rules.knowers % game.num_players()
     others = [each for each in state.legal_actions() if each != history[index]]
@@ -309,7 +308,7 @@ class RecordingTable:
 def told_in(name, seats, steps, monkeypatch):
     """What each viewer gets if these steps are played, and the seat that is then to move forfeits."""
     game, waiting = load_game(f"openspiel.{name}"), list(steps)
-    table = RecordingTable(game.settings(parameters=RULES[name].parameters), seats)
+    table = RecordingTable(game.settings(parameters=RULES[name].parameters, games=1), seats)
     monkeypatch.setattr(referee._OneGame, "_drawn", lambda self, outcomes: waiting.pop(0).action)
     monkeypatch.setattr(referee._OneGame, "_forfeited", lambda self: [0.0] * seats)
     playing, answers = game.referee(table), None
@@ -345,7 +344,7 @@ def first_leak(name, seats, monkeypatch):
 
 def test_every_game_with_hidden_information_is_covered():
     hidden = {name for name in catalogue().games if not is_perfect(type_of(name))}
-    assert hidden == RULES.keys() | WITHOUT_TWINS
+    assert hidden == RULES.keys() | WITH_OWN_TWINS
 
 
 @pytest.mark.parametrize("name", RULES)
@@ -359,6 +358,30 @@ def test_a_secret_changes_nothing_for_those_who_may_not_know_it(name, monkeypatc
 def test_twins_find_the_leak_in_openspiels_own_text(name, monkeypatch):
     monkeypatch.delitem(views.CORRECTIONS, name)
     assert first_leak(name, 2, monkeypatch)
+
+
+RAW_WITH_RULES = [name for name in RULES if not guide_of(name)]
+
+
+@pytest.mark.parametrize("name", [name for name in RAW_WITH_RULES if RULES[name].is_secret_move is not never])
+def test_twins_find_a_secret_move_that_the_catalogue_calls_public(name, monkeypatch):
+    listing = msgspec.structs.replace(catalogue().games[name], open_moves=True, secret_moves=None)
+    monkeypatch.setitem(catalogue().games, name, listing)
+    assert first_leak(name, listing.seats[0], monkeypatch)
+
+
+@pytest.mark.parametrize("name", RAW_WITH_RULES)
+def test_the_public_is_told_of_just_the_moves_that_the_rules_make_public(name, monkeypatch):
+    rules, seats = RULES[name], catalogue().games[name].seats[0]
+    game = load(name, rules.parameters, seats, 1)
+    for seed in range(5):
+        history = random_history(game, random.Random(seed))
+        while state_after(game, history).is_chance_node():
+            history.pop()
+        steps, secrets = state_after(game, history).full_history(), set(secret_steps(game, rules, history))
+        movers = [step.player for at, step in enumerate(steps) if step.player >= 0 and at not in secrets]
+        captions = (frame["caption"] for frame in told_in(name, seats, steps, monkeypatch)[None])
+        assert [int(each[1]) for each in captions if re.match(r"\{\d\}(:| plays)", each)] == movers
 
 
 def played_to_the_end(name, seed):
@@ -412,3 +435,123 @@ def test_a_tarok_player_is_told_its_own_hand_alone():
     state.apply_action(0)
     hands = [views.view_of(state, seat, False).rstrip(";").split(",") for seat in range(3)]
     assert [len(hand) for hand in hands] == [16] * 3 and len({card for hand in hands for card in hand}) == 48
+
+
+def told_with(name, answer, parameters=None, seed=SEED):
+    """What each viewer gets if `answer` chooses for all. The game ends when that gives a fault."""
+    game = load_game(f"openspiel.{name}")
+    table = RecordingTable(game.settings(parameters=parameters or {}), game.usual_seats)
+    table.seed = seed
+    playing, answers = game.referee(table), None
+    while True:
+        try:
+            asks = playing.send(answers)
+        except StopIteration:
+            return table.told
+        for ask in asks:
+            table.told[ask.seat].append(msgspec.to_builtins((ask.args, ask.histories, ask.choices())))
+        answers = [answer(ask.args[0]) for ask in asks]
+        if any(isinstance(each, Fault) for each in answers):
+            return table.told
+
+
+def those_who_can_tell(first, second):
+    return {viewer for viewer in first if first[viewer] != second[viewer]}
+
+
+def first_action(turn):
+    return turn["actions"][0]
+
+
+def named(turn, name):
+    return turn["actions"][turn["names"].index(name)]
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_bargainers_values_change_nothing_for_the_other(seat, monkeypatch):
+    game, alike = load("bargaining", {}, 2, 1), {}
+    for deal in game.new_initial_state().legal_actions():
+        instance = state_after(game, [deal]).instance()
+        known = tuple(instance.pool), tuple(instance.values[1 - seat])
+        alike.setdefault(known, {})[tuple(instance.values[seat])] = deal
+    pairs = [list(deals.values())[:2] for deals in alike.values() if len(deals) > 1][:TWINS]
+    assert len(pairs) == TWINS
+    for pair in pairs:
+        told = []
+        for deal in pair:
+            monkeypatch.setattr(referee._OneGame, "_drawn", lambda self, outcomes, deal=deal: deal)
+            told.append(told_with("bargaining", first_action))
+        assert those_who_can_tell(*told) == {seat}
+
+
+def test_a_box_pushers_turning_changes_nothing_for_its_partner():
+    def told(move):
+        return told_with("coop_box_pushing", lambda turn: named(turn, move if turn["seat"] else "turn left"))
+
+    assert those_who_can_tell(told("stay"), told("turn right")) == {1}
+
+
+def test_the_squares_that_a_diver_does_not_visit_change_nothing():
+    def boards(seed):
+        """After each step. They show where each square's first action leads, and the diver as x."""
+        game = load("deep_sea", {"seed": seed}, 1, 1)
+        return [str(state_after(game, [0] * steps)) for steps in range(6)]
+
+    def dive(seed):
+        path = [board.index("x") for board in boards(seed)]
+        return path, [boards(seed)[0 if square else 1][square] for square in path]
+
+    twin = next(seed for seed in range(999) if dive(seed) == dive(42) and boards(seed) != boards(42))
+    first, second = (told_with("deep_sea", first_action, {"seed": seed}) for seed in (42, twin))
+    assert not those_who_can_tell(first, second)
+
+
+def test_the_cards_that_lie_face_down_in_solitaire_change_nothing(monkeypatch):
+    """Chance decides a card when it is turned up. The twins agree on the stock and each pile's top."""
+
+    def told(later):
+        def drawn(self, outcomes):
+            return outcomes[0 if self._state.move_number() < 31 else later][0]
+
+        monkeypatch.setattr(referee._OneGame, "_drawn", drawn)
+        return told_with("solitaire", first_action)[0]
+
+    first, second = told(0), told(-1)
+    move = next(at for at, each in enumerate(first) if "plays" in str(each))
+    assert first[: move + 1] == second[: move + 1] and first != second
+
+
+def test_a_discard_at_tarok_changes_nothing_for_the_others():
+    def told(seed, which):
+        def answer(turn):
+            if "Bidding" in turn["view"]:
+                return named(turn, "Two" if turn["seat"] == 2 else "Pass")
+            if "Talon exchange" in turn["view"] and " of " in turn["names"][0]:
+                return turn["actions"][which]
+            return Fault("crash") if "Tricks" in turn["view"] and turn["seat"] == 2 else first_action(turn)
+
+        return told_with("tarok", answer, seed=seed)
+
+    for seed in range(5):
+        assert those_who_can_tell(told(seed, 0), told(seed, -1)) == {2}
+
+
+def test_a_tarok_player_is_told_of_no_card_that_another_holds(monkeypatch):
+    """One step deals all the cards, by the engine's own generator, so there is no twin of a deal."""
+    checked = []
+    call = referee._OneGame._call
+
+    def checking(self, seat, actions):
+        asked, state = call(self, seat, actions), self._state
+        (turn,) = asked.args
+        from_talon = set(re.split(", |: |\n", "".join(re.findall("The talon was.*", turn["view"]))))
+        others = [card for other in range(3) if other != seat for card in state.player_cards(other)]
+        unseen = set(map(state.card_action_to_string, others)) - from_talon
+        words = {*re.split(", |: |\n", turn["view"]), *(move["name"] for move in turn["moves"])}
+        checked.append(unseen & words)
+        return asked
+
+    monkeypatch.setattr(referee._OneGame, "_call", checking)
+    for seed in range(10):
+        told_with("tarok", first_action, seed=seed)
+    assert len(checked) > 300 and not any(checked)
