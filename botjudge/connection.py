@@ -4,11 +4,13 @@ import json
 import re
 import time
 from collections.abc import Collection
-from typing import Any, NamedTuple, Self
-
-import httpx
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from judge.errors import InputError
+
+if TYPE_CHECKING:  # it is imported where it is used, so that a command without an address starts sooner
+    import httpx
 
 MAX_ANSWER_MB = 32
 _ADDRESS = re.compile(
@@ -19,6 +21,7 @@ _ADDRESS = re.compile(
 )
 _MAKING_S = 300  # for how long a file that the server must make first is waited for
 _ASK_AGAIN_S = 2
+_TO_A_STRANGER = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND)  # refusals that a login may end
 
 
 class Unreachable(InputError):
@@ -50,6 +53,8 @@ def read_address(typed: str) -> PageAddress | None:
     """The address of a contest, a match or a submission, or of any page or API route under one of those."""
     if len(typed) > 2000 or not (found := _ADDRESS.fullmatch(typed.strip())):
         return None
+    import httpx
+
     try:
         url = httpx.URL(found["site"])
         site = str(url.copy_with(scheme=url.scheme))  # only this drops the default port after `HTTP:`
@@ -80,7 +85,7 @@ class Connection:
         if token is not None and not re.fullmatch(r"[!-~]{1,500}", token := token.strip()):
             raise InputError("That is not a token. Make one on your account page.")
         self.site = site
-        self.has_token = bool(token)
+        self._has_token = bool(token)
         self._http = _http_client(token)
 
     def json(self, path: str, keys: Collection[str] = (), **form: Any) -> dict[str, Any]:
@@ -93,7 +98,7 @@ class Connection:
     def file(self, path: str, most_mb: int = MAX_ANSWER_MB) -> bytes:
         """The file at a route. One that the server is still making is waited for."""
         give_up_at = time.monotonic() + _MAKING_S
-        while (download := self._ask(path, most_mb)).status == httpx.codes.ACCEPTED:
+        while (download := self._ask(path, most_mb)).status == HTTPStatus.ACCEPTED:
             if time.monotonic() > give_up_at:
                 raise Unreachable(f"The server is still making {download.url}. Try again later.")
             time.sleep(_ASK_AGAIN_S)
@@ -109,6 +114,8 @@ class Connection:
         self.close()
 
     def _ask(self, path: str, most_mb: int, **form: Any) -> Download:
+        import httpx
+
         url = f"{self.site}/api/v1{path}"
         data = bytearray()
         try:
@@ -130,6 +137,9 @@ class Connection:
         message = str(_as_object(data).get("error") or download.why_strange)
         if response.is_server_error:
             raise Unreachable(message)
+        is_for_strangers = not self._has_token and response.status_code in _TO_A_STRANGER
+        if is_for_strangers or response.status_code == HTTPStatus.UNAUTHORIZED:
+            message += "\nTo log in from a terminal, run `judge login` with the contest's address."
         raise ServerRefusal(message, response.status_code)
 
 
@@ -140,11 +150,13 @@ def _as_object(data: bytes | bytearray) -> dict[str, Any]:
         return {}
 
 
-def _http_client(token: str | None) -> httpx.Client:
+def _http_client(token: str | None) -> "httpx.Client":
     """An HTTP client that follows no redirect, so the token goes nowhere else.
 
     It takes no compression, which has no bound.
     """
+    import httpx
+
     trusted = httpx.create_ssl_context(trust_env=False)
     trusted.load_default_certs()  # the system's and SSL_CERT_FILE too, where a school adds its own
     headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {token}"} if token else {})
@@ -162,7 +174,7 @@ def replay_at(connection: Connection, path: str) -> bytes:
     try:
         return connection.file(f"{path}/replay")
     except ServerRefusal as refusal:
-        if refusal.status != httpx.codes.FORBIDDEN:
+        if refusal.status != HTTPStatus.FORBIDDEN:
             raise
         try:
             return connection.file(f"{path}/input?format=replay")

@@ -23,7 +23,7 @@ class Log:
 
     def clear(self) -> None:
         self.move = 0  # for the owner to set
-        self._head = b""
+        self._head = bytearray()
         self._tail = bytearray()
         self._written = self._marked = 0
         self._head_marks: list[tuple[int, int]] = []  # where a move's part starts, and the move

@@ -108,6 +108,13 @@ def _writes_a_starter(example):
     example.says(rf"judge play {example.arguments[0]} {name} house:")
 
 
+@checks("rules")
+def _prints_the_rules_with_their_settings(example):
+    example.says(r"\A# The rules of \w")
+    example.says("^## Limits")
+    assert not re.search(r"\$\w", example.printed)
+
+
 @checks("new-game")
 def _writes_a_game(example):
     folder = Path(example.arguments[0])

@@ -38,6 +38,11 @@ ONLY_PARSED += ("new-game traffic ", "marathon ./traffic ", "new-game territory 
 # These need PyPI or a Pacman contest. test_pettingzoo.py and test_pacman.py make and play such games.
 ONLY_PARSED += ("new-game four ", "new ./four ", "play ./four ")
 ONLY_PARSED += ("new-game pacman ", "play ./pacman ", "view match.replay --game ./pacman")
+# These need a server. tests/botjudge/remote/test_loop.py runs them against one.
+ONLY_PARSED += ("login ", "logout", "standings", "versions", "matches ", "new http", "rules http")
+ONLY_PARSED += ("view losses/", "reproduce losses/")
+# This fetches packages. tests/judge/work/test_add_library.py and test_trained_bots.py run it.
+ONLY_PARSED += ("add-library ", "play openspiel.tic_tac_toe network/ ")
 
 
 def commands_in(page):
@@ -76,7 +81,9 @@ def run_and_check(line):
     printed = None
     for command in pipeline.split(" | "):
         program, *words = (name for word in shlex.split(command) for name in expanded(word))
-        printed = judge(*words, program=None if program == "judge" else [program], input=printed).stdout
+        status = 1 if words[0] == "reproduce" and "house:predictor" in words else 0  # another bot played
+        other_program = None if program == "judge" else [program]
+        printed = judge(*words, status=status, program=other_program, input=printed).stdout
         if program == "judge":
             Example(words, printed).check()
     if file:

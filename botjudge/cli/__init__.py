@@ -43,7 +43,13 @@ _COMMANDS = {
     "verify": "botjudge.cli.home.replays:verify",
     "view": "botjudge.cli.home.replays:view",
     "decisions": "botjudge.cli.home.decisions:decisions",
-    "submit": "botjudge.cli.home.submit:submit",
+    "login": "botjudge.cli.remote.login:login",
+    "logout": "botjudge.cli.remote.login:logout",
+    "rules": "botjudge.cli.remote.rules:rules",
+    "submit": "botjudge.cli.remote.submit:submit",
+    "standings": "botjudge.cli.remote.results:standings",
+    "versions": "botjudge.cli.remote.results:versions",
+    "matches": "botjudge.cli.remote.results:matches",
     "games": "botjudge.cli.home.games:games",
     "new": "botjudge.cli.home.starting:new",
     "new-game": "botjudge.cli.home.starting:new_game",
@@ -86,7 +92,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (InputError, UnknownGame) as error:
-            raise _WrongCall(str(error)) from error
+            from botjudge.cli.output import printable  # here, so that `--help` starts quickly
+
+            raise _WrongCall(printable(str(error))) from error  # it may quote a server or a file
         except RefereeFault as error:
             raise click.ClickException(f"{error}\nThis is no fault of any bot.") from error
         except StoreError as error:

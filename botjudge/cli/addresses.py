@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from botjudge.cli.logins import read_logins
 from botjudge.cli.output import replacing
@@ -91,15 +92,23 @@ def local_bot(argument: str) -> str:
     return f"{_kept(name, data)}{suffix_of(params)}"
 
 
-def local_game(argument: str) -> str:
-    """A GAME argument in which a contest's address is replaced by its game's name, or its zip's path."""
-    if not is_address(argument):
-        return argument
-    with client_at(argument) as client:
+def game_of_contest(address: str) -> tuple[str, dict[str, Any]]:
+    """A contest's game, by its name or as the path of its download, and the contest's settings."""
+    with client_at(address) as client:
         kit = client.get("kit")
-        if not kit["game_file"]:
-            return str(kit["game"])
-        return str(_kept(f"{kit['game']}.zip", client.download(kit["game_file"])))
+        return str(_download_game(client, kit) or kit["game"]), kit["settings"]
+
+
+def local_game_file(argument: str) -> Path | None:
+    """The path of a game folder or its zip. A contest's address has none if its game is an installed one."""
+    if not is_address(argument):
+        return Path(argument)
+    with client_at(argument) as client:
+        return _download_game(client, client.get("kit"))
+
+
+def _download_game(client: Client, kit: dict[str, Any]) -> Path | None:
+    return _kept(f"{kit['game']}.zip", client.download(kit["game_file"])) if kit["game_file"] else None
 
 
 def plain_file_name(name: str) -> str:

@@ -8,13 +8,24 @@ from typing import Any, TypeAlias
 
 import click
 
+from botjudge.cli.addresses import game_of_contest, is_address, local_bot, local_game_file
+from botjudge.cli.output import printable
+from botjudge.cli.project import PROJECT_FILE, find_project
 from games import Game
 from judge.errors import InputError
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import FolderGame, game_of
+from judge.matches.live_match import LOG_LIMIT
 from judge.text.validation import game_settings, read_value
 from judge.work.worker import Setup
-from judge.workbench.lineup import cache_folder, local_setup, make_lineup, servers_libraries, setup_for_bots
+from judge.workbench.lineup import (
+    cache_folder,
+    local_setup,
+    make_lineup,
+    open_game,
+    servers_libraries,
+    setup_for_bots,
+)
 from judge.workbench.option_check import check_options
 from sandbox.systems import has_sandbox
 from submissions.languages import add_languages
@@ -26,6 +37,8 @@ _LINUX_ONLY = """`judge {command}` needs the sandbox, which only Linux has. Run 
 Your own bots play here without either: see --no-sandbox in `judge play --help`."""
 
 ACTOR = "the command line"  # in the audit log
+
+_LOG_KB = 4000
 
 Command: TypeAlias = Callable[..., None]
 
@@ -75,8 +88,8 @@ game_option = click.option(
     "--game",
     "game_paths",
     multiple=True,
-    metavar="PATH",
-    help="The game's folder or zip, in the version that played. Its referee is run, in the sandbox.",
+    metavar="PATH_OR_URL",
+    help="The game's folder, zip or contest, in the version that played. Its referee is run, in the sandbox.",
 )
 against_option = click.option(
     "--against", multiple=True, metavar="BOT", help="Play a field of these, instead of head to head."
@@ -113,6 +126,20 @@ libraries_option = click.option(
     callback=_with_languages,
     help="A folder of libraries and added languages. Also JUDGE_LIBRARIES. [default: the data folder's]",
 )
+log_kb_option = click.option(
+    "--log-kb",
+    type=click.IntRange(1, 16_000),
+    metavar="KB",
+    help=f"How much of a bot's log to keep. Implies --log. [default: {_LOG_KB}; a server keeps 16]",
+)
+
+
+def keep_logs(is_wanted: bool, log_kb: int | None) -> bool:
+    """For --log and --log-kb. Returns whether the logs are to be shown."""
+    if not is_wanted and not log_kb:
+        return False
+    LOG_LIMIT.kept_bytes = (log_kb or _LOG_KB) << 10
+    return True
 
 
 def require_linux() -> None:
@@ -123,8 +150,13 @@ def require_linux() -> None:
 
 def allow_games(paths: Sequence[str], no_sandbox: bool, libraries: str | None) -> list[FolderGame]:
     """For --game: lets this process run the referees of these folders."""
-    games = [game_of(read_path(Path(path)), cache_folder()) for path in paths]
-    return [game.allow(playing_setup(no_sandbox, libraries).workshop()) for game in games]
+    return [game.allow(playing_setup(no_sandbox, libraries).workshop()) for game in read_games(paths)]
+
+
+def read_games(arguments: Sequence[str]) -> list[FolderGame]:
+    """For --game: the folders, the zips, and the uploaded games of the contests at these addresses."""
+    paths = filter(None, map(local_game_file, arguments))
+    return [game_of(read_path(path), cache_folder()) for path in paths]
 
 
 def playing_setup(no_sandbox: bool, libraries: str | None = None, memory_mb: int | None = None) -> Setup:
@@ -170,11 +202,34 @@ def _plays(command: Command, bots_argument: Callable[[Command], Command]) -> Com
         no_sandbox, libraries, memory_mb = map(options.pop, ("no_sandbox", "libraries", "memory_mb"))
         seed, jobs, redis, as_json = map(options.pop, ("seed", "jobs", "redis", "as_json"))
         setup = local_setup(libraries) if redis else playing_setup(no_sandbox, libraries, memory_mb)
-        lineup = make_lineup(game, bots, seed, read_changes(changes), setup, jobs, redis)
+        game, of_the_contest = _game_of_a_contest(game)
+        settings = of_the_contest | read_changes(changes)
+        lineup = make_lineup(game, list(map(local_bot, bots)), seed, settings, setup, jobs, redis)
         check_options(lineup, lineup.bots)
         command(replace(lineup, as_json=as_json), **options)
 
     return with_lineup
+
+
+def _game_of_a_contest(argument: str) -> tuple[str, dict[str, Any]]:
+    """A GAME argument as it is played here, and the settings that its contest has changed.
+
+    The contest is that at the argument's address, or that of the project, if this is its game.
+    """
+    if is_address(argument):
+        game, settings = game_of_contest(argument)
+        source = argument
+    elif (project := find_project()) and project.is_for(argument):
+        game = argument
+        settings = project.keys.settings
+        source = PROJECT_FILE
+    else:
+        return argument, {}
+    usual = game_settings(open_game(game), {})
+    changed = {key: value for key, value in settings.items() if usual.get(key) != value}
+    if changed:
+        click.echo(printable(f"These settings are from {source}: {', '.join(changed)}."), err=True)
+    return game, changed
 
 
 def read_settings(game: Game[Any], changes: Sequence[str]) -> dict[str, Any]:

@@ -15,7 +15,8 @@ import click
 
 from judge.errors import InputError
 from judge.formats import Fixture
-from judge.matches.values import BotFault, Result
+from judge.matches.replays import Replay
+from judge.matches.values import BotFault, Result, SeatReport
 from judge.matches.verdicts import VERDICTS, advice_on
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -106,6 +107,14 @@ def explain_fault(name: str, fault: BotFault, numbered_by: str = "move") -> str:
     verdict = VERDICTS[fault.verdict]
     detail = indent(f"{fault.detail}\n{advice_on(fault.verdict, fault.move, fault.detail)}", "  ")
     return printable(f"{name}, {numbered_by} {fault.move}: {verdict.title} ({fault.verdict})\n{detail}")
+
+
+def log_text(replay: Replay, seat: int) -> str:
+    """A seat's faults, and then its log by move."""
+    report = replay.reports.get(seat, SeatReport())
+    faults = (explain_fault(replay.names[seat], each, report.numbered_by) + "\n" for each in report.faults)
+    parts = (f"[{report.numbered_by} {move}] {text}" if move else text for move, text in report.log_parts)
+    return "".join([*faults, *parts]) or "The log is empty.\n"
 
 
 class FaultTally:

@@ -25,6 +25,11 @@ class ContestProject:
     folder: Path
     keys: ProjectKeys
 
+    def is_for(self, game: str) -> bool:
+        """Whether a GAME argument names this project's game, from whichever folder it is typed."""
+        own = self.keys.game
+        return game == own or os.path.normpath(Path(game).absolute()) == os.path.normpath(self.folder / own)
+
     @property
     def bot(self) -> Path:
         if not self.keys.bot:

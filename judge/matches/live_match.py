@@ -40,12 +40,19 @@ class _Progress:
 PROGRESS = _Progress()
 
 
+class _LogLimit:
+    kept_bytes = LOG_BYTES  # of each bot's log, in the matches of this process
+
+
+LOG_LIMIT = _LogLimit()
+
+
 def log_bytes_for(cut_short_s: float | None) -> int:
     """The limit on a bot's log.
 
     A trial gets more, since its log is meant to be read and there are few trials.
     """
-    return 4 * LOG_BYTES if cut_short_s else LOG_BYTES
+    return 4 * LOG_BYTES if cut_short_s else LOG_LIMIT.kept_bytes
 
 
 class LiveMatch:

@@ -1,5 +1,8 @@
 """Counts, spans of time and settings, as they stand in a sentence."""
 
+from collections.abc import Mapping
+from string import Template
+
 
 def plural(count: int, word: str, many: str = "") -> str:
     return f"{count:,} {word if count == 1 else many or word + 's'}"
@@ -36,6 +39,11 @@ def value_in_words(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:,.10g}" if isinstance(value, int | float) else str(value)
+
+
+def with_settings(page: str, settings: Mapping[str, object]) -> str:
+    """A rule page with each `$name` replaced by that setting's value."""
+    return Template(page).safe_substitute({key: value_in_words(value) for key, value in settings.items()})
 
 
 def number(value: float) -> int | float:

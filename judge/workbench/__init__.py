@@ -13,6 +13,7 @@ tuning.py        a search for a bot's best parameters
 search_space.py  the parameters and the cases that it searches over
 reproduction.py  feeds a bot what one seat of a replay received
 without_referee.py stands in for a game whose referee is private, with a bot's recorded input
+debugging/       stops a bot in a debugger, at one move of that input
 slices.py        cuts results by seat, by a case's parameters or by what a bot logs
 source_diff.py   two uploads, line by line
 """

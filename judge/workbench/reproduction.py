@@ -26,8 +26,9 @@ from judge.matches.seats.programs import ProgramSeat
 from judge.matches.seats.seat import seat_for
 from judge.matches.seats.tested import tested_answers
 from judge.matches.values import Match, SeatReport
-from judge.text.words import plural
 from judge.workbench import without_referee
+from judge.workbench.choosing import chosen_here
+from judge.workbench.debugging import SeatInput
 from submissions import Source, Workshop
 
 _NO_INPUT = (
@@ -67,20 +68,24 @@ def recorded_input(replay: Replay, seat: int) -> BotInput:
     raise InputError(message)
 
 
-def stdin_up_to(texts: Iterable[bytes], move: int, seat: int, is_stateless: bool) -> bytes:
-    """A bot's input at a move: a stateless bot's arguments as JSON, or all of a program's stdin so far."""
-    stdin = bytearray()
-    count = 0
-    for count, text in enumerate(texts, 1):
-        if count == move:
-            return bytes(stdin + text)
-        if not is_stateless:
-            stdin += text
-    raise InputError(f"There is no move {move}: seat {seat + 1} was asked {plural(count, 'time')}.")
+def input_from_referee(replay: Replay, seat: int) -> SeatInput:
+    replayer = Replayer(replay, live=True)
+    texts = []
+    limit_s = 0.0
+    for ask, told, _ in asked_of(replayer, seat):
+        texts.append(text_of(ask, told))
+        limit_s = limit_s or ask.limit_s - ask.bank_s
+    game = replayer.game
+    seed = replay.match.bot_seed(seat)
+    return SeatInput(texts, b"", seed, limit_s, game.style == "function", game.is_stateless)
 
 
-def texts_from_referee(replay: Replay, seat: int) -> Iterable[bytes]:
-    return (text_of(ask, told) for ask, told, _ in asked_of(Replayer(replay, live=True), seat))
+def input_as_recorded(match: Match, recorded: BotInput) -> SeatInput:
+    texts = [each.text for each in recorded.exchanges]
+    limit_s = next((each.limit_s - each.bank_s for each in recorded.exchanges), 0.0)
+    is_calls = recorded.form == "calls"
+    is_stateless = is_calls and not match.settings.get("stateful")
+    return SeatInput(texts, recorded.farewell, recorded.bot_seed, limit_s, is_calls, is_stateless)
 
 
 def input_from_tester(replay: Replay, seat: int, bot: Bot | None, workshop: Workshop) -> BotInput:
@@ -113,6 +118,7 @@ def _house_bots(game: Game[Any]) -> Iterable[Source]:
 
 def reproduce(replay: Replay, seat: int, bot: Bot, workshop: Workshop) -> Reproduction:
     """Runs a bot with the game's referee. A tester is run again too, and its scores are compared."""
+    bot = chosen_here(Replayer(replay).game, replay.match.settings, bot, workshop)
     live = LiveMatch(_played_by(bot, replay.match, seat, workshop), lambda seat: 0.0, None)
     # A referee may pass parameters on to the bot, as it does a chess engine's options.
     by_seat = [replay.match.params_of(each) for each in range(live.seats)]

@@ -15,7 +15,7 @@ from judge.matches.folders.framing import LineFraming, lines_as_move
 from judge.matches.folders.game import FolderGame
 from judge.matches.folders.tested_bot import MAX_CARRIED_BYTES
 from judge.matches.game_record import stand_in
-from judge.matches.replays import RecordedQuestion
+from judge.matches.replays import RecordedQuestion, why_unplayable
 from judge.matches.values import Match
 from sandbox.process import whole_output
 
@@ -35,6 +35,8 @@ def with_bot_seed(match: Match, bot_seed: int) -> Match:
 
 def game_for(match: Match, recorded: BotInput, part: FolderGame | None) -> Game[Any]:
     """A game that takes and runs bots as the match's did. `part` has what that game gives its bots."""
+    if not match.referee and not why_unplayable(match):  # it is installed, and the replay is only a part
+        return match.played_game()
     game = dataclasses.replace(
         part or empty_part(),
         name=match.game[:100],

@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 from werkzeug.wrappers import Request
 
-from botjudge.cli.home.submit import submit
+from botjudge.cli.remote.submit import submit
 from judge.errors import InputError
 from submissions.limits import MAX_PACKED_MB, MB
 

@@ -52,7 +52,7 @@ def test_a_replay_is_reproduced_and_verified(arena, game, tmp_path):
     same = judge_json("reproduce", path, "house:random", "--seat", seat)
     assert (same["first_difference"], same["moves"]) == (None, result.seats[-1].moves)
     (starter := tmp_path / "bot.py").write_text(starters_of(game, ["python"])["python"].text)
-    other = judge_json("reproduce", path, starter, "--seat", seat)
+    other = judge_json("reproduce", path, starter, "--seat", seat, status=1)
     difference = other["first_difference"]
     assert difference["recorded"] != difference["now"]
     assert 1 <= difference["move"] == other["moves"] <= same["moves"]

@@ -35,21 +35,24 @@ ROUTES = [
         history.winners history.entrant boards.leaderboard boards.bot show.screen accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot
         accounts.join api.list_contests api.describe_contest api.standings api.show_view
         api.rules api.details api.bot api.openapi installing.instructions installing.wheel installing.wheel_by_key GET:play.choose
-        account.session_state wall.page api.wall look.style look.picture""",
+        api.kit api.watchable_matches api.requirements account.session_state wall.page api.wall look.style look.picture""",
     ),
     (
         SIGNED_IN,
         """account.page account.change_name account.change_email account.change_password account.new_token
         account.revoke account.resend_confirmation teams.page teams.leave GET:entry.submit GET:teams.invitation
-        entry.save_draft entry.discard_draft own_data.download leaving.erase own_factor.remove accounts.second_step""",
+        entry.save_draft entry.discard_draft own_data.download leaving.erase own_factor.remove accounts.second_step
+        terminal.approval api.own_account api.versions""",
     ),
     (ENTRANTS | STAFF, "POST:entry.submit POST:play.choose"),
     (
         TEAM | STAFF,
         """entry.version entry.replay entry.original matches.page matches.replay workbench.report workbench.comparison
         workbench.stop api.submission api.trial api.replay_of_trial api.original api.matches api.report api.comparison
-        api.match api.match_replay entry.changes_between entry.bot_input matches.bot_input api.input_of_trial api.match_input""",
+        api.match api.match_replay entry.changes_between entry.bot_input matches.bot_input api.input_of_trial api.match_input
+        api.progress""",
     ),
+    (EVERYONE, "api.begin_login api.collect_token"),
     ({"owner"}, "play.game"),
     (ENTRANTS, "entry.rename entry.challenges workbench.compare api.entry teams.invite"),
     (TEAM, "entry.again POST:teams.invitation"),  # the team is full
@@ -72,7 +75,7 @@ ROUTES = [
         installing.part_for_bots api.part_for_bots wall.replay sign_on.start sign_on.callback all_games.download play.export
         sign_on_test.start sign_on_test.result
         play.export_exhibition wall.open_link
-        api.add_game api.check_game_version
+        api.log_out api.whole_game api.add_game api.check_game_version
         api.stop_game_check api.use_game_version api.remove_game_version api.remove_game""",
     ),
 ]
@@ -93,7 +96,7 @@ DESKS = (
 )
 # All that a private site gives to those who are not insiders, and all that a projector's link adds.
 FOR_SIGNING_IN = """accounts.sign_up accounts.sign_in accounts.sign_out accounts.forgot accounts.join account.session_state
-    accounts.second_step monitoring.health game_files.frame static"""
+    accounts.second_step monitoring.health game_files.frame static api.begin_login api.collect_token"""
 FOR_AN_ACCOUNT = """account.page account.change_name account.change_email account.change_password account.revoke
     account.resend_confirmation own_data.download leaving.erase"""
 FOR_A_WALL = """wall.page wall.replay api.wall show.screen api.show_view look.style look.picture game_files.script

@@ -39,6 +39,26 @@ def test_the_description_is_valid_and_has_every_route(world):
     assert served == operations_of(description).keys()
 
 
+def fields_in(node, place=""):
+    """Each property and parameter of a description, with where it is."""
+    if isinstance(node, list):
+        for each in node:
+            yield from fields_in(each, place)
+    elif isinstance(node, dict):
+        yield from ((f"{place}.{name}", each) for name, each in node.get("properties", {}).items())
+        yield from ((f"{place}?{each['name']}", each) for each in node.get("parameters", ()))
+        for key, value in node.items():
+            yield from fields_in(value, f"{place}/{key}")
+
+
+def test_every_field_is_described(quick):
+    description = quick.stranger.api("/openapi.json").json
+    fields = list(fields_in(description))
+    assert len(fields) > 500
+    assert [place for place, field in fields if not field.get("description", "").strip()] == []
+    assert all(each["summary"] not in ("", "None") for each in operations_of(description).values())
+
+
 @pytest.mark.parametrize(
     "contest",
     [
@@ -61,6 +81,8 @@ def test_every_answer_is_as_described(world, contest, tmp_path):
     key = ann.api(f"/submissions/{new}/matches").json["matches"][0]["key"]
     description = ann.api("/openapi.json").json
     game = zip_of(folder_of(tmp_path, **{"referee.py": HIGHER}))
+    login = world.stranger.api("/logins", method="POST", data={"computer": "laptop"}).json
+    ann.do("/account/terminal", code=login["user_code"], approve="1")
 
     def check(response, operation, status):
         ((kind, content),) = operation["responses"][status]["content"].items()
@@ -77,6 +99,12 @@ def test_every_answer_is_as_described(world, contest, tmp_path):
         )
         person = world.organizer if operation["tags"] in (["organizer"], ["staff"]) else ann
         needed = {"compare": {"new": new, "old": old}, "challenges": {"open": "0"}}
+        needed |= {
+            "begin_login": {"computer": "laptop"},
+            "collect_token": {"device_code": login["device_code"]},
+        }
+        if operation["operationId"] == "log_out":
+            person = world.person("leaver")
         options = {"method": method, "data": needed.get(operation["operationId"])}
         if operation["operationId"] == "add_game":
             response = person.api(address, method=method, data={"file": (io.BytesIO(game), "duel.zip")})
@@ -84,7 +112,9 @@ def test_every_answer_is_as_described(world, contest, tmp_path):
         else:
             response = ann.upload(bot) if path.endswith("/submissions") else person.api(address, **options)
         is_refused_action = "/actions/" in path and response.status_code == 400  # such as `advance`, so early
-        is_absent = path.endswith("for-bots.zip") or ("/cases" in path and contest["game"] != "snake")
+        is_absent = path.endswith(("for-bots.zip", "game.zip")) or (
+            "/cases" in path and contest["game"] != "snake"
+        )
         assert response.status_code == 404 or not is_absent
         is_refused = is_refused_action or is_absent
         check(response, operation, "default" if is_refused else f"{response.status_code // 100}XX")
@@ -92,7 +122,7 @@ def test_every_answer_is_as_described(world, contest, tmp_path):
             refusal = world.stranger.api(address, **options)
             assert refusal.status_code == 401
             check(refusal, operation, "default")
-        if method == "POST":  # a session's cookie alone will not do
+        if method == "POST" and {} not in operation["security"]:  # a session's cookie alone will not do
             assert ann.client.post(f"/api/v1{address}").status_code == 401
         if "{id}" in path and operation["tags"] == ["owner"]:
             assert world.person("bob").api(address, **options).status_code == 404

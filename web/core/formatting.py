@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import date
-from string import Template
 from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 from urllib.parse import urlencode
 from zoneinfo import ZoneInfo
@@ -21,7 +20,7 @@ from judge.matches.verdicts import VERDICTS, advice_on
 from judge.store import users
 from judge.store.uploads import Submission
 from judge.text.names import name_key
-from judge.text.words import duration, file_size, one_of, plural, value_in_words
+from judge.text.words import duration, file_size, one_of, plural, with_settings
 from web.core.context import db, is_let_in, role_in, site, visitor
 from web.core.inputs import Id, read_part
 from web.core.markdown import markdown
@@ -134,8 +133,7 @@ def rule_page(contest: Contest) -> str:
     fields = msgspec.structs.fields(contest.game.settings)
     defaults = {each.name: each.default for each in fields if each.default is not msgspec.NODEFAULT}
     settings = defaults | stated_settings(contest)
-    values = {key: value_in_words(value) for key, value in settings.items()}
-    return Template(contest.rule_page(settings)).safe_substitute(values)
+    return with_settings(contest.rule_page(settings), settings)
 
 
 def sender_of(submission: Submission) -> str:

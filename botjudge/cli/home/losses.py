@@ -10,11 +10,11 @@ from typing import IO, Any
 
 import click
 
-from botjudge.cli.output import explain_fault, printable, write_file
+from botjudge.cli.output import log_text, printable, write_file
 from judge.errors import InputError
 from judge.formats import Fixture, Score
 from judge.matches.bots.admitting import Bot
-from judge.matches.replays import Replay, unpack
+from judge.matches.replays import unpack
 from judge.matches.values import Match, Result
 from judge.text.words import number
 from judge.workbench.exporting import occasion_at_home
@@ -114,20 +114,13 @@ class LossReport:
                 write_file(folder / f"{name}.replay", replay.pack())
                 write_file(folder / f"{name}.html", page_of(replay, self._lineup.game).encode())
                 write_file(
-                    folder / f"{name}.txt", _log_of(replay, loss["seat"] - 1).encode("utf-8-sig", "replace")
+                    folder / f"{name}.txt", log_text(replay, loss["seat"] - 1).encode("utf-8-sig", "replace")
                 )
                 links = " ".join(f'<a href="{name}.{suffix}">{title}</a>' for suffix, title in _LINKS.items())
             cells = (html.escape(text) for text in (loss["bot"], _result_of(loss), loss["command"]))
             rows.append("<tr><td>{}<td>{}<td>{links}<td><code>{}</code>".format(*cells, links=links))
         index = _INDEX.format(mark=_MARK, rows="\n".join(rows) or "<tr><td>There were none.")
         write_file(folder / "index.html", index.encode(errors="replace"))
-
-
-def _log_of(replay: Replay, seat: int) -> str:
-    report = replay.reports[seat]
-    faults = (explain_fault(replay.names[seat], each, report.numbered_by) + "\n" for each in report.faults)
-    parts = (f"[{report.numbered_by} {move}] {text}" if move else text for move, text in report.log_parts)
-    return "".join([*faults, *parts]) or "The log is empty.\n"
 
 
 def _result_of(loss: Mapping[str, Any]) -> str:

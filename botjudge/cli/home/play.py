@@ -6,7 +6,7 @@ from textwrap import indent
 import click
 import msgspec
 
-from botjudge.cli.options import export_option, plays_bots
+from botjudge.cli.options import export_option, keep_logs, log_kb_option, plays_bots
 from botjudge.cli.output import explain_fault, print_json, print_table, printable, write_file
 from botjudge.results import match_result
 from judge.errors import InputError
@@ -26,9 +26,10 @@ from submissions.languages import is_source
     "--replay", type=click.Path(dir_okay=False, path_type=Path), help="Write the replay to this file."
 )
 @click.option("--log", is_flag=True, help="Show the bots' logs, and put them in the replay.")
+@log_kb_option
 @export_option
 @plays_bots
-def play(lineup: Lineup, replay: Path | None, log: bool, export: Path | None) -> None:
+def play(lineup: Lineup, replay: Path | None, log: bool, log_kb: int | None, export: Path | None) -> None:
     """Play one match, with the bots in seat order.
 
     A BOT is a source file, a folder, a zip, house:NAME or cmd:COMMAND. BOT@KEY=VALUE,KEY=VALUE gives it
@@ -47,6 +48,7 @@ def play(lineup: Lineup, replay: Path | None, log: bool, export: Path | None) ->
         raise InputError(
             f"--replay would overwrite the source file {replay}. Give it a name such as match.replay."
         )
+    log = keep_logs(log, log_kb)
     result = play_match(lineup, is_own_process=True)
     reports = dict(enumerate(result.seats))
     occasion = occasion_at_home(lineup.game.title, "match")

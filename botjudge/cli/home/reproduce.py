@@ -2,26 +2,36 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from textwrap import indent
 from typing import Any, Literal
 
 import click
 import msgspec
 
-from botjudge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
+from botjudge.cli.addresses import local_bot, replay_from
+from botjudge.cli.options import (
+    json_option,
+    keep_logs,
+    libraries_option,
+    log_kb_option,
+    no_sandbox_option,
+    playing_setup,
+    read_games,
+)
 from botjudge.cli.output import explain_fault, print_json, printable
 from games import Game
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.bot_input import BotInput
 from judge.matches.bots.admitting import Bot
-from judge.matches.folders.bundles import read_path
-from judge.matches.folders.game import FolderGame, game_of
+from judge.matches.bots.params import check_params
+from judge.matches.folders.game import FolderGame
 from judge.matches.making_inputs import has_tester
 from judge.workbench import reproduction, without_referee
-from judge.workbench.lineup import cache_folder, read_bots
+from judge.workbench.choosing import chosen_here
+from judge.workbench.debugging import SeatInput, debug
+from judge.workbench.lineup import read_bots
 from judge.workbench.reproduction import Difference, Reproduction
 from submissions import Workshop
 
@@ -32,29 +42,40 @@ _NEEDS_PART = (
 
 
 @click.command()
-@click.argument("replay", type=click.Path(path_type=Path))
+@click.argument("replay")
 @click.argument("bot", required=False)
 @click.option("--seat", type=int, help="From 1. [default: yours, in a replay from the site]")
 @click.option(
     "--dump", metavar="MOVE", help="Print the input up to this move, or `all`, and compare nothing."
 )
+@click.option(
+    "--debug",
+    "stop_at",
+    type=click.IntRange(1),
+    metavar="MOVE",
+    help="Stop BOT in a debugger at this move. It needs --no-sandbox.",
+)
 @click.option("--log", is_flag=True, help="Show the bot's log.")
+@log_kb_option
 @click.option(
     "--game",
     "game_paths",
     multiple=True,
-    metavar="PATH",
-    help="The game's part for bots. Or its whole folder or zip, whose referee is then run in the sandbox.",
+    metavar="PATH_OR_URL",
+    help="The game's part for bots, or its contest. Or its whole folder or zip, whose referee is then run in"
+    " the sandbox.",
 )
 @libraries_option
 @no_sandbox_option
 @json_option
 def reproduce(
-    replay: Path,
+    replay: str,
     bot: str | None,
     seat: int | None,
     dump: str | None,
+    stop_at: int | None,
     log: bool,
+    log_kb: int | None,
     game_paths: tuple[str, ...],
     libraries: str | None,
     no_sandbox: bool,
@@ -62,6 +83,7 @@ def reproduce(
 ) -> None:
     """Feed BOT exactly what one seat of a replay received, and show the first move that differs.
 
+    REPLAY is a file, or the address of a match or of an upload. The exit status is 1 if a move differs.
     --dump prints a stateless bot's arguments as JSON, or all of a program's stdin up to that move.
     A replay that you downloaded as the bot's owner needs no referee.
 
@@ -69,15 +91,24 @@ def reproduce(
     Example:
       judge reproduce match.replay house:predictor --seat 1
     """
-    recorded = replays.unpack(replays.read_packed(replay))
+    if stop_at and (dump is not None or as_json):
+        raise InputError("--debug talks to you, so it goes with neither --dump nor --json.")
+    if stop_at and not no_sandbox:
+        raise InputError("A debugger cannot reach into the sandbox. If you trust this bot, add --no-sandbox.")
+    recorded = replay_from(replay)
+    bot = local_bot(bot) if bot else None
     move = _move_in(dump) if dump is not None else None
     source = _InputSource(recorded, _seat_in(recorded, seat), no_sandbox, libraries)
-    source.take_games([game_of(read_path(Path(path)), cache_folder()) for path in game_paths])
+    source.take_games(read_games(game_paths))
     if move:
-        source.dump(move, bot)
+        _print_input(source.seat_input(bot), move, as_json)
         return
     if not bot:
         raise InputError("Name the BOT to run, or a move to --dump.")
+    if stop_at:
+        source.debug(bot, stop_at)
+        return
+    log = keep_logs(log, log_kb)
     given, found = source.run(bot)
     is_same_program = given.source.digest() == recorded.match.programs[source.seat] and not given.params
     found.report = found.report.without_input()
@@ -85,6 +116,8 @@ def reproduce(
         print_json(msgspec.to_builtins({**msgspec.structs.asdict(found), "same_program": is_same_program}))
     else:
         _print_reproduction(found, is_same_program, log)
+    if found.first_difference:
+        raise SystemExit(1)
 
 
 def _move_in(dump: str) -> int | Literal["all"]:
@@ -149,26 +182,24 @@ class _InputSource:
             click.echo(f"This is from another run of the match{doubt}.", err=True)
         return found
 
-    def dump(self, move: int | Literal["all"], bot: str | None) -> None:
-        match = self.replay.match
+    def seat_input(self, bot: str | None) -> SeatInput:
         needs_referee = not self.replay.input_of(self.seat)
         if needs_referee and reproduction.has_referee(self.replay) and not self._has_tester:
-            is_stateless = match.played_game().is_stateless
-            texts = reproduction.texts_from_referee(self.replay, self.seat)
-            farewell = b""
-            seed = match.bot_seed(self.seat)
+            return reproduction.input_from_referee(self.replay, self.seat)
+        return reproduction.input_as_recorded(self.replay.match, self._recorded(bot))
+
+    def debug(self, bot: str, move: int) -> None:
+        match = self.replay.match
+        read = self.seat_input(bot)
+        if reproduction.has_referee(self.replay):
+            game = match.played_game()
+            given = chosen_here(game, match.settings, read_bots(game, [bot])[0], self.workshop)
         else:
-            found = self._recorded(bot)
-            is_stateless = found.form == "calls" and not match.settings.get("stateful")
-            texts = [each.text for each in found.exchanges]
-            farewell = found.farewell
-            seed = found.bot_seed
-        if move == "all":
-            click.echo(b"".join(texts) + farewell, nl=False)
-        else:
-            click.echo(reproduction.stdin_up_to(texts, move, self.seat, is_stateless), nl=False)
-        if not is_stateless:
-            click.echo(f"Run it with JUDGE_SEED={seed}", err=True)
+            recorded = self._recorded(None)
+            game = without_referee.game_for(match, recorded, self.part)
+            given = self._bot_without_referee(game, bot, recorded)
+        given = given._replace(params=check_params(match.params_of(self.seat) | given.params))
+        debug(game, match, given, read, move, self.workshop, partial(click.echo, err=True))
 
     def run(self, bot: str) -> tuple[Bot, Reproduction]:
         replay = self.replay
@@ -193,6 +224,18 @@ class _InputSource:
         if given.source.language in lacking:
             raise InputError(advice)
         return given
+
+
+def _print_input(given: SeatInput, move: int | Literal["all"], as_json: bool) -> None:
+    texts = [*given.texts, given.farewell] if move == "all" else given.up_to(move)
+    if as_json:
+        print_json({"input": b"".join(texts).decode(errors="replace"), "seed": given.seed})
+        return
+    click.echo(b"".join(texts), nl=False)
+    if not given.is_stateless:
+        click.echo(f"Run it with JUDGE_SEED={given.seed}", err=True)
+        if given.is_calls:
+            click.echo("A file that only defines think reads no input. Feed it with --debug MOVE.", err=True)
 
 
 def _print_reproduction(found: Reproduction, is_same_program: bool, log: bool) -> None:
@@ -221,4 +264,4 @@ def _print_difference(difference: Difference, word: str) -> None:
     else:
         click.echo(f"{word.capitalize()} {difference.move} differs.")
     click.echo(printable(f"  Recorded: {recorded}\n  Now:      {now}"))
-    click.echo(f"See its input with --dump {difference.move}.")
+    click.echo(f"See its input with --dump {difference.move}, or stop there with --debug {difference.move}.")

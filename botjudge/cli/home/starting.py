@@ -10,8 +10,10 @@ from typing import Any
 
 import click
 
+from botjudge.cli.addresses import is_address
 from botjudge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
 from botjudge.cli.output import print_json, printable, write_file
+from botjudge.cli.remote.new_project import new_project
 from games import Game
 from judge import importing
 from judge.errors import InputError
@@ -27,17 +29,27 @@ _as_typed = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
 
 
 @click.command()
-@click.argument("game_name", metavar="GAME")
+@click.argument("game_name", metavar="GAME_OR_URL")
 @click.option("--language", help="[default: python]")
-@click.option("--out", type=click.Path(path_type=Path), help="A file, or a folder for it. [default: here]")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    help="A file, or a folder for it. [default: here; for a project, a folder named after the contest]",
+)
 @json_option
 def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -> None:
-    """Write a starter bot that plays at once.
+    """Write a starter bot that plays at once or, given a contest's address, a whole project.
+
+    A project also has the contest's rules and settings, an AGENTS.md for coding agents, and workflows that
+    submit on a push to GitHub or GitLab.
 
     \b
     Example:
       judge new reversi --language cpp
     """
+    if is_address(game_name):
+        new_project(game_name, language, out, as_json)
+        return
     game = open_game(game_name)
     usual_languages = languages_of(game)
     game = game.under({"stateful": True})

@@ -1,6 +1,8 @@
 """`judge reproduce` on a game folder's replays, with and without its referee."""
 
 import io
+import json
+import subprocess
 import zipfile
 
 import pytest
@@ -14,7 +16,7 @@ from judge.matches.replays import unpack
 from tests.crawling import unpacked
 from tests.games.folders import private_games as games
 from tests.games.folders.support import game_with, write_files
-from tests.support import judge, judge_json, play_folder
+from tests.support import judge, play_folder, start_judge
 
 
 def owners_copy(tmp_path, result, seat=0):
@@ -27,7 +29,10 @@ def owners_copy(tmp_path, result, seat=0):
 
 def difference(replay, text, *options):
     (bot := replay.with_name("main.py")).write_text(text)
-    return judge_json("reproduce", replay, bot, *options)["first_difference"]
+    with start_judge("reproduce", replay, bot, *options, "--json", stdout=subprocess.PIPE) as process:
+        found = json.load(process.stdout)["first_difference"]
+    assert process.returncode == (1 if found else 0)
+    return found
 
 
 def test_lines_up_to_a_terminator_are_asked_again_without_the_referee(arena, tmp_path):

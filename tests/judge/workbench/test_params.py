@@ -61,7 +61,7 @@ def test_a_match_is_reproduced_with_its_parameters_unless_others_are_given(tmp_p
     judge("play", "duragonball", f"bot.js{GIVEN}", "house:random", "--replay", "a.replay", cwd=tmp_path)
     command = ("reproduce", "a.replay", "--seat", 1)
     assert judge_json(*command, "bot.js", cwd=tmp_path)["first_difference"] is None
-    assert judge_json(*command, "bot.js@N=3", cwd=tmp_path)["first_difference"]
+    assert judge_json(*command, "bot.js@N=3", status=1, cwd=tmp_path)["first_difference"]
 
 
 def test_a_path_that_exists_is_never_split(tmp_path, monkeypatch):

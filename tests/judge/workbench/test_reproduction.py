@@ -24,9 +24,9 @@ def saved(tmp_path, result):
 def test_the_first_difference_is_named_with_its_input(arena, tmp_path):
     path = saved(tmp_path, play(arena, "duragonball", ("a.js", always("charge")), ("b.js", always("block"))))
     (tmp_path / "bot.py").write_text("def think(hp, mp, *rest):\n    return 'charge' if mp < 3 else [][mp]\n")
-    found = judge_json("reproduce", path, tmp_path / "bot.py", "--seat", 1)
+    found = judge_json("reproduce", path, tmp_path / "bot.py", "--seat", 1, status=1)
     assert found["first_difference"] == {"move": 4, "recorded": "charge", "now": {"fault": "crash"}}
-    assert "Line 2: IndexError" in judge("reproduce", path, tmp_path / "bot.py", "--seat", 1).stdout
+    assert "Line 2: IndexError" in judge("reproduce", path, tmp_path / "bot.py", "--seat", 1, status=1).stdout
     _, mp, _, _, history, old_games = json.loads(judge("reproduce", path, "--seat", 1, "--dump", 4).stdout)
     assert (mp, history, old_games) == (3, [["charge", "block"]] * 3, [])
 
