@@ -65,6 +65,15 @@ def at_the_end(state):
     return state.is_terminal()
 
 
+def is_kuhn_showdown(state):
+    """All have checked, or a bet was called."""
+    return state.is_terminal() and str(state).count("b") != 1
+
+
+def is_leduc_showdown(state):
+    return state.is_terminal() and str(state).count("Fold") < state.num_players() - 1
+
+
 def last_step_of_the_deal(state):
     return not state.child(state.legal_actions()[0]).is_chance_node()
 
@@ -182,11 +191,11 @@ RULES = {
         knowers=2,
     ),
     "kriegspiel": Rules(is_secret_move=always, announced=for_the_rival(umpire), has_failed_tries=True),
-    "kuhn_poker": CARDS,
+    "kuhn_poker": Rules(shows_secrets=is_kuhn_showdown),
     "latent_ttt": Rules(is_secret_move=always, is_shown_after_a_turn=True),
-    "leduc_poker": Rules(is_face_up=after_the_deal),
+    "leduc_poker": Rules(is_face_up=after_the_deal, shows_secrets=is_leduc_showdown),
     "lewis_signaling": CARDS,
-    "liars_dice": CARDS,
+    "liars_dice": Rules(shows_secrets=at_the_end),
     "liars_dice_ir": CARDS,
     "oh_hell": Rules(is_face_up=lambda number, state: number < 2 or last_step_of_the_deal(state)),
     "phantom_go": Rules(
