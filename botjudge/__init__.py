@@ -1,4 +1,4 @@
-"""judge's public Python surface: playing bots, a contest's API, and all that a game needs.
+"""judge's public Python surface: playing and training bots, a contest's API, and all that a game needs.
 
 docs/library.md has examples. Every module of the other packages is internal, except that `games` has the
 same names for a game.
@@ -18,6 +18,9 @@ __all__ = [
     "Call",
     "Choice",
     "Client",
+    "Decision",
+    "Env",
+    "EnvQuestion",
     "Fault",
     "Finding",
     "Game",
@@ -33,6 +36,7 @@ __all__ = [
     "Question",
     "Referee",
     "Reply",
+    "RuleOfThumb",
     "SeatResult",
     "Seconds",
     "Settings",
@@ -42,8 +46,10 @@ __all__ = [
     "UnknownGame",
     "about",
     "compare",
+    "env",
     "game_names",
     "load_game",
+    "pettingzoo_env",
     "play",
     "read_replay",
     "tournament",
@@ -52,8 +58,9 @@ __all__ = [
 if TYPE_CHECKING:
     from botjudge.client import Client
     from botjudge.home_ladder import Ladder
-    from botjudge.library import compare, play, read_replay, tournament
+    from botjudge.library import compare, env, pettingzoo_env, play, read_replay, tournament
     from botjudge.results import MatchReplay, MatchResult, SeatResult, TournamentResult
+    from botjudge.training.stepping import Env, EnvQuestion
     from games import (
         FROM_JSON_FILE,
         Ask,
@@ -72,6 +79,7 @@ if TYPE_CHECKING:
         Question,
         Referee,
         Reply,
+        RuleOfThumb,
         Seconds,
         Settings,
         Style,
@@ -82,11 +90,15 @@ if TYPE_CHECKING:
         load_game,
     )
     from judge.errors import InputError
+    from judge.workbench.decisions import Decision
     from judge.workbench.evidence import Finding
 else:
     # Each is imported on first use, since judge itself imports plug-ins, which import this package.
     _HOMES = {  # of the names that `games` does not have
         "Client": "botjudge.client",
+        "Decision": "judge.workbench.decisions",
+        "Env": "botjudge.training.stepping",
+        "EnvQuestion": "botjudge.training.stepping",
         "Finding": "judge.workbench.evidence",
         "InputError": "judge.errors",
         "Ladder": "botjudge.home_ladder",
@@ -95,6 +107,8 @@ else:
         "SeatResult": "botjudge.results",
         "TournamentResult": "botjudge.results",
         "compare": "botjudge.library",
+        "env": "botjudge.library",
+        "pettingzoo_env": "botjudge.library",
         "play": "botjudge.library",
         "read_replay": "botjudge.library",
         "tournament": "botjudge.library",

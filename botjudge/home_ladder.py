@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from botjudge.library import Argument, setup_from_environment
+from botjudge.library import Argument, allow_referee_here, setup_from_environment
 from botjudge.results import MatchReplay
 from games import UnknownGame
 from judge.errors import InputError
@@ -104,4 +105,4 @@ class Ladder:
         match = next((each for each in tables.matches if str(each.key) == str(id)), None)
         if not match:
             raise InputError(f"The ladder has no match {id!r:.50}.")
-        return MatchReplay(tables.replay_of(match))
+        return MatchReplay(tables.replay_of(match), partial(allow_referee_here, self._ladder.game))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from botjudge.results import MatchReplay, MatchResult, TournamentResult, match_result, tournament_result
 from botjudge.training.stepping import Env, EnvTerms
 from games import Game, Move, UnknownGame
+from games.openspiel.catalogue import PREFIX
 from judge.errors import InputError
 from judge.formats import format_for, usual_format
 from judge.matches import replays
@@ -221,4 +222,6 @@ def pettingzoo_env(
         raise InputError("This needs PettingZoo. Install it beside judge: pip install pettingzoo")
     from botjudge.training.zoo import ZooEnv
 
+    if os.fspath(game).startswith(PREFIX):  # a reward after each game teaches more than one after many
+        settings = {"games": 1, **(settings or {})}
     return ZooEnv(env(game, 0, settings, seats), observe, moves)

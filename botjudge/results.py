@@ -1,7 +1,8 @@
 """Results as the library returns them and `--json` prints them."""
 
 import os
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +17,19 @@ from judge.matches.values import BotFault, Result
 from judge.text.validation import unknown
 from judge.text.words import number
 from judge.work.tournament import Tournament
+from judge.workbench.decisions import Decision, decisions_in
 from judge.workbench.exporting import occasion_at_home
-from judge.workbench.lineup import Lineup
+from judge.workbench.lineup import Lineup, allow_referee
 from judge.workbench.slices import PlayedMatch
 
 
 class MatchReplay:
     """A recorded match. `names`, `scores` and `ranks` are by seat."""
 
-    def __init__(self, replay: replays.Replay) -> None:
+    def __init__(self, replay: replays.Replay, allow_referee: Callable[[], None] | None = None) -> None:
+        """`allow_referee` is called before the referee is needed, which matters for a game folder."""
         self._replay = replay
+        self._allow_referee = allow_referee
         self.game: str = replay.match.game
         self.seed: int = replay.match.seed
         self.settings: dict[str, Any] = replay.match.settings
@@ -37,6 +41,13 @@ class MatchReplay:
     def frames(self) -> list[Any]:
         """All that the game's viewer is given, as JSON values. Their shape is the game's own."""
         return list(msgspec.json.decode(msgspec.json.encode(replays.watch(self._replay).frames)))
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """What each seat was asked and what it answered, in the order of the match."""
+        if self._allow_referee:
+            self._allow_referee()
+        return list(decisions_in(self._replay))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a file for `judge view`, `judge reproduce` and `read_replay`."""
@@ -113,7 +124,8 @@ def match_result(lineup: Lineup, result: Result) -> MatchResult:
     ]
     occasion = occasion_at_home(lineup.game.title, "match")
     replay = replays.unpack(result.replay).copy_for(lineup.names, dict(enumerate(result.seats)), occasion)
-    return MatchResult(lineup.seed, result.moves, seats, MatchReplay(replay))
+    recorded = MatchReplay(replay, partial(allow_referee, lineup.game, lineup.setup))
+    return MatchResult(lineup.seed, result.moves, seats, recorded)
 
 
 def _results_of(played: Tournament, names: dict[int, str]) -> list[dict[str, Any]]:

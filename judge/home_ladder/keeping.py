@@ -10,6 +10,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from games import Game
+from games.registry import is_known
 from judge.contests import joining
 from judge.contests.boards.fields import current_field
 from judge.contests.contest import Contest, find, listed
@@ -157,6 +158,16 @@ def open_ladder(data: Path, game_argument: str, name: str | None) -> HomeLadder:
     if name and contest.config.game != _game_name(game_argument, db)[0]:
         raise InputError(f"The ladder {contest.slug} is of the game {contest.config.game}.")
     return HomeLadder(db, contest)
+
+
+def ladder_called(data: Path, name: str) -> HomeLadder:
+    """A ladder by its own name, or else by its game."""
+    db = _store_in(data)
+    if db and (contest := find(db, _slug_of(name))):
+        return HomeLadder(db, contest)
+    if is_game_path(name) or is_known(name):
+        return open_ladder(data, name, None)
+    raise unknown("ladder", name, [each.slug for each in listed(db)] if db else [])
 
 
 def ladder_to_play(

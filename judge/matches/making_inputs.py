@@ -106,6 +106,30 @@ def input_from_replay(replay: Replay, seat: int, report: SeatReport) -> BotInput
     )
 
 
+def exchanges_in_order(replay: Replay) -> list[tuple[int, Exchange]]:
+    """Like `input_from_replay`, for all seats: each question with its seat, in the order of the match."""
+    replayer = Replayer(replay, live=True)
+    exchanges = []
+    room = replayer.seats * MAX_INPUT_MB << 20
+    stopped = set()
+    for ask, told, answer in replayer.questions():
+        if answer == Fault(CUT_SHORT):
+            stopped.add(ask.seat)
+        if ask.seat not in stopped:
+            text = text_of(ask, told)
+            exchanges.append((ask.seat, _exchange(ask, text, answer)))
+            room -= len(text)
+            if room < 0:
+                raise InputError(TOO_LARGE)
+    for seat, report in replay.reports.items():
+        if report.input_checksum:
+            own = [exchange for asked, exchange in exchanges if asked == seat]
+            _as_far_as_sent(own[: report.moves], report.input_checksum)
+    if tuple(replayer.outcome.scores) != replay.scores:
+        raise InputError("The replay's moves do not give its scores, so its bots saw another game.")
+    return exchanges
+
+
 def _exchange(ask: Ask, text: bytes, answer: object) -> Exchange:
     exchange = Exchange(text, ask.limit_s, bank_s=ask.bank_s)
     if isinstance(ask, Prompt) and isinstance(ask.frame, LineFraming):

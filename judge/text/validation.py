@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -88,6 +89,7 @@ def in_plain_words(complaint: str) -> str:
     return complaint
 
 
+@lru_cache(256)  # msgspec takes longer over this than a short match takes to play
 def _fields(kind: type[msgspec.Struct]) -> tuple[inspect.Field, ...]:
     info = inspect.type_info(kind)
     assert isinstance(info, inspect.StructType)
@@ -115,7 +117,7 @@ def installed_game(name: str) -> Game[Any]:
 def game_settings(game: Game[Any], values: Mapping[str, Any], folder: Path | None = None) -> dict[str, Any]:
     """All of a game's settings, checked, as JSON. Files are read only where a `folder` is given."""
     values = dict(values)
-    for field in _fields(game.settings):
+    for field in _fields(game.settings):  # type: ignore[arg-type]  # mypy cannot hash a class
         is_file = isinstance(field.type, inspect.Metadata) and (field.type.extra or {}).get("from_json_file")
         if is_file and folder and isinstance(values.get(field.name), str):
             path = folder / values[field.name]

@@ -5,6 +5,7 @@ running.py       plays a match or a comparison to its end
 circumstances.py what makes two runs the same, for resuming one
 option_check.py  checks parameters against the options that a bot declares
 exporting.py     writes all matches of a run to one file
+decisions.py     what each seat of a replay was asked and answered, as data to learn from
 betting.py       a sequential test that may be looked at after every observation
 comparison.py    which games two versions play, and what each is worth
 evidence.py      what those prove so far

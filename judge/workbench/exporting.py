@@ -1,4 +1,4 @@
-"""The file of `--export`: every match of a run, in a format of its game."""
+"""The file of `--export`: every match of a run, in a format of its game or as its decisions."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -16,9 +16,11 @@ from judge.matches.bots.admitting import Bot
 from judge.matches.exports import export_text
 from judge.matches.replays import Occasion, unpack
 from judge.matches.values import Result
-from judge.workbench.lineup import Lineup
+from judge.workbench.decisions import json_lines
+from judge.workbench.lineup import Lineup, allow_referee
 
 AddMatch: TypeAlias = Callable[[Fixture, Result], None]
+_DECISIONS = "jsonl"
 
 
 def occasion_at_home(game_title: str, kind: str, day: date | None = None) -> Occasion:
@@ -38,11 +40,10 @@ def occasions_in(game_title: str, format: Format) -> Callable[[Fixture], Occasio
 def export_suffix(lineup: Lineup, path: Path, is_one_match: bool = False) -> str:
     """The format that a file's name asks for. Refuses a file that is an input of the run."""
     game = lineup.game
-    offered = list(game.exports if is_one_match else game.joinable_exports)
+    offered = list(game.exports) if is_one_match else [*game.joinable_exports, _DECISIONS]
     suffix = path.suffix[1:].lower()
     if not offered:
-        what = "a match" if is_one_match else "several matches"
-        raise InputError(f"{game.title} has no format in which to export {what}.")
+        raise InputError(f"{game.title} has no format in which to export a match.")
     if suffix not in offered:
         endings = " or ".join(f".{each}" for each in offered)
         raise InputError(f"The file to export to must end in {endings}, and {path} does not.")
@@ -63,18 +64,22 @@ def exporting(
     names = _distinct_names(bots)
     with _writing(path):
         file = path.open("ab", buffering=0)  # what is there stays until a match has been played
-    is_first = True
+    count = 0
 
     def add(fixture: Fixture, result: Result) -> None:
-        nonlocal is_first
+        nonlocal count
         seated = [names[player] for player in fixture.players]
         replay = unpack(result.replay).copy_for(seated, dict(enumerate(result.seats)), occasion_of(fixture))
-        text = export_text(replay, suffix)
+        count += 1
+        if suffix in lineup.game.joinable_exports:
+            data = export_text(replay, suffix).encode()
+        else:
+            allow_referee(lineup.game, lineup.setup)
+            data = json_lines(replay, str(count))
         with _writing(path):
-            if is_first:
+            if count == 1:
                 file.truncate(0)
-            file.write(text.encode())
-        is_first = False
+            file.write(data)
 
     with file:
         yield add

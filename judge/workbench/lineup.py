@@ -24,7 +24,7 @@ from judge.matches.bots.admitting import Bot, read_bot
 from judge.matches.folders.bundles import read_path
 from judge.matches.folders.game import FolderGame, game_of, is_game_path
 from judge.matches.folders.manifest import ONLY_FOR_BOTS
-from judge.matches.values import Match
+from judge.matches.values import RUNNABLE, Match
 from judge.text.validation import game_settings
 from judge.work.executor import Executor
 from judge.work.factory import open_executor
@@ -99,20 +99,31 @@ def make_lineup(
     redis: str | None = None,
 ) -> Lineup:
     """Checks a game, its settings and its bots. Without `arguments`, the usual house bots play."""
-    game = open_game(game_argument)
-    if isinstance(game, FolderGame) and game.manifest.is_part_for_bots:
-        raise InputError(ONLY_FOR_BOTS)
-    game = game.under(settings := game_settings(game, changes, Path()))
+    game, settings, book = game_to_play(game_argument, changes)
     if not (arguments := arguments or [f"house:{name}" for name in game.usual_house_bots()]):
         raise InputError(f"{game.title} has no house bots, so name the bots to play.")
     bots = read_bots(game, arguments, redis)
-    chosen = 1 + secrets.randbelow(999_999) if seed is None else seed
+    chosen = any_seed() if seed is None else seed
+    is_seeded = seed is not None
+    return Lineup(game, game_argument, changes, settings, bots, chosen, is_seeded, jobs, redis, setup, book)
+
+
+def any_seed() -> int:
+    """A seed for someone who has named none. It is short enough to type again."""
+    return 1 + secrets.randbelow(999_999)
+
+
+def game_to_play(argument: str, changes: Mapping[str, Any]) -> tuple[Game[Any], dict[str, Any], Book | None]:
+    """A game with all its settings, and the opening book that those name."""
+    game = open_game(argument)
+    if isinstance(game, FolderGame) and game.manifest.is_part_for_bots:
+        raise InputError(ONLY_FOR_BOTS)
+    game = game.under(settings := game_settings(game, changes, Path()))
     book = None
     if named := books.named_book(game, settings):
         book = book_at(game, named, Path(), cache_folder())
         settings[books.SETTING] = book.title(Path(named.file).name)
-    is_seeded = seed is not None
-    return Lineup(game, game_argument, changes, settings, bots, chosen, is_seeded, jobs, redis, setup, book)
+    return game, settings, book
 
 
 def read_bots(game: Game[Any], arguments: Sequence[str], redis: str | None = None) -> list[Bot]:
@@ -154,6 +165,12 @@ def _longer_name(bot: Bot, arguments: set[str]) -> str:
 def open_game(name: str) -> Game[Any]:
     """An installed game, or a game folder by its path."""
     return game_of(read_path(Path(name)), cache_folder()) if is_game_path(name) else load_game(name)
+
+
+def allow_referee(game: Game[Any], setup: Setup) -> None:
+    """Lets this process run a game folder's referee, in the sandbox. Any other game needs nothing."""
+    if isinstance(game, FolderGame) and game.digest not in RUNNABLE:
+        game.allow(setup.workshop())
 
 
 def cache_folder() -> Path:

@@ -103,7 +103,8 @@ def test_a_file_that_cannot_be_exported_to_is_refused_first(tmp_path):
     assert "must end in .pgn" in judge(*league, tmp_path / "games.txt", status=2).stderr
     assert "cannot be written" in judge(*league, tmp_path / "no/games.pgn", status=2).stderr
     other = ("league", "duragonball", "house:random", "house:turtle", "--export", tmp_path / "games.pgn")
-    assert "has no format" in judge(*other, status=2).stderr
+    assert "must end in .jsonl" in judge(*other, status=2).stderr
+    assert "has no format" in judge("play", *other[1:], status=2).stderr
 
 
 def test_a_replay_keeps_its_date_and_an_older_one_has_its_files(arena, tmp_path):
