@@ -19,7 +19,7 @@ from web.studio.editor_state import Editor
 from web.studio.own_mark import own_mark
 from web.studio.report_and_compare import describe
 from web.studio.runs import run_of
-from web.studio.versions import opponent_groups, versions_of, worth_offering
+from web.studio.versions import likeliest_pair, opponent_groups, versions_of, worth_offering
 
 
 def studio_page(contest: Contest, editor: Editor, error: Exception | None = None) -> str:
@@ -35,6 +35,7 @@ def studio_page(contest: Contest, editor: Editor, error: Exception | None = None
     offered = worth_offering(versions)
     practice_runs = [each for each in versions if each.submission.is_practice]
     compares = entrant and comparing.is_offered(db(), contest, entrant)
+    comparable = [each for each in offered if compares and each.submission.status == "accepted"]
     drafts = drafting.visible(db(), contest, signed_in())
 
     def title_of(id: int | None) -> str:
@@ -77,7 +78,9 @@ def studio_page(contest: Contest, editor: Editor, error: Exception | None = None
         page=Page([each for each in versions if not each.submission.is_practice]),
         practice=Page(practice_runs, key="runs", size=10),
         offered=[(each.id, title) for title, each in offered],
-        comparable=[(each.id, title) for title, each in offered if compares and each.status == "accepted"],
+        comparable=[(each.id, title) for title, each in comparable],
+        changes_pair=likeliest_pair(offered),
+        comparison_pair=likeliest_pair(comparable),
         comparisons=[describe(each, titles) for each in practice.comparisons_of(db(), entrant.id)[:10]]
         if entrant
         else [],

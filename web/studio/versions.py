@@ -77,3 +77,26 @@ def opponent_title(contest: Contest, entrant: Entrant | None, opponent: str) -> 
     if contest.game.house_bots() or not entrant:
         return OpponentTitle(f"house:{opponent}", f"the house bot {opponent}")
     return OpponentTitle(entrant.name, "itself")
+
+
+class Pair(NamedTuple):
+    """The ids of two uploads."""
+
+    new: int
+    old: int
+
+
+def likeliest_pair(versions: list[Version]) -> Pair | None:
+    """The two uploads that their owner most likely wants to compare, of a list with the newest first.
+
+    Those are the newest code, and the latest version that differs from it. A practice run is only taken where
+    no version will do.
+    """
+    if len(versions) < 2:
+        return None
+    sent = [each.submission for each in versions]
+    same = [each for each in sent if each.player == sent[0].player]
+    others = [each for each in sent if each not in same]
+    new = min(same, key=lambda each: each.is_practice)
+    old = min(others or [each for each in same if each != new], key=lambda each: each.is_practice)
+    return Pair(new.id, old.id)

@@ -247,3 +247,31 @@ def test_what_a_program_printed_is_filed_under_the_move_that_printed_it(world):
     report = world.person("ann").get(f"/submissions/{id}/replay.json").json["reports"]["0"]
     assert list(report["printed"].items())[:2] == [("2", "saw 1\n"), ("4", "saw 3\n")]
     assert report["asked"][0]["args"] == [25, 0, 25, 0]
+
+
+def test_a_comparison_starts_with_the_newest_code_and_the_latest_other_version(world):
+    world.add_contest()
+    ann = world.person("ann")
+
+    def chosen():
+        world.settle()
+        page = ann.get(STUDIO)
+        forms = [form_in(page, action) for action in ("/contests/cup/comparisons", "/submissions/changes")]
+        (pair,) = {(int(form["new"][0]), int(form["old"][0])) for form in forms}
+        return pair
+
+    first = ann.submit(always("block"))
+    ann.submit(always("charge"), practice="1")
+    tried = ann.submit(always("attack"), practice="1")
+    assert chosen() == (tried, first)
+    second = ann.submit(always("attack"))
+    ann.submit(always("attack"), practice="1")
+    assert chosen() == (second, first)
+
+
+def test_a_version_says_why_its_file_has_another_name(world):
+    world.add_contest()
+    ann = world.person("ann")
+    renamed, kept = (ann.submit((name, always("block").encode())) for name in ("mine.js", "main.js"))
+    assert "You sent it as mine.js" in ann.text(f"/submissions/{renamed}")
+    assert "You sent it as" not in ann.text(f"/submissions/{kept}")

@@ -396,3 +396,27 @@ def test_run_and_submit_share_a_row_on_a_phone(studio):
     first, second = (button(page, name).bounding_box() for name in ("Run", "Submit"))
     assert abs(first["y"] - second["y"]) < 5
     assert flaws_of(page) == []
+
+
+def test_an_entrant_begins_again_empties_the_editor_and_notes_a_version(server, studio):
+    page = studio()
+    starter = page.locator("#source").input_value()
+    write_source(page, "// half a thought")
+    expect_saved(page)
+    page.get_by_role("link", name="Begin again").click()
+    expect(page.locator("#other-drafts")).to_contain_text("the starter")
+    expect(page.locator("#source")).to_have_value(starter)
+
+    write_source(page, " ")
+    button(page, "Run").click()
+    expect(page.locator("#progress")).to_contain_text("The editor is empty.")
+
+    write_source(page, MISTAKEN)
+    page.get_by_label("What is new in it").fill("Tries <b>charging</b>")
+    run(page, "Practice 1")
+    assert set(re.findall(r"\w+\.js\b", page.locator("#run").inner_text())) == {"main.js"}
+    write_source(page, always("block"))
+    page.get_by_label("What is new in it").fill("Only blocks")
+    run(page, "Version 1", "Submit")
+    expect(page.locator("#verdict")).to_contain_text("Note: Only blocks")
+    expect(page.locator("#more .version-note")).to_have_text(["Only blocks", "Tries <b>charging</b>"])
