@@ -110,7 +110,8 @@ keep_losses_option = click.option(
 export_option = click.option(
     "--export",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Write all that is played to this file, in a format of the game, such as games.pgn for chess.",
+    help="Write all that is played to this file, in a format of the game, such as games.pgn for chess."
+    " Of several matches, a .jsonl file gets the decisions.",
 )
 restart_option = click.option(
     "--restart", is_flag=True, help="Do not go on from an interrupted run of this command."
