@@ -9,7 +9,7 @@ from games import Game
 from judge.errors import InputError
 from judge.matches.arena import Arena
 from judge.matches.bots.admitting import Bot, house_bot
-from judge.matches.folders.game import FolderGame
+from judge.matches.folders.game import FolderGame, allow_kept
 from judge.matches.trials import TRIAL_CPU_S
 from judge.matches.trials.choosing import Choice, NoChoice, choose_program
 from judge.matches.values import AT_HOME, Match
@@ -42,6 +42,8 @@ def chosen_here(game: Game[Any], settings: dict[str, Any], bot: Bot, workshop: W
     match, sources = _trial_match(game, settings, bot)
     for source in sources.values():
         workshop.keep(source)
+    if match.referee:
+        allow_kept(workshop, match.referee)
     try:
         with Arena(workshop) as arena:
             return _with_choice(bot, choose_program(arena, match, AT_HOME, TRIAL_CPU_S))
@@ -67,9 +69,9 @@ def _chosen_elsewhere(game: Game[Any], settings: dict[str, Any], bot: Bot, setup
         raise SandboxError(outcome.reason)
     assert isinstance(outcome, Checked)
     trial = outcome.trial
-    if not trial.result:  # no program could be chosen, or built
+    if trial.is_undecided:
         raise InputError(f"{bot.argument}: {trial.message}")
-    return _with_choice(bot, trial.chosen and Choice(bot.source.started(trial.chosen), trial.message))
+    return _with_choice(bot, Choice(bot.source.started(trial.chosen), trial.message)) if trial.chosen else bot
 
 
 def _trial_match(game: Game[Any], settings: dict[str, Any], bot: Bot) -> tuple[Match, dict[str, Source]]:

@@ -29,6 +29,7 @@ from judge.text.validation import game_settings
 from judge.work.executor import Executor
 from judge.work.factory import open_executor
 from judge.work.worker import Setup
+from judge.workbench.choosing import with_programs_chosen
 from sandbox import Site
 from sandbox.scratch import remove_abandoned
 from sandbox.systems import has_sandbox
@@ -102,7 +103,7 @@ def make_lineup(
     game, settings, book = game_to_play(game_argument, changes)
     if not (arguments := arguments or [f"house:{name}" for name in game.usual_house_bots()]):
         raise InputError(f"{game.title} has no house bots, so name the bots to play.")
-    bots = read_bots(game, arguments, redis)
+    bots = with_programs_chosen(game, settings, read_bots(game, arguments, redis), setup, redis)
     chosen = any_seed() if seed is None else seed
     is_seeded = seed is not None
     return Lineup(game, game_argument, changes, settings, bots, chosen, is_seeded, jobs, redis, setup, book)

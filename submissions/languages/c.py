@@ -68,7 +68,7 @@ def _unity_files(project: Project) -> dict[str, str]:
     by_file_name = defaultdict(set)
     for name in sources:
         by_file_name[PurePosixPath(name).name.encode()].add(name)
-    units = {}
+    units: dict[str, str] = {}
     for name in sorted(sources.keys() - mains):
         paths = _INCLUDE.findall(sources[name])
         parts = {part for path in paths for part in by_file_name[path.rpartition(b"/")[2]]}

@@ -128,14 +128,14 @@ def _put_resources_in_packages(project: Project) -> None:
     for name in sources:
         if package := _PACKAGE.search(project.text(name)):
             packages[PurePosixPath(name).parent] = package[1].strip(".").replace(".", "/")
-    for name in map(PurePosixPath, (*project.files, *project.attachments)):
-        folder = next((each for each in name.parents if each in packages), None)
-        if not folder or name.suffix in _NO_RESOURCES or f"/{folder}".endswith(f"/{packages[folder]}"):
+    for path in map(PurePosixPath, (*project.files, *project.attachments)):
+        folder = next((each for each in path.parents if each in packages), None)
+        if not folder or path.suffix in _NO_RESOURCES or f"/{folder}".endswith(f"/{packages[folder]}"):
             continue
-        copy = project.root / _CLASSES / packages[folder] / name.relative_to(folder)
+        copy = project.root / _CLASSES / packages[folder] / path.relative_to(folder)
         try:
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(project.root / name, copy)
+            shutil.copyfile(project.root / path, copy)
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
                 raise

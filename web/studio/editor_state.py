@@ -146,7 +146,7 @@ def submit(contest: Contest, given: EditorFields) -> Submission:
     if editor.project.upload and not editor.project.has_one_file:
         name, data = source_files.zipped(db(), editor.project.upload, editor.work.changes)
         given = replace(given, file=FileStorage(data, name))
-    elif not given.source.strip():
+    elif not editor.text.strip():
         raise InputError("The editor is empty. Write or paste your bot there, or choose a file to upload.")
     return take_upload(contest, given, lambda: drafting.discard(db(), signed_in(), editor.saved))
 

@@ -40,6 +40,7 @@ class Trial(Struct, kw_only=True):
     result: Result | None = None
     match_s: float = 0.0  # about how long it will take in one match of the contest
     chosen: Start | None = None  # which of several programs in the upload is the bot
+    is_undecided: bool = False  # several of them played, or none did
 
 
 def run_trial(
@@ -61,7 +62,7 @@ def run_trial(
     try:
         choice = choose_program(arena, match, audience, TRIAL_CPU_S)
     except NoChoice as problem:
-        return Trial(accepted=False, message=str(problem))
+        return Trial(accepted=False, message=str(problem), is_undecided=True)
     if choice:
         match = with_program(match, choice.source.digest())
     program = match.programs[0]
