@@ -9,7 +9,7 @@ QUICK := tests/test_layout.py tests/released tests/games/duragonball tests/judge
 	tests/judge/formats \
 	tests/submissions/test_uploads.py tests/web/test_api.py tests/web/desk/test_desk.py --ignore tests/judge/contests/test_any_sequence.py
 
-.PHONY: install demo check programs test test-openspiel test-hosts test-wine lint benchmark docs constraints
+.PHONY: install demo check programs test test-openspiel test-torch test-hosts test-wine lint benchmark docs constraints
 
 install: .venv/installed
 
@@ -29,6 +29,10 @@ programs: | $(BIN)/python
 
 test-openspiel: .venv/installed-for-tests
 	ALL_OPENSPIEL=1 $(BIN)/pytest --numprocesses auto --quiet tests/games/test_openspiel.py
+
+# Name the index of PyTorch's CPU builds in PIP_EXTRA_INDEX_URL, or this fetches gigabytes of CUDA.
+test-torch: .venv/installed-for-tests
+	WITH_TORCH=1 $(BIN)/pytest --quiet tests/judge/work/test_trained_bots.py -k torch
 
 test-hosts: install
 	sh tests/hosts.sh

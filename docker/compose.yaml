@@ -41,7 +41,7 @@ services:
     environment:
       <<: *redis
       JUDGE_LIBRARIES: /libraries
-    volumes: # the server's libraries, and nothing else of its data
+    volumes: # for the server's added languages. It has nothing of the server's data but libraries/
       - { type: volume, source: data, target: /libraries, read_only: true, volume: { subpath: libraries } }
     command: [worker, --jobs, "1", --memory, "1500"] # or each would take the host's memory for its own
   redis:

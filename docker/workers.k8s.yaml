@@ -1,4 +1,4 @@
-# Build the image with docker/workers.Dockerfile, which gives the workers the server's libraries. Then:
+# Build the image with docker/Dockerfile. The workers fetch the server's libraries by themselves.
 # kubectl create secret generic judge --from-literal=redis=rediss://:PASSWORD@HOST:6379
 # kubectl apply -f docker/workers.k8s.yaml
 apiVersion: apps/v1
@@ -22,7 +22,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: worker
-          image: judge-worker:0.3.0
+          image: judge:0.3.0
           args: [worker, --jobs, "1", --memory, "2048", --json-logs] # the limit is for one large match
           env:
             - name: JUDGE_REDIS

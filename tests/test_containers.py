@@ -26,13 +26,13 @@ def test_workers_in_compose_get_the_servers_libraries_and_not_its_database():
     assert SERVICES["worker"]["environment"]["JUDGE_LIBRARIES"] == mount["target"]
 
 
-def test_workers_in_kubernetes_use_the_image_with_the_libraries():
+def test_workers_in_kubernetes_use_the_servers_image():
     manifest = yaml.safe_load((DOCKER / "workers.k8s.yaml").read_text())
     [container] = manifest["spec"]["template"]["spec"]["containers"]
-    assert f"-t {container['image']} " in (DOCKER / "workers.Dockerfile").read_text()
+    assert f"-t {container['image']} " in (DOCKER / "Dockerfile").read_text()
 
 
 def test_every_image_has_the_tag_of_this_version():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
     texts = "".join(path.read_text() for path in DOCKER.iterdir())
-    assert set(re.findall(r"judge(?:-worker)?:([\d.]+)", texts)) == {version}
+    assert set(re.findall(r"judge:([\d.]+)", texts)) == {version}

@@ -30,6 +30,11 @@ _THREAD_COUNTS = (
     "RAYON_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+_LIBRARY_SETTINGS = {
+    **dict.fromkeys(_THREAD_COUNTS, "1"),
+    "JOBLIB_MULTIPROCESSING": "0",  # or else n_jobs=4 would start processes, which a bot cannot
+    "ORT_DISABLE_TELEMETRY": "1",  # or else the bot would seem to try the network
+}
 
 
 def _imported(files: Mapping[str, bytes]) -> set[str]:
@@ -56,7 +61,7 @@ def _launch(project: Project, mode: str) -> Launch:
     launch = runtimes.python(
         project.site, arguments, packages, project.host_libraries, project.game_libraries
     )
-    return launch.with_env(**dict.fromkeys(_THREAD_COUNTS, "1"))
+    return launch.with_env(**_LIBRARY_SETTINGS)
 
 
 def _uses_numba(project: Project) -> bool:

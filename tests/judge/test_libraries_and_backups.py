@@ -3,7 +3,6 @@
 import os
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import pytest
 from judge.store import Database, backups, notices, uploads
 from judge.work.local import LocalExecutor
 from judge.work.worker import Setup
+from submissions.libraries import UNFINISHED
 from tests.server import Server
 from tests.support import judge
 from tests.world import World
@@ -112,31 +112,29 @@ def test_a_library_that_nobody_uses_can_be_taken_away(site):
 def test_a_worker_without_the_libraries_blames_no_bot_and_leaves_the_work_to_one_that_has_them(
     tmp_path, cluster, monkeypatch
 ):
-    add_helper(data := tmp_path / "data")
+    """Here the server has none, and only a worker's own folder has them."""
+    add_helper(tmp_path / "own")
     cluster.start_redis()
-    cluster.start_worker()
-    with Server(data, "--redis", cluster.url) as server:
+    monkeypatch.setenv("JUDGE_LIBRARIES", str(tmp_path / "own/libraries"))
+    equipped = cluster.start_worker()
+    monkeypatch.delenv("JUDGE_LIBRARIES")
+    with Server(data := tmp_path / "data", "--redis", cluster.url) as server:
         server.add_contest(
             'slug = "cup"\ngame = "duragonball"\npublish = "live"\n[settings]\nstateful = true'
         )
-        token = server.add_user("ann")["token"]
-        _, sent = server.upload("cup", token, "bot.py", USES_IT["imports it"].encode())
-        server.desk().wait_for_words("/contests/cup/desk", LACKS)
-        assert server.request(f"/api/v1/submissions/{sent['id']}", token)[1]["status"] in (
-            "queued",
-            "checking",
-        )
-
-        monkeypatch.setenv("JUDGE_LIBRARIES", str(data / "libraries"))
-        equipped = cluster.start_worker()
         server.desk().wait_for_words("/contests/cup/desk", equipped.name)
-        server.restart()  # which tries at once what was put off
-        server.complete_standings("cup", 1)
-        since = time.time()
+        server.desk().wait_for_words("/contests/cup/desk", cluster.start_worker().name)
+        server.upload("cup", server.add_user("ann")["token"], "bot.py", USES_IT["imports it"].encode())
         for name in ("bob", "cy", "di"):
             server.upload("cup", server.add_user(name)["token"], "bot.py", CHARGES.encode())
         assert server.complete_standings("cup", 4)[0]["name"] == "ann"
-        assert [each for each in notices.faults(Database(data), 1) if each.at > since] == []
+        assert notices.faults(Database(data), 1) == []
+
+        equipped.terminate()
+        equipped.wait()
+        server.upload("cup", server.add_user("ed")["token"], "bot.py", CHARGES.encode())
+        server.desk().wait_for_words("/contests/cup/desk", LACKS)
+        assert verdicts(Database(data)) == {"ok"}
 
 
 def test_a_backup_of_the_last_release_names_what_it_lacks_and_its_versions_keep_their_claim(tmp_path):
@@ -179,6 +177,8 @@ def test_libraries_come_back_as_they_were_and_others_are_set_aside(tmp_path, mon
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
     (libraries / "c/large.a").chmod(0o755)
+    os.utime(libraries / "c/large.a", (1000, 1000))
+    (libraries / UNFINISHED / "draft").mkdir(parents=True)
     (libraries / "javascript").symlink_to(elsewhere)
     (elsewhere / "cli").symlink_to("x/cli.js")
     (elsewhere / "loop").symlink_to(tmp_path)
@@ -190,6 +190,8 @@ def test_libraries_come_back_as_they_were_and_others_are_set_aside(tmp_path, mon
     assert (aside / "python/helper.py").read_text() == HELPER
     assert {name: (new / "libraries" / name).read_bytes() for name in files} == files
     assert os.access(new / "libraries/c/large.a", os.X_OK)
+    assert (new / "libraries/c/large.a").stat().st_mtime == 1000  # by which Python trusts its bytecode
+    assert not (new / "libraries" / UNFINISHED).exists()
     link = new / "libraries/javascript/cli"
     assert (link.is_symlink(), link.read_bytes()) == (True, b"2")
     assert not Database(new).value("SELECT count() FROM sqlite_master WHERE name = 'library_files'")
@@ -199,6 +201,6 @@ def test_a_backup_whose_files_lead_outside_is_refused_and_changes_nothing(tmp_pa
     add_helper(tmp_path / "data")
     backups.back_up(Database(tmp_path / "data"), backup := tmp_path / "monday.db", False)
     with closing(sqlite3.connect(backup)) as changed, changed:
-        changed.execute("INSERT INTO library_files VALUES (?, 33188, ?)", [b"../../stray", b"1"])
+        changed.execute("INSERT INTO library_files VALUES (?, 33188, ?, 0)", [b"../../stray", b"1"])
     assert "outside its libraries" in judge("restore", backup, "--data", tmp_path / "new", status=2).stderr
     assert {path.name for path in (tmp_path / "new").iterdir()} <= {"server.lock"}

@@ -49,7 +49,9 @@ def prove(package: Package, workshop: Workshop) -> ImportCost:
         try:
             process.exchange(b"", one_line, _MOST_S, _MOST_S, 1000, last=True)
         except Failure as failure:
-            raise InputError(f"{failed} {process.without_paths(failure.detail)}") from failure
+            lines = process.without_paths(failure.detail).splitlines()
+            errors = [line for line in lines if not line.startswith(("  ", "Traceback"))]  # without frames
+            raise InputError("\n".join([failed, *errors])) from failure
         return ImportCost(math.ceil(process.usage.peak_mb), round(process.usage.cpu_s, 2))
 
 

@@ -5,6 +5,7 @@ Its files are its attachments, each under its digest, and all the rest under the
 
 import io
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import IO
 
@@ -15,7 +16,7 @@ from submissions import Source, Workshop
 
 
 def offer(supplier: Supplier, program: str, read: Callable[[str], Source]) -> None:
-    def open_file(name: str) -> IO[bytes]:
+    def open_file(name: str) -> AbstractContextManager[IO[bytes]]:
         source = read(program)
         if name == program:
             return io.BytesIO(source.pack())

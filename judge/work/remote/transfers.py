@@ -9,7 +9,7 @@ import logging
 import secrets
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from time import monotonic
 from typing import IO, TypeAlias
 
@@ -22,7 +22,7 @@ PATIENCE_S = 15  # for the other side's next step
 
 log = logging.getLogger(__name__)
 
-Opener: TypeAlias = Callable[[str], IO[bytes]]
+Opener: TypeAlias = Callable[[str], AbstractContextManager[IO[bytes]]]
 """Opens one of the files of a subject, such as a program, by its name."""
 
 
