@@ -12,6 +12,7 @@ import hashlib
 import math
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 from msgspec import Meta
@@ -43,9 +44,9 @@ if TYPE_CHECKING:
 MAX_GAMES = 1000
 MAX_BOTS = 5
 STILL_NEW = "New: placed by the low end of its interval"
+FAR_AHEAD = "No bot below has won against this one or any above: the true gap may be far larger"
 
 _ONE_GAME_MARGIN = 681  # the ± after one game between equals. It falls with the root of their number
-_OPPONENTS_DOUBT = 1.1  # their ratings are unsure too, which adds about a tenth to a bot's variance
 _FIRST_GAMES = 4
 _ENOUGH_WITHOUT_EQUALS = 16  # games
 _FOREGONE_LEAD = 3.0  # in logits
@@ -393,21 +394,31 @@ class RatingLadder(Format, frozen=True, kw_only=True):
 
         standing = self._history(field, results).standing(field.players, field.struck, is_exact=field.locked)
         pending = self._pending(field, results, standing)
-        information = standing.information.tolist()
-        total = math.fsum(information)
+        variances = standing.variances.tolist()
+        notes = self._notes(field, standing, pending)
         rows = []
         for place, (player, strength, record) in enumerate(
             zip(field.players, standing.strength.tolist(), standing.records.tolist(), strict=True)
         ):
-            # Only differences can be known, so the interval is that of the distance from the field's mean.
-            margin = as_margin(_OPPONENTS_DOUBT * (1 - information[place] / total) ** 2 / information[place])
+            margin = as_margin(variances[place])
             rating = as_rating(strength)
             wins, draws, losses = record
             counts = {"games": wins + draws + losses, "wins": wins, "draws": draws, "losses": losses}
             figures = {"points": rating, "margin": margin, **counts, "rating": rating}
-            is_new = pending[place] > self._even_games * _NEARLY_RATED and not field.locked
-            rows.append(Row(player, 0, figures, pending[place], STILL_NEW if is_new else ""))
+            rows.append(Row(player, 0, figures, pending[place], notes[place]))
         return rows
+
+    def _notes(self, field: Field, standing: "Standing", pending: list[int]) -> list[str]:
+        """Marks the new versions and, of the others, the last above each break in the scale."""
+        most_pending = math.inf if field.locked else self._even_games * _NEARLY_RATED
+        notes = [STILL_NEW if count > most_pending else "" for count in pending]
+        groups = standing.groups.tolist()
+        games = standing.games.tolist()
+        rated = [place for place in standing.strength.argsort().tolist() if games[place] and not notes[place]]
+        for lower, higher in pairwise(rated):
+            if groups[lower] != groups[higher]:
+                notes[higher] = FAR_AHEAD
+        return notes
 
     def _pending(self, field: Field, results: Results, standing: "Standing") -> list[int]:
         if not self._table_size(field):

@@ -54,6 +54,10 @@ class League(Format, frozen=True, kw_only=True):
         )
 
     def describe(self, field: Field) -> str:
+        deals = " After the deadline, two legs have the same luck, with the seats swapped."
+        return self._ranking_rule(field) + (deals if self.same_deals and self.legs > 1 else "")
+
+    def _ranking_rule(self, field: Field) -> str:
         times = {1: "once", 2: "twice"}.get(self.legs, f"{self.legs} times")
         if self.rank_by == "score":
             best = "lowest" if field.lower_is_better else "highest"

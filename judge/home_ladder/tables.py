@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from msgspec.structs import replace
 
 from judge.formats import Fixture, Score
-from judge.formats.ladder import STILL_NEW
+from judge.formats.ladder import FAR_AHEAD, STILL_NEW
 from judge.formats.marathon import OnSeeds
 from judge.formats.rating.bradley_terry import Ratings, as_margin, as_rating, performances
 from judge.formats.rating.history import ResultHistory
@@ -98,7 +98,8 @@ class LadderTables:
             self._row(
                 row.rank,
                 row.player,
-                {key: row.figures[key] for key in keys} | {"is_new": row.note == STILL_NEW},
+                {key: row.figures[key] for key in keys}
+                | {"is_new": row.note == STILL_NEW, "is_far_ahead": row.note == FAR_AHEAD},
             )
             for row in rows
         ]

@@ -12,9 +12,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from judge.formats.rating.bradley_terry import CLOSE, USUAL_PRIOR, Games, Pairs, Ratings, solve
+from judge.formats.rating.scale import NO_SCALE, Scale
 
 _GROWTH = 1.01
 _NEAR_ENOUGH = 1e-3  # in logits: a sixth of a point
+_OPPONENTS_DOUBT = 1.1  # their ratings are unsure too, which adds to a bot's own variance
 _KEPT_FITS = 2  # for a live board, and for a daily one without the latest versions
 
 
@@ -42,11 +44,30 @@ class Standing(NamedTuple):
     information: np.ndarray
     records: np.ndarray  # a row of wins, draws and losses for each
     prior: float
+    scale: Scale
 
     @property
     def games(self) -> np.ndarray:
         counts: np.ndarray = self.records.sum(axis=1)
         return counts
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Each player's group. No bot of a lower group has ever won or drawn against one of a higher."""
+        return self.scale.groups(self.strength)
+
+    @property
+    def variances(self) -> np.ndarray:
+        """Only differences can be known, so each is of the distance from the mean of the player's group."""
+        variances = np.zeros(len(self.strength))
+        groups = self.groups
+        for group in np.unique(groups):
+            members = groups == group
+            information = self.information[members]
+            total = information.sum() if members.sum() > 1 else self.information.sum()
+            own = _OPPONENTS_DOUBT * (1 - information / total) ** 2 / information
+            variances[members] = own + self.scale.variances(self.strength[members])
+        return variances
 
 
 class ResultHistory:
@@ -88,7 +109,8 @@ class ResultHistory:
             del self._fits[next(iter(self._fits))]
         fit.catch_up(is_exact)
         places = [self._numbers.get(player, -1) for player in players]  # the last place is nobody's
-        return Standing(fit.strength[places], fit.information[places], fit.records[places], fit.prior)
+        figures = fit.strength[places], fit.information[places], fit.records[places]
+        return Standing(*figures, fit.prior, fit.scale)
 
     def pairs_among(self, players: Sequence[int], struck: Iterable[int] = ()) -> Pairs:
         """The meetings of some players with each other. They are numbered by their place in `players`."""
@@ -150,6 +172,7 @@ class _Fit:
         self._seen = 0  # how many of the results the figures include
         self._seen_by_all = 0  # how many there were when all players were last fitted
         self._is_exact = True
+        self.scale = NO_SCALE  # as of when all players were last fitted
         self.prior: float = earlier.prior if earlier else USUAL_PRIOR
         self.strength: np.ndarray = earlier.strength.copy() if earlier else np.zeros(1)
         self.information: np.ndarray = earlier.information.copy() if earlier else np.full(1, self.prior)
@@ -191,6 +214,11 @@ class _Fit:
         start = Ratings(self.strength[seated], self.information[seated], self.prior)
         is_free = None if len(moved) == self._history.player_count else np.isin(seated, moved)
         strength, information, self.prior = solve(pairs, start, tolerance, is_free)
+        if is_free is None:
+            has_played = pairs.sums(len(seated), pairs.meetings, 1) > 0
+            numbers = np.cumsum(has_played) - 1
+            among_them = pairs._replace(first=numbers[pairs.first], second=numbers[pairs.second])
+            self.scale = Scale.of(among_them, strength[has_played], self.prior)
         self.strength[moved] = strength[places[moved]]
         self.information[moved] = information[places[moved]]
         self.records[moved] = _records(len(seated), groups)[places[moved]]

@@ -3,6 +3,7 @@
 import statistics
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 
 from judge.formats import Field, Fixture, Score, read_format
 from judge.formats.gauntlet import Gauntlet
-from judge.formats.ladder import STILL_NEW, RatingLadder
+from judge.formats.ladder import FAR_AHEAD, STILL_NEW, RatingLadder
+from judge.formats.rating.bradley_terry import as_margin
 from judge.formats.rating.history import ResultHistory
 from judge.formats.values import Focus
 from judge.matches.values import derive_seed
@@ -73,7 +75,9 @@ def test_a_new_version_plays_near_ratings_until_its_interval_is_narrow(settled):
     assert statistics.mean(gaps) < 170
     assert abs(sum(each.players[0] == 60 for each in own) - len(own) / 2) <= 4
     rows = {row.player: row for row in RatingLadder().standings(field, {})}
-    assert rows[60].figures["margin"] < 80 and not rows[60].pending
+    (information,) = field.history.standing([60]).information
+    assert as_margin(1 / information) <= 75 and not rows[60].pending
+    assert 75 < rows[60].figures["margin"] < 95  # with the doubt about the scale of so wide and small a field
     assert abs(rows[60].figures["rating"] - rows[45].figures["rating"]) < 150
 
 
@@ -136,8 +140,39 @@ def test_intervals_hold_about_as_often_as_they_say(seats):
     field = open_field(range(150), seats=seats)
     play(RatingLadder(margin=100), field, elo)
     rows = RatingLadder(margin=100).standings(field, {})
+    assert 0.9 <= statistics.fmean(held_among(rows, elo)) < 1
+
+
+def two_groups(gap, seed):
+    """The truth and the rows of ten bots, and ten more that are `gap` Elo better."""
+    elo = np.random.default_rng(seed).normal(0, 100, 20) + np.repeat([0, gap], 10)
+    field = open_field(range(20))
+    play(RatingLadder(), field, elo, seed=seed)
+    return elo, RatingLadder().standings(field, {})
+
+
+def held_among(rows, elo):
     offset = statistics.fmean(row.figures["rating"] - elo[row.player] for row in rows)
-    held = [abs(row.figures["rating"] - offset - elo[row.player]) <= row.figures["margin"] for row in rows]
+    return [abs(row.figures["rating"] - offset - elo[row.player]) <= row.figures["margin"] for row in rows]
+
+
+@pytest.mark.parametrize("gap", [500, 800])
+def test_intervals_hold_where_few_games_link_two_groups(gap):
+    held = []
+    for seed in range(20):
+        elo, rows = two_groups(gap, seed)
+        ends = [0, *(row.rank for row in rows if row.note == FAR_AHEAD), len(rows)]
+        for start, end in pairwise(ends):
+            held += held_among(rows[start:end], elo)
+    assert statistics.fmean(held) > 0.85
+
+
+def test_a_gap_that_no_result_limits_is_marked_and_intervals_hold_on_each_side():
+    held = []
+    for seed in range(5):
+        elo, rows = two_groups(3000, seed)
+        assert [row.rank for row in rows if row.note == FAR_AHEAD] == [10]
+        held += held_among(rows[:10], elo) + held_among(rows[10:], elo)
     assert 0.9 <= statistics.fmean(held) < 1
 
 
