@@ -93,12 +93,14 @@ class Scheduler:
         """Goes round the loop once. Returns whether anything is under way."""
         self._has_retries = False
         self._plan()
+        self._publish()
+        is_stale = self._is_stale()
+        if is_stale:  # or a contest's next board would wait behind a long task of another contest
+            self._plan()
         for kind in self._kinds:
             self._hand_out(kind)
-        self._publish()
         self._report()
-        planned = {id: each.revision for id, each in self._load.contests.items()}
-        is_stale = contests.revisions(self._db) != planned
+        is_stale = is_stale or self._is_stale()
         finished = self._load.job_runner.collect()
         finished += self._executor.collect(0 if is_stale or finished else wait_s)
         for offer, result in finished:
@@ -107,6 +109,11 @@ class Scheduler:
         self._stepped_at = monotonic()
         self._error = ""
         return bool(is_stale or finished or self._has_retries or self._load.in_flight)
+
+    def _is_stale(self) -> bool:
+        """Whether a contest has changed since it was planned."""
+        planned = {id: each.revision for id, each in self._load.contests.items()}
+        return contests.revisions(self._db) != planned
 
     @contextmanager
     def _isolated(self, lane: Lane, then: Callable[[HostFault], object]) -> Iterator[None]:

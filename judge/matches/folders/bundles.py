@@ -55,7 +55,7 @@ def read_upload(name: str, file: IO[bytes], tell: Tell) -> Source:
 
 def read_zip(file: IO[bytes], tell: Tell = tell_on_stderr) -> Source:
     """Reads a game from a zip or a tar.gz."""
-    if file.seek(0, io.SEEK_END) > (GAME_MB + 1) << 20:  # packing makes random bytes a little longer
+    if file.seek(0, io.SEEK_END) >= (GAME_MB + 1) << 20:  # packing makes random bytes a little longer
         raise InputError(f"The game is too large: the limit is {GAME_MB} MB.")
     file.seek(0)
     try:
