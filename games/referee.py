@@ -7,6 +7,7 @@ watched and verified.
 """
 
 import math
+import re
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -17,6 +18,8 @@ from msgspec.structs import force_setattr
 
 Move: TypeAlias = Any
 """A JSON value. Replays hold every move and may be public, so keep it small and free of private text."""
+
+FORMULA_FIELD = re.compile(r"\b(state|move)\.([a-z][a-z0-9_]*)")  # in a `RuleOfThumb`
 
 SettingsT_co = TypeVar("SettingsT_co", covariant=True)
 
@@ -69,6 +72,13 @@ class RuleOfThumb:
     says: str  # the rule in words, such as "Plays as near the middle as it can"
     worth: str  # of numbers, `state.KEY`, `move.KEY`, + - * / and abs(): "-abs(move.column - state.middle)"
     state: str = "turn.state"  # where the arguments have it
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"(?:abs\(|[\d .+\-*/()])+", FORMULA_FIELD.sub("0", self.worth)):
+            raise ValueError(
+                f"A rule of thumb may use numbers, state.KEY, move.KEY, + - * / and abs()."
+                f" This one is {self.worth!r}."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from games import Question, load_game
+from games import Question, RuleOfThumb, load_game
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.bots.admitting import read_upload
@@ -151,6 +151,28 @@ def test_a_made_starter_reads_any_json_and_picks_a_listed_choice(arena, language
             line = json.dumps([clutter, turn], separators=(",", ":"), ensure_ascii=False) + "\n"
             answer = process.exchange(line.encode(), lambda out, _: out.find(b"\n") + 1 or None, 20, 20, 999)
             assert json.loads(answer) == move
+
+
+@pytest.mark.parametrize("language", starters_of(GAME))
+def test_a_made_starter_follows_a_rule_of_thumb(arena, language):
+    rule = RuleOfThumb(says="Aims at half the size", worth="move.bonus - abs(move.place - state.size / 2)")
+    question = Question(arguments={"turn": "what is asked"}, answer="an action", rule_of_thumb=rule)
+    game = dataclasses.replace(GAME, folder=GAME.folder / "none", question=question)
+    starter = starters_of(game)[language]
+    source = read_upload(game, starter.name, starter.text.encode())
+    launch = arena.workshop.build(source, 256, Wiring(by_calls=True)).launch
+    with Process(launch, Policy(site=arena.workshop.site, memory_mb=256)) as process:
+        for size, bonus, best in ((5, 0, 11), (1, 0, 10), (5, 3, 12)):
+            places = [(10, 1, 0), (11, 2.5, 0), (12, 4, bonus), (13, 2, 0)]
+            moves = [{"action": action, "place": place, "bonus": more} for action, place, more in places]
+            line = json.dumps([{"state": {"size": size, "moves": moves}}], separators=(",", ":")) + "\n"
+            answer = process.exchange(line.encode(), lambda out, _: out.find(b"\n") + 1 or None, 20, 20, 999)
+            assert json.loads(answer) == best
+
+
+def test_a_rule_of_thumb_is_only_arithmetic():
+    with pytest.raises(ValueError, match="may use numbers"):
+        RuleOfThumb(says="Runs code", worth="exit(move.place)")
 
 
 def test_a_stateful_seat_is_reproduced_from_all_its_input(arena, tmp_path):

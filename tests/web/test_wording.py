@@ -42,8 +42,8 @@ def test_an_uploaded_game_always_states_its_limits_once(world, rules):
 def test_connect_four_shows_a_question_and_its_worst_time(world):
     contest = world.add_contest(game="openspiel.connect_four", publish="live", stages=[{"format": "league"}])
     page = world.stranger.text("/contests/cup/rules")
-    assert "actions: [0, 1, 2, 3, 4, 5, 6]" in page and "observation: ....... ......." in page
-    assert "changes to them: none." in page
+    assert '"name": "column 1", "column": 0' in page and "It has 7 columns and 6 rows" in page
+    assert "Games in a match: 1." in page
     assert next(estimates.estimates(world.db, contest, 2, 1)).worst_s == 2 * 42
     assert "$EXAMPLE" not in load_game("openspiel.kuhn_poker").rule_page()
     world.settle()

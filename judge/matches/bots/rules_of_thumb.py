@@ -4,21 +4,15 @@ import json
 import re
 from typing import Any
 
-from games import RuleOfThumb
+from games.referee import FORMULA_FIELD, RuleOfThumb
 
-_FIELD = re.compile(r"\b(state|move)\.([a-z][a-z0-9_]*)")
 _WHOLE_NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.])")
-_ARITHMETIC = re.compile(r"(?:abs\(|[\d\s.+\-*/()])+")
 
 
 def terms_of(rule: RuleOfThumb) -> dict[str, Any]:
     """Each number that the formula reads becomes a variable, such as `move_column` for `move.column`."""
-    if not _ARITHMETIC.fullmatch(_FIELD.sub("0", rule.worth)):
-        raise ValueError(
-            f"A rule of thumb may use numbers, state.KEY, move.KEY, + - * / and abs(), but is {rule.worth!r}."
-        )
-    fields = dict.fromkeys(_FIELD.findall(rule.worth))
-    formula = _FIELD.sub(r"\1_\2", rule.worth)
+    fields = dict.fromkeys(FORMULA_FIELD.findall(rule.worth))
+    formula = FORMULA_FIELD.sub(r"\1_\2", rule.worth)
 
     def variables(owner: str) -> list[dict[str, str]]:
         return [{"name": f"{owner}_{key}", "key": json.dumps(key)} for each, key in fields if each == owner]
@@ -27,6 +21,6 @@ def terms_of(rule: RuleOfThumb) -> dict[str, Any]:
         "of_state": variables("state"),
         "of_move": variables("move"),
         "formula": rule.worth,
-        "python_formula": _FIELD.sub(r'\1["\2"]', rule.worth),
+        "python_formula": FORMULA_FIELD.sub(r'\1["\2"]', rule.worth),
         "float_formula": _WHOLE_NUMBER.sub(r"\g<0>.0", formula),  # for languages that divide whole numbers
     }

@@ -1,0 +1,58 @@
+"""A contest on a guided game is fair with no option set."""
+
+import pytest
+from msgspec.structs import replace
+
+from games import load_game
+from games.openspiel.catalogue import catalogue
+from judge.contests.contest_file import read_config
+from judge.formats import Fixture, Roll, format_for
+from judge.formats.gauntlet import usual_baselines
+from judge.matches.values import Match, derive_seed
+from tests.games.guided.positions import GUIDED
+
+
+def seeds_of_two_legs(name, locked=True, players=(0, 1)):
+    game = load_game(f"openspiel.{name}")
+    league = format_for(game, "league", {})
+    field = league.field(game, Roll.of_size(3), lambda *labels: derive_seed(b"secret", *labels), locked)
+    field = replace(field, entrants=dict(zip(players, (0, 1), strict=True)))
+    blank = Match.of(game, {}, [], 0)
+    legs = [Fixture(players, "1"), Fixture(players[::-1], "2")]
+    return [league.match(field, each, blank, ["a", "b", "c"]).seed for each in legs]
+
+
+@pytest.mark.parametrize("name", ["leduc_poker", "backgammon"])
+def test_deciding_legs_share_their_luck_and_nothing_else_does(name):
+    first, second = seeds_of_two_legs(name)
+    assert first == second
+    assert len(set(seeds_of_two_legs(name, locked=False))) == 2
+    assert first not in seeds_of_two_legs(name, players=(0, 2))  # the same entrants, with another version
+
+
+def test_a_cooperative_league_ranks_by_score_unless_it_says_otherwise():
+    def ranks_by(**stage):
+        values = {"slug": "cup", "game": "openspiel.hanabi", "stages": [{"format": "league", **stage}]}
+        return read_config(values).stages[0].options["rank_by"]
+
+    assert (ranks_by(), ranks_by(legs=4), ranks_by(rank_by="points")) == ("score", "score", "points")
+
+
+def test_dice_alone_do_not_close_a_replay():
+    game = load_game("openspiel.backgammon")
+    assert game.needs_fresh_seeds and not game.has_hidden_information
+
+
+def test_twenty_games_are_guided_and_each_has_a_ready_gauntlet():
+    assert len(GUIDED) >= 20
+    for name in GUIDED:
+        game = load_game(f"openspiel.{name}")
+        assert usual_baselines(game) == [f"house:{bot}" for bot in game.house_bots_by_strength]
+        has_luck = game.has_secret_seed or game.has_hidden_information
+        is_one_long_game = name == "repeated_rps" or catalogue().games[name].seats == (1,)
+        assert game.settings().games > 1 or not has_luck or is_one_long_game, name
+
+
+def test_a_page_follows_the_contests_parameters():
+    page = load_game("openspiel.go").rule_page({"parameters": {"board_size": 7}})
+    assert "19" not in page.partition("## A match")[0] and page.count("[null") + page.count("[0,") >= 3
