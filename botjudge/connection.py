@@ -70,7 +70,7 @@ def read_contest_address(typed: str) -> PageAddress:
     return address
 
 
-class Download(NamedTuple):
+class _Answer(NamedTuple):
     data: bytes
     status: int
     url: str
@@ -90,19 +90,19 @@ class Connection:
 
     def json(self, path: str, keys: Collection[str] = (), **form: Any) -> dict[str, Any]:
         """The answer of a route, which must have these keys. With a form, the request is a POST."""
-        download = self._ask(path, MAX_ANSWER_MB, **form)
-        if not (answer := _as_object(download.data)) or not answer.keys() >= set(keys):
-            raise InputError(download.why_strange)
-        return answer
+        answer = self._ask(path, MAX_ANSWER_MB, **form)
+        if not (fields := _as_object(answer.data)) or not fields.keys() >= set(keys):
+            raise InputError(answer.why_strange)
+        return fields
 
     def file(self, path: str, most_mb: int = MAX_ANSWER_MB) -> bytes:
         """The file at a route. One that the server is still making is waited for."""
         give_up_at = time.monotonic() + _MAKING_S
-        while (download := self._ask(path, most_mb)).status == HTTPStatus.ACCEPTED:
+        while (answer := self._ask(path, most_mb)).status == HTTPStatus.ACCEPTED:
             if time.monotonic() > give_up_at:
-                raise Unreachable(f"The server is still making {download.url}. Try again later.")
+                raise Unreachable(f"The server is still making {answer.url}. Try again later.")
             time.sleep(_ASK_AGAIN_S)
-        return download.data
+        return answer.data
 
     def close(self) -> None:
         self._http.close()
@@ -113,7 +113,7 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _ask(self, path: str, most_mb: int, **form: Any) -> Download:
+    def _ask(self, path: str, most_mb: int, **form: Any) -> _Answer:
         import httpx
 
         url = f"{self.site}/api/v1{path}"
@@ -126,15 +126,15 @@ class Connection:
                         break
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError) as error:
             raise Unreachable(f"{url} cannot be reached: {str(error).rstrip('.')}.") from error
-        download = Download(bytes(data), response.status_code, url)
+        answer = _Answer(bytes(data), response.status_code, url)
         if len(data) > most_mb << 20:
-            raise InputError(f"{download.why_strange} The limit on its answer is {most_mb} MB.")
+            raise InputError(f"{answer.why_strange} The limit on its answer is {most_mb} MB.")
         if response.is_success:
-            return download
+            return answer
         if response.has_redirect_location:
             target = response.headers["Location"]
             raise InputError(f"{url} redirects to {target:.300}. Give the address that it has there.")
-        message = str(_as_object(data).get("error") or download.why_strange)
+        message = str(_as_object(data).get("error") or answer.why_strange)
         if response.is_server_error:
             raise Unreachable(message)
         is_for_strangers = not self._has_token and response.status_code in _TO_A_STRANGER

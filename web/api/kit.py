@@ -1,5 +1,7 @@
 """What an entrant takes home: judge itself, the game, its settings and its starters."""
 
+from typing import Literal
+
 from flask import Response, abort
 from flask.typing import ResponseReturnValue
 
@@ -34,7 +36,7 @@ def kit(slug: str) -> shapes.KitJson:
     settings = stated_settings(contest)
     if books.named_book(game, settings):
         del settings[books.SETTING]
-    game_file = None
+    game_file: Literal["game.zip", "for-bots.zip"] | None = None
     if isinstance(game, FolderGame):
         game_file = "game.zip" if _is_handed_out(contest) else "for-bots.zip"
     return shapes.KitJson(

@@ -52,7 +52,7 @@ def test_from_the_rules_to_a_loss_in_a_debugger(site, monkeypatch):
     judge("new", address)
     monkeypatch.chdir("cup")
     assert Path("RULES.md").read_text() == rules
-    assert "7 times a day" in Path("AGENTS.md").read_text()
+    assert all(each in Path("AGENTS.md").read_text() for each in ("7 times a day", "`rounds`: 3"))
     assert not any(token in path.read_text() for path in Path().rglob("*") if path.is_file())
     played = judge("play", "duragonball", "bot.py", "house:random", "--replay", "home.replay")
     assert "These settings are from judge-project.toml: rounds." in played.stderr
