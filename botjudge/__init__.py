@@ -18,7 +18,6 @@ __all__ = [
     "Call",
     "Choice",
     "Client",
-    "Decision",
     "Env",
     "EnvQuestion",
     "Fault",
@@ -37,6 +36,7 @@ __all__ = [
     "Referee",
     "Reply",
     "RuleOfThumb",
+    "SeatDecision",
     "SeatResult",
     "Seconds",
     "Settings",
@@ -60,7 +60,8 @@ if TYPE_CHECKING:
     from botjudge.home_ladder import Ladder
     from botjudge.library import compare, env, pettingzoo_env, play, read_replay, tournament
     from botjudge.results import MatchReplay, MatchResult, SeatResult, TournamentResult
-    from botjudge.training.stepping import Env, EnvQuestion
+    from botjudge.training.questions import EnvQuestion
+    from botjudge.training.stepping import Env
     from games import (
         FROM_JSON_FILE,
         Ask,
@@ -90,15 +91,15 @@ if TYPE_CHECKING:
         load_game,
     )
     from judge.errors import InputError
-    from judge.workbench.decisions import Decision
+    from judge.workbench.decisions import SeatDecision
     from judge.workbench.evidence import Finding
 else:
     # Each is imported on first use, since judge itself imports plug-ins, which import this package.
     _HOMES = {  # of the names that `games` does not have
         "Client": "botjudge.client",
-        "Decision": "judge.workbench.decisions",
+        "SeatDecision": "judge.workbench.decisions",
         "Env": "botjudge.training.stepping",
-        "EnvQuestion": "botjudge.training.stepping",
+        "EnvQuestion": "botjudge.training.questions",
         "Finding": "judge.workbench.evidence",
         "InputError": "judge.errors",
         "Ladder": "botjudge.home_ladder",

@@ -3,7 +3,7 @@
 import operator
 import os
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -15,7 +15,6 @@ from games.openspiel.catalogue import PREFIX
 from judge.errors import InputError
 from judge.formats import format_for, usual_format
 from judge.matches import replays
-from judge.matches.folders.game import is_game_path
 from judge.work.tournament import Tournament
 from judge.work.worker import Setup
 from judge.workbench.comparison import read_measure
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from botjudge.training.zoo import ZooEnv
 
 Argument: TypeAlias = str | os.PathLike[str]
+_USUAL_TERMS: dict[tuple[str, int | None], EnvTerms] = {}  # by game and seats
 
 
 def _listed(bots: Iterable[Argument]) -> list[str]:
@@ -186,9 +186,12 @@ def env(
     """
     name = os.fspath(game)
     count = None if seats is None else operator.index(seats)
-    if settings or is_game_path(name):  # files may have changed since the last call
-        return Env(_terms(name, _changes(settings), count), seed)
-    return Env(_usual_terms(name, count), seed)
+    terms = None if settings else _USUAL_TERMS.get((name, count))
+    if not terms:
+        terms = _terms(name, _changes(settings), count)
+        if not settings and not terms.game.digest:  # so no file was read, which could change
+            _USUAL_TERMS[name, count] = terms
+    return Env(terms, seed)
 
 
 def _terms(name: str, changes: Mapping[str, Any], seats: int | None) -> EnvTerms:
@@ -198,11 +201,6 @@ def _terms(name: str, changes: Mapping[str, Any], seats: int | None) -> EnvTerms
         raise InputError(str(error)) from None
     allow_referee_here(game)
     return EnvTerms(game, settings, book, game.usual_seats if seats is None else seats)
-
-
-@lru_cache(64)
-def _usual_terms(name: str, seats: int | None) -> EnvTerms:
-    return _terms(name, {}, seats)
 
 
 def pettingzoo_env(

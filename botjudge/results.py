@@ -17,7 +17,7 @@ from judge.matches.values import BotFault, Result
 from judge.text.validation import unknown
 from judge.text.words import number
 from judge.work.tournament import Tournament
-from judge.workbench.decisions import Decision, decisions_in
+from judge.workbench.decisions import SeatDecision, decisions_in
 from judge.workbench.exporting import occasion_at_home
 from judge.workbench.lineup import Lineup, allow_referee
 from judge.workbench.slices import PlayedMatch
@@ -43,7 +43,7 @@ class MatchReplay:
         return list(msgspec.json.decode(msgspec.json.encode(replays.watch(self._replay).frames)))
 
     @cached_property
-    def decisions(self) -> list[Decision]:
+    def decisions(self) -> list[SeatDecision]:
         """What each seat was asked and what it answered, in the order of the match."""
         if self._allow_referee:
             self._allow_referee()

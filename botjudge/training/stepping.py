@@ -5,14 +5,12 @@ import weakref
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from games import Ask, Call, Fault, Game, InvalidMove, Move, Prompt
+from botjudge.training.questions import EnvQuestion, QuestionMaker, Transcript, UntimedMatch, as_after_json
+from games import Ask, Fault, Game, InvalidMove, Move, Prompt
 from judge.errors import InputError
 from judge.matches.books import Book, dealt
-from judge.matches.live_match import LiveMatch
 from judge.matches.making_inputs import has_tester
 from judge.matches.replays import ranks_of
 from judge.matches.values import Match
@@ -33,56 +31,6 @@ class IllegalAnswer(InputError):
         return InputError, self.args  # so that it can leave a trainer's worker process
 
 
-class EnvQuestion(Struct, frozen=True):
-    """What one seat, which counts from 0, is asked.
-
-    `legal` has the legal moves, or is None if the game does not list them. An automatic question only wants
-    its one answer, as a command of a protocol wants an acknowledgement.
-    """
-
-    seat: int
-    legal: list[Any] | None
-    _input_as_json: bytes
-    is_automatic: bool = False
-
-    @property
-    def input(self) -> Any:
-        """The list of `think`'s arguments, or the text that a program reads. Each reading is a new copy."""
-        return _decode(self._input_as_json)
-
-    def __repr__(self) -> str:
-        return f"EnvQuestion(seat={self.seat}, input={self.input!r}, legal={self.legal!r})"
-
-
-def _without_numpy(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"a {type(value).__name__} has no such form")
-
-
-_encode = msgspec.json.Encoder(enc_hook=_without_numpy).encode
-_decode = msgspec.json.Decoder().decode
-
-
-def as_after_json(value: Any) -> Any:
-    """A value as it arrives at the other end of a pipe. It shares nothing with the original."""
-    return _decode(_encode(value))
-
-
-class _UntimedMatch(LiveMatch):
-    """A table at which no clock runs, and which notes the answers that a referee program rejects."""
-
-    def __init__(self, match: Match, game: Game[Any]) -> None:
-        self.rejections: dict[int, str] = {}
-        super().__init__(match, lambda seat: 0.0, None, game)
-
-    def show(self, frame: Any, views: Any = None) -> None:
-        """Keeps no frames, since nobody watches."""
-
-    def reject(self, seat: int, reason: str) -> None:
-        self.rejections[seat] = reason
-
-
 class EnvTerms:
     """All that makes a match but its seed. A game folder's referee must have been allowed."""
 
@@ -97,7 +45,7 @@ class EnvTerms:
             )
         self.game = self.blank.played_game()
         self.book = book
-        self.place_of_legal = _place_of_legal_moves(game)
+        self.maker = QuestionMaker(game)
 
 
 class Env:
@@ -115,10 +63,8 @@ class Env:
         self.ranks: list[int] | None = None
         self._blank = terms.blank
         self._book = terms.book
-        self._place_of_legal = terms.place_of_legal
-        self._live: _UntimedMatch | None = None
-        self._asks: Sequence[Ask] = ()
-        self.reset(seed)
+        self._maker = terms.maker
+        self._begin(seed)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -127,6 +73,10 @@ class Env:
 
     def reset(self, seed: int | None = None) -> None:
         """Begins another match of this game, with a random seed unless one is given."""
+        self.close()
+        self._begin(seed)
+
+    def _begin(self, seed: int | None) -> None:
         self.seed: int = any_seed() if seed is None else operator.index(seed)
         self._play_again([])
         self._unread = [b""] * self.seats  # what a program wrote beyond its last answer
@@ -138,9 +88,9 @@ class Env:
         `legal`. A `Fault` stands for a bot that failed. An illegal answer raises `InputError`, and changes
         nothing.
         """
-        asks = self._asks
-        live = self._live
-        if not (asks and live):
+        transcript = self._transcript
+        asks = transcript.asks
+        if not asks:
             raise InputError("This match is over or closed. Begin another with reset().")
         given = answers if type(answers) is list else _listed(answers)
         if len(given) != len(asks):
@@ -161,13 +111,13 @@ class Env:
             except InvalidMove as error:
                 raise IllegalAnswer(ask.seat, str(error)) from None
             moves.append(move)
-        self._asks = ()  # so that a referee that fails leaves the match closed
-        following = live.advance(moves)
-        if live.rejections:
-            self._take_back_if_rejected(live, asks, moves)
-        self._turns.append(moves)
+        transcript.asks = ()  # so that a referee that fails leaves the match closed
+        following = self._live.advance(moves)
+        if self._live.rejections:
+            self._take_back_if_rejected(asks, moves)
+        transcript.turns.append(moves)
         self._unread = unread
-        self._ask(live, following)
+        self._ask(following)
 
     def copy(self) -> Self:
         """An independent match in the same position. It is played again from its start to get there."""
@@ -178,25 +128,22 @@ class Env:
             )
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin._live = None
-        twin._play_again(self._turns)
+        twin._play_again(self._transcript.turns)
         return twin
 
     def close(self) -> None:
         """Ends a game folder's referee now. Otherwise it ends with the match, or with this object."""
-        self._asks = ()
+        self._transcript.asks = ()
         self.questions = []
-        if self._live:
-            self._live.close()
+        self._live.close()
 
     def _play_again(self, turns: Sequence[list[Any]]) -> None:
         """Begins the match at a new table, and gives its referee the moves of these turns."""
-        self.close()
         self.scores = None
         self.ranks = None
-        self._turns = list(turns)
         match = dealt(self._book, replace(self._blank, seed=self.seed))
-        live = self._live = _UntimedMatch(match, self.game)
+        self._transcript = Transcript(match, self.game, turns)
+        self._live = live = UntimedMatch(match, self.game)
         if self._blank.referee:
             weakref.finalize(self, _close_if_alive, weakref.ref(live))
         asks = live.advance()
@@ -207,41 +154,28 @@ class Env:
                 _check_again(asks, moves)
             asks = live.advance(moves)
         live.rejections.clear()
-        self._ask(live, asks)
+        self._ask(asks)
 
-    def _take_back_if_rejected(self, live: _UntimedMatch, asks: Sequence[Ask], moves: list[Any]) -> None:
+    def _take_back_if_rejected(self, asks: Sequence[Ask], moves: list[Any]) -> None:
         """A referee program says only afterwards that a move was illegal, and cannot go back by itself."""
+        live = self._live
         for ask, move in zip(asks, moves, strict=True):
             if ask.seat in live.rejections and not isinstance(move, Fault):
-                self._play_again(self._turns)
+                live.close()
+                self._play_again(self._transcript.turns)
                 raise IllegalAnswer(ask.seat, live.rejections[ask.seat])
         live.rejections.clear()
 
-    def _ask(self, live: _UntimedMatch, asks: Sequence[Ask]) -> None:
-        self._asks = asks
-        self.questions = []
+    def _ask(self, asks: Sequence[Ask]) -> None:
+        live = self._live
+        transcript = self._transcript
+        transcript.asks = asks
+        self.questions = questions = []
         for ask in asks:
-            self.questions.append(self._question_of(ask, live))
+            questions.append(self._maker.question(ask, live, transcript))
         if live.outcome:
             self.scores = list(live.outcome.scores)
             self.ranks = list(ranks_of(live.outcome))
-
-    def _question_of(self, ask: Ask, live: _UntimedMatch) -> EnvQuestion:
-        if not isinstance(ask, Call):
-            text = (live.told[ask.seat] + ask.text).decode(errors="replace")
-            live.told[ask.seat] = b""
-            return _question_with_choices(ask, _encode(text), self.game)
-        arguments = [*ask.args, *ask.histories]
-        if self._place_of_legal:
-            legal: Any = arguments
-            try:
-                for index in self._place_of_legal:
-                    legal = legal[index]
-            except (LookupError, TypeError):
-                legal = None
-            if legal:
-                return EnvQuestion(ask.seat, _decode(_encode(legal)), _encode(arguments))
-        return _question_with_choices(ask, _encode(arguments), self.game)
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -256,10 +190,10 @@ class Env:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<{self.game.name} on seed {self.seed}, after turn {len(self._turns)}>"
+        return f"<{self.game.name} on seed {self.seed}, after turn {len(self._transcript.turns)}>"
 
 
-def _close_if_alive(reference: "weakref.ref[_UntimedMatch]") -> None:
+def _close_if_alive(reference: "weakref.ref[UntimedMatch]") -> None:
     if live := reference():
         live.close()
 
@@ -274,25 +208,6 @@ def _listed(answers: Iterable[Any]) -> list[Any]:
     if isinstance(answers, str | bytes | dict) or not isinstance(answers, Iterable):
         raise InputError(f"Give a list with one answer for each question, not {answers!r:.80}.")
     return list(answers)
-
-
-def _place_of_legal_moves(game: Game[Any]) -> list[int | str]:
-    """The indexes that lead from a call's arguments to its legal moves. It is empty if they are elsewhere."""
-    question = game.question
-    if not question or not isinstance(question.choices, str):
-        return []
-    argument, *keys = question.choices.split(".")
-    return [list(question.arguments).index(argument), *keys]
-
-
-def _question_with_choices(ask: Ask, input_as_json: bytes, game: Game[Any]) -> EnvQuestion:
-    """A question whose legal moves are not in its input."""
-    if ask.choices and (choices := ask.choices()):
-        legal = as_after_json([each.move for each in choices])
-        return EnvQuestion(ask.seat, legal, input_as_json, choices[0].is_automatic)
-    always = game.question.choices if game.question else ()
-    is_all = not isinstance(always, str) and len(always) > 1  # a single one is only a starter's answer
-    return EnvQuestion(ask.seat, as_after_json(always) if is_all else None, input_as_json)
 
 
 def _checked_fault(fault: Fault) -> Fault:

@@ -12,7 +12,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from botjudge.training.stepping import Env, EnvQuestion, IllegalAnswer, as_after_json
+from botjudge.training.questions import EnvQuestion, as_after_json
+from botjudge.training.stepping import Env, IllegalAnswer
 from games import Fault, Move
 from games.openspiel import parameters
 from games.openspiel.catalogue import PREFIX

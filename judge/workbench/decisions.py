@@ -15,7 +15,7 @@ from judge.text.words import number
 from judge.workbench.reproduction import has_referee
 
 
-class Decision(Struct, frozen=True):
+class SeatDecision(Struct, frozen=True):
     """One question to a seat, which counts from 0, and its answer.
 
     `input` is the list of `think`'s arguments, or the text that a program read. `answer` is the move as the
@@ -28,7 +28,7 @@ class Decision(Struct, frozen=True):
     fault: str | None = None
 
 
-def decisions_in(replay: Replay) -> Iterator[Decision]:
+def decisions_in(replay: Replay) -> Iterator[SeatDecision]:
     """All seats' decisions, if the referee is here. Otherwise those whose inputs the replay has."""
     if has_referee(replay) and not has_tester(replay.match):
         is_call = replay.match.played_game().style == "function"
@@ -42,15 +42,15 @@ def decisions_in(replay: Replay) -> Iterator[Decision]:
         for exchange in recorded.exchanges:
             if recorded.form == "tester":
                 said = recorded.output.decode(errors="replace")
-                yield Decision(seat, exchange.text.decode(errors="replace"), said, exchange.fault or None)
+                yield SeatDecision(seat, exchange.text.decode(errors="replace"), said, exchange.fault or None)
             else:
                 yield _decision(seat, exchange, recorded.form == "calls")
 
 
-def _decision(seat: int, exchange: Exchange, is_call: bool) -> Decision:
+def _decision(seat: int, exchange: Exchange, is_call: bool) -> SeatDecision:
     try:
         given = msgspec.json.decode(exchange.text) if is_call else exchange.text.decode(errors="replace")
-        return Decision(seat, given, msgspec.json.decode(exchange.move), exchange.fault or None)
+        return SeatDecision(seat, given, msgspec.json.decode(exchange.move), exchange.fault or None)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"The bot's input in the replay is damaged: {error}.") from error
 

@@ -3,6 +3,7 @@
 import copy
 import gc
 import json
+import pickle
 import re
 import zlib
 from random import Random
@@ -124,6 +125,18 @@ def test_a_kept_question_does_not_change_and_a_changed_one_changes_nothing(game)
         env.step(answers)
         answers.clear()
     assert [(each.input, each.legal) for each in kept] == seen
+
+
+def test_a_question_outlives_its_match_and_can_be_sent_to_another_process():
+    env = botjudge.env(FOUR, 1)
+    asked = []
+    for column in (0, 1, 2):
+        asked += env.questions
+        env.step([column])
+    asked += env.questions
+    env.reset(2)
+    histories = [pickle.loads(pickle.dumps(asked[turn])).input[0]["history"] for turn in (1, 0, 3, 2)]
+    assert histories == [[0], [], [0, 1, 2], [0, 1]]
 
 
 @pytest.mark.parametrize(
