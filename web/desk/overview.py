@@ -61,10 +61,13 @@ def home() -> ResponseReturnValue:
 
 @routes.get("/desk/games")
 def games(given: _GameSearch) -> ResponseReturnValue:
-    query = given.q[:100]
-    kind = given.kind
-    offers = game_picker.offers(query, preset := PRESETS.get(kind))
-    return render_template("desk/games.html", query=query, offers=offers, kind=kind, preset=preset)
+    query = given.q[:100].strip()
+    preset = PRESETS.get(given.kind)
+    shelves = game_picker.shelves(preset)
+    found = game_picker.found_by(query, shelves.all_games()) if query else []
+    return render_template(
+        "desk/games.html", query=query, shelves=shelves, found=found, kind=given.kind, preset=preset
+    )
 
 
 @routes.get("/desk/audit")

@@ -1,9 +1,11 @@
 // Small comforts. Every page but the replay player and the show works without them.
 
-import { ask, SignedOut, signInLink } from "./requests.js";
+import { ask, askPage, SignedOut, signInLink } from "./requests.js";
 import { isReturn } from "./shared-computer.js";
 import { countdownText, sleep } from "./time.js";
 import "./typed.js";
+
+const TYPING_PAUSE_MS = 120;
 
 /** Counts from the server's figure, so that a wrong clock here cannot mislead anyone about a deadline. */
 function startCountdown(node) {
@@ -99,16 +101,24 @@ function checkSize(file) {
   });
 }
 
-/** Hides the items of a list that lack a word of the search, as the server would. */
-function filterAsTyped(form) {
-  const items = [...document.getElementById(form.dataset.filters).children];
-  const filter = () => {
-    const wanted = form.elements.q.value.toLowerCase().split(/\s+/);
-    for (const item of items) item.hidden = !wanted.every((word) => item.dataset.words.includes(word));
-    form.querySelector("[data-count]").textContent = items.filter((item) => !item.hidden).length;
-  };
-  form.addEventListener("input", filter);
-  addEventListener("pageshow", filter); // going back restores what was typed
+/** Shows what the server finds for a search while it is being typed. If that fails, the form is sent as usual. */
+function searchAsTyped(form) {
+  const results = document.getElementById(form.dataset.searches);
+  const statusIn = (root) => root.querySelector("[data-searches] [role=status]");
+  const addressNow = () => `${form.action}?${new URLSearchParams(new FormData(form))}`;
+  form.addEventListener("input", async () => {
+    const address = addressNow();
+    results.ariaBusy = "true";
+    await sleep(TYPING_PAUSE_MS);
+    if (address !== addressNow()) return;
+    const page = await askPage(address, () => {}).catch(() => null);
+    if (address !== addressNow()) return;
+    if (!page) return form.submit();
+    results.replaceChildren(...page.getElementById(results.id).childNodes);
+    statusIn(document).textContent = statusIn(page).textContent;
+    results.ariaBusy = "false";
+    history.replaceState(null, "", address); // going back then shows the same search
+  });
 }
 
 /** In one part of a form with several buttons, Enter presses that part's own. */
@@ -159,7 +169,7 @@ enliven(document);
 document.querySelectorAll("[data-refresh]").forEach(keepFresh);
 document.querySelectorAll("[data-limit-mb]").forEach(checkSize);
 document.querySelectorAll("[data-usual-options] [name^='stages.'][name$='.format']").forEach(followFormat);
-document.querySelectorAll("[data-filters]").forEach(filterAsTyped);
+document.querySelectorAll("[data-searches]").forEach(searchAsTyped);
 document.querySelectorAll("[data-own-button]").forEach(pressOnEnter);
 // A browser cannot point at a wrong field that is folded away.
 document.addEventListener("invalid", (event) => {
