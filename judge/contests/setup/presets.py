@@ -26,8 +26,14 @@ def _ranked_stage(game: Game[Any]) -> dict[str, Any]:
     return first if kind and kind.has_open_boards else {"format": usual_format(game.usual_seats)}
 
 
+def _has_winners(game: Game[Any]) -> bool:
+    """Whether a match is won or lost. Where the seats play together, every match would be a draw."""
+    return game.usual_seats > 1 and not game.is_cooperative
+
+
 def _course(game: Game[Any]) -> dict[str, Any]:
-    baselines = [f"house:{name}" for name in game.house_bots() if name == game.sparring_partner]
+    wanted = game.house_bots_by_strength if game.is_guided else [game.sparring_partner]
+    baselines = [f"house:{name}" for name in wanted if name in game.house_bots()]
     course = {"access": "roster", "hidden": True, "team_size": 3, "baselines": baselines}
     return course | {"publish": "live", "stages": [_ranked_stage(game)]}
 
@@ -35,7 +41,7 @@ def _course(game: Game[Any]) -> dict[str, Any]:
 def _hackathon(game: Game[Any]) -> dict[str, Any]:
     stages = [_ranked_stage(game)]
     has_rivals = game.seats[-1] > 1
-    if game.usual_seats == 2:
+    if game.usual_seats == 2 and _has_winners(game):
         stages = [stages[0] | {"advance": FINALISTS}, {"format": DoubleElimination.name, "draw": "seeded"}]
     playing = {"challenges": has_rivals, "play_winner": has_rivals and game.seats_people}
     return playing | {"publish": "live", "replays": "public", "stages": stages}
@@ -44,7 +50,7 @@ def _hackathon(game: Game[Any]) -> dict[str, Any]:
 PRESETS = {
     "course": Preset(
         "Course",
-        "Only your class list sees it. Teams of three, a baseline to beat, a live leaderboard, and grades.",
+        "Only your class list sees it. Teams of three, baselines to beat, a live leaderboard, and grades.",
         _course,
     ),
     "hackathon": Preset(
@@ -56,13 +62,13 @@ PRESETS = {
         "Club ladder",
         "A rating that never closes, with no deadline. Each new version plays bots of its own strength.",
         lambda game: {"publish": "live", "replays": "public", "stages": [{"format": RatingLadder.name}]},
-        lambda game: game.usual_seats > 1,
+        _has_winners,
     ),
     "gauntlet": Preset(
         "Gauntlet",
         "Each bot meets only your baselines, one after another. No entrant can change another's result.",
         lambda game: {"publish": "live", "stages": [{"format": Gauntlet.name}]},
-        lambda game: game.usual_seats > 1 and bool(game.usual_house_bots()),
+        lambda game: _has_winners(game) and bool(game.usual_house_bots()),
     ),
     "marathon": Preset(
         "Marathon",

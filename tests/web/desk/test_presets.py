@@ -29,7 +29,9 @@ def test_each_kind_needs_only_a_title(world, game):
     for kind in kinds:
         assert create(world, game, kind, title=kind).location == f"/contests/{kind}/desk"
     course, hackathon = world.contest("course").config, world.contest("hackathon").config
-    assert (course.access, course.hidden, len(course.stages), len(course.baselines)) == ("roster", True, 1, 1)
+    assert (course.access, course.hidden, len(course.stages)) == ("roster", True, 1)
+    baselines = load_game(game).house_bots_by_strength if "." in game else [load_game(game).sparring_partner]
+    assert list(course.baselines) == [f"house:{name}" for name in baselines]
     assert (hackathon.access, hackathon.publish, hackathon.replays) == ("open", "live", "public")
     assert (hackathon.stages[-1].format == "double_elimination") == (load_game(game).usual_seats == 2)
     if load_game(game).usual_seats == 1:
@@ -37,6 +39,16 @@ def test_each_kind_needs_only_a_title(world, game):
     else:
         assert list(kinds) == ["course", "hackathon", "ladder", "gauntlet", "cup"]
         assert not world.contest("ladder").config.closes and world.contest("gauntlet").config.baselines
+
+
+@pytest.mark.parametrize("game", ["openspiel.hanabi", "openspiel.tiny_hanabi"])
+def test_players_who_co_operate_are_ranked_by_score_in_every_kind(world, game):
+    kinds = list(presets_for(load_game(game)))
+    assert kinds == ["course", "hackathon", "cup"]
+    for kind in kinds:
+        create(world, game, kind, title=kind)
+        assert [(each.name, each.rank_by) for each in world.contest(kind).formats] == [("league", "score")]
+    assert game not in world.organizer.get("/desk/games?kind=ladder").text
 
 
 def test_the_cup_is_the_contest_that_a_bare_file_makes(world):
