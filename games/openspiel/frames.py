@@ -51,6 +51,7 @@ class RawNarrator:
         self._kind = game.get_type()
         self._is_perfect = is_perfect(self._kind)
         self._has_begun = False
+        self._has_forfeits = False
         self._grid: Sequence[str] = ()
         self._moves: list[MadeMove] = []  # those that are being made
         # By seat: the moves that it knows of, from its own latest one on. All of a long game's moves in
@@ -108,18 +109,21 @@ class RawNarrator:
         return " ".join(_in_a_sentence(move) for move in self._moves if move.is_known_to(viewer))
 
     def fault(self, seat: int, verdict: str) -> None:
+        self._has_forfeits = True
         self._show(lambda _: f"{{{seat}}} forfeits the game: {verdict.replace('_', ' ')}.")
 
     def end(self, returns: Sequence[float], scores: Sequence[float]) -> None:
         games = self._table.settings.games
-        self._show(lambda _: self._result(returns))
+        self._show(lambda _: self._result(returns, self._has_forfeits))
         if self._number + 1 == games > 1:
-            self._show(lambda _: f"The match is over. {self._result(scores)}")
+            self._show(lambda _: f"The match is over. {self._result(scores, may_have_forfeits=True)}")
 
-    def _result(self, scores: Sequence[float]) -> str:
+    def _result(self, scores: Sequence[float], may_have_forfeits: bool) -> str:
         amounts = [f"{round(amount, 4) + 0:g}".replace("-", "−") for amount in scores]  # + 0 turns -0 into 0
         if len(scores) == 1 or (is_cooperative(self._kind) and len(set(scores)) == 1):
             return f"The score is {amounts[0]}."
+        if may_have_forfeits and len(set(scores)) == 1:  # then it need not be a draw
+            return f"The scores are equal, at {amounts[0]}."
         if sorted(scores) in ([-1, 1], [0, 0]):
             return result_in_words(scores)
         listed = ", ".join(f"{{{seat}}} {amount}" for seat, amount in enumerate(amounts))

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -48,6 +49,12 @@ def test_every_game_that_loads_is_offered_or_left_out_for_a_reason():
     listed = {each["name"]: each for each in judge_json("games")["games"]}
     assert len(ALL) >= 100 and {*ALL, "duragonball"} <= listed.keys()
     assert (listed["openspiel.hearts"]["title"], listed["openspiel.hearts"]["seats"]) == ("Hearts", 4)
+    guided = {name for name, each in listed.items() if each["guided"]}
+    assert len(guided) >= 20 and "openspiel.hearts" in guided and not guided & {"openspiel.skat", "chess"}
+    own, with_guides, raw = re.split("Guided games|Games with the engine's raw text", judge("games").stdout)
+    assert "duragonball" in own and "openspiel" not in own
+    assert set(re.findall(r"openspiel\.\w+", with_guides)) == guided
+    assert set(re.findall(r"openspiel\.\w+", raw)) == set(ALL) - guided
     with pytest.raises(UnknownGame, match="samples chance by itself"):
         load_game("openspiel.negotiation")
 
@@ -56,13 +63,14 @@ def test_every_game_ends_and_replays_with_each_number_of_seats():
     for name in ALL:
         game = load_game(name)
         assert "think(turn)" in game.rule_page() and "$SUMMARY" not in game.rule_page()
-        assert "    observation:" in game.rule_page() and game.seat_seconds(game.settings())[1] > 0, name
+        assert ("```json" if game.is_guided else "    view:") in game.rule_page(), name
+        assert game.seat_seconds(game.settings())[1] > 0, name
         for seats in game.seats:
-            replay, turns = played_without_bots(name, seats)
+            replay, turns = played_without_bots(name, seats, games=1)
             assert replays.first_flaw(replay) is None, name
             assert all(len(turn["names"]) == len(turn["actions"]) > 0 for turn in turns), name
             assert game.has_signed_scores or seats > 1 or replay.scores[0] >= 0, name
-            forfeited, _ = played_without_bots(name, seats, fails=[0])
+            forfeited, _ = played_without_bots(name, seats, fails=[0], games=1)
             assert not forfeited.faults or forfeited.ranks[0] == seats, name
 
 
@@ -70,14 +78,14 @@ def test_every_game_ends_and_replays_with_each_number_of_seats():
 def test_a_game_is_played_by_its_house_bots_and_verified_elsewhere(arena, name, tmp_path):
     game = load_game(name)
     first = "house:search" if "search" in game.house_bots() else "house:random"
-    result = play(arena, name, first, *["house:random"] * (game.usual_seats - 1), think_s=0.25)
+    result = play(arena, name, first, *["house:random"] * (game.usual_seats - 1), think_s=0.25, games=1)
     assert [seat.faults for seat in result.seats] == [[]] * game.usual_seats
     (path := tmp_path / "match.replay").write_bytes(result.replay)
     assert judge_json("verify", path)["ok"]
     for viewpoint in ("all", "public", 0):
         frames = replays.watch(replays.unpack(result.replay), viewpoint).frames
-        assert "The game ends: {0} " in frames[-1]["caption"]
-        assert viewpoint == "public" or any(frame.get("text") or frame.get("grid") for frame in frames)
+        assert re.search(r"wins|draw|score|share|make", frames[-1]["caption"], re.IGNORECASE)
+        assert viewpoint == "public" or any(frame.keys() - {"caption"} for frame in frames)
 
 
 def test_the_adapter_passes_the_conformance_kit(arena):
@@ -94,10 +102,33 @@ def test_a_bot_gets_its_own_view_and_the_ends_of_earlier_games(arena):
         (1, 1, 1),
         (1, 2, 1),
     ]
-    assert turns[0].keys() == {"seat", "observation", "actions", "names", "game", "ended"}
+    assert turns[0].keys() == {"seat", "observation", "state", "actions", "names", "game", "ended"}
     assert (turns[0]["actions"], turns[0]["names"]) == ([0, 1], ["Pass", "Bet"])
-    assert turns[1]["ended"][0].keys() == {"observation", "score"}
+    assert turns[1]["ended"][0].keys() == {"observation", "state", "score"}
     assert sum(result.scores) == 0
+
+
+def test_a_raw_games_bot_gets_a_view_and_the_public_moves_beside_the_engines_text(arena):
+    result = play(arena, "openspiel.sheriff", ECHO, ECHO, games=2)
+    first, *_, last = map(json.loads, result.seats[1].log.splitlines())
+    assert first.keys() == {"seat", "observation", "view", "moves", "actions", "names", "game", "ended"}
+    assert first["observation"] == "T=2 /bribe:3"
+    assert first["moves"] == [{"seat": 0, "action": 9, "name": "Bribe(amount=3)"}]
+    assert [move["seat"] for move in last["moves"]] == [1, 0]
+
+
+def test_a_variant_that_a_guide_does_not_cover_is_played_as_a_raw_game():
+    parameters = {"dims": 3, "size": 4, "connect": 3}
+    replay, turns = played_without_bots("openspiel.gomoku", parameters=parameters, games=1)
+    assert "state" not in turns[1] and turns[1]["view"] and len(turns[1]["moves"]) == 1
+    assert re.fullmatch(r"\{\d\} wins\.", replays.watch(replay).frames[-1]["caption"])
+    assert "raw text" in load_game("openspiel.gomoku").rule_page({"parameters": parameters})
+
+
+def test_dice_keep_the_seed_secret_but_hide_nothing():
+    games = [load_game(f"openspiel.{name}") for name in ("othello", "pig", "dark_hex", "skat")]
+    kinds = [(game.has_hidden_information, game.has_secret_seed) for game in games]
+    assert kinds == [(False, False), (False, True), (True, False), (True, True)]
 
 
 def test_with_nothing_hidden_a_python_bot_rebuilds_the_state(arena):

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from games import load_game
+from games import Fault, load_game
 from games.openspiel.catalogue import catalogue, is_raw
 from games.openspiel.guided import guide_of
 from games.openspiel.parameters import is_perfect, load, type_of
@@ -158,3 +158,11 @@ def test_a_match_of_several_games_ends_with_its_result():
     winners = [each[1] for each in captions if re.fullmatch(r"\{\d\} wins\.", each)]
     assert len(winners) == 3 and "Game 2 of 3 begins." in captions
     assert captions[-1].startswith(f"The match is over. {{{sorted(winners)[1]}}} wins.")
+
+
+def test_equal_scores_are_not_called_a_draw_where_a_forfeit_decides():
+    def choose(turn, chance):
+        return Fault("crash") if turn["seat"] == 0 else turn["actions"][0]
+
+    endings = {watched("trade_comm", seed=seed, choose=choose)[None][-1]["caption"] for seed in range(3)}
+    assert endings == {"The scores are equal, at 0."}
