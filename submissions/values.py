@@ -131,7 +131,7 @@ class Source(Struct, frozen=True):
         return Start(self.language, self.entry, self.plan)
 
     def started(self, start: Start) -> "Source":
-        """The same files, started in another way."""
+        """A source with these files that is started in another way."""
         return Source(start.language, start.entry, self.files, start.plan, self.attachments)
 
     def entry_text(self) -> str:

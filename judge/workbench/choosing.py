@@ -11,7 +11,7 @@ from judge.matches.arena import Arena
 from judge.matches.bots.admitting import Bot, house_bot
 from judge.matches.folders.game import FolderGame, allow_kept
 from judge.matches.trials import TRIAL_CPU_S
-from judge.matches.trials.choosing import Choice, NoChoice, choose_program
+from judge.matches.trials.choosing import ChosenProgram, NoChoice, choose_program
 from judge.matches.values import AT_HOME, Match
 from judge.work.executor import Executor, supply_for
 from judge.work.factory import open_executor
@@ -71,7 +71,9 @@ def _chosen_elsewhere(game: Game[Any], settings: dict[str, Any], bot: Bot, setup
     trial = outcome.trial
     if trial.is_undecided:
         raise InputError(f"{bot.argument}: {trial.message}")
-    return _with_choice(bot, Choice(bot.source.started(trial.chosen), trial.message)) if trial.chosen else bot
+    if not trial.chosen:
+        return bot
+    return _with_choice(bot, ChosenProgram(bot.source.started(trial.chosen), trial.message))
 
 
 def _trial_match(game: Game[Any], settings: dict[str, Any], bot: Bot) -> tuple[Match, dict[str, Source]]:
@@ -85,7 +87,7 @@ def _trial_match(game: Game[Any], settings: dict[str, Any], bot: Bot) -> tuple[M
     return match.with_params([bot.params]), sources
 
 
-def _with_choice(bot: Bot, choice: Choice | None) -> Bot:
+def _with_choice(bot: Bot, choice: ChosenProgram | None) -> Bot:
     if not choice:
         return bot
     log.warning("%s: %s", bot.argument, choice.note)

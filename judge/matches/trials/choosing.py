@@ -25,7 +25,7 @@ _LAST_LINES = 6
 _LINE_CHARS = 300
 
 
-class Choice(NamedTuple):
+class ChosenProgram(NamedTuple):
     source: Source
     note: str  # for the bot's owner
 
@@ -34,7 +34,7 @@ class NoChoice(InputError):
     """Several of the programs play, or none does."""
 
 
-def choose_program(arena: Arena, match: Match, audience: Audience, most_s: float) -> Choice | None:
+def choose_program(arena: Arena, match: Match, audience: Audience, most_s: float) -> ChosenProgram | None:
     """The one candidate of the first seat's upload that makes a legal move within `most_s` of CPU time.
 
     None means that there is nothing to choose.
@@ -70,7 +70,7 @@ def choose_program(arena: Arena, match: Match, audience: Audience, most_s: float
         f"Warning: several programs could be the bot. {chosen} was chosen, since only it played."
         f" To choose for yourself, add a file judge.toml with a line such as {candidates.line_for(chosen)}."
     )
-    return Choice(sources[chosen], "\n".join([note, *(_in_short(*each) for each in faults.items())]))
+    return ChosenProgram(sources[chosen], "\n".join([note, *(_in_short(*each) for each in faults.items())]))
 
 
 def with_program(match: Match, program: str) -> Match:
