@@ -13,7 +13,7 @@ _LINES_THROUGH = ((3, 2, 3), (2, 4, 2), (3, 2, 3))
 
 class TicTacToe(Guide):
     other_names = ("tictactoe", "noughts and crosses", "Xs and Os", "three in a row", "3 in a row")
-    games = 4
+    games = 6
     house_bots = ("random", "greedy", "expert")
     rule_of_thumb = RuleOfThumb(says="Marks the cell that lies on the most lines", worth="move.lines")
     fields: ClassVar = {
