@@ -99,6 +99,7 @@ class Scheduler:
             self._plan()
         for kind in self._kinds:
             self._hand_out(kind)
+        self._publish()  # handing out may have found that a board lacks nothing more
         self._report()
         is_stale = is_stale or self._is_stale()
         finished = self._load.job_runner.collect()
