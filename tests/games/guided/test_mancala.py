@@ -53,6 +53,6 @@ def test_the_picture_runs_counter_clockwise_and_the_ending_counts_its_seeds():
     assert (left["seat"], right["seat"]) == (1, 0)
     assert [upper["label"] + lower["label"] for upper, lower in pits] == ["61", "52", "43", "34", "25", "16"]
     seeds = right["count"] + sum(lower["count"] for _, lower in pits)
-    assert frames[-1]["notes"][0].endswith(f"= {seeds} seeds")
+    assert frames[-1]["notes"][0].endswith(f"= {seeds}")
     most = max(seeds, 48 - seeds)
     assert frames[-1]["caption"].startswith(f"{{{int(seeds < 24)}}} wins, with {most} seeds to {48 - most}")

@@ -87,7 +87,7 @@ class Mancala(Guide):
         left = [sum(side) for side in state["pits"]]
         if 0 in left:  # the game is over, so the pits count too
             counts = zip(state["stores"], left, strict=True)
-            notes = [f"{store} + {rest} = {store + rest} seeds" for store, rest in counts]
+            notes = [f"{store} + {rest} = {store + rest}" for store, rest in counts]
         return {"track": [[stores[1]], *pits, [stores[0]]], "notes": notes}
 
     def caption(self, moves: Mapping[int, int], viewer: Viewer) -> str:
