@@ -18,7 +18,7 @@ STEP_FIELDS = {
 }
 
 
-class Step(NamedTuple):
+class PieceMove(NamedTuple):
     """One move of one piece. A square is its row and column."""
 
     start: tuple[int, int]

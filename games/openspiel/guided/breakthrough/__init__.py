@@ -7,7 +7,7 @@ from games.openspiel.guide import Frame, Guide, NamedMove, State, Viewer
 from games.openspiel.guided.chessboard import (
     LAST_MOVE_FIELD,
     STEP_FIELDS,
-    Step,
+    PieceMove,
     draw_chessboard,
     pieces_of,
     signs_of,
@@ -43,7 +43,7 @@ class Breakthrough(Guide):
         self.rows: int = parameters["rows"]
         self.columns: int = parameters["columns"]
         self.board = [[_SEATS[sign] for sign in signs] for signs in signs_of(engine, self.columns)]
-        self.last_step: Step | None = None
+        self.last_step: PieceMove | None = None
 
     def facts(self) -> dict[str, Any]:
         return {**self.parameters, "pieces": pieces_of(self.known_to(None), 0)}
@@ -87,12 +87,12 @@ class Breakthrough(Guide):
     def _far_row(self, seat: int) -> int:
         return self.rows - 1 if seat == 0 else 0
 
-    def _step(self, action: int) -> Step:
+    def _step(self, action: int) -> PieceMove:
         square, kind = divmod(action, 2 * len(_DIRECTIONS))
         direction, captures = divmod(kind, 2)
         row, column = divmod(square, self.columns)
         down, right = _DIRECTIONS[direction]
-        return Step((row, column), (row + down, column + right), bool(captures))
+        return PieceMove((row, column), (row + down, column + right), bool(captures))
 
 
 GUIDE = Breakthrough

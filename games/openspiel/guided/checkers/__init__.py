@@ -8,7 +8,7 @@ from games.openspiel.guided.boards import empty_board
 from games.openspiel.guided.chessboard import (
     LAST_MOVE_FIELD,
     STEP_FIELDS,
-    Step,
+    PieceMove,
     draw_chessboard,
     pieces_of,
     signs_of,
@@ -55,7 +55,7 @@ class Checkers(Guide):
             for column, sign in enumerate(signs)
             if sign in _SEATS
         }
-        self.last_step: Step | None = None
+        self.last_step: PieceMove | None = None
         self.last_seat: int | None = None
         self.moves_without_capture = 0
 
@@ -121,19 +121,19 @@ class Checkers(Guide):
             return f"{{{winner}}} wins, because {{{1 - winner}}} cannot move."
         return f"{{{winner}}} wins by capturing every piece."
 
-    def _step(self, action: int) -> Step:
+    def _step(self, action: int) -> PieceMove:
         square, kind = divmod(action, 2 * len(_DIRECTIONS))
         direction, jumps = divmod(kind, 2)
         row, column = divmod(square, self.columns)
         down, right = _DIRECTIONS[direction]
         length = 2 if jumps else 1
-        return Step((row, column), (row + length * down, column + length * right), bool(jumps))
+        return PieceMove((row, column), (row + length * down, column + length * right), bool(jumps))
 
-    def _crowns(self, seat: int, step: Step) -> bool:
+    def _crowns(self, seat: int, step: PieceMove) -> bool:
         far_row = 0 if seat == 0 else self.rows - 1
         return step.end[0] == far_row and self.pieces[step.start] not in _KINGS
 
-    def _is_exposed(self, seat: int, step: Step) -> bool:
+    def _is_exposed(self, seat: int, step: PieceMove) -> bool:
         row, column = step.end
         if row in (0, self.rows - 1) or column in (0, self.columns - 1):
             return False
@@ -149,7 +149,7 @@ class Checkers(Guide):
         return False
 
 
-def _emptied_by(step: Step) -> list[tuple[int, int]]:
+def _emptied_by(step: PieceMove) -> list[tuple[int, int]]:
     jumped = (step.start[0] + step.end[0]) // 2, (step.start[1] + step.end[1]) // 2
     return [step.start, jumped] if step.is_capture else [step.start]
 
