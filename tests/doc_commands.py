@@ -96,7 +96,8 @@ def _contests(db):
 
 @checks("games")
 def _lists_every_game(example):
-    assert [row[0] for row in example.table("Game")] == game_names()
+    tables = re.findall(r"^ *─+ *\n((?:.*\S.*\n)+)", example.printed, re.M)
+    assert sorted(row.split()[0] for table in tables for row in table.splitlines()) == sorted(game_names())
 
 
 @checks("new")
