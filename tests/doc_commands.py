@@ -174,6 +174,15 @@ def _prints_the_ladder(example):
         assert [row[0] for row in example.table(key)] == ["1", "2"]
 
 
+@checks("decisions")
+def _writes_a_line_for_each_decision(example):
+    lines = [json.loads(line) for line in Path(example.option("--out")).read_text().splitlines()]
+    if bot := example.option("--bot"):
+        assert {line["bot"] for line in lines} == {bot}
+    else:
+        assert [line["answer"] for line in lines] == _replay(example.arguments[0]).moves
+
+
 @checks("ladder matches")
 def _lists_and_saves_the_losses(example):
     listed = {row[0] for row in example.table("Match")}
