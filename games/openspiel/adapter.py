@@ -22,6 +22,7 @@ from games.openspiel.parameters import (
     is_cooperative,
     is_perfect,
     load,
+    may_hide,
     type_of,
 )
 from games.openspiel.raw_page import raw_page
@@ -125,7 +126,7 @@ def make_game(full_name: str) -> Game[Any]:
         stateful=True,
         question=_QUESTION,
         python_packages=("pyspiel",) if is_perfect(kind) else (),
-        has_hidden_information=not is_perfect(kind),
+        has_hidden_information=may_hide(name),
         has_secret_seed=has_chance(kind),
         has_signed_scores=listing.signed,
         is_cooperative=usual_seats > 1 and is_cooperative(kind),

@@ -29,6 +29,7 @@ class CatalogueEntry(Struct, frozen=True, forbid_unknown_fields=True):
     other_names: tuple[str, ...] = ()  # for a search. A guided game has its own in its guide
     spec: str = ""  # for one that OpenSpiel has under no name of its own, and that takes no parameters
     signed: bool = False  # whether it is played alone, and can score below 0
+    can_hide: bool = False  # whether a parameter gives it hidden information, though it usually has none
 
     # Where something is hidden, only the mover knows of a move, unless `open_moves` is true. Then all know
     # of every move but the `secret_moves`.

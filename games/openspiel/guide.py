@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 from games.referee import RuleOfThumb
 
 CHANCE = -1  # in place of a seat
+DRAW = "It is a draw."
 Viewer: TypeAlias = int | Literal["all"] | None
 """Who is looking: a seat, None for the public, or "all" for someone who may see every secret."""
 
@@ -83,7 +84,7 @@ class Guide(ABC):
 def result_in_words(returns: Sequence[float]) -> str:
     best = [seat for seat, amount in enumerate(returns) if amount == max(returns)]
     if len(best) == len(returns):
-        return "It is a draw."
+        return DRAW
     if len(best) == 1:
         return f"{{{best[0]}}} wins."
     return f"{seat_list(best)} share first place."

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from games.openspiel.guide import Frame, Guide, Viewer, result_in_words
+from games.openspiel.guide import DRAW, Frame, Guide, Viewer, result_in_words
 from games.openspiel.parameters import SpielSettings, is_cooperative, is_perfect
 from games.referee import Choice, Table
 
@@ -70,7 +70,10 @@ class GuidedNarrator:
         ending = self._in_words(returns) if self._has_forfeits else self._guide.ending()
         self._show(lambda viewer: ending, _ENDING_MS)
         if self._number + 1 == self._table.settings.games > 1:
-            self._show(lambda viewer: f"The match is over. {self._in_words(scores)}", _ENDING_MS)
+            result = self._in_words(scores)
+            if result == DRAW:  # forfeits may still decide the ranks
+                result = "The scores are equal."
+            self._show(lambda viewer: f"The match is over. {result}", _ENDING_MS)
 
     def _in_words(self, scores: Sequence[float]) -> str:
         if self._table.seats == 1 or (is_cooperative(self._kind) and len(set(scores)) == 1):

@@ -1,10 +1,12 @@
 """An OpenSpiel game's settings. As a script, it tries out the parameters that it is given."""
 
 import json
+import os
 import random
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from functools import cache, lru_cache
 from typing import Annotated, Any, ClassVar
 
@@ -61,9 +63,9 @@ def is_cooperative(kind: Any) -> bool:
     return bool(kind.utility == kind.Utility.IDENTICAL)
 
 
-def has_secrets(kind: Any) -> bool:
-    """Whether a game hides anything. The seed is a secret too, where it decides chance that is to come."""
-    return not is_perfect(kind) or has_chance(kind)
+def may_hide(name: str) -> bool:
+    """Whether a game has hidden information under any parameters that are accepted."""
+    return not is_perfect(type_of(name)) or catalogue().games[name].can_hide
 
 
 def defaults_of(name: str) -> dict[str, Any]:
@@ -92,7 +94,21 @@ def load(name: str, parameters: Mapping[str, Any], seats: int, seed: int) -> Any
 
 @lru_cache(32)
 def _loaded(name: str, values: tuple[tuple[str, Any], ...]) -> Any:
-    return import_pyspiel().load_game(name, dict(values)) if values else import_pyspiel().load_game(name)
+    pyspiel = import_pyspiel()
+    # OpenSpiel warns of "known issues" in Quoridor. They need four players, and ours has two.
+    with _without_stderr() if name == "quoridor" else nullcontext():
+        return pyspiel.load_game(name, dict(values)) if values else pyspiel.load_game(name)
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """Drops what native code writes to stderr."""
+    with open(os.devnull, "wb") as nowhere, open(os.dup(2), "wb") as stderr:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr.fileno(), 2)
 
 
 @lru_cache(256)
@@ -121,10 +137,14 @@ def _try_out(name: str, parameters: Mapping[str, Any]) -> None:
     chance = random.Random(0)
     for seats in listing.seats:
         game = load(name, parameters, seats, 1)
-        has_new_secrets = has_secrets(game.get_type()) and not has_secrets(type_of(name))
-        if game.num_players() != seats or has_new_secrets:
-            raise ValueError("They change its seats, or give it hidden information.")
+        kind = game.get_type()
+        has_new_secrets = not is_perfect(kind) and not may_hide(name)
+        has_new_chance = has_chance(kind) and not (has_chance(type_of(name)) or may_hide(name))
+        if game.num_players() != seats or has_new_secrets or has_new_chance:
+            raise ValueError("They change its seats, or give it chance or hidden information.")
         state = game.new_initial_state()
+        if state.is_terminal():
+            raise ValueError("The game would be over before its first move.")
         while not state.is_terminal():
             if state.is_simultaneous_node():
                 state.apply_actions(

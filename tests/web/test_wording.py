@@ -43,7 +43,7 @@ def test_connect_four_shows_a_question_and_its_worst_time(world):
     contest = world.add_contest(game="openspiel.connect_four", publish="live", stages=[{"format": "league"}])
     page = world.stranger.text("/contests/cup/rules")
     assert '"name": "column 1", "column": 0' in page and "It has 7 columns and 6 rows" in page
-    assert "Games in a match: 1." in page
+    assert "Games in a match: 1 ." in page
     assert next(estimates.estimates(world.db, contest, 2, 1)).worst_s == 2 * 42
     assert "$EXAMPLE" not in load_game("openspiel.kuhn_poker").rule_page()
     world.settle()

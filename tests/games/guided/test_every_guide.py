@@ -69,7 +69,7 @@ def test_everyone_is_shown_pictures_with_captions_and_a_result(name):
         assert all(frame["caption"].endswith((".", "!")) for frame in frames)
         assert frames[0]["heading"].startswith("Game 1 of 2")
         assert re.fullmatch(
-            r"The match is over\. .*(wins|draw|first place|score is \S+)\.", frames[-1]["caption"]
+            r"The match is over\. .*(wins|equal|first place|score is \S+)\.", frames[-1]["caption"]
         )
 
 

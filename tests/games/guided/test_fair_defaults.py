@@ -5,10 +5,13 @@ from msgspec.structs import replace
 
 from games import load_game
 from games.openspiel.catalogue import catalogue
+from games.openspiel.parameters import defaults_of, is_perfect, load, type_of
 from judge.contests.contest_file import read_config
+from judge.errors import InputError
 from judge.formats import Fixture, Roll, format_for
 from judge.formats.gauntlet import usual_baselines
 from judge.matches.values import Match, derive_seed
+from judge.text.validation import game_settings
 from tests.games.guided.positions import GUIDED
 
 
@@ -56,3 +59,18 @@ def test_twenty_games_are_guided_and_each_has_a_ready_gauntlet():
 def test_a_page_follows_the_contests_parameters():
     page = load_game("openspiel.go").rule_page({"parameters": {"board_size": 7}})
     assert "19" not in page.partition("## A match")[0] and page.count("[null") + page.count("[0,") >= 3
+
+
+def test_a_game_that_a_parameter_can_make_secret_keeps_its_replays_closed():
+    could_hide = set()
+    for name, listing in catalogue().games.items():
+        switches = {key: not value for key, value in defaults_of(name).items() if isinstance(value, bool)}
+        if is_perfect(type_of(name)):
+            variants = [load(name, {key: value}, listing.seats[0], 1) for key, value in switches.items()]
+            could_hide |= {name for each in variants if not is_perfect(each.get_type())}
+    assert could_hide and all(load_game(f"openspiel.{name}").has_hidden_information for name in could_hide)
+
+
+def test_a_board_with_no_room_to_move_is_refused():
+    with pytest.raises(InputError, match="over before its first move"):
+        game_settings(load_game("openspiel.checkers"), {"parameters": {"rows": 6}})
