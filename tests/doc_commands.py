@@ -151,7 +151,12 @@ def _ranks_every_bot(example):
     if example.name == "league":
         example.says(rf"^Seed \d+, {len(rows) * (len(rows) - 1)} matches")
     if path := example.option("--export"):
-        assert Path(path).read_text().count("[Event ") == len(rows) * (len(rows) - 1)
+        text = Path(path).read_text()
+        if path.endswith(".jsonl"):
+            matches = len({json.loads(line)["match"] for line in text.splitlines()})
+        else:
+            matches = text.count("[Event ")
+        assert matches == len(rows) * (len(rows) - 1)
     if seeds := example.option("--seeds"):
         first, last = map(int, seeds.split("-"))
         wanted = [str(seed) for seed in range(first, last + 1)]
