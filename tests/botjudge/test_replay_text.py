@@ -22,6 +22,7 @@ def test_every_move_of_every_game_is_there_in_order(arena, name):
     moves = [each for each in text.steps if isinstance(each, MoveStep)]
     assert [each.move for each in moves] == replay.moves
     assert sum(each.seat == 1 for each in moves) == result.seats[0].moves
+    assert (len(text.steps) > len(moves)) == name.startswith("openspiel")  # only those have captions
     assert f"move 1: {json.dumps(replay.moves[0])}" in "\n".join(text.lines())
 
 

@@ -68,8 +68,10 @@ def text_of_replay(replay: Replay) -> ReplayText:
         view = replays.watch(replay) if replay.shown.frames else Viewing("all")
         moves = _moves_in_inputs(replay)
     else:
-        view = replays.Replayer(replay, watched=True)
-        moves = _moves_by_the_rules(view)
+        view = replayer = replays.Replayer(replay, watched=True)
+        moves = _moves_by_the_rules(replayer)
+        if (replayer.game.folder / "viewer.js").exists():  # a string is then a code for that viewer
+            view.frames = [None if isinstance(each, str) else each for each in view.frames]
     _add_logs(moves, replay.reports)
     steps = _in_order(deque(moves), view, names)
     if replay.shown and replay.moves and not any(isinstance(step, FrameStep) for step in steps):

@@ -33,6 +33,9 @@ def new_project(address: str, language: str | None, out: Path | None, as_json: b
         print_json({"path": str(folder), "language": chosen, "files": list(files), "play": terms["play"]})
         return
     click.echo(f"Wrote {folder}, with:\n\n" + "".join(f"  {name}\n" for name in files))
+    if kit["takes_answers"] or chosen not in kit["starters"]:
+        click.echo(f"Put your entry in {folder / terms['bot']}. Then run `judge submit --wait` in {folder}.")
+        return
     commands = [shlex.join(["cd", str(folder)]), terms["play"], 'judge submit --note "The starter" --wait']
     click.echo(printable("Try it:\n\n" + "\n".join(f"  {each}" for each in commands if each)))
 

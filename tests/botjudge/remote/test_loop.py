@@ -9,6 +9,7 @@ import subprocess
 import sys
 import sysconfig
 import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -157,6 +158,20 @@ def test_a_project_of_an_uploaded_game_has_its_files(site, tmp_path, monkeypatch
     loss = judge_json("matches", "--lost")["matches"][0]
     assert "move 1: 0" in judge("view", loss["address"], "--format", "text").stdout.lower()
     assert "as recorded" in judge("reproduce", loss["address"], "bot.py", "--game", address).stdout
+
+
+def test_a_contest_of_answer_files_comes_with_its_cases(site):
+    keys = 'publish = "live"\nstages = [{format = "marathon", examples = 2, output_only = true}]'
+    address, token = open_contest(site, "answers", "snake", keys)
+    judge("login", address, "--token", token)
+    assert "Put your entry in answers." in judge("new", address, "--out", ".").stdout
+    Path("answers").mkdir()
+    with zipfile.ZipFile("cases.zip") as cases:
+        case = cases.read("0001.in")
+    Path("answers/1.out").write_bytes(subprocess.check_output([sys.executable, "bot.py"], input=case))
+    assert judge_json("submit", "--wait")["progress"]["state"] == "ready"
+    worst, best = judge_json("matches", "--lost")["matches"]
+    assert (worst["verdict"] != "ok", best["scores"]) == (True, [1179])
 
 
 def test_a_token_goes_only_to_its_own_server(site, monkeypatch):

@@ -183,7 +183,7 @@ def test_the_part_for_bots_is_linked_in_place_of_commands_that_need_the_referee(
     for page in ("install", "submit"):
         text = ann.text(f"/contests/cup/{page}")
         assert "judge reproduce match.replay" in text and "--game small-for-bots.zip" in text
-        assert not any(f"judge {verb} " in text for verb in ("play", "new", "compare"))
+        assert not re.search("judge (play|compare|new (?!http))", text)  # a project needs no referee
     part = world.stranger.api("/contests/cup/for-bots.zip").data
     assert b"SECRET" not in unpacked(part)
     (tmp_path / "small-for-bots.zip").write_bytes(part)
