@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from judge.matches import replays
 from judge.store import results
+from tests.games.guided.open_deal import OPEN_DEAL
 from web.replay.player import player_data
 
 BETS = "function think(turn) { console.log(turn.observation); return 1; }"
@@ -48,17 +49,16 @@ def test_kuhn_poker_leaks_no_card_by_any_route(world):
     world.organizer.do("/contests/cup/desk/stages/0/reveal")
     matches, ann = stored(world), world.person("ann")
     seeds = [replay.match.seed for replay in matches.values()]
-    assert len(set(seeds)) == len(seeds) > 10
+    # Only the two deciding legs of each of the three pairs have the same cards.
+    assert len(set(seeds)) == len(seeds) - 3 > 10
 
     homes = [f"/submissions/{id}", *(f"/contests/cup/matches/{key}" for key in matches)]
     starts = ["/contests/cup", *homes, *(f"/api/v1{home}{end}" for home in homes for end in ("", "/replay"))]
     starts += [f"{home}/replay.{suffix}" for home in homes for suffix in ("gz", "json")]
     starts += ["/api/v1/contests/cup/wall", *(f"/contests/cup/wall/{key}.json" for key in matches)]
-    # The referee's own picture of a deal, and the way in which a chance move is told.
+    # The picture of a whole deal, the engine's text for one, and the list of a replay's moves.
     secrets = re.compile(
-        "|".join(
-            ["Cards, by seat", r'(?<!viewBox=)"[012] [012]\b', "Chance:", '"moves": ?\\[', *map(str, seeds)]
-        )
+        "|".join([OPEN_DEAL, r'(?<!viewBox=)"[012] [012]\b', r'"moves": ?\[\s*\d', *map(str, seeds)])
     )
     for visitor in (ann, world.stranger):
         pages = crawl(visitor, starts)
@@ -71,22 +71,23 @@ def test_kuhn_poker_leaks_no_card_by_any_route(world):
     shown = []
     while (view := world.step()) and not world.contest().is_over:
         shown.append(world.stranger.api("/contests/cup/show").text)
-    assert any("plays Bet" in text for text in shown), view
+    assert any("bets 1" in text for text in shown), view
     assert not any(secrets.search(text) or '"text"' in text for text in shown)
     assert replays.unpack(ann.get(f"{homes[1]}/replay.gz").data).match.seed in seeds
     assert secrets.search(ann.get(f"/submissions/{id}/replay.json").text)
 
 
 def test_a_seats_view_is_the_same_whatever_the_rival_held(world):
-    world.add_contest(game="openspiel.kuhn_poker", publish="live")
+    world.add_contest(game="openspiel.kuhn_poker", publish="live", settings={"games": 1})
     world.enter(bets=BETS, folds="function think() { return 0; }")
     world.settle()
     replay = next(each for each in stored(world).values() if each.moves == [1, 0])
     views_by_card, deals = {}, set()
     for seed in range(60):
         other = replace(replay, match=replace(replay.match, seed=seed))
-        deals.add(deal := player_data(other)["frames"][0]["text"])
-        views_by_card.setdefault(re.search(r"\d", deal)[0], set()).add(repr(player_data(other, 0)))
+        hands = player_data(other)["frames"][0]["table"][0]
+        deals.add(deal := tuple(hand["cards"][0] for hand in hands))
+        views_by_card.setdefault(deal[0], set()).add(repr(player_data(other, 0)))
         views_by_card.setdefault("public", set()).add(repr(player_data(other, "public")))
     assert len(deals) == 6
     assert [len(views) for views in views_by_card.values()] == [1] * 4

@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 
 import pytest
@@ -6,6 +7,7 @@ from playwright.sync_api import expect
 
 from judge.events.news import NewsFinder
 from tests.drawing import viewer_of
+from tests.games.guided.open_deal import OPEN_DEAL
 from tests.server import Server
 from tests.stand_ins import says
 from tests.web.test_every_page import flaws_of
@@ -44,11 +46,11 @@ def test_a_daily_wall_shows_nothing_early_even_to_an_organizer(quick):
 
 
 def test_a_replay_on_the_wall_is_the_publics_whoever_is_signed_in(world):
-    world.add_contest(game="openspiel.kuhn_poker", publish="live", replays="public")
+    world.add_contest(game="openspiel.kuhn_poker", publish="live", replays="public", settings={"games": 5})
     world.enter(ann=BETS, bob=BETS + "//")
     path = f"/contests/cup/wall/{wall_of(world)['matches'][0]['key']}.json"
     (seen,) = {visitor.get(path).text for visitor in (world.stranger, world.organizer, world.person("ann"))}
-    assert "caption" in seen and "PRIVATE" not in seen and "Cards, by seat" not in seen
+    assert "caption" in seen and "PRIVATE" not in seen and not re.search(OPEN_DEAL, seen)
 
 
 def test_a_frozen_wall_follows_only_names_and_announcements(quick):

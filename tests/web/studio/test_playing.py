@@ -1,6 +1,7 @@
 """A person's games against bots, which run in the real sandbox."""
 
 import json
+import re
 from itertools import pairwise
 from random import Random
 
@@ -10,6 +11,7 @@ from games import load_game
 from judge.matches.person import GameSoFar
 from judge.practice import playing
 from judge.store import practice
+from tests.games.guided.open_deal import OPEN_DEAL
 from tests.support import judge
 from tests.world import always
 from web.core.security import limiter
@@ -91,19 +93,14 @@ def test_a_game_that_lists_no_moves_is_not_offered(world):
 
 
 def test_a_person_sees_only_their_own_card(world):
-    world.add_contest(game="openspiel.kuhn_poker")
+    world.add_contest(game="openspiel.kuhn_poker", settings={"games": 2})
     for visitor in (world.person("ann"), world.organizer):
         seat = Seat(visitor, seat=1)
         seen, seed = (
             json.dumps(seat.play_out()),
             world.db.value("SELECT match ->> 'seed' FROM person_games ORDER BY id DESC"),
         )
-        assert (
-            "caption" in seen
-            and "Cards, by seat" not in seen
-            and "Chance:" not in seen
-            and str(seed) not in seen
-        )
+        assert "caption" in seen and not re.search(OPEN_DEAL, seen) and str(seed) not in seen
 
 
 def test_a_move_counts_once_and_a_game_outlasts_a_restart(world):
