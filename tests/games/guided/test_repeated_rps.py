@@ -1,5 +1,9 @@
+import subprocess
+import sys
+
 import pyspiel
 
+from games import load_game
 from tests.games.guided.positions import positions, watched
 
 
@@ -27,3 +31,18 @@ def test_the_rounds_and_the_result_are_told_in_words():
     frames = watched("repeated_rps", choose=lambda turn, chance: turn["seat"])[None]
     assert frames[1]["caption"] == "Round 1: {1} wins with paper."
     assert frames[-1]["caption"] == "{1} wins by 1000 rounds to 0."
+
+
+def test_a_house_bot_does_not_throw_the_same_in_every_match():
+    """Each run is a new process, as in a match, in which the generator starts afresh."""
+    bot = load_game("openspiel.repeated_rps").house_bot_text("r226bot")
+    first_throws = """
+import sys
+random.seed(sys.argv[1])
+turn = {"seat": 0, "history": [], "spec": "repeated_game(stage_game=matrix_rps(),num_repetitions=1000)"}
+for _ in range(40):
+    turn["history"].append([think(turn), 0])
+print(turn["history"])
+"""
+    command = [sys.executable, "-c", bot + first_throws]
+    assert subprocess.check_output([*command, "1"]) != subprocess.check_output([*command, "2"])
