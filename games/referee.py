@@ -60,6 +60,9 @@ class Call(Struct):
     histories: tuple[list[Any], ...] = ()
     choices: Callable[[], Sequence[Choice]] | None = None  # left out, those of the game's `question`
     bank_s: float = 0.0  # the part of `limit_s` that is extra time, from a bank for the whole match
+    # Whether the arguments are new, plain JSON values that the referee never uses again. Then `botjudge.env`
+    # need not copy them.
+    is_fresh: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,14 +28,7 @@ def bare_loop(seed: int, chance: Random) -> list[float]:
 
 
 def with_env(seed: int, chance: Random) -> list[float]:
-    env = botjudge.env(NAME, seed=seed)
-    while env.scores is None:
-        env.step([chance.choice(each.legal) for each in env.questions])
-    return env.scores
-
-
-def with_inputs_read(seed: int, chance: Random) -> list[float]:
-    """Each input is read from its JSON too, as a bot in a real match does."""
+    """Each input is read, as a bot reads it."""
     env = botjudge.env(NAME, seed=seed)
     while env.scores is None:
         env.step([chance.choice(each.input[0]["actions"]) for each in env.questions])
@@ -43,7 +36,7 @@ def with_inputs_read(seed: int, chance: Random) -> list[float]:
 
 
 def main() -> None:
-    times_s = {bare_loop: [], with_env: [], with_inputs_read: []}
+    times_s = {bare_loop: [], with_env: []}
     for number in range(ROUNDS):
         results = []
         for play, own_times_s in times_s.items():
@@ -51,7 +44,7 @@ def main() -> None:
             started = time.process_time()
             results.append([play(seed, chance) for seed in range(GAMES)])
             own_times_s.append(time.process_time() - started)
-        assert results[0] == results[1] == results[2]
+        assert results[0] == results[1]
     for play, own_times_s in times_s.items():
         share = median(bare_s / own_s for bare_s, own_s in zip(times_s[bare_loop], own_times_s, strict=True))
         print(f"{play.__name__:17} {GAMES / median(own_times_s):6,.0f} games a CPU second  {share:4.0%}")

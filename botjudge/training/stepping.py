@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from botjudge.training.questions import EnvQuestion, QuestionMaker, Transcript, UntimedMatch, as_after_json
+from botjudge.training.questions import EnvQuestion, QuestionMaker, UntimedMatch, as_after_json
 from games import Ask, Fault, Game, InvalidMove, Move, Prompt
 from judge.errors import InputError
 from judge.matches.books import Book, dealt
@@ -88,8 +88,7 @@ class Env:
         `legal`. A `Fault` stands for a bot that failed. An illegal answer raises `InputError`, and changes
         nothing.
         """
-        transcript = self._transcript
-        asks = transcript.asks
+        asks = self._asks
         if not asks:
             raise InputError("This match is over or closed. Begin another with reset().")
         given = answers if type(answers) is list else _listed(answers)
@@ -111,11 +110,11 @@ class Env:
             except InvalidMove as error:
                 raise IllegalAnswer(ask.seat, str(error)) from None
             moves.append(move)
-        transcript.asks = ()  # so that a referee that fails leaves the match closed
+        self._asks = ()  # so that a referee that fails leaves the match closed
         following = self._live.advance(moves)
         if self._live.rejections:
             self._take_back_if_rejected(asks, moves)
-        transcript.turns.append(moves)
+        self._turns.append(moves)
         self._unread = unread
         self._ask(following)
 
@@ -128,12 +127,12 @@ class Env:
             )
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin._play_again(self._transcript.turns)
+        twin._play_again(self._turns)
         return twin
 
     def close(self) -> None:
         """Ends a game folder's referee now. Otherwise it ends with the match, or with this object."""
-        self._transcript.asks = ()
+        self._asks = ()
         self.questions = []
         self._live.close()
 
@@ -142,7 +141,8 @@ class Env:
         self.scores = None
         self.ranks = None
         match = dealt(self._book, replace(self._blank, seed=self.seed))
-        self._transcript = Transcript(match, self.game, turns)
+        self._turns = list(turns)
+        self._asks: Sequence[Ask] = ()  # none while the referee runs, or once the match is over or closed
         self._live = live = UntimedMatch(match, self.game)
         if self._blank.referee:
             weakref.finalize(self, _close_if_alive, weakref.ref(live))
@@ -162,17 +162,14 @@ class Env:
         for ask, move in zip(asks, moves, strict=True):
             if ask.seat in live.rejections and not isinstance(move, Fault):
                 live.close()
-                self._play_again(self._transcript.turns)
+                self._play_again(self._turns)
                 raise IllegalAnswer(ask.seat, live.rejections[ask.seat])
         live.rejections.clear()
 
     def _ask(self, asks: Sequence[Ask]) -> None:
         live = self._live
-        transcript = self._transcript
-        transcript.asks = asks
-        self.questions = questions = []
-        for ask in asks:
-            questions.append(self._maker.question(ask, live, transcript))
+        self._asks = asks
+        self.questions = [self._maker.question(ask, live) for ask in asks]
         if live.outcome:
             self.scores = list(live.outcome.scores)
             self.ranks = list(ranks_of(live.outcome))
@@ -190,7 +187,7 @@ class Env:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<{self.game.name} on seed {self.seed}, after turn {len(self._transcript.turns)}>"
+        return f"<{self.game.name} on seed {self.seed}, after turn {len(self._turns)}>"
 
 
 def _close_if_alive(reference: "weakref.ref[UntimedMatch]") -> None:

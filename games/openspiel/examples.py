@@ -1,7 +1,6 @@
 """A position some way into a game, as the referee asks about it and shows it."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from random import Random
 from typing import Any
 
@@ -38,7 +37,7 @@ class Example:
             if any(turn["game"] > 0 for turn in asked):
                 return
             if asked:
-                self.turn = deepcopy(asked[0])  # its history grows
+                self.turn = asked[0]
                 self.frame = self._frames.get(self.turn["seat"])
             answers = [chance.choice(turn["actions"]) for turn in asked]
 

@@ -46,6 +46,8 @@ class _OneGame:
         self._chance = Random(f"{table.seed} {number}")
         self._game = load(settings.game, settings.parameters, table.seats, int(self._chance.random() * 2**31))
         self._is_perfect = is_perfect(self._game.get_type())
+        kind = self._game.get_type()
+        self._is_fresh = kind.dynamics == kind.Dynamics.SEQUENTIAL  # or else turns share the history's lists
         self._spec = str(self._game)
         self._state = self._game.new_initial_state()
         self._history: list[Any] = []
@@ -85,14 +87,14 @@ class _OneGame:
     def known_to(self, seat: int, actions: Sequence[int]) -> dict[str, Any]:
         view = {"observation": view_of(self._state, seat, self._is_perfect)}
         view |= self.narrator.fields(seat, actions)
-        return {**view, "history": self._history} if self._is_perfect else view
+        return {**view, "history": list(self._history)} if self._is_perfect else view
 
     def _call(self, seat: int, actions: list[int]) -> Call:
         turn = None
         if self._table.live:
             turn = {
                 "seat": seat,
-                "actions": actions,
+                "actions": list(actions),
                 "names": [name_of(self._state, seat, action) for action in actions],
                 **self.known_to(seat, actions),
                 **({"spec": self._spec} if self._is_perfect else {}),
@@ -101,7 +103,8 @@ class _OneGame:
             }
             self._news[seat] = []
         choices = partial(self.narrator.choices, seat, actions)
-        return Call(seat, self._table.settings.think_s, partial(_check, actions), (turn,), (), choices)
+        check = partial(_check, actions)
+        return Call(seat, self._table.settings.think_s, check, (turn,), (), choices, is_fresh=self._is_fresh)
 
     def _drawn(self, outcomes: Sequence[tuple[int, float]]) -> int:
         left = self._chance.random()

@@ -59,6 +59,13 @@ def check_against(match, env, as_written=lambda move: move):
     assert list(zip(env.scores, env.ranks, strict=True)) == [(each.score, each.rank) for each in match.seats]
 
 
+def spoil(value):
+    if isinstance(value, list | dict):
+        for each in list(value.values() if isinstance(value, dict) else value):
+            spoil(each)
+        value.clear()
+
+
 def play_on(env, seed):
     """Plays at random to the end, and returns all questions."""
     chance, asked = Random(seed), []
@@ -109,12 +116,6 @@ def test_an_opening_is_dealt_from_the_book_as_in_a_match(tmp_path):
 
 @pytest.mark.parametrize("game", ["duragonball", "monopoly", "reversi", FOUR])
 def test_a_kept_question_does_not_change_and_a_changed_one_changes_nothing(game):
-    def spoil(value):
-        if isinstance(value, list | dict):
-            for each in list(value.values() if isinstance(value, dict) else value):
-                spoil(each)
-            value.clear()
-
     kept = play_on(botjudge.env(game, 2, SHORT[game]), 1)
     env, chance, seen = botjudge.env(game, 2, SHORT[game]), Random(1), []
     while env.scores is None:
@@ -125,6 +126,22 @@ def test_a_kept_question_does_not_change_and_a_changed_one_changes_nothing(game)
         env.step(answers)
         answers.clear()
     assert [(each.input, each.legal) for each in kept] == seen
+
+
+def test_every_openspiel_game_gives_plain_json_that_it_never_uses_again():
+    for game in filter(lambda name: name.startswith("openspiel."), botjudge.game_names()):
+        spoiled, untouched = (botjudge.env(game, 2, {"games": 2}) for _ in range(2))
+        chance = Random(1)
+        for _ in range(70):
+            assert spoiled.questions == untouched.questions, game
+            if spoiled.scores is not None:
+                break
+            answers = [chance.choice(each.legal) for each in spoiled.questions]
+            for each in spoiled.questions:
+                assert each.input == json.loads(json.dumps(each.input)), game
+                spoil(each.input)
+            spoiled.step(answers)
+            untouched.step(answers)
 
 
 def test_a_question_outlives_its_match_and_can_be_sent_to_another_process():
