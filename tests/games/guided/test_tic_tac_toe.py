@@ -20,7 +20,7 @@ def test_the_state_agrees_with_the_engine():
             assert state["board"][row][column] is None
             assert board_of(engine.child(move["action"]))[row][column] == seat
             assert move["name"] == "abc"[column] + "123"[row]
-            assert move["lines"] == 2 + (row == column) + (row + column == 2)
+            assert move["lines"] == 2 + [row == column, row + column == 2].count(True)
 
 
 def test_a_game_without_a_mistake_is_a_draw():

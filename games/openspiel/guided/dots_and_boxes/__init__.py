@@ -8,7 +8,7 @@ from games.openspiel.guided.boards import as_grid, empty_board, letter
 from games.referee import RuleOfThumb
 
 
-class Line(NamedTuple):
+class BoxSide(NamedTuple):
     direction: str  # "horizontal" or "vertical"
     row: int  # of its top or left dot
     column: int
@@ -58,7 +58,7 @@ class DotsAndBoxes(Guide):
             "vertical": empty_board(self.rows, self.columns + 1),
         }
         self.lines = [  # by action
-            Line(direction, row, column)
+            BoxSide(direction, row, column)
             for direction, rows in self.drawn.items()
             for row in range(len(rows))
             for column in range(len(rows[row]))
@@ -66,7 +66,7 @@ class DotsAndBoxes(Guide):
         self.boxes = empty_board(self.rows, self.columns)
         self.sides = [[0] * self.columns for _ in range(self.rows)]
         self.scores = [0, 0]
-        self.last_move: Line | None = None
+        self.last_move: BoxSide | None = None
 
     def follow(self, moves: Mapping[int, int]) -> None:
         ((seat, action),) = moves.items()
@@ -132,7 +132,7 @@ class DotsAndBoxes(Guide):
             "notes": ["1 box" if score == 1 else f"{score} boxes" for score in state["scores"]],
         }
 
-    def _boxes_beside(self, line: Line) -> list[list[int]]:
+    def _boxes_beside(self, line: BoxSide) -> list[list[int]]:
         direction, row, column = line
         before = [row - 1, column] if direction == "horizontal" else [row, column - 1]
         return [

@@ -104,9 +104,10 @@ def _slide(board: Tiles, direction: str) -> tuple[Tiles, int]:
     """The board after a move, and the move's points."""
     is_vertical = direction in ("up", "down")
     step = 1 if direction in ("up", "left") else -1
+    before = _columns(board) if is_vertical else board
     lines = []
     points = 0
-    for line in _columns(board) if is_vertical else board:
+    for line in before:
         tiles, line_points = _slide_to_start(line[::step])
         lines.append(tiles[::step])
         points += line_points

@@ -110,7 +110,7 @@ class Go(Guide):
         if action == self.pass_action:
             return _PASS
         row, column = point = self._point_of(action)
-        group, captured, code = self.stones.effect_of(seat, point)
+        group, captured, code = self.stones.placement_of(seat, point)
         facts = {
             "is_pass": 0,
             "row": row,

@@ -8,16 +8,16 @@ from games.openspiel.guided.boards import Board, empty_board
 Point: TypeAlias = tuple[int, int]  # the row from the top, and the column
 
 
-class Group(NamedTuple):
+class StoneGroup(NamedTuple):
     seat: int
     stones: set[Point]
     liberties: set[Point]
 
 
-class Effect(NamedTuple):
+class Placement(NamedTuple):
     """What a new stone would do."""
 
-    group: Group  # which it would be part of
+    group: StoneGroup  # which it would be part of
     captured: set[Point]
     code: int  # of the board after it
 
@@ -41,10 +41,10 @@ class Stones:
         self.size = size
         self.neighbours = neighbours_on(size)
         self.board = empty_board(size, size)
-        self.groups: dict[Point, Group] = {}  # by each of their stones
+        self.groups: dict[Point, StoneGroup] = {}  # by each of their stones
         self.code = 0  # a bit for each stone, so that equal boards have equal codes
 
-    def effect_of(self, seat: int, point: Point) -> Effect:
+    def placement_of(self, seat: int, point: Point) -> Placement:
         stones = {point}
         liberties: set[Point] = set()
         captured: set[Point] = set()
@@ -63,24 +63,24 @@ class Stones:
             code -= self._bit(1 - seat, stone)
             if not stones.isdisjoint(self.neighbours[stone]):
                 liberties.add(stone)
-        return Effect(Group(seat, stones, liberties), captured, code)
+        return Placement(StoneGroup(seat, stones, liberties), captured, code)
 
-    def place(self, seat: int, point: Point) -> Effect:
-        effect = self.effect_of(seat, point)
-        self.code = effect.code
+    def place(self, seat: int, point: Point) -> Placement:
+        placement = self.placement_of(seat, point)
+        self.code = placement.code
         self.board[point[0]][point[1]] = seat
-        self.groups.update(dict.fromkeys(effect.group.stones, effect.group))
+        self.groups.update(dict.fromkeys(placement.group.stones, placement.group))
         for group in self.groups_beside(point):
             group.liberties.discard(point)
-        for row, column in effect.captured:
+        for row, column in placement.captured:
             self.board[row][column] = None
             del self.groups[row, column]
-        for stone in effect.captured:
+        for stone in placement.captured:
             for group in self.groups_beside(stone):
                 group.liberties.add(stone)
-        return effect
+        return placement
 
-    def groups_beside(self, point: Point) -> list[Group]:
+    def groups_beside(self, point: Point) -> list[StoneGroup]:
         return [self.groups[near] for near in self.neighbours[point] if near in self.groups]
 
     def is_eye(self, seat: int, point: Point) -> bool:
