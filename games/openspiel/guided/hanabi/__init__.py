@@ -22,7 +22,7 @@ class Hanabi(Guide):
     )
     fields: ClassVar = {
         "seat": "Your seat",
-        "fireworks": "By colour (`red`, `yellow`, `green`, `white`, `blue`), its top rank, or 0",
+        "fireworks": "By colour (`red`, `yellow`, `green`, `white`, `blue`), how many cards its pile has",
         "top_rank": "The rank that completes a firework",
         "score": "The score, if the game ended now",
         "hint_tokens": "How many hint tokens the team has",
@@ -161,7 +161,7 @@ class Hanabi(Guide):
         }
 
     def move(self, seat: int, action: int) -> NamedMove:
-        move = self._decoded(seat, action) | {"safe": 0, "risky": 0, "helps": 0}
+        move: dict[str, Any] = self._decoded(seat, action) | {"safe": 0, "risky": 0, "helps": 0}
         if move["kind"] == "hint":
             touched = [self.hands[move["target"]][position] for position in move["touched"]]
             move["helps"] = sum(card.fits(self.fireworks) and card.learns_from(move) for card in touched)

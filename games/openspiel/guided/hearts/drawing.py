@@ -35,7 +35,7 @@ def _place(state: State, seat: int) -> Frame:
     """A full trick stays on the table until the next lead. The card that is winning it stands out."""
     place = {"seat": seat, "active": seat == state["to_move"]}
     if state["to_pass"]:
-        passed = [None] * (_HAND - state["hand_sizes"][seat])
+        passed = [None] if state["hand_sizes"][seat] < _HAND else []
         return place | {"cards": passed, "note": f"passes {_DIRECTIONS[state['pass_offset']]}"}
     trick = state["trick"] or state["played"][-4:]
     following = [card for card in trick if card["suit"] == trick[0]["suit"]]
