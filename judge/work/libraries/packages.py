@@ -71,7 +71,7 @@ class Package:
 
     @property
     def _files(self) -> list[PurePosixPath]:
-        """Its files, as from the folder of libraries. Its scripts are outside, and are left out."""
+        """The package's files, as from the folder of libraries. Its scripts are outside, and left out."""
         listed = map(PurePosixPath, Distribution.at(self.records).files or ())
         return [path for path in listed if ".." not in path.parts and not path.is_absolute()]
 
@@ -125,7 +125,7 @@ def packages_in(folder: Path) -> dict[str, Package]:
 
 
 def needed_by(names: Iterable[str], packages: Mapping[str, Package]) -> set[str]:
-    """These packages, and all those that they need."""
+    """The named packages, and all those that they need."""
     waiting: list[tuple[str, frozenset[str]]] = [(name, frozenset()) for name in names]
     seen = set()
     while waiting:

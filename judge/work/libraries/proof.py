@@ -58,8 +58,9 @@ def prove(package: Package, workshop: Workshop) -> ImportCost:
 def main() -> None:
     workshop = msgspec.json.decode(sys.argv[1], type=Setup).workshop()
     folder = workshop.libraries_of(LANGUAGES["python"])
+    packages = packages_in(folder) if folder else {}
     try:
-        for package in packages_in(folder).values() if folder else ():
+        for package in packages.values():
             if package.cost:
                 prove(package, workshop)
     except (InputError, SandboxError) as error:

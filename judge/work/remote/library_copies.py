@@ -30,8 +30,8 @@ from msgspec.structs import replace
 from judge.work.executor import LibraryTrouble
 from judge.work.remote import library_sets
 from judge.work.remote.library_offers import offers_on
-from judge.work.remote.library_sets import Entry, LibrarySet
-from judge.work.remote.transfers import Download
+from judge.work.remote.library_sets import LibraryFile, LibrarySet
+from judge.work.remote.transfers import Transfer
 from judge.work.worker import Setup
 from sandbox.runtimes import folder_of_links
 from sandbox.scratch import remove_tree
@@ -121,7 +121,7 @@ class LibraryCopies:
     def _fetch(self, digest: str, supplier: str) -> LibrarySet:
         """Completes the copy of a set. One that was interrupted goes on from where it was."""
         place = self._root / digest
-        download = partial(Download, self._redis, supplier, lambda: None, digest)
+        download = partial(Transfer, self._redis, supplier, lambda: None, digest)
         self._root.mkdir(parents=True, exist_ok=True)
         with FileLock(self._root / "lock"):
             if (place / "complete").exists():
@@ -181,7 +181,7 @@ class LibraryCopies:
         return (done.stderr.strip() or "Their proof was killed.") if done.returncode else ""
 
 
-def _fill(folder: Path, wanted: LibrarySet, download: Callable[[str], Download]) -> None:
+def _fill(folder: Path, wanted: LibrarySet, download: Callable[[str], Transfer]) -> None:
     """Fetches the files that the folder lacks, and then makes the links."""
     entries = wanted.entries
     lacking = [at for at, each in enumerate(entries) if not each.link and not each.path_in(folder).exists()]
@@ -204,7 +204,7 @@ def _fill(folder: Path, wanted: LibrarySet, download: Callable[[str], Download])
             raise ValueError(f"the link {path.name[:100]!r} leads out of the folder of libraries.")
 
 
-def _prepared(folder: Path, entry: Entry) -> Path:
+def _prepared(folder: Path, entry: LibraryFile) -> Path:
     """The path for an entry, whose folder is made. No link is followed on the way there."""
     path = entry.path_in(folder)
     if Path(os.path.realpath(path.parent)) != path.parent:
@@ -213,7 +213,7 @@ def _prepared(folder: Path, entry: Entry) -> Path:
     return path
 
 
-def _write(folder: Path, entry: Entry, stream: IO[bytes]) -> None:
+def _write(folder: Path, entry: LibraryFile, stream: IO[bytes]) -> None:
     """Takes one file from the stream. It gets its name only once it is whole."""
     unfinished = folder.with_name("unfinished")
     sha256 = hashlib.sha256()

@@ -18,7 +18,7 @@ from msgspec import Struct
 LISTING = "listing"
 
 
-class Entry(Struct, frozen=True, array_like=True):
+class LibraryFile(Struct, frozen=True, array_like=True):
     name: bytes  # its path in the folder, which need not be Unicode
     size: int = 0
     sha256: bytes = b""
@@ -36,7 +36,7 @@ class Entry(Struct, frozen=True, array_like=True):
 class LibrarySet(Struct, frozen=True):
     folder_name: str  # such as "python"
     titles: list[str]  # of its libraries, with their versions
-    entries: list[Entry]
+    entries: list[LibraryFile]
 
     def pack(self) -> bytes:
         return msgspec.msgpack.encode(self)
@@ -50,7 +50,7 @@ def digest_of(packed: bytes) -> str:
     return hashlib.sha256(packed).hexdigest()[:16]
 
 
-def entries_in(folder: Path) -> Iterator[Entry]:
+def entries_in(folder: Path) -> Iterator[LibraryFile]:
     """What a bot can read in a folder. A link that leads out of it is of no use to one, and is left out."""
     for parent, folders, files in os.walk(folder):
         folders.sort()
@@ -61,9 +61,9 @@ def entries_in(folder: Path) -> Iterator[Entry]:
                 with path.open("rb") as file:
                     sha256 = hashlib.file_digest(file, "sha256").digest()
                 is_executable = bool(status.st_mode & stat.S_IXUSR)
-                yield Entry(name, status.st_size, sha256, int(status.st_mtime), is_executable)
+                yield LibraryFile(name, status.st_size, sha256, int(status.st_mtime), is_executable)
             elif path.is_symlink() and path.exists() and path.resolve().is_relative_to(folder):
-                yield Entry(name, link=os.fsencode(os.path.relpath(path.resolve(), parent)))
+                yield LibraryFile(name, link=os.fsencode(os.path.relpath(path.resolve(), parent)))
 
 
 def request_for(places: Sequence[int]) -> str:
@@ -80,7 +80,7 @@ def open_request(
     return as_file(_contents(entries, folder, on_change))
 
 
-def _contents(entries: list[Entry], folder: Path, on_change: Callable[[], None]) -> Iterator[bytes]:
+def _contents(entries: list[LibraryFile], folder: Path, on_change: Callable[[], None]) -> Iterator[bytes]:
     for entry in entries:
         path = entry.path_in(folder)
         if not path.exists() or (path.stat().st_size, int(path.stat().st_mtime)) != (

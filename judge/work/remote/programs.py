@@ -11,7 +11,7 @@ from typing import IO
 
 import redis
 
-from judge.work.remote.transfers import Download, Supplier
+from judge.work.remote.transfers import Supplier, Transfer
 from submissions import Source, Workshop
 
 
@@ -29,7 +29,7 @@ def fetch(
     connection: redis.Redis, supplier: str, program: str, workshop: Workshop, on_wait: Callable[[], None]
 ) -> None:
     """Keeps a program in the workshop. `on_wait` is called every second, and may raise to give up."""
-    download = partial(Download, connection, supplier, on_wait, program)
+    download = partial(Transfer, connection, supplier, on_wait, program)
     packed = b"".join(iter(download(program).read, b""))
     source = Source.unpack(packed, download)  # type: ignore[arg-type]
     if source.digest() != program:

@@ -116,7 +116,7 @@ class Supplier:
             data = following
 
 
-class Download(io.RawIOBase):
+class Transfer(io.RawIOBase):
     """The worker's side. `on_wait` is called every second, and may raise to give up."""
 
     def __init__(

@@ -13,7 +13,7 @@ from judge.work import tasks
 from judge.work.remote import library_copies, library_sets
 from judge.work.remote.client import RemoteExecutor
 from judge.work.remote.library_copies import LibraryCopies
-from judge.work.remote.library_sets import Entry
+from judge.work.remote.library_sets import LibraryFile
 from judge.work.worker import Setup
 from tests.server import Server, wait_for
 from tests.support import judge, make_match
@@ -157,9 +157,9 @@ def test_a_worker_of_another_kind_uses_its_own_build_of_the_same_versions(tmp_pa
 @pytest.mark.parametrize(
     "entries",
     [
-        [Entry(b"../stray", link=b"x")],
-        [Entry(b"up", link=b"..")],
-        [Entry(b"up", link=b".."), Entry(b"up/stray", link=b"x")],
+        [LibraryFile(b"../stray", link=b"x")],
+        [LibraryFile(b"up", link=b"..")],
+        [LibraryFile(b"up", link=b".."), LibraryFile(b"up/stray", link=b"x")],
     ],
 )
 def test_a_list_that_leads_out_of_its_folder_is_refused(tmp_path, cluster, monkeypatch, entries):
