@@ -13,6 +13,8 @@ from tests.web.test_wording import TESTER
 def run_commands(world, folder):
     pages = "".join(world.person("ann").get(f"/contests/cup/{page}").text for page in ("install", "submit"))
     lines = list(dict.fromkeys(re.findall(r"(?:<pre>|^)judge ([^<\n]+)", unescape(pages), re.M)))
+    login, project, *lines = lines  # tests/botjudge/remote runs these two against a server
+    assert (login, project) == ("login http://localhost/contests/cup", "new http://localhost/contests/cup")
     assert [line.split()[0] for line in lines] == ["new", "play", "view", "submit", "compare"]
     new, play, view, submit, compare = (line.split() for line in lines)
     for words in (new, play, view, [*compare, "--max-games", "2"]):

@@ -55,6 +55,7 @@ def test_kuhn_poker_leaks_no_card_by_any_route(world):
     homes = [f"/submissions/{id}", *(f"/contests/cup/matches/{key}" for key in matches)]
     starts = ["/contests/cup", *homes, *(f"/api/v1{home}{end}" for home in homes for end in ("", "/replay"))]
     starts += [f"{home}/replay.{suffix}" for home in homes for suffix in ("gz", "json")]
+    starts += [f"/api/v1{home}/input?format=replay" for home in homes]
     starts += ["/api/v1/contests/cup/wall", *(f"/contests/cup/wall/{key}.json" for key in matches)]
     # The picture of a whole deal, the engine's text for one, and the list of a replay's moves.
     secrets = re.compile(
@@ -64,6 +65,7 @@ def test_kuhn_poker_leaks_no_card_by_any_route(world):
         pages = crawl(visitor, starts)
         assert sum(status == 200 and "caption" in body for status, body in pages.values()) > 5
         assert [path for path, (_, body) in pages.items() if secrets.search(body)] == []
+    assert ann.api(f"/submissions/{id}/input?format=replay").status_code == 200
     assert "what your bot saw" in ann.text(f"/submissions/{id}")
     assert "once the contest is over" in ann.get(f"/submissions/{id}/replay.gz").text
     assert secrets.search(world.organizer.get(f"{homes[1]}/replay.json").text)
