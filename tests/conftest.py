@@ -49,6 +49,7 @@ def cache_folder(tmp_path_factory):
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "cache"
     os.environ["XDG_CACHE_HOME"] = str(folder)
+    os.environ["XDG_CONFIG_HOME"] = str(base / "config")  # nor are the user's logins read
     (folder / "judge").mkdir(parents=True, exist_ok=True)
     return folder / "judge"
 

@@ -28,6 +28,20 @@ def test_an_upload_is_ready_only_when_the_board_has_its_matches(quick, format):
     assert ann.api(f"/submissions/{id}/matches").json["matches"]
 
 
+def test_an_upload_waits_for_a_rival_whom_the_board_lacks(quick):
+    quick.add_contest(publish="live", stages=[{"format": "league"}])
+    ann = quick.person("ann")
+    id = ann.submit(says(1))
+    quick.settle()
+    bob = quick.person("bob")
+    rival = bob.submit(says(2))
+    while bob.submission(rival)["status"] != "accepted":
+        quick.scheduler.step(0)
+    assert progress(ann, id)["state"] == "playing"
+    quick.settle()
+    assert progress(ann, id)["standing"]["losses"] > 0
+
+
 def test_a_daily_board_a_freeze_and_the_last_day_say_when(quick):
     quick.add_contest(closes="2027-04-16 12:00")
     ids = quick.enter(ann=says(1), bob=says(2))

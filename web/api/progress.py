@@ -1,15 +1,18 @@
 """When the leaderboard has an upload's matches. The answer depends on no result that is still hidden."""
 
+import math
 from typing import Any
 
 from judge.contests import times
 from judge.contests.boards.fields import entry_of
 from judge.contests.contest import Contest
+from judge.store import uploads
 from judge.store.boards import Board
 from judge.store.entrants import Entrant
 from judge.store.uploads import Submission
 from web.api.routing import endpoint
 from web.api.shapes import ProgressJson, iso
+from web.contest.board_versions import versions_on
 from web.contest.published import Published
 from web.core.context import ID, db
 from web.studio.uploading import own_submission
@@ -59,7 +62,15 @@ def _has_matches_of(published: Published, board: Board, submission: Submission) 
     line = next((each for each in content.lines if each.entrant == submission.entrant_id), None)
     if not line or submission.player not in content.roll.players:
         return False
+    if board.kind == "live" and _lacks_a_rival(published.contest, board, submission):
+        return False
     return board.is_complete or not line.pending
+
+
+def _lacks_a_rival(contest: Contest, board: Board, submission: Submission) -> bool:
+    """Whether a live board is behind the roster, or an earlier upload may still join that."""
+    unchecked_since = uploads.earliest_unchecked(db(), contest.id) or math.inf
+    return unchecked_since <= submission.received_at or not versions_on(contest, board).is_current
 
 
 def _still_to_come(published: Published, submission: Submission) -> ProgressJson:
