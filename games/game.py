@@ -80,6 +80,10 @@ class _Play(Generic[SettingsT]):
         stateful = self.style == "function" and bool(settings.get("stateful"))
         return self if stateful == self.stateful else replace(self, stateful=stateful)
 
+    def why_refused(self, settings: SettingsT) -> str | None:
+        """For a subclass: why new matches may not have these settings. Stored ones that do still open."""
+        return None
+
     @property
     def needs_fresh_seeds(self) -> bool:
         """Whether a seed that an entrant has seen must never be played again."""

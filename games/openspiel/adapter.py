@@ -18,6 +18,7 @@ from games.openspiel.parameters import (
     Games,
     SpielSettings,
     changes_in,
+    defaults_of,
     has_chance,
     is_cooperative,
     is_perfect,
@@ -72,6 +73,11 @@ class SpielGame(Game[SpielSettings]):
         if self.is_guided and not guide_under(self._own_name, changes_in(self._typed(settings))):
             return replace(game, question=_QUESTION, is_guided=False, house_bots_by_strength=())
         return game
+
+    def why_refused(self, settings: SpielSettings) -> str | None:
+        guide = guide_of(self._own_name)
+        fault = guide and guide.engine_fault(defaults_of(self._own_name) | settings.parameters)
+        return f"OpenSpiel cannot play with these parameters. {fault}" if fault else None
 
     def rule_page(self, settings: Mapping[str, Any] | None = None) -> str:
         parameters = msgspec.json.encode((settings or {}).get("parameters", {}))
@@ -151,4 +157,7 @@ def _guided(game: SpielGame, guide: type[Guide], name: str) -> SpielGame:
         other_names=guide.other_names,
         question=replace(_GUIDED_QUESTION, rule_of_thumb=guide.rule_of_thumb),
         house_bots_by_strength=guide.house_bots,
+        stages=[{**each, "rank_by": "score"} for each in game.stages]
+        if guide.ranks_by_score
+        else game.stages,
     )

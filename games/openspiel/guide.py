@@ -34,6 +34,7 @@ class Guide(ABC):
 
     other_names: ClassVar[Sequence[str]] = ()  # what else people call the game, for a search
     games: ClassVar[int] = 1  # the default of the setting `games`: enough that luck does not decide a match
+    ranks_by_score: ClassVar[bool] = False  # where close bots would split their legs by seat
     house_bots: ClassVar[Sequence[str]]  # three, the weakest first
     rule_of_thumb: ClassVar[RuleOfThumb]  # what the starters play by
     fields: ClassVar[Mapping[str, str]]  # each key of `known_to`, with its meaning in Markdown
@@ -48,6 +49,11 @@ class Guide(ABC):
         self.engine = engine
         self.parameters = parameters
         self.seats: int = engine.num_players()
+
+    @staticmethod
+    def engine_fault(parameters: Mapping[str, Any]) -> str | None:
+        """What the engine gets wrong with these parameters, if anything. They are then refused."""
+        return None
 
     def facts(self) -> dict[str, Any]:
         """The values for rules.md. Where the engine has 0 for "the usual", give the true number."""

@@ -1,6 +1,7 @@
 """The `state` and the frames of a guided game, as its `Guide` gives them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from games.openspiel.guide import DRAW, Frame, Guide, Viewer, result_in_words
@@ -8,6 +9,9 @@ from games.openspiel.parameters import SpielSettings, is_cooperative, is_perfect
 from games.referee import Choice, Table
 
 _ENDING_MS = 2000
+_SHORT_MATCH = 3  # games
+_OPENING_MOVES = 60  # a longer match plays about so many moves' worth of games at normal speed, and its last
+_MIDDLE_MS = 30_000  # for the endings of all the games between those
 
 
 class GuidedNarrator:
@@ -25,6 +29,13 @@ class GuidedNarrator:
         self._behind = set(self._viewers)  # those who have had no frame since the position changed
         self._has_begun = False
         self._has_forfeits = False
+
+    @cached_property
+    def _is_skimmed(self) -> bool:
+        """Whether playing a replay shows only this game's ending. Stepping through it still shows all."""
+        games = self._table.settings.games
+        opening_games = max(1, _OPENING_MOVES // self._guide.engine.get_game().max_game_length())
+        return games > _SHORT_MATCH and opening_games <= self._number < games - 1
 
     def fields(self, seat: int, actions: Sequence[int]) -> dict[str, Any]:
         moves = []
@@ -68,7 +79,8 @@ class GuidedNarrator:
             return
         self._scores = scores
         ending = self._in_words(returns) if self._has_forfeits else self._guide.ending()
-        self._show(lambda viewer: ending, _ENDING_MS)
+        skimmed_ms = min(_ENDING_MS, _MIDDLE_MS // self._table.settings.games)
+        self._show(lambda viewer: ending, skimmed_ms if self._is_skimmed else _ENDING_MS)
         if self._number + 1 == self._table.settings.games > 1:
             result = self._in_words(scores)
             if result == DRAW:  # forfeits may still decide the ranks
@@ -89,7 +101,7 @@ class GuidedNarrator:
             if not (words := caption(viewer)):
                 return None
             picture = self._guide.picture(self._guide.known_to(viewer))
-            duration = duration_ms or self._guide.frame_ms
+            duration = duration_ms or (0 if self._is_skimmed else self._guide.frame_ms)
             return {**picture, "heading": self._heading(), "caption": words, "ms": duration}
 
         whole = frame_for("all")

@@ -89,6 +89,8 @@ def load(name: str, parameters: Mapping[str, Any], seats: int, seed: int) -> Any
     if "rng_seed" in type_of(name).parameter_specification:
         # Its generator is part of the game, which therefore cannot be used again.
         return import_pyspiel().load_game(name, {**values, "rng_seed": 1 + seed % (2**31 - 2)})
+    if values.get("random_start_player"):  # Hanabi draws that with a generator of its own too
+        return import_pyspiel().load_game(name, {**values, "seed": 1 + seed % (2**31 - 2)})
     return _loaded(listing.spec or name, tuple(values.items()))
 
 
@@ -143,15 +145,17 @@ def _try_out(name: str, parameters: Mapping[str, Any]) -> None:
         if game.num_players() != seats or has_new_secrets or has_new_chance:
             raise ValueError("They change its seats, or give it chance or hidden information.")
         state = game.new_initial_state()
-        if state.is_terminal():
-            raise ValueError("The game would be over before its first move.")
+        has_a_move = False
         while not state.is_terminal():
+            has_a_move = has_a_move or not state.is_chance_node()
             if state.is_simultaneous_node():
                 state.apply_actions(
                     [chance.choice(state.legal_actions(seat) or [0]) for seat in range(seats)]
                 )
             else:
                 state.apply_action(chance.choice(state.legal_actions()))
+        if not has_a_move:
+            raise ValueError("The game would be over before its first move.")
 
 
 if __name__ == "__main__":

@@ -126,6 +126,8 @@ def game_settings(game: Game[Any], values: Mapping[str, Any], folder: Path | Non
             except (msgspec.DecodeError, RecursionError) as error:
                 raise InputError(f"{path}, for the setting {field.name!r}, is not JSON: {error}") from error
     settings = convert(values, game.settings, f"{game.name} setting")
+    if reason := game.why_refused(settings):
+        raise InputError(reason)
     return dict(msgspec.json.decode(msgspec.json.encode(settings)))
 
 

@@ -141,7 +141,7 @@ class Poker(Guide):
         is_own_turn = state["rank"] is not None and mover is not None and state["ranks"][mover] is not None
         if is_own_turn:
             tiles = [{"face": kind.title(), "shape": "tile", "cell": kind} for kind in self.costs(state)]
-            table.append([{"label": "Your move", "cards": tiles}])
+            table.append([{"label": "Your move", "cards": tiles, "controls": True}])
         return {"table": table}
 
     def ending(self) -> str:

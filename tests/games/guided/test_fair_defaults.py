@@ -10,9 +10,10 @@ from judge.contests.contest_file import read_config
 from judge.errors import InputError
 from judge.formats import Fixture, Roll, format_for
 from judge.formats.gauntlet import usual_baselines
+from judge.matches.game_record import why_unfit
 from judge.matches.values import Match, derive_seed
 from judge.text.validation import game_settings
-from tests.games.guided.positions import GUIDED
+from tests.games.guided.positions import GUIDED, positions, watched
 
 
 def seeds_of_two_legs(name, locked=True, players=(0, 1)):
@@ -71,6 +72,35 @@ def test_a_game_that_a_parameter_can_make_secret_keeps_its_replays_closed():
     assert could_hide and all(load_game(f"openspiel.{name}").has_hidden_information for name in could_hide)
 
 
-def test_a_board_with_no_room_to_move_is_refused():
-    with pytest.raises(InputError, match="over before its first move"):
-        game_settings(load_game("openspiel.checkers"), {"parameters": {"rows": 6}})
+@pytest.mark.parametrize(
+    ("name", "parameters", "words"),
+    [
+        ("checkers", {"rows": 6}, "over before its first move"),
+        ("2048", {"max_tile": 2}, "over before its first move"),
+        ("backgammon", {"hyper_backgammon": True}, "every game of hyper_backgammon as a draw"),
+        ("hex", {"swap": True, "num_rows": 5, "num_cols": 7}, "off the board"),
+    ],
+)
+def test_parameters_that_the_engine_gets_wrong_are_refused(name, parameters, words):
+    with pytest.raises(InputError, match=words):
+        game_settings(load_game(f"openspiel.{name}"), {"parameters": parameters})
+
+
+def test_a_stored_match_with_such_parameters_still_opens():
+    game = load_game("openspiel.backgammon")
+    assert why_unfit(game, game.rules_version, {"parameters": {"hyper_backgammon": True}}) is None
+
+
+def test_who_begins_at_hanabi_follows_the_seed():
+    def first_seats():
+        found = positions("hanabi", {"random_start_player": True}, games=8)
+        return [seat for engine, seat, _ in found if engine.move_number() == 10]
+
+    assert first_seats() == first_seats() and set(first_seats()) == {0, 1}
+
+
+@pytest.mark.parametrize("name", ["leduc_poker", "hearts", "backgammon"])
+def test_a_long_match_plays_in_minutes_and_keeps_every_move(name):
+    frames = watched(name, games=load_game(f"openspiel.{name}").settings().games)[None]
+    assert len(frames) > 1500 and sum(frame["ms"] for frame in frames) < 10 * 60_000
+    assert frames[1]["ms"] > 0 and frames[-4]["ms"] > 0

@@ -2,9 +2,11 @@
 
 import re
 import signal
+from contextlib import suppress
 from functools import partial
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from judge.people import accounts
@@ -341,6 +343,30 @@ def test_a_move_is_made_by_clicking_the_board(server, studio, game, cells, words
     expect(page.get_by_role("status")).to_contain_text("Your move")
     expect(page.locator(".player-caption")).to_contain_text(re.compile(words))
     assert count(server, "person_games WHERE step = 2") == 1
+    assert flaws_of(page) == []
+
+
+@pytest.mark.parametrize(
+    "game",
+    ["dots_and_boxes", "quoridor", "backgammon", "mancala", "battleship", "hearts", "hanabi", "leduc_poker"],
+)
+def test_each_kind_of_guided_picture_is_played_by_clicking(server, studio, game):
+    page = studio(f'slug = "cup"\ngame = "openspiel.{game}"', viewport={"width": 390, "height": 800})
+    page.goto(f"{server.url}/contests/cup")
+    page.get_by_role("link", name="Play it yourself").click()
+    button(page, "Start").click()
+    expect(page.get_by_role("status")).to_contain_text("click the board")
+    viewer = viewer_of(page)
+
+    def click_on():
+        """Clicks one more of a move's places. Returns whether the move has been made."""
+        if count(server, "person_games WHERE step > 0"):
+            return True
+        with suppress(PlaywrightTimeout):  # the move may be on its way, with nothing left to click
+            viewer.locator(".is-offered").last.click(timeout=2000)
+        return False
+
+    wait_for(click_on)
     assert flaws_of(page) == []
 
 

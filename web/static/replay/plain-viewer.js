@@ -1,7 +1,7 @@
 // For a game with no viewer of its own: each frame as a picture, a drawing or text.
 // docs/pictures-of-games.md has the frames' format.
 
-import { cardsPicture } from "./plain/cards.js";
+import { cardsPicture, withoutControls } from "./plain/cards.js";
 import { gridPicture, pieceSwatch } from "./plain/grid.js";
 import { boardPanel, drawingPanel, notesPanel, TEXT_DRAWINGS, textPanel } from "./plain/panels.js";
 import { trackPicture } from "./plain/track.js";
@@ -11,6 +11,7 @@ const MAX_CAPTION = 1000;
 const MAX_TEXT = 100_000;
 const PICTURE_DRAWINGS = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const STORY_LINES = 6;
+const SHORT_HEADING = 34; // characters, which fit on one line of a phone
 const PICTURES = { grid: gridPicture, table: cardsPicture, track: trackPicture }; // by the key that asks for each
 // A game may use these plain words for values of its own, which are then shown as text, like any other key.
 const OWN_OR_OURS = ["heading", "notes", "ms", "lines", "areas", "kings", "dice"];
@@ -52,6 +53,7 @@ function read(frame) {
 
 export function mount(root, { frames, names, seat }, { element, openPage }) {
   const states = frames.map((frame) => read(frame ?? ""));
+  for (const state of states) if (state.table && seat === undefined) state.table = withoutControls(state.table);
   states.forEach(({ picture, drawing, text, caption }, index) => {
     if (!index || picture || drawing) return;
     const before = states[index - 1];
@@ -90,6 +92,7 @@ export function mount(root, { frames, names, seat }, { element, openPage }) {
     : undefined;
   const viewer = element("div", "plain-viewer", ...layers, ...story);
   root.append(...[heading, viewer, notes?.node].filter(Boolean));
+  heading?.classList.toggle("is-long", states.some((state) => withNames(state.heading)?.length > SHORT_HEADING));
   if (heading || notes) viewer.classList.add("has-company");
   const seatsAtTable = new Set(states[0]?.table?.flat().map((group) => group.seat));
 

@@ -57,6 +57,12 @@ class Backgammon(Guide):
         self.is_second_move = False  # of a double
         self.last_move: dict[str, Any] | None = None
 
+    @staticmethod
+    def engine_fault(parameters: Mapping[str, Any]) -> str | None:
+        if parameters["hyper_backgammon"]:
+            return "It scores every game of hyper_backgammon as a draw."
+        return None
+
     def follow(self, moves: Mapping[int, int]) -> None:
         ((seat, action),) = moves.items()
         if seat == CHANCE:

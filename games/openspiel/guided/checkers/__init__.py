@@ -59,6 +59,12 @@ class Checkers(Guide):
         self.last_seat: int | None = None
         self.moves_without_capture = 0
 
+    @staticmethod
+    def engine_fault(parameters: Mapping[str, Any]) -> str | None:
+        if parameters["columns"] > parameters["rows"]:
+            return "With more columns than rows, it gives a second jump to the wrong piece."
+        return None
+
     def facts(self) -> dict[str, Any]:
         state = self.known_to(None)
         counts = [pieces_of(state, seat) for seat in (0, 1)]

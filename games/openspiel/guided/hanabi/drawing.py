@@ -67,15 +67,15 @@ def _controls(state: State) -> list[list[Frame]]:
     ]
     hints += [{"face": rank, "cell": f"hint-{rank}"} for rank in range(1, state["top_rank"] + 1)]
     rows = [
-        [{"label": "Choose one of your cards, and then", "cards": moves}],
-        [{"label": "Or give a hint", "cards": hints}],
+        [{"label": "Choose one of your cards, and then", "cards": moves, "controls": True}],
+        [{"label": "Or give a hint", "cards": hints, "controls": True}],
     ]
     others = [seat for seat in range(len(state["hands"])) if seat != state["seat"]]
     if len(others) > 1:
         targets = [
             {"face": f"Seat {seat}", "shape": "tile", "seat": seat, "cell": f"seat-{seat}"} for seat in others
         ]
-        rows.append([{"label": "The hint goes to", "cards": targets}])
+        rows.append([{"label": "The hint goes to", "cards": targets, "controls": True}])
     return rows
 
 

@@ -61,6 +61,10 @@ class Hearts(Guide):
         self.points = [0] * _SEATS
         self.hearts_broken = not parameters["must_break_hearts"]
 
+    @staticmethod
+    def engine_fault(parameters: Mapping[str, Any]) -> str | None:
+        return None if parameters["pass_cards"] else "It passes cards even if pass_cards is false."
+
     def _is_passing(self) -> bool:
         return bool(self.pass_offset) and len(self.passed[-1]) < _PASSED
 

@@ -40,6 +40,17 @@ class Hex(Guide):
         self.board = empty_board(self.rows, self.columns)
         self.last_move: tuple[int, int] | None = None
 
+    @staticmethod
+    def engine_fault(parameters: Mapping[str, Any]) -> str | None:
+        # A side that is left at its usual 11 follows `board_size`.
+        rows, columns = (
+            parameters["board_size"] if parameters[side] == 11 else parameters[side]
+            for side in ("num_rows", "num_cols")
+        )
+        if parameters["swap"] and columns > rows:
+            return "With more columns than rows, a swap can put the stone off the board."
+        return None
+
     def follow(self, moves: Mapping[int, int]) -> None:
         ((seat, action),) = moves.items()
         row, column = self._cell_of(action)

@@ -14,6 +14,7 @@ _BETS_IN_A_ROUND = 2
 
 class LeducPoker(Poker):
     other_names = ("poker", "Leduc hold'em", "Leduc holdem", "limit poker")
+    ranks_by_score = True
     house_bots = ("random", "honest", "expert")
     rule_of_thumb = RuleOfThumb(
         says="Pays as much as it can with a pair or a card that is not low, and otherwise as little",

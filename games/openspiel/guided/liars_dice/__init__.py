@@ -14,6 +14,7 @@ class LiarsDice(Guide):
     other_names = ("liars dice", "liar dice", "Perudo", "Dudo", "Bluff", "pirate's dice")
     games = 300
     frame_ms = 1100
+    ranks_by_score = True
     house_bots = ("random", "honest", "expert")
     rule_of_thumb = RuleOfThumb(
         says="Bids what its own dice support, and otherwise calls Liar",
@@ -139,8 +140,8 @@ class LiarsDice(Guide):
         faces = [{"face": n, "shape": "die", "cell": f"face-{n}"} for n in range(1, self.sides + 1)]
         liar = [{"face": "Liar!", "shape": "tile", "cell": "liar"}] if can_challenge else []
         return [
-            [{"label": "Choose how many", "cards": quantities + liar}],
-            [{"label": "Then the face", "cards": faces}],
+            [{"label": "Choose how many", "cards": quantities + liar, "controls": True}],
+            [{"label": "Then the face", "cards": faces, "controls": True}],
         ]
 
     def ending(self) -> str:

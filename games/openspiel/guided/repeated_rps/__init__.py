@@ -97,7 +97,8 @@ class RepeatedRps(Guide):
             ]
             table.append([{"seat": seat, "note": f"has won {wins}", "cards": cards}])
         tiles = [{"face": name, "shape": "tile", "cell": name[0]} for name in _NAMES]
-        table.append([{"label": f"{state['round']:,} of {state['rounds']:,} rounds played", "cards": tiles}])
+        table.append([{"label": f"{state['round']:,} of {state['rounds']:,} rounds played"}])
+        table.append([{"label": "Your throw", "cards": tiles, "controls": True}])
         return {"table": table}
 
     def ending(self) -> str:

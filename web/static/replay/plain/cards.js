@@ -30,6 +30,7 @@ const isGroup = objectOf({
   cards: listOf(isCard, MAX_SIDE),
   note: isWords,
   active: isBoolean,
+  controls: isBoolean,
 });
 
 const cardsOf = (group) => (group.cards ?? []).map((card) => (card?.constructor === Object ? card : { face: card }));
@@ -88,7 +89,9 @@ function faceOf(card, middle) {
   const [width] = sizeOf(card);
   const face = String(card.face);
   if (card.shape === "die") return [dieFace(middle, width, face)];
-  if (!SUITS.test(face) || face.length < 2) return [words("plain-face", middle, face, 30, width - 6)];
+  if (!SUITS.test(face) || face.length < 2) {
+    return [words("plain-face", middle, face, 30, face.length === 2 ? 0.68 * width : 0.82 * width)];
+  }
   return [
     words("plain-face", { ...middle, y: middle.y - 14 }, face.slice(0, -1), 26, width - 6),
     words("plain-face", { ...middle, y: middle.y + 14 }, face.slice(-1), 30),
@@ -152,6 +155,10 @@ function groupInWords(group, names) {
   const cards = cardsOf(group).map((card) => [card.color, card.face ?? "face down"].filter(Boolean).join(" "));
   return `${titleOf(group, names)}: ${[...cards, group.note].filter(Boolean).join(", ")}`;
 }
+
+/** The table for someone who only watches. */
+export const withoutControls = (table) =>
+  table.map((groups) => groups.filter((group) => !group.controls)).filter((groups) => groups.length);
 
 export const cardsPicture = {
   keys: { table: listOf(listOf(isGroup, 8), 12) },

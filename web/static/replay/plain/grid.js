@@ -110,7 +110,7 @@ function layOut({ grid, kind = "squares", edges, rows = [], columns = [] }) {
   const across = width * CELL + (height - 1) * along;
   const labelSize = Math.min(Math.max(across / 24, 7), 22); // much the same on the screen, whatever the board's size
   const rim = HALF + (along || edges || kind === "dots" ? 9 : 5);
-  const left = rim + 0.7 * labelSize * longest(rows);
+  const left = rim + (rows.length ? 2 : 0) + 0.7 * labelSize * longest(rows);
   const top = rim + (columns.length ? 1.3 * labelSize : 0);
   return {
     height,
@@ -123,7 +123,8 @@ function layOut({ grid, kind = "squares", edges, rows = [], columns = [] }) {
   };
 }
 
-const lettering = (cell) => words("plain-sign", cell, cell.sign, 22, 0.74 * CELL);
+const lettering = (cell) =>
+  words(`plain-sign${Number(cell.sign) > 0 ? " is-number" : ""}`, cell, cell.sign, 22, 0.74 * CELL);
 
 function piece({ x, y }, seat, style, radius) {
   if (style !== "marks" || seat > 1) {
