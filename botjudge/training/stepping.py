@@ -61,6 +61,8 @@ class Env:
         self.questions: list[EnvQuestion] = []
         self.scores: list[float] | None = None
         self.ranks: list[int] | None = None
+        self._asks: Sequence[Ask] = ()  # none while the referee runs, or once the match is over or closed
+        self._live: UntimedMatch
         self._blank = terms.blank
         self._book = terms.book
         self._maker = terms.maker
@@ -142,7 +144,7 @@ class Env:
         self.ranks = None
         match = dealt(self._book, replace(self._blank, seed=self.seed))
         self._turns = list(turns)
-        self._asks: Sequence[Ask] = ()  # none while the referee runs, or once the match is over or closed
+        self._asks = ()
         self._live = live = UntimedMatch(match, self.game)
         if self._blank.referee:
             weakref.finalize(self, _close_if_alive, weakref.ref(live))

@@ -5,6 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from botjudge.cli.home.frame_text import frame_as_text
 from botjudge.cli.home.replay_text import MoveStep, text_of_replay
 from games import load_game
 from judge.matches.frames import KeptFrame, KeptFrames
@@ -55,3 +56,16 @@ def test_a_name_cannot_steer_the_terminal(tmp_path):
     assert "a frame" in printed and "\x1b" not in printed
     judge("view", "a.replay", "--out", "a.txt", cwd=tmp_path)
     assert (tmp_path / "a.txt").read_text() == printed
+
+
+def test_cards_tracks_and_lines_are_drawn_as_text():
+    def picture(**frame):
+        return frame_as_text(frame, ["Ann", "Bob"])[1].splitlines()
+
+    hands = [{"seat": 0, "cards": ["K♠", None], "note": "Paid 3"}, {"label": "Go", "controls": True}]
+    assert picture(table=[hands], notes=[None, "Folded"]) == ["Ann: [K♠] [?] (Paid 3)", "Bob: Folded"]
+    places = [{"count": 2, "seat": 1, "label": 12}, {"label": 13}]
+    assert picture(track=[places], dice=[3, 5]) == ["12", "2o", " .", "13", "Dice: 3 5"]
+    lines = [{"from": [0, 0], "to": [0, 1], "seat": 0}, {"from": [1, 1], "to": [0, 1], "seat": 1}]
+    assert picture(grid=["."], kind="dots", lines=lines) == ["+ - +", "  . |", "+   +"]
+    assert picture(table="north", track=3) == []

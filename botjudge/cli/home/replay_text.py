@@ -1,7 +1,6 @@
 """A replay as plain text: its moves in order, between those of its frames that can be read."""
 
 import json
-import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from textwrap import indent
@@ -10,6 +9,7 @@ from typing import Any
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
+from botjudge.cli.home.frame_text import frame_as_text
 from games import Fault
 from judge.matches import replays
 from judge.matches.bot_input import unpack_input
@@ -144,40 +144,5 @@ def _in_order(moves: deque[MoveStep], view: Viewing, names: Sequence[str]) -> li
 
 
 def _read_frame(frame: Any, names: Sequence[str]) -> FrameStep | None:
-    if isinstance(frame, str):
-        return FrameStep(picture=frame)
-    if not isinstance(frame, dict):
-        return None
-    caption, text = (frame[key] if isinstance(frame.get(key), str) else "" for key in ("caption", "text"))
-    grid = _grid_lines(frame)
-    if len(text.splitlines()) >= len(grid):  # the text is itself a picture of the board
-        grid = []
-    by_seat = {str(seat): name for seat, name in enumerate(names)}
-    caption = re.sub(r"\{(\d+)\}", lambda found: by_seat.get(found[1], found[0]), caption)
-    picture = "\n".join([*grid, *text.splitlines()])
+    caption, picture = frame_as_text(frame, names)
     return FrameStep(caption, picture) if caption or picture else None
-
-
-def _grid_lines(frame: dict[str, Any]) -> list[str]:
-    grid = frame.get("grid")
-    if not isinstance(grid, list) or not all(isinstance(row, str | list) for row in grid):
-        return []
-    rows = [["." if cell in (None, "") else str(cell) for cell in row] for row in grid]
-    row_labels = _labels(frame.get("rows"))
-    row_labels += [""] * (len(rows) - len(row_labels))
-    if columns := _labels(frame.get("columns")):
-        rows.insert(0, columns)
-        row_labels.insert(0, "")
-    width = max((len(cell) for row in rows for cell in row), default=0)
-    margin = max(map(len, row_labels), default=0)
-    lines = []
-    for index, (label, row) in enumerate(zip(row_labels, rows, strict=False)):
-        start = f"{label:>{margin}} " if margin else ""
-        if frame.get("kind") == "hexes":
-            start += " " * (index * (width + 1) // 2)
-        lines.append(start + " ".join(cell.rjust(width) for cell in row))
-    return lines
-
-
-def _labels(given: Any) -> list[str]:
-    return [str(each) for each in given] if isinstance(given, str | list) else []
