@@ -6,4 +6,5 @@ files.py           the Landlock rules: its runtime and own files to read, one sc
 syscalls.py        the seccomp allow-list
 gate.py            the few system calls that stop and ask the supervisor: threads, signals, forks, sockets
 emulation.py       temporary files, and the modes and times of its own files
+one_core.py        stand-ins for the files in which libraries count cores
 """
