@@ -5,7 +5,7 @@ random walk. Each step between two neighbours is measured by the games that cros
 several steps is shared among them by their lengths. Where no game across a step was ever won or drawn from
 below, the results give the step no upper limit. Such a *break* divides the bots into groups.
 
-The fit's prior also pulls all ratings to the middle, which shortens the least known steps most.
+The fit's prior expects one crowd of bots, so it also shortens any empty stretch between two crowds.
 """
 
 from typing import NamedTuple
@@ -48,13 +48,12 @@ class Scale(NamedTuple):
         variances *= 1 - 1 / fewer_side
         upsets = np.where(places[pairs.first] == low, pairs.wins, pairs.meetings - pairs.wins)
         is_break = (across((upsets > _TINY).astype(float)) == 0) & (steps > _SHORTEST_BREAK)
-        # The fit expects more upsets than there were, by the prior's pull. Fewer upsets say less.
+        # Across an empty stretch, the fit expects more upsets than there were, by the prior's pull.
         expected_upsets = across(pairs.meetings * np.minimum(expected, 1 - expected))
-        variances *= np.maximum(expected_upsets / np.maximum(across(upsets), 1), 1)
+        emptiness = np.minimum(steps / _SHORTEST_BREAK, 1)
+        pulls = emptiness * np.maximum(expected_upsets - across(upsets), 0)
+        variances *= 1 + pulls / np.maximum(across(upsets), 1)  # fewer upsets say less
         variances[is_break] = 0
-        # Where upsets are many, noise stretches the scale as much as that. So the missing share counts.
-        missing_upsets = np.maximum(expected_upsets - across(upsets), 0)
-        pulls = missing_upsets**2 / (expected_upsets + _TINY)
         drift = np.append(0, np.cumsum(variances))
         squeeze = np.append(0, np.cumsum(variances * pulls))
         return Scale(in_order, drift, squeeze, (in_order[:-1] + steps / 2)[is_break])

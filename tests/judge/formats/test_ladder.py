@@ -164,7 +164,7 @@ def test_intervals_hold_where_few_games_link_two_groups(gap):
         ends = [0, *(row.rank for row in rows if row.note == FAR_AHEAD), len(rows)]
         for start, end in pairwise(ends):
             held += held_among(rows[start:end], elo)
-    assert statistics.fmean(held) > 0.85
+    assert statistics.fmean(held) > 0.9
 
 
 def test_a_gap_that_no_result_limits_is_marked_and_intervals_hold_on_each_side():
