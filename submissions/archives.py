@@ -34,6 +34,7 @@ _LITTER = {
     "desktop.ini",
     ".git",
     ".idea",
+    "judge-data",  # which has an entrant's libraries and ladder
     ".vscode",
     ".venv",
     ".gradle",

@@ -7,7 +7,7 @@ option_check.py  checks parameters against the options that a bot declares
 exporting.py     writes all matches of a run to one file
 decisions.py     what each seat of a replay was asked and answered, as data to learn from
 betting.py       a sequential test that may be looked at after every observation
-choosing.py       which program of a project is the bot
+choosing.py      which program of a project is the bot
 comparison.py    which games two versions play, and what each is worth
 evidence.py      what those prove so far
 wording.py       that, in sentences
