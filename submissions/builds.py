@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from sandbox import Launch, SandboxError, Site
 from sandbox.scratch import remove_tree
-from submissions import limits
+from submissions import limits, pickles
 from submissions.languages import LANGUAGES, Language
 from submissions.languages.language import THINK_SCRIPT, Project
 from submissions.libraries import folder_of, titles_in
@@ -123,6 +123,8 @@ class Workshop:
         if left_out := ", ".join(source.plan.left_out):
             return f"\nA think bot is one file, so {left_out} was left out. Move its code into the main file."
         language = LANGUAGES.get(source.language)
+        if source.language == "python" and pickles.lacks_a_class(source, complaint):
+            return pickles.ADVICE
         if not language or not (found := re.search(language.missing_library, complaint)):
             return _on_other_mains(source) if language and language.is_script else ""
         titles = self.libraries_on_offer(language)
@@ -200,7 +202,7 @@ class Workshop:
 
 def _how_to_add_library(language: Language) -> str:
     if language.name == "python":
-        return "An organizer can add a library with: judge add-library NAME"
+        return "On a server an organizer can add a library, and at home you can, with: judge add-library NAME"
     folder = f"libraries/{language.libraries_name or language.name}"
     return (
         f"An organizer can add a library by putting it in {folder} in the server's data folder,"

@@ -64,7 +64,11 @@ def packed_replay(argument: str) -> bytes:
 
 def replay_from(argument: str) -> replays.Replay:
     """Like `packed_replay`, unpacked."""
-    return replays.unpack(packed_replay(argument))
+    packed = packed_replay(argument)
+    try:
+        return replays.unpack(packed)
+    except InputError as error:
+        raise InputError(f"{argument:.200}: {error}") from error
 
 
 def replay_name(argument: str) -> Path:

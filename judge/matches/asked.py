@@ -1,6 +1,6 @@
 """What a seat was asked at each of its moves, in a form that is small enough to send with a replay."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -47,3 +47,14 @@ def argument_names(game: Game[Any]) -> list[str]:
 def arguments_of(game: Game[Any], ask: Ask) -> dict[str, Any]:
     values = () if isinstance(ask, Prompt) else (*ask.args, *ask.histories)
     return dict(zip(argument_names(game), values, strict=False))
+
+
+def listed_moves(game: Game[Any], ask: Ask) -> Sequence[Any]:
+    """The answers that the game's `question` names, or says where to find in what is asked."""
+    place = game.question.choices if game.question else ()
+    if not isinstance(place, str):
+        return place
+    found: Any = arguments_of(game, ask)
+    for key in place.split("."):
+        found = found.get(key) if isinstance(found, dict) else None
+    return found if isinstance(found, list | tuple) else ()

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from games import Ask, Choice, Fault, Game, Move, Prompt
 from judge.errors import RefereeFault
-from judge.matches.asked import arguments_of
+from judge.matches.asked import arguments_of, listed_moves
 from judge.matches.frames import Viewing, Views, hides_something
 from judge.matches.live_match import LiveMatch
 from judge.matches.replays import ranks_of
@@ -68,7 +68,9 @@ class _WatchedMatch(LiveMatch):
 
 def choices_for(game: Game[Any], ask: Ask) -> list[Choice]:
     listed = (
-        ask.choices() if ask.choices else [Choice(move, cells=_cells_of(move)) for move in _listed(game, ask)]
+        ask.choices()
+        if ask.choices
+        else [Choice(move, cells=_cells_of(move)) for move in listed_moves(game, ask)]
     )
     if not listed:
         raise RefereeFault(f"The game's referee asked seat {ask.seat + 1} without listing its legal moves.")
@@ -76,16 +78,6 @@ def choices_for(game: Game[Any], ask: Ask) -> list[Choice]:
         msgspec.structs.replace(each, label=each.label or _text_of(each.move))
         for each in listed[:MAX_CHOICES]
     ]
-
-
-def _listed(game: Game[Any], ask: Ask) -> Sequence[Move]:
-    place = game.question.choices if game.question else ()
-    if not isinstance(place, str):
-        return place
-    found: Any = arguments_of(game, ask)
-    for key in place.split("."):
-        found = found.get(key) if isinstance(found, dict) else None
-    return found if isinstance(found, list | tuple) else ()
 
 
 def _cells_of(move: Move) -> tuple[str, ...]:

@@ -104,6 +104,8 @@ def read_packed(path: Path) -> bytes:
 def gunzip(packed: bytes) -> bytes:
     if packed.lstrip()[:1] == b"{":  # some browsers unpack what they download
         return packed
+    if not packed.startswith(b"\x1f\x8b"[: len(packed)]):
+        raise InputError("This is not a replay, or it is damaged. A replay's name usually ends in .replay.")
     inflater = zlib.decompressobj(wbits=31)
     try:
         data = inflater.decompress(packed, MAX_UNPACKED_MB << 20)

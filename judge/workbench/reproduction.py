@@ -43,6 +43,7 @@ class Difference(Struct, omit_defaults=True):
     recorded: Any  # a move, or {"fault": VERDICT}
     now: Any
     line: int = 0  # if a whole run's output was compared: the line that differs, from 1
+    is_unchecked: bool = False  # the recorded answer was illegal, and nothing here can check the new one
 
 
 class Reproduction(Struct):
@@ -142,7 +143,13 @@ def reproduce_from_input(
     match = without_referee.with_bot_seed(_played_by(bot, replay.match, seat, workshop), recorded.bot_seed)
     live = LiveMatch(match, lambda seat: 0.0, None, game)
     if recorded.form not in ("tester", "whole run"):
-        return _ask_again(live, seat, without_referee.questions_in(recorded, seat), workshop)
+        questions = [
+            without_referee.checked(each, game) for each in without_referee.questions_in(recorded, seat)
+        ]
+        found = _ask_again(live, seat, questions, workshop)
+        if difference := found.first_difference:
+            difference.is_unchecked = without_referee.cannot_check(questions[difference.move - 1])
+        return found
     report = live.reports[seat]
     (question,) = without_referee.questions_in(recorded, seat)
     with ExitStack() as stack:

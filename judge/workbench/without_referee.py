@@ -1,14 +1,15 @@
 """Stands in for a game whose referee is not here: it asks a bot what the bot's recorded input says."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import msgspec
 
-from games import Ask, Call, Fault, Game, Move, Outcome, Prompt, Referee, Reply, Table
+from games import Ask, Call, Fault, Game, InvalidMove, Move, Outcome, Prompt, Referee, Reply, Table
 from judge.errors import InputError
+from judge.matches.asked import listed_moves
 from judge.matches.bot_input import BotInput, Exchange
 from judge.matches.folders.for_bots import empty_part
 from judge.matches.folders.framing import LineFraming, lines_as_move
@@ -18,6 +19,8 @@ from judge.matches.game_record import stand_in
 from judge.matches.replays import RecordedQuestion, why_unplayable
 from judge.matches.values import Match
 from sandbox.process import whole_output
+
+_ILLEGAL = Fault("invalid_move")
 
 
 class _MatchWithBotSeed(Match, frozen=True):
@@ -72,6 +75,22 @@ def questions_in(recorded: BotInput, seat: int) -> Iterator[RecordedQuestion]:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise InputError(f"The bot's input in the replay is damaged: {error}.") from error
         yield RecordedQuestion(ask, b"", answer)
+
+
+def checked(question: RecordedQuestion, game: Game[Any]) -> RecordedQuestion:
+    """Where the bot's answer was illegal, has a new one checked against the moves that the question lists."""
+    if question.answer != _ILLEGAL or not (legal := listed_moves(game, question.ask)):
+        return question
+    return question._replace(ask=msgspec.structs.replace(question.ask, check=partial(_one_of, legal)))
+
+
+def cannot_check(question: RecordedQuestion) -> bool:
+    return question.answer == _ILLEGAL and question.ask.check is _any_move
+
+
+def _one_of(legal: Sequence[Move], move: Move) -> None:
+    if not any(type(move) is type(each) and move == each for each in legal):
+        raise InvalidMove(f"think returned {move!r:.80}, which is not one of the legal moves.")
 
 
 def _call(exchange: Exchange, seat: int) -> Ask:

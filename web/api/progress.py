@@ -64,7 +64,7 @@ def _has_matches_of(published: Published, board: Board, submission: Submission) 
         return False
     if board.kind == "live" and _lacks_a_rival(published.contest, board, submission):
         return False
-    return board.is_complete or not line.pending
+    return board.is_complete or not (line.pending or any(each.pending for each in content.baselines))
 
 
 def _lacks_a_rival(contest: Contest, board: Board, submission: Submission) -> bool:

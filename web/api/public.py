@@ -18,6 +18,7 @@ from judge.contests.stage_rules import stage_descriptions, stage_settings, state
 from judge.contests.uploads import admission, languages
 from judge.contests.visibility import Access, match_access, public_names
 from judge.courses.marks import rules_in_words
+from judge.formats.gauntlet import Gauntlet
 from judge.matches.bots import admitting
 from judge.matches.bots.starters import starters_of
 from judge.store import Database, contests, entrants, notices, results
@@ -124,6 +125,12 @@ def _limits(contest: Contest) -> list[str]:
         limits.append(
             f"You may submit {plural(config.submissions_per_day, 'time')} a day, {config.timezone} time."
             " Rejected uploads and practice do not count."
+        )
+    if config.baselines and contest.format.name != Gauntlet.name:
+        limits.append(
+            "Every bot also plays the baselines, which are the organizer's bots. Those matches are in a"
+            " version's record, and change no rank. A baseline's row on the leaderboard is below as many"
+            " bots as have beaten it."
         )
     takes_answers = contest.format.takes_answers
     settings = stated_settings(contest)

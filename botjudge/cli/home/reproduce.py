@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from textwrap import indent
 from typing import Any, Literal
 
@@ -24,7 +25,7 @@ from games import Game
 from judge.errors import InputError
 from judge.matches import replays
 from judge.matches.bot_input import BotInput
-from judge.matches.bots.admitting import Bot
+from judge.matches.bots.admitting import Bot, name_of_path
 from judge.matches.bots.params import check_params
 from judge.matches.folders.game import FolderGame
 from judge.matches.making_inputs import has_tester
@@ -98,7 +99,7 @@ def reproduce(
     recorded = replay_from(replay)
     bot = local_bot(bot) if bot else None
     move = _move_in(dump) if dump is not None else None
-    source = _InputSource(recorded, _seat_in(recorded, seat), no_sandbox, libraries)
+    source = _InputSource(recorded, _seat_in(recorded, seat, bot), no_sandbox, libraries)
     source.take_games(read_games(game_paths))
     if move:
         _print_input(source.seat_input(bot), move, as_json)
@@ -128,10 +129,13 @@ def _move_in(dump: str) -> int | Literal["all"]:
     return int(dump)
 
 
-def _seat_in(replay: replays.Replay, given: int | None) -> int:
-    """The seat, from 0. A replay that was downloaded by one of its players knows which seat was theirs."""
+def _seat_in(replay: replays.Replay, given: int | None, bot: str | None) -> int:
+    """The seat, from 0. Left out, it is that of whoever downloaded the replay, or of the bot's name."""
     seats = range(len(replay.match.programs))
     own = [seat for seat in replay.reports if seat in seats] or seats
+    if len(own) > 1 and bot:
+        name = bot.removeprefix("house:") if bot.startswith("house:") else name_of_path(Path(bot))
+        own = [seat for seat, each in enumerate(replay.names) if each == name and seat in own]
     if given is None and len(own) == 1:
         return own[0]
     if given is None or given - 1 not in seats:
@@ -242,7 +246,9 @@ def _print_reproduction(found: Reproduction, is_same_program: bool, log: bool) -
     word = found.report.numbered_by
     if difference := found.first_difference:
         _print_difference(difference, word)
-        if is_same_program:
+        if difference.is_unchecked:
+            click.echo("Only the game's referee could tell whether that answer is legal, and it is not here.")
+        elif is_same_program:
             click.echo(
                 "This is the very program that played, so it goes by the clock, or by a seed of its own."
             )

@@ -80,7 +80,7 @@ def _files(client: Client, kit: dict[str, Any], language: str, terms: dict[str, 
         texts["AGENTS.md"] = render("AGENTS.md", contest=contest, rules=rules, **terms)
     texts[".github/workflows/submit.yml"] = render("github.yml", **terms)
     texts[".gitlab-ci.yml"] = render("gitlab.yml", **terms)
-    texts[".gitignore"] = "losses/\n*.replay\n__pycache__/\n"
+    texts[".gitignore"] = "losses/\n*.replay\n__pycache__/\njudge-data/\n"
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     if terms["game_file"]:
         files[terms["game_file"]] = client.download("game.zip" if kit["plays_at_home"] else "for-bots.zip")

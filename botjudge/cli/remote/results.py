@@ -124,7 +124,14 @@ def matches(
     Example:
       judge matches --lost --limit 5 --out losses
     """
-    chosen = _chosen_version(client.versions(), version)
+    own_versions = client.versions()
+    chosen = _chosen_version(own_versions, version)
+    if (
+        version is None
+        and chosen
+        and any(each["active"] and each["id"] > chosen["id"] for each in own_versions)
+    ):
+        click.echo("The version in play has no matches yet, so these are an earlier one's.", err=True)
     route = f"/submissions/{chosen['id']}/matches?lost={int(lost)}" if chosen else None
     found = client.get(route)["matches"][:limit] if route else []
     for match in found:
@@ -134,13 +141,15 @@ def matches(
             match |= _save(client, match, folder)
     if as_json:
         print_json({"version": chosen["version"] if chosen else None, "matches": found})
+    elif chosen and chosen["status"] == "rejected":
+        click.echo(f"Version {chosen['version']} was rejected, so it has no matches.")
     elif not chosen or not chosen["record"]["matches"]:
         click.echo("No match can be shown yet. `judge submit --wait` says when a version's matches come.")
     elif not found:
         click.echo(printable(f"Version {chosen['version']} has lost none of its matches."))
     else:
         click.echo(printable(f"Version {chosen['version']}:\n"))
-        headings = ["Result", "Against", "Seat", "Scores", "Fault", "Replay"]
+        headings = ["Result", "Against", "Seat", "Scores by seat", "Fault", "Replay"]
         print_table(headings, map(_match_row, found), left=("Result", "Against", "Fault", "Replay"))
 
 

@@ -4,6 +4,7 @@ from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import click
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -61,7 +62,8 @@ def _of_a_game(name: str, changes: tuple[str, ...]) -> dict[str, Any]:
 
 
 def rules_text(client: Client, contest: dict[str, Any], rules: dict[str, Any]) -> str:
-    return render("contest_rules.md", address=client.address, contest=contest, rules=rules)
+    text = rules["text"].replace("](pictures/", f"]({client.site}/games/{quote(contest['game'])}/pictures/")
+    return render("contest_rules.md", address=client.address, contest=contest, rules=rules | {"text": text})
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,5 +1,8 @@
 """judge submit"""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,24 +51,36 @@ def submit(
     submission = client.submit(_path_of(bot), practice=practice, **fields)
     page = f"{client.site}/submissions/{submission['id']}"
     tell(f"Stored: {page}")
-    submission = client.wait(submission, lambda waiting: tell(_state_of(waiting)))
-    is_rejected = submission["status"] == "rejected"
-    is_practice = practice or bool(fields["against"])
-    if not as_json:
-        good = "Played" if is_practice else "Accepted"
-        click.echo(printable(f"{'Rejected' if is_rejected else good}. {submission['message']}"))
-    if is_practice and not is_rejected:
-        submission["game"] = _practice_game(client, submission["id"], page)
-    if wait and not is_practice and not is_rejected:
-        submission["progress"] = client.wait_for_board(submission, lambda news: tell(news["message"]))
+    with _telling_of_interruption():
+        submission = client.wait(submission, lambda waiting: tell(_state_of(waiting)))
+        is_rejected = submission["status"] == "rejected"
+        is_practice = practice or bool(fields["against"])
+        if not as_json:
+            good = "Played" if is_practice else "Accepted"
+            click.echo(printable(f"{'Rejected' if is_rejected else good}. {submission['message']}"))
+        if is_practice and not is_rejected:
+            submission["game"] = _practice_game(client, submission["id"], page)
+        if wait and not is_practice and not is_rejected:
+            submission["progress"] = client.wait_for_board(submission, lambda news: tell(news["message"]))
     if as_json:
         print_json(submission)
     elif "game" in submission:
         _print_game(submission["game"])
     elif "progress" in submission:
         _print_progress(submission["progress"])
+        if submission["progress"]["state"] == "ready":
+            _print_record(client, submission["id"])
     if is_rejected:
         raise SystemExit(1)
+
+
+@contextmanager
+def _telling_of_interruption() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        click.echo("\nStopped waiting. The server goes on with the upload: see `judge versions`.", err=True)
+        raise SystemExit(128 + signal.SIGINT) from None
 
 
 def _path_of(bot: str | None) -> Path:
@@ -108,3 +123,12 @@ def _print_progress(progress: dict[str, Any]) -> None:
     if progress.get("standing"):
         click.echo()
         print_standings([progress["standing"]])
+
+
+def _print_record(client: Client, id: int) -> None:
+    """Unlike the leaderboard's row, a version's record has its faults and its matches with baselines."""
+    record = next(each["record"] for each in client.versions() if each["id"] == id)
+    if record["wins"] or record["draws"] or record["losses"]:
+        click.echo("\nIn all its matches: {wins} won, {draws} drawn, {losses} lost.".format(**record))
+    if record["faults"]:
+        click.echo(f"Matches in which it failed: {record['faults']}. See `judge matches`.")

@@ -146,6 +146,23 @@ def test_a_game_that_hides_cards_gives_each_bot_its_own_part(site):
     judge("view", match["replay"])
 
 
+def test_waiting_covers_the_baselines_and_an_illegal_move_in_a_hidden_game_is_reproduced(site):
+    keys = f'baselines = ["house:random", "house:honest"]\nsettings = {{games = 5}}\n{LIVE}'
+    address, token = open_contest(site, "slip", "openspiel.kuhn_poker", keys)
+    judge("login", address, "--token", token)
+    slips = (
+        "sum(range(20_000_000))\ndef think(turn):\n    return 99 if turn['game'] == 4 else turn['actions'][0]"
+    )
+    Path("slips.py").write_text(slips)
+    assert "Matches in which it failed: 4." in judge("submit", "slips.py", "--wait").stdout
+    assert "change no rank" in judge("rules").stdout
+    replay = judge_json("matches", "--limit", 1, "--out", ".")["matches"][0]["replay"]
+    assert "as recorded" in judge("reproduce", replay, "slips.py").stdout
+    Path("fixed.py").write_text(slips.replace("99", "0"))
+    assert judge_json("reproduce", replay, "fixed.py", status=1)["first_difference"]["now"] == 0
+    assert "fixed.py: This is not a replay" in judge("reproduce", "fixed.py", replay, status=2).stderr
+
+
 def test_a_project_of_an_uploaded_game_has_its_files(site, tmp_path, monkeypatch):
     judge("game", "add", folder_of(tmp_path, **{"referee.py": HIGHER}), "--data", site.data)
     address, token = open_contest(site, "duel", "duel", rival=("bot.py", b"def think(*_):\n    return 1"))

@@ -174,7 +174,11 @@ def test_the_api_and_its_description(cup):
         schema = content["application/json"]["schema"] | {"components": description["components"]}
         jsonschema.validate(answer, strict(schema))
     described = description["components"]["schemas"]["ContestInFull"]["properties"]
-    assert described["locale"] == {"title": "Language", "description": "Of the pages.", "enum": ["en", "ko"]}
+    assert described["locale"] == {
+        "title": "Language",
+        "description": "Language. Of the pages.",
+        "enum": ["en", "ko"],
+    }
     assert "mirrors" not in described
 
 
