@@ -135,3 +135,10 @@ class FaultTally:
         for player, fault in sorted(self._firsts.items()):
             summary = f"{self._names[player]} had faults in {self._matches[player]} of its matches"
             click.echo(printable(f"{summary}, such as {fault.verdict}: {fault.detail}"), err=True)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be made: {error.strerror}.") from error

@@ -113,9 +113,9 @@ class GuidedNarrator:
         if games == 1:
             return None
         if self._table.seats == 1 or is_cooperative(self._kind):
-            totals = f"Total {_plain(max(self._scores))}"
+            totals = f"Total: {_plain(max(self._scores))}"
         else:
-            totals = " · ".join(f"{{{seat}}} {_plain(score)}" for seat, score in enumerate(self._scores))
+            totals = " · ".join(f"{{{seat}}}: {_plain(score)}" for seat, score in enumerate(self._scores))
         return f"Game {self._number + 1} of {games} · {totals}"
 
 

@@ -1,6 +1,7 @@
 """The rule page of a guided game: its own rules, and its `state` beside an example."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ def guided_page(guide: type[Guide], settings: SpielSettings, seats: int) -> str:
     facts = guide(game.new_initial_state(), parameters).facts()
     turn = Example(settings, seats, guide.example_turn).turn
     moves = turn["state"]["moves"]
+    listed = moves[:: math.ceil(len(moves) / _EXAMPLE_MOVES)]  # spread out, so that each kind may be there
     return _render(
         Path(__file__).with_name("guided_page.md"),
         listing=catalogue().games[name],
@@ -44,8 +46,8 @@ def guided_page(guide: type[Guide], settings: SpielSettings, seats: int) -> str:
         seats=seats,
         parameters={key: json.dumps(facts[key]) for key in parameters},
         seat=turn["seat"],
-        example=_laid_out({**turn["state"], "moves": moves[:_EXAMPLE_MOVES]}),
-        moves_left_out=max(len(moves) - _EXAMPLE_MOVES, 0),
+        example=_laid_out({**turn["state"], "moves": listed}),
+        moves_left_out=len(moves) - len(listed),
         first_move=moves[0],
     )
 

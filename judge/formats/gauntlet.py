@@ -80,9 +80,9 @@ class Gauntlet(Format, frozen=True, kw_only=True):
 
     def describe(self, field: Field) -> str:
         return (
-            f"Each bot plays {self.games} games against each baseline in turn, and goes on to the next if it"
-            " wins more of them than it loses. No other entrant can change its result. Bots rank by the"
-            " baselines beaten; then by their share of the games against the last one that they met, with"
+            f"Each bot plays {self.games} matches against each baseline in turn, and goes on to the next if"
+            " it wins more of them than it loses. No other entrant can change its result. Bots rank by the"
+            " baselines beaten; then by their share of the matches against the last one that they met, with"
             " half for a draw; then by their lead in score over that one; and then by the earlier submission."
         )
 

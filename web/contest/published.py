@@ -68,6 +68,8 @@ def rows_of(
 
 
 def baseline_rows_of(content: Content, names: Mapping[int, str]) -> list[dict[str, Any]]:
+    # A gauntlet's baselines have no figures, and rise in strength.
+    rows = content.baselines if any(row.figures for row in content.baselines) else content.baselines[::-1]
     return [
         {
             "rank": None,
@@ -78,7 +80,7 @@ def baseline_rows_of(content: Content, names: Mapping[int, str]) -> list[dict[st
             "baseline": True,
             "below": row.below,
         }
-        for row in sorted(content.baselines, key=lambda row: row.below)
+        for row in sorted(rows, key=lambda row: (row.below, -row.figures.get("points", 0)))
     ]
 
 

@@ -42,6 +42,7 @@ def frame_as_text(frame: Any, names: Sequence[str]) -> tuple[str, str]:
         return "", frame
     if not isinstance(frame, dict):
         return "", ""
+    names = [name if names.count(name) == 1 else f"{name} ({seat})" for seat, name in enumerate(names, 1)]
     caption, text = (frame[key] if isinstance(frame.get(key), str) else "" for key in ("caption", "text"))
     grid = _grid_lines(frame)
     if len(text.splitlines()) >= len(grid):  # the text is itself a picture of the board

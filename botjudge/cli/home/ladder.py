@@ -12,7 +12,15 @@ from botjudge.cli import options
 from botjudge.cli.home.ladder_tables import print_ladder
 from botjudge.cli.home.marathon import read_seeds
 from botjudge.cli.options import Command, data_option, json_option
-from botjudge.cli.output import FaultTally, print_json, print_table, printable, progress_bar, write_file
+from botjudge.cli.output import (
+    FaultTally,
+    make_folder,
+    print_json,
+    print_table,
+    printable,
+    progress_bar,
+    write_file,
+)
 from judge.errors import InputError
 from judge.formats.values import Focus
 from judge.home_ladder import playing
@@ -254,7 +262,7 @@ def matches(
     tables = LadderTables(open_ladder(data, game, ladder_name))
     chosen = tables.chosen_matches(bot, where, lost)
     if out:
-        _make_folder(out)
+        make_folder(out)
         for match in chosen:
             replay = tables.replay_of(match)
             write_file(out / f"{match.key}.replay", replay.pack())
@@ -275,13 +283,6 @@ def matches(
 def _seat_in_words(seat: JsonRow) -> str:
     fault = "" if seat["verdict"] == "ok" else f" ({seat['verdict']})"
     return f"{seat['bot']} {seat['score']:,}{fault}"
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder} cannot be made: {error.strerror}.") from error
 
 
 @ladder.command()
@@ -309,7 +310,7 @@ def source(game: str, ladder_name: str | None, data: Path, name: str, out: Path 
         with attachment.open() as file:
             files[path] = file.read()
     for path, content in files.items():
-        _make_folder((folder / path).parent)
+        make_folder((folder / path).parent)
         write_file(folder / path, content)
     click.echo(printable(f"Wrote {folder}."))
 

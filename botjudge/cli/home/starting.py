@@ -12,7 +12,7 @@ import click
 
 from botjudge.cli.addresses import is_address
 from botjudge.cli.options import json_option, libraries_option, no_sandbox_option, playing_setup
-from botjudge.cli.output import print_json, printable, write_file
+from botjudge.cli.output import make_folder, print_json, printable, write_file
 from botjudge.cli.remote.new_project import new_project
 from games import Game
 from judge import importing
@@ -59,7 +59,8 @@ def new(game_name: str, language: str | None, out: Path | None, as_json: bool) -
         raise InputError(f"{game.title} has no starter in {chosen}. It has: {', '.join(starters) or 'none'}.")
     starter = starters[chosen]
     path = out or Path()
-    if path.is_dir():
+    if path.is_dir() or not (path.suffix or path.exists()):
+        make_folder(path)
         path /= starter.bot_name
     if path.suffix != (suffix := Path(starter.name).suffix):
         raise InputError(f"The file's name must end in {suffix}, which tells its language.")

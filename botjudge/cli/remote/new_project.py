@@ -8,7 +8,7 @@ import click
 import tomli_w
 
 from botjudge.cli.addresses import client_at, plain_file_name
-from botjudge.cli.output import print_json, printable, write_file
+from botjudge.cli.output import make_folder, print_json, printable, write_file
 from botjudge.cli.project import PROJECT_FILE
 from botjudge.cli.remote.rules import render, rules_text
 from botjudge.client import Client
@@ -102,8 +102,5 @@ def _write(folder: Path, files: dict[str, bytes]) -> None:
     if taken := [name for name in files if (folder / name).exists()]:
         raise InputError(f"{folder / taken[0]} is there already. Name another folder with --out.")
     for name, data in files.items():
-        try:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder / name} cannot be written: {error.strerror}.") from error
+        make_folder((folder / name).parent)
         write_file(folder / name, data)

@@ -10,7 +10,7 @@ import click
 
 from botjudge.cli.addresses import plain_file_name
 from botjudge.cli.options import json_option
-from botjudge.cli.output import log_text, print_json, print_table, printable, write_file
+from botjudge.cli.output import log_text, make_folder, print_json, print_table, printable, write_file
 from botjudge.cli.remote.choosing import in_contest
 from botjudge.client import Client
 from botjudge.connection import ServerRefusal
@@ -163,10 +163,7 @@ def _chosen_version(versions: Sequence[dict[str, Any]], wanted: int | None) -> d
 
 
 def _save(client: Client, match: dict[str, Any], folder: Path) -> dict[str, str | None]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{folder} cannot be written: {error.strerror}.") from error
+    make_folder(folder)
     try:
         packed = client.packed_replay(match["key"])
     except ServerRefusal as refusal:

@@ -4,8 +4,10 @@
 from it or guessed from its size.
 """
 
+import zlib
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +28,7 @@ from judge.store.stages import Seen
 TITLE = ""
 PODIUM = "podium"
 _ON_THE_PODIUM = 8
+_KEPT_MATCHES = 32
 
 
 class Cue(Struct, frozen=True):
@@ -38,7 +41,7 @@ class Cue(Struct, frozen=True):
 class _Chapter(NamedTuple):
     game: int
     replay: replays.Replay
-    frames: list[Any]
+    packed_frames: bytes
     start: int
     end: int
 
@@ -51,13 +54,24 @@ def move_cue(db: Database, contest: Contest, scene: str, beat: int) -> None:
     contests.change(db, contest.id, cue=replace(cue_of(contest), scene=scene, beat=beat, at=db.now()))
 
 
-def _frames_of(contest: Contest, replay: replays.Replay) -> tuple[list[Any], list[int]] | None:
-    """The frames and the chapters' ends, if the game can show them."""
+def _frames_of(contest: Contest, replay: replays.Replay, packed: bytes) -> tuple[bytes, list[int]] | None:
+    """A replay's packed frames and its chapters' ends, if the game can show them."""
     if not replays.why_unplayable(replay.match):
         with suppress(isolation.RefereeEnded):
-            seen_by: Viewpoint = "public" if is_secret(contest, replay) else "all"
-            return isolation.call(replay.match.game, replays.chapter_ends, replay, seen_by)
+            return _played_over(packed, "public" if is_secret(contest, replay) else "all")
     return None
+
+
+@lru_cache(_KEPT_MATCHES)
+def _played_over(packed: bytes, seen_by: Viewpoint) -> tuple[bytes, list[int]]:
+    """Every page of the show asks each second, and a tie of long matches takes longer than that to play."""
+    replay = replays.unpack(packed)
+    return isolation.call(replay.match.game, _packed_chapters, replay, seen_by)
+
+
+def _packed_chapters(replay: replays.Replay, seen_by: Viewpoint) -> tuple[bytes, list[int]]:
+    frames, ends = replays.chapter_ends(replay, seen_by)
+    return zlib.compress(msgspec.json.encode(frames), 1), ends
 
 
 def _opening_beats(scene: Scene) -> int:
@@ -127,8 +141,9 @@ class ShowScript:
                 match = results.by_key(self._db, match_key(secret, self._board.pool, fixture))
                 if not match or (limit is not None and len(found) >= limit):
                     break
-                replay = replays.unpack(results.recording(self._db, match).replay)
-                if not (made := _frames_of(self._contest, replay)):
+                packed = results.recording(self._db, match).replay
+                replay = replays.unpack(packed)
+                if not (made := _frames_of(self._contest, replay, packed)):
                     self._unplayable.add(scene.id)
                     found.clear()
                     break
@@ -147,14 +162,14 @@ class ShowScript:
         if scene.opening and not beat:
             return scene.opening()
         chapters = self._chapters_of(scene)
-        game, replay, frames, start, end = chapters[beat - _opening_beats(scene)]
+        game, replay, packed_frames, start, end = chapters[beat - _opening_beats(scene)]
         earlier = {
             each.game: Score(each.replay.scores, each.replay.ranks) for each in chapters if each.game < game
         }
         part = {
             "names": list(map(self._name, scene.matches[game].players)),
             "settings": replay.match.settings,
-            "frames": frames[:end],
+            "frames": msgspec.json.decode(zlib.decompress(packed_frames))[:end],
             "partial": True,
         }
         beside = scene.during(list(earlier.values())) if scene.during else {}

@@ -188,6 +188,16 @@ def test_a_gauntlets_pages_say_who_is_next_and_how_near(world):
     assert "Who is next" in world.stranger.text("/contests/cup/leaderboard")
 
 
+def test_a_gauntlets_board_has_the_later_baselines_above_the_earlier(world):
+    order = ["house:predictor", "house:charger", "house:turtle"]
+    world.add_contest(**QUICK, publish="live", baselines=order, stages=[{"format": "gauntlet", "games": 2}])
+    world.enter(Ann=always("charge"))
+    world.settle()
+    baselines = world.stranger.api("/contests/cup/standings").json["baselines"]
+    assert [each["name"] for each in baselines] == ["turtle", "charger", "predictor"]
+    assert "house:predictor" in world.stranger.text("/contests/cup/rules")
+
+
 def test_the_desk_keeps_a_gauntlets_order_and_can_change_it(world):
     page = world.organizer.get("/desk/new?game=duragonball&kind=gauntlet")
     made = world.organizer.send(page, "/desk/new", slug="cup")

@@ -5,13 +5,14 @@ import { cardsPicture, withoutControls } from "./plain/cards.js";
 import { gridPicture, pieceSwatch } from "./plain/grid.js";
 import { boardPanel, drawingPanel, notesPanel, TEXT_DRAWINGS, textPanel } from "./plain/panels.js";
 import { trackPicture } from "./plain/track.js";
-import { isCount, isRow, isString, isWords, listOf, signsOf } from "./plain/values.js";
+import { greatest, isCount, isRow, isString, isWords, listOf, signsOf } from "./plain/values.js";
 
 const MAX_CAPTION = 1000;
 const MAX_TEXT = 100_000;
 const PICTURE_DRAWINGS = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 const STORY_LINES = 6;
-const SHORT_HEADING = 34; // characters, which fit on one line of a phone
+const MOST_HEADING_LINES = 4;
+const SHORT_HEADING = 33; // characters, which fit on one line of a phone
 const PICTURES = { grid: gridPicture, table: cardsPicture, track: trackPicture }; // by the key that asks for each
 // A game may use these plain words for values of its own, which are then shown as text, like any other key.
 const OWN_OR_OURS = ["heading", "notes", "ms", "lines", "areas", "kings", "dice"];
@@ -60,7 +61,11 @@ export function mount(root, { frames, names, seat }, { element, openPage }) {
     if (caption && !text) states[index] = { ...before, caption }; // the picture stays
     else states[index].drawing = before.drawing; // and so does a drawing, above later remarks
   });
-  const withNames = (text) => text?.replace(/\{(\d+)\}/g, (whole, seat) => names[seat] ?? whole);
+  const distinct = names.map((
+    name,
+    at,
+  ) => (names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} (${at + 1})`));
+  const withNames = (text) => text?.replace(/\{(\d+)\}/g, (whole, seat) => distinct[seat] ?? whole);
   const caption = (index) => withNames(states[index]?.caption);
   const boards = states.filter((state) => state.picture);
   const drawn = states.filter((state) => state.drawing);
@@ -68,7 +73,7 @@ export function mount(root, { frames, names, seat }, { element, openPage }) {
   const panelFor = (
     some,
   ) => (some.some((state) => state.text) ? textPanel(element, some.map((state) => state.text)) : undefined);
-  const board = boards.length ? boardPanel(boards, names, seat !== undefined) : undefined;
+  const board = boards.length ? boardPanel(boards, distinct, seat !== undefined) : undefined;
   const beneath = panelFor(boards);
   const alone = panelFor(others);
   const drawing = drawn.length ? drawingPanel(element, openPage) : undefined;
@@ -88,11 +93,12 @@ export function mount(root, { frames, names, seat }, { element, openPage }) {
 
   const heading = states.some((state) => state.heading) ? element("p", "plain-heading") : undefined;
   const notes = states.some((state) => state.notes)
-    ? notesPanel(element, names, (seat) => swatch(seat) ?? "")
+    ? notesPanel(element, distinct, (seat) => swatch(seat) ?? "")
     : undefined;
   const viewer = element("div", "plain-viewer", ...layers, ...story);
   root.append(...[heading, viewer, notes?.node].filter(Boolean));
-  heading?.classList.toggle("is-long", states.some((state) => withNames(state.heading)?.length > SHORT_HEADING));
+  const longestHeading = greatest(states, (state) => withNames(state.heading)?.length ?? 0).size;
+  heading?.style.setProperty("--lines", Math.min(Math.ceil(longestHeading / SHORT_HEADING), MOST_HEADING_LINES));
   if (heading || notes) viewer.classList.add("has-company");
   const seatsAtTable = new Set(states[0]?.table?.flat().map((group) => group.seat));
 

@@ -7,6 +7,7 @@ import { loadViewer, Stage } from "../replay/stage.js";
 import { sleep } from "../core/time.js";
 
 const CATCH_UP_MS = 2500; // at most this long is spent showing what happened between two of the person's moves
+const RESULT_MS = 2000; // a frame that lasts so long shows a result, and is not hurried
 const FOLDED_FROM = 13; // so many buttons are put away, if the board can be clicked instead
 
 const root = document.getElementById("game");
@@ -44,7 +45,10 @@ async function playFrames(replay, from) {
   stage.show(from, mounted.lasts(from)); // the person's own move, at once
   const totalMs = frames.slice(from).reduce((sum, _, at) => sum + mounted.lasts(from + at), 0);
   const speed = () => Math.max(1.5, totalMs / CATCH_UP_MS);
-  await new Promise((resolve) => run(mounted, from, speed, (index, tweenMs) => stage.show(index, tweenMs), resolve));
+  const lasts = (at) => mounted.lasts(at) * (mounted.lasts(at) >= RESULT_MS && at < mounted.last ? speed() : 1);
+  await new Promise((resolve) =>
+    run({ ...mounted, lasts }, from, speed, (index, tweenMs) => stage.show(index, tweenMs), resolve)
+  );
 }
 
 /** Like `playFrames`. If the viewer fails, the game goes on by its buttons. */

@@ -12,7 +12,7 @@ _MOVE_KEYS = "`seat`, `kind`, `position`, `target`, `color`, `rank`, `touched` a
 
 
 class Hanabi(Guide):
-    other_names = ("fireworks", "cooperative card game")
+    other_names = ("fireworks", "cooperative card game", "card game", "cards")
     games = 20
     frame_ms = 1200
     house_bots = ("timid", "helpful", "expert")

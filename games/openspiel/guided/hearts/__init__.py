@@ -20,7 +20,7 @@ def _by_suit(cards: list[int]) -> list[dict[str, Any]]:
 
 
 class Hearts(Guide):
-    other_names = ("Black Lady", "Black Maria", "queen of spades", "trick-taking")
+    other_names = ("Black Lady", "Black Maria", "queen of spades", "trick-taking", "card game", "cards")
     games = 100
     frame_ms = 800
     house_bots = ("random", "careful", "expert")
@@ -38,7 +38,7 @@ class Hearts(Guide):
         "trick": "The cards on the table, in order, each with its `seat`, `rank` and `suit`. Empty to lead",
         "played": "All cards played so far, in order, also `trick`. Each has its `seat`, `rank` and `suit`",
         "trick_winners": "For each finished trick, the seat that took it",
-        "points": "By seat, the points that it has taken. At the end, they are 26 minus its score",
+        "points": "By seat, the points that it has taken. At the end, they allow for shooting the moon",
         "hearts_broken": "Whether hearts may be led freely",
         "to_move": "The seat that is to move, or `null` when the game is over",
     }

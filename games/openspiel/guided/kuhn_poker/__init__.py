@@ -10,7 +10,7 @@ _PAY = 1  # the action that bets or calls. The other checks or folds
 
 
 class KuhnPoker(Poker):
-    other_names = ("poker", "one-card poker", "three-card poker", "AKQ game")
+    other_names = ("poker", "one-card poker", "three-card poker", "AKQ game", "card game", "cards")
     ranks_by_score = True
     house_bots = ("random", "honest", "expert")
     rule_of_thumb = RuleOfThumb(

@@ -13,7 +13,7 @@ _BETS_IN_A_ROUND = 2
 
 
 class LeducPoker(Poker):
-    other_names = ("poker", "Leduc hold'em", "Leduc holdem", "limit poker")
+    other_names = ("poker", "Leduc hold'em", "Leduc holdem", "limit poker", "card game", "cards")
     ranks_by_score = True
     house_bots = ("random", "honest", "expert")
     rule_of_thumb = RuleOfThumb(

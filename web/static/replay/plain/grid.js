@@ -143,11 +143,12 @@ function king(cell, seat, style, radius) {
 /** Where a point of a line or an area lies. Whole numbers are the squares' corners. */
 const pointAt = (place, [row, column]) => place(row - 0.5, column - 0.5);
 
-function drawLine({ from, to, seat, last, cell }, place) {
+function drawLine({ from, to, seat, last, cell }, place, kind) {
   const [start, end] = [pointAt(place, from), pointAt(place, to)];
   if (cell) {
     // A narrow diamond, so that the targets of two lines that meet do not overlap.
-    const across = { x: 0.22 * (end.y - start.y), y: 0.22 * (start.x - end.x) };
+    const width = kind === "dots" ? 0.3 : 0.12; // elsewhere, the squares beside it can be clicked too
+    const across = { x: width * (end.y - start.y), y: width * (start.x - end.x) };
     const side = (sign) => [(start.x + end.x) / 2 + sign * across.x, (start.y + end.y) / 2 + sign * across.y];
     const d = `M${start.x} ${start.y}L${side(1)}L${end.x} ${end.y}L${side(-1)}z`;
     return [shape("path", "plain-target plain-line-target", { d, "data-cell": cell })];
@@ -234,7 +235,7 @@ function drawBoard(board, { place, rim, labelSize, columnLabelSize, ...size }, {
     ...areas.filter((area) => isPlayed && area.cell).map((area) =>
       box("plain-target", areaBox(area, place), 3, { "data-cell": area.cell })
     ),
-    ...lines.filter((line) => isPlayed && line.cell).flatMap((line) => drawLine(line, place)),
+    ...lines.filter((line) => isPlayed && line.cell).flatMap((line) => drawLine(line, place, kind)),
   ];
 }
 
