@@ -81,7 +81,7 @@ def run_and_check(line):
     printed = None
     for command in pipeline.split(" | "):
         program, *words = (name for word in shlex.split(command) for name in expanded(word))
-        status = 1 if words[0] == "reproduce" and "house:predictor" in words else 0  # another bot played
+        status = 1 if "reproduce" in words and "house:predictor" in words else 0  # another bot played
         other_program = None if program == "judge" else [program]
         printed = judge(*words, status=status, program=other_program, input=printed).stdout
         if program == "judge":
