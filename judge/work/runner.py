@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from time import monotonic
 from typing import Any
 
@@ -17,7 +17,7 @@ from judge.matches.folders.game import FolderGame
 from judge.matches.values import AT_HOME, Match, Result
 from judge.work.backlog import MAX_MATCHES, Backlog, Costs
 from judge.work.executor import Executor, supply_for
-from judge.work.tasks import HostFault, Play, Played
+from judge.work.tasks import Check, HostFault, Play, Played, TaskResult
 from sandbox import SandboxError
 from submissions import Source
 
@@ -82,9 +82,7 @@ class Runner:
                 supply_for(executor, task, self._sources.__getitem__)
                 executor.submit(task, batch)
                 batch = backlog.take()
-            if not executor.jobs and monotonic() > warn_at:
-                log.warning("Waiting. %s", " ".join(each.text for each in executor.problems))
-                warn_at = float("inf")
+            warn_at = _warn_if_waiting(executor, warn_at)
             for sent, outcome in executor.collect(None):
                 if isinstance(outcome, HostFault):
                     self._note_fault(sent, outcome)
@@ -106,3 +104,24 @@ class Runner:
         self._attempts.update(batch if fault.kind == "failed" else ())
         if fault.kind in ("unable", "referee") or self._attempts[batch[0]] >= MAX_ATTEMPTS:
             raise SandboxError(fault.reason)
+
+
+def run_one(executor: Executor[None], task: Check, sources: Mapping[str, Source]) -> TaskResult:
+    """The result of a trial. Like a match, it waits until there is a worker."""
+    warn_at = monotonic() + _PATIENCE_S
+    while True:
+        if not executor.in_flight and executor.has_room(urgent=True):
+            supply_for(executor, task, sources.__getitem__)
+            executor.submit(task, None, "urgent")
+        warn_at = _warn_if_waiting(executor, warn_at)
+        for _, outcome in executor.collect(None):
+            if not (isinstance(outcome, HostFault) and outcome.kind == "handed back"):
+                return outcome
+
+
+def _warn_if_waiting(executor: Executor[Any], warn_at: float) -> float:
+    """Says once why nothing is being played. Returns when to say so next."""
+    if executor.jobs or monotonic() <= warn_at:
+        return warn_at
+    log.warning("Waiting. %s", " ".join(each.text for each in executor.problems))
+    return math.inf

@@ -13,8 +13,9 @@ from judge.matches.folders.game import FolderGame, allow_kept
 from judge.matches.trials import TRIAL_CPU_S
 from judge.matches.trials.choosing import ChosenProgram, NoChoice, choose_program
 from judge.matches.values import AT_HOME, Match
-from judge.work.executor import Executor, supply_for
+from judge.work.executor import Executor
 from judge.work.factory import open_executor
+from judge.work.runner import run_one
 from judge.work.tasks import Check, Checked, HostFault
 from judge.work.worker import Setup
 from sandbox import SandboxError
@@ -59,12 +60,7 @@ def _chosen_elsewhere(game: Game[Any], settings: dict[str, Any], bot: Bot, setup
     task = Check(match, AT_HOME)
     executor: Executor[None] = open_executor(setup, None, redis)
     with closing(executor):
-        supply_for(executor, task, sources.__getitem__)
-        executor.submit(task, None, "urgent")
-        while not (results := executor.collect(None)):
-            if not executor.jobs:
-                raise SandboxError(" ".join(each.text for each in executor.problems))
-    ((_, outcome),) = results
+        outcome = run_one(executor, task, sources)
     if isinstance(outcome, HostFault):
         raise SandboxError(outcome.reason)
     assert isinstance(outcome, Checked)

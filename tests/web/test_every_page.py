@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 
 from judge.contests.setup import uploading_games
 from judge.matches.folders.bundles import read_path
-from judge.people import accounts
+from judge.people import accounts, terminals
 from judge.plugins import scaffold
 from judge.store import Database
 from judge.text.names import MAX_NAME
@@ -89,6 +89,7 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(tmp_path, new_p
             "/contests/spring/show/remote",
             "/labs/monopoly",
             "/account/second-factor",
+            f"/account/terminal?code={terminals.begin(db, 'W' * terminals.MAX_COMPUTER_NAME).user}",
         ],
     }
     flaws, seen, errors = {}, set(), []
