@@ -17,8 +17,7 @@ from games.openspiel.guided_page import guided_page
 from games.openspiel.parameters import (
     Games,
     SpielSettings,
-    changes_in,
-    defaults_of,
+    all_parameters,
     has_chance,
     is_cooperative,
     is_perfect,
@@ -70,27 +69,24 @@ class SpielGame(Game[SpielSettings]):
     def under(self, settings: Mapping[str, Any]) -> "SpielGame":
         """A variant that its guide does not cover has no `state`, so its starters cannot read one."""
         game = super().under(settings)
-        if self.is_guided and not guide_under(self._own_name, changes_in(self._typed(settings))):
-            return replace(game, question=_QUESTION, is_guided=False, house_bots_by_strength=())
-        return game
+        if not self.is_guided or guide_under(self.settings(parameters=settings.get("parameters", {}))):
+            return game
+        return replace(game, question=_QUESTION, is_guided=False, house_bots_by_strength=())
 
     def why_refused(self, settings: SpielSettings) -> str | None:
         guide = guide_of(self._own_name)
-        fault = guide and guide.engine_fault(defaults_of(self._own_name) | settings.parameters)
+        fault = guide and guide.engine_fault(all_parameters(settings))
         return f"OpenSpiel cannot play with these parameters. {fault}" if fault else None
 
     def rule_page(self, settings: Mapping[str, Any] | None = None) -> str:
         parameters = msgspec.json.encode((settings or {}).get("parameters", {}))
         return _rule_page(self.settings, parameters, self.usual_seats)
 
-    def _typed(self, settings: Mapping[str, Any]) -> SpielSettings:
-        return self.settings(parameters=settings.get("parameters", {}))
-
 
 @lru_cache(64)
 def _rule_page(settings_type: type[SpielSettings], parameters: bytes, seats: int) -> str:
     settings = settings_type(parameters=msgspec.json.decode(parameters))
-    guide = guide_under(settings.game, changes_in(settings))
+    guide = guide_under(settings)
     return guided_page(guide, settings, seats) if guide else raw_page(settings, seats)
 
 

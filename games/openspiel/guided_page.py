@@ -13,8 +13,8 @@ from games.openspiel.guide import Guide
 from games.openspiel.guided import folder_of
 from games.openspiel.parameters import (
     SpielSettings,
+    all_parameters,
     changes_in,
-    defaults_of,
     is_cooperative,
     is_perfect,
     load,
@@ -28,7 +28,7 @@ _INDENT = "  "
 def guided_page(guide: type[Guide], settings: SpielSettings, seats: int) -> str:
     name = settings.game
     game = load(name, settings.parameters, seats, 1)
-    parameters = defaults_of(name) | settings.parameters
+    parameters = all_parameters(settings)
     facts = guide(game.new_initial_state(), parameters).facts()
     turn = Example(settings, seats, guide.example_turn).turn
     moves = turn["state"]["moves"]

@@ -63,6 +63,12 @@ def is_cooperative(kind: Any) -> bool:
     return bool(kind.utility == kind.Utility.IDENTICAL)
 
 
+def is_a_duel(game: Any) -> bool:
+    """Whether two play, and one's gain is the other's loss."""
+    kind = game.get_type()
+    return game.num_players() == 2 and kind.utility in (kind.Utility.ZERO_SUM, kind.Utility.CONSTANT_SUM)
+
+
 def may_hide(name: str) -> bool:
     """Whether a game has hidden information under any parameters that are accepted."""
     return not is_perfect(type_of(name)) or catalogue().games[name].can_hide
@@ -72,6 +78,10 @@ def defaults_of(name: str) -> dict[str, Any]:
     """The parameters that may be set. A replay file names its own, so none may lead to a file."""
     offered = {} if catalogue().games[name].spec else type_of(name).parameter_specification
     return {key: value for key, value in offered.items() if key not in _OURS and "file" not in key}
+
+
+def all_parameters(settings: SpielSettings) -> dict[str, Any]:
+    return defaults_of(settings.game) | settings.parameters
 
 
 def changes_in(settings: SpielSettings) -> dict[str, Any]:

@@ -9,7 +9,16 @@ from typing import Any
 
 from games.openspiel.catalogue import CatalogueEntry, catalogue
 from games.openspiel.examples import Example
-from games.openspiel.parameters import SpielSettings, changes_in, defaults_of, has_chance, is_perfect, load
+from games.openspiel.parameters import (
+    SpielSettings,
+    all_parameters,
+    changes_in,
+    defaults_of,
+    has_chance,
+    is_a_duel,
+    is_perfect,
+    load,
+)
 
 _FOLDER = Path(__file__).parent
 _EXAMPLE_TURN = 8
@@ -49,7 +58,7 @@ def _facts(listing: CatalogueEntry, kind: Any) -> str:
 
 def _true_parameters(settings: SpielSettings, game: Any) -> dict[str, Any]:
     """The engine works out some parameters from others, such as the columns from the size of a board."""
-    values = defaults_of(settings.game) | settings.parameters | game.get_parameters()
+    values = all_parameters(settings) | game.get_parameters()
     return {key: values[key] for key in defaults_of(settings.game)}
 
 
@@ -78,11 +87,6 @@ def _for_each_table(settings: SpielSettings, describe: Callable[[Any], str]) -> 
     return " ".join(f"With {count} players: {text}" for count, text in texts.items())
 
 
-def _is_a_duel(game: Any) -> bool:
-    kind = game.get_type()
-    return game.num_players() == 2 and kind.utility in (kind.Utility.ZERO_SUM, kind.Utility.CONSTANT_SUM)
-
-
 def _scoring(listing: CatalogueEntry, game: Any, parameters: Mapping[str, Any]) -> str:
     kind = game.get_type()
     lowest = _figure(game.min_utility())
@@ -90,7 +94,7 @@ def _scoring(listing: CatalogueEntry, game: Any, parameters: Mapping[str, Any]) 
     if listing.scores:
         figures = {key: _figure(value) for key, value in parameters.items() if isinstance(value, int | float)}
         return Template(listing.scores).substitute(figures, lowest=lowest, highest=highest)
-    if _is_a_duel(game) and (lowest, highest) == ("-1", "1"):
+    if is_a_duel(game) and (lowest, highest) == ("-1", "1"):
         return "A win scores 1, a draw 0 and a loss -1."
     sentence = f"One game scores between {lowest} and {highest}, and more is better."
     if kind.utility == kind.Utility.IDENTICAL:
@@ -102,7 +106,7 @@ def _scoring(listing: CatalogueEntry, game: Any, parameters: Mapping[str, Any]) 
 
 def _forfeit(game: Any) -> str:
     lowest = _figure(game.min_utility())
-    if _is_a_duel(game):
+    if is_a_duel(game):
         return f"You then score {lowest}, and your opponent {_figure(game.max_utility())}."
     if game.num_players() == 1:
         return f"You then score {lowest}."

@@ -9,7 +9,7 @@ from games.openspiel.frames import RawNarrator
 from games.openspiel.guided import guide_under
 from games.openspiel.guided_narrator import GuidedNarrator
 from games.openspiel.narrator import Narrator
-from games.openspiel.parameters import SpielSettings, changes_in, defaults_of, is_perfect, load
+from games.openspiel.parameters import SpielSettings, all_parameters, is_a_duel, is_perfect, load
 from games.openspiel.views import name_of, view_of
 from games.referee import Ask, Call, Fault, InvalidMove, Move, Outcome, Referee, Table
 
@@ -57,9 +57,8 @@ class _OneGame:
     def _new_narrator(self, scores: Sequence[float]) -> Narrator:
         table = self._table
         settings = table.settings
-        if guide := guide_under(settings.game, changes_in(settings)):
-            parameters = defaults_of(settings.game) | settings.parameters
-            return GuidedNarrator(table, self._number, scores, guide(self._state, parameters))
+        if guide := guide_under(settings):
+            return GuidedNarrator(table, self._number, scores, guide(self._state, all_parameters(settings)))
         return RawNarrator(table, self._number, self._game, self._state)
 
     def play(self) -> Generator[Sequence[Ask], Sequence[Any], list[float]]:
@@ -134,11 +133,7 @@ class _OneGame:
         """The returns, if the seats that have failed leave nothing to play for."""
         game = self._game
         seats = self._table.seats
-        is_a_duel = seats == 2 and game.get_type().utility in (
-            game.get_type().Utility.ZERO_SUM,
-            game.get_type().Utility.CONSTANT_SUM,
-        )
-        if is_a_duel or len(self.failed) == seats:
+        if is_a_duel(game) or len(self.failed) == seats:
             return self._with_forfeits([game.max_utility()] * seats)
         return None
 

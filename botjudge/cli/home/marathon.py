@@ -13,7 +13,7 @@ from botjudge.cli.home.tournaments import print_standings, run
 from botjudge.cli.options import keep_losses_option, plays_bots, restart_option
 from botjudge.cli.output import print_csv, print_json, print_table
 from judge.errors import InputError
-from judge.formats import Fixture, read_format
+from judge.formats import Fixture, format_for
 from judge.formats.marathon import MAX_CASES, Marathon, OnSeeds
 from judge.matches.values import Result
 from judge.text.spreadsheets import to_csv
@@ -77,9 +77,7 @@ def marathon(
       judge marathon snake new.py old.py house:spiral --seeds 1-20 --best best.json
     """
     # This refuses a game that cannot be played alone.
-    own = cast(
-        Marathon, read_format("marathon", Marathon.usual_options(lineup.game.stages), lineup.game.seats)
-    )
+    own = cast(Marathon, format_for(lineup.game, Marathon.name, {}))
     format = OnSeeds(
         seeds=tuple(own.example_seeds) if seeds is None else read_seeds(seeds),
         known=read_bests(best, lineup) if best else {},

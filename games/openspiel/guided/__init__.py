@@ -1,12 +1,11 @@
 """The guided games, a folder each. ../guide.py says what is in one."""
 
-from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from games.openspiel.guide import Guide
+from games.openspiel.parameters import SpielSettings, changes_in
 
 
 def folder_of(name: str) -> Path:
@@ -23,7 +22,7 @@ def guide_of(name: str) -> type[Guide] | None:
     return guide
 
 
-def guide_under(name: str, changes: Mapping[str, Any]) -> type[Guide] | None:
-    """A game's guide, unless these changes to its parameters make it another game, such as Gomoku in 3D."""
-    guide = guide_of(name)
-    return None if guide and changes.keys() & set(guide.variant_parameters) else guide
+def guide_under(settings: SpielSettings) -> type[Guide] | None:
+    """A game's guide, unless the parameters make it another game, such as Gomoku in 3D."""
+    guide = guide_of(settings.game)
+    return None if guide and changes_in(settings).keys() & set(guide.variant_parameters) else guide
